@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "yoke/context.hpp"
 #include "yoke/export.hpp"
 #include "yoke/matrix_view.hpp"
+#include "yoke/ordering.hpp"
 #include "yoke/sparse_view.hpp"
 
 namespace yoke {
-
-/// How the unknowns are ordered, to keep the factor sparse.
-enum class Ordering : std::uint8_t { automatic, amd, metis, natural, given };
 
 /// Which symmetric or Hermitian matrix M a `SparseView` A stands for.
 enum class MatrixForm : std::uint8_t {
@@ -32,6 +31,9 @@ struct CholeskyOptions {
   /// P M P' = L D L' with a unit L and pivots of either sign, for quasi-definite matrices; there is
   /// no pivoting. Otherwise P M P' = L L', and D is the identity.
   bool ldl = false;
+  /// See `OrderingOptions::effort`. More than 1 pays when a pattern is factored many times, and
+  /// `automatic` takes it to mean that.
+  int effort = 1;
 };
 
 /// What is known before any arithmetic.
@@ -44,6 +46,7 @@ struct CholeskyAnalysis {
   double host_bytes = 0;    ///< that factoring and solving will allocate on the host
   double device_bytes = 0;  ///< and on the GPU; 0 if they run on the CPU
   bool spills = false;      ///< the factor does not fit on the GPU, and is kept on the host
+  std::string ordering_reason;
 };
 
 /// What `Cholesky::solve` applies to B. A prime is the conjugate transpose.

@@ -5,4 +5,5 @@
 #include "yoke/error.hpp"
 #include "yoke/lu.hpp"
 #include "yoke/matrix_view.hpp"
+#include "yoke/ordering.hpp"
 #include "yoke/sparse_view.hpp"

@@ -2,6 +2,7 @@ yoke_add_component(cholesky
   accuracy.cpp
   amalgamation.cpp
   analysis.cpp
+  choice.cpp
   cpu/dense.cpp
   cpu/engine.cpp
   cpu/schedule.cpp

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "cholesky/choice.hpp"
 #include "cholesky/gpu/budget.hpp"
 #include "core/stopwatch.hpp"
 #include "yoke/error.hpp"

@@ -5,6 +5,7 @@
 #include "cholesky/matrix.hpp"
 #include "cholesky/symbolic.hpp"
 #include "device/context_state.hpp"
+#include "yoke/cholesky.hpp"
 
 namespace yoke::cholesky {
 

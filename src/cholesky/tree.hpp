@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cholesky/pattern.hpp"
-#include "yoke/cholesky.hpp"
+#include "yoke/ordering.hpp"
 
 namespace yoke::cholesky {
 
@@ -22,8 +22,5 @@ struct EliminationTree {
 /// In time nearly linear in the graph, however large the factor.
 EliminationTree elimination_tree(const ordering::Graph& graph, const Permutation& order,
                                  Ordering method);
-
-/// The tree of the ordering that `options` ask for.
-EliminationTree order_unknowns(const ordering::Graph& graph, const CholeskyOptions& options);
 
 }  // namespace yoke::cholesky

@@ -15,14 +15,19 @@ namespace yoke {
 inline constexpr Index small_page_bytes = 4096;
 inline constexpr Index huge_page_bytes = 2 << 20;
 
+/// Asks for the huge pages that lie wholly within an allocation. The system may say no.
+inline void advise_huge_pages(const void* memory, Index bytes) {
+  const auto address = reinterpret_cast<std::intptr_t>(memory);
+  const Index first = round_up(address, huge_page_bytes);
+  const Index last = round_down(address + bytes, huge_page_bytes);
+  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+}
+
 /// Makes room for `size` items, in huge pages if the system grants them, and touches nothing.
 template <class T>
 void reserve_large(std::vector<T>& vector, Index size) {
   vector.reserve(size);
-  const auto address = reinterpret_cast<std::intptr_t>(vector.data());
-  const Index first = round_up(address, huge_page_bytes);
-  const Index last = round_down(address + size * Index{sizeof(T)}, huge_page_bytes);
-  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+  advise_huge_pages(vector.data(), size * Index{sizeof(T)});
 }
 
 /// Has the system provide the pages of an empty vector's capacity now.

@@ -17,13 +17,13 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
   };
 
   // next[v + 1] is where v's next neighbour goes, and so ends as the start of the following list.
-  std::vector<Index> next(column_starts.size() + 1);
+  Array<Index> next(column_starts.size() + 1, 0);
   for_each_edge([&](Vertex a, Vertex b) {
     ++next[a + Index{2}];
     ++next[b + Index{2}];
   });
   std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<Vertex> adjacency(next.back());
+  Array<Vertex> adjacency(next.back());
   for_each_edge([&](Vertex a, Vertex b) {
     adjacency[next[a + 1]++] = b;
     adjacency[next[b + 1]++] = a;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "core/array.hpp"
 
 namespace yoke::ordering {
 
@@ -13,8 +13,8 @@ using Vertex = std::int32_t;
 
 /// An undirected graph with no loops: each edge stands in the lists of both its ends.
 struct Graph {
-  std::vector<Index> starts = {0};
-  std::vector<Vertex> adjacency;
+  Array<Index> starts = {0};
+  Array<Vertex> adjacency;
 
   [[nodiscard]] Vertex size() const { return static_cast<Vertex>(starts.size() - 1); }
   [[nodiscard]] std::span<const Vertex> neighbours(Vertex v) const {

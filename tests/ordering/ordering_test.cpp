@@ -81,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(, Method, testing::Values("amd", "metis"),
                          [](const auto& instance) { return instance.param; });
 
 TEST_P(Method, OrdersEachVertexOnceAndAlikeEveryTime) {
-  const Graph no_edges{.starts = std::vector<Index>(10)};
+  const Graph no_edges{.starts = Array<Index>(10, 0)};
   for (const Graph& graph :
        {Graph{}, grid(1, 1), grid(2, 1), no_edges, grid(500, 1), grid(17, 23)}) {
     const Permutation found = order(graph);
