@@ -11,28 +11,34 @@
 namespace yoke::cli {
 namespace {
 
-Json to_json(std::string_view name, const io::Model& model) {
-  return {{"name", name},
-          {"grid", model.grid},
-          {"r2", model.r2},
-          {"dof", model.dof},
-          {"seed", model.seed ? Json(*model.seed) : Json()},
-          {"n", model.order()},
-          {"entries", static_cast<Index>(io::count_entries(model))}};
+Json to_json(std::string_view name, const io::Model& model, Index entries) {
+  Json json{{"name", name},
+            {"seed", model.seed ? Json(*model.seed) : Json()},
+            {"n", model.order()},
+            {"entries", entries}};
+  json.update(model.irregular ? Json{{"degree", model.irregular->degree}}
+                              : Json{{"grid", model.grid}, {"r2", model.r2}, {"dof", model.dof}});
+  return json;
+}
+
+std::string settings_of(const io::Model& model) {
+  if (model.irregular) return fmt::format("degree={}", model.irregular->degree);
+  return fmt::format("{},r2={},dof={}", fmt::join(model.grid, "x"), model.r2, model.dof);
 }
 
 void list_models(Invocation& invocation) {
-  constexpr std::string_view columns = "{:<8}{:<13}{:>3}{:>5}{:>9}{:>10}  {}\n";
-  invocation.print(fmt::format(columns, "name", "grid", "r2", "dof", "n", "entries", "kind"));
+  constexpr std::string_view columns = "{:<8}{:<23}{:>8}{:>10}  {}\n";
+  invocation.print(fmt::format(columns, "name", "shape", "n", "entries", "kind"));
   for (const auto& [name, model, description] : io::named_models()) {
-    invocation.result()["matrices"].push_back(to_json(name, model));
-    invocation.print(fmt::format(columns, name, fmt::to_string(fmt::join(model.grid, "x")),
-                                 model.r2, model.dof, model.order(), io::count_entries(model),
+    const auto entries = static_cast<Index>(io::count_entries(model));
+    invocation.result()["matrices"].push_back(to_json(name, model, entries));
+    invocation.print(fmt::format(columns, name, settings_of(model), model.order(),
+                                 fmt::format("{}{}", model.irregular ? "~" : "", entries),
                                  description));
   }
   invocation.print(
       "\nEntries are those of the lower triangle. Write a matrix with `yoke gallery NAME -o FILE`,"
-      "\nor name it as an input: gallery:cube, gallery:cube,grid=20x20x5,r2=2,dof=3,seed=1\n");
+      "\nor name it as an input: gallery:cube,grid=20x20x5,r2=2,dof=3,seed=1, gallery:web,n=5000\n");
 }
 
 class GalleryCommand final : public Command {
@@ -49,6 +55,8 @@ class GalleryCommand final : public Command {
     options.text("--grid", "N|XxY|XxYxZ", grid_, "Nodes along each side");
     options.text("--r2", "N", r2_, "Couple nodes up to this squared distance");
     options.text("--dof", "N", dof_, "Unknowns at each node");
+    options.text("-n", "N", n_, "Unknowns of an irregular model");
+    options.text("--degree", "N", degree_, "Couplings of its typical unknown");
     options.text("--seed", "N", seed_, "Renumber the unknowns at random, from this seed");
   }
 
@@ -69,7 +77,7 @@ class GalleryCommand final : public Command {
       return value ? fmt::format(",{}={}", key, *value) : "";
     };
     return setting("grid", grid_) + setting("r2", r2_) + setting("dof", dof_) +
-           setting("seed", seed_);
+           setting("n", n_) + setting("degree", degree_) + setting("seed", seed_);
   }
 
   void write(Invocation& invocation, std::optional<io::OutputFile>& output) const {
@@ -90,7 +98,7 @@ class GalleryCommand final : public Command {
     output->write(bytes);
     invocation.add_seconds("write", writing.seconds());
 
-    invocation.result() = to_json(name, model);
+    invocation.result() = to_json(name, model, matrix.entries());
     invocation.result().update({{"file", output->name()}, {"bytes", bytes.size()}});
     // What is not a regular file may be stdout, where a summary would spoil the matrix.
     if (!output->replaceable()) return;
@@ -103,6 +111,8 @@ class GalleryCommand final : public Command {
   std::optional<std::string> grid_;
   std::optional<std::string> r2_;
   std::optional<std::string> dof_;
+  std::optional<std::string> n_;
+  std::optional<std::string> degree_;
   std::optional<std::string> seed_;
   bool list_ = false;
 };

@@ -5,6 +5,7 @@ yoke_add_component(io
   fortran_format.cpp
   fortran_records.cpp
   gallery.cpp
+  gallery_irregular.cpp
   gallery_names.cpp
   input.cpp
   job.cpp

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/random.hpp"
 #include "io/build_columns.hpp"
 #include "io/contents.hpp"
+#include "transpose/triplets.hpp"
 
 namespace yoke::io {
 namespace {
@@ -70,18 +72,19 @@ class Couplings {
   std::vector<StencilRow> stencil_;
 };
 
-/// Fisher and Yates's shuffle, driven by SplitMix64: `std::shuffle` differs between libraries.
-std::vector<Index> random_permutation(Index count, std::uint64_t state) {
-  const auto next = [&state] {
-    std::uint64_t bits = state += 0x9e37'79b9'7f4a'7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-    return bits ^ bits >> 31;
-  };
+/// Fisher and Yates's shuffle: `std::shuffle` differs between libraries.
+std::vector<Index> random_permutation(Index count, std::uint64_t seed) {
+  SplitMix random(seed);
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), Index{0});
-  for (Index left = count; left > 1; --left) std::swap(order[left - 1], order[next() % left]);
+  for (Index left = count; left > 1; --left) std::swap(order[left - 1], order[random.below(left)]);
   return order;
+}
+
+std::vector<Index> inverse(const std::vector<Index>& old_of) {
+  std::vector<Index> new_of(old_of.size());
+  for (Index k = 0; k < std::ssize(old_of); ++k) new_of[old_of[k]] = k;
+  return new_of;
 }
 
 SparseMatrix in_grid_order(const Model& model, const SparseMatrix& shape, const Job& job) {
@@ -97,8 +100,7 @@ SparseMatrix in_grid_order(const Model& model, const SparseMatrix& shape, const 
 SparseMatrix in_random_order(const Model& model, const SparseMatrix& shape, const Job& job) {
   const Couplings couplings(model);
   const std::vector<Index> old_of = random_permutation(model.order(), *model.seed);
-  std::vector<Index> new_of(old_of.size());
-  for (Index k = 0; k < model.order(); ++k) new_of[old_of[k]] = k;
+  const std::vector<Index> new_of = inverse(old_of);
 
   SparseMatrix matrix = build_columns(job, shape, count_entries(model), [&](Index col, auto emit) {
     emit(col, couplings.diagonal(old_of[col]));
@@ -112,9 +114,35 @@ SparseMatrix in_random_order(const Model& model, const SparseMatrix& shape, cons
   return matrix;
 }
 
+SparseMatrix irregular_matrix(const Model& model, const Job& job) {
+  const Index n = model.order();
+  std::vector<Index> new_of;
+  if (model.seed) new_of = inverse(random_permutation(n, *model.seed));
+  transpose::Triplets entries{.rows = n, .cols = n};
+  for (Index k = 0; k < n; ++k) entries.add(k, k, 0);
+  for (auto [a, b] : edges_of(*model.irregular, job)) {
+    if (model.seed) std::tie(a, b) = std::pair(new_of[a], new_of[b]);
+    entries.add(std::max(a, b), std::min(a, b), 0);
+  }
+
+  SparseMatrix matrix = transpose::compress(std::move(entries), job.threads());
+  for (Index col = 0; col < n; ++col) {
+    for (Index entry = matrix.starts[col] + 1; entry < matrix.starts[col + 1]; ++entry) {
+      matrix.values[entry] = -1;
+      ++matrix.values[matrix.starts[col]];
+      ++matrix.values[matrix.starts[matrix.indices[entry]]];
+    }
+    matrix.values[matrix.starts[col]] += 0.01;
+  }
+  return matrix;
+}
+
 }  // namespace
 
 double count_entries(const Model& model) {
+  if (model.irregular) {
+    return std::round(model.irregular->edge_count()) + static_cast<double>(model.order());
+  }
   // An offset d along a line of n nodes joins n - |d| pairs of them.
   const auto [nx, ny, nz] = model.grid;
   double node_pairs = 0;
@@ -130,8 +158,9 @@ SparseMatrix generate(const Model& model, const ReadOptions& options) {
   const Job job("the gallery", "generate", options);
   const Index n = model.order();
   const double entries = count_entries(model);
-  job.require_memory(real_product(entries, 16) + real_product(n, model.seed ? 24 : 8),
+  job.require_memory(real_product(entries, model.irregular ? 80 : 16) + real_product(n, model.seed ? 24 : 8),
                      fmt::format("a matrix of order {} with {:.0f} entries", n, entries));
+  if (model.irregular) return irregular_matrix(model, job);
   const SparseMatrix shape{.rows = n, .cols = n};
   return model.seed ? in_random_order(model, shape, job) : in_grid_order(model, shape, job);
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/sparse.hpp"
+#include "io/gallery_irregular.hpp"
 #include "io/options.hpp"
 
 namespace yoke::io {
@@ -23,8 +24,11 @@ struct Model {
   Index r2 = 1;
   Index dof = 1;
   std::optional<std::uint64_t> seed;  ///< renumbers the unknowns at random, alike on every platform
+  std::optional<Irregular> irregular;  ///< says which unknowns are coupled, in place of the grid
 
-  [[nodiscard]] Index order() const { return grid[0] * grid[1] * grid[2] * dof; }
+  [[nodiscard]] Index order() const {
+    return irregular ? irregular->n : grid[0] * grid[1] * grid[2] * dof;
+  }
 
   bool operator==(const Model&) const = default;
 };
@@ -35,19 +39,20 @@ struct NamedModel {
   std::string_view description;
 };
 
-/// ball26, ball42, shell, plane, cube and solid.
+/// ball26, ball42, shell, plane, cube and solid, and the irregular cloud2, cloud3, web and arrow.
 std::span<const NamedModel> named_models();
 
 /// Reads "NAME[,grid=X[xY[xZ]]][,r2=N][,dof=N][,seed=N]", with or without `gallery_prefix`, such as
 /// "cube,grid=20x20x5,seed=1". A grid of one number keeps the named model's dimensions, so it is
-/// 20 x 20 for "plane,grid=20"; a path is "plane,grid=20x1". Throws InputError.
+/// 20 x 20 for "plane,grid=20"; a path is "plane,grid=20x1". An irregular model takes
+/// "NAME[,n=N][,degree=N][,seed=N]". Throws InputError.
 Model parse_model(std::string_view spelling);
 
-/// Throws InputError unless the sides and `dof` are positive, `r2` is from 0 to 10^6, and the order
+/// Throws InputError unless the sides and `dof` are positive, `r2` is from 0 to 10^6, `degree` from 2 to 1000, and the order
 /// is at most 10^15.
 void check_model(const Model& model);
 
-/// The entries of the lower triangle, without making it.
+/// The entries of the lower triangle, without making it. For an irregular model, an estimate.
 double count_entries(const Model& model);
 
 /// The lower triangle. Throws InputError, MemoryError and Cancelled.

@@ -13,6 +13,8 @@
 namespace yoke::io {
 namespace {
 
+using Kind = Irregular::Kind;
+
 constexpr auto models = std::to_array<NamedModel>({
     {"ball26", {{26, 26, 26}, 24, 1}, "3-D, wide stencil; the size of nd6k"},
     {"ball42", {{42, 42, 42}, 22, 1}, "3-D, wide stencil; the size of nd24k"},
@@ -20,6 +22,10 @@ constexpr auto models = std::to_array<NamedModel>({
     {"plane", {{1000, 1000, 1}, 1, 1}, "2-D, 5-point stencil"},
     {"cube", {{100, 100, 100}, 1, 1}, "3-D, 7-point stencil"},
     {"solid", {{60, 60, 60}, 3, 3}, "3-D structure, 27-point stencil"},
+    {"cloud2", {.irregular = {{Kind::cloud2, 500'000, 10}}}, "2-D, random points of uneven density"},
+    {"cloud3", {.irregular = {{Kind::cloud3, 250'000, 12}}}, "3-D, random points of uneven density"},
+    {"web", {.irregular = {{Kind::web, 100'000, 4}}}, "degrees that follow a power law"},
+    {"arrow", {.irregular = {{Kind::arrow, 200'000, 20}}}, "a band with 8 dense rows"},
 });
 
 [[noreturn]] void reject(std::string_view cause) {
@@ -63,15 +69,27 @@ void set_grid(Model& model, std::string_view text) {
   }
 }
 
+void apply(Irregular& graph, std::string_view key, std::string_view value) {
+  if (key == "n") {
+    graph.n = number(key, value);
+  } else if (key == "degree") {
+    graph.degree = number(key, value);
+  } else {
+    reject(fmt::format("{} is not one of n, degree and seed, as in cloud3,n=5000", quote(key)));
+  }
+}
+
 void apply(Model& model, std::string_view key, std::string_view value) {
-  if (key == "grid") {
+  if (key == "seed") {
+    model.seed = number(key, value);
+  } else if (model.irregular) {
+    apply(*model.irregular, key, value);
+  } else if (key == "grid") {
     set_grid(model, value);
   } else if (key == "r2") {
     model.r2 = number(key, value);
   } else if (key == "dof") {
     model.dof = number(key, value);
-  } else if (key == "seed") {
-    model.seed = number(key, value);
   } else {
     reject(fmt::format("{} is not one of grid, r2, dof and seed, as in cube,grid=20x20x5,dof=3",
                        quote(key)));
@@ -85,6 +103,10 @@ std::span<const NamedModel> named_models() {
 }
 
 void check_model(const Model& model) {
+  if (const auto& graph = model.irregular) {
+    if (graph->n < 1 || static_cast<double>(graph->n) > max_count) reject("n must be from 1 to 10^15");
+    if (graph->degree < 2 || graph->degree > 1000) reject("the degree must be from 2 to 1000");
+  }
   constexpr Index most_r2 = 1'000'000;
   const auto [nx, ny, nz] = model.grid;
   if (std::min({nx, ny, nz, model.dof}) < 1) reject("the grid's sides and dof must be at least 1");

@@ -1,7 +1,7 @@
 // What the analysis finds, and what it refuses.
 
 #include "cholesky/arrays.hpp"
-#include "cholesky/tree.hpp"
+#include "cholesky/choice.hpp"
 #include "core/stopwatch.hpp"
 
 namespace yoke::test {

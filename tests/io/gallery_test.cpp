@@ -1,6 +1,7 @@
 #include "io/gallery.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "io/matrix_files.hpp"
 
@@ -44,7 +45,9 @@ TEST(Gallery, FollowsTheDefinition) {
 
 TEST(Gallery, HasTheStandardSet) {
   std::map<std::string_view, Index> orders;
-  for (const io::NamedModel& named : io::named_models()) orders[named.name] = named.model.order();
+  for (const io::NamedModel& named : io::named_models()) {
+    if (!named.model.irregular) orders[named.name] = named.model.order();
+  }
   EXPECT_EQ(orders, (decltype(orders){{"ball26", 17'576},
                                       {"ball42", 74'088},
                                       {"shell", 142'296},
@@ -64,11 +67,43 @@ TEST(Gallery, RenumbersAlikeEverywhere) {
   EXPECT_TRUE(io::generate(large, {.threads = 1}) == io::generate(large, {.threads = 4}));
 }
 
+std::vector<double> sorted_degrees(const std::string& name) {
+  const SparseMatrix a = io::generate(parse_model(name));
+  std::vector<double> degrees(a.cols);
+  for (Index col = 0; col < a.cols; ++col) degrees[col] = std::floor(a.values[a.starts[col]]);
+  std::ranges::sort(degrees);
+  return degrees;
+}
+
+TEST(Gallery, IrregularRowsSumToTheShift) {
+  for (const std::string name : {"cloud2,n=1", "cloud2,n=60", "cloud3,n=70,seed=2", "web,n=2",
+                                 "web,n=50,degree=6", "arrow,n=3", "arrow,n=40,degree=4,seed=1"}) {
+    for (const auto& row : rows_of(io::read_general("gallery:" + name).matrix)) {
+      EXPECT_NEAR(std::reduce(row.begin(), row.end()).real(), 0.01, 1e-13) << name;
+    }
+  }
+}
+
+TEST(Gallery, IrregularModelsHaveTheDegreesOfTheirKind) {
+  for (const std::string kind : {"cloud2", "cloud3", "web", "arrow"}) {
+    const std::string name = kind + ",n=20000";
+    const std::vector<double> degrees = sorted_degrees(name);
+    EXPECT_EQ(degrees, sorted_degrees(name + ",seed=3")) << name;
+    const double edges = std::reduce(degrees.begin(), degrees.end()) / 2;
+    EXPECT_NEAR(edges / parse_model(name).irregular->edge_count(), 1, 0.12) << name;
+  }
+  // Of nodes that attach to m = 2 others, a share m (m + 1) / (k (k + 1)) has degree k or more.
+  EXPECT_NEAR(sorted_degrees("web,n=20000").end()[-20000 * 6 / (20 * 21)], 20, 2);
+  const std::vector<double> arrow = sorted_degrees("arrow,n=20000");
+  EXPECT_NEAR(arrow.end()[-8], 10000, 300);
+  EXPECT_LE(arrow.end()[-9], 28);
+}
+
 TEST(Gallery, ReadsSettings) {
   EXPECT_EQ(parse_model("gallery:Shell,grid=7"), (Model{{7, 7, 1}, 2, 6}));
   EXPECT_EQ(parse_model("cube,seed=0,dof=2,grid=3x4,r2=5"), (Model{{3, 4, 1}, 5, 2, 0}));
   for (const char* bad :
-       {"", "sphere", "cube,", "cube,n=3", "cube,grid=0", "cube,grid=2x", "cube,grid=1x1x1x1",
+       {"", "sphere", "cube,", "cube,n=3", "web,grid=3", "web,n=0", "web,degree=1", "cube,grid=0", "cube,grid=2x", "cube,grid=1x1x1x1",
         "cube,dof=1,dof=2", "cube,r2=-1", "cube,r2=1000001", "cube,grid=999999999999"}) {
     EXPECT_THROW(parse_model(bad), InputError) << bad;
   }
