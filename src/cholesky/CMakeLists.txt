@@ -3,6 +3,7 @@ yoke_add_component(cholesky
   amalgamation.cpp
   analysis.cpp
   choice.cpp
+  column_counts.cpp
   cpu/dense.cpp
   cpu/engine.cpp
   cpu/schedule.cpp
@@ -13,6 +14,7 @@ yoke_add_component(cholesky
   gpu/plan.cpp
   matrix.cpp
   pattern.cpp
+  rows.cpp
   solver.cpp
   symbolic.cpp
   tree.cpp

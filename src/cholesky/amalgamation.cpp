@@ -1,7 +1,11 @@
 #include "cholesky/amalgamation.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
+#include <vector>
+
+#include "cholesky/tree_cut.hpp"
 
 namespace yoke::cholesky {
 namespace {
@@ -12,94 +16,186 @@ double trapezoid(double width, double below) {
 
 /// A supernode, with all that has been merged into it.
 struct Node {
-  Group group;
-  Vertex last_column = 0;
-  Vertex first_child = none;
-  Vertex next_sibling = none;
-  Vertex merged_into = none;
-  double entries = 0;  ///< that are not explicit zeros
+  Vertex width;
+  Vertex below;
+  double entries;  ///< that are not explicit zeros
 };
-
-/// Column j + 1 continues j's supernode if it is j's parent and has the same rows.
-std::vector<Node> find_supernodes(const EliminationTree& tree, std::vector<Vertex>& node_of) {
-  std::vector<Node> nodes;
-  for (Vertex j = 0; j < std::ssize(tree.parent); ++j) {
-    if (j == 0 || tree.parent[j - 1] != j || tree.counts[j - 1] != tree.counts[j] + 1) {
-      nodes.emplace_back();
-    }
-    Node& node = nodes.back();
-    node.group = {node.group.width + 1, tree.counts[j] - 1};
-    node.last_column = j;
-    node.entries += tree.counts[j];
-    node_of[j] = static_cast<Vertex>(nodes.size() - 1);
-  }
-  for (Vertex s = 0; s < std::ssize(nodes); ++s) {
-    const Vertex parent_column = tree.parent[nodes[s].last_column];
-    if (parent_column == none) continue;
-    nodes[s].group.parent = node_of[parent_column];
-    nodes[s].next_sibling = std::exchange(nodes[node_of[parent_column]].first_child, s);
-  }
-  return nodes;
-}
 
 /// Merging makes the child's columns as tall as the parent, which costs flops. It saves scattering
 /// the child's update, at the time of many flops an entry, and the overhead of a supernode.
 bool worth_merging(const Node& child, const Node& parent) {
   constexpr double flops_per_scattered_entry = 60;
   constexpr double flops_per_supernode = 3000;
-  const double width = child.group.width;
-  const double before = child.group.below;
-  const double after = parent.group.width + parent.group.below;
+  const double width = child.width;
+  const double before = child.below;
+  const double after = parent.width + parent.below;
   const double extra_flops = width * (after - before) * (after + before + width);
   if (extra_flops > flops_per_scattered_entry * before * before + flops_per_supernode) return false;
 
-  const double merged_width = width + parent.group.width;
+  const double merged_width = width + parent.width;
   const double most_zeros = merged_width <= 32 ? 0.5 : 0.2;
-  return child.entries + parent.entries >=
-         (1 - most_zeros) * trapezoid(merged_width, parent.group.below);
+  return child.entries + parent.entries >= (1 - most_zeros) * trapezoid(merged_width, parent.below);
 }
 
-void merge_children(std::vector<Node>& nodes) {
-  std::vector<Vertex> children;
-  for (Vertex s = 0; s < std::ssize(nodes); ++s) {
-    Node& parent = nodes[s];
-    children.clear();
-    for (Vertex c = parent.first_child; c != none; c = nodes[c].next_sibling) children.push_back(c);
-    // The tallest child fits best.
-    std::ranges::sort(children, {}, [&](Vertex c) { return std::pair(-nodes[c].group.below, c); });
-    for (const Vertex c : children) {
-      if (!worth_merging(nodes[c], parent)) continue;
-      nodes[c].merged_into = s;
-      parent.group.width += nodes[c].group.width;
-      parent.entries += nodes[c].entries;
-    }
-  }
-}
+/// A group lists the columns of its merged children, in order, and then its own. Going up the tree
+/// finds how far each column stands before its parent, and going down again then places it.
+class Amalgamation {
+ public:
+  Amalgamation(const EliminationTree& tree, int threads)
+      : tree_(tree), cut_(tree, threads), columns_(tree.size()), homes_(tree.size()) {}
 
-/// Sorts each wide group's columns by their earliest neighbour. The rows that one descendant
-/// updates then lie close together, so that scattering it touches fewer cache lines and is more
-/// often one run.
-void gather_neighbours(const ordering::Graph& graph, Partition& partition) {
-  constexpr Vertex narrowest = 32;
-  const Permutation place = ordering::inverse(partition.order);
-  std::vector<std::pair<Vertex, Vertex>> keyed;
-  auto columns = partition.order.begin();
-  for (const Group& group : partition.groups) {
-    if (group.width >= narrowest) {
-      keyed.clear();
-      for (const Vertex v : std::span(columns, group.width)) {
-        Vertex earliest = place[v];
-        for (const Vertex neighbour : graph.neighbours(v)) {
-          earliest = std::min(earliest, place[neighbour]);
+  Partition build() && {
+    cut_.bottom_up([&] {
+      return [&, children = std::vector<Vertex>()](Vertex j) mutable {
+        if (is_continued(j)) {
+          columns_[j].gap = 1;
+        } else {
+          close_supernode(j, children);
         }
-        keyed.emplace_back(earliest, v);
-      }
-      std::ranges::sort(keyed);
-      std::ranges::transform(keyed, columns, &std::pair<Vertex, Vertex>::second);
-    }
-    columns += group.width;
+      };
+    });
+    Partition partition{large_vector<Vertex>(tree_.size(), cut_.threads()), list_groups()};
+    cut_.top_down([&](Vertex j) { place(j, partition); });
+    name_columns(partition);
+    return partition;
   }
-}
+
+ private:
+  struct Column {
+    Vertex gap;      ///< how far it stands before its parent in their group; 0 if it ends the group
+    Vertex width;    ///< of the `Node` that ends here, if one does
+    double entries;  ///< likewise
+  };
+
+  struct Home {
+    Vertex group;
+    Vertex place;
+  };
+
+  /// Column j + 1 continues j's supernode if it is j's parent and has the same rows.
+  [[nodiscard]] bool is_continued(Vertex j) const {
+    return tree_.parent[j] == j + 1 && tree_.counts[j] == tree_.counts[j + 1] + 1;
+  }
+
+  [[nodiscard]] Node node_at(Vertex last) const {
+    return {columns_[last].width, tree_.counts[last] - 1, columns_[last].entries};
+  }
+
+  void close_supernode(Vertex last, std::vector<Vertex>& children) {
+    Vertex first = last;
+    while (first > 0 && is_continued(first - 1)) --first;
+    Node node{last - first + 1, tree_.counts[last] - 1};
+    node.entries = trapezoid(node.width, node.below);
+    const auto for_each_child = [&](auto visit) {
+      for (Vertex c = first - 1; c >= tree_.first_descendant[last];) {
+        visit(c);
+        c = tree_.first_descendant[c] - 1;
+      }
+    };
+
+    children.clear();
+    for_each_child([&](Vertex c) { children.push_back(c); });
+    // The tallest child fits best.
+    std::ranges::sort(children, {}, [&](Vertex c) { return std::pair(-tree_.counts[c], c); });
+    for (const Vertex c : children) {
+      if (!worth_merging(node_at(c), node)) continue;
+      columns_[c].gap = 1;
+      node.width += columns_[c].width;
+      node.entries += columns_[c].entries;
+    }
+    Vertex end = first;
+    for_each_child([&](Vertex c) {
+      if (columns_[c].gap == 0) return;
+      columns_[c].gap = tree_.parent[c] - end + 1;
+      end -= columns_[c].width;
+    });
+    columns_[last] = {0, node.width, node.entries};
+  }
+
+  /// The supernodes that were not merged are the groups, and are still in postorder.
+  Array<Group> list_groups() {
+    const auto for_each_group = [&](Index part, auto visit) {
+      const Range range = cut_.part(part);
+      for (auto j = static_cast<Vertex>(range.begin); j < range.end; ++j) {
+        if (columns_[j].gap == 0) visit(j);
+      }
+    };
+    std::vector<Index> first_group(cut_.parts() + 1);
+    std::vector<Index> first_column(cut_.parts() + 1);
+    for_each_task(cut_.parts(), cut_.threads(), [&](Index part, int) {
+      Index groups = 0;
+      Index columns = 0;
+      for_each_group(part, [&](Vertex j) {
+        ++groups;
+        columns += columns_[j].width;
+      });
+      first_group[part] = groups;
+      first_column[part] = columns;
+    });
+    sizes_to_starts(first_group, 1);
+    sizes_to_starts(first_column, 1);
+
+    Array<Group> groups(first_group.back());
+    for_each_task(cut_.parts(), cut_.threads(), [&](Index part, int) {
+      auto g = static_cast<Vertex>(first_group[part]);
+      auto first = static_cast<Vertex>(first_column[part]);
+      for_each_group(part, [&](Vertex j) {
+        homes_[j].group = g;
+        groups[g] = {columns_[j].width, tree_.counts[j] - 1, none, first, g};
+        first = groups[g++].end();
+      });
+    });
+    return groups;
+  }
+
+  /// The partition's order gets the columns of the tree, for now.
+  void place(Vertex j, Partition& partition) {
+    Home& home = homes_[j];
+    const Vertex parent = tree_.parent[j];
+    if (columns_[j].gap == 0) {
+      Group& group = partition.groups[home.group];
+      if (parent != none) group.parent = homes_[parent].group;
+      home.place = group.end() - 1;
+    } else {
+      home = {homes_[parent].group, homes_[parent].place - columns_[j].gap};
+    }
+    partition.order[home.place] = j;
+  }
+
+  /// Replaces the tree's columns by their unknowns, and sorts each wide group by their earliest
+  /// neighbours. The rows that one descendant updates then lie close together, so that scattering
+  /// it touches fewer cache lines and is more often one run.
+  void name_columns(Partition& partition) const {
+    constexpr Vertex narrowest = 32;
+    // That changes the pivots, so an order that the caller chose is left alone.
+    const bool may_sort = tree_.method != Ordering::natural && tree_.method != Ordering::given;
+    const Index parts = 4 * parts_for(cut_.threads());
+    for_each_task(parts, cut_.threads(), [&](Index part, int) {
+      // The widest groups are the last, and should start first.
+      const Range range = even_part(std::ssize(partition.groups), parts, parts - 1 - part);
+      std::vector<std::uint64_t> keyed;
+      for (const Group& group : std::span(partition.groups).subspan(range.begin, range.size())) {
+        const std::span<Vertex> columns(&partition.order[group.first], group.width);
+        if (!may_sort || group.width < narrowest) {
+          for (Vertex& j : columns) j = tree_.order[j];
+          continue;
+        }
+        keyed.resize(group.width);
+        std::ranges::transform(columns, keyed.begin(), [&](Vertex j) {
+          return static_cast<std::uint64_t>(tree_.earliest[j]) << 32 | tree_.order[j];
+        });
+        std::ranges::sort(keyed);
+        std::ranges::transform(keyed, columns.begin(),
+                               [](std::uint64_t key) { return static_cast<Vertex>(key); });
+      }
+    });
+  }
+
+  const EliminationTree& tree_;
+  TreeCut cut_;
+  Array<Column> columns_;
+  Array<Home> homes_;
+};
 
 }  // namespace
 
@@ -120,34 +216,13 @@ std::pair<Index, Index> Partition::critical_path() const {
   return longest;
 }
 
-Partition amalgamate(const ordering::Graph& graph, const EliminationTree& tree) {
-  std::vector<Vertex> node_of(graph.size());
-  std::vector<Node> nodes = find_supernodes(tree, node_of);
-  merge_children(nodes);
-
-  // The nodes that were not merged are the groups, and are still in postorder.
-  Partition partition{.order = Permutation(graph.size())};
-  std::vector<Vertex> group_of(nodes.size());
-  std::vector<Vertex> next_column;
-  for (Vertex s = 0, column = 0; s < std::ssize(nodes); ++s) {
-    if (nodes[s].merged_into != none) continue;
-    group_of[s] = static_cast<Vertex>(partition.groups.size());
-    partition.groups.push_back(nodes[s].group);
-    next_column.push_back(std::exchange(column, column + nodes[s].group.width));
-  }
-  for (Index s = std::ssize(nodes) - 1; s >= 0; --s) {
-    if (nodes[s].merged_into != none) group_of[s] = group_of[nodes[s].merged_into];
-  }
-  for (Group& group : partition.groups) {
-    if (group.parent != none) group.parent = group_of[group.parent];
-  }
-  for (Vertex j = 0; j < graph.size(); ++j) {
-    partition.order[next_column[group_of[node_of[j]]]++] = tree.order[j];
-  }
-
-  // That changes the pivots, so an order that the caller chose is left alone.
-  if (tree.method != Ordering::natural && tree.method != Ordering::given) {
-    gather_neighbours(graph, partition);
+Partition amalgamate(const EliminationTree& tree, int threads) {
+  // A column takes as long as several items of a plain pass.
+  Partition partition = Amalgamation(tree, threads_for(Index{8} * tree.size(), threads)).build();
+  for (const Group& group : partition.groups) {
+    if (group.parent == none) continue;
+    Vertex& first = partition.groups[group.parent].first_descendant;
+    first = std::min(first, group.first_descendant);
   }
   return partition;
 }

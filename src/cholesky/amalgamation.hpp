@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <utility>
 
 #include "cholesky/tree.hpp"
 
@@ -11,12 +11,16 @@ struct Group {
   Vertex width = 0;
   Vertex below = 0;
   Vertex parent = none;
+  Vertex first = 0;             ///< column
+  Vertex first_descendant = 0;  ///< the groups of its subtree are from this to itself
+
+  [[nodiscard]] Vertex end() const { return first + width; }
 };
 
 /// The columns in their final order, cut into groups, which are in postorder.
 struct Partition {
   Permutation order;
-  std::vector<Group> groups;
+  Array<Group> groups;
 
   /// The entries of the groups' trapezoids: the factor with its explicit zeros.
   [[nodiscard]] double entries() const;
@@ -26,6 +30,6 @@ struct Partition {
 
 /// Finds the supernodes, and merges children into their parents where the zeros that this stores
 /// cost less than keeping them apart.
-Partition amalgamate(const ordering::Graph& graph, const EliminationTree& tree);
+Partition amalgamate(const EliminationTree& tree, int threads = 1);
 
 }  // namespace yoke::cholesky

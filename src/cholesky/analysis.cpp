@@ -46,7 +46,7 @@ Analysis::Analysis(ContextState& context, const PatternView& view, Memory memory
     device_ = &context.place_with(view.starts.data());
     given_ = download_pattern(context, *device_, view);
   } else {
-    given_ = checked_pattern(view);
+    given_ = checked_pattern(view, context.host().info().units);
   }
   if (options.form == MatrixForm::normal) {
     normal_ = std::make_unique<NormalProduct>(given_, context.host().available_bytes());
@@ -62,14 +62,17 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
                               "the analysis");
   context.report({"order", 0});
   const Stopwatch ordering_clock;
+  const int threads = context.host().info().units;
+  const ordering::Mirror mirror =
+      ordering::mirror_of_triangle(pattern.starts, pattern.indices, upper_, threads);
   const ordering::Graph graph =
-      ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_);
+      ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, mirror, threads);
   const EliminationTree tree = order_unknowns(graph, options);
   enter(context, "ordering", ordering_clock);
   context.report({"analyze", 0});
 
   const Stopwatch symbolic_clock;
-  Partition partition = amalgamate(graph, tree);
+  Partition partition = amalgamate(tree, threads);
   if (device_ == nullptr)
     device_ = &context.place(workload(tree, partition, pattern.entries(), scalar));
   reason_ = context.last_device().reason;
@@ -87,7 +90,8 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
     largest_panel = gpu::largest_panel(factor_bytes, scalar.bytes, budget);
   }
 
-  symbolic_ = build_symbolic(pattern, upper_, graph, std::move(partition), largest_panel);
+  symbolic_ =
+      build_symbolic({pattern, mirror, upper_}, std::move(partition), largest_panel, threads);
   enter(context, "symbolic", symbolic_clock);
   summary_ = {.n = symbolic_.n(),
               .ordering = tree.method,
@@ -111,7 +115,7 @@ Pattern download_pattern(ContextState& context, device::Device& gpu, const Patte
   PatternView copy = view;
   copy.starts = download(view.starts, view.cols + 1, starts);
   copy.indices = download(view.indices, count_entries(copy), indices);
-  return checked_pattern(copy);
+  return checked_pattern(copy, context.host().info().units);
 }
 
 }  // namespace yoke::cholesky

@@ -3,12 +3,70 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <utility>
 
+#include "core/parallel.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cholesky {
+namespace {
+
+/// Copies a column, and says whether its rows rise strictly and are below `limit`, as most do.
+template <class Int>
+bool copy_if_sorted(std::span<const Int> column, Index limit, Vertex* to) {
+  if (column.empty()) return true;
+  int falls = 0;
+  to[0] = static_cast<Vertex>(column[0]);
+  for (std::size_t k = 1; k < column.size(); ++k) {
+    falls |= column[k] <= column[k - 1];
+    to[k] = static_cast<Vertex>(column[k]);
+  }
+  return falls == 0 && column.front() >= 0 && column.back() < limit;
+}
+
+/// `seen` has a flag for each row, and they are all clear before and after.
+template <class Int>
+void check_column(Index col, std::span<const Int> column, std::vector<bool>& seen) {
+  for (const Index row : column) {
+    if (row < 0 || row >= std::ssize(seen)) {
+      throw InputError(fmt::format("column {} has row {}, but rows are from 0 to {}", col, row,
+                                   std::ssize(seen) - 1));
+    }
+    if (seen[row]) {
+      throw InputError(fmt::format("column {} has row {} twice; sum duplicates first", col, row));
+    }
+    seen[row] = true;
+  }
+  for (const Index row : column) seen[row] = false;
+}
+
+template <class Int>
+void copy_columns(const Int* rows, Range cols, Pattern& pattern) {
+  std::vector<bool> seen;
+  for (Index col = cols.begin; col < cols.end; ++col) {
+    const std::span<const Int> column(rows + pattern.starts[col], rows + pattern.starts[col + 1]);
+    if (copy_if_sorted(column, pattern.rows, pattern.indices.data() + pattern.starts[col]))
+      continue;
+    seen.resize(pattern.rows);
+    check_column(col, column, seen);
+  }
+}
+
+template <class Known, class Given>
+bool are_equal(const Array<Known>& known, const Given* given, int threads) {
+  if (given == nullptr) return known.empty();
+  std::atomic<bool> equal = true;
+  for_each_range(std::ssize(known), threads, [&](Range range) {
+    if (!std::equal(given + range.begin, given + range.end, known.data() + range.begin)) {
+      equal = false;
+    }
+  });
+  return equal;
+}
+
+}  // namespace
 
 void check_shape(const PatternView& view) {
   constexpr Index largest = std::numeric_limits<Vertex>::max() - 1024;
@@ -19,16 +77,18 @@ void check_shape(const PatternView& view) {
   if (view.starts.data() == nullptr) throw InputError("the matrix's column starts are null");
 }
 
-Index count_entries(const PatternView& view) {
+Index count_entries(const PatternView& view, int threads) {
   const Index entries = with_indices(view.starts, [&](const auto* starts) -> Index {
     if (starts[0] != 0) {
       throw InputError(
           fmt::format("the first column starts at {}; indices count from 0", starts[0]));
     }
-    const auto* const fall = std::is_sorted_until(starts, starts + view.cols + 1);
-    if (fall != starts + view.cols + 1) {
-      throw InputError(fmt::format("column {} ends before it starts", fall - starts - 1));
-    }
+    for_each_range(view.cols, threads, [&](Range cols) {
+      const auto* const fall = std::is_sorted_until(starts + cols.begin, starts + cols.end + 1);
+      if (fall != starts + cols.end + 1) {
+        throw InputError(fmt::format("column {} ends before it starts", fall - starts - 1));
+      }
+    });
     return starts[view.cols];
   });
   if (entries > 0 && view.indices.data() == nullptr) {
@@ -37,36 +97,25 @@ Index count_entries(const PatternView& view) {
   return entries;
 }
 
-Pattern checked_pattern(const PatternView& view) {
-  Pattern pattern{.rows = static_cast<Vertex>(view.rows)};
-  pattern.indices.resize(count_entries(view));
-  with_indices(view.starts,
-               [&](const auto* starts) { pattern.starts.assign(starts, starts + view.cols + 1); });
-  std::vector<Vertex> last_column_with(view.rows, -1);
+Pattern checked_pattern(const PatternView& view, int threads) {
+  Pattern pattern{.rows = static_cast<Vertex>(view.rows),
+                  .starts = Array<Index>(view.cols + 1),
+                  .indices = Array<Vertex>(count_entries(view, threads))};
+  with_indices(view.starts, [&](const auto* starts) {
+    for_each_index(view.cols + 1, threads, [&](Index col) { pattern.starts[col] = starts[col]; });
+  });
+  threads = threads_for(view.cols + pattern.entries(), threads);
   with_indices(view.indices, [&](const auto* rows) {
-    for (Vertex col = 0; col < view.cols; ++col) {
-      for (Index entry = pattern.starts[col]; entry < pattern.starts[col + 1]; ++entry) {
-        const Index row = rows[entry];
-        if (row < 0 || row >= view.rows) {
-          throw InputError(fmt::format("column {} has row {}, but rows are from 0 to {}", col, row,
-                                       view.rows - 1));
-        }
-        if (std::exchange(last_column_with[row], col) == col) {
-          throw InputError(
-              fmt::format("column {} has row {} twice; sum duplicates first", col, row));
-        }
-        pattern.indices[entry] = static_cast<Vertex>(row);
-      }
-    }
+    for_each_task(threads, threads, [&](Index part, int) {
+      copy_columns(rows, balanced_part(pattern.starts, threads, part), pattern);
+    });
   });
   return pattern;
 }
 
-bool has_pattern(const PatternView& view, const Pattern& pattern) {
-  const auto equals = [](const auto& known) {
-    return [&known](const auto* given) {
-      return known.empty() || (given != nullptr && std::equal(known.begin(), known.end(), given));
-    };
+bool has_pattern(const PatternView& view, const Pattern& pattern, int threads) {
+  const auto equals = [threads](const auto& known) {
+    return [&known, threads](const auto* given) { return are_equal(known, given, threads); };
   };
   return with_indices(view.starts, equals(pattern.starts)) &&
          with_indices(view.indices, equals(pattern.indices));

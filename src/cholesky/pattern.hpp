@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "ordering/graph.hpp"
 #include "yoke/sparse_view.hpp"
@@ -14,8 +13,8 @@ using ordering::Vertex;
 /// Where a matrix has entries, compressed by columns, in the order that the caller lists them.
 struct Pattern {
   Vertex rows = 0;
-  std::vector<Index> starts = {0};
-  std::vector<Vertex> indices;
+  Array<Index> starts = {0};
+  Array<Vertex> indices;
 
   [[nodiscard]] Vertex cols() const { return static_cast<Vertex>(starts.size() - 1); }
   [[nodiscard]] Index entries() const { return starts.back(); }
@@ -44,13 +43,13 @@ auto with_indices(IndexArray array, Visit visit) {
 void check_shape(const PatternView& view);
 
 /// The number of entries. Throws `InputError` unless the starts, on the host, rise from 0.
-Index count_entries(const PatternView& view);
+Index count_entries(const PatternView& view, int threads = 1);
 
-/// A copy of a pattern on the host. Throws `InputError`, naming the entry, if it is malformed.
-Pattern checked_pattern(const PatternView& view);
+/// A copy of a pattern on the host. Throws `InputError`, naming its first fault, if it has one.
+Pattern checked_pattern(const PatternView& view, int threads = 1);
 
 /// Whether a view on the host, of the same shape, lists the same entries in the same order.
-bool has_pattern(const PatternView& view, const Pattern& pattern);
+bool has_pattern(const PatternView& view, const Pattern& pattern, int threads = 1);
 
 /// Throws `InputError` unless `order` lists each of n unknowns once.
 Permutation checked_permutation(std::span<const Index> order, Vertex n);

@@ -175,7 +175,7 @@ void Solver<T>::admit_matrix(const SparseView<T>& a) {
   admit(a.column_starts.data(), a.memory);
   if (a.values == nullptr && known.entries() > 0) throw InputError("the matrix's values are null");
   const auto has_known_pattern = [&] {
-    if (a.memory == Memory::host) return has_pattern(a, known);
+    if (a.memory == Memory::host) return has_pattern(a, known, context_.host().info().units);
     if (analysis_.normal() == nullptr) return engine_->has_device_pattern(a);
     const Pattern found = download_pattern(context_, analysis_.device(), a);
     return found.starts == known.starts && found.indices == known.indices;

@@ -1,6 +1,11 @@
 #include "cholesky/symbolic.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "cholesky/neighbours.hpp"
+#include "cholesky/permuted_columns.hpp"
+#include "cholesky/rows.hpp"
 #include "core/lists.hpp"
 
 namespace yoke::cholesky {
@@ -13,127 +18,160 @@ constexpr Index widest_supernode = 4096;
 constexpr Index alignment = 4;
 constexpr Index shortest_aligned = 128;
 
-/// Lays out the supernodes, and the rows that the pieces of a split group have within the group.
-/// Returns where each group's remaining rows go. The pieces of one group share those.
-std::vector<Index> lay_out(const std::vector<Group>& groups, Index largest_panel, Symbolic& plan) {
-  std::vector<Index> next_row;
-  std::vector<Vertex> first_piece;
-  next_row.reserve(groups.size());
-  first_piece.reserve(groups.size() + 1);
-  plan.supernodes.reserve(groups.size());
-  Vertex first = 0;
-  for (const Group& group : groups) {
-    const Index height = Index{group.width} + group.below;
-    const Index widest =
-        std::clamp<Index>(largest_panel / (height + alignment), 1, widest_supernode);
-    const Index pieces = ceil_div(group.width, widest);
-    const auto rows_begin = std::ssize(plan.rows);
-    const Index first_width = even_part(group.width, pieces, 0).end;
-    first_piece.push_back(plan.count());
-    for (Index piece = 0; piece < pieces; ++piece) {
-      const Range part = even_part(group.width, pieces, piece);
-      const Index rows = height - part.begin;
-      const Index multiple = rows >= shortest_aligned ? alignment : 1;
-      const Supernode node{.first = static_cast<Vertex>(first + part.begin),
-                           .width = static_cast<Vertex>(part.size()),
-                           .below = static_cast<Vertex>(height - part.end),
-                           .stride = static_cast<Vertex>(round_up(rows, multiple)),
-                           .parent = plan.count() + 1,
-                           .first_row = rows_begin + part.end - first_width,
-                           .offset = round_up(plan.stored_entries, multiple)};
-      plan.supernode_of.insert(plan.supernode_of.end(), node.width, plan.count());
-      plan.supernodes.push_back(node);
-      plan.stored_entries = node.offset + node.size();
-    }
-    for (Index j = first_width; j < group.width; ++j) {
-      plan.rows.push_back(static_cast<Vertex>(first + j));
-    }
-    next_row.push_back(std::ssize(plan.rows));
-    plan.rows.resize(plan.rows.size() + group.below);
-    first += group.width;
+/// Groups are laid out in blocks, each of which starts aligned whichever thread takes it.
+constexpr Index groups_per_block = 512;
+
+/// How far the layout has got in each of the plan's arrays.
+struct Extent {
+  Index supernodes = 0;
+  Index rows = 0;
+  Index entries = 0;
+  Index total_below = 0;
+  Vertex most_below = 0;
+};
+
+/// Calls `visit(index, node)` for the pieces of a group, which share one list of rows: the group's
+/// columns after the first piece, and then the rows below the group.
+template <class Visit>
+void split(const Group& group, Index largest_panel, Extent& at, Visit visit) {
+  const Index height = Index{group.width} + group.below;
+  const bool fits =
+      group.width <= widest_supernode && group.width * (height + alignment) <= largest_panel;
+  const auto widest = [&] {
+    return std::clamp<Index>(largest_panel / (height + alignment), 1, widest_supernode);
+  };
+  const Index pieces = fits ? 1 : ceil_div(group.width, widest());
+  const Index first_width = fits ? group.width : even_part(group.width, pieces, 0).end;
+  for (Index piece = 0; piece < pieces; ++piece) {
+    const Range part = fits ? Range{0, group.width} : even_part(group.width, pieces, piece);
+    const Index rows = height - part.begin;
+    const bool aligned = rows >= shortest_aligned;
+    const Supernode node{.first = static_cast<Vertex>(group.first + part.begin),
+                         .width = static_cast<Vertex>(part.size()),
+                         .below = static_cast<Vertex>(height - part.end),
+                         .stride = static_cast<Vertex>(aligned ? round_up(rows, alignment) : rows),
+                         .parent = static_cast<Vertex>(at.supernodes + 1),
+                         .first_row = at.rows + part.end - first_width,
+                         .offset = aligned ? round_up(at.entries, alignment) : at.entries};
+    visit(static_cast<Vertex>(at.supernodes++), node);
+    at.entries = node.offset + node.size();
+    at.total_below += node.below;
+    at.most_below = std::max(at.most_below, node.below);
   }
+  at.rows += height - first_width;
+}
+
+/// Turns the blocks' sizes into their starts, and sizes the plan's arrays.
+void make_room(std::span<Extent> blocks, Symbolic& plan) {
+  Extent total;
+  for (Extent& block : blocks) {
+    total.entries = round_up(total.entries, alignment);
+    const Extent size = std::exchange(block, total);
+    total = {total.supernodes + size.supernodes, total.rows + size.rows,
+             total.entries + size.entries, total.total_below + size.total_below,
+             std::max(total.most_below, size.most_below)};
+  }
+  plan.supernodes.resize(total.supernodes);
+  plan.supernode_of.resize(plan.n());
+  plan.rows.resize(total.rows);
+  plan.stored_entries = total.entries;
+  plan.total_below = total.total_below;
+  plan.most_below = total.most_below;
+}
+
+/// Lays out the supernodes, and the rows that the pieces of a split group have within the group.
+void lay_out(std::span<const Group> groups, Index largest_panel, Symbolic& plan, int threads) {
+  std::vector<Extent> blocks(ceil_div(std::ssize(groups), groups_per_block));
+  const auto for_each_piece = [&](auto visit) {
+    for_each_task(std::ssize(blocks), threads, [&](Index block, int) {
+      Extent at = blocks[block];
+      const Range range = even_part(std::ssize(groups), std::ssize(blocks), block);
+      for (const Group& group : groups.subspan(range.begin, range.size())) {
+        split(group, largest_panel, at,
+              [&](Vertex s, const Supernode& node) { visit(group, s, node); });
+      }
+      blocks[block] = at;
+    });
+  };
+  for_each_piece([](const Group&, Vertex, const Supernode&) {});
+  make_room(blocks, plan);
+  for_each_piece([&](const Group& group, Vertex s, const Supernode& node) {
+    plan.supernodes[s] = node;
+    std::fill_n(&plan.supernode_of[node.first], node.width, s);
+    if (node.first != group.first) return;
+    Vertex* const rows = plan.rows.data() + node.first_row;
+    std::iota(rows, rows + (group.width - node.width), node.end());
+  });
 
   // Children hang on a group's first piece, which keeps every subtree contiguous.
-  first_piece.push_back(plan.count());
-  for (std::size_t g = 0; g < groups.size(); ++g) {
+  for_each_index(std::ssize(groups), threads, [&](Index g) {
     const Vertex parent = groups[g].parent;
-    plan.supernodes[first_piece[g + 1] - 1].parent = parent == none ? none : first_piece[parent];
-  }
-  return next_row;
+    plan.supernodes[plan.supernode_of[groups[g].end() - 1]].parent =
+        parent == none ? none : plan.supernode_of[groups[parent].first];
+  });
 }
 
-/// Row i is in the groups on the paths from its earlier neighbours up to its own group. Going row
-/// by row leaves each group's list sorted.
-void find_rows(const ordering::Graph& graph, const std::vector<Group>& groups,
-               const Permutation& place, std::vector<Index> next_row, Symbolic& plan) {
-  std::vector<Vertex> group_of;
-  group_of.reserve(plan.n());
-  for (Vertex g = 0; g < std::ssize(groups); ++g)
-    group_of.insert(group_of.end(), groups[g].width, g);
-
-  std::vector<Vertex> last_row(groups.size(), none);
-  for (Vertex i = 0; i < plan.n(); ++i) {
-    last_row[group_of[i]] = i;
-    for (const Vertex neighbour : graph.neighbours(plan.order[i])) {
-      if (place[neighbour] > i) continue;
-      for (Vertex g = group_of[place[neighbour]]; last_row[g] != i; g = groups[g].parent) {
-        last_row[g] = i;
-        plan.rows[next_row[g]++] = i;
-      }
-    }
-  }
-}
-
-void find_updates(Symbolic& plan) {
-  fill_lists(plan.count(), plan.update_starts, plan.updates, [&](auto emit) {
-    for (Vertex s = 0; s < plan.count(); ++s) {
+void find_updates(Symbolic& plan, int threads) {
+  const auto sources = [&](Index part) { return even_part(plan.count(), threads, part); };
+  Parts parts{std::vector<Range>(threads), plan.total_below};
+  for (int part = 0; part < threads; ++part)
+    parts.reaches[part] = {sources(part).begin, plan.count()};
+  const auto emit_updates = [&](Index part, auto emit) {
+    const Range range = sources(part);
+    for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
       const std::span<const Vertex> rows = plan.rows_below(plan.supernodes[s]);
       for (Vertex begin = 0, end = 0; begin < std::ssize(rows); begin = end) {
         const Vertex target = plan.supernode_of[rows[begin]];
-        while (end < std::ssize(rows) && rows[end] < plan.supernodes[target].end()) ++end;
+        const Vertex last = plan.supernodes[target].end();
+        while (end < std::ssize(rows) && rows[end] < last) ++end;
         emit(target, Update{s, begin, end});
       }
     }
-  });
+  };
+  fill_lists(plan.count(), parts, threads, plan.update_starts, plan.updates, emit_updates);
 }
 
-void place_entries(const Pattern& pattern, bool upper, const Permutation& place, Symbolic& plan) {
-  fill_lists(plan.n(), plan.placement_starts, plan.placements, [&](auto emit) {
-    for (Vertex col = 0; col < plan.n(); ++col) {
-      for (Index entry = pattern.starts[col]; entry < pattern.starts[col + 1]; ++entry) {
-        const Vertex row = pattern.indices[entry];
-        if (upper ? row > col : row < col) continue;
-        const auto [j, i] = std::minmax(place[row], place[col]);
-        emit(j, Placement{i == place[row] ? entry : ~entry, i});
+void place_entries(const Triangle& matrix, const Array<Vertex>& place, Symbolic& plan,
+                   int threads) {
+  plan.placements.resize(plan.placement_starts.back());
+  Array<Vertex> scratch(Index{threads} * plan.n());
+  for_each_task(parts_for(threads), threads, [&](Index part, int thread) {
+    const Range range = balanced_part(plan.placement_starts, parts_for(threads), part);
+    Vertex* const positions = scratch.data() + Index{thread} * plan.n();
+    PermutedColumns columns(matrix, plan.order, place);
+    Placement* next = plan.placements.data() + plan.placement_starts[range.begin];
+    for (auto j = static_cast<Vertex>(range.begin); j < range.end;) {
+      const Supernode& node = plan.supernodes[plan.supernode_of[j]];
+      plan.mark_positions(node, {j - node.first, node.height()}, positions);
+      for (; j < std::min<Index>(node.end(), range.end); ++j) {
+        const Vertex diagonal = j - node.first;
+        columns.for_each_in(
+            j, [&](Vertex i, Index source) { *next++ = {source, positions[i] - diagonal}; });
       }
     }
   });
-
-  std::vector<Vertex> positions(plan.n());
-  for (const Supernode& node : plan.supernodes) {
-    plan.mark_positions(node, {0, node.height()}, positions.data());
-    for (Index k = plan.placement_starts[node.first]; k < plan.placement_starts[node.end()]; ++k) {
-      plan.placements[k].row = positions[plan.placements[k].row];
-    }
-  }
 }
 
 }  // namespace
 
 void Symbolic::mark_positions(const Supernode& node, Range range, Vertex* positions) const {
+  const Vertex first = node.first;
+  const Vertex width = node.width;
+  const Vertex* const below = rows.data() + node.first_row;
   auto k = static_cast<Vertex>(range.begin);
-  for (; k < std::min<Index>(node.width, range.end); ++k) positions[node.first + k] = k;
-  for (; k < range.end; ++k) positions[rows[node.first_row + k - node.width]] = k;
+  for (; k < std::min<Index>(width, range.end); ++k) positions[first + k] = k;
+  for (; k < range.end; ++k) positions[below[k - width]] = k;
 }
 
-Symbolic build_symbolic(const Pattern& pattern, bool upper, const ordering::Graph& graph,
-                        Partition partition, Index largest_panel) {
+Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index largest_panel,
+                        int threads) {
   Symbolic plan{.order = std::move(partition.order)};
-  const Permutation place = ordering::inverse(plan.order);
-  plan.supernode_of.reserve(plan.n());
-  find_rows(graph, partition.groups, place, lay_out(partition.groups, largest_panel, plan), plan);
-  find_updates(plan);
-  place_entries(pattern, upper, place, plan);
+  threads = threads_for(plan.n() + matrix.pattern.entries(), threads);
+  const Array<Vertex> place = places_in(plan.order, threads);
+  lay_out(partition.groups, largest_panel, plan, threads);
+  find_rows(matrix, partition.groups, place, plan, threads);
+  find_updates(plan, threads);
+  place_entries(matrix, place, plan, threads);
   return plan;
 }
 

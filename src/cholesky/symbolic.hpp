@@ -1,10 +1,11 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "cholesky/amalgamation.hpp"
+#include "cholesky/placement.hpp"
 #include "core/matrix.hpp"
+#include "ordering/mirror.hpp"
 
 namespace yoke::cholesky {
 
@@ -37,24 +38,20 @@ struct Update {
   Vertex end = 0;
 };
 
-/// Where one of the caller's entries goes, within its column of L.
-struct Placement {
-  Index source = 0;  ///< its index among the caller's values, or ~index if it is to be conjugated
-  Vertex row = 0;    ///< in the supernode's panel
-};
-
 /// All that the pattern determines. The CPU and the GPU factor by this same plan.
 struct Symbolic {
   Permutation order;
-  std::vector<Supernode> supernodes;  ///< in postorder
-  std::vector<Vertex> supernode_of;   ///< each column
-  std::vector<Vertex> rows;
+  Array<Supernode> supernodes;  ///< in postorder
+  Array<Vertex> supernode_of;   ///< each column
+  Array<Vertex> rows;
   Index stored_entries = 0;
+  Index total_below = 0;  ///< the sum of the supernodes' `below`
+  Vertex most_below = 0;
 
-  std::vector<Index> update_starts;  ///< for each supernode, the updates that it receives
-  std::vector<Update> updates;
-  std::vector<Index> placement_starts;  ///< for each column
-  std::vector<Placement> placements;
+  Array<Index> update_starts;  ///< for each supernode, the updates that it receives
+  Array<Update> updates;
+  Array<Index> placement_starts;  ///< for each column
+  Array<Placement> placements;
 
   [[nodiscard]] Vertex n() const { return static_cast<Vertex>(order.size()); }
   [[nodiscard]] Vertex count() const { return static_cast<Vertex>(supernodes.size()); }
@@ -76,9 +73,16 @@ struct Symbolic {
   void mark_positions(const Supernode& node, Range range, Vertex* positions) const;
 };
 
-/// `pattern` holds the matrix's lower or upper triangle, and `graph` is its graph. A group is split
-/// into several supernodes if it is very wide, or its panel would pass `largest_panel` entries.
-Symbolic build_symbolic(const Pattern& pattern, bool upper, const ordering::Graph& graph,
-                        Partition partition, Index largest_panel);
+/// A matrix's lower or upper triangle, by columns and by rows.
+struct Triangle {
+  const Pattern& pattern;
+  const ordering::Mirror& mirror;
+  bool upper;
+};
+
+/// A group is split into several supernodes if it is very wide, or its panel would pass
+/// `largest_panel` entries. The plan is the same for any number of threads.
+Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index largest_panel,
+                        int threads = 1);
 
 }  // namespace yoke::cholesky

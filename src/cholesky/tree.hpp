@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "cholesky/pattern.hpp"
 #include "yoke/ordering.hpp"
 
@@ -13,14 +11,19 @@ inline constexpr Vertex none = -1;
 struct EliminationTree {
   Ordering method = Ordering::natural;
   Permutation order;
-  std::vector<Vertex> parent;  ///< or `none`
-  std::vector<Vertex> counts;  ///< the entries in each column of L, with the diagonal
+  Array<Vertex> parent;            ///< or `none`
+  Array<Vertex> first_descendant;  ///< column j's subtree is from this to j
+  Array<Vertex> earliest;          ///< of a column and its neighbours, the one ordered first
+  Array<Vertex> counts;            ///< the entries in each column of L, with the diagonal
   Index entries = 0;
   double flops = 0;  ///< the sum of the squared counts
+
+  [[nodiscard]] Vertex size() const { return static_cast<Vertex>(parent.size()); }
 };
 
-/// In time nearly linear in the graph, however large the factor.
+/// In time nearly linear in the graph, however large the factor. The result is the same for any
+/// number of threads.
 EliminationTree elimination_tree(const ordering::Graph& graph, const Permutation& order,
-                                 Ordering method);
+                                 Ordering method, int threads = 1);
 
 }  // namespace yoke::cholesky

@@ -22,9 +22,10 @@ struct Graph {
   }
 };
 
-/// The graph of a symmetric matrix, from the entries of its strict lower or upper triangle.
+/// The graph of a symmetric matrix, from the entries of its strict lower or upper triangle. It is
+/// the same for any number of threads, and its lists are sorted if the columns are.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                        bool upper);
+                        bool upper, int threads = 1);
 
 /// Vertex `order[k]` is eliminated kth.
 using Permutation = std::vector<Vertex>;

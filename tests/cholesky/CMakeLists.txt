@@ -5,6 +5,7 @@ yoke_add_test(cholesky
   factor_test.cpp
   faults_test.cpp
   gpu_schedule_test.cpp
+  parallel_test.cpp
   public_test.cpp
   solve_test.cpp
   USES yoke yoke_test_problems)

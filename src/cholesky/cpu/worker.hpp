@@ -76,9 +76,8 @@ class Worker {
   static constexpr Index deep_side = 1024;
 
   static Index product_size(const Symbolic& plan) {
-    Index tallest = 0;
-    for (const Supernode& node : plan.supernodes) tallest = std::max<Index>(tallest, node.below);
-    return std::min(tallest, deep_side) * std::min(tallest, deep_side);
+    const Index side = std::min<Index>(plan.most_below, deep_side);
+    return side * side;
   }
 
   [[nodiscard]] const Real<T>* signs(Index column) const {
@@ -139,7 +138,9 @@ class Worker {
     for (auto j = static_cast<Vertex>(cols.begin); j < cols.end; ++j) {
       T* const column = arrays_.factor + node.offset + Index{j} * node.stride;
       std::fill(column + rows.begin, column + rows.end, T{});
-      for (const auto [source, row] : plan_.placements_in(node.first + j)) {
+      for (const Placement placement : plan_.placements_in(node.first + j)) {
+        const Index source = placement.source();
+        const Index row = j + placement.drop();
         if (row < rows.begin || row >= rows.end) continue;
         column[row] = source >= 0 ? arrays_.values[source] : conjugate(arrays_.values[~source]);
       }

@@ -38,8 +38,8 @@ void place_entries(const Symbolic& symbolic, Lists& lists) {
     for (int j = 0; j < node.width; ++j) {
       const Index column = node.offset + Index{j} * node.stride;
       lists.diagonals.push_back(column + j);
-      for (const auto [source, row] : symbolic.placements_in(node.first + j)) {
-        lists.entries.push_back({source, column + row});
+      for (const Placement placement : symbolic.placements_in(node.first + j)) {
+        lists.entries.push_back({placement.source(), column + j + placement.drop()});
       }
     }
   }

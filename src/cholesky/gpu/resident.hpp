@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <span>
 
 #include "cholesky/gpu/plan.hpp"
 #include "device/buffer.hpp"
@@ -13,7 +13,7 @@ namespace yoke::cholesky::gpu {
 template <class Item>
 class Uploaded {
  public:
-  Uploaded(device::Device& device, const std::vector<Item>& items)
+  Uploaded(device::Device& device, std::span<const Item> items)
       : buffer_(device, std::ssize(items)), count_(std::ssize(items)) {
     device.queue(device::Priority::high)
         .copy(device::Copy::array(items.data(), buffer_.data(), count_));

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "cholesky/symbolic.hpp"
+
+namespace yoke::cholesky {
+
+/// Fills in the rows below each group of a plan whose supernodes are laid out, and its
+/// `placement_starts`. `place` is the inverse of its order.
+void find_rows(const Triangle& matrix, std::span<const Group> groups, const Array<Vertex>& place,
+               Symbolic& plan, int threads);
+
+}  // namespace yoke::cholesky
