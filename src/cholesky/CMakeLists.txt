@@ -7,6 +7,8 @@ yoke_add_component(cholesky
   cpu/dense.cpp
   cpu/engine.cpp
   cpu/schedule.cpp
+  cpu/sweep_schedule.cpp
+  gpu/assembly.cpp
   gpu/budget.cpp
   gpu/engine.cpp
   gpu/kernels.cpp

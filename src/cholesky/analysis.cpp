@@ -6,6 +6,7 @@
 
 #include "cholesky/choice.hpp"
 #include "cholesky/gpu/budget.hpp"
+#include "cholesky/gpu/kernels.hpp"
 #include "core/stopwatch.hpp"
 #include "yoke/error.hpp"
 
@@ -24,6 +25,11 @@ device::Workload workload(const EliminationTree& tree, const Partition& partitio
           // Building the GPU's lists takes the host about as long as sending them twice.
           .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
           .device_bytes = 100 * static_cast<double>(entries + 3 * std::ssize(tree.order))};
+}
+
+/// All scalar types share one module.
+void load_kernels(device::Device& device) {
+  gpu::kernels_for<double>(device);
 }
 
 void enter(ContextState& context, const char* name, const Stopwatch& clock) {
@@ -47,6 +53,7 @@ Analysis::Analysis(ContextState& context, const PatternView& view, Memory memory
     given_ = download_pattern(context, *device_, view);
   } else {
     given_ = checked_pattern(view, context.host().info().units);
+    context.start_named_gpu(load_kernels);
   }
   if (options.form == MatrixForm::normal) {
     normal_ = std::make_unique<NormalProduct>(given_, context.host().available_bytes());

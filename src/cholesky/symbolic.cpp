@@ -28,6 +28,7 @@ struct Extent {
   Index entries = 0;
   Index total_below = 0;
   Vertex most_below = 0;
+  Index most_entries = 0;
 };
 
 /// Calls `visit(index, node)` for the pieces of a group, which share one list of rows: the group's
@@ -56,6 +57,7 @@ void split(const Group& group, Index largest_panel, Extent& at, Visit visit) {
     visit(static_cast<Vertex>(at.supernodes++), node);
     at.entries = node.offset + node.size();
     at.total_below += node.below;
+    at.most_entries = std::max(at.most_entries, node.size());
     at.most_below = std::max(at.most_below, node.below);
   }
   at.rows += height - first_width;
@@ -67,15 +69,19 @@ void make_room(std::span<Extent> blocks, Symbolic& plan) {
   for (Extent& block : blocks) {
     total.entries = round_up(total.entries, alignment);
     const Extent size = std::exchange(block, total);
-    total = {total.supernodes + size.supernodes, total.rows + size.rows,
-             total.entries + size.entries, total.total_below + size.total_below,
-             std::max(total.most_below, size.most_below)};
+    total = {total.supernodes + size.supernodes,
+             total.rows + size.rows,
+             total.entries + size.entries,
+             total.total_below + size.total_below,
+             std::max(total.most_below, size.most_below),
+             std::max(total.most_entries, size.most_entries)};
   }
   plan.supernodes.resize(total.supernodes);
   plan.supernode_of.resize(plan.n());
   plan.rows.resize(total.rows);
   plan.stored_entries = total.entries;
   plan.total_below = total.total_below;
+  plan.most_entries = total.most_entries;
   plan.most_below = total.most_below;
 }
 

@@ -47,6 +47,7 @@ struct Symbolic {
   Index stored_entries = 0;
   Index total_below = 0;  ///< the sum of the supernodes' `below`
   Vertex most_below = 0;
+  Index most_entries = 0;  ///< of any panel
 
   Array<Index> update_starts;  ///< for each supernode, the updates that it receives
   Array<Update> updates;

@@ -39,6 +39,15 @@ class Tally {
 
   void add_seconds(Operation operation, double seconds) { line(operation).seconds += seconds; }
 
+  Tally& operator+=(const Tally& other) {
+    for (std::size_t k = 0; k < lines_.size(); ++k) {
+      lines_[k].calls += other.lines_[k].calls;
+      lines_[k].work += other.lines_[k].work;
+      lines_[k].seconds += other.lines_[k].seconds;
+    }
+    return *this;
+  }
+
   /// `threads` shared the seconds.
   void enter(Ledger& ledger, const std::string& device, std::size_t scalar_bytes,
              int threads = 1) const {

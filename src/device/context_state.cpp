@@ -86,6 +86,32 @@ Device& ContextState::use(const device::DeviceInfo& device, std::string reason) 
   return choose(device.is_host() ? host() : gpu(device.index), std::move(reason));
 }
 
+void ContextState::start_named_gpu(void (*prepare)(Device&)) {
+  if (request_.backend != "cuda" || !gpus_.empty() || starting_.valid()) return;
+  const auto start = [&backend = gpu_backend_, index = request_.index.value_or(0),
+                      known = gpu_inventory_, prepare] {
+    Started started;
+    try {
+      started.inventory = known ? *known : backend.inventory();
+      const std::vector<device::DeviceInfo>& found = started.inventory->devices;
+      if (index >= std::ssize(found) || !found[index].problem.empty()) return started;
+      started.gpu = backend.open(index);
+      prepare(*started.gpu);
+    } catch (const std::exception&) {
+      // It happens again on the caller's thread, which reports it.
+    }
+    return started;
+  };
+  starting_ = std::async(std::launch::async | std::launch::deferred, start);
+}
+
+void ContextState::adopt_started_gpu() {
+  if (!starting_.valid()) return;
+  Started started = starting_.get();
+  if (!gpu_inventory_) gpu_inventory_ = std::move(started.inventory);
+  if (started.gpu) gpus_.emplace(request_.index.value_or(0), std::move(started.gpu));
+}
+
 Device& ContextState::host() {
   if (!host_) {
     host_ = std::make_unique<device::HostDevice>(options_.threads > 0 ? options_.threads
@@ -133,6 +159,7 @@ void ContextState::await(Device& device, const device::Event& event,
 }
 
 const device::Inventory& ContextState::gpu_inventory() {
+  adopt_started_gpu();
   if (!gpu_inventory_) gpu_inventory_ = gpu_backend_.inventory();
   return *gpu_inventory_;
 }
@@ -154,6 +181,7 @@ void ContextState::require_gpu_backend() {
 }
 
 Device& ContextState::gpu(int index) {
+  adopt_started_gpu();
   if (gpus_.contains(index)) return *gpus_.at(index);
   require_gpu_backend();
   const std::vector<device::DeviceInfo>& found = gpu_inventory().devices;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -28,6 +29,10 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
 
   /// A device that the caller has chosen by rules of its own. Throws `DeviceError`.
   device::Device& use(const device::DeviceInfo& device, std::string reason);
+
+  /// If a GPU was asked for by name and is not open, starts it on a thread of its own and has that
+  /// call `prepare`. A failure is left for the call that needs the GPU to find again.
+  void start_named_gpu(void (*prepare)(device::Device&));
 
   /// The CPU, for the steps that always run there.
   device::Device& host();
@@ -59,6 +64,12 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   const device::Inventory& gpu_inventory();
 
  private:
+  struct Started {
+    std::optional<device::Inventory> inventory;
+    std::unique_ptr<device::Device> gpu;
+  };
+
+  void adopt_started_gpu();
   device::Device& choose(device::Device& device, std::string reason);
   device::Device& gpu(int index);
   void require_gpu_backend();
@@ -70,6 +81,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::optional<device::Inventory> gpu_inventory_;
   std::unique_ptr<device::Device> host_;
   std::map<int, std::unique_ptr<device::Device>> gpus_;
+  std::future<Started> starting_;
   Ledger ledger_;
   DeviceChoice last_device_;
 };

@@ -99,6 +99,10 @@ class Queue {
 
   /// The `cudaStream_t`, or null.
   [[nodiscard]] virtual void* native_handle() const { return nullptr; }
+
+  /// A copy from the host's memory to the device's, with which the host's `threads` may help. No
+  /// work that is queued may write its source.
+  virtual void upload(const Copy& from_host, int /*threads*/) { copy(from_host); }
 };
 
 /// When units come free, they go to the most urgent queue that has work ready.

@@ -24,8 +24,13 @@ class StepLog {
   /// Calls `enqueue`, which puts the step on `queue`, and returns the event at the step's end.
   template <class Enqueue>
   EventPtr run(Queue& queue, const Cost& cost, Enqueue enqueue) {
+    return run_from(queue.record(), queue, cost, enqueue);
+  }
+
+  /// The same, where `start` is the last thing on the queue, such as the end of the step before.
+  template <class Enqueue>
+  EventPtr run_from(EventPtr start, Queue& queue, const Cost& cost, Enqueue enqueue) {
     const ProfilerRange range(device_, cost.name);
-    EventPtr start = queue.record();
     enqueue();
     return pending_.emplace_back(Pending{cost, std::move(start), queue.record()}).end;
   }

@@ -97,6 +97,17 @@ TEST(HostAllocations, EachMayFailWhileAGpusWorkIsPlanned) {
   EXPECT_GT(fail_each_allocation(plan), 50);
 }
 
+TEST(HostAllocations, EachMayFailWhileThreadsShareTheAnalysis) {
+  const Arrays<double> a(model("shell,grid=17"));
+  const std::vector<Index> order = random_permutation(SparseView<double>(a).rows);
+  const auto plan = [&] {
+    SimulatedBackend gpu;
+    ContextState context({.device = "cuda", .threads = 2}, gpu);
+    EXPECT_GT(Solver<double>(context, a, {.permutation = order}).analysis().device_bytes, 0);
+  };
+  EXPECT_GT(fail_each_allocation(plan), 100);
+}
+
 class Refactoring : public OnDevice {};
 YOKE_ON_EVERY_DEVICE(Refactoring);
 

@@ -146,7 +146,7 @@ TEST(GpuSchedule, EachAllocationMayFailAndTheCallBeRepeatedWithNothingLeaked) {
     auto solver = std::make_unique<Solver<double>>(context, a);
     const auto work = [&] {
       solver->factor(a);
-      EXPECT_LT(forward_error(*solver, problem), tolerance<double>) << failing;
+      EXPECT_LT(forward_error(*solver, problem, 3), tolerance<double>) << failing;
     };
     try {
       work();
@@ -157,7 +157,7 @@ TEST(GpuSchedule, EachAllocationMayFailAndTheCallBeRepeatedWithNothingLeaked) {
     solver.reset();
     EXPECT_EQ(gpu.device().used_bytes(), 0) << failing;
   }
-  EXPECT_GT(failing, 10);
+  EXPECT_EQ(failing, 3);  // the factorization's, that for more right-hand sides, and none
 }
 
 TEST(GpuSchedule, AThousandRefactorizationsAllocateNothing) {

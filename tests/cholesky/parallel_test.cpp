@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "cholesky/symbolic.hpp"
+#include "cholesky/gpu/plan.hpp"
 #include "core/parallel.hpp"
 #include "io/gallery.hpp"
 #include "ordering/methods.hpp"
@@ -154,6 +154,43 @@ TEST(ParallelAnalysis, GivesTheSameSupernodes) {
       expect_same("placement starts", plan.placement_starts, serial.placement_starts);
       expect_same("placements", plan.placements, serial.placements, &Placement::source,
                   &Placement::drop);
+    }
+  });
+}
+
+void expect_same_lists(const gpu::Lists& a, const gpu::Lists& b) {
+  using namespace gpu;  // NOLINT(google-build-using-namespace)
+  expect_same("diagonals", a.diagonals, b.diagonals);
+  expect_same("strips", a.strips, b.strips, &Strip::offset, &Strip::width, &Strip::below);
+  expect_same("products", a.products, b.products, &Product::a, &Product::c, &Product::rows,
+              &Product::cols, &Product::depth);
+  expect_same("blocks", a.blocks, b.blocks, &Block::task, &Block::row, &Block::col);
+  expect_same("targets", a.targets, b.targets, &Target::offset, &Target::first_term);
+  expect_same("terms", a.terms, b.terms, &Term::first_place, &Term::from, &Term::length);
+  expect_same("places", a.places, b.places);
+  expect_same("nodes", a.nodes, b.nodes, &Node::offset, &Node::first_row, &Node::first_sum);
+  expect_same("chunks", a.chunks, b.chunks, &Chunk::node, &Chunk::start);
+  expect_same("row starts", a.row_starts, b.row_starts);
+  expect_same("row sums", a.row_sums, b.row_sums);
+}
+
+TEST(ParallelAnalysis, GivesTheSamePlanForAGpu) {
+  for_each_ordered_input([](const Input& input, const auto& graph, const Permutation& order) {
+    const EliminationTree tree = elimination_tree(graph, order, Ordering::amd);
+    if (tree.entries > 3'000'000) return;
+    const Symbolic symbolic = symbolic_of(input, tree, 1);
+    for (const Index slot : {symbolic.stored_entries, symbolic.stored_entries / 5}) {
+      const gpu::Limits limits{std::max(slot, symbolic.most_entries + 4), 50'000, 1 << 20};
+      const gpu::Plan serial = gpu::make_plan(symbolic, limits);
+      for (const int threads : thread_counts) {
+        const gpu::Plan plan = gpu::make_plan(symbolic, limits, threads);
+        expect_same_lists(plan.lists, serial.lists);
+        expect_same("launches", plan.launches, serial.launches, &gpu::Launch::kind,
+                    &gpu::Launch::flops, &gpu::Launch::typical_length,
+                    [](const gpu::Launch& launch) {
+                      return std::pair(launch.blocks.begin, launch.blocks.end);
+                    });
+      }
     }
   });
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cholesky/arrays.hpp"
+#include "cholesky/cpu/sweep_schedule.hpp"
 
 namespace yoke::test {
 namespace {
@@ -145,6 +146,27 @@ TEST_P(Solving, RefusesAMalformedRightHandSide) {
   refuses({data.data(), 3, 2, 2}, "stride 2");
   refuses({nullptr, 3, 1}, "null");
   refuses({.data = data.data(), .rows = 3, .cols = 1, .memory = Memory::device}, "GPU");
+}
+
+TEST(SolvingOnTheCpu, ThreadsShareTheSubtreesAndRepeatTheirBits) {
+  for_each_scalar([]<class T>(T) {
+    for (const Problem& problem :
+         {model("plane,grid=120,seed=1", is_complex_v<T>), model("cube,grid=18", is_complex_v<T>),
+          model("plane,grid=2000x30", is_complex_v<T>)}) {
+      const Arrays<T> a(problem);
+      for (const int threads : {1, 2, 5, 16}) {
+        ContextState context({.device = "cpu", .threads = threads});
+        Solver<T> solver(context, a);
+        ASSERT_GT(cholesky::schedule_sweeps(solver.symbolic()).stages.size(), 1);
+        solver.factor(a);
+        for (const Index columns : {1, 3}) {
+          EXPECT_LT(forward_error(solver, problem, columns), tolerance<T>) << threads;
+        }
+        const Dense b = Dense::random(problem.rows, 1);
+        EXPECT_TRUE(solved(solver, b) == solved(solver, b)) << threads;
+      }
+    }
+  });
 }
 
 }  // namespace

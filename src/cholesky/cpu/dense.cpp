@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/fortran_blas.hpp"
+#include "core/parallel.hpp"
 
 namespace yoke::cholesky::dense {
 namespace {
@@ -120,22 +121,31 @@ void substitute_by_loops(BasicMatrix<T> square, bool transposed, T* y) {
   for (Index step = 0; step < n; ++step) {
     const Index j = transposed ? n - 1 - step : step;
     const T* const column = square.data + j * square.stride;
-    if (transposed) {
-      for (Index i = j + 1; i < n; ++i) y[j] -= conjugate(column[i]) * y[i];
-    }
-    y[j] /= std::real(column[j]);
-    if (!transposed) add_multiple<T>(y + j + 1, -y[j], column + j + 1, n - j - 1);
+    T x = y[j];
+    // From the far end, so that only the last term waits for the step before.
+    for (Index i = n - 1; transposed && i > j; --i) x -= conjugate(column[i]) * y[i];
+    y[j] = x /= std::real(column[j]);
+    for (Index i = j + 1; !transposed && i < n; ++i) y[i] -= x * column[i];
   }
+}
+
+/// a' x, in four sums that do not wait for each other.
+template <class T>
+T dot(const T* a, const T* x, Index count) {
+  std::array<T, 4> sums{};
+  Index i = 0;
+  for (; i + 4 <= count; i += 4) {
+    for (int k = 0; k < 4; ++k) sums[k] += conjugate(a[i + k]) * x[i + k];
+  }
+  T sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (; i < count; ++i) sum += conjugate(a[i]) * x[i];
+  return sum;
 }
 
 template <class T>
 void apply_by_loops(Real<T> alpha, BasicMatrix<T> a, bool transposed, const T* x, T* y) {
   if (!transposed) return add_columns(y, a, 0, [&](Index k) { return alpha * x[k]; });
-  for (Index j = 0; j < a.cols; ++j) {
-    T sum{};
-    for (Index i = 0; i < a.rows; ++i) sum += conjugate(a.data[j * a.stride + i]) * x[i];
-    y[j] += alpha * sum;
-  }
+  for (Index j = 0; j < a.cols; ++j) y[j] += alpha * dot(a.data + j * a.stride, x, a.rows);
 }
 
 template <class T>
@@ -144,7 +154,7 @@ void apply_on_one_thread(Real<T> alpha, BasicMatrix<T> a, bool transposed, Basic
   const T scalar_alpha = alpha;
   const T scalar_beta = beta;
   const char* const operation = transposed ? "C" : "N";
-  if (a.rows * a.cols * x.cols < least_for_blas / 4) {
+  if (a.rows * a.cols * x.cols < (x.cols == 1 ? least_for_blas : least_for_blas / 4)) {
     for (Index r = 0; r < x.cols; ++r) {
       if (beta == 0) std::fill_n(y.at(0, r), y.rows, T{});
       apply_by_loops(alpha, a, transposed, x.at(0, r), y.at(0, r));
@@ -229,16 +239,16 @@ template <class T>
 void apply(Real<T> alpha, BasicMatrix<T> a, bool transposed, BasicMatrix<T> x, Real<T> beta,
            BasicMatrix<T> y, int threads) {
   // One core cannot draw all the memory's bandwidth, so a large block is cut by the rows of Y.
-  constexpr Index entries_per_part = Index{1} << 17;
+  constexpr Index entries_per_part = Index{1} << 15;
+  constexpr Index most_parts = 128;
   const Index parts =
-      std::min(a.rows * a.cols / entries_per_part, y.rows / (transposed ? 16 : 256));
+      std::min({a.rows * a.cols / entries_per_part, y.rows / (transposed ? 16 : 192), most_parts});
   if (parts < 2) return apply_on_one_thread(alpha, a, transposed, x, beta, y);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (Index part = 0; part < parts; ++part) {
+  for_each_task(parts, threads, [&](Index part, int) {
     const Range rows = even_part(y.rows, parts, part, 8);
     apply_on_one_thread(alpha, transposed ? a.col_block(rows) : a.row_block(rows), transposed, x,
                         beta, y.row_block(rows));
-  }
+  });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -83,7 +83,8 @@ class CpuEngine final : public Engine<T> {
   void solve(BasicMatrix<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
     constexpr Index most_columns = 32;
     const blas::SingleThreaded one_thread;
-    std::vector<T> storage(plan_.n() * std::min(b.cols, most_columns));
+    if (sweep_schedule_.stages.empty()) sweep_schedule_ = schedule_sweeps(plan_);
+    Array<T> storage(plan_.n() * std::min(b.cols, most_columns));
     for (Index first = 0; first < b.cols; first += most_columns) {
       const BasicMatrix<T> part = b.col_block({first, std::min(first + most_columns, b.cols)});
       const BasicMatrix<T> y{storage.data(), part.rows, part.cols, part.rows};
@@ -97,7 +98,7 @@ class CpuEngine final : public Engine<T> {
     }
   }
 
-  std::vector<Real<T>> pivots() override { return pivots_; }
+  std::vector<Real<T>> pivots() override { return {pivots_.begin(), pivots_.end()}; }
 
   const T* panels(std::vector<T>& /*storage*/) override { return factor_->data(); }
 
@@ -138,30 +139,32 @@ class CpuEngine final : public Engine<T> {
   }
 
   void sweep(BasicMatrix<T> y, const Sweeps& sweeps) {
-    Substitution<T> substitution(plan_, factor_->data(), y, threads());
-    if (sweeps.forward) {
-      for (const Supernode& node : plan_.supernodes) substitution.forward(node);
-    }
+    Substitution<T> substitution(plan_, sweep_schedule_, factor_->data(), y,
+                                 threads_for(plan_.stored_entries, job_.device.info().units));
+    if (sweeps.forward) substitution.forward();
     if (sweeps.scaling != Scaling::one) {
       for_each_entry(
           y, [&](T& entry, Vertex k, Index) { entry *= scale_factor(sweeps.scaling, pivots_[k]); });
     }
-    if (sweeps.backward) {
-      for (Vertex s = plan_.count() - 1; s >= 0; --s) substitution.backward(plan_.supernodes[s]);
-    }
+    if (sweeps.backward) substitution.backward();
   }
 
   template <class Visit>
-  static void for_each_entry(BasicMatrix<T> y, Visit visit) {
-    for (Index r = 0; r < y.cols; ++r) {
-      for (Vertex k = 0; k < y.rows; ++k) visit(y.data[r * y.stride + k], k, r);
-    }
+  void for_each_entry(BasicMatrix<T> y, Visit visit) const {
+    for_each_range(y.rows, job_.device.info().units, [&](Range rows) {
+      for (Index r = 0; r < y.cols; ++r) {
+        for (auto k = static_cast<Vertex>(rows.begin); k < rows.end; ++k) {
+          visit(y.data[r * y.stride + k], k, r);
+        }
+      }
+    });
   }
 
   Job job_;
   const Symbolic& plan_;
   CpuSchedule schedule_;
-  std::vector<Real<T>> pivots_;
+  SweepSchedule sweep_schedule_;
+  Array<Real<T>> pivots_;
   std::unique_ptr<Workers<T>> workers_;
   std::unique_ptr<device::Buffer<T>> factor_;
 };

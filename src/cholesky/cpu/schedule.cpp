@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/parallel.hpp"
+
 namespace yoke::cholesky {
 namespace {
 
@@ -96,10 +98,12 @@ class Builder {
       : plan_(plan), threads_(threads), assembly_costs_(plan.count()) {}
 
   CpuSchedule build() && {
+    for_each_index(plan_.count(), threads_, [&](Index s) {
+      assembly_costs_[s] = assembly_cost(plan_, static_cast<Vertex>(s));
+    });
     std::vector<double> subtree_costs(plan_.count());
     for (Vertex s = 0; s < plan_.count(); ++s) {
       const Supernode& node = plan_.supernodes[s];
-      assembly_costs_[s] = assembly_cost(plan_, s);
       subtree_costs[s] += assembly_costs_[s] + factor_cost(node);
       (node.parent == none ? schedule_.cost : subtree_costs[node.parent]) += subtree_costs[s];
     }
@@ -236,7 +240,7 @@ class Builder {
 
   const Symbolic& plan_;
   int threads_;
-  std::vector<double> assembly_costs_;
+  Array<double> assembly_costs_;
   CpuSchedule schedule_;
 };
 

@@ -1,68 +1,152 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <span>
 
 #include "cholesky/cpu/dense.hpp"
-#include "cholesky/symbolic.hpp"
+#include "cholesky/cpu/sweep_schedule.hpp"
+#include "core/parallel.hpp"
 
 namespace yoke::cholesky {
 
-/// Forward and back substitution, a supernode at a time, on all columns of `y`. The threads share
-/// only the large supernodes.
+/// Forward and back substitution on all columns of `y`. Threads take the runs of a stage or, where
+/// those are few and large, share each supernode.
 template <class T>
 class Substitution {
  public:
-  Substitution(const Symbolic& plan, T* factor, BasicMatrix<T> y, int threads)
-      : plan_(plan), factor_(factor), y_(y), threads_(threads) {
-    Index tallest = 0;
-    for (const Supernode& node : plan.supernodes) tallest = std::max<Index>(tallest, node.below);
-    scratch_.resize(tallest * y.cols);
-  }
+  Substitution(const Symbolic& plan, const SweepSchedule& schedule, T* factor, BasicMatrix<T> y,
+               int threads)
+      : plan_(plan),
+        schedule_(schedule),
+        factor_(factor),
+        y_(y),
+        threads_(threads),
+        scratch_stride_(round_up(plan.most_below * y.cols, 32)),
+        scratch_(threads * scratch_stride_),
+        sums_(schedule.most_sums * y.cols) {}
 
-  /// y1 = inverse(C11) y1, and y2 -= C21 y1
-  void forward(const Supernode& node) {
-    const BasicMatrix<T> panel = node.panel(factor_);
-    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
-    dense::substitute(panel.row_block({0, node.width}), false, own, threads_);
-    if (node.below == 0) return;
-    const BasicMatrix<T> terms = scratch(node);
-    dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
-                    threads_);
-    for_each_row(node, [](T& unknown, const T& term) { unknown -= term; });
-  }
-
-  /// y1 = inverse(C11') (y1 - C21' y2)
-  void backward(const Supernode& node) {
-    const BasicMatrix<T> panel = node.panel(factor_);
-    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
-    if (node.below > 0) {
-      for_each_row(node, [](const T& unknown, T& copy) { copy = unknown; });
-      dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true, scratch(node), 1, own,
-                      threads_);
+  void forward() {
+    for (const Stage& stage : schedule_.stages) {
+      const bool alone = stage.runs.size() == 1;
+      for_each_run(stage, [&](const Run& run, Hands hands) {
+        if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
+        for (Vertex s = run.first; s <= run.last; ++s) {
+          const Supernode& node = plan_.supernodes[s];
+          const BasicMatrix<T> terms = step_forward(node, hands);
+          alone ? subtract(node, terms, node.below) : subtract_or_keep(node, terms, run);
+        }
+      });
+      if (alone) continue;
+      for (Index k = stage.runs.begin; k < stage.runs.end; ++k) {
+        const Run& run = schedule_.runs[k];
+        subtract(plan_.supernodes[run.last], sums_of(run), sums_of(run).rows);
+      }
     }
-    dense::substitute(panel.row_block({0, node.width}), true, own, threads_);
+  }
+
+  void backward() {
+    for (auto stage = schedule_.stages.rbegin(); stage != schedule_.stages.rend(); ++stage) {
+      for_each_run(*stage, [&](const Run& run, Hands hands) {
+        for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], hands);
+      });
+    }
   }
 
  private:
-  BasicMatrix<T> scratch(const Supernode& node) {
-    return {scratch_.data(), node.below, y_.cols, node.below};
-  }
+  using Run = SweepSchedule::Run;
+  using Stage = SweepSchedule::Stage;
+
+  /// Who works on a run.
+  struct Hands {
+    T* scratch;
+    int threads;
+  };
 
   template <class Visit>
-  void for_each_row(const Supernode& node, Visit visit) {
-    T* entry = scratch_.data();
+  void for_each_run(const Stage& stage, Visit visit) {
+    // Sharing a supernode keeps about a third of the threads busy, and only if it is large.
+    constexpr Index least_shared = Index{1} << 19;
+    const Index count = stage.runs.size();
+    const bool share = count == 1 || (stage.most_entries > least_shared &&
+                                      3 * stage.entries < threads_ * stage.most_entries);
+    const int team = share ? 1 : threads_for(stage.entries, threads_);
+    const Index tasks = std::min<Index>(count, 1024);
+    for_each_task(tasks, team, [&](Index task, int thread) {
+      const Range part = even_part(count, tasks, task);
+      for (Index k = part.begin; k < part.end; ++k) {
+        visit(schedule_.runs[stage.runs.begin + k],
+              Hands{scratch_.data() + thread * scratch_stride_, share ? threads_ : 1});
+      }
+    });
+  }
+
+  BasicMatrix<T> sums_of(const Run& run) {
+    const Index rows = plan_.supernodes[run.last].below;
+    return {sums_.data() + run.first_sum * y_.cols, rows, y_.cols, rows};
+  }
+
+  /// y1 = inverse(C11) y1. Returns C21 y1.
+  BasicMatrix<T> step_forward(const Supernode& node, Hands hands) {
+    const BasicMatrix<T> panel = node.panel(factor_);
+    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
+    const BasicMatrix<T> terms{hands.scratch, node.below, y_.cols, node.below};
+    dense::substitute(panel.row_block({0, node.width}), false, own, hands.threads);
+    if (node.below > 0) {
+      dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
+                      hands.threads);
+    }
+    return terms;
+  }
+
+  /// y2 -= terms, for the first `count` rows below a supernode.
+  void subtract(const Supernode& node, BasicMatrix<T> terms, Index count) {
+    const Vertex* const rows = plan_.rows_below(node).data();
     for (Index r = 0; r < y_.cols; ++r) {
       T* const column = y_.data + r * y_.stride;
-      for (const Vertex row : plan_.rows_below(node)) visit(column[row], *entry++);
+      for (Index i = 0; i < count; ++i) column[rows[i]] -= terms.data[r * terms.stride + i];
     }
   }
 
+  /// Other runs have terms for the rows past this one too, so those go to its sums.
+  void subtract_or_keep(const Supernode& node, BasicMatrix<T> terms, const Run& run) {
+    const Supernode& root = plan_.supernodes[run.last];
+    const std::span<const Vertex> rows = plan_.rows_below(node);
+    const std::span<const Vertex> outer = plan_.rows_below(root);
+    Index inner = node.below;
+    while (inner > 0 && rows[inner - 1] >= root.end()) --inner;
+    subtract(node, terms, inner);
+
+    const BasicMatrix<T> sums = sums_of(run);
+    auto place = outer.begin();
+    for (Index i = inner; i < node.below; ++i, ++place) {
+      if (*place != rows[i]) place = std::lower_bound(place, outer.end(), rows[i]);
+      for (Index r = 0; r < y_.cols; ++r) sums(place - outer.begin(), r) += terms(i, r);
+    }
+  }
+
+  /// y1 = inverse(C11') (y1 - C21' y2)
+  void step_back(const Supernode& node, Hands hands) {
+    const BasicMatrix<T> panel = node.panel(factor_);
+    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
+    if (node.below > 0) {
+      T* copy = hands.scratch;
+      for (Index r = 0; r < y_.cols; ++r) {
+        for (const Vertex row : plan_.rows_below(node)) *copy++ = y_.data[r * y_.stride + row];
+      }
+      dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true,
+                      {hands.scratch, node.below, y_.cols, node.below}, 1, own, hands.threads);
+    }
+    dense::substitute(panel.row_block({0, node.width}), true, own, hands.threads);
+  }
+
   const Symbolic& plan_;
+  const SweepSchedule& schedule_;
   T* factor_;
   BasicMatrix<T> y_;
   int threads_;
-  std::vector<T> scratch_;
+  Index scratch_stride_;
+  Array<T> scratch_;  ///< for each thread
+  Array<T> sums_;
 };
 
 }  // namespace yoke::cholesky

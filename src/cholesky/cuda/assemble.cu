@@ -7,7 +7,7 @@
 namespace yoke::cholesky::cuda {
 namespace {
 
-using gpu::Entry;
+using gpu::Entries;
 using gpu::Target;
 using gpu::Term;
 using yoke::cuda::check;
@@ -32,11 +32,20 @@ __global__ void compare(Indices a, Indices b, Index count, unsigned* differs) {
   if (k < count && index_at(a, k) != index_at(b, k)) *differs = 1;
 }
 
+/// The threads that share a column's entries.
+constexpr int load_team = 8;
+
 template <class S>
-__global__ void load(S* factor, const S* values, List<Entry> entries) {
-  if (thread_index() >= entries.count) return;
-  const Entry entry = entries[thread_index()];
-  factor[entry.target] = entry.source >= 0 ? values[entry.source] : conj(values[~entry.source]);
+__global__ void load(S* factor, const S* values, Entries entries) {
+  const Index col = thread_index() / load_team;
+  if (col >= entries.diagonals.count) return;
+  S* const diagonal = factor + entries.diagonals[col];
+  const Index end = entries.starts[col + 1];
+  for (Index k = entries.starts[col] + thread_index() % load_team; k < end; k += load_team) {
+    const Placement placement = entries.placements[k];
+    const Index source = placement.source();
+    diagonal[placement.drop()] = source >= 0 ? values[source] : conj(values[~source]);
+  }
 }
 
 template <class S>
@@ -108,9 +117,9 @@ void launch_compare(cudaStream_t stream, Indices a, Indices b, Index count, unsi
 }
 
 template <class T>
-void launch_load(cudaStream_t stream, T* factor, const T* values, List<Entry> entries) {
+void launch_load(cudaStream_t stream, T* factor, const T* values, Entries entries) {
   using S = OnDevice<T>;
-  load<<<blocks_for(entries.count), threads, 0, stream>>>(
+  load<<<blocks_for(entries.diagonals.count * load_team), threads, 0, stream>>>(
       reinterpret_cast<S*>(factor), reinterpret_cast<const S*>(values), entries);
   check(cudaGetLastError(), "launch the loading of the matrix");
 }
@@ -149,7 +158,7 @@ void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> t
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                               \
-  template void launch_load(cudaStream_t, T*, const T*, List<Entry>);                     \
+  template void launch_load(cudaStream_t, T*, const T*, Entries);                         \
   template void launch_add(cudaStream_t, T*, List<Index>, Real<T>);                       \
   template void launch_move(cudaStream_t, const gpu::Move<T>&);                           \
   template void launch_scatter(cudaStream_t, const Arrays<T>&, List<Target>, const Term*, \

@@ -24,7 +24,7 @@ class CudaKernels final : public gpu::Kernels<T> {
                    differs);
   }
 
-  void load(Queue& queue, T* factor, const T* values, List<gpu::Entry> entries) override {
+  void load(Queue& queue, T* factor, const T* values, gpu::Entries entries) override {
     const Current current(device_);
     launch_load(stream_of(queue), factor, values, entries);
   }
@@ -115,7 +115,7 @@ class CudaModule final : public gpu::KernelModule {
 }  // namespace
 }  // namespace yoke::cholesky::cuda
 
-extern "C" YOKE_API yoke::cholesky::gpu::KernelModule* yoke_cholesky_v1() {
+extern "C" YOKE_API yoke::cholesky::gpu::KernelModule* yoke_cholesky_v2() {
   static yoke::cholesky::cuda::CudaModule module;
   return &module;
 }

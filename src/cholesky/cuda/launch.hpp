@@ -22,7 +22,7 @@ struct Indices {
 void launch_compare(cudaStream_t stream, Indices a, Indices b, Index count, unsigned* differs);
 
 template <class T>
-void launch_load(cudaStream_t stream, T* factor, const T* values, List<gpu::Entry> entries);
+void launch_load(cudaStream_t stream, T* factor, const T* values, gpu::Entries entries);
 
 template <class T>
 void launch_add(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift);

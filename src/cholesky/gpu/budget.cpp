@@ -18,19 +18,18 @@ Index largest_panel(double factor_bytes, Index scalar_bytes, double budget) {
 double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& demand) {
   const Index n = symbolic.n();
   const Index scalars = plan.slot_entries * (plan.spills() ? 2 : 1) + plan.scratch_entries +
-                        demand.matrix_entries + n /* pivots */ + 3 * n + plan.sum_count;
-  const Index vertices = 2 * n + std::ssize(symbolic.rows) + demand.matrix_entries + 16;
+                        demand.matrix_entries + n /* pivots */ +
+                        entries_per_right_hand_side(symbolic);
+  const Index vertices = 2 * n + std::ssize(symbolic.rows) + demand.matrix_entries;
+  const Index words = 2 * (n + 1) + std::ssize(symbolic.placements);
+  constexpr Index most_padding = 24 * array_alignment;
   return plan.lists.bytes() + real_product(scalars, demand.scalar_bytes) +
-         real_product(vertices, sizeof(Vertex)) + real_product(n + 1, sizeof(Index));
+         real_product(vertices, sizeof(Vertex)) + real_product(words, sizeof(Index)) + most_padding;
 }
 
-Plan fit_plan(const Symbolic& symbolic, const Demand& demand) {
-  Index tallest = 4;
-  Index largest = 0;
-  for (const Supernode& node : symbolic.supernodes) {
-    tallest = std::max<Index>(tallest, node.below + 4);
-    largest = std::max(largest, node.size() + 4);
-  }
+Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
+  const Index tallest = symbolic.most_below + 4;
+  const Index largest = symbolic.most_entries + 4;
   const auto entries_in = [&](double bytes) {
     return static_cast<Index>(std::min(bytes, 0x1p62)) / demand.scalar_bytes;
   };
@@ -47,7 +46,7 @@ Plan fit_plan(const Symbolic& symbolic, const Demand& demand) {
 
   // The lists hardly grow with the number of segments, so this rarely takes more than two rounds.
   while (true) {
-    Plan plan = make_plan(symbolic, limits);
+    Plan plan = make_plan(symbolic, limits, threads);
     const double needed = device_bytes(symbolic, plan, demand);
     if (needed <= demand.budget) return plan;
     const double slots =

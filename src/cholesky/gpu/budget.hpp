@@ -12,6 +12,14 @@ struct Demand {
   double budget = 0;
 };
 
+/// In bytes, of each array within the engine's allocation.
+inline constexpr Index array_alignment = 256;
+
+/// A solve takes three vectors, and a sum for each row below each supernode.
+inline Index entries_per_right_hand_side(const Symbolic& symbolic) {
+  return Index{3} * symbolic.n() + symbolic.total_below;
+}
+
 /// The most entries that a panel may have, so that a factor of `factor_bytes` can spill if it must.
 Index largest_panel(double factor_bytes, Index scalar_bytes, double budget);
 
@@ -19,6 +27,6 @@ Index largest_panel(double factor_bytes, Index scalar_bytes, double budget);
 double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& demand);
 
 /// The plan with the fewest segments that fits the budget. Throws `MemoryError` if none does.
-Plan fit_plan(const Symbolic& symbolic, const Demand& demand);
+Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads);
 
 }  // namespace yoke::cholesky::gpu

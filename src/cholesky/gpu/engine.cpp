@@ -19,7 +19,7 @@ class GpuEngine final : public Engine<T> {
         kernels_(gpu::kernels_for<T>(job.device)),
         queue_(job.device.queue(device::Priority::high)),
         demand_{sizeof(T), job.pattern.entries(), job.ldl, job.context.budget(job.device)},
-        plan_(gpu::fit_plan(job.plan, demand_)),
+        plan_(gpu::fit_plan(job.plan, demand_, job.context.host().info().units)),
         footprint_{plan_.spills() ? real_product(job.plan.stored_entries, sizeof(T)) : 0,
                    gpu::device_bytes(job.plan, plan_, demand_), plan_.spills()} {}
 
@@ -28,7 +28,7 @@ class GpuEngine final : public Engine<T> {
   bool has_device_pattern(const PatternView& view) override {
     const Pattern& pattern = job_.pattern;
     unsigned* const differs = state().resident.word.data();
-    if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_.device, pattern);
+    if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_);
     // The starts go first: if they differ, the caller's indices may be fewer than ours.
     const auto matches = [&](IndexArray given, IndexArray known, Index count) {
       if (count == 0) return true;
@@ -44,12 +44,11 @@ class GpuEngine final : public Engine<T> {
   Vertex factor(const T* values, Memory memory, double shift) override {
     State& ready = state();
     if (memory == Memory::host) {
-      const Index count = job_.pattern.entries();
-      if (!values_) values_ = std::make_unique<device::Buffer<T>>(job_.device, count);
-      queue_.copy(Copy::array(values, values_->data(), count));
-      values = values_->data();
+      gpu::upload(job_, values, ready.resident.values.data(), job_.pattern.entries());
+      values = ready.resident.values.data();
     }
-    return ready.numeric.factor(values, static_cast<Real<T>>(shift));
+    // Freeing the host's lists takes a while, which is best spent when the device has work.
+    return ready.numeric.factor(values, static_cast<Real<T>>(shift), [this] { plan_.lists = {}; });
   }
 
   void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override {
@@ -69,9 +68,7 @@ class GpuEngine final : public Engine<T> {
  private:
   struct State {
     State(const Job& job, const gpu::Plan& plan)
-        : resident(job.context, job.device, job.plan, plan),
-          numeric(job, plan, resident),
-          substitution(job, plan, resident) {}
+        : resident(job, plan), numeric(job, plan, resident), substitution(job, plan, resident) {}
 
     gpu::Resident<T> resident;
     gpu::Numeric<T> numeric;
@@ -79,11 +76,15 @@ class GpuEngine final : public Engine<T> {
   };
 
   struct KnownPattern {
-    KnownPattern(device::Device& device, const Pattern& pattern)
-        : starts(device, pattern.starts), indices(device, pattern.indices) {}
+    explicit KnownPattern(const Job& job)
+        : starts(job.device, std::ssize(job.pattern.starts)),
+          indices(job.device, job.pattern.entries()) {
+      gpu::upload(job, job.pattern.starts.data(), starts.data(), std::ssize(job.pattern.starts));
+      gpu::upload(job, job.pattern.indices.data(), indices.data(), job.pattern.entries());
+    }
 
-    gpu::Uploaded<Index> starts;
-    gpu::Uploaded<Vertex> indices;
+    device::Buffer<Index> starts;
+    device::Buffer<Vertex> indices;
   };
 
   /// Allocates and uploads on first use, so that analysis alone takes no device memory.
@@ -94,7 +95,6 @@ class GpuEngine final : public Engine<T> {
     context.require_host_memory(footprint_.host_bytes, "the factor");
     auto fresh = std::make_unique<State>(job_, plan_);
     context.finish(job_.device, queue_, {"upload", 0});
-    plan_.lists = {};
     state_ = std::move(fresh);
     return *state_;
   }
@@ -115,7 +115,6 @@ class GpuEngine final : public Engine<T> {
   Footprint footprint_;
   std::unique_ptr<State> state_;
   std::unique_ptr<KnownPattern> known_pattern_;
-  std::unique_ptr<device::Buffer<T>> values_;
 };
 
 }  // namespace

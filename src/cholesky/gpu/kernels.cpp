@@ -77,10 +77,14 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
-  void load(Queue& queue, T* factor, const T* values, List<Entry> entries) override {
+  void load(Queue& queue, T* factor, const T* values, Entries entries) override {
     launch(queue, 1, [=](Index) {
-      for (const auto [source, target] : std::span(entries.items, entries.count)) {
-        factor[target] = source >= 0 ? values[source] : conjugate(values[~source]);
+      for (Index col = 0; col < entries.diagonals.count; ++col) {
+        for (Index k = entries.starts[col]; k < entries.starts[col + 1]; ++k) {
+          const Index source = entries.placements[k].source();
+          factor[entries.diagonals[col] + entries.placements[k].drop()] =
+              source >= 0 ? values[source] : conjugate(values[~source]);
+        }
       }
     });
   }

@@ -19,7 +19,7 @@ class Kernels {
   virtual void compare(device::Queue& queue, IndexArray a, IndexArray b, Index count,
                        unsigned* differs) = 0;
 
-  virtual void load(device::Queue& queue, T* factor, const T* values, List<Entry> entries) = 0;
+  virtual void load(device::Queue& queue, T* factor, const T* values, Entries entries) = 0;
 
   /// factor[offset] += shift
   virtual void add(device::Queue& queue, T* factor, List<Index> offsets, Real<T> shift) = 0;
@@ -51,7 +51,7 @@ class Kernels {
 /// What the module `cholesky-<back end>` provides. The second argument only selects the type.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_cholesky_v1";
+  static constexpr const char* entry = "yoke_cholesky_v2";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels<double>> make(device::Device& device, double) = 0;

@@ -27,8 +27,9 @@ class Numeric {
     if (!plan.large_products.empty()) kernels_.prepare_large_products();
   }
 
-  /// `values` are in device memory. Returns the first column whose pivot fails, or n.
-  Vertex factor(const T* values, Real<T> shift) {
+  /// `values` are in device memory. Returns the first column whose pivot fails, or n. The host
+  /// calls `meanwhile` when all is queued.
+  Vertex factor(const T* values, Real<T> shift, const std::function<void()>& meanwhile) {
     device::StepLog steps(job_.device, job_.context.ledger());
     flops_queued_ = flops_reported_ = 0;
     milestones_.clear();
@@ -42,6 +43,7 @@ class Numeric {
         factor_in_place(segment, steps);
       }
     }
+    meanwhile();
     queue_.copy(device::Copy::array<unsigned>(arrays_.first_failed, &first_failed_, 1));
     job_.context.finish(job_.device, queue_, {"factor", fraction(flops_reported_)});
     plan_.tally.enter(job_.context.ledger(), job_.device.info().id(), sizeof(T));
@@ -58,12 +60,11 @@ class Numeric {
 
   void load(const Segment& segment, const T* values, Real<T> shift) {
     queue_.fill(arrays_.factor, 0, (segment.slot_offset() + segment.values.size()) * sizeof(T));
-    if (!segment.entries.empty()) {
-      kernels_.load(queue_, arrays_.factor, values, resident_.entries.part(segment.entries));
-    }
-    if (shift != 0) {
-      kernels_.add(queue_, arrays_.factor, resident_.diagonals.part(segment.columns), shift);
-    }
+    const List<Index> diagonals = resident_.diagonals.part(segment.columns);
+    kernels_.load(queue_, arrays_.factor, values,
+                  {diagonals, resident_.placement_starts.data() + segment.columns.begin,
+                   resident_.placements.data()});
+    if (shift != 0) kernels_.add(queue_, arrays_.factor, diagonals, shift);
   }
 
   void factor_in_place(const Segment& segment, device::StepLog& steps) {
@@ -92,11 +93,12 @@ class Numeric {
   /// Queues launches with timing and progress. The counts are in the plan's tally, so they add
   /// none.
   void run_watched(Range launches, device::StepLog& steps) {
+    device::EventPtr start = queue_.record();
     for (Index k = launches.begin; k < launches.end; ++k) {
       const Launch& launch = plan_.launches[k];
       if (is_short()) {
-        steps.run(queue_, {.name = name_of(operation_of(launch)), .calls = 0},
-                  [&] { run(launch); });
+        start = steps.run_from(start, queue_, {.name = name_of(operation_of(launch)), .calls = 0},
+                               [&] { run(launch); });
       } else {
         run(launch);
       }

@@ -3,126 +3,54 @@
 #include <algorithm>
 #include <utility>
 
+#include "cholesky/gpu/assembly.hpp"
 #include "cholesky/gpu/launch_builder.hpp"
-#include "core/lists.hpp"
+#include "cholesky/gpu/levels.hpp"
 
 namespace yoke::cholesky::gpu {
 namespace {
 
-/// Cuts the postorder into the longest runs that fit a slot, and gives each node its place in it.
+/// Cuts the postorder into the longest runs that fit a slot.
 void cut_segments(const Symbolic& symbolic, Index slot_entries, Plan& plan) {
-  plan.lists.nodes.reserve(symbolic.count());
-  for (Vertex s = 0; s < symbolic.count(); ++s) {
-    const Supernode& node = symbolic.supernodes[s];
-    const Index end = node.offset + node.size();
-    const auto used = [&](const Segment& in) { return in.slot_offset() + end - in.values.begin; };
-    if (plan.segments.empty() || used(plan.segments.back()) > slot_entries) {
-      plan.segments.push_back(
-          {.supernodes = {s}, .values = {node.offset}, .columns = {node.first}});
-    }
-    Segment& segment = plan.segments.back();
-    segment.supernodes.end = s + 1;
-    segment.values.end = end;
-    segment.columns.end = node.end();
-    plan.slot_entries = std::max(plan.slot_entries, round_up(used(segment), 4));
-    plan.lists.nodes.push_back({used(segment) - node.size(), node.first_row, plan.sum_count,
-                                node.first, node.width, node.below, node.stride});
-    plan.sum_count += node.below;
-  }
-}
-
-void place_entries(const Symbolic& symbolic, Lists& lists) {
-  lists.entries.reserve(symbolic.placements.size());
-  lists.diagonals.reserve(symbolic.n());
-  for (const Node& node : lists.nodes) {
-    for (int j = 0; j < node.width; ++j) {
-      const Index column = node.offset + Index{j} * node.stride;
-      lists.diagonals.push_back(column + j);
-      for (const Placement placement : symbolic.placements_in(node.first + j)) {
-        lists.entries.push_back({placement.source(), column + j + placement.drop()});
-      }
-    }
-  }
-}
-
-/// For each row of the matrix, the sums that the supernodes with that row leave for it.
-void list_row_sums(const Symbolic& symbolic, Lists& lists) {
-  fill_lists(symbolic.n(), lists.row_starts, lists.row_sums, [&](auto emit) {
-    Index sum = 0;
-    for (const Supernode& node : symbolic.supernodes) {
-      for (const Vertex row : symbolic.rows_below(node)) emit(row, sum++);
-    }
-  });
-}
-
-/// A segment's supernodes by their height within it. A level lists its widest first: their blocks
-/// take longest, and so should start soonest.
-class Levels {
- public:
-  Levels(const Symbolic& symbolic, Range supernodes) {
-    std::vector<Vertex> heights(supernodes.size());
-    for (Index s = supernodes.begin; s < supernodes.end; ++s) {
-      const Vertex parent = symbolic.supernodes[s].parent;
-      if (parent == none || parent >= supernodes.end) continue;
-      Vertex& above = heights[parent - supernodes.begin];
-      above = std::max(above, heights[s - supernodes.begin] + 1);
-    }
-    fill_lists(std::ranges::max(heights) + 1, starts_, members_, [&](auto emit) {
-      for (Index k = 0; k < supernodes.size(); ++k) {
-        emit(heights[k], static_cast<Vertex>(supernodes.begin + k));
-      }
+  const std::span<const Supernode> nodes = symbolic.supernodes;
+  for (auto first = nodes.begin(); first != nodes.end();) {
+    Segment segment{.values = {first->offset}};
+    const auto used_with = [&](const Supernode& node) {
+      return segment.slot_offset() + node.offset + node.size() - segment.values.begin;
+    };
+    const auto end = std::partition_point(first + 1, nodes.end(), [&](const Supernode& node) {
+      return used_with(node) <= slot_entries;
     });
-    for (Index level = 0; level < count(); ++level) {
-      std::stable_sort(members_.begin() + starts_[level], members_.begin() + starts_[level + 1],
-                       [&](Vertex a, Vertex b) {
-                         return symbolic.supernodes[a].width > symbolic.supernodes[b].width;
-                       });
-    }
-  }
-
-  [[nodiscard]] Index count() const { return std::ssize(starts_) - 1; }
-  [[nodiscard]] std::span<const Vertex> operator[](Index level) const {
-    return {members_.data() + starts_[level], members_.data() + starts_[level + 1]};
-  }
-
- private:
-  std::vector<Index> starts_;
-  std::vector<Vertex> members_;
-};
-
-/// Lists the chunks of one level's squares in step with each other. Then the warps that are at work
-/// at any one time are spread over all the supernodes, and not queued up behind one diagonal.
-void list_square_chunks(std::span<const Vertex> level, bool forward, Lists& lists) {
-  for (int step = 0; step * Chunk::size < lists.nodes[level.front()].width; ++step) {
-    for (const Vertex s : level) {
-      const auto chunks = static_cast<int>(ceil_div(lists.nodes[s].width, Chunk::size));
-      if (step >= chunks) break;
-      lists.chunks.push_back({s, (forward ? step : chunks - 1 - step) * Chunk::size});
-    }
+    const Supernode& last = end[-1];
+    segment.supernodes = {first - nodes.begin(), end - nodes.begin()};
+    segment.values.end = last.offset + last.size();
+    segment.columns = {first->first, last.end()};
+    plan.slot_entries = std::max(plan.slot_entries, round_up(used_with(last), 4));
+    plan.segments.push_back(segment);
+    first = end;
   }
 }
 
-void list_chunks(const Levels& levels, Segment& segment, Lists& lists) {
-  segment.forward_chunks.begin = std::ssize(lists.chunks);
-  for (Index level = 0; level < levels.count(); ++level) {
-    list_square_chunks(levels[level], true, lists);
-    for (const Vertex s : levels[level]) {
-      const Node& node = lists.nodes[s];
-      for (int row = 0; row < node.below; row += Chunk::size) {
-        lists.chunks.push_back({s, node.width + row});
-      }
+/// Gives some supernodes, and their columns' diagonals, their places in a slot.
+void lay_out(const Symbolic& symbolic, Range supernodes, Index first_sum, Plan& plan) {
+  auto segment = plan.segments.begin();
+  for (Index s = supernodes.begin; s < supernodes.end; ++s) {
+    while (s >= segment->supernodes.end) ++segment;
+    const Supernode& node = symbolic.supernodes[s];
+    const Index offset = segment->slot_offset() + node.offset - segment->values.begin;
+    plan.lists.nodes[s] = {offset,     node.first_row, first_sum,  node.first,
+                           node.width, node.below,     node.stride};
+    for (Index j = 0; j < node.width; ++j) {
+      plan.lists.diagonals[node.first + j] = offset + j * (node.stride + 1);
     }
+    first_sum += node.below;
   }
-  segment.forward_chunks.end = segment.backward_chunks.begin = std::ssize(lists.chunks);
-  for (Index level = levels.count() - 1; level >= 0; --level) {
-    list_square_chunks(levels[level], false, lists);
-  }
-  segment.backward_chunks.end = std::ssize(lists.chunks);
 }
 
-/// Has each earlier segment that updates this one visit it.
-void add_visits(const Symbolic& symbolic, Segment& segment, LaunchBuilder& builder, Plan& plan) {
+/// The supernodes of earlier segments that update this one, in order.
+std::vector<Vertex> visitors_of(const Symbolic& symbolic, const Segment& segment) {
   std::vector<Vertex> sources;
+  if (segment.supernodes.begin == 0) return sources;
   for (Index k = symbolic.update_starts[segment.supernodes.begin];
        k < symbolic.update_starts[segment.supernodes.end]; ++k) {
     const Vertex source = symbolic.updates[k].source;
@@ -130,16 +58,165 @@ void add_visits(const Symbolic& symbolic, Segment& segment, LaunchBuilder& build
   }
   std::ranges::sort(sources);
   sources.erase(std::ranges::unique(sources).begin(), sources.end());
-
-  auto next = sources.begin();
-  for (Index visitor = 0; next != sources.end(); ++visitor) {
-    const auto last = std::lower_bound(next, sources.end(), plan.segments[visitor].supernodes.end);
-    if (last == next) continue;
-    const Index first_launch = std::ssize(plan.launches);
-    builder.update({std::exchange(next, last), last}, segment.columns, plan.slot_entries);
-    segment.visits.push_back({visitor, {first_launch, std::ssize(plan.launches)}});
-  }
+  return sources;
 }
+
+class Planner {
+ public:
+  Planner(const Symbolic& symbolic, const Limits& limits, int threads)
+      : symbolic_(symbolic), limits_(limits), threads_(threads) {}
+
+  Plan plan() && {
+    plan_.sum_count = symbolic_.total_below;
+    cut_segments(symbolic_, limits_.slot_entries, plan_);
+    lay_out_and_sort();
+    for (Index segment = 0; segment < std::ssize(plan_.segments); ++segment) add_pieces(segment);
+
+    for_each_task(std::ssize(pieces_), threads_, [&](Index k, int) {
+      LaunchBuilder counter(symbolic_, limits_, plan_);
+      build(pieces_[k], counter);
+      pieces_[k].cursor = counter.cursor();
+      pieces_[k].tally = counter.tally();
+      pieces_[k].scratch_entries = counter.scratch_entries();
+    });
+    const Cursor total = make_room();
+    Array<Band> bands(total.bands);
+    for_each_task(std::ssize(pieces_), threads_, [&](Index k, int) {
+      LaunchBuilder writer(symbolic_, limits_, plan_);
+      writer.write_from(pieces_[k].cursor, bands);
+      build(pieces_[k], writer);
+    });
+    for (const Launch& launch : plan_.launches) plan_.flops += launch.flops;
+    list_assembly(symbolic_, bands, total.scatters, plan_, threads_);
+    return std::move(plan_);
+  }
+
+ private:
+  enum class Stage : std::uint8_t { visit, eliminate, forward, backward };
+
+  /// What one builder lists: some steps of one stage of a segment. The steps of a visit are the
+  /// segment's visitors, those of a sweep are its levels, and to eliminate a level takes two.
+  struct Piece {
+    Index segment;
+    Stage stage;
+    Range steps;
+    Cursor cursor;  ///< its size, and then its start
+    Tally tally;
+    Index scratch_entries = 0;
+  };
+
+  struct Members {
+    Levels levels;
+    std::vector<Vertex> visitors;
+  };
+
+  void lay_out_and_sort() {
+    const Index parts = parts_for(threads_);
+    const auto part = [&](Index k) { return even_part(symbolic_.count(), parts, k); };
+    std::vector<Index> first_sums(parts + 1);
+    for_each_task(parts, threads_, [&](Index k, int) {
+      const Range range = part(k);
+      Index sums = 0;
+      for (Index s = range.begin; s < range.end; ++s) sums += symbolic_.supernodes[s].below;
+      first_sums[k] = sums;
+    });
+    sizes_to_starts(first_sums, 1);
+
+    const Index segments = std::ssize(plan_.segments);
+    members_.resize(segments);
+    plan_.lists.nodes.resize(symbolic_.count());
+    plan_.lists.diagonals.resize(symbolic_.n());
+    for_each_task(segments + parts, threads_, [&](Index k, int) {
+      if (k >= segments)
+        return lay_out(symbolic_, part(k - segments), first_sums[k - segments], plan_);
+      const Segment& segment = plan_.segments[k];
+      members_[k] = {Levels(symbolic_, segment.supernodes), visitors_of(symbolic_, segment)};
+    });
+  }
+
+  void add_pieces(Index segment) {
+    const auto& [levels, visitors] = members_[segment];
+    for (Index earlier = 0, first = 0; first < std::ssize(visitors); ++earlier) {
+      const Index end = std::ranges::lower_bound(visitors, plan_.segments[earlier].supernodes.end) -
+                        visitors.begin();
+      if (end == first) continue;
+      pieces_.push_back({segment, Stage::visit, {std::exchange(first, end), end}});
+      plan_.segments[segment].visits.push_back({.segment = earlier});
+    }
+    // The lowest levels are by far the largest, so the pieces start short and grow.
+    const auto add = [&](Stage stage, Index steps) {
+      for (Index first = 0, end = 0; first < steps; first = end) {
+        end = std::min(steps, first + 1 + first / 32);
+        pieces_.push_back({segment, stage, {first, end}});
+      }
+    };
+    add(Stage::eliminate, 2 * levels.count());
+    add(Stage::forward, levels.count());
+    add(Stage::backward, levels.count());
+  }
+
+  void build(const Piece& piece, LaunchBuilder& builder) const {
+    const auto& [levels, visitors] = members_[piece.segment];
+    const Range columns = plan_.segments[piece.segment].columns;
+    if (piece.stage == Stage::visit) {
+      return builder.update(std::span(visitors).subspan(piece.steps.begin, piece.steps.size()),
+                            columns, plan_.slot_entries);
+    }
+    for (Index step = piece.steps.begin; step < piece.steps.end; ++step) {
+      if (piece.stage == Stage::forward) {
+        builder.sweep(levels[step], true);
+      } else if (piece.stage == Stage::backward) {
+        builder.sweep(levels[levels.count() - 1 - step], false);
+      } else if (step % 2 == 0) {
+        builder.factor(levels[step / 2]);
+      } else {
+        builder.update(levels[step / 2], columns, 0);
+      }
+    }
+  }
+
+  /// Turns the pieces' sizes into their starts, and tells each segment where its pieces lie.
+  Cursor make_room() {
+    Cursor total;
+    for (Piece& piece : pieces_) {
+      const Cursor size = std::exchange(piece.cursor, total);
+      total += size;
+      note_extent(piece, total);
+      plan_.tally += piece.tally;
+      plan_.scratch_entries = std::max(plan_.scratch_entries, piece.scratch_entries);
+    }
+    plan_.launches.resize(total.launches);
+    plan_.large_products.resize(total.large_products);
+    plan_.lists.strips.resize(total.strips);
+    plan_.lists.products.resize(total.products);
+    plan_.lists.blocks.resize(total.blocks);
+    plan_.lists.chunks.resize(total.chunks);
+    return total;
+  }
+
+  void note_extent(const Piece& piece, const Cursor& end) {
+    Segment& segment = plan_.segments[piece.segment];
+    const auto extend = [&](Range& range, Index Cursor::* list) {
+      range = {range.empty() ? piece.cursor.*list : range.begin, end.*list};
+    };
+    if (piece.stage == Stage::visit) {
+      const auto is_unset = [](const Visit& visit) { return visit.launches.empty(); };
+      extend(std::ranges::find_if(segment.visits, is_unset)->launches, &Cursor::launches);
+    } else if (piece.stage == Stage::eliminate) {
+      extend(segment.launches, &Cursor::launches);
+    } else {
+      extend(piece.stage == Stage::forward ? segment.forward_chunks : segment.backward_chunks,
+             &Cursor::chunks);
+    }
+  }
+
+  const Symbolic& symbolic_;
+  const Limits& limits_;
+  int threads_;
+  Plan plan_;
+  std::vector<Members> members_;  ///< of each segment
+  std::vector<Piece> pieces_;
+};
 
 }  // namespace
 
@@ -147,32 +224,13 @@ double Lists::bytes() const {
   const auto total = [](const auto&... lists) {
     return (real_product(lists.size(), sizeof(lists.front())) + ...);
   };
-  return total(entries, diagonals, strips, products, blocks, targets, terms, places, nodes, chunks,
+  return total(diagonals, strips, products, blocks, targets, terms, places, nodes, chunks,
                row_starts, row_sums);
 }
 
-Plan make_plan(const Symbolic& symbolic, const Limits& limits) {
-  Plan plan;
-  cut_segments(symbolic, limits.slot_entries, plan);
-  place_entries(symbolic, plan.lists);
-  list_row_sums(symbolic, plan.lists);
-
-  LaunchBuilder builder(symbolic, limits, plan);
-  for (Segment& segment : plan.segments) {
-    segment.entries = {symbolic.placement_starts[segment.columns.begin],
-                       symbolic.placement_starts[segment.columns.end]};
-    add_visits(symbolic, segment, builder, plan);
-    const Levels levels(symbolic, segment.supernodes);
-    segment.launches.begin = std::ssize(plan.launches);
-    for (Index level = 0; level < levels.count(); ++level) {
-      builder.factor(levels[level]);
-      builder.update(levels[level], segment.columns, 0);
-    }
-    segment.launches.end = std::ssize(plan.launches);
-    list_chunks(levels, segment, plan.lists);
-  }
-  plan.lists.targets.push_back({0, std::ssize(plan.lists.terms)});
-  return plan;
+Plan make_plan(const Symbolic& symbolic, const Limits& limits, int threads) {
+  return Planner(symbolic, limits, threads_for(symbolic.n() + 4 * symbolic.total_below, threads))
+      .plan();
 }
 
 }  // namespace yoke::cholesky::gpu

@@ -41,7 +41,6 @@ struct Segment {
   Range supernodes;
   Range values;  ///< in the whole factor
   Range columns;
-  Range entries;
   std::vector<Visit> visits;
   Range launches;
   Range forward_chunks;
@@ -51,21 +50,20 @@ struct Segment {
   [[nodiscard]] Index slot_offset() const { return values.begin % 4; }
 };
 
-/// What goes to the device.
+/// What goes to the device, beside the order, rows and placements of the `Symbolic`.
 struct Lists {
-  std::vector<Entry> entries;
-  std::vector<Index> diagonals;
-  std::vector<Strip> strips;
-  std::vector<Product> products;
-  std::vector<Block> blocks;
-  std::vector<Target> targets;  ///< with one more at the end
-  std::vector<Term> terms;
-  std::vector<int> places;
+  Array<Index> diagonals;
+  Array<Strip> strips;
+  Array<Product> products;
+  Array<Block> blocks;
+  Array<Target> targets;  ///< with one more at the end
+  Array<Term> terms;
+  Array<int> places;
 
-  std::vector<Node> nodes;
-  std::vector<Chunk> chunks;
-  std::vector<Index> row_starts;
-  std::vector<Index> row_sums;
+  Array<Node> nodes;
+  Array<Chunk> chunks;
+  Array<Index> row_starts;
+  Array<Index> row_sums;
 
   [[nodiscard]] double bytes() const;
 };
@@ -78,8 +76,8 @@ struct Limits {
 
 struct Plan {
   Lists lists;
-  std::vector<Product> large_products;
-  std::vector<Launch> launches;
+  Array<Product> large_products;
+  Array<Launch> launches;
   std::vector<Segment> segments;
   Index slot_entries = 0;
   Index scratch_entries = 0;
@@ -90,6 +88,7 @@ struct Plan {
   [[nodiscard]] bool spills() const { return segments.size() > 1; }
 };
 
-Plan make_plan(const Symbolic& symbolic, const Limits& limits);
+/// The plan is the same for any number of threads.
+Plan make_plan(const Symbolic& symbolic, const Limits& limits, int threads = 1);
 
 }  // namespace yoke::cholesky::gpu

@@ -1,56 +1,50 @@
 #pragma once
 
-#include <memory>
+#include <cstddef>
+#include <optional>
 #include <span>
 
-#include "cholesky/gpu/plan.hpp"
+#include "cholesky/engine.hpp"
+#include "cholesky/gpu/budget.hpp"
 #include "device/buffer.hpp"
-#include "device/context_state.hpp"
 
 namespace yoke::cholesky::gpu {
 
-/// A copy of a list in device memory. The original must stay until the high queue has taken it.
+/// An array in device memory that someone else owns.
 template <class Item>
-class Uploaded {
- public:
-  Uploaded(device::Device& device, std::span<const Item> items)
-      : buffer_(device, std::ssize(items)), count_(std::ssize(items)) {
-    device.queue(device::Priority::high)
-        .copy(device::Copy::array(items.data(), buffer_.data(), count_));
-  }
+struct Slice {
+  Item* items = nullptr;
 
-  [[nodiscard]] const Item* data() const { return buffer_.data(); }
-  [[nodiscard]] List<Item> part(Range range) const { return {data() + range.begin, range.size()}; }
-
- private:
-  device::Buffer<Item> buffer_;
-  Index count_;
+  [[nodiscard]] Item* data() const { return items; }
+  [[nodiscard]] List<Item> part(Range range) const { return {items + range.begin, range.size()}; }
 };
 
-/// All that a factorization keeps in memory from one call to the next.
+/// Queues a copy to the job's device. The original must stay until the high queue has taken it.
+template <class Item>
+void upload(const Job& job, const Item* from, Item* to, Index count) {
+  job.device.queue(device::Priority::high)
+      .upload(device::Copy::array(from, to, count), job.context.host().info().units);
+}
+
+/// All that a factorization keeps in memory from one call to the next. On the device it is one
+/// allocation, since each takes the driver as long as a small factorization.
 template <class T>
-struct Resident {
-  Resident(ContextState& context, device::Device& gpu, const Symbolic& symbolic, const Plan& plan)
-      : slots(gpu, plan.slot_entries * (plan.spills() ? 2 : 1)),
-        scratch(gpu, plan.scratch_entries),
-        pivots(gpu, symbolic.n()),
-        arrivals(gpu, symbolic.n()),
-        word(gpu, 1),
-        spilled(context.host(), plan.spills() ? symbolic.stored_entries : 0),
-        order(gpu, symbolic.order),
-        rows(gpu, symbolic.rows),
-        entries(gpu, plan.lists.entries),
-        diagonals(gpu, plan.lists.diagonals),
-        strips(gpu, plan.lists.strips),
-        products(gpu, plan.lists.products),
-        blocks(gpu, plan.lists.blocks),
-        targets(gpu, plan.lists.targets),
-        terms(gpu, plan.lists.terms),
-        places(gpu, plan.lists.places),
-        nodes(gpu, plan.lists.nodes),
-        chunks(gpu, plan.lists.chunks),
-        row_starts(gpu, plan.lists.row_starts),
-        row_sums(gpu, plan.lists.row_sums) {}
+class Resident {
+ public:
+  Resident(const Job& job, const Plan& plan)
+      : spilled(job.context.host(), plan.spills() ? job.plan.stored_entries : 0) {
+    Index bytes = 0;
+    const auto take = [&]<class Item>(Slice<Item>& slice, Index count, const Item* contents) {
+      if (memory_) {
+        slice.items = reinterpret_cast<Item*>(memory_->data() + bytes);
+        if (contents != nullptr) upload(job, contents, slice.items, count);
+      }
+      bytes += round_up(count * Index{sizeof(Item)}, array_alignment);
+    };
+    for_each_array(job, plan, take);
+    memory_.emplace(job.device, std::exchange(bytes, 0));
+    for_each_array(job, plan, take);
+  }
 
   /// The copies of a segment between the host and the slot that starts at `slot_start`.
   [[nodiscard]] device::Copy fetch(const Segment& segment, Index slot_start) const {
@@ -63,27 +57,68 @@ struct Resident {
                                   spilled.data() + segment.values.begin, segment.values.size());
   }
 
-  device::Buffer<T> slots;
-  device::Buffer<T> scratch;
-  device::Buffer<Real<T>> pivots;
-  device::Buffer<unsigned> arrivals;
-  device::Buffer<unsigned> word;  ///< a flag or a counter, for whichever kernel is running
-  device::Buffer<T> spilled;      ///< on the host
+  device::Buffer<T> spilled;  ///< on the host
 
-  Uploaded<Vertex> order;
-  Uploaded<Vertex> rows;
-  Uploaded<Entry> entries;
-  Uploaded<Index> diagonals;
-  Uploaded<Strip> strips;
-  Uploaded<Product> products;
-  Uploaded<Block> blocks;
-  Uploaded<Target> targets;
-  Uploaded<Term> terms;
-  Uploaded<int> places;
-  Uploaded<Node> nodes;
-  Uploaded<Chunk> chunks;
-  Uploaded<Index> row_starts;
-  Uploaded<Index> row_sums;
+  Slice<T> slots;
+  Slice<T> scratch;
+  Slice<T> values;   ///< for a matrix on the host
+  Slice<T> vectors;  ///< for a solve with one right-hand side
+  Slice<Real<T>> pivots;
+  Slice<unsigned> arrivals;
+  Slice<unsigned> word;  ///< a flag or a counter, for whichever kernel is running
+
+  Slice<Vertex> order;
+  Slice<Vertex> rows;
+  Slice<Index> placement_starts;
+  Slice<Placement> placements;
+  Slice<Index> diagonals;
+  Slice<Strip> strips;
+  Slice<Product> products;
+  Slice<Block> blocks;
+  Slice<Target> targets;
+  Slice<Term> terms;
+  Slice<int> places;
+  Slice<Node> nodes;
+  Slice<Chunk> chunks;
+  Slice<Index> row_starts;
+  Slice<Index> row_sums;
+
+ private:
+  /// Calls `take(slice, count, contents)`, with null contents for a work array.
+  template <class Take>
+  void for_each_array(const Job& job, const Plan& plan, Take take) {
+    const auto work = [&]<class Item>(Slice<Item>& slice, Index count) {
+      take(slice, count, static_cast<const Item*>(nullptr));
+    };
+    const auto list = [&](auto& slice, const auto& items) {
+      take(slice, std::ssize(items), items.data());
+    };
+    const Symbolic& symbolic = job.plan;
+    work(slots, plan.slot_entries * (plan.spills() ? 2 : 1));
+    work(scratch, plan.scratch_entries);
+    work(values, job.pattern.entries());
+    work(vectors, entries_per_right_hand_side(symbolic));
+    work(pivots, symbolic.n());
+    work(arrivals, symbolic.n());
+    work(word, 1);
+    list(order, symbolic.order);
+    list(rows, symbolic.rows);
+    list(placement_starts, symbolic.placement_starts);
+    list(placements, symbolic.placements);
+    list(diagonals, plan.lists.diagonals);
+    list(strips, plan.lists.strips);
+    list(products, plan.lists.products);
+    list(blocks, plan.lists.blocks);
+    list(targets, plan.lists.targets);
+    list(terms, plan.lists.terms);
+    list(places, plan.lists.places);
+    list(nodes, plan.lists.nodes);
+    list(chunks, plan.lists.chunks);
+    list(row_starts, plan.lists.row_starts);
+    list(row_sums, plan.lists.row_sums);
+  }
+
+  std::optional<device::Buffer<std::byte>> memory_;
 };
 
 }  // namespace yoke::cholesky::gpu

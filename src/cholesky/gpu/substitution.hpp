@@ -24,11 +24,11 @@ class Substitution {
   /// `spare_bytes` may be spent on taking more than one right-hand side at a time.
   void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps, double spare_bytes) {
     constexpr Index most_columns = 8;
-    const Index per_column = 3 * n_ + plan_.sum_count;
-    const double affordable = 1 + spare_bytes / real_product(per_column, sizeof(T));
+    const Index per_column = entries_per_right_hand_side(job_.plan);
+    const double affordable = spare_bytes / real_product(per_column, sizeof(T));
     const auto wanted = static_cast<Index>(std::min<double>(affordable, most_columns));
     if (columns_ < std::min(wanted, b.cols)) {
-      columns_ = 0;
+      columns_ = 1;
       storage_.reset();
       storage_ =
           std::make_unique<device::Buffer<T>>(job_.device, std::min(wanted, b.cols) * per_column);
@@ -44,7 +44,8 @@ class Substitution {
  private:
   /// The storage holds three blocks of vectors, and then the sums.
   [[nodiscard]] BasicMatrix<T> vectors(int block, Index cols) const {
-    return {storage_->data() + block * n_ * cols, n_, cols, n_};
+    T* const storage = storage_ ? storage_->data() : resident_.vectors.data();
+    return {storage + block * n_ * cols, n_, cols, n_};
   }
 
   void solve_part(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) {
@@ -52,7 +53,7 @@ class Substitution {
     if (memory == Memory::host) {
       given = vectors(0, b.cols);
       if (b.by_rows()) given = {given.data, n_, b.cols, b.cols, Order::by_rows};
-      queue_.copy(device::Copy::matrix(b, given));
+      queue_.upload(device::Copy::matrix(b, given), job_.context.host().info().units);
     }
     BasicMatrix<T> current = vectors(1, b.cols);
     BasicMatrix<T> other = vectors(2, b.cols);
@@ -110,8 +111,8 @@ class Substitution {
   Kernels<T>& kernels_;
   device::Queue& queue_;
   Index n_;
-  Index columns_ = 0;
-  std::unique_ptr<device::Buffer<T>> storage_;
+  Index columns_ = 1;
+  std::unique_ptr<device::Buffer<T>> storage_;  ///< for more than one column
 };
 
 }  // namespace yoke::cholesky::gpu

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "cholesky/placement.hpp"
 #include "cholesky/sweeps.hpp"
 #include "core/matrix.hpp"
 #include "core/scalar.hpp"
@@ -35,10 +36,13 @@ struct Arrays {
   bool ldl;
 };
 
-/// factor[target] = values[source], or the conjugate of values[~source].
-struct Entry {
-  Index source;
-  Index target;
+/// The matrix's entries in some columns. Column k has the placements from starts[k] to
+/// starts[k + 1], and each sets factor[diagonals[k] + drop] to values[source], or to the conjugate
+/// of values[~source].
+struct Entries {
+  List<Index> diagonals;
+  const Index* starts;
+  const Placement* placements;
 };
 
 /// A few columns, all of whose updates are in: factor their square, and solve for the rows below.

@@ -111,7 +111,7 @@ class CudaRuntime final : public device::Backend {
 }  // namespace
 }  // namespace yoke::cuda
 
-extern "C" YOKE_API yoke::device::Backend* yoke_backend_v1() {
+extern "C" YOKE_API yoke::device::Backend* yoke_backend_v2() {
   static yoke::cuda::CudaRuntime runtime;
   return &runtime;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/units.hpp"
+#include "device/cuda/staging.hpp"
 #include "device/cuda/status.hpp"
 
 namespace yoke::cuda {
@@ -132,6 +133,16 @@ class CudaQueue final : public device::Queue {
           "copy");
   }
 
+  void upload(const device::Copy& from_host, int threads) override {
+    constexpr std::size_t least_staged_bytes = std::size_t{1} << 19;
+    if (threads == 1 || from_host.lines != 1 || from_host.line_bytes < least_staged_bytes) {
+      return copy(from_host);
+    }
+    const Current current(device_);
+    if (!staging_) staging_ = std::make_unique<Staging>();
+    staging_->send(*this, from_host, threads);
+  }
+
   void fill(void* memory, unsigned char byte, std::size_t bytes) override {
     const Current current(device_);
     check(cudaMemsetAsync(memory, byte, bytes, stream()), "fill memory");
@@ -163,6 +174,7 @@ class CudaQueue final : public device::Queue {
  private:
   Device& device_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<Staging> staging_;
 };
 
 class CudaDevice final : public Device {

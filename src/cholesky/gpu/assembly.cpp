@@ -1,0 +1,223 @@
+// Threads take runs of the supernodes that are updated, twice: to count what each run adds to each
+// list and each scatter, and then to write it.
+
+#include "cholesky/gpu/assembly.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/lists.hpp"
+
+namespace yoke::cholesky::gpu {
+namespace {
+
+class AssemblyLister {
+ public:
+  AssemblyLister(const Symbolic& symbolic, Index scatters, Plan& plan, int threads)
+      : symbolic_(symbolic),
+        plan_(plan),
+        lists_(plan.lists),
+        threads_(threads),
+        // A path has nearly as many scatters as terms, and no room for a share of each in each run.
+        runs_(std::clamp<Index>(plan.sum_count / (scatters + 1), 1, 2 * parts_for(threads) - 1)),
+        scatters_(scatters),
+        shares_(std::ssize(runs_) * scatters),
+        positions_(Index{threads} * symbolic.n()) {}
+
+  void list(std::span<const Band> bands) {
+    sort_by_source(bands);
+    for_each_run([&](Index run, int) { count(run); });
+    make_room();
+    for_each_run([&](Index run, int thread) { write(run, thread); });
+  }
+
+ private:
+  /// What a run adds to the lists that go by columns, and then where.
+  struct Run {
+    Index places = 0;
+    Index sums = 0;
+  };
+
+  /// Likewise, to one scatter.
+  struct Share {
+    Index targets;
+    Index terms;
+    Vertex last_column;
+  };
+
+  /// What one row below a source brings to the column of that number.
+  struct Arrival {
+    Term term;
+    Index sum;
+    int scatter;
+  };
+
+  /// The arrivals at one supernode, by its columns and then by their sources.
+  struct Arrivals {
+    Array<Index> starts;
+    Array<Arrival> items;
+
+    [[nodiscard]] std::span<const Arrival> at(int column) const {
+      return {items.data() + starts[column], items.data() + starts[column + 1]};
+    }
+  };
+
+  /// The last have the longest updates, so they start first.
+  template <class Visit>
+  void for_each_run(Visit visit) const {
+    for_each_task(std::ssize(runs_), threads_,
+                  [&](Index k, int thread) { visit(std::ssize(runs_) - 1 - k, thread); });
+  }
+
+  [[nodiscard]] Range supernodes_of(Index run) const {
+    return balanced_part(symbolic_.update_starts, std::ssize(runs_), run);
+  }
+
+  std::span<Share> shares_of(Index run) {
+    return std::span(shares_).subspan(run * scatters_, scatters_);
+  }
+
+  void sort_by_source(std::span<const Band> bands) {
+    const int threads = threads_for(std::ssize(bands), threads_);
+    const Parts parts{std::vector<Range>(threads, {0, symbolic_.count()}), std::ssize(bands)};
+    fill_lists(symbolic_.count(), parts, threads, band_starts_, bands_, [&](Index part, auto emit) {
+      const Range range = even_part(std::ssize(bands), threads, part);
+      for (const Band& band : bands.subspan(range.begin, range.size())) emit(band.source, band);
+    });
+  }
+
+  /// The places of the updates' rows follow each other from `first_place`.
+  void collect(Vertex s, Index first_place, Arrivals& arrivals) const {
+    const Node& target = lists_.nodes[s];
+    fill_lists(target.width, arrivals.starts, arrivals.items, [&](auto emit) {
+      Index place = first_place;
+      for (const auto [source, begin, end] : symbolic_.updates_to(s)) {
+        const Node node = lists_.nodes[source];
+        const Vertex* const rows = symbolic_.rows.data() + node.first_row;
+        const Band* band = &bands_[band_starts_[source]];
+        for (int j = begin; j < end; ++j) {
+          while (j >= band->first + band->cols) ++band;
+          const int diagonal = band->offset + (j - band->first) * (band->stride + 1);
+          emit(rows[j] - target.first, Arrival{{place + j - begin, diagonal, node.below - j},
+                                               node.first_sum + j,
+                                               band->scatter});
+        }
+        place += node.below - begin;
+      }
+    });
+  }
+
+  void count(Index run) {
+    const std::span<Share> shares = shares_of(run);
+    std::ranges::fill(shares, Share{0, 0, none});
+    const Range range = supernodes_of(run);
+    Arrivals arrivals;
+    Run size;
+    for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
+      if (symbolic_.updates_to(s).empty()) continue;
+      const Node node = lists_.nodes[s];
+      collect(s, 0, arrivals);
+      for (int j = 0; j < node.width; ++j) {
+        for (const Arrival& arrival : arrivals.at(j)) {
+          Share& share = shares[arrival.scatter];
+          share.targets += std::exchange(share.last_column, node.first + j) != node.first + j;
+          ++share.terms;
+        }
+      }
+      size.sums += std::ssize(arrivals.items);
+      for (const Update& update : symbolic_.updates_to(s)) {
+        size.places += lists_.nodes[update.source].below - update.begin;
+      }
+    }
+    runs_[run] = size;
+  }
+
+  void make_room() {
+    Run total;
+    for (Run& run : runs_) {
+      const Run size = std::exchange(run, total);
+      total = {total.places + size.places, total.sums + size.sums};
+    }
+    Share next{0, 0, none};
+    Index scatter = 0;
+    for (Launch& launch : plan_.launches) {
+      if (launch.kind != Launch::Kind::scatter) continue;
+      launch.blocks.begin = next.targets;
+      for (Index run = 0; run < std::ssize(runs_); ++run) {
+        const Share size = std::exchange(shares_of(run)[scatter], next);
+        next.targets += size.targets;
+        next.terms += size.terms;
+      }
+      launch.blocks.end = next.targets;
+      ++scatter;
+    }
+    lists_.places.resize(total.places);
+    lists_.row_sums.resize(total.sums);
+    lists_.row_starts.resize(symbolic_.n() + 1);
+    lists_.row_starts.back() = total.sums;
+    lists_.terms.resize(next.terms);
+    lists_.targets.resize(next.targets + 1);
+    lists_.targets.back() = {0, next.terms};
+  }
+
+  void write(Index run, int thread) {
+    const std::span<Share> shares = shares_of(run);
+    const Range range = supernodes_of(run);
+    Arrivals arrivals;
+    Run at = runs_[run];
+    for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
+      const Node node = lists_.nodes[s];
+      if (symbolic_.updates_to(s).empty()) {
+        std::fill_n(&lists_.row_starts[node.first], node.width, at.sums);
+        continue;
+      }
+      collect(s, at.places, arrivals);
+      for (int j = 0; j < node.width; ++j) {
+        lists_.row_starts[node.first + j] = at.sums;
+        for (const Arrival& arrival : arrivals.at(j)) {
+          Share& share = shares[arrival.scatter];
+          if (std::exchange(share.last_column, node.first + j) != node.first + j) {
+            lists_.targets[share.targets++] = {node.offset + Index{j} * node.stride, share.terms};
+          }
+          lists_.terms[share.terms++] = arrival.term;
+          lists_.row_sums[at.sums++] = arrival.sum;
+        }
+      }
+      at.places = write_places(s, at.places, &positions_[Index{thread} * symbolic_.n()]);
+    }
+  }
+
+  /// For each update to a supernode, the places of its rows in the panel. Returns their end.
+  Index write_places(Vertex s, Index first, Vertex* positions) {
+    const Supernode& target = symbolic_.supernodes[s];
+    symbolic_.mark_positions(target, {0, target.height()}, positions);
+    int* place = lists_.places.data() + first;
+    for (const Update& update : symbolic_.updates_to(s)) {
+      const Node node = lists_.nodes[update.source];
+      const Vertex* const rows = symbolic_.rows.data() + node.first_row;
+      for (int i = update.begin; i < node.below; ++i) *place++ = positions[rows[i]];
+    }
+    return place - lists_.places.data();
+  }
+
+  const Symbolic& symbolic_;
+  Plan& plan_;
+  Lists& lists_;
+  int threads_;
+  std::vector<Run> runs_;
+  Index scatters_;
+  Array<Share> shares_;
+  Array<Vertex> positions_;  ///< for each thread
+  Array<Index> band_starts_;
+  Array<Band> bands_;
+};
+
+}  // namespace
+
+void list_assembly(const Symbolic& symbolic, std::span<const Band> bands, Index scatters,
+                   Plan& plan, int threads) {
+  AssemblyLister(symbolic, scatters, plan, threads).list(bands);
+}
+
+}  // namespace yoke::cholesky::gpu
