@@ -9,6 +9,10 @@ endif()
 # read/compare.py runs this beside SciPy.
 yoke_add_program(time-read read/main.cpp USES yoke_io)
 
+if(METIS_FOUND)
+  yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
+endif()
+
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 find_library(CHOLMOD_LIBRARY cholmod)
 if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)

@@ -38,7 +38,8 @@ void list_models(Invocation& invocation) {
   }
   invocation.print(
       "\nEntries are those of the lower triangle. Write a matrix with `yoke gallery NAME -o FILE`,"
-      "\nor name it as an input: gallery:cube,grid=20x20x5,r2=2,dof=3,seed=1, gallery:web,n=5000\n");
+      "\nor name it as an input: gallery:cube,grid=20x20x5,r2=2,dof=3,seed=1, "
+      "gallery:web,n=5000\n");
 }
 
 class GalleryCommand final : public Command {
@@ -76,8 +77,8 @@ class GalleryCommand final : public Command {
     const auto setting = [](std::string_view key, const std::optional<std::string>& value) {
       return value ? fmt::format(",{}={}", key, *value) : "";
     };
-    return setting("grid", grid_) + setting("r2", r2_) + setting("dof", dof_) +
-           setting("n", n_) + setting("degree", degree_) + setting("seed", seed_);
+    return setting("grid", grid_) + setting("r2", r2_) + setting("dof", dof_) + setting("n", n_) +
+           setting("degree", degree_) + setting("seed", seed_);
   }
 
   void write(Invocation& invocation, std::optional<io::OutputFile>& output) const {

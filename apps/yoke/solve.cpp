@@ -25,11 +25,18 @@ constexpr double largest_trusted_condition = 0.01 / std::numeric_limits<double>:
 
 Ordering parse_ordering(std::string_view name) {
   for (const Ordering ordering :
-       {Ordering::automatic, Ordering::amd, Ordering::metis, Ordering::natural}) {
+       {Ordering::automatic, Ordering::nd, Ordering::amd, Ordering::metis, Ordering::natural}) {
     if (ordering_names.at(static_cast<int>(ordering)) == name) return ordering;
   }
   throw InputError(
-      fmt::format("--ordering is {}; it must be auto, amd, metis or natural", io::quote(name)));
+      fmt::format("--ordering is {}; it must be auto, nd, amd, metis or natural", io::quote(name)));
+}
+
+int parse_effort(std::string_view text) {
+  const std::optional<Index> effort = io::parse_integer(text);
+  if (effort && *effort >= 1 && *effort <= most_ordering_effort) return static_cast<int>(*effort);
+  throw InputError(fmt::format("--effort is {}; it must be a whole number from 1 to {}",
+                               io::quote(text), most_ordering_effort));
 }
 
 double parse_shift(std::string_view text) {
@@ -168,7 +175,9 @@ class SolveCommand final : public Command {
     options.text("matrix", "A", matrix_,
                  "Matrix Market, Harwell- or Rutherford-Boeing, .tar.gz, .npz, or gallery:NAME");
     options.text("--rhs", "B", right_hand_side_, "Right-hand sides, a column each (default: ones)");
-    options.text("--ordering", "NAME", ordering_, "auto (default), amd, metis or natural");
+    options.text("--ordering", "NAME", ordering_, "auto (default), nd, amd, metis or natural");
+    options.text("--effort", "N", effort_,
+                 "Spend N times as long on nd, for a sparser factor (default: 1)");
     options.flag("--ldl", ldl_, "LDL' without pivoting, for a quasi-definite A; gives the inertia");
     options.flag("--normal", normal_, "Solve A A' X = B, for an A of any shape");
     options.text("--shift", "S", shift_, "Add S to the diagonal");
@@ -210,13 +219,15 @@ class SolveCommand final : public Command {
             .right_hand_side = right_hand_side_,
             .options = {.form = normal_ ? MatrixForm::normal : MatrixForm::lower,
                         .ordering = parse_ordering(ordering_.value_or("auto")),
-                        .ldl = ldl_},
+                        .ldl = ldl_,
+                        .effort = parse_effort(effort_.value_or("1"))},
             .shift = parse_shift(shift_.value_or("0"))};
   }
 
   std::optional<std::string> matrix_;
   std::optional<std::string> right_hand_side_;
   std::optional<std::string> ordering_;
+  std::optional<std::string> effort_;
   std::optional<std::string> shift_;
   std::optional<std::string> spy_;
   bool ldl_ = false;

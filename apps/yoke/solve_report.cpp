@@ -73,6 +73,7 @@ void SolveReport::matrix(const SolveRequest& request, const LinearSystem& system
 void SolveReport::analysis(const CholeskyAnalysis& analysis) {
   const std::string_view ordering = ordering_names.at(static_cast<int>(analysis.ordering));
   invocation_.result().update({{"ordering", ordering},
+                               {"ordering_reason", analysis.ordering_reason},
                                {"factor_entries", analysis.factor_entries},
                                {"factor_flops", analysis.factor_flops},
                                {"supernodes", analysis.supernodes},
@@ -80,8 +81,9 @@ void SolveReport::analysis(const CholeskyAnalysis& analysis) {
                                {"device_bytes", analysis.device_bytes},
                                {"spills", analysis.spills}});
   const DeviceChoice& device = invocation_.context().last_device();
-  line("factor", fmt::format("{} entries, {:.3g} flops, {} ordering", analysis.factor_entries,
-                             analysis.factor_flops, ordering));
+  line("ordering", fmt::format("{} ({})", ordering, analysis.ordering_reason));
+  line("factor",
+       fmt::format("{} entries, {:.3g} flops", analysis.factor_entries, analysis.factor_flops));
   line("device", fmt::format("{}, {} ({})", device.id, device.name, device.reason));
   line("memory", memory_of(analysis));
 }

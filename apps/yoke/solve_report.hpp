@@ -10,8 +10,8 @@
 namespace yoke::cli {
 
 /// In the order of `Ordering`.
-inline constexpr std::array<std::string_view, 5> ordering_names{"auto", "amd", "metis", "natural",
-                                                                "given"};
+inline constexpr std::array<std::string_view, 6> ordering_names{"auto",    "amd",   "metis",
+                                                                "natural", "given", "nd"};
 
 /// What `yoke solve` prints and puts in its JSON, part by part as each becomes known.
 class SolveReport {

@@ -1,7 +1,9 @@
 // compare-cholmod [INPUT...]: refactorization on the CPU beside CHOLMOD, as a Markdown table.
-// compare-cholmod --small: analysis, factorization and solve of small problems, in a loop.
+// Both use the same ordering.
+// compare-cholmod --one-off [INPUT...]: analysis, factorization and solve, each with its own.
+// compare-cholmod --small: the same for small problems, in a loop.
 //
-// Both use the same BLAS and the same ordering, and every answer is verified.
+// Both use the same BLAS, and every answer is verified.
 
 #include <cholmod.h>
 #include <omp.h>
@@ -148,6 +150,30 @@ void compare_large(const std::vector<std::string>& names) {
   fmt::print("| geometric mean | | | | | | | {:.2f} | | | |\n", mean.value());
 }
 
+/// The analysis does not depend on the BLAS's threads, so only the rest is tried with fewer.
+OneOff solve_once_with_cholmod(const Problem& problem, int threads) {
+  Cholmod peer(problem);
+  OneOff times{.analyze = best_seconds(3, 1, [&] { peer.analyze(); })};
+  times.factor = at_best_thread_count(threads, 2, [&] { peer.factor(); }).first;
+  times.solve = at_best_thread_count(threads, 1, [&] { peer.solve(); }).first;
+  peer.verify();
+  return times;
+}
+
+void compare_whole_solves(const std::vector<std::string>& names) {
+  Context context({.device = "cpu"});
+  const device::DeviceInfo& cpu = context.state().host().info();
+  fmt::print("{}, {} threads, against CHOLMOD {}.{}.{} on {}. Times are in ms.\n\n", cpu.name,
+             cpu.units, CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION, CHOLMOD_SUBSUB_VERSION,
+             blas::identify().name);
+  compare_one_off(
+      names, "CHOLMOD",
+      [&](const Problem& problem) {
+        return best_one_off(3, 1.5, [&] { return solve_once(context, problem); });
+      },
+      [&](const Problem& problem) { return solve_once_with_cholmod(problem, cpu.units); });
+}
+
 void compare_small() {
   Context context({.device = "auto"});
   const int threads = context.state().host().info().units;
@@ -187,7 +213,10 @@ void compare_small() {
 int main(int argc, char** argv) {
   namespace bench = yoke::bench;
   return bench::guarded([&] {
-    if (argc == 2 && std::string_view(argv[1]) == "--small") return bench::compare_small();
-    bench::compare_large(bench::inputs(std::span(argv, argc).subspan(1)));
+    std::span arguments = std::span(argv, argc).subspan(1);
+    if (bench::take_flag(arguments, "--small")) return bench::compare_small();
+    if (bench::take_flag(arguments, "--one-off"))
+      return bench::compare_whole_solves(bench::inputs(arguments));
+    bench::compare_large(bench::inputs(arguments));
   });
 }

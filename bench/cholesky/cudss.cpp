@@ -1,7 +1,8 @@
 // compare-cudss [INPUT...]: refactorization and solve on the GPU beside cuDSS, as a Markdown table.
+// Both have the matrix and the right-hand side in device memory.
+// compare-cudss --one-off [INPUT...]: analysis, factorization and solve, from the host and back.
 //
-// Both have the matrix and the right-hand side in device memory, choose their own ordering, and do
-// not refine. Every answer is verified.
+// Both choose their own ordering, and do not refine. Every answer is verified.
 
 #include <cuda_runtime_api.h>
 #include <cudss.h>
@@ -61,7 +62,6 @@ struct System {
 };
 
 struct Times {
-  double analyze = 0;
   double refactor = 0;
   double solve = 0;
   double backward_error = 0;
@@ -74,40 +74,83 @@ std::string threading_layer() {
   return std::filesystem::path(library.dli_fname).replace_filename("libcudss_mtlayer_gomp.so.0");
 }
 
-Times time_cudss(const System& system) {
-  const Index n = system.problem.n;
-  cudssHandle_t handle = nullptr;
-  cudssConfig_t config = nullptr;
-  cudssData_t data = nullptr;
-  cudssMatrix_t a = nullptr;
-  cudssMatrix_t b = nullptr;
-  cudssMatrix_t x = nullptr;
-  require(cudssCreate(&handle));
-  require(cudssSetThreadingLayer(handle, threading_layer().c_str()));
-  require(cudssConfigCreate(&config));
-  require(cudssDataCreate(handle, &data));
-  // The lower triangle by columns is the upper one by rows.
-  require(cudssMatrixCreateCsr(&a, n, n, std::ssize(system.problem.rows), system.starts.data(),
-                               nullptr, system.rows.data(), system.values.data(), CUDA_R_32I,
-                               CUDA_R_64F, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER, CUDSS_BASE_ZERO));
-  require(cudssMatrixCreateDn(&b, n, 1, n, system.b.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
-  require(cudssMatrixCreateDn(&x, n, 1, n, system.x.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
-  const auto time = [&](int phase, int tries) {
+/// cuDSS's own context, which is made once as ours is.
+class CudssHandle {
+ public:
+  CudssHandle() {
+    require(cudssCreate(&handle_));
+    require(cudssSetThreadingLayer(handle_, threading_layer().c_str()));
+  }
+  ~CudssHandle() { cudssDestroy(handle_); }
+  CudssHandle(const CudssHandle&) = delete;
+  CudssHandle& operator=(const CudssHandle&) = delete;
+
+  operator cudssHandle_t() const { return handle_; }
+
+ private:
+  cudssHandle_t handle_ = nullptr;
+};
+
+class Cudss {
+ public:
+  Cudss(const CudssHandle& handle, const System& system) : handle_(handle) {
+    const Index n = system.problem.n;
+    require(cudssConfigCreate(&config_));
+    require(cudssDataCreate(handle_, &data_));
+    // The lower triangle by columns is the upper one by rows.
+    require(cudssMatrixCreateCsr(&a_, n, n, std::ssize(system.problem.rows), system.starts.data(),
+                                 nullptr, system.rows.data(), system.values.data(), CUDA_R_32I,
+                                 CUDA_R_64F, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER, CUDSS_BASE_ZERO));
+    require(cudssMatrixCreateDn(&b_, n, 1, n, system.b.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
+    require(cudssMatrixCreateDn(&x_, n, 1, n, system.x.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
+  }
+
+  ~Cudss() {
+    for (cudssMatrix_t matrix : {a_, b_, x_}) cudssMatrixDestroy(matrix);
+    cudssDataDestroy(handle_, data_);
+    cudssConfigDestroy(config_);
+  }
+  Cudss(const Cudss&) = delete;
+  Cudss& operator=(const Cudss&) = delete;
+
+  double seconds(int phase, int tries = 1) {
     return best_seconds(tries, 2, [&] {
-      require(cudssExecute(handle, phase, config, data, a, x, b));
+      require(cudssExecute(handle_, phase, config_, data_, a_, x_, b_));
       cuda::check(cudaDeviceSynchronize(), "finish");
     });
-  };
+  }
 
-  Times times{.analyze = time(CUDSS_PHASE_ANALYSIS, 1)};
-  times.refactor = time(CUDSS_PHASE_FACTORIZATION, 3);
-  times.refactor = std::min(times.refactor, time(CUDSS_PHASE_REFACTORIZATION, 7));
-  times.solve = time(CUDSS_PHASE_SOLVE, 10);
+ private:
+  cudssHandle_t handle_;
+  cudssConfig_t config_ = nullptr;
+  cudssData_t data_ = nullptr;
+  cudssMatrix_t a_ = nullptr;
+  cudssMatrix_t b_ = nullptr;
+  cudssMatrix_t x_ = nullptr;
+};
+
+Times time_cudss(const CudssHandle& handle, const System& system) {
+  Cudss cudss(handle, system);
+  cudss.seconds(CUDSS_PHASE_ANALYSIS);
+  Times times{.refactor = cudss.seconds(CUDSS_PHASE_FACTORIZATION, 3)};
+  times.refactor = std::min(times.refactor, cudss.seconds(CUDSS_PHASE_REFACTORIZATION, 7));
+  times.solve = cudss.seconds(CUDSS_PHASE_SOLVE, 10);
   times.backward_error = system.problem.verify(system.x.download().data());
-  for (cudssMatrix_t matrix : {a, b, x}) cudssMatrixDestroy(matrix);
-  cudssDataDestroy(handle, data);
-  cudssConfigDestroy(config);
-  cudssDestroy(handle);
+  return times;
+}
+
+OneOff solve_once_with_cudss(const CudssHandle& handle, device::Device& gpu,
+                             const Problem& problem) {
+  Stopwatch clock;
+  const System system(gpu, problem);
+  Cudss cudss(handle, system);
+  cudss.seconds(CUDSS_PHASE_ANALYSIS);
+  OneOff times{.analyze = clock.seconds(), .factor = cudss.seconds(CUDSS_PHASE_FACTORIZATION)};
+  clock = {};
+  cudss.seconds(CUDSS_PHASE_SOLVE);
+  const std::vector<double> x = system.x.download();
+  times.solve = clock.seconds();
+  problem.verify(x.data());
   return times;
 }
 
@@ -122,9 +165,8 @@ OwnRun time_yoke(Context& context, device::Device& gpu, const System& system) {
   const SparseView<double> a{
       n, n, system.starts.data(), system.rows.data(), system.values.data(), Memory::device};
   const double free_before = gpu.available_bytes();
-  const Stopwatch clock;
   Cholesky<double> solver(context, a);
-  OwnRun run{.times = {.analyze = clock.seconds()}, .analysis = solver.analysis()};
+  OwnRun run{.analysis = solver.analysis()};
   run.times.refactor = best_seconds(10, 4, [&] { solver.factor(a); });
   // cuDSS leaves b as it was, so the copy is part of our time.
   run.times.solve = best_seconds(10, 2, [&] {
@@ -138,34 +180,51 @@ OwnRun time_yoke(Context& context, device::Device& gpu, const System& system) {
   return run;
 }
 
-void compare(const std::vector<std::string>& names) {
-  Context context({.device = "cuda"});
-  device::Device& gpu = context.state().place({});
-  fmt::print("{}, against cuDSS {}.{}.{}. Times are in ms.\n\n", gpu.info().name,
-             CUDSS_VERSION_MAJOR, CUDSS_VERSION_MINOR, CUDSS_VERSION_PATCH);
+void compare_refactoring(Context& context, device::Device& gpu, const CudssHandle& handle,
+                         const std::vector<std::string>& names) {
   fmt::print(
-      "| matrix | ordering | flops | refactor | cuDSS | ratio | solve | cuDSS | ratio | analyze | "
-      "cuDSS "
+      "| matrix | ordering | flops | refactor | cuDSS | ratio | solve | cuDSS | ratio "
       "| backward error | factor's values | device memory |\n"
-      "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   GeometricMean refactor;
   GeometricMean solve;
   for (const std::string& name : names) {
     const Problem problem(name);
     const System system(gpu, problem);
-    const Times peer = time_cudss(system);
+    const Times peer = time_cudss(handle, system);
     const auto [own, analysis, bytes] = time_yoke(context, gpu, system);
     fmt::print(
-        "| {} | {} | {:.1e} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.0f} | "
-        "{:.0f} | {:.0e} | {} | {} |\n",
+        "| {} | {} | {:.1e} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | "
+        "{:.0e} | {} | {} |\n",
         problem.name, name_of(analysis.ordering), analysis.factor_flops, 1e3 * own.refactor,
         1e3 * peer.refactor, refactor.add(peer.refactor / own.refactor), 1e3 * own.solve,
-        1e3 * peer.solve, solve.add(peer.solve / own.solve), 1e3 * own.analyze, 1e3 * peer.analyze,
-        own.backward_error, format_bytes(real_product(8, analysis.factor_entries)),
-        format_bytes(bytes));
+        1e3 * peer.solve, solve.add(peer.solve / own.solve), own.backward_error,
+        format_bytes(real_product(8, analysis.factor_entries)), format_bytes(bytes));
   }
-  fmt::print("| geometric mean | | | | | {:.2f} | | | {:.2f} | | | | | |\n", refactor.value(),
+  fmt::print("| geometric mean | | | | | {:.2f} | | | {:.2f} | | | |\n", refactor.value(),
              solve.value());
+}
+
+void compare(std::span<char*> arguments) {
+  Context context({.device = "cuda"});
+  device::Device& gpu = context.state().place({});
+  const CudssHandle handle;
+  fmt::print("{} and {} threads, against cuDSS {}.{}.{}. Times are in ms.\n\n", gpu.info().name,
+             context.state().host().info().units, CUDSS_VERSION_MAJOR, CUDSS_VERSION_MINOR,
+             CUDSS_VERSION_PATCH);
+  if (!take_flag(arguments, "--one-off"))
+    return compare_refactoring(context, gpu, handle, inputs(arguments));
+
+  const auto own = [&](const Problem& problem) {
+    return best_one_off(3, 3, [&] { return solve_once(context, problem); });
+  };
+  const auto peer = [&](const Problem& problem) {
+    return best_one_off(3, 3, [&] { return solve_once_with_cudss(handle, gpu, problem); });
+  };
+  const Problem warm_up("gallery:cube,grid=50");
+  own(warm_up);
+  peer(warm_up);
+  compare_one_off(inputs(arguments), "cuDSS", own, peer);
 }
 
 }  // namespace
@@ -173,5 +232,5 @@ void compare(const std::vector<std::string>& names) {
 
 int main(int argc, char** argv) {
   namespace bench = yoke::bench;
-  return bench::guarded([&] { bench::compare(bench::inputs(std::span(argv, argc).subspan(1))); });
+  return bench::guarded([&] { bench::compare(std::span(argv, argc).subspan(1)); });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the two comparisons of the sparse solver share.
+// What the comparisons of the sparse solver share.
 
 #include <fmt/format.h>
 
@@ -10,12 +10,16 @@
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/host_limits.hpp"
+#include "core/random.hpp"
 #include "core/stopwatch.hpp"
 #include "io/read.hpp"
+#include "transpose/triplets.hpp"
 #include "yoke/yoke.hpp"
 
 namespace yoke::bench {
@@ -28,15 +32,32 @@ struct Problem {
   std::vector<std::int32_t> rows;
   std::vector<double> values;
 
+  Problem(std::string title, SparseMatrix matrix)
+      : name(std::move(title)),
+        n(matrix.rows),
+        starts(matrix.starts.begin(), matrix.starts.end()),
+        rows(matrix.indices.begin(), matrix.indices.end()),
+        values(std::move(matrix.values)) {}
+
   /// `input` is a file or "gallery:...".
-  explicit Problem(const std::string& input) {
-    SparseMatrix matrix = io::read_hermitian(input, {.threads = default_thread_count()}).matrix;
-    name = input.substr(input.find_last_of(":/") + 1);
-    name = name.substr(0, name.find('.'));
-    n = matrix.rows;
-    starts.assign(matrix.starts.begin(), matrix.starts.end());
-    rows.assign(matrix.indices.begin(), matrix.indices.end());
-    values = std::move(matrix.values);
+  explicit Problem(const std::string& input)
+      : Problem(std::filesystem::path(input.substr(input.rfind(':') + 1)).stem().stem(),
+                io::read_hermitian(input, {.threads = default_thread_count()}).matrix) {}
+
+  /// The same system with its unknowns in a random order.
+  [[nodiscard]] Problem renumbered() const {
+    std::vector<Index> number(n);
+    std::iota(number.begin(), number.end(), 0);
+    SplitMix random(1);
+    for (Index left = n; left > 1; --left) std::swap(number[left - 1], number[random.below(left)]);
+    transpose::Triplets entries{.rows = n, .cols = n};
+    for (Index j = 0; j < n; ++j) {
+      for (Index entry = starts[j]; entry < starts[j + 1]; ++entry) {
+        const auto [col, row] = std::minmax(number[j], number[rows[entry]]);
+        entries.add(row, col, values[entry]);
+      }
+    }
+    return {name, transpose::compress(std::move(entries), default_thread_count())};
   }
 
   [[nodiscard]] SparseView<double> view() const {
@@ -71,6 +92,13 @@ struct Problem {
   }
 };
 
+/// Says whether the first argument is `flag`, and if so drops it.
+inline bool take_flag(std::span<char*>& arguments, std::string_view flag) {
+  if (arguments.empty() || arguments.front() != flag) return false;
+  arguments = arguments.subspan(1);
+  return true;
+}
+
 /// The inputs on the command line or else the standard set: six models, and five files of the
 /// SuiteSparse Collection if YOKE_TEST_DATA/matrices has them.
 inline std::vector<std::string> inputs(std::span<char*> arguments) {
@@ -90,6 +118,10 @@ inline std::vector<std::string> inputs(std::span<char*> arguments) {
     }
   }
   return found;
+}
+
+inline std::vector<std::string> irregular_set() {
+  return {"gallery:cloud2", "gallery:cloud3", "gallery:web", "gallery:arrow"};
 }
 
 /// The least time of up to `tries` calls of `work`, within about `budget` seconds.
@@ -119,7 +151,68 @@ class GeometricMean {
 };
 
 inline const char* name_of(Ordering ordering) {
-  return ordering == Ordering::amd ? "AMD" : "METIS";
+  return ordering == Ordering::amd ? "amd" : "nd";
+}
+
+/// The phases of one solve from scratch, in seconds.
+struct OneOff {
+  double analyze = 0;
+  double factor = 0;
+  double solve = 0;
+
+  [[nodiscard]] double total() const { return analyze + factor + solve; }
+};
+
+/// The quickest of up to `tries` runs, within about `budget` seconds.
+template <class Run>
+OneOff best_one_off(int tries, double budget, Run run) {
+  const Stopwatch all;
+  OneOff best = run();
+  while (--tries > 0 && all.seconds() < budget)
+    best = std::ranges::min(best, run(), {}, &OneOff::total);
+  return best;
+}
+
+/// From a matrix on the host to its answer there, with all options as they are by default.
+inline OneOff solve_once(Context& context, const Problem& problem) {
+  std::vector<double> x(problem.n, 1);
+  Stopwatch clock;
+  Cholesky<double> solver(context, problem.view());
+  OneOff times{.analyze = std::exchange(clock, {}).seconds()};
+  solver.factor(problem.view());
+  times.factor = std::exchange(clock, {}).seconds();
+  solver.solve({x.data(), problem.n, 1});
+  times.solve = clock.seconds();
+  problem.verify(x.data());
+  return times;
+}
+
+/// A table of whole solves, ours beside `peer(problem)`'s, as the inputs are and renumbered.
+template <class Own, class Peer>
+void compare_one_off(const std::vector<std::string>& names, std::string_view peer_name, Own own,
+                     Peer peer) {
+  fmt::print(
+      "| matrix | analyze | factor | solve | total | {0} | ratio | renumbered | {0} | ratio |\n"
+      "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n",
+      peer_name);
+  const auto totals = [](const OneOff& ours, const OneOff& theirs, GeometricMean& mean) {
+    return fmt::format("{:.1f} | {:.1f} | {:.2f}", 1e3 * ours.total(), 1e3 * theirs.total(),
+                       mean.add(theirs.total() / ours.total()));
+  };
+  GeometricMean as_given;
+  GeometricMean renumbered;
+  for (const std::string& name : names) {
+    const Problem problem(name);
+    const OneOff ours = own(problem);
+    const std::string first = totals(ours, peer(problem), as_given);
+    const Problem shuffled = problem.renumbered();
+    const OneOff ours_shuffled = own(shuffled);
+    fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {} | {} |\n", problem.name, 1e3 * ours.analyze,
+               1e3 * ours.factor, 1e3 * ours.solve, first,
+               totals(ours_shuffled, peer(shuffled), renumbered));
+  }
+  fmt::print("| geometric mean | | | | | | {:.2f} | | | {:.2f} |\n", as_given.value(),
+             renumbered.value());
 }
 
 template <class Body>

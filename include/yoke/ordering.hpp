@@ -30,7 +30,7 @@ struct SquarePattern {
 };
 
 struct OrderingOptions {
-  Ordering method = Ordering::nd;  ///< `nd`, `amd` or `metis`
+  Ordering method = Ordering::nd;  ///< any but `automatic` and `given`
   /// From 1 to `most_ordering_effort`: `nd` seeks each separator so many times, and keeps the best.
   int effort = 1;
 };

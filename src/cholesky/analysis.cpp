@@ -16,11 +16,8 @@ namespace {
 /// A factorization and a few solves, in the terms of the cost model.
 device::Workload workload(const EliminationTree& tree, const Partition& partition, Index entries,
                           Analysis::Scalar scalar) {
-  // Assembly and the solves go at the speed of memory: they cost the time of so many flops for each
-  // entry of the factor.
-  constexpr double flops_per_entry = 2000;
   const auto [columns, levels] = partition.critical_path();
-  return {.flops = tree.flops * scalar.flops + flops_per_entry * partition.entries(),
+  return {.flops = tree.flops * scalar.flops + flops_per_factor_entry * partition.entries(),
           .serial_steps = static_cast<double>(columns) / 2 + 20 * static_cast<double>(levels),
           // Building the GPU's lists takes the host about as long as sending them twice.
           .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
@@ -74,7 +71,8 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
       ordering::mirror_of_triangle(pattern.starts, pattern.indices, upper_, threads);
   const ordering::Graph graph =
       ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, mirror, threads);
-  const EliminationTree tree = order_unknowns(graph, options);
+  auto [tree, why] =
+      order_unknowns(context, graph, options, device_ == nullptr ? Memory::host : Memory::device);
   enter(context, "ordering", ordering_clock);
   context.report({"analyze", 0});
 
@@ -104,7 +102,8 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
               .ordering = tree.method,
               .factor_entries = tree.entries,
               .factor_flops = tree.flops,
-              .supernodes = symbolic_.count()};
+              .supernodes = symbolic_.count(),
+              .ordering_reason = std::move(why)};
 }
 
 Pattern download_pattern(ContextState& context, device::Device& gpu, const PatternView& view) {

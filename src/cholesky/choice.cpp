@@ -1,7 +1,13 @@
 #include "cholesky/choice.hpp"
 
-#include <numeric>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <thread>
+
+#include "core/units.hpp"
 #include "ordering/methods.hpp"
 
 namespace yoke::cholesky {
@@ -9,45 +15,133 @@ namespace {
 
 using ordering::Graph;
 
-EliminationTree natural_tree(const Graph& graph) {
-  Permutation order(graph.size());
-  std::iota(order.begin(), order.end(), 0);
-  return elimination_tree(graph, order, Ordering::natural);
+/// The model reckons with the machine's cores, and not with the threads that it was given, so that
+/// those do not change the ordering.
+double machine_cores() {
+  static const double cores = std::max(std::thread::hardware_concurrency(), 1U);
+  return cores;
 }
 
-/// AMD is quick, so it goes first. METIS takes several times longer, and is tried only where AMD's
-/// factor is dense enough for dissection to pay.
-EliminationTree best_tree(const Graph& graph) {
-  EliminationTree tree = ordering::has_amd()
-                             ? elimination_tree(graph, ordering::amd(graph), Ordering::amd)
-                             : natural_tree(graph);
-  const auto entries = static_cast<double>(tree.entries);
-  const double given = static_cast<double>(graph.adjacency.size()) / 2 + graph.size();
-  const bool dense = tree.flops > 500 * entries && entries > 5 * given;
-  if ((dense || !ordering::has_amd()) && ordering::metis_can_order(graph)) {
-    EliminationTree dissected = elimination_tree(graph, ordering::metis(graph), Ordering::metis);
-    if (dissected.flops < tree.flops) return dissected;
-  }
-  return tree;
+double amd_seconds(const Graph& graph) {
+  return 0.6e-6 * graph.size() + 20e-9 * static_cast<double>(graph.adjacency.size());
 }
+
+/// Each further core is worth half of the first, and has to have a few milliseconds of work.
+double dissection_seconds(const Graph& graph) {
+  const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.adjacency.size());
+  return alone / (1 + std::min((machine_cores() - 1) / 2, alone / 8e-3));
+}
+
+/// The columns on the longest path from a leaf to a root.
+Vertex height_of(const EliminationTree& tree) {
+  std::vector<Vertex> depths(tree.size());
+  for (Vertex j = tree.size() - 1; j >= 0; --j) {
+    depths[j] = tree.parent[j] == none ? 1 : depths[tree.parent[j]] + 1;
+  }
+  return depths.empty() ? 0 : std::ranges::max(depths);
+}
+
+/// A few vertices hold many of the edges, as under a power law. Such a graph has no small
+/// separators, and minimum degree does better.
+bool has_hubs(const Graph& graph) {
+  double squares = 0;
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    squares += real_product(graph.neighbours(v).size(), graph.neighbours(v).size());
+  }
+  return squares * graph.size() > 2 * real_product(graph.adjacency.size(), graph.adjacency.size());
+}
+
+class Chooser {
+ public:
+  Chooser(ContextState& context, const Graph& graph, int effort, Memory memory)
+      : context_(context),
+        graph_(graph),
+        effort_(effort),
+        must_use_gpu_(memory == Memory::device || context.request().backend == "cuda") {}
+
+  [[nodiscard]] EliminationTree tree_of(const Permutation& order, Ordering method) const {
+    return elimination_tree(graph_, order, method, context_.host().info().units);
+  }
+
+  [[nodiscard]] EliminationTree tree_of(Ordering method) const {
+    return tree_of(ordering::order_by(context_, graph_, {method, effort_}), method);
+  }
+
+  /// The quicker method goes first, and the other follows only where it may repay its time.
+  [[nodiscard]] Choice choose() const {
+    if (!ordering::has_amd()) return {tree_of(Ordering::nd), "this build lacks AMD"};
+    if (effort_ > 1) return better_of(tree_of(Ordering::amd), tree_of(Ordering::nd));
+
+    if (amd_seconds(graph_) <= dissection_seconds(graph_)) {
+      EliminationTree tree = tree_of(Ordering::amd);
+      if (factor_seconds(tree) / 3 < dissection_seconds(graph_)) {
+        return {std::move(tree), "dissection would take longer than it could save"};
+      }
+      return better_of(std::move(tree), tree_of(Ordering::nd));
+    }
+
+    EliminationTree tree = tree_of(Ordering::nd);
+    if ((is_thin(tree) && !must_use_gpu_) ||
+        (has_hubs(graph_) && factor_seconds(tree) / 3 > amd_seconds(graph_))) {
+      return better_of(tree_of(Ordering::amd), std::move(tree));
+    }
+    return {std::move(tree), "quicker than AMD on this many cores"};
+  }
+
+ private:
+  /// Like a band or a tree, where separators do not grow with the graph. Dissection about doubles
+  /// the factor of those. That is the price of a low tree, which only a GPU must have.
+  [[nodiscard]] bool is_thin(const EliminationTree& tree) const {
+    const double row = 1 + static_cast<double>(graph_.adjacency.size()) / graph_.size();
+    return tree.flops < 2 * row * static_cast<double>(tree.entries) && graph_.size() > 1000 * row;
+  }
+
+  [[nodiscard]] Choice better_of(EliminationTree amd, EliminationTree dissected) const {
+    const double by_amd = factor_seconds(amd);
+    const double by_dissection = factor_seconds(dissected);
+    const bool takes_amd = by_amd <= by_dissection;
+    return {std::move(takes_amd ? amd : dissected),
+            fmt::format("estimated {} to factor, against {} with {}",
+                        format_seconds(std::min(by_amd, by_dissection)),
+                        format_seconds(std::max(by_amd, by_dissection)), takes_amd ? "nd" : "amd")};
+  }
+
+  /// On the device that would be chosen for it.
+  [[nodiscard]] double factor_seconds(const EliminationTree& tree) const {
+    device::Workload work{.flops = tree.flops + real_product(flops_per_factor_entry, tree.entries),
+                          .pays_for_start_up = !must_use_gpu_};
+    const device::DeviceInfo& cpu = context_.host().info();
+    const double on_cpu = estimate_cpu_seconds(work, cpu) * cpu.units / machine_cores();
+    if (context_.request().backend == "cpu") return on_cpu;
+    if (!must_use_gpu_ && on_cpu < device::gpu_start_up_seconds) return on_cpu;
+
+    work.serial_steps = height_of(tree);
+    double least = std::numeric_limits<double>::infinity();
+    for (const device::DeviceInfo& gpu : context_.gpu_inventory().devices) {
+      if (gpu.problem.empty()) least = std::min(least, estimate_gpu_seconds(work, gpu));
+    }
+    return must_use_gpu_ && std::isfinite(least) ? least : std::min(least, on_cpu);
+  }
+
+  ContextState& context_;
+  const Graph& graph_;
+  int effort_;
+  bool must_use_gpu_;
+};
 
 }  // namespace
 
-EliminationTree order_unknowns(const Graph& graph, const CholeskyOptions& options) {
+Choice order_unknowns(ContextState& context, const Graph& graph, const CholeskyOptions& options,
+                      Memory memory) {
+  ordering::check_effort(options.effort);
+  const Chooser chooser(context, graph, options.effort, memory);
   if (!options.permutation.empty() || options.ordering == Ordering::given) {
-    return elimination_tree(graph, checked_permutation(options.permutation, graph.size()),
-                            Ordering::given);
+    return {
+        chooser.tree_of(checked_permutation(options.permutation, graph.size()), Ordering::given),
+        "given by the caller"};
   }
-  switch (options.ordering) {
-    case Ordering::amd:
-      return elimination_tree(graph, ordering::amd(graph), Ordering::amd);
-    case Ordering::metis:
-      return elimination_tree(graph, ordering::metis(graph), Ordering::metis);
-    case Ordering::natural:
-      return natural_tree(graph);
-    default:
-      return best_tree(graph);
-  }
+  if (options.ordering == Ordering::automatic) return chooser.choose();
+  return {chooser.tree_of(options.ordering), "asked for by name"};
 }
 
 }  // namespace yoke::cholesky

@@ -16,13 +16,6 @@ constexpr double share_of_peak = 0.7;
 constexpr double gpu_seconds_per_serial_step = 2.5e-6;
 constexpr double bus_bytes_per_second = 10e9;  // from pageable memory
 
-double estimate_gpu_seconds(const Workload& work, const DeviceInfo& gpu) {
-  return (work.pays_for_start_up ? gpu_start_up_seconds : 0) +
-         work.flops / (share_of_peak * gpu.peak_flops) +
-         work.serial_steps * gpu_seconds_per_serial_step +
-         work.transfer_bytes / bus_bytes_per_second;
-}
-
 /// Why `gpu` cannot take the work; empty if it can.
 std::string obstacle(const Workload& work, const DeviceInfo& gpu, double memory_limit) {
   if (!gpu.problem.empty()) return fmt::format("{} is not usable: {}", gpu.id(), gpu.problem);
@@ -55,6 +48,13 @@ Request Request::parse(std::string_view text) {
 
 double estimate_cpu_seconds(const Workload& work, const DeviceInfo& cpu) {
   return work.flops / (share_of_peak * cpu.peak_flops);
+}
+
+double estimate_gpu_seconds(const Workload& work, const DeviceInfo& gpu) {
+  return (work.pays_for_start_up ? gpu_start_up_seconds : 0) +
+         work.flops / (share_of_peak * gpu.peak_flops) +
+         work.serial_steps * gpu_seconds_per_serial_step +
+         work.transfer_bytes / bus_bytes_per_second;
 }
 
 Decision decide(const Workload& work, const DeviceInfo& cpu, const Inventory& gpus,

@@ -32,6 +32,7 @@ struct Workload {
 inline constexpr double gpu_start_up_seconds = 0.3;
 
 double estimate_cpu_seconds(const Workload& work, const DeviceInfo& cpu);
+double estimate_gpu_seconds(const Workload& work, const DeviceInfo& gpu);
 
 struct Decision {
   std::optional<int> gpu;  ///< the index of the GPU, or nothing for the CPU

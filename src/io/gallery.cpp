@@ -158,8 +158,9 @@ SparseMatrix generate(const Model& model, const ReadOptions& options) {
   const Job job("the gallery", "generate", options);
   const Index n = model.order();
   const double entries = count_entries(model);
-  job.require_memory(real_product(entries, model.irregular ? 80 : 16) + real_product(n, model.seed ? 24 : 8),
-                     fmt::format("a matrix of order {} with {:.0f} entries", n, entries));
+  job.require_memory(
+      real_product(entries, model.irregular ? 80 : 16) + real_product(n, model.seed ? 24 : 8),
+      fmt::format("a matrix of order {} with {:.0f} entries", n, entries));
   if (model.irregular) return irregular_matrix(model, job);
   const SparseMatrix shape{.rows = n, .cols = n};
   return model.seed ? in_random_order(model, shape, job) : in_grid_order(model, shape, job);

@@ -48,8 +48,8 @@ std::span<const NamedModel> named_models();
 /// "NAME[,n=N][,degree=N][,seed=N]". Throws InputError.
 Model parse_model(std::string_view spelling);
 
-/// Throws InputError unless the sides and `dof` are positive, `r2` is from 0 to 10^6, `degree` from 2 to 1000, and the order
-/// is at most 10^15.
+/// Throws InputError unless the sides and `dof` are positive, `r2` is from 0 to 10^6, `degree` from
+/// 2 to 1000, and the order is at most 10^15.
 void check_model(const Model& model);
 
 /// The entries of the lower triangle, without making it. For an irregular model, an estimate.

@@ -93,7 +93,8 @@ Edges arrow_edges(const Irregular& graph) {
   SplitMix random(1);
   Edges edges;
   for (Index node = 0; node < graph.n; ++node) {
-    for (Index k = 1; k <= std::min(graph.degree / 2, node); ++k) edges.emplace_back(node, node - k);
+    for (Index k = 1; k <= std::min(graph.degree / 2, node); ++k)
+      edges.emplace_back(node, node - k);
     for (Index k = 0; k < dense_rows; ++k) {
       const Index dense = k * graph.n / dense_rows;
       if (random.below(2) == 0 && dense != node) edges.emplace_back(node, dense);

@@ -22,8 +22,12 @@ constexpr auto models = std::to_array<NamedModel>({
     {"plane", {{1000, 1000, 1}, 1, 1}, "2-D, 5-point stencil"},
     {"cube", {{100, 100, 100}, 1, 1}, "3-D, 7-point stencil"},
     {"solid", {{60, 60, 60}, 3, 3}, "3-D structure, 27-point stencil"},
-    {"cloud2", {.irregular = {{Kind::cloud2, 500'000, 10}}}, "2-D, random points of uneven density"},
-    {"cloud3", {.irregular = {{Kind::cloud3, 250'000, 12}}}, "3-D, random points of uneven density"},
+    {"cloud2",
+     {.irregular = {{Kind::cloud2, 500'000, 10}}},
+     "2-D, random points of uneven density"},
+    {"cloud3",
+     {.irregular = {{Kind::cloud3, 250'000, 12}}},
+     "3-D, random points of uneven density"},
     {"web", {.irregular = {{Kind::web, 100'000, 4}}}, "degrees that follow a power law"},
     {"arrow", {.irregular = {{Kind::arrow, 200'000, 20}}}, "a band with 8 dense rows"},
 });
@@ -104,7 +108,8 @@ std::span<const NamedModel> named_models() {
 
 void check_model(const Model& model) {
   if (const auto& graph = model.irregular) {
-    if (graph->n < 1 || static_cast<double>(graph->n) > max_count) reject("n must be from 1 to 10^15");
+    if (graph->n < 1 || static_cast<double>(graph->n) > max_count)
+      reject("n must be from 1 to 10^15");
     if (graph->degree < 2 || graph->degree > 1000) reject("the degree must be from 2 to 1000");
   }
   constexpr Index most_r2 = 1'000'000;

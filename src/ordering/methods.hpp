@@ -1,11 +1,36 @@
 #pragma once
 
 // Fill-reducing orderings. Each sees only a graph, and gives the same permutation every time.
-// Each throws `ResourceError` if yoke was built without its library.
+// Those of other libraries throw `ResourceError` if yoke was built without them.
+
+#include <functional>
 
 #include "ordering/graph.hpp"
+#include "yoke/ordering.hpp"
 
 namespace yoke::ordering {
+
+/// By the method that `options` name, with the context's threads, memory budget and progress.
+/// Throws `InputError` for `automatic` and `given`.
+Permutation order_by(ContextState& context, const Graph& graph, const OrderingOptions& options);
+
+/// Throws `InputError` unless it is within its limits.
+void check_effort(int effort);
+
+struct DissectionOptions {
+  int threads = 1;
+  int effort = 1;
+  /// Gets the share of the work that is done, now and then, on the calling thread. It may throw.
+  std::function<void(double)> progress;
+};
+
+/// Our own parallel nested dissection. The number of threads does not change the result.
+Permutation nested_dissection(const Graph& graph, const DissectionOptions& options = {});
+
+/// About the most memory that it takes, when so many `attempts` at a separator run at once.
+inline double dissection_bytes(const Graph& graph, int attempts) {
+  return real_product(20 + 20 * attempts, std::ssize(graph.adjacency) + 8 * Index{graph.size()});
+}
 
 /// Approximate minimum degree (Amestoy, Davis and Duff), from SuiteSparse.
 Permutation amd(const Graph& graph);

@@ -65,6 +65,15 @@ class Solve : public Shell, public testing::WithParamInterface<std::string> {
 INSTANTIATE_TEST_SUITE_P(, Solve, testing::Values("cpu", "cuda"),
                          [](const auto& instance) { return instance.param; });
 
+TEST_P(Solve, SaysWhichOrderingItTookAndWhy) {
+  const Json quick = result_of("gallery:cloud2,n=40000 --ordering nd");
+  EXPECT_EQ(quick["ordering"], "nd");
+  EXPECT_EQ(quick["ordering_reason"], "asked for by name");
+  EXPECT_LT(result_of("gallery:cloud2,n=40000 --ordering nd --effort 6")["factor_flops"],
+            quick["factor_flops"]);
+  EXPECT_THAT(run(solve("A")).out, ContainsRegex("ordering +(amd|nd) [(][a-z]"));
+}
+
 TEST_P(Solve, ReportsInJson) {
   const Json json = run_json(solve("A"), 0);
   const Json& result = json["result"];
@@ -249,6 +258,7 @@ TEST_F(SolveCommand, BadUsageAndBadOutputsAreRefusedBeforeAnyWork) {
   EXPECT_THAT(error_of("yoke solve", 2), HasSubstr("name the matrix"));
   EXPECT_THAT(error_of("yoke solve absent", 2), HasSubstr("absent"));
   EXPECT_THAT(error_of("yoke solve absent --ordering given", 2), HasSubstr("--ordering"));
+  EXPECT_THAT(error_of("yoke solve absent --effort 0", 2), HasSubstr("--effort is '0'"));
   EXPECT_THAT(error_of("yoke solve absent --shift nan", 2), HasSubstr("--shift"));
   EXPECT_THAT(error_of("yoke solve absent -o no/x.mtx", 2), HasSubstr("no/x.mtx"));
   EXPECT_THAT(error_of("yoke solve absent -o x.npz", 2), HasSubstr("x.npz"));

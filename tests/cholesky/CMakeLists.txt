@@ -2,6 +2,7 @@ yoke_add_component(test_problems problems.cpp USES yoke_cholesky yoke_io yoke_te
 
 yoke_add_test(cholesky
   analysis_test.cpp
+  choice_test.cpp
   factor_test.cpp
   faults_test.cpp
   gpu_schedule_test.cpp

@@ -18,10 +18,12 @@ void expect_counts(const CholeskyAnalysis& analysis, const std::vector<Index>& c
 }
 
 /// The order that the counts are of: amalgamation then sorts the columns within wide supernodes.
-std::vector<Index> first_order(const SparseView<double>& a, Ordering method) {
+std::vector<Index> first_order(ContextState& context, const SparseView<double>& a,
+                               Ordering method) {
   const cholesky::Pattern pattern = cholesky::checked_pattern(a);
   const ordering::Graph graph = ordering::graph_of_triangle(pattern.starts, pattern.indices, false);
-  const ordering::Permutation order = cholesky::order_unknowns(graph, {.ordering = method}).order;
+  const ordering::Permutation order =
+      cholesky::order_unknowns(context, graph, {.ordering = method}).tree.order;
   return {order.begin(), order.end()};
 }
 
@@ -37,7 +39,8 @@ TEST_P(Analyzing, CountsAsBruteForceDoesWithoutAnyValues) {
     for (const Ordering ordering : orderings()) {
       const Solver<double> solver(context(), pattern, {.ordering = ordering});
       EXPECT_TRUE(std::ranges::is_permutation(order_of(solver), random_permutation(problem.rows)));
-      expect_counts(solver.analysis(), brute_force_counts(problem, first_order(a, ordering)));
+      expect_counts(solver.analysis(),
+                    brute_force_counts(problem, first_order(context(), a, ordering)));
       EXPECT_TRUE(ordering == Ordering::automatic || solver.analysis().ordering == ordering);
     }
     const std::vector<Index> own = random_permutation(problem.rows);

@@ -51,7 +51,7 @@ inline std::vector<Memory> memories(ContextState& context) {
 
 /// The orderings that this build has.
 inline std::vector<Ordering> orderings() {
-  std::vector<Ordering> found{Ordering::automatic, Ordering::natural};
+  std::vector<Ordering> found{Ordering::automatic, Ordering::natural, Ordering::nd};
   if (ordering::has_amd()) found.push_back(Ordering::amd);
   if (ordering::metis_can_order({})) found.push_back(Ordering::metis);
   return found;

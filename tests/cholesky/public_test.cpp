@@ -107,7 +107,7 @@ std::vector<Reference> read_references(const std::filesystem::path& table) {
 TEST(PublicMatrices, TheLargeAndSmallOnesFillAsTheyDoInCholmod) {
   const auto folder = public_data("matrices");
   if (!folder) GTEST_SKIP() << "YOKE_TEST_DATA is not set";
-  if (orderings().size() < 4) GTEST_SKIP() << "this build lacks AMD or METIS";
+  if (orderings().size() < 5) GTEST_SKIP() << "this build lacks AMD or METIS";
   const std::vector<Reference> references = read_references(*folder / "cholmod-reference.tsv");
   EXPECT_FALSE(references.empty());
   for (const auto& [file, method, entries, flops] : references) {

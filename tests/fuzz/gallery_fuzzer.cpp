@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         yoke::io::parse_model({reinterpret_cast<const char*>(data), size});
     const yoke::SparseMatrix a = yoke::io::generate(model, yoke::fuzz::options);
     yoke::fuzz::check_matrix(a, yoke::io::Symmetry::symmetric);
-    yoke::fuzz::require(model.irregular || static_cast<double>(a.entries()) == yoke::io::count_entries(model));
+    yoke::fuzz::require(model.irregular ||
+                        static_cast<double>(a.entries()) == yoke::io::count_entries(model));
   });
   return 0;
 }

@@ -103,8 +103,9 @@ TEST(Gallery, ReadsSettings) {
   EXPECT_EQ(parse_model("gallery:Shell,grid=7"), (Model{{7, 7, 1}, 2, 6}));
   EXPECT_EQ(parse_model("cube,seed=0,dof=2,grid=3x4,r2=5"), (Model{{3, 4, 1}, 5, 2, 0}));
   for (const char* bad :
-       {"", "sphere", "cube,", "cube,n=3", "web,grid=3", "web,n=0", "web,degree=1", "cube,grid=0", "cube,grid=2x", "cube,grid=1x1x1x1",
-        "cube,dof=1,dof=2", "cube,r2=-1", "cube,r2=1000001", "cube,grid=999999999999"}) {
+       {"", "sphere", "cube,", "cube,n=3", "web,grid=3", "web,n=0", "web,degree=1", "cube,grid=0",
+        "cube,grid=2x", "cube,grid=1x1x1x1", "cube,dof=1,dof=2", "cube,r2=-1", "cube,r2=1000001",
+        "cube,grid=999999999999"}) {
     EXPECT_THROW(parse_model(bad), InputError) << bad;
   }
 }

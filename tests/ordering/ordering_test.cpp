@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <csignal>
-#include <numeric>
-#include <set>
 
+#include "ordering/graphs.hpp"
 #include "ordering/methods.hpp"
 
 namespace yoke::ordering {
 namespace {
 
+using test::fill_of;
+using test::identity;
 using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
@@ -24,28 +25,6 @@ Graph grid(Vertex width, Vertex height) {
     starts.push_back(std::ssize(rows));
   }
   return graph_of_triangle(starts, rows, false);
-}
-
-Permutation identity(Vertex n) {
-  Permutation order(n);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-/// The edges of the graph once elimination has joined the later neighbours of each vertex.
-Index filled_edges(const Graph& graph, const Permutation& order) {
-  const Permutation place = inverse(order);
-  std::vector<std::set<Vertex>> later(graph.size());
-  Index edges = 0;
-  for (Vertex k = 0; k < graph.size(); ++k) {
-    for (const Vertex neighbour : graph.neighbours(order[k])) {
-      if (place[neighbour] > k) later[k].insert(place[neighbour]);
-    }
-    if (later[k].empty()) continue;
-    edges += std::ssize(later[k]);
-    later[*later[k].begin()].insert(std::next(later[k].begin()), later[k].end());
-  }
-  return edges;
 }
 
 TEST(Graph, TakesOneStrictTriangle) {
@@ -92,7 +71,7 @@ TEST_P(Method, OrdersEachVertexOnceAndAlikeEveryTime) {
 
 TEST_P(Method, HalvesTheFillOfAGrid) {
   const Graph graph = grid(50, 50);
-  EXPECT_LT(filled_edges(graph, order(graph)), filled_edges(graph, identity(graph.size())) / 2);
+  EXPECT_LT(fill_of(graph, order(graph)).edges, fill_of(graph, identity(graph.size())).edges / 2);
 }
 
 TEST_P(Method, LeavesTheCallersSignalHandlerAsItWas) {

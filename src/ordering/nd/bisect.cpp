@@ -1,0 +1,122 @@
+#include "ordering/nd/bisect.hpp"
+
+#include "ordering/nd/coarsen.hpp"
+#include "ordering/nd/refine.hpp"
+#include "ordering/nd/select.hpp"
+
+namespace yoke::ordering::nd {
+namespace {
+
+/// Around hubs a graph can collapse to a few clusters in one step. Such a level is of no use.
+constexpr Vertex least_useful_size = 8;
+
+/// Deals out the graph's components, the heaviest first, each to the lighter side. Returns that,
+/// and the vertices of the heaviest in the order of a breadth-first search.
+template <class Edge>
+std::pair<Separator, Scratch<Vertex>> deal_components(const Mesh<Edge>& mesh) {
+  struct Component {
+    Index weight;
+    Range vertices;
+  };
+  Separator separator{Scratch<Side>(mesh.size(), middle)};
+  Scratch<Component> components;
+  Scratch<Vertex> reached;
+  reached.reserve(mesh.size());
+  const auto reach = [&](Vertex v) {
+    if (std::exchange(separator.side[v], left) == middle) reached.push_back(v);
+  };
+  for (Vertex root = 0; std::ssize(reached) < mesh.size(); ++root) {
+    Component component{0, {std::ssize(reached), std::ssize(reached)}};
+    for (reach(root); component.vertices.end < std::ssize(reached); ++component.vertices.end) {
+      const Row<Edge>& row = mesh[reached[component.vertices.end]];
+      component.weight += row.weight;
+      for (const Vertex u : row) reach(u);
+    }
+    if (component.weight > 0) components.push_back(component);
+  }
+
+  std::ranges::sort(components, {},
+                    [](const Component& c) { return std::pair(-c.weight, c.vertices.begin); });
+  for (const auto& [weight, vertices] : components) {
+    const Side side = separator.weights[right] < separator.weights[left] ? right : left;
+    separator.weights[side] += weight;
+    for (Index k = vertices.begin; k < vertices.end; ++k) separator.side[reached[k]] = side;
+  }
+  const Range heaviest = components.empty() ? Range{} : components.front().vertices;
+  return {std::move(separator), {reached.begin() + heaviest.begin, reached.begin() + heaviest.end}};
+}
+
+template <class Edge>
+Separator bisect_coarsest(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed) {
+  constexpr int seeds = 4;
+  auto [best, heaviest] = deal_components(mesh);
+  if (8 * best.weights[right] >= best.weights[left]) return std::move(best);
+  for (int k = 0; k < seeds; ++k) {
+    // The vertex that a search reaches last is on the rim, which is the best guess.
+    const Vertex start =
+        k == 0 ? heaviest.back() : heaviest[(scramble(seed + k) >> 8) % heaviest.size()];
+    Separator grown = grow_from(team, mesh, start);
+    refine(team, mesh, grown);
+    if (k == 0 || grown.cost() < best.cost()) best = std::move(grown);
+  }
+  return std::move(best);
+}
+
+/// A vertex that the coarse graph leaves out has no edges, so any side will do. It is not weighed.
+Separator project(Team& team, const Separator& coarse, const Scratch<Vertex>& of) {
+  const auto n = static_cast<Vertex>(of.size());
+  Separator fine{.side = Scratch<Side>(n), .weights = coarse.weights};
+  Side* const sides = fine.side.data();
+  fine.members = select(team, n, n, [sides, of = of.data(), coarse = coarse.side.data()](Vertex v) {
+    const Vertex cluster = of[v];
+    const Side side = cluster == none ? static_cast<Side>(v % 2) : coarse[cluster];
+    sides[v] = side;
+    return side == middle;
+  });
+  return fine;
+}
+
+template <class Edge>
+Separator lift(Team& team, const Separator& coarse, const Level& level, const Mesh<Edge>& finer) {
+  Separator separator = project(team, coarse, level.cluster_of);
+  refine(team, finer, separator);
+  return separator;
+}
+
+template <class Edge>
+Separator descend(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed) {
+  if (mesh.size() <= coarsest_size) return bisect_coarsest(team, mesh, seed);
+  const Level level = coarsen(team, mesh, seed);
+  if (level.mesh.size() < least_useful_size) return bisect_coarsest(team, mesh, seed);
+  return lift(team, descend(team, level.mesh, scramble(seed + 1)), level, mesh);
+}
+
+}  // namespace
+
+Separator bisect(Team& team, const FineMesh& fine, const Scratch<Level>& levels, int trials,
+                 std::uint32_t seed) {
+  const auto on_level = [&](Index depth, auto visit) {
+    return depth == 0 ? visit(fine) : visit(levels[depth - 1].mesh);
+  };
+  Index depth = std::ssize(levels);
+  while (depth > 0 && levels[depth - 1].mesh.size() < least_useful_size) --depth;
+
+  Scratch<Separator> found(trials);
+  team.for_each(trials, [&](Index k) {
+    found[k] = on_level(depth, [&](const auto& mesh) {
+      return descend(team, mesh, scramble(seed + static_cast<std::uint32_t>(k)));
+    });
+  });
+  // A coarse separator's cost says only so much of what it will become, so the best quarter go on.
+  while (true) {
+    std::ranges::stable_sort(found, {}, &Separator::cost);
+    if (depth-- == 0) return std::move(found.front());
+    found.resize(ceil_div(std::ssize(found), 4));
+    team.for_each(std::ssize(found), [&](Index k) {
+      found[k] = on_level(
+          depth, [&](const auto& mesh) { return lift(team, found[k], levels[depth], mesh); });
+    });
+  }
+}
+
+}  // namespace yoke::ordering::nd

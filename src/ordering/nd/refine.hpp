@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ordering/nd/separator.hpp"
+#include "ordering/nd/team.hpp"
+
+namespace yoke::ordering::nd {
+
+/// Improves a separator by passes of Fiduccia and Mattheyses's kind.
+template <class Edge>
+void refine(Team& team, const Mesh<Edge>& mesh, Separator& separator);
+
+/// Grows the left side from one vertex, greedily, and stops where the separator is best.
+template <class Edge>
+Separator grow_from(Team& team, const Mesh<Edge>& mesh, Vertex seed);
+
+}  // namespace yoke::ordering::nd
