@@ -15,6 +15,15 @@ inline Array<Vertex> places_in(const Permutation& order, int threads) {
   return place;
 }
 
+/// The loads of a longer list overlap by themselves.
+inline constexpr std::size_t short_list = 8;
+
+template <class Item>
+[[gnu::always_inline]] inline void prefetch_ends(std::span<const Item> list) {
+  __builtin_prefetch(list.data());
+  __builtin_prefetch(list.data() + list.size());
+}
+
 /// One thread's view of a graph whose vertices are renumbered by an ordering. It is quickest when
 /// it is asked for one vertex after another. A list is valid until the next call.
 class Neighbours {
@@ -30,13 +39,21 @@ class Neighbours {
   }
 
  private:
+  /// A vertex's start, its list and the places of a short list are each a cache miss, so each is
+  /// asked for a few vertices before the next. Inlined by force, or GCC drops the call.
+  [[gnu::always_inline]] void prefetch_after(Vertex k) const {
+    if (k + 24 >= std::ssize(order_)) return;
+    __builtin_prefetch(&graph_.starts[order_[k + 24]]);
+    prefetch_ends(graph_.neighbours(order_[k + 16]));
+    const std::span<const Vertex> soon = graph_.neighbours(order_[k + 8]);
+    if (soon.size() > short_list) return;
+    for (const Vertex v : soon) __builtin_prefetch(&place_[v]);
+  }
+
   /// Without a branch, which would be mispredicted half of the time.
   template <class Keep>
   std::span<const Vertex> select(Vertex k, Keep keep) {
-    if (k + 16 < std::ssize(order_)) {
-      __builtin_prefetch(&graph_.starts[order_[k + 16]]);
-      __builtin_prefetch(graph_.neighbours(order_[k + 8]).data());
-    }
+    prefetch_after(k);
     const std::span<const Vertex> all = graph_.neighbours(order_[k]);
     if (all.size() > kept_.size()) kept_.resize(all.size() + 64);
     Vertex* end = kept_.data();

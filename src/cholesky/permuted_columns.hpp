@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <utility>
 
+#include "cholesky/neighbours.hpp"
 #include "cholesky/symbolic.hpp"
 
 namespace yoke::cholesky {
@@ -17,52 +20,77 @@ class PermutedColumns {
         order_(order),
         place_(place.data()) {}
 
-  /// Calls `visit(i, source)` for each entry of column j, with `source` as in a `Placement`, and
-  /// returns their number.
-  template <class Visit>
-  Index for_each_in(Vertex j, Visit visit) {
-    prefetch_after(j);
-    const Vertex v = order_[j];
-    const Index start = pattern_.starts[v];
-    const Vertex* const rows = pattern_.indices.data() + start;
-    const auto length = static_cast<Vertex>(pattern_.starts[v + 1] - start);
-    const std::span<const ordering::Mirror::Entry> mirrored = mirror_.row(v);
-    if (length + mirrored.size() > kept_.size()) kept_.resize(length + mirrored.size() + 64);
+  /// The rows of column j's entries, in no order. They are valid until the next call.
+  std::span<const Vertex> rows_of(Vertex j) {
+    prefetch_after(j, false);
+    const std::size_t count = select(j, [](Index, Vertex) {}).second;
+    return {rows_.data(), count};
+  }
 
-    // They are picked without a branch, which would be mispredicted half of the time.
-    Kept* end = kept_.data();
-    for (Vertex k = 0; k < length; ++k) {
-      const bool is_read = upper_ ? rows[k] <= v : rows[k] >= v;
-      const Vertex i = place_[rows[k]];
-      *end = {i, k};
-      end += is_read & (i >= j);
+  /// Calls `visit(i, source)` for each entry of column j, with `source` as in a `Placement`.
+  template <class Visit>
+  void for_each_in(Vertex j, Visit visit) {
+    prefetch_after(j, true);
+    const auto [own, all] = select(j, [&](Index at, Vertex rank) { ranks_[at] = rank; });
+    const Index start = pattern_.starts[order_[j]];
+    const ordering::Mirror::Entry* const mirrored = mirror_.row(order_[j]).data();
+    for (std::size_t k = 0; k < own; ++k) visit(rows_[k], start + ranks_[k]);
+    for (std::size_t k = own; k < all; ++k) {
+      const auto [col, rank] = mirrored[ranks_[k]];
+      visit(rows_[k], ~(pattern_.starts[col] + rank));
     }
-    Kept* const middle = end;
-    for (Vertex k = 0; k < std::ssize(mirrored); ++k) {
-      const Vertex i = place_[mirrored[k].col];
-      *end = {i, k};
-      end += i > j;
-    }
-    for (const auto [i, k] : std::span(kept_.data(), middle)) visit(i, start + k);
-    for (const auto [i, k] : std::span(middle, end)) {
-      visit(i, ~(pattern_.starts[mirrored[k].col] + mirrored[k].rank));
-    }
-    return end - kept_.data();
   }
 
  private:
-  struct Kept {
-    Vertex row;
-    Vertex index;
-  };
+  /// Picks the rows of column j without a branch, which would be mispredicted half of the time.
+  /// Returns how many come from the caller's column, and how many with those from its mirror.
+  template <class Note>
+  std::pair<std::size_t, std::size_t> select(Vertex j, Note note) {
+    const Vertex v = order_[j];
+    const std::span<const Vertex> own = column(v);
+    const std::span<const ordering::Mirror::Entry> mirrored = mirror_.row(v);
+    if (own.size() + mirrored.size() > rows_.size()) {
+      rows_.resize(own.size() + mirrored.size() + 64);
+      ranks_.resize(rows_.size());
+    }
+    // Of the caller's column, only the rows within the triangle count.
+    const auto first_read = static_cast<std::uint32_t>(upper_ ? 0 : v);
+    const auto read = static_cast<std::uint32_t>(upper_ ? v + 1 : pattern_.rows - v);
+    Index count = 0;
+    for (Vertex k = 0; k < std::ssize(own); ++k) {
+      const bool is_read = own[k] - first_read < read;
+      const Vertex i = rows_[count] = place_[own[k]];
+      note(count, k);
+      count += is_read & (i >= j);
+    }
+    const Index from_own = count;
+    for (Vertex k = 0; k < std::ssize(mirrored); ++k) {
+      const Vertex i = rows_[count] = place_[mirrored[k].col];
+      note(count, k);
+      count += i > j;
+    }
+    return {from_own, count};
+  }
 
-  /// Inlined by force, or GCC finds that it has no effect and drops the call.
-  [[gnu::always_inline]] void prefetch_after(Vertex j) const {
-    if (j + 16 >= std::ssize(order_)) return;
-    __builtin_prefetch(&pattern_.starts[order_[j + 16]]);
-    __builtin_prefetch(&mirror_.starts[order_[j + 16]]);
-    __builtin_prefetch(pattern_.indices.data() + pattern_.starts[order_[j + 8]]);
-    __builtin_prefetch(mirror_.row(order_[j + 8]).data());
+  [[nodiscard]] std::span<const Vertex> column(Vertex v) const {
+    return {pattern_.indices.data() + pattern_.starts[v],
+            pattern_.indices.data() + pattern_.starts[v + 1]};
+  }
+
+  /// As in `Neighbours`.
+  [[gnu::always_inline]] void prefetch_after(Vertex j, bool sources) const {
+    if (j + 24 >= std::ssize(order_)) return;
+    __builtin_prefetch(&pattern_.starts[order_[j + 24]]);
+    __builtin_prefetch(&mirror_.starts[order_[j + 24]]);
+    prefetch_ends(column(order_[j + 16]));
+    prefetch_ends(mirror_.row(order_[j + 16]));
+    const Vertex soon = order_[j + 8];
+    if (column(soon).size() + mirror_.row(soon).size() > short_list) return;
+    for (const Vertex v : column(soon)) __builtin_prefetch(&place_[v]);
+    for (const auto [v, rank] : mirror_.row(soon)) {
+      __builtin_prefetch(&place_[v]);
+      if (sources) __builtin_prefetch(&pattern_.starts[v]);
+    }
   }
 
   const Pattern& pattern_;
@@ -70,7 +98,8 @@ class PermutedColumns {
   bool upper_;
   std::span<const Vertex> order_;
   const Vertex* place_;
-  Array<Kept> kept_;
+  Array<Vertex> rows_;
+  Array<Vertex> ranks_;  ///< of those, in the caller's column or in its mirror
 };
 
 }  // namespace yoke::cholesky

@@ -35,6 +35,15 @@ class RowSet {
     words_[row >> 6] = word | std::uint64_t{1} << (row & 63);
   }
 
+  /// A long column mostly repeats the rows of those before it, and then it is quicker to look
+  /// first.
+  void insert(std::span<const Vertex> rows) {
+    const bool look_first = rows.size() > short_list;
+    for (const Vertex row : rows) {
+      if (!look_first || (words_[row >> 6] >> (row & 63) & 1) == 0) insert(row);
+    }
+  }
+
   /// Empties the set, and writes its rows from `first` on in increasing order.
   template <class Output>
   void move_to(Output output, Vertex first) {
@@ -112,7 +121,9 @@ class RowFinder {
     for (auto j = static_cast<Vertex>(range.begin); j < range.end; ++g) {
       const Group& group = groups_[g];
       for (; j < std::min<Index>(group.end(), range.end); ++j) {
-        plan_.placement_starts[j] = columns.for_each_in(j, [&](Vertex i, Index) { set.insert(i); });
+        const std::span<const Vertex> rows = columns.rows_of(j);
+        plan_.placement_starts[j] = std::ssize(rows);
+        set.insert(rows);
       }
       const bool is_last = j == group.end();
       if (is_last && groups_[group.first_descendant].first >= range.begin) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -21,11 +22,16 @@ struct UntouchedAllocator {
   explicit UntouchedAllocator(const UntouchedAllocator<Other>& /*other*/) {}
 
   T* allocate(std::size_t count) {
-    T* const items = std::allocator<T>().allocate(count);
-    advise_huge_pages(items, static_cast<Index>(count * sizeof(T)));
-    return items;
+    if (!is_large(count)) return std::allocator<T>().allocate(count);
+    const Index bytes = round_up(static_cast<Index>(count * sizeof(T)), huge_page_bytes);
+    void* const items = operator new(bytes, std::align_val_t{huge_page_bytes});
+    advise_huge_pages(items, bytes);
+    return static_cast<T*>(items);
   }
-  void deallocate(T* items, std::size_t count) { std::allocator<T>().deallocate(items, count); }
+  void deallocate(T* items, std::size_t count) {
+    if (!is_large(count)) return std::allocator<T>().deallocate(items, count);
+    operator delete(items, std::align_val_t{huge_page_bytes});
+  }
 
   void construct(T* /*item*/) {}
   template <class Value>
@@ -34,6 +40,11 @@ struct UntouchedAllocator {
   }
 
   bool operator==(const UntouchedAllocator&) const = default;
+
+ private:
+  /// A large array takes whole huge pages: small ones at its two ends would cost more to touch and
+  /// to free than all the rest.
+  static bool is_large(std::size_t count) { return count * sizeof(T) >= huge_page_bytes / 2; }
 };
 
 /// A vector whose new items are uninitialized unless they are given a value: `Array<int>(n)` writes

@@ -135,7 +135,10 @@ void ContextState::require_memory(Device& device, double bytes, std::string_view
 
 void ContextState::require_host_memory(double bytes, std::string_view purpose) {
   if (bytes <= surely_free_bytes) return;
-  const double available = host().available_bytes();
+  // Nor does a job's next step ask again for a sliver of what was free a moment ago.
+  if (bytes <= host_bytes_seen_ / 32 && since_host_seen_.seconds() < 1) return;
+  const double available = host_bytes_seen_ = host().available_bytes();
+  since_host_seen_ = {};
   if (bytes <= available) return;
   throw MemoryError(fmt::format("{} needs {} on the host, but there is only {}", purpose,
                                 format_bytes(bytes), format_bytes(available)));

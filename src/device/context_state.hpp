@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/ledger.hpp"
+#include "core/stopwatch.hpp"
 #include "device/backend.hpp"
 #include "device/placement.hpp"
 #include "yoke/context.hpp"
@@ -82,6 +83,8 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::unique_ptr<device::Device> host_;
   std::map<int, std::unique_ptr<device::Device>> gpus_;
   std::future<Started> starting_;
+  double host_bytes_seen_ = 0;  ///< free, when that was last asked
+  Stopwatch since_host_seen_;
   Ledger ledger_;
   DeviceChoice last_device_;
 };

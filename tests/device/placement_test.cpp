@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "device/buffer.hpp"
 #include "device/context_state.hpp"
 #include "support/simulated_device.hpp"
@@ -78,6 +80,30 @@ TEST(NamedDevice, IsUsedOrTheCallFails) {
   SimulatedBackend none(Inventory{.problem = "no driver"});
   EXPECT_THAT([&] { ContextState({.device = "cuda"}, none).place(heavy); },
               ThrowsMessage<DeviceError>(HasSubstr("no driver")));
+}
+
+TEST(NamedGpu, StartsOnAnotherThreadAndIsThenTheOneThatWorks) {
+  SimulatedBackend gpus;
+  ContextState context({.device = "cuda"}, gpus);
+  static constexpr auto thread_id = [] {
+    return std::make_unique<std::thread::id>(std::this_thread::get_id());
+  };
+  context.start_named_gpu([](Device& gpu) { gpu.kernels<std::thread::id>(thread_id); });
+  EXPECT_NE(context.place({}).kernels<std::thread::id>(thread_id), std::this_thread::get_id());
+  EXPECT_EQ(gpus.inventories(), 1);
+}
+
+TEST(NamedGpu, ThatCannotStartIsReportedWhereItIsNeeded) {
+  SimulatedBackend none(Inventory{.problem = "no driver"});
+  ContextState context({.device = "cuda"}, none);
+  context.start_named_gpu([](Device&) { FAIL(); });
+  EXPECT_THAT([&] { context.place({}); }, ThrowsMessage<DeviceError>(HasSubstr("no driver")));
+}
+
+TEST(NamedGpu, IsNotStartedUnderAuto) {
+  SimulatedBackend gpus;
+  ContextState({.device = "auto"}, gpus).start_named_gpu([](Device&) { FAIL(); });
+  EXPECT_EQ(gpus.inventories(), 0);
 }
 
 TEST(DeviceArrays, DecideTheDeviceOrAreRefused) {

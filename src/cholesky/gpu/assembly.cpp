@@ -4,6 +4,7 @@
 #include "cholesky/gpu/assembly.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -53,12 +54,13 @@ class AssemblyLister {
     int scatter;
   };
 
-  /// The arrivals at one supernode, by its columns and then by their sources.
-  struct Arrivals {
+  /// Something of each arrival at one supernode, by its columns and then by their sources.
+  template <class Item>
+  struct Columns {
     Array<Index> starts;
-    Array<Arrival> items;
+    Array<Item> items;
 
-    [[nodiscard]] std::span<const Arrival> at(int column) const {
+    [[nodiscard]] std::span<const Item> at(int column) const {
       return {items.data() + starts[column], items.data() + starts[column + 1]};
     }
   };
@@ -87,47 +89,62 @@ class AssemblyLister {
     });
   }
 
-  /// The places of the updates' rows follow each other from `first_place`.
-  void collect(Vertex s, Index first_place, Arrivals& arrivals) const {
-    const Node& target = lists_.nodes[s];
-    fill_lists(target.width, arrivals.starts, arrivals.items, [&](auto emit) {
-      Index place = first_place;
-      for (const auto [source, begin, end] : symbolic_.updates_to(s)) {
+  /// Inlined by force, or GCC drops the call.
+  [[gnu::always_inline]] void prefetch_after(const Update& update) const {
+    if (symbolic_.updates.data() + symbolic_.updates.size() - &update <= 8) return;
+    __builtin_prefetch(&lists_.nodes[(&update)[8].source]);
+    __builtin_prefetch(&band_starts_[(&update)[8].source]);
+    const Update& soon = (&update)[4];
+    __builtin_prefetch(&symbolic_.rows[lists_.nodes[soon.source].first_row + soon.begin]);
+    __builtin_prefetch(&bands_[band_starts_[soon.source]]);
+  }
+
+  /// Sorts `keep(arrival)` into the columns of a supernode. The places of the updates' rows follow
+  /// each other from `place`, and their end is returned.
+  template <class Item, class Keep>
+  Index collect(Vertex s, Index place, Columns<Item>& columns, Keep keep) const {
+    const Node target = lists_.nodes[s];
+    Index end_place = place;
+    fill_lists(target.width, columns.starts, columns.items, [&](auto emit) {
+      end_place = place;
+      for (const Update& update : symbolic_.updates_to(s)) {
+        prefetch_after(update);
+        const auto [source, begin, end] = update;
         const Node node = lists_.nodes[source];
         const Vertex* const rows = symbolic_.rows.data() + node.first_row;
-        const Band* band = &bands_[band_starts_[source]];
-        for (int j = begin; j < end; ++j) {
-          while (j >= band->first + band->cols) ++band;
-          const int diagonal = band->offset + (j - band->first) * (band->stride + 1);
-          emit(rows[j] - target.first, Arrival{{place + j - begin, diagonal, node.below - j},
-                                               node.first_sum + j,
-                                               band->scatter});
+        const Index first_place = end_place - begin;
+        end_place += node.below - begin;
+        const Band* next = &bands_[band_starts_[source]];
+        for (int j = begin; j < end;) {
+          const Band band = *next++;
+          for (; j < std::min(end, band.first + band.cols); ++j) {
+            const int diagonal = band.offset + (j - band.first) * (band.stride + 1);
+            const Term term{first_place + j, diagonal, node.below - j};
+            emit(rows[j] - target.first, keep(Arrival{term, node.first_sum + j, band.scatter}));
+          }
         }
-        place += node.below - begin;
       }
     });
+    return end_place;
   }
 
   void count(Index run) {
     const std::span<Share> shares = shares_of(run);
     std::ranges::fill(shares, Share{0, 0, none});
     const Range range = supernodes_of(run);
-    Arrivals arrivals;
+    Columns<int> scatters;
     Run size;
     for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
       if (symbolic_.updates_to(s).empty()) continue;
       const Node node = lists_.nodes[s];
-      collect(s, 0, arrivals);
+      size.places = collect(s, size.places, scatters, [](const Arrival& a) { return a.scatter; });
+      size.sums += std::ssize(scatters.items);
       for (int j = 0; j < node.width; ++j) {
-        for (const Arrival& arrival : arrivals.at(j)) {
-          Share& share = shares[arrival.scatter];
+        for (const int scatter : scatters.at(j)) {
+          Share& share = shares[scatter];
           share.targets += std::exchange(share.last_column, node.first + j) != node.first + j;
           ++share.terms;
         }
-      }
-      size.sums += std::ssize(arrivals.items);
-      for (const Update& update : symbolic_.updates_to(s)) {
-        size.places += lists_.nodes[update.source].below - update.begin;
       }
     }
     runs_[run] = size;
@@ -164,7 +181,7 @@ class AssemblyLister {
   void write(Index run, int thread) {
     const std::span<Share> shares = shares_of(run);
     const Range range = supernodes_of(run);
-    Arrivals arrivals;
+    Columns<Arrival> arrivals;
     Run at = runs_[run];
     for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
       const Node node = lists_.nodes[s];
@@ -172,7 +189,7 @@ class AssemblyLister {
         std::fill_n(&lists_.row_starts[node.first], node.width, at.sums);
         continue;
       }
-      collect(s, at.places, arrivals);
+      collect(s, at.places, arrivals, std::identity());
       for (int j = 0; j < node.width; ++j) {
         lists_.row_starts[node.first + j] = at.sums;
         for (const Arrival& arrival : arrivals.at(j)) {

@@ -12,6 +12,22 @@ constexpr int band_width = 512;
 /// The vendor's kernels need this depth to get up to speed.
 constexpr int least_large_depth = 256;
 
+std::span<const Vertex> wider_than(int width, std::span<const Vertex> level, const Lists& lists) {
+  const auto is_wider = [&](Vertex s) { return lists.nodes[s].width > width; };
+  return {level.begin(), std::ranges::partition_point(level, is_wider)};
+}
+
+/// The nodes of a level lie far apart, so each is asked for ahead of its turn.
+template <class Visit>
+void for_each_node(std::span<const Vertex> level, const Lists& lists, Visit visit) {
+  for (std::size_t k = 0; k < level.size(); ++k) {
+    const Node& ahead = lists.nodes[level[std::min(k + 16, level.size() - 1)]];
+    __builtin_prefetch(&ahead.offset);
+    __builtin_prefetch(&ahead.stride);
+    visit(level[k], lists.nodes[level[k]]);
+  }
+}
+
 }  // namespace
 
 Cursor& Cursor::operator+=(const Cursor& other) {
@@ -27,15 +43,14 @@ void LaunchBuilder::factor(std::span<const Vertex> level) {
   std::span<const Vertex> unfinished = level;
   for (int first = 0; !unfinished.empty(); first += Strip::most_columns) {
     begin(Launch::Kind::strips, Into::factor);
-    for (const Vertex s : unfinished) add_strip(lists_.nodes[s], first);
+    for_each_node(unfinished, lists_, [&](Vertex, const Node& node) { add_strip(node, first); });
     end();
 
     // The last 2^k strips update the next 2^k, for the largest power that divides the number done:
     // recursive Cholesky, with its deep products, but in step for all the supernodes.
     const int done = first + Strip::most_columns;
     const int span = done & -done;
-    const auto goes_on = [&](Vertex s) { return lists_.nodes[s].width > done; };
-    unfinished = {unfinished.begin(), std::ranges::partition_point(unfinished, goes_on)};
+    unfinished = wider_than(done, unfinished, lists_);
     begin(Launch::Kind::products, Into::factor);
     for (const Vertex s : unfinished) {
       const Node& node = lists_.nodes[s];
@@ -99,7 +114,8 @@ void LaunchBuilder::end() {
 
 void LaunchBuilder::update(std::span<const Vertex> sources, Range columns, Index slot_start) {
   begin(Launch::Kind::products, Into::scratch);
-  for (const Vertex source : sources) update_from(source, columns, slot_start);
+  for_each_node(sources, lists_,
+                [&](Vertex s, const Node&) { update_from(s, columns, slot_start); });
   end();
   scatter_scratch();
 }
@@ -152,20 +168,20 @@ void LaunchBuilder::scatter_scratch() {
 void LaunchBuilder::sweep(std::span<const Vertex> level, bool forward) {
   // The squares go in step with each other. Then the warps that are at work at any one time are
   // spread over all the supernodes, and not queued up behind one diagonal.
-  for (int step = 0; step * Chunk::size < lists_.nodes[level.front()].width; ++step) {
-    for (const Vertex s : level) {
-      const auto chunks = static_cast<int>(ceil_div(lists_.nodes[s].width, Chunk::size));
-      if (step >= chunks) break;
+  std::span<const Vertex> unfinished = level;
+  for (int step = 0; !unfinished.empty(); ++step) {
+    for_each_node(unfinished, lists_, [&](Vertex s, const Node& node) {
+      const auto chunks = static_cast<int>(ceil_div(node.width, Chunk::size));
       append(lists_.chunks, at_.chunks, {s, (forward ? step : chunks - 1 - step) * Chunk::size});
-    }
+    });
+    unfinished = wider_than((step + 1) * Chunk::size, unfinished, lists_);
   }
   if (!forward) return;
-  for (const Vertex s : level) {
-    const Node& node = lists_.nodes[s];
+  for_each_node(level, lists_, [&](Vertex s, const Node& node) {
     for (int row = 0; row < node.below; row += Chunk::size) {
       append(lists_.chunks, at_.chunks, {s, node.width + row});
     }
-  }
+  });
 }
 
 }  // namespace yoke::cholesky::gpu
