@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include "cholesky/gpu/resident.hpp"
 #include "cholesky/solver.hpp"
 #include "core/stopwatch.hpp"
+#include "device/buffer.hpp"
 #include "io/gallery.hpp"
 #include "yoke/error.hpp"
 
@@ -81,15 +81,25 @@ double backward_error(const SparseMatrix& lower, const std::vector<double>& x,
   return norm(residual) / (2 * norm(lower.values) * norm(x) + norm(b));
 }
 
+/// A copy in the device's memory. The original must stay until the high queue has taken it.
+template <class Item>
+struct Uploaded : device::Buffer<Item> {
+  Uploaded(device::Device& device, const std::vector<Item>& items)
+      : device::Buffer<Item>(device, std::ssize(items)) {
+    device.queue(device::Priority::high)
+        .copy(device::Copy::array(items.data(), this->data(), std::ssize(items)));
+  }
+};
+
 /// The matrix lies in the device's own memory, which keeps the solver on a GPU even under `auto`.
 SparseRun factor_and_solve(ContextState& context, device::Device& device, const io::Model& model,
                            bool inject_fault) {
   const SparseMatrix lower = io::generate(model, {.threads = context.host().info().units});
   std::vector<double> factored = lower.values;
   if (inject_fault) factored[lower.starts[lower.cols / 2]] *= 1.001;
-  const cholesky::gpu::Uploaded starts(device, lower.starts);
-  const cholesky::gpu::Uploaded indices(device, lower.indices);
-  const cholesky::gpu::Uploaded values(device, factored);
+  const Uploaded starts(device, lower.starts);
+  const Uploaded indices(device, lower.indices);
+  const Uploaded values(device, factored);
   context.finish(device, device.queue(device::Priority::high), {"upload", 0});
   const Memory memory = device.info().is_host() ? Memory::host : Memory::device;
   const SparseView<double> a{lower.rows,     lower.cols,    starts.data(),
