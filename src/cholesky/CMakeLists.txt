@@ -15,7 +15,6 @@ yoke_add_component(cholesky
   gpu/launch_builder.cpp
   gpu/plan.cpp
   matrix.cpp
-  pattern.cpp
   rows.cpp
   solver.cpp
   symbolic.cpp

@@ -11,7 +11,8 @@ yoke_add_component(ordering
   nd/reduce.cpp
   nd/refine.cpp
   nd/scratch.cpp
-  nd/team.cpp)
+  nd/team.cpp
+  pattern.cpp)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_ordering)
 

@@ -1,16 +1,13 @@
 #include <algorithm>
 
-#include "cholesky/pattern.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "device/context_state.hpp"
 #include "ordering/methods.hpp"
+#include "ordering/pattern.hpp"
 
 namespace yoke {
 namespace {
-
-using ordering::Graph;
-using ordering::Vertex;
 
 /// The edges that are in either graph.
 Graph united(const Graph& a, const Graph& b, int threads) {
@@ -35,12 +32,12 @@ Graph united(const Graph& a, const Graph& b, int threads) {
 
 Graph graph_of(ContextState& context, const SquarePattern& given) {
   const int threads = context.host().info().units;
-  const cholesky::PatternView view =
+  const ordering::PatternView view =
       SparseView<double>{given.n, given.n, given.column_starts, given.row_indices};
   check_shape(view);
   context.require_host_memory(real_product(40, given.n + count_entries(view, threads)),
                               "the graph");
-  const cholesky::Pattern pattern = checked_pattern(view, threads);
+  const ordering::Pattern pattern = checked_pattern(view, threads);
   Graph lower = ordering::graph_of_triangle(pattern.starts, pattern.indices, false, threads);
   Graph upper = ordering::graph_of_triangle(pattern.starts, pattern.indices, true, threads);
   if (lower.adjacency.empty()) return upper;

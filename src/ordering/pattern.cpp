@@ -1,4 +1,4 @@
-#include "cholesky/pattern.hpp"
+#include "ordering/pattern.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "core/parallel.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::ordering {
 namespace {
 
 /// Copies a column, and says whether its rows rise strictly and are below `limit`, as most do.
@@ -136,4 +136,4 @@ Permutation checked_permutation(std::span<const Index> order, Vertex n) {
   return {order.begin(), order.end()};
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::ordering
