@@ -9,6 +9,9 @@
 namespace yoke {
 namespace {
 
+using ordering::Graph;
+using ordering::Vertex;
+
 /// The edges that are in either graph.
 Graph united(const Graph& a, const Graph& b, int threads) {
   const Vertex n = a.size();
