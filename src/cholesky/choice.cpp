@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/units.hpp"
+#include "device/cpu_info.hpp"
 #include "ordering/methods.hpp"
 
 namespace yoke::cholesky {
@@ -17,9 +18,10 @@ using ordering::Graph;
 
 /// The model reckons with the machine's cores, and not with the threads that it was given, so that
 /// those do not change the ordering.
-double machine_cores() {
-  static const double cores = std::max(std::thread::hardware_concurrency(), 1U);
-  return cores;
+const device::DeviceInfo& whole_cpu() {
+  static const device::DeviceInfo cpu = device::describe_cpu(
+      device::this_cpu(), std::max(static_cast<int>(std::thread::hardware_concurrency()), 1));
+  return cpu;
 }
 
 double amd_seconds(const Graph& graph) {
@@ -29,7 +31,7 @@ double amd_seconds(const Graph& graph) {
 /// Each further core is worth half of the first, and has to have a few milliseconds of work.
 double dissection_seconds(const Graph& graph) {
   const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.adjacency.size());
-  return alone / (1 + std::min((machine_cores() - 1) / 2, alone / 8e-3));
+  return alone / (1 + std::min((whole_cpu().units - 1) / 2.0, alone / 8e-3));
 }
 
 /// The columns on the longest path from a leaf to a root.
@@ -50,6 +52,9 @@ bool has_hubs(const Graph& graph) {
   }
   return squares * graph.size() > 2 * real_product(graph.adjacency.size(), graph.adjacency.size());
 }
+
+/// Of the flops, what the other method may be hoped to save.
+constexpr double hoped_for_share = 1.0 / 3;
 
 class Chooser {
  public:
@@ -74,7 +79,7 @@ class Chooser {
 
     if (amd_seconds(graph_) <= dissection_seconds(graph_)) {
       EliminationTree tree = tree_of(Ordering::amd);
-      if (factor_seconds(tree) / 3 < dissection_seconds(graph_)) {
+      if (factor_seconds(tree, hoped_for_share) < dissection_seconds(graph_)) {
         return {std::move(tree), "dissection would take longer than it could save"};
       }
       return better_of(std::move(tree), tree_of(Ordering::nd));
@@ -82,7 +87,7 @@ class Chooser {
 
     EliminationTree tree = tree_of(Ordering::nd);
     if ((is_thin(tree) && !must_use_gpu_) ||
-        (has_hubs(graph_) && factor_seconds(tree) / 3 > amd_seconds(graph_))) {
+        (has_hubs(graph_) && factor_seconds(tree, hoped_for_share) > amd_seconds(graph_))) {
       return better_of(tree_of(Ordering::amd), std::move(tree));
     }
     return {std::move(tree), "quicker than AMD on this many cores"};
@@ -106,12 +111,12 @@ class Chooser {
                         format_seconds(std::max(by_amd, by_dissection)), takes_amd ? "nd" : "amd")};
   }
 
-  /// On the device that would be chosen for it.
-  [[nodiscard]] double factor_seconds(const EliminationTree& tree) const {
-    device::Workload work{.flops = tree.flops + real_product(flops_per_factor_entry, tree.entries),
-                          .pays_for_start_up = !must_use_gpu_};
-    const device::DeviceInfo& cpu = context_.host().info();
-    const double on_cpu = estimate_cpu_seconds(work, cpu) * cpu.units / machine_cores();
+  /// On the device that would be chosen for it, counting that `share` of the flops.
+  [[nodiscard]] double factor_seconds(const EliminationTree& tree, double share = 1) const {
+    device::Workload work{
+        .flops = share * (tree.flops + real_product(flops_per_factor_entry, tree.entries)),
+        .pays_for_start_up = !must_use_gpu_};
+    const double on_cpu = estimate_cpu_seconds(work, whole_cpu());
     if (context_.request().backend == "cpu") return on_cpu;
     if (!must_use_gpu_ && on_cpu < device::gpu_start_up_seconds) return on_cpu;
 
