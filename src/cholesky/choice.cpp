@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <thread>
 
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
@@ -19,8 +18,7 @@ using ordering::Graph;
 /// The model reckons with the machine's cores, and not with the threads that it was given, so that
 /// those do not change the ordering.
 const device::DeviceInfo& whole_cpu() {
-  static const device::DeviceInfo cpu = device::describe_cpu(
-      device::this_cpu(), std::max(static_cast<int>(std::thread::hardware_concurrency()), 1));
+  static const device::DeviceInfo cpu = describe_cpu(device::this_cpu(), device::this_cpu().cores);
   return cpu;
 }
 
