@@ -58,6 +58,7 @@ struct Members {
 template <class Edge>
 Scratch<HeavyEdge> contract(const Mesh<Edge>& fine, const Scratch<Vertex>& clusters_of,
                             Index cluster_count, Range clusters, Row<HeavyEdge>* rows) {
+  if (clusters.empty()) return {};
   constexpr std::uint32_t heaviest = 1U << 30;
   const Members members(clusters_of, clusters);
   Index room = 1;
