@@ -3,6 +3,7 @@
 
 #include "cholesky/column_counts.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -136,7 +137,7 @@ class Counter {
     const auto enter = [&](Vertex t) {
       const int path = path_of_[t];
       entered |= std::uint64_t{1} << path;
-      if (t < lowest[path]) lowest[path] = t;
+      lowest[path] = std::min(lowest[path], t);
     };
     enter(row);
     for (const Vertex j : earlier) enter(anchor_[j]);

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <ranges>
 #include <utility>
 
 #include "cholesky/column_counts.hpp"
@@ -157,8 +158,8 @@ class TreeBuilder {
       end -= size_[j];
     };
     Vertex forest_end = graph_.size();
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-      for (const Vertex j : part->unlinked) {
+    for (const Part& part : std::views::reverse(parts_)) {
+      for (const Vertex j : part.unlinked) {
         take(j, parent_[j] == none ? forest_end : free_end[parent_[j]]);
       }
     }

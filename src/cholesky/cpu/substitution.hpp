@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "cholesky/cpu/dense.hpp"
@@ -45,8 +46,8 @@ class Substitution {
   }
 
   void backward() {
-    for (auto stage = schedule_.stages.rbegin(); stage != schedule_.stages.rend(); ++stage) {
-      for_each_run(*stage, [&](const Run& run, Hands hands) {
+    for (const Stage& stage : std::views::reverse(schedule_.stages)) {
+      for_each_run(stage, [&](const Run& run, Hands hands) {
         for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], hands);
       });
     }
