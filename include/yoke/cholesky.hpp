@@ -34,6 +34,8 @@ struct CholeskyOptions {
   /// See `OrderingOptions::effort`. More than 1 pays when a pattern is factored many times, and
   /// `automatic` takes it to mean that.
   int effort = 1;
+  /// If false, a given or natural ordering is not rearranged: P, L and D are exactly its own.
+  bool postorder = true;
 };
 
 /// What is known before any arithmetic.
@@ -77,7 +79,7 @@ struct Condition {
   double scaled = 0;  ///< of M scaled to a unit diagonal, which is what limits the accuracy
 };
 
-/// L on the host, compressed by columns, each sorted and so led by its diagonal. It includes the
+/// L on the host, compressed by columns, each sorted and so led by its diagonal. It may include the
 /// zeros that amalgamation stores.
 template <class T>
 struct CholeskyFactor {
@@ -111,8 +113,9 @@ class YOKE_API Cholesky {
 
   [[nodiscard]] const CholeskyAnalysis& analysis() const;
 
-  /// Unknown `permutation()[k]` is eliminated kth. A given or natural ordering is rearranged into a
-  /// postorder of its elimination tree, which changes neither the fill nor any pivot.
+  /// Unknown `permutation()[k]` is eliminated kth. By default a given or natural ordering is
+  /// rearranged into a postorder of its elimination tree, which changes neither the fill nor any
+  /// pivot.
   [[nodiscard]] std::vector<std::int64_t> permutation() const;
 
   /// Factors M + shift I. Throws `InputError`, and keeps any earlier factor, if the pattern of `a`
@@ -120,7 +123,25 @@ class YOKE_API Cholesky {
   /// or, for LDL', has a zero pivot: there is then no factor until a later call succeeds.
   void factor(const SparseView<T>& a, double shift = 0);
 
+  /// Changes `CholeskyOptions::ldl`, for the present factor and for later ones. Throws
+  /// `PivotError`, and changes nothing, if a factor with a negative pivot is to become L L'.
+  void set_ldl(bool ldl);
+
+  /// An independent solver with the same context and analysis. If there is a factor, the clone gets
+  /// a copy of it on the host, as after `update`.
+  [[nodiscard]] Cholesky clone();
+
   // All that follows throws `InputError` while there is no factor.
+
+  /// Turns the factor into that of M + W W', for any W of n rows, in the numbering of M. The factor
+  /// may gain entries. Until the next `factor` it is then on the host, where updates and solves run
+  /// on one thread, and the `a` that other calls take is the changed matrix, with any pattern.
+  ///
+  /// Throws `PivotError` as `factor` does. After any exception the factor is as it was.
+  void update(const SparseView<T>& w);
+
+  /// Likewise, of M - W W'.
+  void downdate(const SparseView<T>& w);
 
   /// Overwrites `b`, which has a column for each right-hand side.
   void solve(MatrixView<T> b, CholeskySystem system = CholeskySystem::full);
@@ -142,6 +163,8 @@ class YOKE_API Cholesky {
   [[nodiscard]] CholeskyFactor<T> export_factor();
 
  private:
+  Cholesky(std::shared_ptr<ContextState> context, std::unique_ptr<cholesky::Solver<T>> solver);
+
   std::shared_ptr<ContextState> context_;
   std::unique_ptr<cholesky::Solver<T>> solver_;
 };

@@ -19,6 +19,7 @@ yoke_add_component(cholesky
   solver.cpp
   symbolic.cpp
   tree.cpp
+  updown.cpp
   USES yoke_ordering yoke_transpose BLAS::BLAS)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_cholesky)

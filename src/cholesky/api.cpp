@@ -9,6 +9,11 @@ Cholesky<T>::Cholesky(Context& context, const SparseView<T>& a, const CholeskyOp
       solver_(std::make_unique<cholesky::Solver<T>>(*context_, a, options)) {}
 
 template <class T>
+Cholesky<T>::Cholesky(std::shared_ptr<ContextState> context,
+                      std::unique_ptr<cholesky::Solver<T>> solver)
+    : context_(std::move(context)), solver_(std::move(solver)) {}
+
+template <class T>
 Cholesky<T>::~Cholesky() = default;
 
 template <class T>
@@ -28,13 +33,33 @@ const CholeskyAnalysis& Cholesky<T>::analysis() const {
 
 template <class T>
 std::vector<std::int64_t> Cholesky<T>::permutation() const {
-  const ordering::Permutation& order = solver_->symbolic().order;
+  const auto order = solver_->order();
   return {order.begin(), order.end()};
 }
 
 template <class T>
 void Cholesky<T>::factor(const SparseView<T>& a, double shift) {
   solver_->factor(a, shift);
+}
+
+template <class T>
+void Cholesky<T>::set_ldl(bool ldl) {
+  solver_->set_ldl(ldl);
+}
+
+template <class T>
+Cholesky<T> Cholesky<T>::clone() {
+  return {context_, solver_->clone()};
+}
+
+template <class T>
+void Cholesky<T>::update(const SparseView<T>& w) {
+  solver_->modify(w, 1);
+}
+
+template <class T>
+void Cholesky<T>::downdate(const SparseView<T>& w) {
+  solver_->modify(w, -1);
 }
 
 template <class T>

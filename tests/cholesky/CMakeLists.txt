@@ -9,6 +9,7 @@ yoke_add_test(cholesky
   parallel_test.cpp
   public_test.cpp
   solve_test.cpp
+  updown_test.cpp
   USES yoke yoke_test_problems)
 
 # It replaces operator new, so it is a program of its own.
