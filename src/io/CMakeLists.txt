@@ -8,6 +8,7 @@ yoke_add_component(io
   gallery_irregular.cpp
   gallery_names.cpp
   input.cpp
+  interpret.cpp
   job.cpp
   line_reader.cpp
   lines.cpp
