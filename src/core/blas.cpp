@@ -86,9 +86,10 @@ Identity identify() {
     std::array<char, 256> buffer{};
     describe(buffer.data(), buffer.size() - 1);
     const std::string_view text = buffer.data();
-    const std::size_t version = text.find("Version ");
-    return {"MKL " + first_words(text.substr(version + std::string_view("Version ").size()), 1),
-            ""};
+    const std::size_t version = text.find("Version ") + std::string_view("Version ").size();
+    return {
+        fmt::format("MKL {}", text.substr(version, text.find_first_of(" -", version) - version)),
+        ""};
   }
   if (auto* version = extension<const char*()>("bli_info_get_version_str")) {
     auto* architecture = extension<int()>("bli_arch_query_id");
