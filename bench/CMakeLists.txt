@@ -1,5 +1,5 @@
 # The only targets that link the libraries that yoke is compared with.
-yoke_add_program(compare-lu lu/main.cpp lu/lapack.cpp USES yoke yoke_check LAPACK::LAPACK)
+yoke_add_program(compare-lu lu/main.cpp lu/lapack.cpp USES yoke yoke_check yoke::LAPACK)
 if(YOKE_HAS_CUDA AND TARGET CUDA::cusolver)
   target_sources(compare-lu_program PRIVATE lu/cusolver.cpp)
   target_compile_definitions(compare-lu_program PRIVATE YOKE_BENCH_CUSOLVER)
@@ -13,11 +13,10 @@ if(METIS_FOUND)
   yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
 endif()
 
-find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
-find_library(CHOLMOD_LIBRARY cholmod)
-if(CHOLMOD_INCLUDE_DIR AND CHOLMOD_LIBRARY)
-  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_hpl ${CHOLMOD_LIBRARY})
-  target_include_directories(compare-cholmod_program SYSTEM PRIVATE ${CHOLMOD_INCLUDE_DIR})
+find_package(CHOLMOD QUIET)
+if(CHOLMOD_FOUND)
+  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_hpl yoke::peer_cholmod)
+  add_subdirectory(cholmod_client)
 endif()
 
 find_path(CUDSS_INCLUDE_DIR cudss.h)

@@ -9,12 +9,16 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   endif()
 endif()
 
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 # Run paths within the tree are relative, so a build can be moved to another machine.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
@@ -26,12 +30,12 @@ function(yoke_configure_target target)
   target_include_directories(${target}
     PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
   if(YOKE_WERROR)
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+      "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
   endif()
 endfunction()
 
@@ -39,10 +43,37 @@ endfunction()
 # library yoke_NAME. The library, the programs and the tests all link these.
 function(yoke_add_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
-  add_library(yoke_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  add_library(yoke_${name} STATIC EXCLUDE_FROM_ALL ${arg_UNPARSED_ARGUMENTS})
   yoke_configure_target(yoke_${name})
   set_target_properties(yoke_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_link_libraries(yoke_${name} PUBLIC yoke_core ${arg_USES})
+endfunction()
+
+# yoke_add_library(TARGET NAME EXPORTS FILE HEADERS FOLDER): a shared library for users, who know it
+# as yoke::NAME. It exports only what the linker's version script FILE lists.
+function(yoke_add_library target name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXPORTS;HEADERS" "")
+  add_library(${target} SHARED)
+  add_library(yoke::${name} ALIAS ${target})
+  yoke_configure_target(${target})
+  # What is released stays compatible, so the name that programs load never changes.
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${arg_EXPORTS}
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${arg_HEADERS}>)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${arg_EXPORTS})
+  target_link_libraries(${target} PRIVATE yoke_core)
+  yoke_allow_sysroot(${target})
+endfunction()
+
+# A compiler with a sysroot of its own, such as conda's, looks only there for the libraries that
+# ours need in turn, and so fails to link a program that would run.
+function(yoke_allow_sysroot library)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-sysroot
+    OUTPUT_VARIABLE sysroot OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(sysroot)
+    target_link_options(${library} INTERFACE LINKER:--allow-shlib-undefined)
+  endif()
 endfunction()
 
 # yoke_add_module(NAME SOURCES... [USES TARGET...]): lib/yoke/NAME.so, loaded on first use.
@@ -55,6 +86,7 @@ function(yoke_add_module name)
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   target_link_libraries(yoke_module_${name} PRIVATE yoke_core ${arg_USES})
   add_dependencies(yoke yoke_module_${name})
+  set_property(GLOBAL APPEND PROPERTY YOKE_MODULES yoke_module_${name})
 endfunction()
 
 # yoke_add_program(NAME SOURCES... [USES TARGET...]): bin/NAME.

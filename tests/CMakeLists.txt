@@ -20,6 +20,22 @@ function(yoke_add_test name)
     PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder support core device lu transpose ordering cholesky io hpl check apps fuzz scripts)
+# yoke_add_script_tests(SUITE SCRIPT ARGUMENT...): for each function test_NAME of a shell script, a
+# test that runs `SCRIPT NAME ARGUMENT...` and is skipped by status 77. Lists them in script_tests.
+function(yoke_add_script_tests suite script)
+  cmake_path(ABSOLUTE_PATH script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  file(STRINGS ${script} names REGEX "^test_[a-z_]+\\(\\)")
+  list(TRANSFORM names REPLACE "^test_([a-z_]+).*" "\\1")
+  foreach(name IN LISTS names)
+    add_test(NAME ${suite}.${name} COMMAND bash ${script} ${name} ${ARGN})
+  endforeach()
+  list(TRANSFORM names PREPEND ${suite}.)
+  set_tests_properties(${names} PROPERTIES SKIP_RETURN_CODE 77)
+  set(script_tests ${names} PARENT_SCOPE)
+endfunction()
+
+foreach(folder support core device lu transpose ordering cholesky io hpl check compat apps fuzz
+    scripts packaging)
   add_subdirectory(${folder})
 endforeach()

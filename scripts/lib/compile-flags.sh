@@ -49,6 +49,7 @@ clang_flags() {
   portable_flags "$folder" "${words[@]}"
   case $2 in
     *.cu | *.cuh) cuda_flags "$1" ;;
+    *.c) echo -xc ;;
     *) echo -xc++ ;;
   esac
 }

@@ -2,5 +2,5 @@ target_sources(yoke_core PRIVATE blas.cpp host_limits.cpp ledger.cpp units.cpp v
 set_source_files_properties(version.cpp TARGET_DIRECTORY yoke_core
   PROPERTIES COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_core
-  PUBLIC OpenMP::OpenMP_CXX
+  PUBLIC $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>
   PRIVATE BLAS::BLAS ${CMAKE_DL_LIBS})

@@ -1,0 +1,29 @@
+#pragma once
+
+// Whether a client's objects are well formed. Each function throws `InputError`, with the cause.
+
+#include "arrays.hpp"
+#include "call.hpp"
+
+namespace yoke::cholmod {
+
+void check_types(int xtype, int dtype);
+
+/// Only its fields, and none of its arrays' contents.
+const cholmod_sparse& described(const Call& call, const cholmod_sparse* matrix);
+
+// All that it takes to read the object safely. Clients that wrap arrays of their own often give a
+// sparse or dense matrix an untrue nzmax, so that is not asked of them.
+const cholmod_sparse& checked(const Call& call, const cholmod_sparse* matrix);
+const cholmod_dense& checked(const Call& call, const cholmod_dense* matrix);
+const cholmod_triplet& checked(const Call& call, const cholmod_triplet* matrix);
+cholmod_factor& checked(const Call& call, cholmod_factor* factor);
+
+// All that the object claims.
+void check_common(const Call& call, int status);
+void check_sparse(const Call& call, const cholmod_sparse* matrix);
+void check_dense(const Call& call, const cholmod_dense* matrix);
+void check_triplet(const Call& call, const cholmod_triplet* matrix);
+void check_factor(const Call& call, cholmod_factor* factor);
+
+}  // namespace yoke::cholmod
