@@ -39,10 +39,12 @@ Solver solver_in(const std::shared_ptr<SharedContext>& place, const Operand& a,
                  CholeskyOptions options) {
   options.form = a.form();
   const std::scoped_lock lock(place->mutex);
-  if (a.matrix().xtype == CHOLMOD_COMPLEX) {
-    return {place, Cholesky<Complex>(place->context, a.view<Complex>(), options), a.form()};
-  }
-  return {place, Cholesky<double>(place->context, a.view<double>(), options), a.form()};
+  const auto analyzed = [&]<class T>(const SparseView<T>& view) {
+    Cholesky<T> cholesky(place->context, view, options);
+    return Solver{place, std::move(cholesky), a.form(), place->context.last_device().reason};
+  };
+  return a.matrix().xtype == CHOLMOD_COMPLEX ? analyzed(a.view<Complex>())
+                                             : analyzed(a.view<double>());
 }
 
 CholeskyAnalysis analysis_of(Solver& solver) {
@@ -68,12 +70,14 @@ Solver placed_solver(const Call& call, const Operand& a, const CholeskyOptions& 
     try {
       Solver solver = solver_in(session.context(wish, limit), a, options);
       if (limit == 0 || is_on_gpu(solver)) return solver;
+      problem = solver.reason;
     } catch (const ResourceError& error) {
       if (wish == GpuWish::unstated && limit == 0) throw;
       problem = error.what();
     }
   }
   Solver solver = solver_in(session.context(GpuWish::no, 0), a, options);
+  solver.reason = wish == GpuWish::no ? "useGPU or CHOLMOD_USE_GPU is 0" : problem;
   if (wish == GpuWish::yes) {
     call.common.useGPU = 0;
     call.warn("a GPU was asked for, but the work runs on the CPU: " + problem);

@@ -17,6 +17,7 @@ struct Solver {
   std::shared_ptr<SharedContext> place;
   std::variant<Cholesky<double>, Cholesky<Complex>> cholesky;
   MatrixForm form;
+  std::string reason;  ///< for its device
 
   [[nodiscard]] int xtype() const { return cholesky.index() == 0 ? CHOLMOD_REAL : CHOLMOD_COMPLEX; }
 

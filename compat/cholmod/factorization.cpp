@@ -39,11 +39,15 @@ bool suits(const Call& call, const cholmod_factor& l, const Operand& a) {
 }
 
 void run_solver(const Call& call, const Operand& a, double shift, const cholmod_factor& l) {
-  Context& context = state_of(l).solver->place->context;
-  state_of(l).solver->visit([&]<class T>(Cholesky<T>& cholesky) {
+  Solver& solver = *state_of(l).solver;
+  Context& context = solver.place->context;
+  solver.visit([&]<class T>(Cholesky<T>& cholesky) {
     const Stopwatch clock;
     const auto record = [&] {
-      record_factorization(call, context, cholesky.analysis(), clock.seconds());
+      FactorizationRecord& latest = Session::of(call).latest;
+      latest = {context.last_device(), clock.seconds()};
+      latest.device.reason = solver.reason;
+      fill_counters(call.common, context.ledger(), cholesky.analysis());
     };
     context.clear_ledger();
     try {
@@ -120,7 +124,7 @@ Owned<cholmod_factor> copy_factor(const Call& call, cholmod_factor* factor) {
   if (!state.solver) return copy;
 
   state_of(*copy).set_solver(state.solver->visit([&](auto& cholesky) {
-    return Solver{state.solver->place, cholesky.clone(), state.solver->form};
+    return Solver{state.solver->place, cholesky.clone(), state.solver->form, state.solver->reason};
   }));
   copy->xtype = l.xtype;
   if (l.xtype != CHOLMOD_PATTERN) (state.is_whole ? show_whole : show_diagonal)(call, *copy);

@@ -63,10 +63,8 @@ std::string_view caveat(const FactorizationRecord& record, double timed_seconds)
 
 }  // namespace
 
-void record_factorization(const Call& call, const Context& context,
-                          const CholeskyAnalysis& analysis, double seconds) {
-  cholmod_common& common = call.common;
-  const std::vector<Step> ledger = context.ledger();
+void fill_counters(cholmod_common& common, const std::vector<Step>& ledger,
+                   const CholeskyAnalysis& analysis) {
   for (const Routine& routine : routines_of(common)) {
     for (const bool on_gpu : {false, true}) {
       const Step step = total(ledger, routine.step, on_gpu);
@@ -80,7 +78,6 @@ void record_factorization(const Call& call, const Context& context,
   common.gpuMemorySize = static_cast<size_t>(analysis.device_bytes);
   common.gpuKernelTime = total(ledger, "", true).seconds;
   common.gpuFlops = static_cast<std::int64_t>(total(ledger, "", true).flops);
-  Session::of(call).latest = {context.last_device(), seconds};
 }
 
 void gpu_stats(const Call& call) {

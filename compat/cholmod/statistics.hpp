@@ -7,9 +7,9 @@
 
 namespace yoke::cholmod {
 
-/// `context` has a ledger of one factorization alone.
-void record_factorization(const Call& call, const Context& context,
-                          const CholeskyAnalysis& analysis, double seconds);
+/// `ledger` is of one factorization alone.
+void fill_counters(cholmod_common& common, const std::vector<Step>& ledger,
+                   const CholeskyAnalysis& analysis);
 
 void gpu_stats(const Call& call);
 

@@ -51,7 +51,7 @@ TEST_P(PlainClient, WithoutAGpuWarnsOnceAndRunsOnTheCpu) {
   EXPECT_THAT(finished.err,
               MatchesRegex("CHOLMOD warning: [^\n]+ runs on the CPU: cannot use CUDA: [^\n]+\n"));
   EXPECT_THAT(finished.out, ContainsRegex(table("[1-9][0-9]*", "0")));
-  EXPECT_THAT(finished.out, HasSubstr(" on cpu "));
+  EXPECT_THAT(finished.out, ContainsRegex(" on cpu [^\n]+: cannot use CUDA"));
 }
 
 TEST_P(PlainClient, UsesTheGpuWithinItsMemoryLimits) {
@@ -70,7 +70,7 @@ TEST_P(PlainClient, UsesTheGpuWithinItsMemoryLimits) {
 }
 
 class CholmodDevices : public CholmodFixture {
- protected:
+ public:
   CholmodDevices() { clear_variables(); }
   ~CholmodDevices() override { clear_variables(); }
 

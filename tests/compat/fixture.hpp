@@ -19,7 +19,7 @@ class CholmodFixture : public testing::Test {
     std::string message;
   };
 
-  CholmodFixture() {
+  void SetUp() override {
     heard.clear();
     cholmod_start(c);
     c->print = 0;
@@ -28,7 +28,7 @@ class CholmodFixture : public testing::Test {
     };
   }
 
-  ~CholmodFixture() override {
+  void TearDown() override {
     kept_.clear();
     cholmod_finish(c);
   }

@@ -7,6 +7,8 @@
 #ifndef YOKE_CHOLMOD_H
 #define YOKE_CHOLMOD_H
 
+/* This is C, with CHOLMOD's names. NOLINTBEGIN(modernize-*, readability-identifier-naming) */
+
 /* Clients count on these. */
 #include <limits.h>
 #include <math.h>
@@ -159,4 +161,5 @@ typedef struct cholmod_factor_struct {
 }
 #endif
 
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
 #endif

@@ -1,4 +1,5 @@
 /* A part of cholmod.h. */
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming) */
 
 /* status: an error is negative, and a warning positive */
 #define CHOLMOD_OK 0
@@ -76,3 +77,5 @@
 #define CHOLMOD_GPU_TRSM_TIME cholmod_gpu_trsm_time
 #define CHOLMOD_ASSEMBLE_TIME cholmod_assemble_time
 #define CHOLMOD_ASSEMBLE_TIME2 cholmod_assemble_time2
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */

@@ -1,4 +1,5 @@
 /* A part of cholmod.h: CHOLMOD's name for each function of functions.h. */
+/* NOLINTBEGIN(readability-identifier-naming) */
 
 #define cholmod_allocate_dense yoke_cholmod_allocate_dense
 #define cholmod_allocate_factor yoke_cholmod_allocate_factor
@@ -129,3 +130,5 @@
 #define cholmod_l_write_dense yoke_cholmod_l_write_dense
 #define cholmod_l_write_sparse yoke_cholmod_l_write_sparse
 #define cholmod_l_zeros yoke_cholmod_l_zeros
+
+/* NOLINTEND(readability-identifier-naming) */
