@@ -94,6 +94,7 @@ function(yoke_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
   add_executable(${name}_program ${arg_UNPARSED_ARGUMENTS})
   yoke_configure_target(${name}_program)
-  set_target_properties(${name}_program PROPERTIES OUTPUT_NAME ${name})
+  # One in C is linked as C++ too, to get the run-time libraries of any sanitizers.
+  set_target_properties(${name}_program PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX)
   target_link_libraries(${name}_program PRIVATE ${arg_USES})
 endfunction()

@@ -103,7 +103,8 @@ TEST_F(CholmodDevices, TheFieldDecidesAndThenTheVariable) {
     c->useGPU = field;
     testing::internal::CaptureStderr();
     cholmod_factor* const l = factored(a);
-    EXPECT_EQ(testing::internal::GetCapturedStderr().empty(), has_gpu || !asks_for_gpu);
+    const std::string printed = testing::internal::GetCapturedStderr();
+    EXPECT_EQ(testing::Value(printed, HasSubstr("CHOLMOD warning")), asks_for_gpu && !has_gpu);
     EXPECT_EQ(l->useGPU, asks_for_gpu && has_gpu);
     EXPECT_EQ(c->useGPU, asks_for_gpu && !has_gpu ? 0 : field);
     EXPECT_EQ(c->cholmod_gpu_potrf_calls > 0, asks_for_gpu && has_gpu);

@@ -69,3 +69,9 @@ void observe(int line, const char* what, double value) {
   const bool repeats = line == 0 && !observed.empty() && observed.back().line == 0;
   if (!repeats) observed.push_back({line, what, value});
 }
+
+/// CHOLMOD 3 leaks when it refuses some files.
+// NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage)
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libcholmod.so";
+}
