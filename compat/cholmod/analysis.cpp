@@ -69,6 +69,7 @@ Solver placed_solver(const Call& call, const Operand& a, const CholeskyOptions& 
     const std::size_t limit = gpu_memory_limit(call.common);
     try {
       Solver solver = solver_in(session.context(wish, limit), a, options);
+      session.await_gpu();
       if (limit == 0 || is_on_gpu(solver)) return solver;
       problem = solver.reason;
     } catch (const ResourceError& error) {

@@ -139,4 +139,8 @@ std::string Session::gpu_problem() {
   return has_answered ? gpu_start_.get() : "";
 }
 
+void Session::await_gpu() const {
+  if (gpu_start_.valid()) gpu_start_.wait();
+}
+
 }  // namespace yoke::cholmod

@@ -54,6 +54,9 @@ class Session {
   /// one to start, and is empty then too.
   std::string gpu_problem();
 
+  /// So that the starting thread's calls do not disturb a factorization's.
+  void await_gpu() const;
+
   FactorizationRecord latest;
 
  private:
