@@ -1,5 +1,5 @@
 // compare-cholmod [INPUT...]: refactorization on the CPU beside CHOLMOD, as a Markdown table.
-// Both use the same ordering.
+// Both use METIS's ordering.
 // compare-cholmod --one-off [INPUT...]: analysis, factorization and solve, each with its own.
 // compare-cholmod --small: the same for small problems, in a loop.
 //
@@ -117,14 +117,15 @@ void compare_large(const std::vector<std::string>& names) {
              cpu.info().name, threads, CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION,
              CHOLMOD_SUBSUB_VERSION, blas::identify().name, format_rate(dgemm, "FLOP/s"));
   fmt::print(
-      "| matrix | ordering | flops | refactor | of DGEMM | CHOLMOD | its threads | ratio "
+      "| matrix | flops | refactor | of DGEMM | CHOLMOD | its threads | ratio "
       "| backward error | factor's values | memory "
-      "|\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   GeometricMean mean;
   for (const std::string& name : names) {
     const Problem problem(name);
     Cholmod peer(problem);
-    std::optional<Cholesky<double>> solver(std::in_place, context, problem.view());
+    std::optional<Cholesky<double>> solver(std::in_place, context, problem.view(),
+                                           CholeskyOptions{.ordering = Ordering::metis});
     const CholeskyAnalysis analysis = solver->analysis();
     const auto factor = [&] { solver->factor(problem.view()); };
     double own = best_seconds(1, 1, factor);
@@ -141,13 +142,12 @@ void compare_large(const std::vector<std::string>& names) {
     peer.solve();
     peer.verify();
     fmt::print(
-        "| {} | {} | {:.1e} | {:.1f} | {:.0f}% | {:.1f} | {} | {:.2f} | {:.0e} | {} | {} |\n",
-        problem.name, name_of(analysis.ordering), analysis.factor_flops, 1e3 * own,
-        100 * analysis.factor_flops / own / dgemm, 1e3 * seconds, best_threads,
-        mean.add(seconds / own), problem.verify(x.data()),
+        "| {} | {:.1e} | {:.1f} | {:.0f}% | {:.1f} | {} | {:.2f} | {:.0e} | {} | {} |\n",
+        problem.name, analysis.factor_flops, 1e3 * own, 100 * analysis.factor_flops / own / dgemm,
+        1e3 * seconds, best_threads, mean.add(seconds / own), problem.verify(x.data()),
         format_bytes(real_product(8, analysis.factor_entries)), format_bytes(analysis.host_bytes));
   }
-  fmt::print("| geometric mean | | | | | | | {:.2f} | | | |\n", mean.value());
+  fmt::print("| geometric mean | | | | | | {:.2f} | | | |\n", mean.value());
 }
 
 /// The analysis does not depend on the BLAS's threads, so only the rest is tried with fewer.

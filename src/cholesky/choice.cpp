@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
+#include "core/host_limits.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
 #include "ordering/methods.hpp"
@@ -18,7 +20,11 @@ using ordering::Graph;
 /// The model reckons with the machine's cores, and not with the threads that it was given, so that
 /// those do not change the ordering.
 const device::DeviceInfo& whole_cpu() {
-  static const device::DeviceInfo cpu = describe_cpu(device::this_cpu(), device::this_cpu().cores);
+  static const device::DeviceInfo cpu = [] {
+    const int cores = device::this_cpu().cores;
+    const auto quota = static_cast<int>(std::lround(HostLimits().cpu_quota().value_or(cores)));
+    return describe_cpu(device::this_cpu(), std::clamp(quota, 1, cores));
+  }();
   return cpu;
 }
 

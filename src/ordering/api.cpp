@@ -38,8 +38,8 @@ Graph graph_of(ContextState& context, const SquarePattern& given) {
   const ordering::PatternView view =
       SparseView<double>{given.n, given.n, given.column_starts, given.row_indices};
   check_shape(view);
-  context.require_host_memory(real_product(40, given.n + count_entries(view, threads)),
-                              "the graph");
+  context.require_memory(context.host(), real_product(40, given.n + count_entries(view, threads)),
+                         "the graph");
   const ordering::Pattern pattern = checked_pattern(view, threads);
   Graph lower = ordering::graph_of_triangle(pattern.starts, pattern.indices, false, threads);
   Graph upper = ordering::graph_of_triangle(pattern.starts, pattern.indices, true, threads);
@@ -58,6 +58,8 @@ std::vector<std::int64_t> fill_reducing_order(Context& context, const SquarePatt
   const Stopwatch clock;
   const Graph graph = graph_of(state, pattern);
   state.use(state.host().info(), "orderings run on the CPU");
+  state.require_memory(state.host(), working_bytes(graph, options, state.host().info().units),
+                       "the ordering");
   state.report({"order", 0});
   const ordering::Permutation order = ordering::order_by(state, graph, options);
   state.ledger().add({.name = "ordering", .device = "cpu", .calls = 1, .seconds = clock.seconds()});

@@ -71,9 +71,14 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
   graph.adjacency.resize(graph.starts.back());
   for_each_vertex(graph.starts, [&](Vertex v, std::span<const Vertex> column, auto is_neighbour) {
     Vertex* next = graph.adjacency.data() + graph.starts[v];
-    if (upper) next = std::ranges::copy_if(column, next, is_neighbour).out;
+    const auto copy_column = [&] {
+      const std::span own(next, std::ranges::copy_if(column, next, is_neighbour).out);
+      if (!std::ranges::is_sorted(own)) std::ranges::sort(own);
+      next += own.size();
+    };
+    if (upper) copy_column();
     for (const Mirror::Entry& entry : mirror.row(v)) *next++ = entry.col;
-    if (!upper) std::ranges::copy_if(column, next, is_neighbour);
+    if (!upper) copy_column();
   });
   return graph;
 }

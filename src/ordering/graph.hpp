@@ -23,7 +23,7 @@ struct Graph {
 };
 
 /// The graph of a symmetric matrix, from the entries of its strict lower or upper triangle. It is
-/// the same for any number of threads, and its lists are sorted if the columns are.
+/// the same for any number of threads, and its lists are sorted.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, int threads = 1);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "device/context_state.hpp"
@@ -15,8 +16,18 @@ void check_effort(int effort) {
                                most_ordering_effort));
 }
 
+double working_bytes(const Graph& graph, const OrderingOptions& options, int threads) {
+  const Index entries = std::ssize(graph.adjacency) + 8 * Index{graph.size()};
+  if (options.method != Ordering::nd) return real_product(16, entries);
+  // Each attempt at a separator has levels of its own, and each thread some tables.
+  const int attempts = std::clamp(options.effort, 1, threads);
+  return real_product(20 + 20 * attempts, entries) + real_product(6, threads, graph.size());
+}
+
 Permutation order_by(ContextState& context, const Graph& graph, const OrderingOptions& options) {
   check_effort(options.effort);
+  const int threads = context.host().info().units;
+  context.require_host_memory(working_bytes(graph, options, threads), "the ordering");
   switch (options.method) {
     case Ordering::amd:
       return amd(graph);
@@ -27,13 +38,9 @@ Permutation order_by(ContextState& context, const Graph& graph, const OrderingOp
       std::iota(order.begin(), order.end(), 0);
       return order;
     }
-    case Ordering::nd: {
-      const int threads = context.host().info().units;
-      context.require_host_memory(dissection_bytes(graph, std::min(options.effort, threads)),
-                                  "the ordering");
+    case Ordering::nd:
       return nested_dissection(
           graph, {threads, options.effort, [&](double done) { context.report({"order", done}); }});
-    }
     default:
       throw InputError("the ordering's method must be nd, amd, metis or natural");
   }

@@ -14,6 +14,9 @@ namespace yoke::ordering {
 /// Throws `InputError` for `automatic` and `given`.
 Permutation order_by(ContextState& context, const Graph& graph, const OrderingOptions& options);
 
+/// About the most memory that it takes.
+double working_bytes(const Graph& graph, const OrderingOptions& options, int threads);
+
 /// Throws `InputError` unless it is within its limits.
 void check_effort(int effort);
 
@@ -26,11 +29,6 @@ struct DissectionOptions {
 
 /// Our own parallel nested dissection. The number of threads does not change the result.
 Permutation nested_dissection(const Graph& graph, const DissectionOptions& options = {});
-
-/// About the most memory that it takes, when so many `attempts` at a separator run at once.
-inline double dissection_bytes(const Graph& graph, int attempts) {
-  return real_product(20 + 20 * attempts, std::ssize(graph.adjacency) + 8 * Index{graph.size()});
-}
 
 /// Approximate minimum degree (Amestoy, Davis and Duff), from SuiteSparse.
 Permutation amd(const Graph& graph);

@@ -43,7 +43,7 @@ nd::FineMesh mesh_of(const Graph& graph) {
 void check_separators(nd::Team& team, nd::Hierarchy graphs) {
   const nd::FineMesh& mesh = graphs.fine;
   deepen(team, mesh, graphs.levels, 20, 1);
-  nd::Separator separator = bisect(team, mesh, graphs.levels, 2, 1);
+  nd::Separator separator = bisect(team, mesh, graphs.levels, {.trials = 2, .seed = 1});
   RC_ASSERT(std::ssize(separator.side) == mesh.size());
   std::array<nd::Scratch<Vertex>, 3> parts;
   Index weight = 0;

@@ -59,6 +59,22 @@ TEST(Dissection, NeedsAboutTheFlopsOfMetisOrFewer) {
   EXPECT_LT(product, std::pow(1.1, names.size()));
 }
 
+// A hub is cheap to put in a separator, but the cluster around it is not.
+TEST(Dissection, SeesThroughHubsOnAGrid) {
+  if (!ordering::metis_can_order({})) GTEST_SKIP() << "this build lacks METIS";
+  constexpr Vertex side = 200;
+  constexpr Vertex hubs = 60;
+  Edges edges;
+  SplitMix random(1);
+  for (Vertex v = 0; v < side * side; ++v) {
+    if (v % side > 0) edges.emplace_back(v, v - 1);
+    if (v >= side) edges.emplace_back(v, v - side);
+    if (random.below(3) > 0) edges.emplace_back(v, side * side + random.below(hubs));
+  }
+  const Graph graph = graph_of(side * side + hubs, edges);
+  EXPECT_LT(dissected(graph).flops, 1.35 * fill_of(graph, ordering::metis(graph)).flops);
+}
+
 // George (1973) counted 31/4 n log2(k) entries for a k x k grid of squares, cut by straight lines.
 TEST(Dissection, FillsAGridLessThanGeorgesOrder) {
   EXPECT_LT(dissected(gallery_graph("plane,grid=128,r2=2,seed=1")).edges, 31 * 128 * 128 * 7 / 4);

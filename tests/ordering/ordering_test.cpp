@@ -13,7 +13,6 @@ using test::fill_of;
 using test::identity;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::UnorderedElementsAre;
 
 /// A grid of `width` x `height` vertices, of which each is joined to those beside it.
 Graph grid(Vertex width, Vertex height) {
@@ -32,8 +31,7 @@ TEST(Graph, TakesOneStrictTriangle) {
   const std::vector<Vertex> rows{2, 0, 1, 1, 1, 2};
   const Graph lower = graph_of_triangle(starts, rows, false);
   EXPECT_THAT(lower.starts, ElementsAre(0, 2, 3, 4));
-  EXPECT_THAT(std::vector(lower.adjacency.begin(), lower.adjacency.begin() + 2),
-              UnorderedElementsAre(1, 2));
+  EXPECT_THAT(std::vector(lower.adjacency.begin(), lower.adjacency.begin() + 2), ElementsAre(1, 2));
   const Graph upper = graph_of_triangle(starts, rows, true);
   EXPECT_THAT(upper.starts, ElementsAre(0, 0, 1, 2));
   EXPECT_THAT(upper.adjacency, ElementsAre(2, 1));

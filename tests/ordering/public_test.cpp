@@ -11,7 +11,7 @@ using testing::ThrowsMessage;
 
 /// Orders the entries of a graph's matrix for which `listed(row, column)` holds.
 template <class Int, class Listed>
-Permutation order_of(const Graph& graph, Listed listed) {
+Permutation order_of(const Graph& graph, Listed listed, bool reversed = false) {
   std::vector<Int> starts{0};
   std::vector<Int> rows;
   for (Vertex col = 0; col < graph.size(); ++col) {
@@ -19,6 +19,7 @@ Permutation order_of(const Graph& graph, Listed listed) {
     for (const Vertex row : graph.neighbours(col)) {
       if (listed(row, col)) rows.push_back(row);
     }
+    if (reversed) std::reverse(rows.begin() + starts.back(), rows.end());
     starts.push_back(static_cast<Int>(rows.size()));
   }
   Context context({.threads = 2});
@@ -34,6 +35,8 @@ TEST(FillReducingOrder, IsTheSameForAnyPartThatImpliesTheWholePattern) {
   const Permutation order = order_of<int>(graph, std::greater_equal());
   EXPECT_LT(fill_of(graph, order).edges, fill_of(graph, identity(graph.size())).edges / 3);
   EXPECT_EQ(order_of<Index>(graph, std::less()), order);
+  EXPECT_EQ(order_of<int>(graph, std::less(), true), order);
+  EXPECT_EQ(order_of<int>(graph, std::greater(), true), order);
   EXPECT_EQ(order_of<int>(graph, [](Vertex, Vertex) { return true; }), order);
   EXPECT_EQ(
       order_of<int>(graph, [](Vertex i, Vertex j) { return i > j ? j % 3 != 0 : i % 3 != 1; }),
@@ -42,6 +45,14 @@ TEST(FillReducingOrder, IsTheSameForAnyPartThatImpliesTheWholePattern) {
 
 TEST(FillReducingOrder, TakesAnEmptyMatrix) {
   EXPECT_TRUE(order_of<int>({}, std::less()).empty());
+}
+
+TEST(FillReducingOrder, KeepsToTheMemoryLimit) {
+  const std::vector<int> starts(100'001);
+  for (const std::size_t limit : {1'000'000, 10'000'000}) {
+    Context context({.memory_limit = limit});
+    EXPECT_THROW(std::ignore = fill_reducing_order(context, {100'000, starts.data()}), MemoryError);
+  }
 }
 
 TEST(FillReducingOrder, RefusesBadInput) {

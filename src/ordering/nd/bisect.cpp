@@ -78,6 +78,7 @@ Separator project(Team& team, const Separator& coarse, const Scratch<Vertex>& of
 
 template <class Edge>
 Separator lift(Team& team, const Separator& coarse, const Level& level, const Mesh<Edge>& finer) {
+  team.check_in();
   Separator separator = project(team, coarse, level.cluster_of);
   refine(team, finer, separator);
   return separator;
@@ -93,25 +94,26 @@ Separator descend(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed) {
 
 }  // namespace
 
-Separator bisect(Team& team, const FineMesh& fine, const Scratch<Level>& levels, int trials,
-                 std::uint32_t seed) {
+Separator bisect(Team& team, const FineMesh& fine, const Scratch<Level>& levels,
+                 const Search& search) {
   const auto on_level = [&](Index depth, auto visit) {
     return depth == 0 ? visit(fine) : visit(levels[depth - 1].mesh);
   };
   Index depth = std::ssize(levels);
   while (depth > 0 && levels[depth - 1].mesh.size() < least_useful_size) --depth;
 
-  Scratch<Separator> found(trials);
-  team.for_each(trials, [&](Index k) {
+  Scratch<Separator> found(search.trials);
+  team.for_each(search.trials, [&](Index k) {
     found[k] = on_level(depth, [&](const auto& mesh) {
-      return descend(team, mesh, scramble(seed + static_cast<std::uint32_t>(k)));
+      return descend(team, mesh, scramble(search.seed + static_cast<std::uint32_t>(k)));
     });
   });
   // A coarse separator's cost says only so much of what it will become, so the best quarter go on.
   while (true) {
     std::ranges::stable_sort(found, {}, &Separator::cost);
     if (depth-- == 0) return std::move(found.front());
-    found.resize(ceil_div(std::ssize(found), 4));
+    const auto [a, b, cut] = found.front().weights;
+    if (!search.is_uneven || 3 * cut > a + b) found.resize(ceil_div(std::ssize(found), 4));
     team.for_each(std::ssize(found), [&](Index k) {
       found[k] = on_level(
           depth, [&](const auto& mesh) { return lift(team, found[k], levels[depth], mesh); });

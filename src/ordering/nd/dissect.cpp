@@ -42,12 +42,25 @@ Parts parts_of(Team& team, const Separator& separator) {
           select(team, n, n, [n](Vertex v) { return v >= n / 2; })};
 }
 
+/// Whether their standard deviation is over 0.35 of their mean. In a mesh it is less.
+bool has_uneven_degrees(Team& team, const FineMesh& mesh) {
+  std::atomic<Index> squares = 0;
+  team.for_ranges(mesh.size(), mesh.size() / 4, [&](Range range) {
+    Index sum = 0;
+    for (Index v = range.begin; v < range.end; ++v) sum += Index{mesh[v].degree} * mesh[v].degree;
+    squares += sum;
+  });
+  return real_product(squares.load(), mesh.size()) >
+         (1 + 0.35 * 0.35) * real_product(mesh.edges, mesh.edges);
+}
+
 class Dissection {
  public:
   Dissection(Team& team, FineMesh whole, int effort, std::atomic<double>& done)
       : team_(team),
         root_{{std::move(whole)}},
         whole_(root_.graphs.fine),
+        is_uneven_(has_uneven_degrees(team, whole_)),
         effort_(effort),
         done_(done) {}
 
@@ -95,7 +108,7 @@ class Dissection {
       Scratch<Level> fresh;
       Scratch<Level>& levels = attempt == 0 ? domain.graphs.levels : fresh;
       deepen(team_, mesh, levels, branching_for(mesh.size()), seed);
-      found[attempt] = bisect(team_, mesh, levels, trials_for(mesh.size()), seed);
+      found[attempt] = bisect(team_, mesh, levels, {trials_for(mesh.size()), seed, is_uneven_});
     });
     return std::move(*std::ranges::min_element(found, {}, &Separator::cost));
   }
@@ -137,6 +150,7 @@ class Dissection {
   Team& team_;
   Domain root_;
   const FineMesh& whole_;
+  bool is_uneven_;
   int effort_;
   std::atomic<double>& done_;
 };

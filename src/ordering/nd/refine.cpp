@@ -54,18 +54,26 @@ class Sweep {
     from_ = from;
     weights_ = separator_.weights;
     moves_ = pulls_ = 0;
-    const Scratch<Vertex>& members = separator_.members;
+    const std::span<const Vertex> members = separator_.members;
+    const Index count = std::ssize(members);
+    // In a large graph each member costs cache misses, which need not wait for each other.
+    const auto ahead = [&](Index k, Index distance) {
+      return members[std::min(k + distance, count - 1)];
+    };
     Vertex* const found = touched_.data();
-    for_each_vertex(team_, std::ssize(members), mesh_.work_on(std::ssize(members)) / 2,
-                    [&](Vertex k) {
-                      const Row<Edge>& row = mesh_[members[k]];
-                      Vertex gain = row.weight;
-                      for (const Vertex u : row)
-                        gain -= mesh_[u].weight & -Vertex{side_[u] == from};
-                      found[k] = gain;
-                    });
+    for_each_vertex(team_, count, mesh_.work_on(count) / 2, [&](Vertex k) {
+      __builtin_prefetch(&mesh_[ahead(k, 16)]);
+      __builtin_prefetch(mesh_[ahead(k, 8)].edges);
+      const Row<Edge>& row = mesh_[members[k]];
+      Vertex gain = row.weight;
+      for (const Vertex u : row) gain -= mesh_[u].weight & -Vertex{side_[u] == from};
+      found[k] = gain;
+    });
     queue_.clear();
-    for (Index k = 0; k < std::ssize(members); ++k) enter(members[k], found[k]);
+    for (Index k = 0; k < count; ++k) {
+      __builtin_prefetch(&gains_[ahead(k, 16)], 1);
+      enter(members[k], found[k]);
+    }
   }
 
   void enter(Vertex v, Vertex gain) {
@@ -90,6 +98,7 @@ class Sweep {
       last += sides[u] == from ? 1 : 0;
     }
     pulls_ += last - first;
+    for (const Vertex u : std::span(first, last)) __builtin_prefetch(mesh_[u].edges);
     for (const Vertex u : std::span(first, last)) pull(u);
   }
 

@@ -67,6 +67,11 @@ Index Team::parts_for(Index edges) const {
   return std::min(edges / least_edges, 2 * ceil_div(threads_, tasks));
 }
 
+void Team::check_in() {
+  poll();
+  throw_if_failed();
+}
+
 void Team::finish_tasks() {
   work_while([this] { return unfinished_tasks_ > 0; });
   throw_if_failed();
@@ -81,7 +86,7 @@ void Team::share(Index count, const std::function<void(Index)>& body) {
     ++offers_;
   }
   while (run_loop_item(&loop)) poll();
-  for (Backoff backoff; loop.unfinished > 0;) backoff.wait();
+  for (Backoff backoff; loop.unfinished > 0; backoff.wait()) poll();
   throw_if_failed();
 }
 
@@ -117,11 +122,10 @@ bool Team::run_task() {
 
 void Team::work_while(const std::function<bool()>& needed) {
   for (Backoff backoff; needed();) {
-    if (offers_.load(std::memory_order_relaxed) > 0 && (run_task() || run_loop_item(nullptr))) {
-      poll();
-    } else {
-      backoff.wait();
-    }
+    const bool worked =
+        offers_.load(std::memory_order_relaxed) > 0 && (run_task() || run_loop_item(nullptr));
+    if (!worked) backoff.wait();
+    poll();
   }
 }
 

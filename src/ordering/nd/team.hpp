@@ -42,6 +42,10 @@ class Team {
     for_each(parts, [&](Index part) { body(even_part(count, parts, part)); });
   }
 
+  /// Between the steps of a long task: polls if this is the calling thread, and throws if the work
+  /// has been ended.
+  void check_in();
+
   /// For `root` alone: works on the tasks until none is left.
   void finish_tasks();
 
