@@ -26,8 +26,7 @@ Ordering chosen_ordering(const Call& call, bool has_permutation) {
     if (ordering == Ordering::given) continue;
     chosen = chosen.value_or(ordering) == ordering ? ordering : Ordering::automatic;
   }
-  require(chosen.has_value(), "the only ordering is CHOLMOD_GIVEN, but no permutation was given");
-  return *chosen;
+  return chosen.value_or(Ordering::automatic);
 }
 
 int ordering_code(Ordering used, bool postorder) {

@@ -126,7 +126,7 @@ Owned<cholmod_sparse> allocate_sparse(const Call& call, size_t nrow, size_t ncol
 Owned<cholmod_dense> allocate_dense(const Call& call, size_t nrow, size_t ncol, size_t d,
                                     int xtype) {
   require(xtype != CHOLMOD_PATTERN, "a dense matrix cannot be a pattern");
-  require(d >= nrow, "the leading dimension is less than the number of rows");
+  d = std::max(d, nrow);  // as in CHOLMOD 5
   require_shape(call, d, ncol, 0, 0, xtype);
   require_addressable(real_product(d, ncol));
   auto x = blank<cholmod_dense>();

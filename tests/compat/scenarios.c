@@ -345,12 +345,10 @@ static void misuse(void) {
   SEE(CALL(change_factor, CHOLMOD_REAL, 1, 1, 1, 1, l));
   SEE(CALL(updown, 1, larger, l));
   SEE(CALL(sdmult, a, 0, one, one, longer, b));
-  SEE_DENSE(CALL(allocate_dense, 3, 2, 2, CHOLMOD_REAL));
   SEE_DENSE(CALL(zeros, (size_t)1 << 40, (size_t)1 << 40, CHOLMOD_REAL));
   SEE_SPARSE(CALL(allocate_sparse, 3, 2, 1, 1, 1, 1, CHOLMOD_REAL));
   common.nmethods = 1;
   SEE(CALL(analyze_p, a, twice, NULL, 0) != NULL);
-  SEE(CALL(analyze, a) != NULL);
   ((Int*)larger->i)[0] = n + 1;
   SEE(CALL(check_sparse, larger));
   SEE(CALL(free_sparse, &larger));
