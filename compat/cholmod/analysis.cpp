@@ -26,7 +26,8 @@ Ordering chosen_ordering(const Call& call, bool has_permutation) {
     if (ordering == Ordering::given) continue;
     chosen = chosen.value_or(ordering) == ordering ? ordering : Ordering::automatic;
   }
-  return chosen.value_or(Ordering::automatic);
+  require(chosen.has_value(), "the only method is CHOLMOD_GIVEN, but no permutation is given");
+  return *chosen;
 }
 
 int ordering_code(Ordering used, bool postorder) {

@@ -188,7 +188,8 @@ void change_factor(const Call& call, int to_xtype, bool to_ll, bool to_super,
     if (l.xtype != CHOLMOD_PATTERN) drop_values(l);
     return set_form(l, to_ll, to_super);
   }
-  require(l.is_super || !to_super, "a simplicial factor with values cannot become supernodal");
+  require(l.is_super || !to_super,
+          "a simplicial factor cannot become a supernodal one with values");
   if (l.xtype == CHOLMOD_PATTERN) factor_identity(call, to_xtype, l);
   const bool has_form = to_super == (l.is_super != 0) && (to_ll || to_super) == (l.is_ll != 0);
   if (!has_form) convert(call, to_ll, to_super, l);

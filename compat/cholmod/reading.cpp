@@ -130,10 +130,7 @@ SparseMatrix adjoint(const SparseMatrix& a, const io::Job& job) {
   return result;
 }
 
-}  // namespace
-
-Owned<cholmod_sparse> read_sparse(const Call& call, FILE* file) {
-  if (gpu_wish(call.common) == GpuWish::yes) Session::of(call).start_gpu();
+Owned<cholmod_sparse> read_columns(const Call& call, FILE* file, bool prefer_upper) {
   const io::ReadOptions options;
   io::Job job("the file", "read", options);
   io::Contents contents = contents_of(file, io::Member::matrix, job);
@@ -149,12 +146,19 @@ Owned<cholmod_sparse> read_sparse(const Call& call, FILE* file) {
     return to_sparse(call, io::unfold(a, input.symmetry, job), 0, true);
   }
   if (input.is_pattern && !call.common.prefer_binary) io::fill_laplacian(a, job);
-  if (call.common.prefer_upper) a = adjoint(a, job);
-  return to_sparse(call, a, call.common.prefer_upper ? 1 : -1, true);
+  if (prefer_upper) a = adjoint(a, job);
+  return to_sparse(call, a, prefer_upper ? 1 : -1, true);
+}
+
+}  // namespace
+
+Owned<cholmod_sparse> read_sparse(const Call& call, FILE* file) {
+  if (gpu_wish(call.common) == GpuWish::yes) Session::of(call).start_gpu();
+  return read_columns(call, file, call.common.prefer_upper != 0);
 }
 
 Owned<cholmod_triplet> read_triplet(const Call& call, FILE* file) {
-  return sparse_to_triplet(call, read_sparse(call, file).get());
+  return sparse_to_triplet(call, read_columns(call, file, false).get());
 }
 
 Owned<cholmod_dense> read_dense(const Call& call, FILE* file) {

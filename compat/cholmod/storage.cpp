@@ -58,9 +58,11 @@ Owned<cholmod_sparse> copy_with_room(const Call& call, const cholmod_sparse& a, 
 Owned<cholmod_triplet> copy_with_room(const Call& call, const cholmod_triplet& t, size_t nzmax) {
   auto copy = allocate_triplet(call, t.nrow, t.ncol, std::max(nzmax, t.nnz), t.stype, t.xtype);
   copy->nnz = t.nnz;
-  copy_items(t.i, copy->i, t.nnz, index_bytes(t.itype));
-  copy_items(t.j, copy->j, t.nnz, index_bytes(t.itype));
-  copy_items(t.x, copy->x, t.nnz, value_bytes(t.xtype));
+  // The client may be filling it, with a count of its own. So all that fits moves.
+  const std::size_t kept = std::min(t.nzmax, copy->nzmax);
+  copy_items(t.i, copy->i, kept, index_bytes(t.itype));
+  copy_items(t.j, copy->j, kept, index_bytes(t.itype));
+  copy_items(t.x, copy->x, kept, value_bytes(t.xtype));
   return copy;
 }
 

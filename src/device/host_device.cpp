@@ -1,10 +1,14 @@
 #include "device/host_device.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
+#include <vector>
 
 #include "core/host_limits.hpp"
 #include "core/units.hpp"
@@ -18,6 +22,18 @@ namespace {
 /// map that buffer, so the room for it must be kept free.
 constexpr double address_space_per_thread = 200 * mebibyte;
 
+struct OpenDevices {
+  std::mutex mutex;
+  std::vector<HostDevice*> all;
+};
+
+/// Never destroyed, since a device may outlive the statics.
+OpenDevices& open_devices() {
+  alignas(OpenDevices) static std::byte storage[sizeof(OpenDevices)];
+  static auto* const devices = new (storage) OpenDevices;
+  return *devices;
+}
+
 }  // namespace
 
 HostDevice::HostDevice(int threads) : info_(describe_cpu(this_cpu(), threads)) {
@@ -28,17 +44,36 @@ HostDevice::HostDevice(int threads) : info_(describe_cpu(this_cpu(), threads)) {
         "fewer threads",
         format_bytes(needed), format_bytes(*left)));
   }
+  [[maybe_unused]] static const int registered = pthread_atfork(prepare_to_fork, nullptr, nullptr);
+  const std::scoped_lock held(open_devices().mutex);
+  open_devices().all.push_back(this);
 }
 
 HostDevice::~HostDevice() {
   destroy_kernels();
   abandon();
-  {
-    const Lock held = lock();
-    closing_ = true;
-  }
+  const std::scoped_lock held(open_devices().mutex);
+  std::erase(open_devices().all, this);
+  dismiss_team();
+}
+
+/// Ends the threads if they have no work. The next kernel starts others.
+void HostDevice::dismiss_team() {
+  Lock held = lock();
+  if (!idle() || !team_leader_.joinable()) return;
+  ++team_;
+  std::thread leader = std::move(team_leader_);
+  held.unlock();
   tiles_ready_.notify_all();
-  if (team_leader_.joinable()) team_leader_.join();
+  leader.join();
+}
+
+/// A child has none of its parent's threads, and would wait for them for ever: for ours, and for
+/// those that OpenMP keeps between loops.
+void HostDevice::prepare_to_fork() {
+  const std::scoped_lock held(open_devices().mutex);
+  for (HostDevice* const device : open_devices().all) device->dismiss_team();
+  omp_pause_resource_all(omp_pause_soft);
 }
 
 double HostDevice::available_bytes() {
@@ -76,9 +111,9 @@ void HostDevice::on_change() {
   Index ready = 0;
   for (int queue = 0; queue < queue_count; ++queue) ready += ready_tiles(queue);
   if (ready > 0 && !team_leader_.joinable()) {
-    team_leader_ = std::thread([this] {
+    team_leader_ = std::thread([this, team = team_] {
 #pragma omp parallel num_threads(info_.units)
-      work();
+      work(team);
     });
   }
   for (Index woken = 0; woken < std::min<Index>(ready, info_.units); ++woken) {
@@ -96,9 +131,9 @@ bool HostDevice::advance_until(Lock& held, const Condition& done,
   return reached;
 }
 
-void HostDevice::work() {
+void HostDevice::work(Index team) {
   Lock held = lock();
-  while (!closing_) {
+  while (team == team_) {
     int queue = 0;
     while (queue < queue_count && ready_tiles(queue) == 0) ++queue;
     if (queue < queue_count) {

@@ -28,7 +28,9 @@ class HostDevice final : public TaskDevice {
   void on_change() override;
   bool advance_until(Lock& held, const Condition& done, std::chrono::milliseconds timeout) override;
 
-  void work();
+  void work(Index team);
+  void dismiss_team();
+  static void prepare_to_fork();
 
   DeviceInfo info_;
   std::thread team_leader_;
@@ -36,7 +38,7 @@ class HostDevice final : public TaskDevice {
   std::condition_variable wait_over_;
   const Condition* awaited_ = nullptr;
   std::optional<blas::SingleThreaded> blas_guard_;  ///< held while any queue has work
-  bool closing_ = false;
+  Index team_ = 0;                                  ///< the threads of any earlier one are to end
 };
 
 }  // namespace yoke::device

@@ -1,8 +1,12 @@
 // What the differential test cannot show: where yoke differs on purpose, or does more.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csetjmp>
 #include <thread>
+#include <utility>
 
 #include "compat/fixture.hpp"
 
@@ -157,8 +161,53 @@ TEST_F(CholmodLayer, EveryOrderingKeepsAnArrowSparse) {
     cholmod_factor* const l = factored(a);
     EXPECT_EQ(l->ordering, ordering == CHOLMOD_COLAMD ? CHOLMOD_AMD : ordering);
     EXPECT_EQ(c->lnz, 2 * n - 1);
-    EXPECT_LT(residual(a, l), 1e-14);
+    EXPECT_LT(residual(a, l), n * 1e-15);  // the dense row sums n terms
   }
+}
+
+TEST_F(CholmodLayer, GrowingTripletsKeepsThoseNotYetCounted) {
+  cholmod_triplet* const t = keep(cholmod_allocate_triplet(6, 1, 2, 0, CHOLMOD_REAL, c));
+  for (int k = 0; k < 6; ++k) {
+    ASSERT_TRUE(std::cmp_less(k, t->nzmax) || cholmod_reallocate_triplet(2 * t->nzmax, t, c));
+    static_cast<int*>(t->i)[k] = k;
+    static_cast<int*>(t->j)[k] = 0;
+    static_cast<double*>(t->x)[k] = k + 1;
+  }
+  t->nnz = 6;
+  EXPECT_THAT(values_of(keep(cholmod_triplet_to_sparse(t, 0, c))), ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
+TEST_F(CholmodLayer, TripletsOfASymmetricFileAreItsLowerTriangle) {
+  std::string text = "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 5\n";
+  FILE* const stream = fmemopen(text.data(), text.size(), "r");
+  const cholmod_triplet* const t = keep(cholmod_read_triplet(stream, c));
+  fclose(stream);
+  EXPECT_EQ(t->stype, -1);
+  EXPECT_EQ(*static_cast<int*>(t->i), 1);
+}
+
+TEST_F(CholmodLayer, AGivenOrderingMustBeGiven) {
+  c->nmethods = 1;
+  c->method[0].ordering = CHOLMOD_GIVEN;
+  EXPECT_EQ(cholmod_analyze(second_difference(3), c), nullptr);
+  expect_failure(CHOLMOD_INVALID, "no permutation");
+}
+
+TEST_F(CholmodLayer, AForkedChildCanSolveAndFactor) {
+  c->useGPU = 0;
+  cholmod_sparse* const a = second_difference(100'000);
+  cholmod_factor* const l = factored(a);
+  const auto is_solved = [&] { return residual(a, l) < 1e-4; };  // x reaches n^2 / 8
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(120);
+    _exit(is_solved() && cholmod_factorize(a, l, c) && is_solved() && factored(a) != nullptr ? 0
+                                                                                             : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(cholmod_factorize(a, l, c) && is_solved());
 }
 
 TEST_F(CholmodLayer, AnEmptyMatrixHasAFactor) {
