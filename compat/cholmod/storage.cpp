@@ -59,7 +59,8 @@ Owned<cholmod_triplet> copy_with_room(const Call& call, const cholmod_triplet& t
   auto copy = allocate_triplet(call, t.nrow, t.ncol, std::max(nzmax, t.nnz), t.stype, t.xtype);
   copy->nnz = t.nnz;
   // The client may be filling it, with a count of its own. So all that fits moves.
-  const std::size_t kept = std::min(t.nzmax, copy->nzmax);
+  const bool has_arrays = t.i && t.j && (t.x || t.xtype == CHOLMOD_PATTERN);
+  const std::size_t kept = has_arrays ? std::min(t.nzmax, copy->nzmax) : 0;
   copy_items(t.i, copy->i, kept, index_bytes(t.itype));
   copy_items(t.j, copy->j, kept, index_bytes(t.itype));
   copy_items(t.x, copy->x, kept, value_bytes(t.xtype));
