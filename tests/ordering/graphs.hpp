@@ -129,7 +129,7 @@ inline Fill fill_of(const Graph& graph, const Permutation& order) {
       if (place[neighbour] > k) rows.push_back(place[neighbour]);
     }
     std::ranges::sort(rows);
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+    rows.erase(std::ranges::unique(rows).begin(), rows.end());
     fill.edges += std::ssize(rows);
     fill.flops += real_product(rows.size() + 1, rows.size() + 1);
     fill.height = std::max(fill.height, heights[k]);

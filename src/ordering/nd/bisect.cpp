@@ -43,7 +43,8 @@ std::pair<Separator, Scratch<Vertex>> deal_components(const Mesh<Edge>& mesh) {
     for (Index k = vertices.begin; k < vertices.end; ++k) separator.side[reached[k]] = side;
   }
   const Range heaviest = components.empty() ? Range{} : components.front().vertices;
-  return {std::move(separator), {reached.begin() + heaviest.begin, reached.begin() + heaviest.end}};
+  Scratch<Vertex> vertices(reached.begin() + heaviest.begin, reached.begin() + heaviest.end);
+  return {std::move(separator), std::move(vertices)};
 }
 
 template <class Edge>
