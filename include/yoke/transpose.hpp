@@ -1,0 +1,107 @@
+#pragma once
+
+// Sparse transposition. Every result is sorted and stable: entries with equal coordinates are kept,
+// in the order in which they came. Inputs may be unsorted, and may not overlap the outputs. All
+// arrays are on the host. A malformed input throws `InputError`, and leaves the outputs as they
+// were.
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "yoke/context.hpp"
+#include "yoke/export.hpp"
+#include "yoke/sparse_view.hpp"
+
+namespace yoke {
+
+/// Room for 32-bit or 64-bit indices. A pointer to either converts to it.
+class IndexOutput {
+ public:
+  IndexOutput() = default;
+  IndexOutput(std::int32_t* data) : data_(data) {}
+  IndexOutput(long* data) : data_(data), is_wide_(true) {}
+  IndexOutput(long long* data) : data_(data), is_wide_(true) {}
+
+  [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] bool is_wide() const { return is_wide_; }
+
+ private:
+  void* data_ = nullptr;
+  bool is_wide_ = false;
+};
+
+/// The values that go along with the entries, and the room for them. They pass through bit for bit.
+/// The default is none: a pattern alone.
+struct MovedValues {
+  MovedValues() = default;
+
+  /// T is any arithmetic or complex type of 1, 2, 4, 8 or 16 bytes. `conjugated` leaves one that is
+  /// not complex as it is.
+  template <class T>
+  MovedValues(const T* source, T* target, bool conjugated = false)
+      : from(source),
+        to(target),
+        bytes(sizeof(T)),
+        conjugate(conjugated && !std::is_arithmetic_v<T>) {}
+
+  const void* from = nullptr;
+  void* to = nullptr;
+  std::size_t bytes = 0;   ///< of one value
+  bool conjugate = false;  ///< turns the sign of its second half
+};
+
+/// A pattern compressed along one axis, counted from 0: line k has the entries from `starts[k]` up
+/// to `starts[k + 1]`, at `indices` below `length`. Lines are rows in CSR and columns in CSC.
+struct CompressedPattern {
+  std::int64_t lines = 0;
+  std::int64_t length = 0;
+  IndexArray starts;
+  IndexArray indices;
+};
+
+/// Room for `length` + 1 starts, and an index for each entry.
+struct CompressedOutput {
+  IndexOutput starts;
+  IndexOutput indices;
+};
+
+/// A tensor's entries by their coordinates, counted from 0. A COO matrix is a tensor of order 2.
+struct CoordinatePattern {
+  std::span<const std::int64_t> shape;
+  std::int64_t entries = 0;
+  std::span<const IndexArray> coordinates;  ///< an array for each mode
+};
+
+inline constexpr int most_tensor_modes = 64;
+
+/// CSR to CSC, or back. That is also the transpose of the matrix, in the same format.
+YOKE_API void transpose_matrix(Context& context, const CompressedPattern& pattern,
+                               const CompressedOutput& output, const MovedValues& values = {});
+
+/// Mode k of the output is mode `modes[k]` of the input, and the output is sorted by its first
+/// mode, then its second, and so on. `output` has an array for each mode. Time and memory do not
+/// depend on the product of the shape, which may be far beyond 64 bits.
+YOKE_API void transpose_tensor(Context& context, const CoordinatePattern& pattern,
+                               std::span<const int> modes, std::span<const IndexOutput> output,
+                               const MovedValues& values = {});
+
+/// Transposes a pattern once, and keeps the permutation, so that each set of values on that pattern
+/// costs one gather.
+class YOKE_API TransposePlan {
+ public:
+  TransposePlan(Context& context, const CompressedPattern& pattern, const CompressedOutput& output);
+  TransposePlan(Context& context, const CoordinatePattern& pattern, std::span<const int> modes,
+                std::span<const IndexOutput> output);
+
+  void apply(const MovedValues& values) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace yoke
