@@ -1,1 +1,11 @@
-yoke_add_component(transpose transpose.cpp triplets.cpp)
+yoke_add_component(transpose
+  arrays.cpp
+  checks.cpp
+  known_order.cpp
+  matrix.cpp
+  radix_sort.cpp
+  tensor.cpp
+  transpose.cpp
+  triplets.cpp)
+target_sources(yoke PRIVATE api.cpp)
+target_link_libraries(yoke PRIVATE yoke_transpose)

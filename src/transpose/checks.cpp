@@ -1,0 +1,121 @@
+#include "transpose/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <bitset>
+#include <limits>
+#include <string_view>
+
+#include "core/parallel.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::transpose {
+namespace {
+
+void check_present(const void* array, Index size, std::string_view name) {
+  if (array == nullptr && size > 0) throw InputError(fmt::format("the array of {} is null", name));
+}
+
+void check_room(IndexOutput output, Index size, Index greatest, std::string_view name) {
+  check_present(output.data(), size, name);
+  if (size > 0 && !output.is_wide() && greatest > std::numeric_limits<std::int32_t>::max()) {
+    throw InputError(
+        fmt::format("the {} may reach {}, which 32 bits cannot hold; use 64", name, greatest));
+  }
+}
+
+void check_range(IndexArray indices, Range entries, Index limit, std::string_view name) {
+  if (entries.empty() || bounds_of(indices, entries).are_below(limit)) return;
+  Index k = entries.begin;
+  while (index_at(indices, k) >= 0 && index_at(indices, k) < limit) ++k;
+  throw InputError(fmt::format("entry {} has {} among the {}, which must be from 0 and below {}", k,
+                               index_at(indices, k), name, limit));
+}
+
+void check_starts(IndexArray starts, Index lines, int threads) {
+  check_present(starts.data(), 1, "starts");
+  if (index_at(starts, 0) != 0) {
+    throw InputError(fmt::format("the starts must begin with 0, not {}", index_at(starts, 0)));
+  }
+  for_each_index(lines, threads, [&](Index line) {
+    if (index_at(starts, line + 1) >= index_at(starts, line)) return;
+    throw InputError(fmt::format("line {} starts at {} but ends at {}; starts may not fall", line,
+                                 index_at(starts, line), index_at(starts, line + 1)));
+  });
+}
+
+void check_permutation(std::span<const int> modes) {
+  std::bitset<most_tensor_modes> seen;
+  for (const int mode : modes) {
+    if (mode < 0 || mode >= std::ssize(modes) || seen[mode]) {
+      throw InputError(fmt::format("the modes must name each of 0 to {} once, but {} is {}",
+                                   modes.size() - 1, mode,
+                                   mode < 0 || mode >= std::ssize(modes) ? "none" : "repeated"));
+    }
+    seen[mode] = true;
+  }
+}
+
+}  // namespace
+
+Index check_matrix(const CompressedPattern& pattern, const CompressedOutput& output, int threads) {
+  if (pattern.lines < 0 || pattern.length < 0) {
+    throw InputError(
+        fmt::format("a matrix cannot have {} lines of length {}", pattern.lines, pattern.length));
+  }
+  check_starts(pattern.starts, pattern.lines, threads);
+  const Index entries = index_at(pattern.starts, pattern.lines);
+  check_room(output.starts, 1, entries, "output starts");
+  check_room(output.indices, entries, pattern.lines - 1, "output indices");
+  check_present(pattern.indices.data(), entries, "indices");
+  return entries;
+}
+
+void check_indices(const CompressedPattern& pattern) {
+  const Index entries = index_at(pattern.starts, pattern.lines);
+  check_range(pattern.indices, {0, entries}, pattern.length, "indices");
+}
+
+void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
+                  std::span<const IndexOutput> output, int threads) {
+  const std::size_t order = pattern.shape.size();
+  if (order < 1 || order > most_tensor_modes) {
+    throw InputError(fmt::format("a tensor has 1 to {} modes, not {}", most_tensor_modes, order));
+  }
+  if (pattern.coordinates.size() != order || modes.size() != order || output.size() != order) {
+    throw InputError(
+        fmt::format("a tensor of order {} needs as many coordinate arrays, modes and outputs, not "
+                    "{}, {} and {}",
+                    order, pattern.coordinates.size(), modes.size(), output.size()));
+  }
+  if (pattern.entries < 0) {
+    throw InputError(fmt::format("a tensor cannot have {} entries", pattern.entries));
+  }
+  check_permutation(modes);
+  for (std::size_t k = 0; k < order; ++k) {
+    const Index size = pattern.shape[modes[k]];
+    if (size < 0) throw InputError(fmt::format("mode {} cannot have size {}", modes[k], size));
+    check_room(output[k], pattern.entries, size - 1,
+               fmt::format("output coordinates of mode {}", k));
+  }
+  for (std::size_t mode = 0; mode < order; ++mode) {
+    const std::string name = fmt::format("coordinates of mode {}", mode);
+    check_present(pattern.coordinates[mode].data(), pattern.entries, name);
+    for_each_range(pattern.entries, threads, [&](Range entries) {
+      check_range(pattern.coordinates[mode], entries, pattern.shape[mode], name);
+    });
+  }
+}
+
+void check_values(const MovedValues& values, Index entries) {
+  if (values.bytes == 0) return;
+  if (!std::has_single_bit(values.bytes) || values.bytes > 16) {
+    throw InputError(fmt::format("a value has 1, 2, 4, 8 or 16 bytes, not {}", values.bytes));
+  }
+  check_present(values.from, entries, "values");
+  check_present(values.to, entries, "output values");
+}
+
+}  // namespace yoke::transpose

@@ -1,0 +1,204 @@
+// An entry's coordinates are packed, in the output's order, into as many 64-bit words as they need.
+// The entries are sorted stably by one word after another, from the last to the first.
+
+#include "transpose/tensor.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "core/array.hpp"
+#include "core/parallel.hpp"
+#include "transpose/known_order.hpp"
+#include "transpose/radix_sort.hpp"
+
+namespace yoke::transpose {
+namespace {
+
+/// An output mode, and its place in a word.
+struct Field {
+  Index mode;
+  IndexArray from;
+  IndexOutput to;
+  Bits bits;
+};
+
+using Word = std::vector<Field>;
+
+std::vector<Word> lay_out(const CoordinatePattern& pattern, std::span<const int> modes,
+                          std::span<const IndexOutput> output) {
+  std::vector<Word> words;
+  int free_bits = 0;
+  for (Index k = 0; k < std::ssize(modes); ++k) {
+    const auto greatest = static_cast<std::uint64_t>(pattern.shape[modes[k]] - 1);
+    const auto width = static_cast<int>(std::bit_width(greatest | 1));
+    if (width > free_bits) {
+      words.emplace_back();
+      free_bits = 64;
+    }
+    const Bits bits{free_bits - width, free_bits};
+    words.back().push_back({k, pattern.coordinates[modes[k]], output[k], bits});
+    free_bits = bits.low;
+  }
+  return words;
+}
+
+/// The bits that these modes have in a word.
+Bits bits_of(const Word& word, Range modes) {
+  Bits bits;
+  for (const Field& field : word) {
+    if (field.mode < modes.begin || field.mode >= modes.end) continue;
+    bits = {field.bits.low, std::max(bits.high, field.bits.high)};
+  }
+  return bits;
+}
+
+/// Calls `body(range)` for batches that stay in cache while one array after another is handled.
+template <class Body>
+void for_each_batch(Index entries, int threads, Body body) {
+  constexpr Index batch = 1024;
+  for_each_range(entries, threads, [&](Range own) {
+    for (Index k = own.begin; k < own.end; k += batch) body(Range{k, std::min(k + batch, own.end)});
+  });
+}
+
+template <class SourceOf>
+void gather_mode(const Field& field, Range targets, SourceOf source_of) {
+  with_indices(field.from, [&](const auto* from) {
+    with_indices(field.to, [=](auto* to) {
+      for (Index k = targets.begin; k < targets.end; ++k) set_index(to, k, from[source_of(k)]);
+    });
+  });
+}
+
+/// The entries as records. A payload is the entry's place in the input, by which the other words
+/// and the value are fetched. If there is one word and the value fits, the payload is the value.
+class PackedEntries {
+ public:
+  PackedEntries(std::span<const Word> words, const MovedValues& values, Index entries, int threads)
+      : words_(words),
+        values_(values),
+        carries_values_(words.size() == 1 && values.bytes <= sizeof(Record::payload)),
+        threads_(threads),
+        records_(entries),
+        spare_(entries) {}
+
+  void sort_by(const Word& word, Bits bits) {
+    for_each_batch(std::ssize(records_), threads_, [&](Range batch) {
+      if (has_moved_) return pack(word, batch, source_of());
+      pack_payloads(batch);
+      pack(word, batch, std::identity());
+    });
+    radix_sort(records_, spare_, bits, threads_);
+    has_moved_ = true;
+  }
+
+  /// The latest sort must have been by the first word.
+  void write() const {
+    for_each_batch(std::ssize(records_), threads_, [&](Range batch) {
+      for (const Field& field : words_.front()) unpack(field, batch);
+      if (carries_values_) return unpack_values(batch);
+      for (const Word& word : words_.subspan(1)) {
+        for (const Field& field : word) gather_mode(field, batch, source_of());
+      }
+      gather_values(values_, batch, source_of());
+    });
+  }
+
+ private:
+  struct SourceOf {
+    const Record* records;
+    Index operator()(Index k) const { return static_cast<Index>(records[k].payload); }
+  };
+
+  template <class Value>
+  static constexpr bool fits = !std::is_empty_v<Value> && sizeof(Value) <= sizeof(Record::payload);
+
+  [[nodiscard]] SourceOf source_of() const { return {records_.data()}; }
+
+  void pack_payloads(Range batch) {
+    Record* const records = records_.data();
+    for (Index k = batch.begin; k < batch.end; ++k) records[k].payload = k;
+    if (!carries_values_) return;
+    with_values(values_, [=]<class Value>(const Value* from, Value*) {
+      if constexpr (fits<Value>) {
+        for (Index k = batch.begin; k < batch.end; ++k) {
+          std::memcpy(&records[k].payload, from + k, sizeof(Value));
+        }
+      }
+    });
+  }
+
+  void unpack_values(Range batch) const {
+    with_values(values_, [batch, records = records_.data()]<class Value>(const Value*, Value* to) {
+      if constexpr (fits<Value>) {
+        for (Index k = batch.begin; k < batch.end; ++k) {
+          std::memcpy(to + k, &records[k].payload, sizeof(Value));
+        }
+      }
+    });
+  }
+
+  template <class Source>
+  void pack(const Word& word, Range batch, Source source) {
+    Record* const records = records_.data();
+    for (Index k = batch.begin; k < batch.end; ++k) records[k].key = 0;
+    for (const Field& field : word) {
+      with_indices(field.from, [=, low = field.bits.low](const auto* from) {
+        for (Index k = batch.begin; k < batch.end; ++k) {
+          records[k].key |= static_cast<std::uint64_t>(from[source(k)]) << low;
+        }
+      });
+    }
+  }
+
+  void unpack(const Field& field, Range batch) const {
+    with_indices(field.to, [batch, bits = field.bits, records = records_.data()](auto* to) {
+      for (Index k = batch.begin; k < batch.end; ++k) set_index(to, k, bits.of(records[k].key));
+    });
+  }
+
+  std::span<const Word> words_;
+  MovedValues values_;
+  bool carries_values_;
+  bool has_moved_ = false;
+  int threads_;
+  Array<Record> records_;
+  Array<Record> spare_;
+};
+
+void copy_entries(std::span<const Word> words, const MovedValues& values, Index entries,
+                  int threads) {
+  for_each_range(entries, threads, [&](Range range) {
+    for (const Word& word : words) {
+      for (const Field& field : word) gather_mode(field, range, std::identity());
+    }
+    gather_values(values, range, std::identity());
+  });
+}
+
+}  // namespace
+
+void permute_modes(const CoordinatePattern& pattern, std::span<const int> modes,
+                   std::span<const IndexOutput> output, const MovedValues& values, int threads,
+                   const Poll& poll) {
+  if (pattern.entries == 0) return;
+  const std::vector<Word> words = lay_out(pattern, modes, output);
+  Range unsorted = modes_to_sort(pattern, modes, threads);
+  poll(0.1);
+  if (unsorted.empty()) return copy_entries(words, values, pattern.entries, threads);
+
+  const Index rounds = std::ranges::count_if(
+      words, [&](const Word& word) { return word.front().mode < unsorted.end; });
+  if (rounds > 1) unsorted.begin = 0;  // A sort by a later word undoes the order of the first.
+  PackedEntries entries(words, values, pattern.entries, threads);
+  for (Index round = 1; round <= rounds; ++round) {
+    const Word& word = words[rounds - round];
+    entries.sort_by(word, bits_of(word, unsorted));
+    poll(0.1 + 0.7 * static_cast<double>(round) / static_cast<double>(rounds));
+  }
+  entries.write();
+}
+
+}  // namespace yoke::transpose
