@@ -1,1 +1,2 @@
-yoke_add_test(transpose transpose_test.cpp USES yoke_transpose)
+yoke_add_test(transpose api_test.cpp entries.cpp transpose_test.cpp
+  PROPERTY_SOURCES api_properties.cpp USES yoke yoke_transpose)

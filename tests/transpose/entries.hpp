@@ -1,0 +1,44 @@
+#pragma once
+
+// Sparse data for the public transposition, and the plain stable sort that it must agree with.
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace yoke::test {
+
+using Indices = std::vector<std::int64_t>;
+
+struct Entries {
+  Indices shape;
+  std::vector<Indices> coordinates;  ///< for each mode
+  std::size_t value_bytes = 0;
+  std::vector<std::uint8_t> values;
+
+  [[nodiscard]] std::int64_t count() const { return std::ssize(coordinates[0]); }
+  bool operator==(const Entries&) const = default;
+};
+
+/// A coordinate is its mode's size times u^`skew`, with u uniform in [0, 1).
+Entries random_entries(const Indices& shape, std::int64_t count, std::size_t value_bytes,
+                       int skew = 1, unsigned seed = 1);
+
+/// Sorts by these modes, which may be only some, and leaves the modes where they are.
+Entries stably_sorted(const Entries& entries, const std::vector<int>& modes);
+
+Entries expected_transpose(const Entries& entries, const std::vector<int>& modes);
+
+/// How the library is called.
+struct Route {
+  int threads = 1;
+  unsigned wide = 0;  ///< bit k gives the kth index array 64 bits even if 32 would do
+  bool planned = false;
+};
+
+Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& modes, Route route);
+
+/// The entries must be in the order of their first mode.
+Entries by_transpose_matrix(const Entries& entries, Route route);
+
+}  // namespace yoke::test
