@@ -9,6 +9,11 @@ endif()
 # read/compare.py runs this beside SciPy.
 yoke_add_program(time-read read/main.cpp USES yoke_io)
 
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND)
+  yoke_add_program(compare-transpose transpose/cpu.cpp USES yoke yoke_core Eigen3::Eigen)
+endif()
+
 if(METIS_FOUND)
   yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
 endif()
