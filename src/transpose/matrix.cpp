@@ -102,7 +102,12 @@ void transpose_directly(const Job& job, const Poll& poll) {
   for_each_task(job.threads, job.threads, [&](Index part, int) {
     scatter_part(job, part,
                  [next = counters.counters(part), first = counters.keys(part).begin](
-                     Index index, auto*, auto*) { return next[index - first]++; });
+                     Index index, auto* lines, auto* values) {
+                   const Index target = next[index - first]++;
+                   prefetch_next_line(lines, target);
+                   prefetch_next_line(values, target);
+                   return target;
+                 });
   });
 }
 

@@ -24,7 +24,7 @@ class PartCounters {
       part.keys = {bounds[k].least >> shift, (bounds[k].greatest >> shift) + 1};
       part.counters.assign(part.keys.size(), 0);
       with_indices(indices, [&](const auto* typed) {
-        count(typed, even_part(entries, parts, k), shift, part.keys.begin, part.counters.data());
+        count(typed, even_part(entries, parts, k), shift, part.keys.begin, part.counters);
       });
     });
   }
@@ -81,7 +81,8 @@ class PartCounters {
   };
 
   template <class Int>
-  static void count(const Int* indices, Range entries, int shift, Index first, Index* counters) {
+  static void count(const Int* indices, Range entries, int shift, Index first,
+                    std::span<Index> counters) {
     for (Index k = entries.begin; k < entries.end; ++k) ++counters[(indices[k] >> shift) - first];
   }
 

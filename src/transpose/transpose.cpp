@@ -1,20 +1,14 @@
 #include "transpose/transpose.hpp"
 
-#include "transpose/counting_sort.hpp"
+#include <numeric>
+
+#include "core/array.hpp"
+#include "transpose/matrix.hpp"
 
 namespace yoke::transpose {
 namespace {
 
-/// For `counting_sort`: gives each target the column of its source, and calls
-/// `follow(source, target)` for whatever else moves.
-template <class Int, class Follow>
-auto place_column(std::span<const Int> starts, std::vector<Int>& columns, Follow follow) {
-  return [starts, &columns, follow, col = Int{0}](Index source, Index target) mutable {
-    while (starts[col + 1] <= source) ++col;
-    columns[target] = col;
-    follow(source, target);
-  };
-}
+void never_stop(double /*fraction*/) {}
 
 }  // namespace
 
@@ -22,18 +16,14 @@ template <class Int>
 Transposed<Int> transpose_pattern(Index rows, std::span<const Int> starts,
                                   std::span<const Int> indices, Sources sources, int threads) {
   const bool keep = sources == Sources::keep;
-  Transposed<Int> result;
-  result.indices = large_vector<Int>(std::ssize(indices), threads);
-  result.sources = large_vector<Int>(keep ? std::ssize(indices) : 0, threads);
-  const auto prefetch = [&](Index target) {
-    __builtin_prefetch(&result.indices[target], 1);
-    if (keep) __builtin_prefetch(&result.sources[target], 1);
-  };
-  const auto note_source = [&](Index source, Index target) {
-    if (keep) result.sources[target] = static_cast<Int>(source);
-  };
-  result.starts = counting_sort(indices, rows, threads, prefetch,
-                                place_column(starts, result.indices, note_source));
+  Array<Int> numbers(keep ? indices.size() : 0);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  Transposed<Int> result{large_vector<Int>(rows + 1, threads),
+                         large_vector<Int>(std::ssize(indices), threads),
+                         large_vector<Int>(std::ssize(numbers), threads)};
+  MatrixTransposer({std::ssize(starts) - 1, rows, starts.data(), indices.data()}, threads)
+      .run({result.starts.data(), result.indices.data()},
+           keep ? MovedValues(numbers.data(), result.sources.data()) : MovedValues(), never_stop);
   return result;
 }
 
@@ -44,14 +34,13 @@ template Transposed<std::int64_t> transpose_pattern(Index, std::span<const std::
 
 SparseMatrix transposed(const SparseMatrix& matrix, int threads) {
   SparseMatrix result{.rows = matrix.cols, .cols = matrix.rows, .is_complex = matrix.is_complex};
+  result.starts = large_vector<Index>(matrix.rows + 1, threads);
   result.indices = large_vector<Index>(matrix.entries(), threads);
   result.values = large_vector<double>(std::ssize(matrix.values), threads);
-  const auto move_value = [&](Index source, Index target) {
-    result.set_value(target, matrix.value(source));
-  };
-  result.starts =
-      counting_sort<Index>(matrix.indices, matrix.rows, threads, prefetch_entry_of(result),
-                           place_column<Index>(matrix.starts, result.indices, move_value));
+  MovedValues values(matrix.values.data(), result.values.data());
+  values.bytes *= matrix.width();
+  MatrixTransposer({matrix.cols, matrix.rows, matrix.starts.data(), matrix.indices.data()}, threads)
+      .run({result.starts.data(), result.indices.data()}, values, never_stop);
   return result;
 }
 
