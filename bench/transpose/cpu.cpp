@@ -5,8 +5,8 @@
 
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 #include <random>
@@ -85,19 +85,19 @@ bool compare(yoke::Context& context, std::string_view name, Compressed a) {
   Eigen::SparseMatrix<double> expected;
   const double eigen = best_milliseconds([&] { expected = by_rows; });
 
-  const auto transpose = [&](int* starts, int* indices, double* values) {
-    yoke::transpose_matrix(context, {n, n, a.starts.data(), a.indices.data()}, {starts, indices},
+  const auto transpose = [&](const yoke::CompressedOutput& output, double* values) {
+    yoke::transpose_matrix(context, {n, n, a.starts.data(), a.indices.data()}, output,
                            {a.values.data(), values});
   };
   const double fresh = best_milliseconds([&] {
     Eigen::VectorXi starts(n + 1);  // These are not initialized.
     Eigen::VectorXi indices(a.entries());
     Eigen::VectorXd values(a.entries());
-    transpose(starts.data(), indices.data(), values.data());
+    transpose({starts.data(), indices.data()}, values.data());
   });
   Compressed b = a;
   const double reused =
-      best_milliseconds([&] { transpose(b.starts.data(), b.indices.data(), b.values.data()); });
+      best_milliseconds([&] { transpose({b.starts.data(), b.indices.data()}, b.values.data()); });
 
   const bool agree = std::equal(b.starts.begin(), b.starts.end(), expected.outerIndexPtr()) &&
                      std::equal(b.indices.begin(), b.indices.end(), expected.innerIndexPtr()) &&
@@ -107,11 +107,18 @@ bool compare(yoke::Context& context, std::string_view name, Compressed a) {
   return agree;
 }
 
+/// -1 if the text is not one.
+int whole_number(std::string_view text) {
+  int number = -1;
+  const char* const end = text.data() + text.size();
+  return std::from_chars(text.data(), end, number).ptr == end ? number : -1;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const int side = argc > 1 ? std::atoi(argv[1]) : 160;
-  const int threads = argc > 2 ? std::atoi(argv[2]) : 0;
+  const int side = argc > 1 ? whole_number(argv[1]) : 160;
+  const int threads = argc > 2 ? whole_number(argv[2]) : 0;
   if (side < 1 || side > 430 || threads < 0) {  // 27 x 430^3 entries just fit in 32 bits
     fmt::print(stderr, "usage: compare-transpose [SIDE [THREADS]], with SIDE from 1 to 430\n");
     return 2;

@@ -99,6 +99,7 @@ TEST(TransposeTensor, TakesTheLeastAndTheGreatestOrder) {
 TEST(TransposeTensor, SortsOnlyTheModesThatNeedIt) {
   const Entries a = stably_sorted(random_entries({9, 9, 9, 9}, 5000, 0), {3, 0, 1, 2});
   std::vector<IndexArray> coordinates;
+  coordinates.reserve(a.coordinates.size());
   for (const Indices& mode : a.coordinates) coordinates.emplace_back(mode.data());
   const auto to_sort = [&](const std::vector<int>& modes) {
     const Range range = transpose::modes_to_sort({a.shape, a.count(), coordinates}, modes, 1);

@@ -80,7 +80,7 @@ Entries random_entries(const Indices& shape, std::int64_t count, std::size_t val
 Entries stably_sorted(const Entries& entries, const std::vector<int>& modes) {
   Indices order(entries.count());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
+  std::ranges::stable_sort(order, [&](std::int64_t a, std::int64_t b) {
     for (const int mode : modes) {
       const Indices& at = entries.coordinates[mode];
       if (at[a] != at[b]) return at[a] < at[b];
