@@ -1,10 +1,11 @@
 #include "transpose/matrix.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <bitset>
-#include <cstring>
-#include <numeric>
+#include <functional>
+#include <utility>
 
 #include "transpose/part_counters.hpp"
 
@@ -28,21 +29,39 @@ Index line_of(const CompressedPattern& pattern, Index entry) {
   });
 }
 
+template <class Item>
+void prefetch(const Item* items, Index k) {
+  if constexpr (!std::is_empty_v<Item>) __builtin_prefetch(items + k, 1);
+}
+
+/// Stores leave the core in order, and the processor does not foresee where these go. So the
+/// targets of a batch are found and prefetched before any is written.
 template <class In, class Out, class Value, class TargetOf>
 [[gnu::noinline]] void scatter(const CompressedPattern& pattern, Range entries, const In* indices,
                                Out* lines, const Value* from, Value* to, TargetOf target_of) {
+  constexpr Index batch = 256;
+  std::array<Index, batch> targets;
   const IndexArray starts = pattern.starts;
-  for (Index k = entries.begin, line = line_of(pattern, k); k < entries.end; ++line) {
-    for (const Index end = std::min(index_at(starts, line + 1), entries.end); k < end; ++k) {
-      const Index target = target_of(indices[k], lines, to);
-      set_index(lines, target, line);
-      move_value(from, k, to, target);
+  Index line = line_of(pattern, entries.begin);
+  for (Index first = entries.begin; first < entries.end; first += batch) {
+    const Index end = std::min(first + batch, entries.end);
+    for (Index k = first; k < end; ++k) {
+      const Index target = target_of(indices[k]);
+      targets[k - first] = target;
+      prefetch(lines, target);
+      prefetch(to, target);
+    }
+    for (Index k = first; k < end;) {
+      while (index_at(starts, line + 1) <= k) ++line;
+      for (const Index stop = std::min(index_at(starts, line + 1), end); k < stop; ++k) {
+        set_index(lines, targets[k - first], line);
+        move_value(from, k, to, targets[k - first]);
+      }
     }
   }
 }
 
-/// Writes the line and the value of each entry of a part at `target_of(index, lines, values)`,
-/// which is given the two output arrays so that it can prefetch.
+/// Writes the line and the value of each entry of a part at `target_of(index)`.
 template <class TargetOf>
 void scatter_part(const Job& job, Index part, TargetOf target_of) {
   const Range entries = even_part(job.entries, job.threads, part);
@@ -53,16 +72,6 @@ void scatter_part(const Job& job, Index part, TargetOf target_of) {
       });
     });
   });
-}
-
-/// Asks for the cache line after that of `items[k]`. The processor follows a few streams of stores
-/// by itself, but not hundreds.
-template <class Item>
-void prefetch_next_line(const Item* items, Index k) {
-  if constexpr (!std::is_empty_v<Item>) {
-    const auto address = reinterpret_cast<std::uintptr_t>(items + k);
-    __builtin_prefetch(reinterpret_cast<const void*>(address + 64), 1);
-  }
 }
 
 /// Whether runs of entries, sampled throughout, go to few enough places to keep those in cache.
@@ -101,12 +110,8 @@ void transpose_directly(const Job& job, const Poll& poll) {
 
   for_each_task(job.threads, job.threads, [&](Index part, int) {
     scatter_part(job, part,
-                 [next = counters.counters(part), first = counters.keys(part).begin](
-                     Index index, auto* lines, auto* values) {
-                   const Index target = next[index - first]++;
-                   prefetch_next_line(lines, target);
-                   prefetch_next_line(values, target);
-                   return target;
+                 [next = counters.counters(part), first = counters.keys(part).begin](Index index) {
+                   return next[index - first]++;
                  });
   });
 }
@@ -128,7 +133,9 @@ class BlockedTransposition {
   }
 
   explicit BlockedTransposition(const Job& job)
-      : job_(job), shift_(group_shift(job.pattern.length)), low_bits_(job.entries) {}
+      : job_(job),
+        shift_(group_shift(job.pattern.length)),
+        low_bits_(job.entries + low_bits_ahead) {}
 
   void run(const Poll& poll) {
     const PartCounters counters(job_.pattern.indices, job_.entries, job_.bounds, shift_);
@@ -143,6 +150,8 @@ class BlockedTransposition {
   }
 
  private:
+  static constexpr Index low_bits_ahead = 32;  ///< a cache line
+
   struct Block {
     Range groups;
     Range entries;
@@ -183,11 +192,9 @@ class BlockedTransposition {
     for_each_task(job_.threads, job_.threads, [&](Index part, int) {
       scatter_part(job_, part,
                    [next = places[part].data(), block_of = block_of_.data(), shift = shift_,
-                    low_bits = low_bits_.data()](Index index, auto* lines, auto* values) {
+                    low_bits = low_bits_.data()](Index index) {
                      const Index target = next[block_of[index >> shift]]++;
-                     prefetch_next_line(lines, target);
-                     prefetch_next_line(values, target);
-                     prefetch_next_line(low_bits, target);
+                     prefetch(low_bits, target + low_bits_ahead);
                      low_bits[target] = static_cast<LowBits>(index);
                      return target;
                    });
