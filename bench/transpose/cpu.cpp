@@ -110,8 +110,8 @@ bool compare(yoke::Context& context, std::string_view name, Compressed a) {
 /// -1 if the text is not one.
 int whole_number(std::string_view text) {
   int number = -1;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : -1;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  return parsed.ptr == text.data() + text.size() ? number : -1;
 }
 
 }  // namespace
