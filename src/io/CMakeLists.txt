@@ -2,6 +2,10 @@ yoke_add_component(io
   contents.cpp
   deflate.cpp
   detect.cpp
+  entry_file.cpp
+  entry_list.cpp
+  entry_text_reader.cpp
+  entry_text_writer.cpp
   fortran_format.cpp
   fortran_records.cpp
   gallery.cpp
@@ -12,11 +16,13 @@ yoke_add_component(io
   job.cpp
   line_reader.cpp
   lines.cpp
+  matrix_market_entries.cpp
   matrix_market_header.cpp
   matrix_market_reader.cpp
   matrix_market_writer.cpp
   npy.cpp
   npz.cpp
+  npz_entries.cpp
   numbers.cpp
   output_file.cpp
   pipeline.cpp
@@ -28,6 +34,7 @@ yoke_add_component(io
   symmetry.cpp
   tar.cpp
   text_file.cpp
+  tns.cpp
   write.cpp
   zip.cpp
   USES yoke_transpose ZLIB::ZLIB)

@@ -39,9 +39,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
 
 [[noreturn]] void reject_unknown(std::string_view opening, const Job& job) {
   if (opening.empty()) job.reject(1, "the file is empty");
-  for (const Lookalike& lookalike : lookalikes) {
-    if (opening.starts_with(lookalike.start)) job.reject(1, lookalike.advice);
-  }
+  refuse_lookalike(opening, job);
   job.reject(1, fmt::format("found {} in place of a banner such as %%MatrixMarket matrix "
                             "coordinate real general; nor is this Harwell-Boeing, "
                             "Rutherford-Boeing, .npy or .npz",
@@ -111,6 +109,12 @@ class Unwrapper {
 };
 
 }  // namespace
+
+void refuse_lookalike(std::string_view opening, const Job& job) {
+  for (const Lookalike& lookalike : lookalikes) {
+    if (opening.starts_with(lookalike.start)) job.reject(1, lookalike.advice);
+  }
+}
 
 Contents read_contents(Input& input, Member member, Job& job) {
   return Unwrapper(member, job).read(input);

@@ -83,6 +83,7 @@ class HeaderReader {
     require_among(words[3], {"general", "symmetric", "skew-symmetric", "hermitian"});
     header_.is_vector = words[0] == "vector";
     header_.is_coordinate = words[1] == "coordinate";
+    header_.is_integer = words[2].ends_with("integer");
     header_.values_per_entry = words[2] == "pattern" ? 0 : words[2] == "complex" ? 2 : 1;
     for (const auto kind : {Symmetry::symmetric, Symmetry::skew_symmetric, Symmetry::hermitian}) {
       if (words[3] == to_string(kind)) header_.symmetry = kind;

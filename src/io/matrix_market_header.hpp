@@ -12,6 +12,7 @@ namespace yoke::io::matrix_market {
 struct Header {
   bool is_vector = false;
   bool is_coordinate = false;
+  bool is_integer = false;
   Index values_per_entry = 1;  ///< 0 for a pattern, 2 for complex
   Symmetry symmetry = Symmetry::general;
   Index rows = 0;

@@ -148,28 +148,51 @@ void NpyArray::parse_shape(std::string_view text) {
 }
 
 template <class T>
-std::vector<T> NpyArray::read_numbers() {
+void NpyArray::require_convertible_to() const {
   const Index width = value_width(is_complex());
-  const Converter<T> convert = converter_for<T>(kind_, item_bytes_ / width);
-  if (convert == nullptr || item_bytes_ % width != 0) {
-    reject(fmt::format("has the type {}; save it as {}",
-                       quote(fmt::format("{}{}", kind_, item_bytes_)),
-                       std::is_integral_v<T> ? "int64" : "float64 or complex128"));
-  }
-  job_.require_memory(real_product(count_, width, sizeof(T)), label_);
-  std::vector<T> numbers;
-  reserve_large(numbers, count_ * width);
+  if (converter_for<T>(kind_, item_bytes_ / width) != nullptr && item_bytes_ % width == 0) return;
+  reject(fmt::format("has the type {}; save it as {}",
+                     quote(fmt::format("{}{}", kind_, item_bytes_)),
+                     std::is_integral_v<T> ? "int64" : "float64 or complex128"));
+}
 
+template <class Consume>
+void NpyArray::read_blocks(Consume consume) {
   constexpr Index block_bytes = 1 << 18;
   std::string block;
   for (Index left = count_ * item_bytes_; left > 0; left -= block_bytes) {
     block.resize(std::min(left, block_bytes));
     if (input_.read(block) < block.size()) reject(cut_short);
-    convert(block, swapped_, numbers);
+    consume(block);
     job_.poll();
   }
   if (!input_.peek(1).empty()) reject("is followed by more data than its header declares");
+}
+
+template <class T>
+std::vector<T> NpyArray::read_numbers() {
+  require_convertible_to<T>();
+  const Index width = value_width(is_complex());
+  const Converter<T> convert = converter_for<T>(kind_, item_bytes_ / width);
+  job_.require_memory(real_product(count_, width, sizeof(T)), label_);
+  std::vector<T> numbers;
+  reserve_large(numbers, count_ * width);
+  read_blocks([&](std::string_view block) { convert(block, swapped_, numbers); });
   return numbers;
+}
+
+std::vector<char> NpyArray::read_bytes() {
+  require_convertible_to<double>();
+  job_.require_memory(real_product(count_, item_bytes_), label_);
+  std::vector<char> bytes;
+  reserve_large(bytes, count_ * item_bytes_);
+  read_blocks(
+      [&](std::string_view block) { bytes.insert(bytes.end(), block.begin(), block.end()); });
+  if (swapped_) {
+    const Index step = item_bytes_ / value_width(is_complex());
+    for (auto at = bytes.begin(); at != bytes.end(); at += step) std::reverse(at, at + step);
+  }
+  return bytes;
 }
 
 std::vector<double> NpyArray::read_values() {
@@ -224,6 +247,11 @@ std::string write_npy(std::span<const Index> integers, const Job& job) {
 
 std::string write_npy(std::string_view text, const Job& job) {
   return write_array(std::span(text), fmt::format("S{}", text.size()), {}, job);
+}
+
+std::string write_npy(std::span<const std::byte> items, std::string_view type,
+                      const std::vector<Index>& shape, const Job& job) {
+  return write_array(items, type, shape, job);
 }
 
 }  // namespace yoke::io

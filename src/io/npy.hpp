@@ -22,6 +22,8 @@ class NpyArray {
 
   [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
   [[nodiscard]] bool is_fortran_order() const { return fortran_order_; }
+  [[nodiscard]] char kind() const { return kind_; }
+  [[nodiscard]] Index item_bytes() const { return item_bytes_; }
   [[nodiscard]] bool is_complex() const { return kind_ == 'c'; }
   [[nodiscard]] bool is_single_precision() const {
     return (kind_ == 'f' && item_bytes_ == 4) || (is_complex() && item_bytes_ == 8);
@@ -30,6 +32,9 @@ class NpyArray {
   /// Any numbers, which must be finite. A complex one gives two.
   std::vector<double> read_values();
   std::vector<Index> read_integers();
+
+  /// Any numbers as they are, but in this machine's byte order.
+  std::vector<char> read_bytes();
 
   /// A short ASCII string.
   std::string read_text();
@@ -40,6 +45,10 @@ class NpyArray {
   void parse_type(std::string_view text);
   void parse_shape(std::string_view text);
 
+  template <class T>
+  void require_convertible_to() const;
+  template <class Consume>
+  void read_blocks(Consume consume);
   template <class T>
   std::vector<T> read_numbers();
 
@@ -62,5 +71,9 @@ std::string write_npy(std::span<const double> values, bool is_complex,
                       const std::vector<Index>& shape, const Job& job);
 std::string write_npy(std::span<const Index> integers, const Job& job);
 std::string write_npy(std::string_view text, const Job& job);
+
+/// Items of any `type`, such as "f4".
+std::string write_npy(std::span<const std::byte> items, std::string_view type,
+                      const std::vector<Index>& shape, const Job& job);
 
 }  // namespace yoke::io

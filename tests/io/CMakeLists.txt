@@ -1,5 +1,6 @@
 yoke_add_test(io
   archive_test.cpp
+  entry_file_test.cpp
   gallery_command_test.cpp
   gallery_test.cpp
   lines_test.cpp
@@ -13,6 +14,6 @@ yoke_add_test(io
   symmetry_test.cpp
   text_file_test.cpp
   write_test.cpp
-  PROPERTY_SOURCES matrix_property_test.cpp
+  PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp
   USES yoke_io nlohmann_json::nlohmann_json)
 add_dependencies(test-io_program yoke_program)

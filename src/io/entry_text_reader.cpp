@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <limits>
+
+#include "io/entry_text.hpp"
+#include "io/lines.hpp"
+#include "io/matrix_market_header.hpp"
+#include "io/numbers.hpp"
+#include "io/quote.hpp"
+
+namespace yoke::io {
+namespace {
+
+using Kind = ValueType::Kind;
+
+constexpr std::uint64_t two_to_63 = std::uint64_t{1} << 63;
+
+/// As `split_words`, which it spares the lines of plain ASCII.
+void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
+  fields.clear();
+  std::size_t start = 0;
+  for (std::size_t k = 0; k <= line.size(); ++k) {
+    const unsigned char c = k < line.size() ? line[k] : ' ';
+    if (c > ' ' && c < 0x80) continue;
+    if (c != ' ' && c != '\t') {
+      fields = split_words(line);
+      return;
+    }
+    if (k > start) fields.push_back(line.substr(start, k - start));
+    start = k + 1;
+  }
+}
+
+std::optional<std::uint64_t> parse_digits(std::string_view word) {
+  std::uint64_t value = 0;
+  const auto [end, status] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (status != std::errc() || end != word.data() + word.size()) return std::nullopt;
+  return value;
+}
+
+/// A whole number without its sign, which may be written as a real only `leniently`.
+std::optional<std::uint64_t> parse_magnitude(std::string_view word, bool leniently) {
+  if (const auto value = parse_digits(word); value || !leniently) return value;
+  if (word.starts_with('-') || word.starts_with('+')) return std::nullopt;
+  return matrix_market::parse_whole(word);
+}
+
+std::optional<double> parse_any_real(std::string_view word) {
+  if (const std::optional<double> value = parse_real(word)) return value;
+  const double sign = scan_sign(word) ? -1 : 1;
+  const std::string name = lower_case(word);
+  if (name == "nan") return std::copysign(std::numeric_limits<double>::quiet_NaN(), sign);
+  if (name == "inf" || name == "infinity") return sign * std::numeric_limits<double>::infinity();
+  return std::nullopt;
+}
+
+bool fits_double(std::uint64_t magnitude) {
+  return std::countl_zero(magnitude) + std::countr_zero(magnitude) >=
+         64 - std::numeric_limits<double>::digits;
+}
+
+/// Whether `word` spells an integer, and `nearest` is another one.
+bool is_rounded_integer(std::string_view word, double nearest) {
+  word.remove_prefix(std::min(word.find_first_not_of("+-0"), word.size()));
+  return word.size() > std::numeric_limits<double>::digits10 &&
+         std::ranges::all_of(word, is_digit) && fmt::format("{:.0f}", std::abs(nearest)) != word;
+}
+
+}  // namespace
+
+bool next_fields(LineReader& lines, char comment, std::vector<std::string_view>& fields) {
+  while (const std::optional<std::string_view> line = lines.next()) {
+    split_fields(line->substr(0, line->find(comment)), fields);
+    if (!fields.empty()) return true;
+  }
+  return false;
+}
+
+std::optional<Index> parse_index(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  const std::optional<std::uint64_t> value = parse_magnitude(word, /*leniently=*/true);
+  if (!value || *value >= two_to_63) return std::nullopt;
+  return static_cast<Index>(*value);
+}
+
+void ValueParser::append(std::string_view word, Index line) {
+  if (list_.type.kind == Kind::integer || list_.type.kind == Kind::unsigned_integer) {
+    if (append_integer(word, line)) return;
+    if (is_declared_) {
+      job_.reject(line, fmt::format("{} is not an integer, or no type of 64 bits holds both it and "
+                                    "the values before it",
+                                    quote(word)));
+    }
+    if (!parse_any_real(word)) job_.reject(line, why_not_real(word));
+    turn_into_reals();
+  }
+  append_real(word, line);
+}
+
+bool ValueParser::append_integer(std::string_view word, Index line) {
+  const bool has_minus = scan_sign(word);
+  const std::optional<std::uint64_t> magnitude = parse_magnitude(word, is_declared_);
+  if (!magnitude) return false;
+  if (has_minus && *magnitude == 0) {
+    if (!is_declared_) return false;  // only a real is -0
+  } else if (has_minus) {
+    if (*magnitude > two_to_63 || list_.type.kind == Kind::unsigned_integer) return false;
+    has_negative_ = true;
+  } else if (*magnitude >= two_to_63) {
+    if (has_negative_) return false;
+    list_.type.kind = Kind::unsigned_integer;
+  }
+  if (!beyond_double_ && !fits_double(*magnitude)) beyond_double_ = line;
+  list_.append_value(has_minus ? 0 - *magnitude : *magnitude);
+  return true;
+}
+
+void ValueParser::append_real(std::string_view word, Index line) {
+  const std::optional<double> value = parse_any_real(word);
+  if (!value) job_.reject(line, why_not_real(word));
+  if (!is_declared_ && is_rounded_integer(word, *value)) reject_rounding(line);
+  list_.append_value(*value);
+}
+
+void ValueParser::turn_into_reals() {
+  if (beyond_double_) reject_rounding(*beyond_double_);
+  for (Index k = 0; k < std::ssize(list_.values) / list_.type.bytes; ++k) {
+    const double real = has_negative_ ? static_cast<double>(list_.value<std::int64_t>(k))
+                                      : static_cast<double>(list_.value<std::uint64_t>(k));
+    std::memcpy(&list_.values[k * sizeof real], &real, sizeof real);
+  }
+  list_.type.kind = Kind::real;
+}
+
+void ValueParser::reject_rounding(Index line) const {
+  job_.reject(line,
+              "the values are not all integers of one 64-bit type, and a double would round this "
+              "one; if that is meant, write it with a decimal point");
+}
+
+}  // namespace yoke::io

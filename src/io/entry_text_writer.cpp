@@ -1,0 +1,73 @@
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include "io/entry_text.hpp"
+#include "io/pipeline.hpp"
+
+namespace yoke::io {
+namespace {
+
+using Kind = ValueType::Kind;
+
+constexpr Index entries_per_block = 1 << 15;
+
+/// As in "-1.2345678901234567e-308", and a separator.
+constexpr Index most_number_bytes = 25;
+
+template <class Number>
+void append_number(std::string& out, Number number) {
+  char text[2 * most_number_bytes];
+  const std::string_view digits(text, fmt::format_to(text, FMT_COMPILE("{}"), number));
+  out += digits;
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (digits.find_first_of(".en") == std::string_view::npos) out += ".0";
+  }
+  out += ' ';
+}
+
+/// Appends item `k` of the values, seen as an array of some type of number.
+using NumberWriter = void (*)(std::string& out, const EntryList& list, Index k);
+
+/// A float is written as the double that it equals, since that is what a reader makes of the text.
+template <class Stored, class Written>
+void append_item(std::string& out, const EntryList& list, Index k) {
+  append_number(out, static_cast<Written>(+list.value<Stored>(k)));
+}
+
+template <class Widest, class... Narrower>
+NumberWriter writer_among(Index bytes) {
+  NumberWriter writer = append_item<Widest, Widest>;
+  ((writer = bytes == sizeof(Narrower) ? append_item<Narrower, Widest> : writer), ...);
+  return writer;
+}
+
+NumberWriter writer_for(ValueType type) {
+  if (type.kind == Kind::complex) return writer_among<double, float>(type.bytes / 2);
+  if (type.kind == Kind::real) return writer_among<double, float>(type.bytes);
+  if (type.kind == Kind::integer) {
+    return writer_among<std::int64_t, std::int32_t, std::int16_t, std::int8_t>(type.bytes);
+  }
+  return writer_among<std::uint64_t, std::uint32_t, std::uint16_t, std::uint8_t>(type.bytes);
+}
+
+}  // namespace
+
+void append_entry_lines(std::string& text, const EntryList& list, const Job& job) {
+  const Index parts = list.type.kind == Kind::pattern ? 0 : list.type.kind == Kind::complex ? 2 : 1;
+  Index line_bytes = parts * most_number_bytes;
+  for (const Index length : list.shape) line_bytes += std::ssize(std::to_string(length)) + 1;
+  job.require_memory(real_product(list.entries(), line_bytes), "its text");
+  text.reserve(text.size() + list.entries() * line_bytes);
+
+  const NumberWriter append_part = writer_for(list.type);
+  const auto write_block = [&](Range block, std::string& out) {
+    for (Index entry = block.begin; entry < block.end; ++entry) {
+      for (const std::vector<Index>& mode : list.coordinates) append_number(out, mode[entry] + 1);
+      for (Index part = 0; part < parts; ++part) append_part(out, list, entry * parts + part);
+      out.back() = '\n';
+    }
+  };
+  append_in_parallel(job, text, list.entries(), entries_per_block, write_block);
+}
+
+}  // namespace yoke::io

@@ -1,0 +1,180 @@
+#include <gmock/gmock.h>
+
+#include "io/entry_files.hpp"
+#include "io/npy.hpp"
+#include "io/zip.hpp"
+#include "support/files.hpp"
+
+namespace yoke::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Indices = std::vector<Index>;
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+struct Tns : testing::Test, EntryFiles {};
+using MatrixMarketEntries = Tns;
+using NpzEntries = Tns;
+
+std::string mtx(const std::string& rest) {
+  return "%%MatrixMarket matrix coordinate " + rest;
+}
+
+TEST_F(Tns, ReadsEveryDialectAndHabitAlike) {
+  const io::EntryList clean = read("2 3 1.5\n1 1 -2\n2 3 4\n").list;
+  EXPECT_THAT(clean.shape, ElementsAre(2, 3));
+  EXPECT_THAT(clean.coordinates, ElementsAre(Indices{1, 0, 1}, Indices{2, 0, 2}));
+  EXPECT_EQ(clean.value<double>(1), -2);
+  for (const char* text :
+       {"2\n2 3\n2 3 1.5\n1 1 -2\n2 3 4", "# MLIR\n2 3\n2 3\n2 3 1.5\n1 1 -2\n2 3 4",
+        "\xef\xbb\xbf 2\t3  1.5 \r\n\r\n # a\r\n1 1 -2 # b\r\n2 3 4\r\n\r\n",
+        "2.0e+00 3.0 15D-1\r1\xc2\xa0+1 -2\r2 3 4"}) {
+    EXPECT_EQ(read(text).list, clean) << text;
+    EXPECT_THAT(warnings, IsEmpty());
+  }
+}
+
+TEST_F(Tns, TellsAVectorFromAHeader) {
+  EXPECT_THAT(read("1 1\n9\n4 7\n").list.shape, ElementsAre(9));
+  EXPECT_EQ(read("2 1\n3 4\n5 6\n").list.entries(), 3);
+  EXPECT_EQ(read("2 0\n3 4\n").list.entries(), 2);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("if it is an empty matrix")));
+  EXPECT_EQ(read("2 0\n3 4\n", {.shape = {3, 4}}).list.entries(), 0);
+}
+
+TEST_F(Tns, KeepsValuesExactly) {
+  for (const char* text :
+       {"1 9223372036854775807\n9223372036854775807 -9223372036854775808\n",
+        "1 3\n2 18446744073709551615\n", "1 -0.0\n2 5e-324\n3 0.1\n4 3.0\n5 nan\n6 -inf\n"}) {
+    EXPECT_EQ(rewritten(text), text);
+  }
+  EXPECT_EQ(rewritten("1 -3\n2 -0\n3 100000000000000000000\n"), "1 -3.0\n2 -0.0\n3 1e+20\n");
+}
+
+TEST_F(Tns, GuessesTheBaseAloudUnlessItIsGiven) {
+  EXPECT_THAT(read("2 2 5\n1 0 6\n").list.shape, ElementsAre(3, 3));
+  EXPECT_THAT(warnings, ElementsAre(testing::ContainsRegex("line 2 has a zero.*--base 1,0")));
+  EXPECT_THAT(read("2 2 5\n1 0 6\n", {.bases = {1, 0}}).list.shape, ElementsAre(2, 3));
+  EXPECT_EQ(rewritten("2 2 5\n", {.bases = {0}}), "3 3 5\n");
+  EXPECT_THAT(refusal("2 2 5\n1 0 6\n", {.bases = {1}}), HasSubstr("line 2: mode 1"));
+}
+
+TEST_F(Tns, TakesAShapeAndWarnsWhenItWouldBeLost) {
+  EXPECT_EQ(rewritten("2\n2 2\n1 3 5\n", {.shape = {4, 3}}), "1 3 5\n");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("--shape 4x3")));
+  EXPECT_EQ(read("# nothing\n", {.shape = {0, 0}}).list.order(), 2);
+  EXPECT_THAT(refusal("1 3 5\n", {.shape = {4, 2}}), HasSubstr("line 1: the coordinate 3 is past"));
+  EXPECT_THAT(refusal("1 3 5\n", {.shape = {4}}), HasSubstr("--shape is for order 1"));
+}
+
+TEST_F(Tns, RefusesWithTheLine) {
+  for (const auto& [text, cause] :
+       Pairs{{"", "line 1: the file has no entries"},
+             {"1 1 1\n\n-1 1 1\n", "line 3: the coordinate '-1'"},
+             {"1 18446744073709551616 1\n", "line 1: the coordinate"},
+             {"0 1 1\n9223372036854775807 1 1\n", "line 2: the coordinate"},
+             {"1 1.5 1\n", "line 1: the coordinate '1.5'"},
+             {"1 1 1\n1 1\n", "line 2: an entry of this tensor of order 2 has 3 fields"},
+             {"1 1 1,5\n", "line 1: '1,5' is not a number"},
+             {"1,1,1\n", "line 1: found '1,1,1'"},
+             {"2\n2 2\n0 1 1\n2 1 1\n", "line 4: the coordinate 2 is past the shape"},
+             {"3\n2 2\n", "line 1: this is not an entry"},
+             {"99999999999\n", "line 1: the order is 99999999999"},
+             {"2 2\n2 2\n1 1 1\n", "line 3: the file ends after 1 of the 2"},
+             {"2 1\n2 2\n1 1 1\n2 2 1\n", "line 4: there are more entries"},
+             {"2 999999999999\n2 2\n1 1 1\n", "line 1: the header declares"},
+             {"1 1 9007199254740993\n1 1 0.5\n", "line 1: the values are not all integers"},
+             {"1 1 -1\n1 1 18446744073709551615\n", "line 2: the values are not all integers"},
+             {"% sizes\n2 2 1\n1 1 1\n", "line 1: a banner is missing"},
+             {"version https://git-lfs.github.com/spec/v1\n", "Git LFS"}}) {
+    EXPECT_THAT(refusal(text), HasSubstr(cause));
+  }
+}
+
+TEST_F(Tns, BudgetsItsMemory) {
+  options.memory_limit = 50;
+  EXPECT_THROW(read("1 1 1\n1 1 1\n1 1 1\n"), MemoryError);
+}
+
+TEST_F(Tns, ReadsThePublicTensors) {
+  if (!public_data("tensors")) GTEST_SKIP() << "YOKE_TEST_DATA is not set";
+  const auto tensor = [&](const std::string& name, const io::TnsHints& hints = {}) {
+    return read(read_bytes(*public_data("tensors/" + name + ".tns")), hints).list;
+  };
+  const auto expect = [&](const std::string& name, Index entries, const Indices& shape) {
+    const io::EntryList list = tensor(name);
+    EXPECT_EQ(list.entries(), entries) << name;
+    EXPECT_EQ(list.shape, shape) << name;
+  };
+  expect("parti_3D_12031", 12031, {100, 80, 60});
+  expect("parti_3d-24", 22, {6, 9, 10});
+  expect("parti_4d_3_16", 16, {3, 3, 3, 3});
+  expect("splatt_small", 6, {2, 3, 2});
+  expect("splatt_small4", 8, {2, 2, 3, 3});
+  expect("taco_3tensor", 3, {1073, 1, 7});
+  expect("splatt_small4_zeroidx", 8, {3, 3, 4, 3});
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("--base 1,1,1,0")));
+  EXPECT_EQ(tensor("splatt_small4_zeroidx", {.bases = {1, 1, 1, 0}}), tensor("splatt_small4"));
+}
+
+TEST_F(MatrixMarketEntries, KeepTheirFieldOrderAndDuplicates) {
+  for (const char* rest : {"integer general\n2 2 3\n2 1 9007199254740993\n1 1 0\n2 1 -1\n",
+                           "unsigned-integer general\n1 1 1\n1 1 18446744073709551615\n",
+                           "complex general\n1 2 1\n1 2 0.1 -0.0\n", "real general\n0 0 0\n",
+                           "pattern general\n1000000000000 1000000000000 1\n1000000000000 7\n"}) {
+    EXPECT_EQ(rewritten(mtx(rest)), mtx(rest));
+  }
+}
+
+TEST_F(MatrixMarketEntries, GetTheirMirrorImages) {
+  for (const auto& [half, whole] :
+       Pairs{{"real symmetric\n2 2 2\n1 1 5\n1 2 3",
+              "real general\n2 2 3\n1 1 5.0\n1 2 3.0\n2 1 3.0\n"},
+             {"integer skew-symmetric\n2 2 1\n2 1 3", "integer general\n2 2 2\n2 1 3\n1 2 -3\n"},
+             {"pattern symmetric\n2 2 1\n2 1", "pattern general\n2 2 2\n2 1\n1 2\n"},
+             {"complex hermitian\n2 2 1\n2 1 3 4",
+              "complex general\n2 2 2\n2 1 3.0 4.0\n1 2 3.0 -4.0\n"}}) {
+    EXPECT_EQ(rewritten(mtx(half)), mtx(whole));
+  }
+}
+
+TEST_F(MatrixMarketEntries, AreRefusedWhereTheyContradictTheHeader) {
+  for (const auto& [rest, cause] :
+       Pairs{{"real general\n2 2 1\n3 1 1", "line 3: the row index '3'"},
+             {"real general\n2 2 1\n1 1", "line 3: by the banner an entry has 3 fields"},
+             {"real general\n2 2 2\n1 1 1", "line 3: the file ends after 1"},
+             {"real general\n2 2 0\n1 1 1", "line 3: there are more entries"},
+             {"integer general\n2 2 1\n1 1 1.5", "line 3: '1.5' is not an integer"},
+             {"real symmetric\n2 2 2\n2 1 1\n1 2 1", "(2, 1) is listed in both triangles"},
+             {"real skew-symmetric\n2 2 1\n1 1 1", "(1, 1) is not 0"},
+             {"complex hermitian\n2 2 1\n1 1 1 1", "(1, 1) is not real"},
+             {"integer skew-symmetric\n2 2 1\n2 1 -9223372036854775808", "cannot be negated"}}) {
+    EXPECT_THAT(refusal(mtx(rest)), HasSubstr(cause));
+  }
+}
+
+TEST_F(NpzEntries, AreExpandedFromPointersAndChecked) {
+  const auto archive = [&](std::string_view format, const Indices& starts, const Indices& indices) {
+    const io::Job job("npz", "write", options);
+    constexpr std::byte big_endian[] = {std::byte{1}, std::byte{2}, std::byte{0}, std::byte{3}};
+    std::string data = io::write_npy(big_endian, "i2", {2}, job);
+    data[data.find("i2") - 1] = '>';
+    io::ZipWriter zip(job);
+    zip.add("format.npy", io::write_npy(format, job));
+    zip.add("shape.npy", io::write_npy(Indices{2, 3}, job));
+    zip.add("indptr.npy", io::write_npy(starts, job));
+    zip.add("indices.npy", io::write_npy(indices, job));
+    zip.add("data.npy", data);
+    return std::move(zip).finish();
+  };
+  EXPECT_EQ(write({read(archive("csr", {0, 0, 2}, {2, 0})).list}), "2 3 258\n2 1 3\n");
+  EXPECT_EQ(write({read(archive("csc", {0, 0, 1, 1}, {0, 9})).list}), "1 2 258\n");
+  EXPECT_THAT(refusal(archive("csr", {0, 2, 1}, {2, 0})), HasSubstr("does not rise"));
+  EXPECT_THAT(refusal(archive("csr", {0, 0, 2}, {2, 3})), HasSubstr("coordinate 3 in mode 1"));
+  EXPECT_THAT(refusal(archive("dia", {}, {})), HasSubstr("tocsr"));
+}
+
+}  // namespace
+}  // namespace yoke::test

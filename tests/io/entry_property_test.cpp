@@ -1,0 +1,62 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/random.hpp"
+#include "io/entry_files.hpp"
+#include "support/property.hpp"
+
+namespace yoke::test {
+namespace {
+
+using Kind = io::ValueType::Kind;
+
+/// Its values have any bits but those of a NaN, whose payload no text holds.
+io::EntryList any_list(int order, Index longest, io::ValueType type) {
+  SplitMix random(any_between(0, 1 << 30));
+  const int entries = any_between(1, 12);
+  io::EntryList list{.type = type};
+  for (int mode = 0; mode < order; ++mode) {
+    list.shape.push_back(1 + random.below(longest));
+    for (Index& k : list.coordinates.emplace_back(entries)) k = random.below(list.shape.back());
+  }
+  while (std::ssize(list.values) < entries * type.bytes) {
+    if (const auto bits = random(); !std::isnan(std::bit_cast<double>(bits)))
+      list.append_value(bits);
+  }
+  list.values.resize(entries * type.bytes);
+  return list;
+}
+
+TEST(EntryProperty, TextReadsBackWithTheSameBits) {
+  expect_always([] {
+    const bool is_tns = any_between(0, 1) == 1;
+    std::vector<io::ValueType> types = {{Kind::integer, 8}, {Kind::real, 8}};
+    if (!is_tns) types.insert(types.end(), {{Kind::complex, 16}, {Kind::pattern, 0}});
+    const io::EntryList list = any_list(is_tns ? any_between(1, 20) : 2,
+                                        any_of<Index>({3, 1'000'000'000'000}), any_of(types));
+    EntryFiles files;
+    const std::string bytes =
+        files.write({list, is_tns ? io::EntryFormat::tns : io::EntryFormat::matrix_market},
+                    any_of<std::string>({"a", "a.gz"}));
+    RC_ASSERT(files.read(bytes, is_tns ? io::TnsHints{.shape = list.shape} : io::TnsHints{}).list ==
+              list);
+  });
+}
+
+TEST(EntryProperty, NpzKeepsItsLayoutAndType) {
+  expect_always([] {
+    const io::NpzLayout layout{any_of<std::string>({"coo", "csr", "csc"}), any_between(0, 1) == 1,
+                               true};
+    const auto type = any_of<io::ValueType>(
+        {{Kind::integer, 1}, {Kind::unsigned_integer, 2}, {Kind::real, 4}, {Kind::complex, 16}});
+    io::EntryList list = any_list(layout.format == "coo" ? any_between(1, 5) : 2, 9, type);
+    if (layout.format != "coo") std::ranges::sort(list.coordinates[layout.format == "csr" ? 0 : 1]);
+    EntryFiles files;
+    const io::EntryFile file = files.read(files.write({list, io::EntryFormat::npz, layout}));
+    RC_ASSERT(file.list == list && file.layout == layout);
+  });
+}
+
+}  // namespace
+}  // namespace yoke::test
