@@ -6,7 +6,7 @@ yoke_add_component(cli
   cli/progress_display.cpp
   cli/signals.cpp
   cli/terminal.cpp
-  USES yoke_hpl nlohmann_json::nlohmann_json)
+  USES yoke yoke_hpl nlohmann_json::nlohmann_json)
 target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 yoke_add_program(yoke
@@ -20,9 +20,6 @@ yoke_add_program(yoke
   yoke/solve.cpp
   yoke/solve_report.cpp
   yoke/solve_system.cpp
+  yoke/transpose.cpp
   USES yoke_cli yoke_check yoke_cholesky CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
-
-# The modules are built with the library.
-add_dependencies(yoke_program yoke)
-add_dependencies(xhpl_program yoke)

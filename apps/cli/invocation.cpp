@@ -65,7 +65,7 @@ bool Invocation::take_all_devices() {
   return true;
 }
 
-ContextState& Invocation::context() {
+Context& Invocation::library_context() {
   if (context_) return *context_;
   options_.context.progress = progress_.callback();
   return context_.emplace(options_.context);
@@ -132,7 +132,7 @@ std::string Invocation::envelope(const Outcome& outcome) {
                  {"status", outcome.status()},
                  {"device", context_ ? to_json(context_->last_device()) : Json()},
                  {"seconds", seconds_},
-                 {"steps", context_ ? to_json(context_->ledger()) : Json::array()},
+                 {"steps", context_ ? to_json(context_->state().ledger()) : Json::array()},
                  {"result", result_},
                  {"warnings", warnings_}};
   if (outcome.exit_status != 0) object["error"] = {{"message", outcome.message}};

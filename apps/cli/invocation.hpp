@@ -37,7 +37,8 @@ class Invocation {
   /// Whether the device asked for is "all", which then counts as "auto". Call before `context`.
   bool take_all_devices();
 
-  ContextState& context();
+  Context& library_context();
+  ContextState& context() { return library_context().state(); }
   ProgressDisplay& progress() { return progress_; }
 
   /// The threads and the progress display, for reading and writing matrices.
@@ -71,7 +72,7 @@ class Invocation {
   Stopwatch clock_;
   ProgressDisplay progress_;
   std::optional<io::OutputFile> output_;
-  std::optional<ContextState> context_;
+  std::optional<Context> context_;
   std::string text_;
   Json result_ = Json::object();
   Json seconds_ = {{"total", 0}};

@@ -52,6 +52,7 @@ std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_gallery_command();
 std::unique_ptr<Command> make_hpl_command();
 std::unique_ptr<Command> make_solve_command();
+std::unique_ptr<Command> make_transpose_command();
 
 /// Parses the arguments, runs the command that they name, and returns the exit status.
 int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);

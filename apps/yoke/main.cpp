@@ -7,5 +7,6 @@ int main(int argc, char** argv) {
   commands.push_back(yoke::cli::make_gallery_command());
   commands.push_back(yoke::cli::make_hpl_command());
   commands.push_back(yoke::cli::make_solve_command());
+  commands.push_back(yoke::cli::make_transpose_command());
   return yoke::cli::dispatch(commands, argc, argv);
 }

@@ -47,7 +47,7 @@ TEST_F(Contract, ANamedGpuThatIsNotThereExitsWith3) {
 
 TEST_F(Contract, EveryHelpEndsWithAnExample) {
   for (const char* command :
-       {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve", "xhpl"}) {
+       {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve", "yoke transpose", "xhpl"}) {
     const Finished help = run(std::string(command) + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, testing::ContainsRegex("Example:\n *yoke [^\n]+\n*$")) << command;

@@ -1,0 +1,201 @@
+#include "yoke/transpose.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "check/transposition.hpp"
+#include "command.hpp"
+#include "io/entry_file.hpp"
+#include "io/entry_text.hpp"
+#include "io/lines.hpp"
+#include "io/quote.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::cli {
+namespace {
+
+/// Whole numbers between separators, as in the `example`; none if the option was not given.
+std::vector<Index> parse_list(std::string_view option, const std::optional<std::string>& given,
+                              char separator, std::string_view example) {
+  std::vector<Index> numbers;
+  if (!given) return numbers;
+  const std::string text = io::lower_case(*given);
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    const std::optional<Index> number = io::parse_index(text.substr(start, end - start));
+    if (!number) {
+      throw InputError(
+          fmt::format("{} is {}; it must be like {}", option, io::quote(*given), example));
+    }
+    numbers.push_back(*number);
+    start = end + 1;
+  }
+  return numbers;
+}
+
+/// `given`, if it is a permutation of the modes; if it is empty, their reversal.
+std::vector<int> permutation(const std::vector<Index>& given, int order) {
+  std::vector<int> reversal(order);
+  std::iota(reversal.rbegin(), reversal.rend(), 0);
+  if (given.empty()) return reversal;
+  if (std::ranges::is_permutation(given, reversal)) return {given.begin(), given.end()};
+  throw InputError(
+      fmt::format("--modes is {}; the input has order {}, so it must list each of 0 to {} once",
+                  fmt::join(given, ","), order, order - 1));
+}
+
+io::EntryList transposed(Context& context, const io::EntryList& input, std::span<const int> modes,
+                         bool conjugate) {
+  ContextState& state = context.state();
+  state.require_memory(state.host(), real_product(input.entries(), input.bytes_per_entry()),
+                       "the result");
+  io::EntryList output{.type = input.type, .values = std::vector<char>(input.values.size())};
+  std::vector<IndexArray> sources;
+  std::vector<IndexOutput> targets;
+  for (int mode = 0; mode < input.order(); ++mode) {
+    output.shape.push_back(input.shape[modes[mode]]);
+    sources.emplace_back(input.coordinates[mode].data());
+    targets.emplace_back(output.coordinates.emplace_back(input.entries()).data());
+  }
+  MovedValues values;
+  values.from = input.values.data();
+  values.to = output.values.data();
+  values.bytes = input.type.bytes;
+  values.conjugate = conjugate && input.type.kind == io::ValueType::Kind::complex;
+  transpose_tensor(context, {input.shape, input.entries(), sources}, modes, targets, values);
+  return output;
+}
+
+/// Runs `work` as a phase of the command, and passes on the warnings of its `job`, on failure too.
+template <class Work>
+void run_phase(Invocation& invocation, const char* name, io::Job& job, Work work) {
+  const auto warn = [&] {
+    for (const std::string& warning : job.take_warnings()) invocation.warn(warning);
+  };
+  const Stopwatch clock;
+  try {
+    work();
+  } catch (const Error&) {
+    warn();
+    throw;
+  }
+  warn();
+  invocation.add_seconds(name, clock.seconds());
+}
+
+class TransposeCommand final : public Command {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {"transpose", "Permute the modes of a sparse matrix or tensor, and check the result",
+            "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
+            "The result's file: .tns or .mtx, either with .gz, or .npz; else the input's format"};
+  }
+
+  void declare(Options& options) override {
+    options.text("input", "IN", input_, "FROSTT .tns, Matrix Market, SciPy .npz, or gallery:NAME");
+    options.text("--modes", "A,B,...", modes_,
+                 "The input's modes in their new order, counted from 0 (default: reversed)");
+    options.flag("--conjugate", conjugate_, "Conjugate complex values");
+    options.text(
+        "--base", "0|1", base_,
+        "What a .tns counts from, or a list for its modes (default: 1, unless it has a 0)");
+    options.text("--shape", "AxBxC", shape_,
+                 "The shape of a .tns (default: its header's, or its greatest coordinates)");
+  }
+
+  void run(Invocation& invocation) override {
+    std::optional<io::OutputFile> output = invocation.take_output();
+    if (!input_ || !output) {
+      throw InputError("name the input and the output, as in `yoke transpose a.mtx -o at.mtx`");
+    }
+    const std::optional<io::EntryFormat> format = io::entry_format(output->name());
+    const std::vector<Index> given_modes = parse_list("--modes", modes_, ',', "2,0,1");
+    const io::TnsHints hints = checked_hints();
+    Context& context = invocation.library_context();
+    const io::ReadOptions options = invocation.file_options();
+
+    invocation.progress().begin(*input_);
+    io::EntryFile file;
+    io::Job reading(*input_, "read", options);
+    run_phase(invocation, "read", reading,
+              [&] { file = io::read_entries(hints, options, reading); });
+    const std::vector<int> modes = permutation(given_modes, file.list.order());
+    file.format = format.value_or(file.format);
+    io::Job writing(output->name(), "write", options);
+    io::adapt_to(file.format, file.list, writing);
+
+    invocation.result() = {{"input_shape", file.list.shape},
+                           {"modes", modes},
+                           {"entries", file.list.entries()},
+                           {"type", file.list.type.name()}};
+    transpose_and_check(invocation, context, modes, file);
+    run_phase(invocation, "write", writing,
+              [&] { output->write(io::encode_entries(file, writing)); });
+    report(invocation, modes, file.list, *output);
+  }
+
+ private:
+  [[nodiscard]] io::TnsHints checked_hints() const {
+    io::TnsHints hints{.bases = parse_list("--base", base_, ',', "0, 1 or 1,1,0"),
+                       .shape = parse_list("--shape", shape_, 'x', "100x80x60")};
+    if (base_ && std::ranges::max(hints.bases) > 1) {
+      throw InputError(fmt::format("--base is {}; a mode counts from 0 or 1", io::quote(*base_)));
+    }
+    return hints;
+  }
+
+  /// A matrix is sorted by columns as its transpose is by rows.
+  void transpose_and_check(Invocation& invocation, Context& context, std::vector<int> modes,
+                           io::EntryFile& file) const {
+    if (file.is_by_columns()) std::ranges::reverse(modes);
+    const Stopwatch transposing;
+    io::EntryList result = transposed(context, file.list, modes, conjugate_);
+    invocation.add_seconds("transpose", transposing.seconds());
+
+    const Stopwatch checking;
+    const io::ReadOptions options = invocation.file_options();
+    const std::string fault = check::transposition_fault(file.list, modes, conjugate_, result,
+                                                         io::Job(*input_, "check", options));
+    if (!fault.empty()) {
+      invocation.result()["verified"] = false;
+      throw NumericalError("the transposition failed its check, and was not written: " + fault);
+    }
+    invocation.result()["verified"] = true;
+    invocation.add_seconds("check", checking.seconds());
+
+    if (file.is_by_columns()) {
+      std::ranges::reverse(result.shape);
+      std::ranges::reverse(result.coordinates);
+    }
+    file.list = std::move(result);
+  }
+
+  static void report(Invocation& invocation, const std::vector<int>& modes,
+                     const io::EntryList& list, const io::OutputFile& output) {
+    invocation.result().update({{"shape", list.shape}, {"file", output.name()}});
+    // What is not a regular file may be stdout, where a summary would spoil the tensor.
+    if (!output.replaceable()) return;
+    const DeviceChoice& device = invocation.context().last_device();
+    invocation.print(fmt::format("Wrote {}: modes {}, shape {}, {} entries ({})\nRan on {}: {}\n",
+                                 output.name(), fmt::join(modes, ","), fmt::join(list.shape, "x"),
+                                 list.entries(), list.type.name(), device.id, device.reason));
+    invocation.print_verdict("Verdict: ", "pass", true);
+  }
+
+  std::optional<std::string> input_;
+  std::optional<std::string> modes_;
+  std::optional<std::string> base_;
+  std::optional<std::string> shape_;
+  bool conjugate_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_transpose_command() {
+  return std::make_unique<TransposeCommand>();
+}
+
+}  // namespace yoke::cli
