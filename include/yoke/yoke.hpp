@@ -7,3 +7,4 @@
 #include "yoke/matrix_view.hpp"
 #include "yoke/ordering.hpp"
 #include "yoke/sparse_view.hpp"
+#include "yoke/transpose.hpp"
