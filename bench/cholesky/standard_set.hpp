@@ -48,8 +48,7 @@ struct Problem {
   [[nodiscard]] Problem renumbered() const {
     std::vector<Index> number(n);
     std::iota(number.begin(), number.end(), 0);
-    SplitMix random(1);
-    for (Index left = n; left > 1; --left) std::swap(number[left - 1], number[random.below(left)]);
+    SplitMix(1).shuffle(number);
     transpose::Triplets entries{.rows = n, .cols = n};
     for (Index j = 0; j < n; ++j) {
       for (Index entry = starts[j]; entry < starts[j + 1]; ++entry) {

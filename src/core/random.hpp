@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 namespace yoke {
 
@@ -21,6 +23,12 @@ class SplitMix {
   template <class Integer>
   constexpr Integer below(Integer count) {
     return static_cast<Integer>((*this)() % count);
+  }
+
+  /// Fisher and Yates's: `std::shuffle` differs between libraries.
+  template <class Item>
+  void shuffle(std::vector<Item>& items) {
+    for (auto left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
   }
 
  private:

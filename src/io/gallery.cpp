@@ -72,12 +72,10 @@ class Couplings {
   std::vector<StencilRow> stencil_;
 };
 
-/// Fisher and Yates's shuffle: `std::shuffle` differs between libraries.
 std::vector<Index> random_permutation(Index count, std::uint64_t seed) {
-  SplitMix random(seed);
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), Index{0});
-  for (Index left = count; left > 1; --left) std::swap(order[left - 1], order[random.below(left)]);
+  SplitMix(seed).shuffle(order);
   return order;
 }
 

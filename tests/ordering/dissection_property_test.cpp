@@ -23,9 +23,7 @@ Graph any_graph() {
     edges.emplace_back(random.below(n), random.below(n));
   }
   Permutation number = identity(n);
-  if (any_between(0, 1) == 1) {
-    for (Vertex left = n; left > 1; --left) std::swap(number[left - 1], number[random.below(left)]);
-  }
+  if (any_between(0, 1) == 1) random.shuffle(number);
   for (auto& [a, b] : edges) std::tie(a, b) = std::pair(number[a], number[b]);
   return graph_of(n, edges);
 }
