@@ -76,6 +76,25 @@ struct CoordinatePattern {
   std::span<const IndexArray> coordinates;  ///< an array for each mode
 };
 
+/// A tensor in compressed sparse fibers (CSF): a tree with a level for each mode. Node k of a level
+/// has the coordinate `indices[level][k]`, and its children are the next level's nodes from
+/// `starts[level][k]` up to `starts[level][k + 1]`. The last level's nodes are the entries.
+/// Siblings may be unsorted or equal, and a node may have no children.
+struct FiberPattern {
+  std::span<const std::int64_t> shape;
+  std::span<const std::int64_t> nodes;  ///< how many each level has
+  std::span<const IndexArray> starts;   ///< an array for each level but the last
+  std::span<const IndexArray> indices;  ///< an array for each level
+};
+
+/// Room for a tree. The last level has a node for each entry. Another has no more than that, nor
+/// than the product of the output's shape down to it, and one start more than nodes.
+struct FiberOutput {
+  std::span<std::int64_t> nodes;  ///< gets how many each level has
+  std::span<const IndexOutput> starts;
+  std::span<const IndexOutput> indices;
+};
+
 inline constexpr int most_tensor_modes = 64;
 
 /// CSR to CSC, or back. That is also the transpose of the matrix, in the same format.
@@ -89,6 +108,11 @@ YOKE_API void transpose_tensor(Context& context, const CoordinatePattern& patter
                                std::span<const int> modes, std::span<const IndexOutput> output,
                                const MovedValues& values = {});
 
+/// The same from CSF to CSF. Only the last level of the output has equal siblings: the duplicates.
+YOKE_API void transpose_tensor(Context& context, const FiberPattern& pattern,
+                               std::span<const int> modes, const FiberOutput& output,
+                               const MovedValues& values = {});
+
 /// Transposes a pattern once, and keeps the permutation, so that each set of values on that pattern
 /// costs one gather.
 class YOKE_API TransposePlan {
@@ -96,6 +120,8 @@ class YOKE_API TransposePlan {
   TransposePlan(Context& context, const CompressedPattern& pattern, const CompressedOutput& output);
   TransposePlan(Context& context, const CoordinatePattern& pattern, std::span<const int> modes,
                 std::span<const IndexOutput> output);
+  TransposePlan(Context& context, const FiberPattern& pattern, std::span<const int> modes,
+                const FiberOutput& output);
 
   void apply(const MovedValues& values) const;
 

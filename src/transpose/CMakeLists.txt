@@ -1,6 +1,7 @@
 yoke_add_component(transpose
   arrays.cpp
   checks.cpp
+  fibers.cpp
   known_order.cpp
   matrix.cpp
   radix_sort.cpp

@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "device/context_state.hpp"
 #include "transpose/checks.hpp"
+#include "transpose/fibers.hpp"
 #include "transpose/matrix.hpp"
 #include "transpose/tensor.hpp"
 #include "yoke/error.hpp"
@@ -146,6 +147,29 @@ void run(ContextState& context, const CoordinatePattern& pattern, std::span<cons
   call.finish(values, entries, real_product(entries, entry_bytes));
 }
 
+/// The size of the arrays of a `FiberPattern` or a `FiberOutput`.
+template <class Tree>
+double tree_bytes(const Tree& tree) {
+  double bytes = 0;
+  for (std::size_t level = 0; level < tree.nodes.size(); ++level) {
+    bytes += real_product(tree.nodes[level], index_bytes(tree.indices[level]));
+    if (level == tree.starts.size()) break;
+    bytes += real_product(tree.nodes[level] + 1, index_bytes(tree.starts[level]));
+  }
+  return bytes;
+}
+
+template <class Cargo>
+void run(ContextState& context, const FiberPattern& pattern, std::span<const int> modes,
+         const FiberOutput& output, Cargo& cargo) {
+  const Call call(context);
+  const Index entries = transpose::check_fibers(pattern, modes, output, call.threads());
+  call.start(transpose::bytes_to_permute_fibers(pattern, modes) + cargo.scratch_bytes(entries));
+  const MovedValues values = cargo.load(entries, call.threads());
+  transpose::permute_fibers(pattern, modes, output, values, call.threads(), call.poll());
+  call.finish(values, entries, tree_bytes(pattern) + tree_bytes(output));
+}
+
 }  // namespace
 
 void transpose_matrix(Context& context, const CompressedPattern& pattern,
@@ -158,6 +182,13 @@ void transpose_tensor(Context& context, const CoordinatePattern& pattern,
                       std::span<const int> modes, std::span<const IndexOutput> output,
                       const MovedValues& values) {
   transpose::check_values(values, pattern.entries);
+  const GivenValues cargo{values};
+  run(context.state(), pattern, modes, output, cargo);
+}
+
+void transpose_tensor(Context& context, const FiberPattern& pattern, std::span<const int> modes,
+                      const FiberOutput& output, const MovedValues& values) {
+  transpose::check_values(values, pattern.nodes.empty() ? 0 : pattern.nodes.back());
   const GivenValues cargo{values};
   run(context.state(), pattern, modes, output, cargo);
 }
@@ -180,6 +211,10 @@ TransposePlan::TransposePlan(Context& context, const CompressedPattern& pattern,
 
 TransposePlan::TransposePlan(Context& context, const CoordinatePattern& pattern,
                              std::span<const int> modes, std::span<const IndexOutput> output)
+    : state_(std::make_shared<State>(context, pattern, modes, output)) {}
+
+TransposePlan::TransposePlan(Context& context, const FiberPattern& pattern,
+                             std::span<const int> modes, const FiberOutput& output)
     : state_(std::make_shared<State>(context, pattern, modes, output)) {}
 
 void TransposePlan::apply(const MovedValues& values) const {

@@ -58,6 +58,51 @@ void check_permutation(std::span<const int> modes) {
   }
 }
 
+void check_order(std::size_t order) {
+  if (order < 1 || order > most_tensor_modes) {
+    throw InputError(fmt::format("a tensor has 1 to {} modes, not {}", most_tensor_modes, order));
+  }
+}
+
+void check_output_modes(std::span<const Index> shape, std::span<const int> modes,
+                        std::span<const IndexOutput> output, Index entries) {
+  check_permutation(modes);
+  for (std::size_t k = 0; k < shape.size(); ++k) {
+    const Index size = shape[modes[k]];
+    if (size < 0) throw InputError(fmt::format("mode {} cannot have size {}", modes[k], size));
+    check_room(output[k], entries, size - 1, fmt::format("output coordinates of mode {}", k));
+  }
+}
+
+/// `tree` is a `FiberPattern` or a `FiberOutput`.
+template <class Tree>
+void check_level_count(const Tree& tree, std::size_t order, std::string_view name) {
+  if (tree.nodes.size() == order && tree.indices.size() == order &&
+      tree.starts.size() == order - 1) {
+    return;
+  }
+  throw InputError(fmt::format(
+      "the {} of order {} needs as many counts of nodes and arrays of indices, and one array of "
+      "starts less, not {}, {} and {}",
+      name, order, tree.nodes.size(), tree.indices.size(), tree.starts.size()));
+}
+
+void check_level(const FiberPattern& pattern, std::size_t level, int threads) {
+  const Index nodes = pattern.nodes[level];
+  if (nodes < 0) throw InputError(fmt::format("there cannot be {} nodes", nodes));
+  check_present(pattern.indices[level].data(), nodes, "indices");
+  for_each_range(nodes, threads, [&](Range part) {
+    check_range(pattern.indices[level], part, pattern.shape[level], "indices");
+  });
+  if (level == pattern.starts.size()) return;
+  check_starts(pattern.starts[level], nodes, threads);
+  const Index children = index_at(pattern.starts[level], nodes);
+  if (children != pattern.nodes[level + 1]) {
+    throw InputError(fmt::format("the starts end with {}, but the next level has {} nodes",
+                                 children, pattern.nodes[level + 1]));
+  }
+}
+
 }  // namespace
 
 Index check_matrix(const CompressedPattern& pattern, const CompressedOutput& output, int threads) {
@@ -81,9 +126,7 @@ void check_indices(const CompressedPattern& pattern) {
 void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
                   std::span<const IndexOutput> output, int threads) {
   const std::size_t order = pattern.shape.size();
-  if (order < 1 || order > most_tensor_modes) {
-    throw InputError(fmt::format("a tensor has 1 to {} modes, not {}", most_tensor_modes, order));
-  }
+  check_order(order);
   if (pattern.coordinates.size() != order || modes.size() != order || output.size() != order) {
     throw InputError(
         fmt::format("a tensor of order {} needs as many coordinate arrays, modes and outputs, not "
@@ -93,13 +136,7 @@ void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
   if (pattern.entries < 0) {
     throw InputError(fmt::format("a tensor cannot have {} entries", pattern.entries));
   }
-  check_permutation(modes);
-  for (std::size_t k = 0; k < order; ++k) {
-    const Index size = pattern.shape[modes[k]];
-    if (size < 0) throw InputError(fmt::format("mode {} cannot have size {}", modes[k], size));
-    check_room(output[k], pattern.entries, size - 1,
-               fmt::format("output coordinates of mode {}", k));
-  }
+  check_output_modes(pattern.shape, modes, output, pattern.entries);
   for (std::size_t mode = 0; mode < order; ++mode) {
     const std::string name = fmt::format("coordinates of mode {}", mode);
     check_present(pattern.coordinates[mode].data(), pattern.entries, name);
@@ -107,6 +144,29 @@ void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
       check_range(pattern.coordinates[mode], entries, pattern.shape[mode], name);
     });
   }
+}
+
+Index check_fibers(const FiberPattern& pattern, std::span<const int> modes,
+                   const FiberOutput& output, int threads) {
+  const std::size_t order = pattern.shape.size();
+  check_order(order);
+  check_level_count(pattern, order, "input");
+  check_level_count(output, order, "output");
+  if (modes.size() != order) {
+    throw InputError(
+        fmt::format("a tensor of order {} needs as many modes, not {}", order, modes.size()));
+  }
+  const Index entries = pattern.nodes.back();
+  check_output_modes(pattern.shape, modes, output.indices, entries);
+  for (const IndexOutput starts : output.starts) check_room(starts, 1, entries, "output starts");
+  for (std::size_t level = 0; level < order; ++level) {
+    try {
+      check_level(pattern, level, threads);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("level {}: {}", level, error.what()));
+    }
+  }
+  return entries;
 }
 
 void check_values(const MovedValues& values, Index entries) {

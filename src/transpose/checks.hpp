@@ -18,6 +18,10 @@ void check_indices(const CompressedPattern& pattern);
 void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
                   std::span<const IndexOutput> output, int threads);
 
+/// Returns the number of entries.
+Index check_fibers(const FiberPattern& pattern, std::span<const int> modes,
+                   const FiberOutput& output, int threads);
+
 void check_values(const MovedValues& values, Index entries);
 
 }  // namespace yoke::transpose

@@ -51,6 +51,14 @@ TEST(TransposeProperty, ATensorAgreesWithAStableSort) {
   });
 }
 
+TEST(TransposeProperty, ATreeAgreesWithThatOfAStableSort) {
+  expect_always([] {
+    const Entries a = any_tensor();
+    const std::vector<int> modes = any_permutation(static_cast<int>(a.shape.size()));
+    RC_ASSERT(by_transpose_fibers(a, modes, any_route()) == tree_of(expected_transpose(a, modes)));
+  });
+}
+
 TEST(TransposeProperty, TheInversePermutationRestoresASortedTensor) {
   expect_always([] {
     const Entries any = any_tensor();

@@ -108,6 +108,26 @@ Entries expected_transpose(const Entries& entries, const std::vector<int>& modes
   return result;
 }
 
+Tree tree_of(const Entries& entries) {
+  const std::size_t last = entries.shape.size() - 1;
+  Tree tree{entries.shape, std::vector<Indices>(last), std::vector<Indices>(last + 1),
+            entries.values};
+  for (std::int64_t k = 0; k < entries.count(); ++k) {
+    bool is_new = k == 0;
+    for (std::size_t level = 0; level <= last; ++level) {
+      const Indices& at = entries.coordinates[level];
+      is_new = is_new || level == last || at[k] != at[k - 1];
+      if (!is_new) continue;
+      tree.indices[level].push_back(at[k]);
+      if (level < last) tree.starts[level].push_back(std::ssize(tree.indices[level + 1]));
+    }
+  }
+  for (std::size_t level = 0; level < last; ++level) {
+    tree.starts[level].push_back(std::ssize(tree.indices[level + 1]));
+  }
+  return tree;
+}
+
 Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& modes, Route route) {
   Entries result = room_for(entries, modes);
   IndexStore store(route.wide);
@@ -126,6 +146,41 @@ Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& mode
   }
   store.collect();
   return result;
+}
+
+Tree by_transpose_fibers(const Entries& entries, const std::vector<int>& modes, Route route) {
+  const Tree tree = tree_of(entries);
+  Entries room = room_for(entries, modes);
+  std::vector<Indices> start_room(tree.starts.size(), Indices(entries.count() + 1, -1));
+  IndexStore store(route.wide);
+  Indices nodes;
+  std::vector<IndexArray> starts;
+  std::vector<IndexArray> indices;
+  std::vector<IndexOutput> new_starts;
+  std::vector<IndexOutput> new_indices;
+  for (std::size_t level = 0; level < modes.size(); ++level) {
+    nodes.push_back(std::ssize(tree.indices[level]));
+    indices.push_back(store.input(tree.indices[level], tree.shape[level]));
+    new_indices.push_back(store.output(room.coordinates[level], room.shape[level]));
+    if (level == tree.starts.size()) break;
+    starts.push_back(store.input(tree.starts[level], entries.count()));
+    new_starts.push_back(store.output(start_room[level], entries.count()));
+  }
+  Indices new_nodes(modes.size(), -1);
+  Context context({.device = "cpu", .threads = route.threads});
+  const FiberPattern pattern{tree.shape, nodes, starts, indices};
+  const FiberOutput output{new_nodes, new_starts, new_indices};
+  if (route.planned) {
+    TransposePlan(context, pattern, modes, output).apply(moved_values(entries, room));
+  } else {
+    transpose_tensor(context, pattern, modes, output, moved_values(entries, room));
+  }
+  store.collect();
+  for (std::size_t level = 0; level < modes.size(); ++level) {
+    room.coordinates[level].resize(new_nodes[level]);
+    if (level < start_room.size()) start_room[level].resize(new_nodes[level] + 1);
+  }
+  return {room.shape, start_room, room.coordinates, room.values};
 }
 
 Entries by_transpose_matrix(const Entries& entries, Route route) {

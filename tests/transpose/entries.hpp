@@ -29,6 +29,19 @@ Entries stably_sorted(const Entries& entries, const std::vector<int>& modes);
 
 Entries expected_transpose(const Entries& entries, const std::vector<int>& modes);
 
+/// A tensor in compressed sparse fibers.
+struct Tree {
+  Indices shape;
+  std::vector<Indices> starts;   ///< for each level but the last
+  std::vector<Indices> indices;  ///< for each level
+  std::vector<std::uint8_t> values;
+
+  bool operator==(const Tree&) const = default;
+};
+
+/// Neighbours share the nodes that they can, so unsorted entries give unsorted and equal siblings.
+Tree tree_of(const Entries& entries);
+
 /// How the library is called.
 struct Route {
   int threads = 1;
@@ -37,6 +50,9 @@ struct Route {
 };
 
 Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& modes, Route route);
+
+/// Transposes `tree_of(entries)`.
+Tree by_transpose_fibers(const Entries& entries, const std::vector<int>& modes, Route route);
 
 /// The entries must be in the order of their first mode.
 Entries by_transpose_matrix(const Entries& entries, Route route);
