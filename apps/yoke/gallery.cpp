@@ -5,6 +5,8 @@
 
 #include "command.hpp"
 #include "core/units.hpp"
+#include "io/entry_file.hpp"
+#include "io/gallery_tensors.hpp"
 #include "io/write.hpp"
 #include "yoke/error.hpp"
 
@@ -19,6 +21,10 @@ Json to_json(std::string_view name, const io::Model& model, Index entries) {
   json.update(model.irregular ? Json{{"degree", model.irregular->degree}}
                               : Json{{"grid", model.grid}, {"r2", model.r2}, {"dof", model.dof}});
   return json;
+}
+
+Json to_json(std::string_view name, const io::TensorModel& model) {
+  return {{"name", name}, {"shape", model.shape()}, {"entries", model.entries()}};
 }
 
 std::string settings_of(const io::Model& model) {
@@ -42,12 +48,74 @@ void list_models(Invocation& invocation) {
       "gallery:web,n=5000\n");
 }
 
+void list_tensor_models(Invocation& invocation) {
+  constexpr std::string_view columns = "{:<8}{:<31}{:>10}  {}\n";
+  invocation.print(
+      "\nFor transposition, as in gallery:skewed,n=5000 or gallery:uber,entries=5000:\n");
+  for (const auto& [name, model, description] : io::named_tensor_models()) {
+    invocation.result()["tensors"].push_back(to_json(name, model));
+    invocation.print(fmt::format(columns, name, fmt::format("{}", fmt::join(model.shape(), "x")),
+                                 model.entries(), description));
+  }
+}
+
+/// Writes the file, and reports that it holds what `summary` says.
+void deliver(Invocation& invocation, const std::string& name, const std::string& bytes,
+             io::OutputFile& output, std::string_view summary) {
+  output.write(bytes);
+  invocation.result().update({{"file", output.name()}, {"bytes", bytes.size()}});
+  // What is not a regular file may be stdout, where a summary would spoil the matrix.
+  if (!output.replaceable()) return;
+  invocation.print(fmt::format("Wrote {} to {}: {}, {}\n", name, output.name(), summary,
+                               format_bytes(static_cast<double>(bytes.size()))));
+}
+
+void write_model(Invocation& invocation, const std::string& name, const io::Model& model,
+                 io::OutputFile& output) {
+  const io::FileFormat format = io::sparse_format(output.name());
+  const Stopwatch generating;
+  const SparseMatrix matrix = io::generate(model, invocation.file_options());
+  invocation.add_seconds("generate", generating.seconds());
+
+  const Stopwatch writing;
+  invocation.result() = to_json(name, model, matrix.entries());
+  deliver(
+      invocation, name,
+      io::encode_sparse(matrix, io::Symmetry::symmetric, format, name, invocation.file_options()),
+      output,
+      fmt::format("n = {}, {} entries in the lower triangle", matrix.rows, matrix.entries()));
+  invocation.add_seconds("write", writing.seconds());
+}
+
+void write_model(Invocation& invocation, const std::string& name, const io::TensorModel& model,
+                 io::OutputFile& output) {
+  const io::ReadOptions options = invocation.file_options();
+  const bool is_matrix = model.shape().size() == 2;
+  io::EntryFile file{
+      .format = io::entry_format(output.name())
+                    .value_or(is_matrix ? io::EntryFormat::matrix_market : io::EntryFormat::tns)};
+  if (is_matrix) file.layout.format = "csr";
+  const Stopwatch generating;
+  file.list = io::generate_entries(model, options);
+  invocation.add_seconds("generate", generating.seconds());
+
+  const Stopwatch writing;
+  io::Job job(output.name(), "write", options);
+  io::adapt_to(file.format, file.list, job);
+  const std::string bytes = io::encode_entries(file, job);
+  for (const std::string& warning : job.take_warnings()) invocation.warn(warning);
+  invocation.result() = to_json(name, model);
+  deliver(invocation, name, bytes, output,
+          fmt::format("shape {}, {} entries", fmt::join(model.shape(), "x"), model.entries()));
+  invocation.add_seconds("write", writing.seconds());
+}
+
 class GalleryCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"gallery", "Write a generated matrix; any input may also be named gallery:NAME",
+    return {"gallery", "Write a generated input; any input may also be named gallery:NAME",
             "yoke gallery cube --grid 30 -o cube.mtx.gz",
-            "The matrix's file: .mtx or .rb, either with .gz, or .npz"};
+            "The file: .mtx, .rb or .tns, each also with .gz, or .npz"};
   }
 
   void declare(Options& options) override {
@@ -58,7 +126,9 @@ class GalleryCommand final : public Command {
     options.text("--dof", "N", dof_, "Unknowns at each node");
     options.text("-n", "N", n_, "Unknowns of an irregular model");
     options.text("--degree", "N", degree_, "Couplings of its typical unknown");
-    options.text("--seed", "N", seed_, "Renumber the unknowns at random, from this seed");
+    options.text("--entries", "N", entries_, "Entries of a tensor");
+    options.text("--seed", "N", seed_,
+                 "Renumber the unknowns, or draw the entries, from this seed");
   }
 
   void run(Invocation& invocation) override {
@@ -69,6 +139,7 @@ class GalleryCommand final : public Command {
       throw InputError("name the matrix, as in `yoke gallery cube -o cube.mtx`");
     }
     list_models(invocation);
+    list_tensor_models(invocation);
   }
 
  private:
@@ -78,34 +149,19 @@ class GalleryCommand final : public Command {
       return value ? fmt::format(",{}={}", key, *value) : "";
     };
     return setting("grid", grid_) + setting("r2", r2_) + setting("dof", dof_) + setting("n", n_) +
-           setting("degree", degree_) + setting("seed", seed_);
+           setting("degree", degree_) + setting("entries", entries_) + setting("seed", seed_);
   }
 
   void write(Invocation& invocation, std::optional<io::OutputFile>& output) const {
     std::string name = *name_ + settings();
     if (!name.starts_with(io::gallery_prefix)) name.insert(0, io::gallery_prefix);
-    const io::Model model = io::parse_model(name);
-    if (!output) throw InputError("say where the matrix goes, as in -o matrix.mtx");
-    const io::FileFormat format = io::sparse_format(output->name());
-
-    invocation.progress().begin(name);
-    const Stopwatch generating;
-    const SparseMatrix matrix = io::generate(model, invocation.file_options());
-    invocation.add_seconds("generate", generating.seconds());
-
-    const Stopwatch writing;
-    const std::string bytes =
-        io::encode_sparse(matrix, io::Symmetry::symmetric, format, name, invocation.file_options());
-    output->write(bytes);
-    invocation.add_seconds("write", writing.seconds());
-
-    invocation.result() = to_json(name, model, matrix.entries());
-    invocation.result().update({{"file", output->name()}, {"bytes", bytes.size()}});
-    // What is not a regular file may be stdout, where a summary would spoil the matrix.
-    if (!output->replaceable()) return;
-    invocation.print(fmt::format("Wrote {} to {}: n = {}, {} entries in the lower triangle, {}\n",
-                                 name, output->name(), matrix.rows, matrix.entries(),
-                                 format_bytes(static_cast<double>(bytes.size()))));
+    const auto write_any = [&](const auto& model) {
+      if (!output) throw InputError("say where the matrix goes, as in -o matrix.mtx");
+      invocation.progress().begin(name);
+      write_model(invocation, name, model, *output);
+    };
+    if (const auto model = io::parse_tensor_model(name)) return write_any(*model);
+    write_any(io::parse_model(name));
   }
 
   std::optional<std::string> name_;
@@ -114,6 +170,7 @@ class GalleryCommand final : public Command {
   std::optional<std::string> dof_;
   std::optional<std::string> n_;
   std::optional<std::string> degree_;
+  std::optional<std::string> entries_;
   std::optional<std::string> seed_;
   bool list_ = false;
 };

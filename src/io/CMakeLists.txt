@@ -11,6 +11,7 @@ yoke_add_component(io
   gallery.cpp
   gallery_irregular.cpp
   gallery_names.cpp
+  gallery_tensors.cpp
   input.cpp
   interpret.cpp
   job.cpp

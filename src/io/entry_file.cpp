@@ -8,6 +8,7 @@
 #include "io/deflate.hpp"
 #include "io/detect.hpp"
 #include "io/gallery.hpp"
+#include "io/gallery_tensors.hpp"
 #include "io/lines.hpp"
 #include "io/matrix_market.hpp"
 #include "io/matrix_market_entries.hpp"
@@ -78,7 +79,7 @@ EntryFile read_unpacked(Input& input, const TnsHints& hints, Job& job) {
   return read_text_entries(converted, hints, job);
 }
 
-EntryList generate_entries(const ReadOptions& options, const Job& job) {
+EntryList symmetric_model_entries(const ReadOptions& options, const Job& job) {
   const SparseMatrix matrix = read_general(job.name(), options).matrix;
   EntryList list{.shape = {matrix.rows, matrix.cols}, .type = {Kind::real, sizeof(double)}};
   list.coordinates.resize(2);
@@ -96,7 +97,11 @@ EntryList generate_entries(const ReadOptions& options, const Job& job) {
 EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job) {
   if (job.name().starts_with(gallery_prefix)) {
     refuse_hints(hints, job);
-    return {.list = generate_entries(options, job), .format = EntryFormat::matrix_market};
+    const std::optional<TensorModel> model = parse_tensor_model(job.name());
+    EntryFile file{model ? generate_entries(*model, options)
+                         : symmetric_model_entries(options, job)};
+    if (file.list.order() == 2) file.format = EntryFormat::matrix_market;
+    return file;
   }
   FileInput file(job.name(), job);
   return read_entries(file, hints, job);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/pages.hpp"
+
 namespace yoke::io {
 
 std::string ValueType::name() const {
@@ -16,8 +18,13 @@ std::string ValueType::name() const {
 
 void EntryList::reserve(Index count, const Job& job) {
   job.require_memory(real_product(count, bytes_per_entry()), "its entries");
-  for (std::vector<Index>& mode : coordinates) mode.reserve(count);
-  values.reserve(count * type.bytes);
+  for (std::vector<Index>& mode : coordinates) reserve_large(mode, count);
+  reserve_large(values, count * type.bytes);
+}
+
+void EntryList::resize(Index count) {
+  for (std::vector<Index>& mode : coordinates) mode.resize(count);
+  values.resize(count * type.bytes);
 }
 
 std::vector<Index> EntryList::occupied_shape() const {

@@ -51,6 +51,11 @@ struct EntryList {
   }
 
   template <class T>
+  void set_value(Index k, T item) {
+    std::memcpy(&values[k * sizeof item], &item, sizeof item);
+  }
+
+  template <class T>
   void append_value(T item) {
     values.resize(values.size() + sizeof item);
     std::memcpy(&values[values.size() - sizeof item], &item, sizeof item);
@@ -58,6 +63,8 @@ struct EntryList {
 
   /// Makes room for `count` entries in all. Throws MemoryError.
   void reserve(Index count, const Job& job);
+
+  void resize(Index count);
 
   /// The shape that the coordinates alone imply, which has no trailing empty slices.
   [[nodiscard]] std::vector<Index> occupied_shape() const;

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "io/contents.hpp"
 #include "io/gallery.hpp"
+#include "io/gallery_tensors.hpp"
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
 #include "io/quote.hpp"
@@ -32,6 +34,25 @@ constexpr auto models = std::to_array<NamedModel>({
     {"arrow", {.irregular = {{Kind::arrow, 200'000, 20}}}, "a band with 8 dense rows"},
 });
 
+constexpr auto uber = std::to_array<Index>({183, 24, 1140, 1717});
+constexpr auto nips = std::to_array<Index>({2482, 2862, 14'036, 17});
+constexpr auto lbnl = std::to_array<Index>({1605, 4198, 1631, 4209, 868'131});
+constexpr auto nell2 = std::to_array<Index>({12'092, 9184, 28'818});
+
+constexpr TensorModel tensor(std::span<const Index> lengths, Index entries) {
+  return {.kind = TensorModel::Kind::tensor, .size = entries, .lengths = lengths};
+}
+
+constexpr auto tensor_models = std::to_array<NamedTensorModel>({
+    {"stencil", {TensorModel::Kind::stencil, 160}, "3-D, 27-point stencil"},
+    {"uniform", {TensorModel::Kind::uniform, 4'096'000}, "columns drawn evenly"},
+    {"skewed", {TensorModel::Kind::skewed, 4'096'000}, "columns crowded at the left"},
+    {"uber", tensor(uber, 3'309'490), "the size of FROSTT's uber"},
+    {"nips", tensor(nips, 3'101'609), "the size of FROSTT's nips"},
+    {"lbnl", tensor(lbnl, 1'698'825), "the size of FROSTT's lbnl-network"},
+    {"nell-2", tensor(nell2, 76'879'419), "the size of FROSTT's nell-2"},
+});
+
 [[noreturn]] void reject(std::string_view cause) {
   throw InputError(fmt::format("gallery: {}", cause));
 }
@@ -50,6 +71,13 @@ Model model_named(std::string_view name) {
   for (const NamedModel& named : models) {
     if (named.name == name) return named.model;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", named.name);
+  }
+  names += "; and for transposition";
+  for (const NamedTensorModel& named : tensor_models) {
+    if (named.name == name) {
+      reject(fmt::format("{} is only for transposition; `yoke gallery` lists the others", name));
+    }
+    names += fmt::format(", {}", named.name);
   }
   reject(fmt::format("there is no matrix named {}; there are {}", quote(name), names));
 }
@@ -100,7 +128,61 @@ void apply(Model& model, std::string_view key, std::string_view value) {
   }
 }
 
+Index number_between(std::string_view key, std::string_view text, Index least, Index most) {
+  const Index value = number(key, text);
+  if (value < least || value > most) {
+    reject(fmt::format("{} must be from {} to {}", key, least, most));
+  }
+  return value;
+}
+
+void apply(TensorModel& model, std::string_view key, std::string_view value) {
+  constexpr Index most_rows = std::numeric_limits<std::int32_t>::max();
+  constexpr Index longest_side = 1290;  // whose cube is below that
+  if (model.kind == TensorModel::Kind::stencil) {
+    if (key != "grid") reject(fmt::format("{} is not grid, as in stencil,grid=50", quote(key)));
+    model.size = number_between(key, value, 1, longest_side);
+  } else if (key == "seed") {
+    model.seed = number(key, value);
+  } else if (model.kind == TensorModel::Kind::tensor) {
+    if (key != "entries") {
+      reject(fmt::format("{} is not one of entries and seed, as in uber,entries=5000", quote(key)));
+    }
+    model.size = number_between(key, value, 0, static_cast<Index>(max_count));
+  } else if (key == "n") {
+    model.size = number_between(key, value, 1, most_rows);
+  } else if (key == "degree") {
+    model.degree = number_between(key, value, 1, 1'000'000);
+  } else {
+    reject(fmt::format("{} is not one of n, degree and seed, as in skewed,n=5000", quote(key)));
+  }
+}
+
+/// The name and then the settings, in lower case.
+std::vector<std::string> parts_of(std::string_view spelling) {
+  if (spelling.starts_with(gallery_prefix)) spelling.remove_prefix(gallery_prefix.size());
+  const std::string text = lower_case(spelling);
+  const std::vector<std::string_view> parts = split(text, ',');
+  return {parts.begin(), parts.end()};
+}
+
+template <class AnyModel>
+AnyModel with_settings(AnyModel model, std::span<const std::string> parts) {
+  std::vector<std::string_view> keys;
+  for (const std::string_view setting : parts.subspan(1)) {
+    const std::string_view key = setting.substr(0, setting.find('='));
+    if (std::ranges::count(keys, key) > 0) reject(fmt::format("{} is given twice", key));
+    apply(model, key, setting.substr(std::min(key.size() + 1, setting.size())));
+    keys.push_back(key);
+  }
+  return model;
+}
+
 }  // namespace
+
+std::span<const NamedTensorModel> named_tensor_models() {
+  return tensor_models;
+}
 
 std::span<const NamedModel> named_models() {
   return models;
@@ -120,19 +202,18 @@ void check_model(const Model& model) {
 }
 
 Model parse_model(std::string_view spelling) {
-  if (spelling.starts_with(gallery_prefix)) spelling.remove_prefix(gallery_prefix.size());
-  const std::string text = lower_case(spelling);
-  const std::vector<std::string_view> parts = split(text, ',');
-  Model model = model_named(parts.front());
-  std::vector<std::string_view> keys;
-  for (const std::string_view setting : std::span(parts).subspan(1)) {
-    const std::string_view key = setting.substr(0, setting.find('='));
-    if (std::ranges::count(keys, key) > 0) reject(fmt::format("{} is given twice", key));
-    apply(model, key, setting.substr(std::min(key.size() + 1, setting.size())));
-    keys.push_back(key);
-  }
+  const std::vector<std::string> parts = parts_of(spelling);
+  const Model model = with_settings(model_named(parts.front()), parts);
   check_model(model);
   return model;
+}
+
+std::optional<TensorModel> parse_tensor_model(std::string_view spelling) {
+  const std::vector<std::string> parts = parts_of(spelling);
+  for (const NamedTensorModel& named : tensor_models) {
+    if (named.name == parts.front()) return with_settings(named.model, parts);
+  }
+  return std::nullopt;
 }
 
 }  // namespace yoke::io

@@ -2,6 +2,7 @@ yoke_add_test(io
   archive_test.cpp
   entry_file_test.cpp
   gallery_command_test.cpp
+  gallery_tensors_test.cpp
   gallery_test.cpp
   lines_test.cpp
   matrix_market_test.cpp

@@ -22,6 +22,18 @@ TEST_F(GalleryCommand, WritesTheMatrixThatTheSameNameReads) {
   }
 }
 
+TEST_F(GalleryCommand, WritesTheInputsForTransposition) {
+  EXPECT_EQ(run_json("yoke gallery", 0)["result"]["tensors"][6]["entries"], 76'879'419);
+  for (const std::string name : {"stencil,grid=3", "skewed,n=40,degree=3", "lbnl,entries=99"}) {
+    run_json("yoke gallery " + name + " -o a.npz", 0);
+    run_json("yoke transpose a.npz -o a.tns", 0);
+    run_json("yoke transpose gallery:" + name + " -o b.tns", 0);
+    EXPECT_EQ(run("cmp a.tns b.tns && test -s a.tns && echo same").out, "same\n") << name;
+  }
+  EXPECT_THAT(error_of("yoke gallery uber --entries 9 -o a.mtx", 2), HasSubstr("for order 2"));
+  EXPECT_THAT(error_of("yoke solve gallery:skewed", 2), HasSubstr("only for transposition"));
+}
+
 TEST_F(GalleryCommand, WritesOnlyTheMatrixToAPipe) {
   EXPECT_THAT(run("yoke gallery cube,grid=1 -o /dev/stdout | cat").out,
               testing::EndsWith("1 1 1\n1 1 0.01\n"));
