@@ -27,12 +27,12 @@ void report(Invocation& invocation, const check::Measurement& line, const std::s
   invocation.result()["checks"].push_back(to_json(line, device));
   invocation.add_seconds(line.name, line.seconds);
   const std::string rate = line.verified ? format_rate(line.per_second, line.unit) : "-";
-  std::string share = line.verified ? "the ceiling" : "";
+  std::string share = line.verified && line.is_ceiling ? "the ceiling" : "";
   if (line.verified && line.share) {
     share = fmt::format("{:.0f}% of {}", 100 * *line.share, line.ceiling);
   }
   invocation.print_verdict(
-      fmt::format("  {:<7}{:>13}   {:<15}{:<31}", line.name, rate, share, line.detail),
+      fmt::format("  {:<9}{:>13}   {:<15}{:<30}", line.name, rate, share, line.detail),
       line.verified ? "verified" : "FAILED", line.verified);
   if (!line.verified) {
     invocation.conclude({Outcome::wrong_answer, fmt::format("{} gave a wrong answer on {} ({})",
@@ -50,7 +50,7 @@ class CheckCommand final : public Command {
 
   void declare(Options& options) override {
     options.flag("--inject-fault", settings_.inject_fault,
-                 "Corrupt one entry in each factorization, to see the check fail");
+                 "Corrupt one entry in each workload, to see the check fail");
   }
 
   void run(Invocation& invocation) override {
@@ -66,10 +66,12 @@ class CheckCommand final : public Command {
       device::Device& device = context.use(target.device, target.reason);
       invocation.print(fmt::format("\nOn {}, {}:\n", id, target.device.name));
       invocation.progress().begin(id);
-      check::run(context, device, settings_, [&](const check::Measurement& line) {
+      const auto take = [&](const check::Measurement& line) {
         all_verified = all_verified && line.verified;
         report(invocation, line, id);
-      });
+      };
+      check::run(context, device, settings_, take);
+      take(check::run_transposition(context, device, settings_));
     }
     context.use(targets.front().device, targets.front().reason);  // the `device` of the JSON
     invocation.print_verdict("\nVerdict: ", all_verified ? "pass" : "FAILED", all_verified);

@@ -19,6 +19,7 @@ Measurement against_peak(std::string name, std::string detail, const Ceiling& me
                          std::string unit, double peak) {
   Measurement line{std::move(name), std::move(detail), measured.per_second,
                    std::move(unit), measured.seconds,  measured.verified};
+  line.is_ceiling = true;
   if (peak > 0) {
     line.share = measured.per_second / peak;
     line.ceiling = "peak";

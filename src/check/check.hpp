@@ -11,7 +11,7 @@ namespace yoke::check {
 
 /// One line of the check.
 struct Measurement {
-  std::string name;  ///< "dgemm", "copy", "lu" or "sparse"
+  std::string name;  ///< "dgemm", "copy", "lu", "sparse" or "transpose"
   std::string detail;
   double per_second = 0;
   std::string unit;  ///< "FLOP/s" or "B/s"
@@ -19,6 +19,7 @@ struct Measurement {
   bool verified = false;
   std::optional<double> share;  ///< of `ceiling`, where that is known
   std::string ceiling;
+  bool is_ceiling = false;
 };
 
 struct Target {
@@ -39,5 +40,10 @@ struct Settings {
 /// Measures the ceilings and runs each workload, handing over every line as it is ready.
 void run(ContextState& context, device::Device& device, const Settings& settings,
          const std::function<void(const Measurement&)>& report);
+
+/// Transposes a random matrix in host arrays on `device`, through the public API as a user would,
+/// and traces every entry of the result back to the input.
+Measurement run_transposition(ContextState& context, device::Device& device,
+                              const Settings& settings);
 
 }  // namespace yoke::check

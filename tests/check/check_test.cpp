@@ -44,6 +44,17 @@ TEST_P(Check, CatchesAnInjectedFault) {
   EXPECT_FALSE(lines.at(3).verified);
 }
 
+TEST_P(Check, VerifiesATranspositionOnTheDeviceAndCatchesAFault) {
+  if (GetParam() == "simulated") GTEST_SKIP() << "a public context cannot name this device";
+  reset({.memory_limit = 20'000'000});
+  const Measurement line = run_transposition(context(), device(), {});
+  EXPECT_TRUE(line.verified);
+  EXPECT_GT(line.per_second, 0);
+  EXPECT_THAT(context().ledger().steps(),
+              testing::Contains(Field(&Step::device, device().info().id())));
+  EXPECT_FALSE(run_transposition(context(), device(), {.inject_fault = true}).verified);
+}
+
 TEST(Sparse, RunsOnTheDeviceThatIsCheckedWhateverAutoWouldChoose) {
   test::SimulatedBackend gpu(test::Simulation{.peak_flops = 1});
   ContextState context({.device = "auto"}, gpu);
