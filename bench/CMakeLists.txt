@@ -9,9 +9,15 @@ endif()
 # read/compare.py runs this beside SciPy.
 yoke_add_program(time-read read/main.cpp USES yoke_io)
 
+# transpose/compare.py runs these beside SciPy.
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)
-  yoke_add_program(compare-transpose transpose/cpu.cpp USES yoke yoke_core Eigen3::Eigen)
+  yoke_add_program(time-transpose transpose/cpu.cpp USES yoke yoke_io Eigen3::Eigen)
+endif()
+find_package(GraphBLAS QUIET)
+if(GraphBLAS_FOUND)
+  yoke_add_program(time-transpose-graphblas transpose/graphblas.cpp
+    USES yoke_io yoke::peer_graphblas)
 endif()
 
 if(METIS_FOUND)

@@ -16,7 +16,7 @@ inline constexpr Index small_page_bytes = 4096;
 inline constexpr Index huge_page_bytes = 2 << 20;
 
 /// Asks for the huge pages that lie wholly within an allocation. The system may say no.
-inline void advise_huge_pages(const void* memory, Index bytes) {
+inline void advise_huge_pages(void* memory, Index bytes) {
   const auto address = reinterpret_cast<std::intptr_t>(memory);
   const Index first = round_up(address, huge_page_bytes);
   const Index last = round_down(address + bytes, huge_page_bytes);
