@@ -124,7 +124,7 @@ io::Contents contents_of(FILE* file, io::Member member, io::Job& job) {
 }
 
 SparseMatrix adjoint(const SparseMatrix& a, const io::Job& job) {
-  io::require_room_for_sparse(job, a.cols, a.rows, static_cast<double>(a.entries()), a.is_complex);
+  job.require_memory(transpose::bytes_to_transpose(a), "its upper triangle");
   SparseMatrix result = transpose::transposed(a, job.threads());
   for (Index k = 0; a.is_complex && k < a.entries(); ++k) result.values[2 * k + 1] *= -1;
   return result;

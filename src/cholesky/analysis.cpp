@@ -67,8 +67,8 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
   context.report({"order", 0});
   const Stopwatch ordering_clock;
   const int threads = context.host().info().units;
-  const ordering::Mirror mirror =
-      ordering::mirror_of_triangle(pattern.starts, pattern.indices, upper_, threads);
+  const transpose::Mirror mirror =
+      transpose::mirror_of_triangle(pattern.starts, pattern.indices, upper_, threads);
   const ordering::Graph graph =
       ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, mirror, threads);
   auto [tree, why] =

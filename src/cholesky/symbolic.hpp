@@ -5,7 +5,7 @@
 #include "cholesky/amalgamation.hpp"
 #include "cholesky/placement.hpp"
 #include "core/matrix.hpp"
-#include "ordering/mirror.hpp"
+#include "transpose/mirror.hpp"
 
 namespace yoke::cholesky {
 
@@ -77,7 +77,7 @@ struct Symbolic {
 /// A matrix's lower or upper triangle, by columns and by rows.
 struct Triangle {
   const Pattern& pattern;
-  const ordering::Mirror& mirror;
+  const transpose::Mirror& mirror;
   bool upper;
 };
 

@@ -54,8 +54,11 @@ class Reader {
  private:
   SparseMatrix read_matrix(const std::string& format) {
     if (format == "csc") return read_compressed(rows_, cols_);
-    if (format == "csr")
-      return transpose::transposed(read_compressed(cols_, rows_), job_.threads());
+    if (format == "csr") {
+      const SparseMatrix by_rows = read_compressed(cols_, rows_);
+      job_.require_memory(transpose::bytes_to_transpose(by_rows), "its columns");
+      return transpose::transposed(by_rows, job_.threads());
+    }
     if (format == "coo") return transpose::compress(read_coordinates(), job_.threads());
     if (format == "bsr") return transpose::compress(read_blocks(), job_.threads());
     if (format == "dia") return transpose::compress(read_diagonals(), job_.threads());

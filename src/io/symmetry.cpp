@@ -45,9 +45,7 @@ bool is_lower_triangular(const SparseMatrix& a, const Job& job) {
 }
 
 SparseMatrix transposed(const SparseMatrix& a, const Job& job) {
-  // The result, and as much again for scratch if all entries fall into one block.
-  job.require_memory(real_product(a.entries(), 1 + a.width(), 16) + real_product(a.rows, 8),
-                     "its transpose");
+  job.require_memory(transpose::bytes_to_transpose(a), "its transpose");
   return transpose::transposed(a, job.threads());
 }
 

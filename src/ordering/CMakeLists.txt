@@ -12,7 +12,8 @@ yoke_add_component(ordering
   nd/refine.cpp
   nd/scratch.cpp
   nd/team.cpp
-  pattern.cpp)
+  pattern.cpp
+  USES yoke_transpose)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_ordering)
 

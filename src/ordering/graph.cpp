@@ -2,53 +2,11 @@
 
 #include <algorithm>
 
-#include "core/lists.hpp"
-#include "ordering/mirror.hpp"
+#include "core/parallel.hpp"
 
 namespace yoke::ordering {
-namespace {
 
-constexpr bool is_edge(Vertex row, Vertex col, bool upper) {
-  return upper ? row < col : row > col;
-}
-
-/// The range of the rows that some columns have.
-Range reach_of(std::span<const Index> starts, std::span<const Vertex> rows, Range cols) {
-  auto least = static_cast<Vertex>(starts.size());
-  Vertex most = -1;
-  for (Index entry = starts[cols.begin]; entry < starts[cols.end]; ++entry) {
-    least = std::min(least, rows[entry]);
-    most = std::max(most, rows[entry]);
-  }
-  return {least, most + 1};
-}
-
-}  // namespace
-
-Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                          bool upper, int threads) {
-  const Index n = std::ssize(column_starts) - 1;
-  threads = threads_for(n + column_starts.back(), threads);
-  Parts parts{std::vector<Range>(threads, {0, n}), column_starts.back()};
-  if (threads > 1) {
-    for_each_task(threads, threads, [&](Index part, int) {
-      parts.reaches[part] =
-          reach_of(column_starts, rows, balanced_part(column_starts, threads, part));
-    });
-  }
-  Mirror mirror;
-  fill_lists(n, parts, threads, mirror.starts, mirror.entries, [=](Index part, auto emit) {
-    const Range cols = balanced_part(column_starts, threads, part);
-    for (auto col = static_cast<Vertex>(cols.begin); col < cols.end; ++col) {
-      const Vertex* const column = rows.data() + column_starts[col];
-      const auto length = static_cast<Vertex>(column_starts[col + 1] - column_starts[col]);
-      for (Vertex rank = 0; rank < length; ++rank) {
-        if (is_edge(column[rank], col, upper)) emit(column[rank], Mirror::Entry{col, rank});
-      }
-    }
-  });
-  return mirror;
-}
+using transpose::Mirror;
 
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, const Mirror& mirror, int threads) {
@@ -58,7 +16,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
       const Range vertices = balanced_part(weights, threads, part);
       for (auto v = static_cast<Vertex>(vertices.begin); v < vertices.end; ++v) {
         visit(v, rows.subspan(column_starts[v], column_starts[v + 1] - column_starts[v]),
-              [=](Vertex row) { return is_edge(row, v, upper); });
+              [=](Vertex row) { return transpose::is_in_strict_triangle(row, v, upper); });
       }
     });
   };
@@ -86,7 +44,8 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, int threads) {
   return graph_of_triangle(column_starts, rows, upper,
-                           mirror_of_triangle(column_starts, rows, upper, threads), threads);
+                           transpose::mirror_of_triangle(column_starts, rows, upper, threads),
+                           threads);
 }
 
 Permutation inverse(const Permutation& order) {

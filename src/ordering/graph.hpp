@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/array.hpp"
+#include "transpose/mirror.hpp"
 
 namespace yoke::ordering {
 
@@ -26,6 +27,10 @@ struct Graph {
 /// the same for any number of threads, and its lists are sorted.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, int threads = 1);
+
+/// The same, for a caller that has the triangle's mirror already.
+Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
+                        bool upper, const transpose::Mirror& mirror, int threads);
 
 /// Vertex `order[k]` is eliminated kth.
 using Permutation = std::vector<Vertex>;

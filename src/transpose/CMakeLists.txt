@@ -4,6 +4,7 @@ yoke_add_component(transpose
   fibers.cpp
   known_order.cpp
   matrix.cpp
+  mirror.cpp
   radix_sort.cpp
   tensor.cpp
   transpose.cpp

@@ -30,4 +30,11 @@ Transposed<Int> transpose_pattern(Index rows, std::span<const Int> starts,
 /// The transpose, without conjugation.
 SparseMatrix transposed(const SparseMatrix& matrix, int threads = 1);
 
+/// The most that `transposed` allocates: the result, as much again for scratch if all entries fall
+/// into one block, and counters.
+inline double bytes_to_transpose(const SparseMatrix& matrix) {
+  return real_product(matrix.entries(), 2 + 16 * (1 + matrix.width())) +
+         real_product(matrix.rows + 1, 3, 8);
+}
+
 }  // namespace yoke::transpose

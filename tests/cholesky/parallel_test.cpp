@@ -88,8 +88,8 @@ ordering::Graph graph_of(const Input& input, int threads) {
 Symbolic symbolic_of(const Input& input, const EliminationTree& tree, int threads) {
   constexpr Index largest_panel = 100'000;  // splits the widest groups
   const Pattern& pattern = input.pattern;
-  const ordering::Mirror mirror =
-      ordering::mirror_of_triangle(pattern.starts, pattern.indices, input.upper, threads);
+  const transpose::Mirror mirror =
+      transpose::mirror_of_triangle(pattern.starts, pattern.indices, input.upper, threads);
   return build_symbolic({pattern, mirror, input.upper}, amalgamate(tree, threads), largest_panel,
                         threads);
 }

@@ -1,0 +1,49 @@
+#include "transpose/mirror.hpp"
+
+#include <algorithm>
+
+#include "core/lists.hpp"
+
+namespace yoke::transpose {
+namespace {
+
+/// The range of the rows that some columns have.
+Range reach_of(std::span<const Index> starts, std::span<const std::int32_t> rows, Range cols) {
+  auto least = static_cast<std::int32_t>(starts.size());
+  std::int32_t most = -1;
+  for (Index entry = starts[cols.begin]; entry < starts[cols.end]; ++entry) {
+    least = std::min(least, rows[entry]);
+    most = std::max(most, rows[entry]);
+  }
+  return {least, most + 1};
+}
+
+}  // namespace
+
+Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const std::int32_t> rows,
+                          bool upper, int threads) {
+  const Index n = std::ssize(column_starts) - 1;
+  threads = threads_for(n + column_starts.back(), threads);
+  Parts parts{std::vector<Range>(threads, {0, n}), column_starts.back()};
+  if (threads > 1) {
+    for_each_task(threads, threads, [&](Index part, int) {
+      parts.reaches[part] =
+          reach_of(column_starts, rows, balanced_part(column_starts, threads, part));
+    });
+  }
+  Mirror mirror;
+  fill_lists(n, parts, threads, mirror.starts, mirror.entries, [=](Index part, auto emit) {
+    const Range cols = balanced_part(column_starts, threads, part);
+    for (auto col = static_cast<std::int32_t>(cols.begin); col < cols.end; ++col) {
+      const std::int32_t* const column = rows.data() + column_starts[col];
+      const auto length = static_cast<std::int32_t>(column_starts[col + 1] - column_starts[col]);
+      for (std::int32_t rank = 0; rank < length; ++rank) {
+        if (is_in_strict_triangle(column[rank], col, upper))
+          emit(column[rank], Mirror::Entry{col, rank});
+      }
+    }
+  });
+  return mirror;
+}
+
+}  // namespace yoke::transpose
