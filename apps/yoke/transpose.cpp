@@ -8,6 +8,7 @@
 
 #include "check/transposition.hpp"
 #include "command.hpp"
+#include "core/pages.hpp"
 #include "io/entry_file.hpp"
 #include "io/entry_text.hpp"
 #include "io/lines.hpp"
@@ -52,13 +53,16 @@ io::EntryList transposed(Context& context, const io::EntryList& input, std::span
   ContextState& state = context.state();
   state.require_memory(state.host(), real_product(input.entries(), input.bytes_per_entry()),
                        "the result");
-  io::EntryList output{.type = input.type, .values = std::vector<char>(input.values.size())};
+  const int threads = state.host().info().units;
+  io::EntryList output{.type = input.type,
+                       .values = large_vector<char>(std::ssize(input.values), threads)};
   std::vector<IndexArray> sources;
   std::vector<IndexOutput> targets;
   for (int mode = 0; mode < input.order(); ++mode) {
     output.shape.push_back(input.shape[modes[mode]]);
     sources.emplace_back(input.coordinates[mode].data());
-    targets.emplace_back(output.coordinates.emplace_back(input.entries()).data());
+    targets.emplace_back(
+        output.coordinates.emplace_back(large_vector<Index>(input.entries(), threads)).data());
   }
   MovedValues values;
   values.from = input.values.data();

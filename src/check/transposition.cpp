@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <bit>
 #include <compare>
 #include <numeric>
 #include <unordered_map>
 
+#include "core/parallel.hpp"
 #include "core/random.hpp"
 
 namespace yoke::check {
@@ -53,24 +57,43 @@ class Entries {
 
   /// A sum, so that the order of the entries does not matter.
   [[nodiscard]] Hash hash(const io::Job& job) const {
-    Hash sum = 0;
-    for_each(job, [&](Index entry) {
-      const ValueBits bits = value(entry);
-      sum += extended(extended(position_hash(entry), bits[0]), bits[1]);
+    std::atomic<Hash> total = 0;
+    for_each_block(job, [&](Index /*block*/, Range entries) {
+      Hash sum = 0;
+      for (Index entry = entries.begin; entry < entries.end; ++entry) {
+        const ValueBits bits = value(entry);
+        sum += extended(extended(position_hash(entry), bits[0]), bits[1]);
+      }
+      total += sum;
     });
-    return sum;
+    return total;
   }
 
-  template <class Visit>
-  void for_each(const io::Job& job, Visit visit) const {
-    constexpr Index entries_per_poll = 1 << 18;
-    for (Index entry = 0; entry < size(); ++entry) {
-      if (entry % entries_per_poll == 0) job.poll();
-      visit(entry);
-    }
+  /// The entries for which `test(entry)` holds, in order.
+  template <class Test>
+  [[nodiscard]] std::vector<Index> select(const io::Job& job, Test test) const {
+    std::vector<std::vector<Index>> found(blocks());
+    for_each_block(job, [&](Index block, Range entries) {
+      for (Index entry = entries.begin; entry < entries.end; ++entry) {
+        if (test(entry)) found[block].push_back(entry);
+      }
+    });
+    std::vector<Index> all;
+    for (const std::vector<Index>& some : found) all.insert(all.end(), some.begin(), some.end());
+    return all;
   }
 
  private:
+  [[nodiscard]] Index blocks() const { return ceil_div(size(), 1 << 18); }
+
+  template <class Visit>
+  void for_each_block(const io::Job& job, Visit visit) const {
+    for_each_task(blocks(), job.threads(), [&](Index block, int) {
+      job.poll();
+      visit(block, even_part(size(), blocks(), block));
+    });
+  }
+
   template <class Real>
   [[nodiscard]] ValueBits conjugated(Index entry) const {
     const Real parts[] = {list_.value<Real>(2 * entry), -list_.value<Real>(2 * entry + 1)};
@@ -95,24 +118,26 @@ bool has_permuted_shape(const io::EntryList& input, std::span<const int> modes,
 
 /// Walks the input, and steps through each of the output's runs of duplicates as its entries come
 /// up.
-bool keeps_order_of_duplicates(const Entries& expected, const Entries& found, Index duplicates,
-                               const io::Job& job) {
-  constexpr double bytes_per_run = 48;
-  job.require_memory(real_product(duplicates, bytes_per_run), "the check");
+bool keeps_order_of_duplicates(const Entries& expected, const Entries& found,
+                               std::span<const Index> repeats, const io::Job& job) {
+  constexpr double bytes_per_run = 80;
+  job.require_memory(real_product(repeats.size(), bytes_per_run), "the check");
   std::unordered_map<Hash, Index> next_in_run;
-  found.for_each(job, [&](Index entry) {
-    if (entry > 0 && std::is_eq(found.compare(entry - 1, entry))) {
-      next_in_run.try_emplace(found.position_hash(entry), entry - 1);
-    }
+  // Most entries have no duplicate, and a table of bits says so with fewer cache misses.
+  std::vector<bool> may_repeat(std::bit_ceil(16 * repeats.size()));
+  const Hash mask = may_repeat.size() - 1;
+  for (const Index entry : repeats) {
+    next_in_run.try_emplace(found.position_hash(entry), entry - 1);
+    may_repeat[found.position_hash(entry) & mask] = true;
+  }
+  const std::vector<Index> in_runs = expected.select(job, [&](Index entry) {
+    const Hash position = expected.position_hash(entry);
+    return may_repeat[position & mask] && next_in_run.contains(position);
   });
-  bool kept = true;
-  expected.for_each(job, [&](Index entry) {
-    const auto run = next_in_run.find(expected.position_hash(entry));
-    if (run == next_in_run.end()) return;
-    const Index place = run->second++;
-    kept = kept && place < found.size() && found.value(place) == expected.value(entry);
+  return std::ranges::all_of(in_runs, [&](Index entry) {
+    const Index place = next_in_run[expected.position_hash(entry)]++;
+    return place < found.size() && found.value(place) == expected.value(entry);
   });
-  return kept;
 }
 
 }  // namespace
@@ -125,14 +150,14 @@ std::string transposition_fault(const io::EntryList& input, std::span<const int>
   const Entries expected(input, modes, conjugate);
   const Entries found(output, identity, /*conjugate=*/false);
 
-  Index duplicates = 0;
-  for (Index entry = 1; entry < found.size(); ++entry) {
-    const std::strong_ordering order = found.compare(entry - 1, entry);
-    if (std::is_gt(order)) return fmt::format("entry {} (counted from 0) is out of order", entry);
-    duplicates += std::is_eq(order);
+  const std::vector<Index> repeats = found.select(
+      job, [&](Index entry) { return entry > 0 && std::is_gteq(found.compare(entry - 1, entry)); });
+  for (const Index entry : repeats) {
+    if (std::is_eq(found.compare(entry - 1, entry))) continue;
+    return fmt::format("entry {} (counted from 0) is out of order", entry);
   }
   if (found.hash(job) != expected.hash(job)) return "its entries are not those of the input";
-  if (duplicates > 0 && !keeps_order_of_duplicates(expected, found, duplicates, job)) {
+  if (!repeats.empty() && !keeps_order_of_duplicates(expected, found, repeats, job)) {
     return "its duplicates are not in the order of the input";
   }
   return "";

@@ -2,6 +2,7 @@ yoke_add_component(io
   contents.cpp
   deflate.cpp
   detect.cpp
+  entry_blocks.cpp
   entry_file.cpp
   entry_list.cpp
   entry_text_reader.cpp

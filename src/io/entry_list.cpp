@@ -8,6 +8,20 @@
 
 namespace yoke::io {
 
+namespace {
+
+/// The new pages are asked to be huge before the items move there.
+template <class T>
+void grow(std::vector<T>& items, Index capacity) {
+  if (capacity <= static_cast<Index>(items.capacity())) return;
+  std::vector<T> larger;
+  reserve_large(larger, capacity);
+  larger.assign(items.begin(), items.end());
+  items = std::move(larger);
+}
+
+}  // namespace
+
 std::string ValueType::name() const {
   if (kind == Kind::pattern) return "pattern";
   if (kind == Kind::boolean) return "bool";
@@ -18,8 +32,8 @@ std::string ValueType::name() const {
 
 void EntryList::reserve(Index count, const Job& job) {
   job.require_memory(real_product(count, bytes_per_entry()), "its entries");
-  for (std::vector<Index>& mode : coordinates) reserve_large(mode, count);
-  reserve_large(values, count * type.bytes);
+  for (std::vector<Index>& mode : coordinates) grow(mode, count);
+  grow(values, count * type.bytes);
 }
 
 void EntryList::resize(Index count) {

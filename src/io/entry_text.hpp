@@ -4,6 +4,7 @@
 // value.
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +14,11 @@
 
 namespace yoke::io {
 
-/// Replaces `fields` with those of the next line that has any before the mark of a `comment`.
-/// Returns false at the end. The views last until the next call.
+/// Replaces `fields` with those that the line has before the mark of a `comment`.
+void split_fields(std::string_view line, char comment, std::vector<std::string_view>& fields);
+
+/// The same for the next line that has any. Returns false at the end. The views last until the next
+/// call.
 bool next_fields(LineReader& lines, char comment, std::vector<std::string_view>& fields);
 
 /// A whole number from 0 to 2^63 - 1, which may be written as "3.0" or "3e0".
@@ -31,6 +35,9 @@ class ValueParser {
 
   /// A value, or one part of a complex one.
   void append(std::string_view word, Index line);
+
+  /// The values of `PlainEntries`, if the list's type can stay as it is. Returns whether it could.
+  bool append_all(std::span<const double> values, bool are_integers);
 
  private:
   bool append_integer(std::string_view word, Index line);

@@ -19,7 +19,7 @@ using Kind = ValueType::Kind;
 constexpr std::uint64_t two_to_63 = std::uint64_t{1} << 63;
 
 /// As `split_words`, which it spares the lines of plain ASCII.
-void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
+void split_uncommented(std::string_view line, std::vector<std::string_view>& fields) {
   fields.clear();
   std::size_t start = 0;
   for (std::size_t k = 0; k <= line.size(); ++k) {
@@ -71,9 +71,13 @@ bool is_rounded_integer(std::string_view word, double nearest) {
 
 }  // namespace
 
+void split_fields(std::string_view line, char comment, std::vector<std::string_view>& fields) {
+  split_uncommented(line.substr(0, line.find(comment)), fields);
+}
+
 bool next_fields(LineReader& lines, char comment, std::vector<std::string_view>& fields) {
   while (const std::optional<std::string_view> line = lines.next()) {
-    split_fields(line->substr(0, line->find(comment)), fields);
+    split_fields(*line, comment, fields);
     if (!fields.empty()) return true;
   }
   return false;
@@ -98,6 +102,23 @@ void ValueParser::append(std::string_view word, Index line) {
     turn_into_reals();
   }
   append_real(word, line);
+}
+
+bool ValueParser::append_all(std::span<const double> values, bool are_integers) {
+  const Kind kind = list_.type.kind;
+  if (kind == Kind::unsigned_integer || (kind == Kind::integer && !are_integers)) return false;
+  if (kind != Kind::integer) {
+    const auto* const bytes = reinterpret_cast<const char*>(values.data());
+    list_.values.insert(list_.values.end(), bytes, bytes + values.size_bytes());
+    return true;
+  }
+  Index next = std::ssize(list_.values) / list_.type.bytes;
+  list_.values.resize(list_.values.size() + values.size_bytes());
+  for (const double value : values) {
+    has_negative_ = has_negative_ || value < 0;
+    list_.set_value(next++, static_cast<std::int64_t>(value));
+  }
+  return true;
 }
 
 bool ValueParser::append_integer(std::string_view word, Index line) {

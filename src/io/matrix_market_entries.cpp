@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "io/entry_blocks.hpp"
 #include "io/entry_text.hpp"
 #include "io/matrix_market_header.hpp"
 #include "io/quote.hpp"
@@ -28,7 +29,7 @@ EntryList empty_list(const Header& header) {
   return list;
 }
 
-void append_position(const std::vector<std::string_view>& fields, Index line, EntryList& list,
+void append_position(std::span<const std::string_view> fields, Index line, EntryList& list,
                      const Job& job) {
   for (int mode = 0; mode < list.order(); ++mode) {
     const std::optional<Index> index = parse_index(fields[mode]);
@@ -41,12 +42,29 @@ void append_position(const std::vector<std::string_view>& fields, Index line, En
   }
 }
 
+bool is_within_shape(const PlainEntries& entries, const EntryList& list) {
+  return std::ranges::min(entries.least) >= 1 &&
+         std::ranges::equal(entries.greatest, list.shape, std::less_equal());
+}
+
+void append_positions(const PlainEntries& entries, EntryList& list) {
+  for (int mode = 0; mode < list.order(); ++mode) {
+    for (const Index at : entries.coordinates[mode]) list.coordinates[mode].push_back(at - 1);
+  }
+}
+
 EntryList read_body(const Header& header, LineReader& lines, const Job& job) {
   EntryList list = empty_list(header);
   list.reserve(header.entries, job);
   ValueParser values(list, /*is_declared=*/true, job);
-  for (std::vector<std::string_view> fields; next_fields(lines, '%', fields);) {
-    const Index line = lines.number();
+  const auto take_plain = [&](const PlainEntries& entries, Index /*first_line*/) {
+    const bool fits =
+        list.entries() + entries.size() <= header.entries && is_within_shape(entries, list);
+    if (!fits || !values.append_all(entries.values, entries.has_only_integers)) return false;
+    append_positions(entries, list);
+    return true;
+  };
+  const auto take_fields = [&](std::span<const std::string_view> fields, Index line) {
     if (std::ssize(fields) != header.numbers_per_entry()) {
       job.reject(line, fmt::format("by the banner an entry has {} fields, but this line has {}",
                                    header.numbers_per_entry(), fields.size()));
@@ -57,11 +75,13 @@ EntryList read_body(const Header& header, LineReader& lines, const Job& job) {
     }
     append_position(fields, line, list, job);
     for (Index k = list.order(); k < std::ssize(fields); ++k) values.append(fields[k], line);
-  }
+  };
+  const Index last_line = read_entry_blocks(lines, {list.order(), header.values_per_entry, '%'},
+                                            {take_plain, take_fields}, job);
   if (list.entries() < header.entries) {
-    job.reject(lines.number(), fmt::format("the file ends after {} of the {} entries that line {} "
-                                           "declares; it seems to be cut short",
-                                           list.entries(), header.entries, header.size_line));
+    job.reject(last_line, fmt::format("the file ends after {} of the {} entries that line {} "
+                                      "declares; it seems to be cut short",
+                                      list.entries(), header.entries, header.size_line));
   }
   return list;
 }

@@ -4,10 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <span>
 
+#include "core/parallel.hpp"
 #include "io/contents.hpp"
+#include "io/entry_blocks.hpp"
 #include "io/entry_text.hpp"
 #include "io/quote.hpp"
 #include "yoke/transpose.hpp"
@@ -32,6 +35,10 @@ struct Extremes {
   Index greatest = -1;
   Index greatest_line = 0;
 
+  [[nodiscard]] bool would_note(Index coordinate) const {
+    return coordinate > greatest || (coordinate == 0 && !zero_line);
+  }
+
   void note(Index coordinate, Index line) {
     if (coordinate == 0 && !zero_line) zero_line = line;
     if (coordinate <= greatest) return;
@@ -48,13 +55,14 @@ class Reader {
   EntryList read() && {
     list_.type = {ValueType::Kind::integer, sizeof(std::int64_t)};
     read_opening();
-    for (std::vector<std::string_view> fields; next_fields(lines_, comment_mark, fields);) {
-      add_entry(fields, lines_.number());
-    }
+    const Index last_line = read_entry_blocks(
+        lines_, {.order = list_.order(), .comment = comment_mark},
+        {std::bind_front(&Reader::add_plain, this), std::bind_front(&Reader::add_entry, this)},
+        job_);
     if (declared_entries_ && list_.entries() < *declared_entries_) {
-      job_.reject(lines_.number(), fmt::format("the file ends after {} of the {} entries that its "
-                                               "header declares; it seems to be cut short",
-                                               list_.entries(), *declared_entries_));
+      job_.reject(last_line, fmt::format("the file ends after {} of the {} entries that its "
+                                         "header declares; it seems to be cut short",
+                                         list_.entries(), *declared_entries_));
     }
     if (!hints_.shape.empty()) list_.shape = hints_.shape;
     if (list_.shape.empty()) list_.shape.assign(list_.order(), unknown_length);
@@ -154,6 +162,29 @@ class Reader {
         line, fmt::format("the {} {} is not a whole number from 0 to 2^63 - 1", role, quote(word)));
   }
 
+  void make_room(Index more) {
+    const Index needed = list_.entries() + more;
+    if (needed > static_cast<Index>(list_.coordinates[0].capacity())) {
+      list_.reserve(needed + list_.entries(), job_);
+    }
+  }
+
+  bool add_plain(const PlainEntries& entries, Index first_line) {
+    if (declared_entries_ && list_.entries() + entries.size() > *declared_entries_) return false;
+    make_room(entries.size());
+    if (!values_.append_all(entries.values, entries.has_only_integers)) return false;
+    for (int mode = 0; mode < list_.order(); ++mode) {
+      const std::vector<Index>& more = entries.coordinates[mode];
+      for (const Index extreme : {entries.least[mode], entries.greatest[mode]}) {
+        if (!extremes_[mode].would_note(extreme)) continue;
+        extremes_[mode].note(extreme,
+                             first_line + (std::ranges::find(more, extreme) - more.begin()));
+      }
+      list_.coordinates[mode].insert(list_.coordinates[mode].end(), more.begin(), more.end());
+    }
+    return true;
+  }
+
   void add_entry(std::span<const std::string_view> fields, Index line) {
     if (std::ssize(fields) != list_.order() + 1) {
       job_.reject(line, fmt::format("an entry of this tensor of order {} has {} fields, but this "
@@ -164,9 +195,7 @@ class Reader {
       job_.reject(line, fmt::format("there are more entries than the {} that the header declares",
                                     *declared_entries_));
     }
-    if (list_.coordinates[0].size() == list_.coordinates[0].capacity()) {
-      list_.reserve(2 * list_.entries() + 1, job_);
-    }
+    make_room(1);
     for (int mode = 0; mode < list_.order(); ++mode) {
       const Index coordinate = index(fields[mode], "coordinate", line);
       extremes_[mode].note(coordinate, line);
@@ -184,7 +213,7 @@ class Reader {
   /// One zero makes the whole file 0-based: a mode without one may just have an empty first slice.
   std::vector<Index> guess_bases() {
     std::vector<Index> by_mode;
-    Index first_line = lines_.number();
+    Index first_line = std::numeric_limits<Index>::max();
     for (const Extremes& extremes : extremes_) {
       by_mode.push_back(extremes.zero_line ? 0 : 1);
       first_line = std::min(first_line, extremes.zero_line.value_or(first_line));
@@ -216,7 +245,8 @@ class Reader {
                               extremes.greatest, mode, limit, base));
     }
     if (length == unknown_length) length = last + 1;
-    for (Index& coordinate : list_.coordinates[mode]) coordinate -= base;
+    for_each_index(list_.entries(), job_.threads(),
+                   [base, at = list_.coordinates[mode].data()](Index k) { at[k] -= base; });
   }
 
   LineReader lines_;

@@ -93,6 +93,48 @@ TEST_F(Tns, RefusesWithTheLine) {
   }
 }
 
+/// Enough for several blocks of text.
+std::string repeated(std::string_view line) {
+  std::string text;
+  for (int k = 0; k < 200'000; ++k) text += line;
+  return text;
+}
+
+TEST_F(Tns, KnowsItsLinesAndTypeAcrossBlocks) {
+  options.threads = 3;
+  const std::string plain = repeated("2 3 -7\r\n");
+  const io::EntryList list = read(plain + "# a remark\n\n9 1 0.5\n" + plain).list;
+  EXPECT_THAT(list.shape, ElementsAre(9, 3));
+  ASSERT_EQ(list.entries(), 400'001);
+  EXPECT_EQ(list.coordinates[0][200'000], 8);
+  for (const Index k : {100'000, 400'000}) EXPECT_EQ(list.value<double>(k), -7);
+  EXPECT_EQ(read(plain).list.value<Index>(100'000), -7);
+
+  read(plain + "1 0 1\n" + plain);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("line 200001 has a zero")));
+  for (const auto& [line, message] :
+       Pairs{{"1 4 1\n", "the coordinate 4 is past the shape"},
+             {"1 -1 1\n", "the coordinate"},
+             {"1 1-1\n", "an entry of this tensor of order 2 has 3"},
+             {"1 1 1 1\n", "an entry of this tensor"},
+             {"1 1 9223372036854775809\n", "the values are not all"}}) {
+    EXPECT_THAT(refusal((plain + line).append(plain), {.shape = {2, 3}}),
+                HasSubstr("line 200001: " + message));
+  }
+}
+
+TEST_F(MatrixMarketEntries, KnowTheirLinesAcrossBlocks) {
+  options.threads = 3;
+  const std::string plain = repeated("2 3 1.5 -2\n");
+  const std::string opening = mtx("complex general\n2 3 400000\n") + plain;
+  const io::EntryList list = read(opening + plain).list;
+  EXPECT_THAT(list.coordinates, ElementsAre(Indices(400'000, 1), Indices(400'000, 2)));
+  EXPECT_EQ(list.value<double>(799'999), -2);
+  EXPECT_THAT(refusal(opening + "3 1 0 0\n" + plain), HasSubstr("line 200003: the row index"));
+  EXPECT_THAT(refusal(opening + plain + plain), HasSubstr("line 400003: there are more entries"));
+  EXPECT_THAT(refusal(opening), HasSubstr("line 200002: the file ends after 200000"));
+}
+
 TEST_F(Tns, BudgetsItsMemory) {
   options.memory_limit = 50;
   EXPECT_THROW(read("1 1 1\n1 1 1\n1 1 1\n"), MemoryError);
