@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/pages.hpp"
 #include "core/parallel.hpp"
 
 namespace yoke::transpose {
@@ -18,6 +19,13 @@ Bounds bounds_of(IndexArray indices, Range entries) {
     }
     return Bounds{least, greatest};
   });
+}
+
+void prepare_output(std::span<const IndexOutput> indices, const MovedValues& values,
+                    Index entries) {
+  for (const IndexOutput array : indices)
+    advise_huge_pages(array.data(), entries * index_bytes(array));
+  advise_huge_pages(values.to, entries * static_cast<Index>(values.bytes));
 }
 
 void conjugate_output(const MovedValues& values, Index entries, int threads) {

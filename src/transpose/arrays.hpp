@@ -7,13 +7,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 
 #include "core/arithmetic.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::transpose {
 
-/// Hears, between passes and on the caller's thread, what fraction is done. It may throw.
+/// Hears, on the caller's thread, what fraction is done. It may throw.
 using Poll = std::function<void(double)>;
 
 template <class Indices>
@@ -101,6 +102,10 @@ void gather_values(const MovedValues& values, Range targets, SourceOf source_of)
     for (Index k = targets.begin; k < targets.end; ++k) move_value(from, source_of(k), to, k);
   });
 }
+
+/// Asks for huge pages for an output that is about to be written whole. One that is fresh from
+/// `malloc` would otherwise take longer to touch than to fill.
+void prepare_output(std::span<const IndexOutput> indices, const MovedValues& values, Index entries);
 
 /// Conjugates the output in place, if `values` asks for that.
 void conjugate_output(const MovedValues& values, Index entries, int threads);

@@ -67,16 +67,25 @@ std::vector<int> input_order(const CoordinatePattern& pattern, std::span<const i
 
 }  // namespace
 
-Range modes_to_sort(const CoordinatePattern& pattern, std::span<const int> modes, int threads) {
+std::vector<Range> runs_to_sort(const CoordinatePattern& pattern, std::span<const int> modes,
+                                int threads) {
   if (pattern.entries < 2) return {};
   std::vector<int> order = input_order(pattern, modes, threads);
-  const Index first = std::ranges::mismatch(order, modes).in1 - order.begin();
-  // Entries that agree in the modes before `end` keep the input's order, less those modes.
-  Index end = 0;
-  for (; end < first || !std::ranges::equal(order, modes.subspan(end)); ++end) {
-    std::erase(order, modes[end]);
+  std::vector<Range> runs;
+  // Entries that agree in the modes before k keep the input's order, less those modes.
+  for (Index k = 0; k < std::ssize(modes); ++k) {
+    if (order.empty() || order.front() != modes[k]) {
+      if (runs.empty() || runs.back().end < k) runs.push_back({k, k});
+      ++runs.back().end;
+    }
+    std::erase(order, modes[k]);
   }
-  return {first, end};
+  return runs;
+}
+
+Range modes_to_sort(const CoordinatePattern& pattern, std::span<const int> modes, int threads) {
+  const std::vector<Range> runs = runs_to_sort(pattern, modes, threads);
+  return runs.empty() ? Range{} : Range{runs.front().begin, runs.back().end};
 }
 
 }  // namespace yoke::transpose

@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "transpose/meter.hpp"
 #include "transpose/part_counters.hpp"
 
 namespace yoke::transpose {
@@ -63,12 +64,15 @@ template <class In, class Out, class Value, class TargetOf>
 
 /// Writes the line and the value of each entry of a part at `target_of(index)`.
 template <class TargetOf>
-void scatter_part(const Job& job, Index part, TargetOf target_of) {
+void scatter_part(const Job& job, Index part, Meter& meter, TargetOf target_of) {
   const Range entries = even_part(job.entries, job.threads, part);
   with_indices(job.pattern.indices, [&](const auto* indices) {
     with_indices(job.output.indices, [&](auto* lines) {
       with_values(job.values, [&](const auto* from, auto* to) {
-        scatter(job.pattern, entries, indices, lines, from, to, target_of);
+        meter.in_pieces(entries, [&](Range piece) {
+          scatter(job.pattern, piece, indices, lines, from, to, target_of);
+          meter.advance(piece.size());
+        });
       });
     });
   });
@@ -106,10 +110,10 @@ void transpose_directly(const Job& job, const Poll& poll) {
   for_each_task(runs, job.threads, [&](Index k, int) {
     counters.counts_to_places(run(k), firsts[k], job.output.starts);
   });
-  poll(0.4);
 
+  Meter meter(poll, 0.4, job.entries);
   for_each_task(job.threads, job.threads, [&](Index part, int) {
-    scatter_part(job, part,
+    scatter_part(job, part, meter,
                  [next = counters.counters(part), first = counters.keys(part).begin](Index index) {
                    return next[index - first]++;
                  });
@@ -140,13 +144,14 @@ class BlockedTransposition {
   void run(const Poll& poll) {
     const PartCounters counters(job_.pattern.indices, job_.entries, job_.bounds, shift_);
     form_blocks(counters);
-    poll(0.1);
-    partition(counters);
-    poll(0.6);
+    Meter meter(poll, 0.1, 2 * job_.entries);
+    partition(counters, meter);
     std::vector<Workspace> workspaces(job_.threads);
     std::ranges::sort(blocks_, std::greater(), [](const Block& b) { return b.entries.size(); });
-    for_each_task(std::ssize(blocks_), job_.threads,
-                  [&](Index k, int thread) { sort_block(blocks_[k], workspaces[thread]); });
+    for_each_task(std::ssize(blocks_), job_.threads, [&](Index k, int thread) {
+      sort_block(blocks_[k], workspaces[thread]);
+      meter.advance(blocks_[k].entries.size());
+    });
   }
 
  private:
@@ -180,7 +185,7 @@ class BlockedTransposition {
     }
   }
 
-  void partition(const PartCounters& counters) {
+  void partition(const PartCounters& counters, Meter& meter) {
     std::vector<std::vector<Index>> places(job_.threads, std::vector<Index>(blocks_.size()));
     for (Index block = 0; block < std::ssize(blocks_); ++block) {
       Index place = blocks_[block].entries.begin;
@@ -190,7 +195,7 @@ class BlockedTransposition {
       }
     }
     for_each_task(job_.threads, job_.threads, [&](Index part, int) {
-      scatter_part(job_, part,
+      scatter_part(job_, part, meter,
                    [next = places[part].data(), block_of = block_of_.data(), shift = shift_,
                     low_bits = low_bits_.data()](Index index) {
                      const Index target = next[block_of[index >> shift]]++;
@@ -288,6 +293,7 @@ double MatrixTransposer::scratch_bytes(Index entry_bytes) const {
 void MatrixTransposer::run(const CompressedOutput& output, const MovedValues& values,
                            const Poll& poll) const {
   const Job job{pattern_, output, values, entries_, threads_, bounds_};
+  prepare_output({&output.indices, 1}, values, entries_);
   if (goes_directly()) {
     transpose_directly(job, poll);
   } else {

@@ -23,16 +23,25 @@ using Counters = std::array<Index, 1 << widest_digit>;
 struct Run {
   std::span<Record> records;
   std::span<Record> other;
+  Meter* meter;
   bool is_home = true;
 
   [[nodiscard]] Index size() const { return std::ssize(records); }
-  [[nodiscard]] Run moved() const { return {other, records, !is_home}; }
+  [[nodiscard]] Run moved() const { return {other, records, meter, !is_home}; }
   [[nodiscard]] Run part(Range range) const {
     return {records.subspan(range.begin, range.size()), other.subspan(range.begin, range.size()),
-            is_home};
+            meter, is_home};
   }
   void go_home() const {
     if (!is_home) std::ranges::copy(records, other.begin());
+    meter->advance(size());
+  }
+
+  template <class Visit>
+  void for_each_record(Visit visit) const {
+    meter->in_pieces({0, size()}, [first = records.data(), visit](Range piece) {
+      for (Index k = piece.begin; k < piece.end; ++k) visit(first[k]);
+    });
   }
 };
 
@@ -50,26 +59,26 @@ Bits highest_digit(Bits bits, Index size) {
   return {bits.high - digit_width(bits, passes_for(bits, size)), bits.high};
 }
 
-void count_digits(std::span<const Record> records, Bits digit, Counters& counts) {
+void count_digits(Run run, Bits digit, Counters& counts) {
   std::fill_n(counts.begin(), 1 << digit.count(), 0);
-  for (const Record& record : records) ++counts[digit.of(record.key)];
+  run.for_each_record([&counts, digit](const Record& record) { ++counts[digit.of(record.key)]; });
 }
 
-void scatter(std::span<const Record> records, Bits digit, Counters& next, std::span<Record> to) {
+void scatter(Run run, Bits digit, Counters& next, std::span<Record> to) {
   constexpr Index ahead = 4;  // a cache line
-  for (const Record& record : records) {
+  run.for_each_record([&next, digit, to](const Record& record) {
     const Index target = next[digit.of(record.key)]++;
     __builtin_prefetch(&to[std::min(target + ahead, std::ssize(to) - 1)], 1);
     to[target] = record;
-  }
+  });
 }
 
 /// Returns the sorted run, and in `ends` where each digit's records end.
 Run sort_by_digit(Run run, Bits digit, Counters& ends) {
-  count_digits(run.records, digit, ends);
+  count_digits(run, digit, ends);
   Index start = 0;
   for (Index& end : std::span(ends).first(1 << digit.count())) start += std::exchange(end, start);
-  scatter(run.records, digit, ends, run.other);
+  scatter(run, digit, ends, run.other);
   return run.moved();
 }
 
@@ -83,6 +92,7 @@ void insertion_sort(Run run, int low) {
     }
     home[place] = record;
   }
+  run.meter->advance(run.size());
 }
 
 void sort_from_lowest_digit(Run run, Bits bits, Counters& counters) {
@@ -113,7 +123,7 @@ void sort_alone(Run run, Bits bits) {
 /// Moves the run, and returns where each digit's records are.
 std::vector<Range> sort_by_digit_together(Run run, Bits digit, int threads) {
   std::vector<Counters> next(threads);
-  const auto own = [&](Index k) { return run.part(even_part(run.size(), threads, k)).records; };
+  const auto own = [&](Index k) { return run.part(even_part(run.size(), threads, k)); };
   for_each_task(threads, threads, [&](Index k, int) { count_digits(own(k), digit, next[k]); });
   std::vector<Range> buckets(Index{1} << digit.count());
   for (Index value = 0, start = 0; value < std::ssize(buckets); ++value) {
@@ -161,9 +171,10 @@ Index end_of_ties(std::span<const Record> records, Index first, int high) {
 
 }  // namespace
 
-void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads) {
+void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
+                Meter& meter) {
   if (bits.count() == 0) return;
-  const Run all{records, spare};
+  const Run all{records, spare, &meter};
   threads = threads_for(all.size(), threads);
   const Index parts = parts_for(threads);
   std::vector<Index> cuts(parts + 1);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/arithmetic.hpp"
+#include "transpose/meter.hpp"
 
 namespace yoke::transpose {
 
@@ -26,7 +27,9 @@ struct Bits {
 };
 
 /// Sorts stably by the keys from bit `bits.low` upwards, given that the records are already in the
-/// order of the bits from `bits.high` upwards. `spare` is scratch of the same size.
-void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads);
+/// order of the bits from `bits.high` upwards. `spare` is scratch of the same size. `meter`
+/// advances by one for each record.
+void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
+                Meter& meter);
 
 }  // namespace yoke::transpose

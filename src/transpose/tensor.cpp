@@ -16,6 +16,8 @@
 namespace yoke::transpose {
 namespace {
 
+constexpr double share_of_survey = 0.1;
+
 /// An output mode, and its place in a word.
 struct Field {
   Index mode;
@@ -56,10 +58,13 @@ Bits bits_of(const Word& word, Range modes) {
 
 /// Calls `body(range)` for batches that stay in cache while one array after another is handled.
 template <class Body>
-void for_each_batch(Index entries, int threads, Body body) {
+void for_each_batch(Index entries, int threads, Meter& meter, Body body) {
   constexpr Index batch = 1024;
   for_each_range(entries, threads, [&](Range own) {
-    for (Index k = own.begin; k < own.end; k += batch) body(Range{k, std::min(k + batch, own.end)});
+    for (Index k = own.begin; k < own.end; k += batch) {
+      body(Range{k, std::min(k + batch, own.end)});
+      meter.advance(batch);
+    }
   });
 }
 
@@ -76,27 +81,30 @@ void gather_mode(const Field& field, Range targets, SourceOf source_of) {
 /// and the value are fetched. If there is one word and the value fits, the payload is the value.
 class PackedEntries {
  public:
-  PackedEntries(std::span<const Word> words, const MovedValues& values, Index entries, int threads)
+  PackedEntries(std::span<const Word> words, const MovedValues& values, Index entries, int threads,
+                Meter& meter)
       : words_(words),
         values_(values),
         carries_values_(words.size() == 1 && values.bytes <= sizeof(Record::payload)),
         threads_(threads),
+        meter_(meter),
         records_(entries),
         spare_(entries) {}
 
-  void sort_by(const Word& word, Bits bits) {
-    for_each_batch(std::ssize(records_), threads_, [&](Range batch) {
+  void sort_by(const Word& word, std::span<const Range> runs) {
+    for_each_batch(std::ssize(records_), threads_, meter_, [&](Range batch) {
       if (has_moved_) return pack(word, batch, source_of());
       pack_payloads(batch);
       pack(word, batch, std::identity());
     });
-    radix_sort(records_, spare_, bits, threads_);
+    for (const Range modes : runs)
+      radix_sort(records_, spare_, bits_of(word, modes), threads_, meter_);
     has_moved_ = true;
   }
 
   /// The latest sort must have been by the first word.
   void write() const {
-    for_each_batch(std::ssize(records_), threads_, [&](Range batch) {
+    for_each_batch(std::ssize(records_), threads_, meter_, [&](Range batch) {
       for (const Field& field : words_.front()) unpack(field, batch);
       if (carries_values_) return unpack_values(batch);
       for (const Word& word : words_.subspan(1)) {
@@ -164,13 +172,15 @@ class PackedEntries {
   bool carries_values_;
   bool has_moved_ = false;
   int threads_;
+  Meter& meter_;
   Array<Record> records_;
   Array<Record> spare_;
 };
 
 void copy_entries(std::span<const Word> words, const MovedValues& values, Index entries,
-                  int threads) {
-  for_each_range(entries, threads, [&](Range range) {
+                  int threads, const Poll& poll) {
+  Meter meter(poll, share_of_survey, entries);
+  for_each_batch(entries, threads, meter, [&](Range range) {
     for (const Word& word : words) {
       for (const Field& field : word) gather_mode(field, range, std::identity());
     }
@@ -184,20 +194,20 @@ void permute_modes(const CoordinatePattern& pattern, std::span<const int> modes,
                    std::span<const IndexOutput> output, const MovedValues& values, int threads,
                    const Poll& poll) {
   if (pattern.entries == 0) return;
+  prepare_output(output, values, pattern.entries);
   const std::vector<Word> words = lay_out(pattern, modes, output);
-  Range unsorted = modes_to_sort(pattern, modes, threads);
-  poll(0.1);
-  if (unsorted.empty()) return copy_entries(words, values, pattern.entries, threads);
+  std::vector<Range> runs = runs_to_sort(pattern, modes, threads);
+  poll(share_of_survey);
+  if (runs.empty()) return copy_entries(words, values, pattern.entries, threads, poll);
 
   const Index rounds = std::ranges::count_if(
-      words, [&](const Word& word) { return word.front().mode < unsorted.end; });
-  if (rounds > 1) unsorted.begin = 0;  // A sort by a later word undoes the order of the first.
-  PackedEntries entries(words, values, pattern.entries, threads);
-  for (Index round = 1; round <= rounds; ++round) {
-    const Word& word = words[rounds - round];
-    entries.sort_by(word, bits_of(word, unsorted));
-    poll(0.1 + 0.7 * static_cast<double>(round) / static_cast<double>(rounds));
-  }
+      words, [&](const Word& word) { return word.front().mode < runs.back().end; });
+  // A sort by a later word undoes the order of the first.
+  if (rounds > 1) runs = {{0, runs.back().end}};
+  // Each round packs and sorts, and then all is written.
+  Meter meter(poll, share_of_survey, pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
+  PackedEntries entries(words, values, pattern.entries, threads, meter);
+  for (Index word = rounds - 1; word >= 0; --word) entries.sort_by(words[word], runs);
   entries.write();
 }
 

@@ -102,13 +102,41 @@ TEST(TransposeTensor, SortsOnlyTheModesThatNeedIt) {
   coordinates.reserve(a.coordinates.size());
   for (const Indices& mode : a.coordinates) coordinates.emplace_back(mode.data());
   const auto to_sort = [&](const std::vector<int>& modes) {
-    const Range range = transpose::modes_to_sort({a.shape, a.count(), coordinates}, modes, 1);
-    return std::vector(modes.begin() + range.begin, modes.begin() + range.end);
+    std::vector<int> sorted;
+    for (const Range run : transpose::runs_to_sort({a.shape, a.count(), coordinates}, modes, 1)) {
+      sorted.insert(sorted.end(), modes.begin() + run.begin, modes.begin() + run.end);
+    }
+    return sorted;
   };
   EXPECT_THAT(to_sort({3, 0, 1, 2}), ElementsAre());
   EXPECT_THAT(to_sort({2, 3, 0, 1}), ElementsAre(2));
   EXPECT_THAT(to_sort({3, 2, 0, 1}), ElementsAre(2));
   EXPECT_THAT(to_sort({2, 1, 0, 3}), ElementsAre(2, 1, 0));
+  EXPECT_THAT(to_sort({0, 3, 2, 1}), ElementsAre(0, 2));
+}
+
+TEST(TransposeTensor, SkipsASortedModeBetweenTwoOthers) {
+  expect_tensor(stably_sorted(random_entries({5, 4, 300, 700}, many, 8, 6), {0, 1, 2, 3}),
+                {1, 0, 3, 2});
+}
+
+TEST(TransposeTensor, ReportsRisingProgressAndStopsWithinTheSort) {
+  const Entries a = random_entries({trillion}, 10 * many, 0);
+  Indices sorted(a.count());
+  for (const int threads : {1, 2}) {
+    std::vector<double> fractions;
+    const auto stop_halfway = [&](const Progress& progress) {
+      fractions.push_back(progress.fraction);
+      return progress.fraction < 0.5;
+    };
+    Context context({.device = "cpu", .threads = threads, .progress = stop_halfway});
+    const std::array<IndexArray, 1> from{a.coordinates[0].data()};
+    const std::array<IndexOutput, 1> to{sorted.data()};
+    EXPECT_THROW(transpose_tensor(context, {a.shape, a.count(), from}, std::array{0}, to),
+                 Cancelled);
+    EXPECT_TRUE(std::ranges::is_sorted(fractions));
+    EXPECT_GT(fractions.size(), 3U);
+  }
 }
 
 /// The matrix [. a b; c . .], by rows.
