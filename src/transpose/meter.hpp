@@ -20,7 +20,8 @@ class Meter {
   /// Counts work that is done. It is cheap enough to be told of a single entry.
   void advance(Index units) {
     thread_local Index untold = 0;
-    if ((untold += units) < stride) return;
+    untold += units;
+    if (untold < stride) return;
     done_ += std::exchange(untold, 0);
     tick();
   }

@@ -13,7 +13,6 @@
 namespace yoke::transpose {
 namespace {
 
-constexpr int widest_digit = 10;
 constexpr Index most_for_insertion = 24;
 constexpr Index most_in_cache = 1 << 16;
 

@@ -8,6 +8,9 @@
 
 namespace yoke::transpose {
 
+/// The most bits that one pass sorts by.
+inline constexpr int widest_digit = 10;
+
 struct Record {
   std::uint64_t key;
   std::uint64_t payload;

@@ -56,6 +56,26 @@ Bits bits_of(const Word& word, Range modes) {
   return bits;
 }
 
+/// Skipping the modes between two runs takes a second sort, within the ties that the first leaves.
+/// Runs are joined unless that saves a pass, and the ties are long enough to be sorted by passes.
+std::vector<Range> join_runs(const Word& word, std::span<const Range> runs, Index entries) {
+  constexpr Index long_tie = 32;
+  const auto passes = [&](Range modes) {
+    return ceil_div(bits_of(word, modes).count(), widest_digit);
+  };
+  std::vector<Range> joined{runs.front()};
+  for (const Range run : runs.subspan(1)) {
+    const Range both{joined.back().begin, run.end};
+    const bool has_long_ties = entries >> bits_of(word, {0, run.begin}).count() >= long_tie;
+    if (has_long_ties && passes(joined.back()) + passes(run) < passes(both)) {
+      joined.push_back(run);
+    } else {
+      joined.back() = both;
+    }
+  }
+  return joined;
+}
+
 /// Calls `body(range)` for batches that stay in cache while one array after another is handled.
 template <class Body>
 void for_each_batch(Index entries, int threads, Meter& meter, Body body) {
@@ -203,7 +223,8 @@ void permute_modes(const CoordinatePattern& pattern, std::span<const int> modes,
   const Index rounds = std::ranges::count_if(
       words, [&](const Word& word) { return word.front().mode < runs.back().end; });
   // A sort by a later word undoes the order of the first.
-  if (rounds > 1) runs = {{0, runs.back().end}};
+  runs = rounds > 1 ? std::vector{Range{0, runs.back().end}}
+                    : join_runs(words[0], runs, pattern.entries);
   // Each round packs and sorts, and then all is written.
   Meter meter(poll, share_of_survey, pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
   PackedEntries entries(words, values, pattern.entries, threads, meter);

@@ -116,7 +116,7 @@ TEST(TransposeTensor, SortsOnlyTheModesThatNeedIt) {
 }
 
 TEST(TransposeTensor, SkipsASortedModeBetweenTwoOthers) {
-  expect_tensor(stably_sorted(random_entries({5, 4, 300, 700}, many, 8, 6), {0, 1, 2, 3}),
+  expect_tensor(stably_sorted(random_entries({1000, 4, 9, 400}, many, 8, 6), {0, 1, 2, 3}),
                 {1, 0, 3, 2});
 }
 
