@@ -9,6 +9,12 @@ endif()
 # read/compare.py runs this beside SciPy.
 yoke_add_program(time-read read/main.cpp USES yoke_io)
 
+if(YOKE_HAS_CUDA AND TARGET CUDA::cusparse)
+  yoke_add_program(compare-transpose-gpu transpose/gpu.cpp transpose/gpu_kernels.cu
+    USES yoke yoke_io CUDA::cusparse CUDA::cudart)
+endif()
+yoke_add_program(compare-transpose-placement transpose/placement.cpp USES yoke yoke_io)
+
 # transpose/compare.py runs these beside SciPy.
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)

@@ -37,6 +37,9 @@ class Invocation {
   /// Whether the device asked for is "all", which then counts as "auto". Call before `context`.
   bool take_all_devices();
 
+  /// Call before `context`.
+  void set_gpu_share(double share) { options_.context.gpu_share = share; }
+
   Context& library_context();
   ContextState& context() { return library_context().state(); }
   ProgressDisplay& progress() { return progress_; }

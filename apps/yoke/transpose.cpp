@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 #include "check/transposition.hpp"
@@ -90,6 +91,15 @@ void run_phase(Invocation& invocation, const char* name, io::Job& job, Work work
   invocation.add_seconds(name, clock.seconds());
 }
 
+double parse_share(const std::string& text) {
+  double share = -1;
+  const char* const last = text.data() + text.size();
+  if (std::from_chars(text.data(), last, share).ptr == last && share >= 0 && share <= 1)
+    return share;
+  throw InputError(
+      fmt::format("--split is {}; it must be a number from 0 to 1, such as 0.5", io::quote(text)));
+}
+
 class TransposeCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -108,6 +118,8 @@ class TransposeCommand final : public Command {
         "What a .tns counts from, or a list for its modes (default: 1, unless it has a 0)");
     options.text("--shape", "AxBxC", shape_,
                  "The shape of a .tns (default: its header's, or its greatest coordinates)");
+    options.text("--split", "SHARE", split_,
+                 "The GPU's share of the entries, from 0 to 1; the CPU sorts the rest meanwhile");
   }
 
   void run(Invocation& invocation) override {
@@ -118,6 +130,7 @@ class TransposeCommand final : public Command {
     const std::optional<io::EntryFormat> format = io::entry_format(output->name());
     const std::vector<Index> given_modes = parse_list("--modes", modes_, ',', "2,0,1");
     const io::TnsHints hints = checked_hints();
+    if (split_) invocation.set_gpu_share(parse_share(*split_));
     Context& context = invocation.library_context();
     const io::ReadOptions options = invocation.file_options();
 
@@ -193,6 +206,7 @@ class TransposeCommand final : public Command {
   std::optional<std::string> modes_;
   std::optional<std::string> base_;
   std::optional<std::string> shape_;
+  std::optional<std::string> split_;
   bool conjugate_ = false;
 };
 

@@ -8,8 +8,8 @@
 #include <cudss.h>
 #include <dlfcn.h>
 
+#include "../gpu.hpp"
 #include "core/units.hpp"
-#include "device/buffer.hpp"
 #include "device/context_state.hpp"
 #include "device/cuda/status.hpp"
 #include "standard_set.hpp"
@@ -21,28 +21,6 @@ void require(cudssStatus_t status) {
   if (status == CUDSS_STATUS_SUCCESS) return;
   throw DeviceError(fmt::format("cuDSS failed with status {}", static_cast<int>(status)));
 }
-
-template <class T>
-class OnGpu {
- public:
-  OnGpu(device::Device& gpu, const std::vector<T>& host)
-      : size_(host.size()), buffer_(gpu, std::ssize(host)) {
-    cuda::check(cudaMemcpy(data(), host.data(), size_ * sizeof(T), cudaMemcpyDefault), "upload");
-    cuda::check(cudaDeviceSynchronize(), "upload");
-  }
-
-  [[nodiscard]] T* data() const { return buffer_.data(); }
-
-  [[nodiscard]] std::vector<T> download() const {
-    std::vector<T> host(size_);
-    cuda::check(cudaMemcpy(host.data(), data(), size_ * sizeof(T), cudaMemcpyDefault), "download");
-    return host;
-  }
-
- private:
-  std::size_t size_;
-  device::Buffer<T> buffer_;
-};
 
 struct System {
   System(device::Device& gpu, const Problem& host)

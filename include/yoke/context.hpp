@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,9 @@ struct ContextOptions {
   /// The `cudaStream_t` that produces the caller's device arrays; null is CUDA's default stream.
   /// Work on device arrays starts after all that is already on this stream.
   void* stream = nullptr;
+  /// For work that the CPU and a GPU can do together, which is the transposition of host arrays:
+  /// the GPU's share, from 0 to 1. By default "auto" sets it from the rates that it measures.
+  std::optional<double> gpu_share;
 };
 
 /// One line of the ledger: all the calls of one kind on one device.
@@ -80,6 +84,7 @@ class YOKE_API Context {
   [[nodiscard]] ContextState& state() const { return *state_; }
 
  private:
+  friend class ContextState;
   std::shared_ptr<ContextState> state_;
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
 // Sparse transposition. Every result is sorted and stable: entries with equal coordinates are kept,
-// in the order in which they came. Inputs may be unsorted, and may not overlap the outputs. All
-// arrays are on the host. A malformed input throws `InputError`, and leaves the outputs as they
-// were.
+// in the order in which they came, and it is the same on every device. Inputs may be unsorted, and
+// may not overlap the outputs. A pattern's `memory` says where its indices, the values and the
+// outputs are; shapes, modes and lists of arrays are always on the host. A malformed input throws
+// `InputError`, and leaves the outputs as they were.
 
 #include <complex>
 #include <cstddef>
@@ -61,6 +62,7 @@ struct CompressedPattern {
   std::int64_t length = 0;
   IndexArray starts;
   IndexArray indices;
+  Memory memory = Memory::host;
 };
 
 /// Room for `length` + 1 starts, and an index for each entry.
@@ -74,6 +76,7 @@ struct CoordinatePattern {
   std::span<const std::int64_t> shape;
   std::int64_t entries = 0;
   std::span<const IndexArray> coordinates;  ///< an array for each mode
+  Memory memory = Memory::host;
 };
 
 /// A tensor in compressed sparse fibers (CSF): a tree with a level for each mode. Node k of a level
@@ -85,6 +88,7 @@ struct FiberPattern {
   std::span<const std::int64_t> nodes;  ///< how many each level has
   std::span<const IndexArray> starts;   ///< an array for each level but the last
   std::span<const IndexArray> indices;  ///< an array for each level
+  Memory memory = Memory::host;
 };
 
 /// Room for a tree. The last level has a node for each entry. Another has no more than that, nor
@@ -123,6 +127,7 @@ class YOKE_API TransposePlan {
   TransposePlan(Context& context, const FiberPattern& pattern, std::span<const int> modes,
                 const FiberOutput& output);
 
+  /// The values are in the memory that the pattern was in.
   void apply(const MovedValues& values) const;
 
  private:

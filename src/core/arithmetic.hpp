@@ -46,4 +46,17 @@ constexpr Range even_part(Index count, Index parts, Index part, Index grain = 1)
   return {cut(part), cut(part + 1)};
 }
 
+/// The first k below `count` that is not `is_before(k)`, or else `count`.
+template <class IsBefore>
+constexpr Index first_not(Index count, IsBefore is_before) {
+  Index low = 0;
+  while (count > 0) {
+    const Index half = count / 2;
+    const bool is_later = is_before(low + half);
+    low += is_later ? half + 1 : 0;
+    count = is_later ? count - half - 1 : half;
+  }
+  return low;
+}
+
 }  // namespace yoke

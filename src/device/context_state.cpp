@@ -39,6 +39,14 @@ ContextState::ContextState(ContextOptions options, device::Backend& gpus)
     throw InputError(fmt::format("the number of threads is {}; it must be from 1 to {}",
                                  options_.threads, most_threads));
   }
+  const double share = options_.gpu_share.value_or(0);
+  if (!(share >= 0 && share <= 1)) {
+    throw InputError(
+        fmt::format("the GPU's share of the work is {}; it must be from 0 to 1", share));
+  }
+  if (share > 0 && request_.backend == "cpu") {
+    throw InputError("the GPU is given a share of the work, but the device is the CPU");
+  }
 }
 
 Device& ContextState::place(device::Workload work) {
@@ -82,6 +90,11 @@ Device& ContextState::place_with(const void* device_array) {
   return choose(device, "the data is in its memory");
 }
 
+void ContextState::require_on(const Device& gpu, const void* device_array) {
+  if (gpu_backend_.device_holding(device_array) == gpu.info().index) return;
+  throw InputError(fmt::format("one array is on {}, but another is not", gpu.info().id()));
+}
+
 Device& ContextState::use(const device::DeviceInfo& device, std::string reason) {
   return choose(device.is_host() ? host() : gpu(device.index), std::move(reason));
 }
@@ -121,6 +134,7 @@ Device& ContextState::host() {
 }
 
 double ContextState::budget(Device& device) const {
+  device.drop_workspace();
   return std::min(device.available_bytes(), memory_limit());
 }
 
@@ -131,6 +145,13 @@ void ContextState::require_memory(Device& device, double bytes, std::string_view
   throw MemoryError(fmt::format(
       "{} needs {} on {}, but {} {}", purpose, format_bytes(bytes), device.info().id(),
       allowed == memory_limit() ? "the limit is" : "there is only", format_bytes(allowed)));
+}
+
+std::byte* ContextState::workspace(Device& device, Index bytes, std::string_view purpose) const {
+  if (std::cmp_greater(bytes, device.workspace_bytes())) {
+    require_memory(device, static_cast<double>(bytes), purpose);
+  }
+  return device.workspace(bytes);
 }
 
 void ContextState::require_host_memory(double bytes, std::string_view purpose) {

@@ -20,6 +20,13 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
  public:
   explicit ContextState(ContextOptions options, device::Backend& gpus = device::cuda_backend());
 
+  /// A `Context` that shares this state, which a `shared_ptr` must own.
+  Context handle() {
+    Context context({.device = "cpu"});
+    context.state_ = shared_from_this();
+    return context;
+  }
+
   /// The device that was asked for or, under `auto`, the one that suits `work`.
   /// Throws `DeviceError` if a device that was named cannot be used.
   device::Device& place(device::Workload work);
@@ -27,6 +34,9 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// The GPU that holds the caller's array, with all its queues ordered after the caller's stream.
   /// Throws `InputError` if there is none, or if another device was asked for.
   device::Device& place_with(const void* device_array);
+
+  /// Throws `InputError` unless that GPU holds a further array of the same call.
+  void require_on(const device::Device& gpu, const void* device_array);
 
   /// A device that the caller has chosen by rules of its own. Throws `DeviceError`.
   device::Device& use(const device::DeviceInfo& device, std::string reason);
@@ -47,6 +57,9 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// The same for host memory that the memory limit does not cover.
   void require_host_memory(double bytes, std::string_view purpose);
 
+  /// `Device::workspace`, within the budget.
+  std::byte* workspace(device::Device& device, Index bytes, std::string_view purpose) const;
+
   /// Tells the caller of `progress`. Throws `Cancelled` if it wants to stop.
   void report(const Progress& progress) const;
 
@@ -61,6 +74,9 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
 
   [[nodiscard]] const device::Request& request() const { return request_; }
   [[nodiscard]] const DeviceChoice& last_device() const { return last_device_; }
+  [[nodiscard]] std::optional<double> gpu_share() const { return options_.gpu_share; }
+  [[nodiscard]] bool has_started_gpu() const { return !gpus_.empty(); }
+  [[nodiscard]] double memory_limit() const;
   Ledger& ledger() { return ledger_; }
   const device::Inventory& gpu_inventory();
 
@@ -74,7 +90,6 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   device::Device& choose(device::Device& device, std::string reason);
   device::Device& gpu(int index);
   void require_gpu_backend();
-  [[nodiscard]] double memory_limit() const;
 
   ContextOptions options_;
   device::Request request_;

@@ -103,6 +103,9 @@ class Queue {
   /// A copy from the host's memory to the device's, with which the host's `threads` may help. No
   /// work that is queued may write its source.
   virtual void upload(const Copy& from_host, int /*threads*/) { copy(from_host); }
+
+  /// The same in the other direction. It may wait for the device, but need not.
+  virtual void download(const Copy& to_host, int /*threads*/) { copy(to_host); }
 };
 
 /// When units come free, they go to the most urgent queue that has work ready.
@@ -144,11 +147,32 @@ class Device {
     return *static_cast<Kernels*>(slot.get());
   }
 
+  /// Scratch that is kept from call to call, for work that takes less time than an allocation. It
+  /// lasts until more is asked for, or until anyone budgets the device's memory.
+  [[nodiscard]] std::byte* workspace(std::size_t bytes) {
+    if (bytes > workspace_bytes_) {
+      drop_workspace();
+      workspace_ = static_cast<std::byte*>(allocate(bytes));
+      workspace_bytes_ = bytes;
+    }
+    return workspace_;
+  }
+  [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
+  void drop_workspace() noexcept {
+    if (workspace_ == nullptr) return;
+    release(std::exchange(workspace_, nullptr), std::exchange(workspace_bytes_, 0));
+  }
+
  protected:
   /// Kernels hold memory of the device, so a derived destructor calls this before all else.
-  void destroy_kernels() noexcept { kernels_.clear(); }
+  void destroy_kernels() noexcept {
+    kernels_.clear();
+    drop_workspace();
+  }
 
  private:
+  std::byte* workspace_ = nullptr;
+  std::size_t workspace_bytes_ = 0;
   std::map<std::type_index, std::shared_ptr<void>> kernels_;
 };
 

@@ -1,13 +1,30 @@
 yoke_add_component(transpose
   arrays.cpp
   checks.cpp
+  device_arrays.cpp
   fibers.cpp
+  gpu/fibers.cpp
+  gpu/matrix_schedule.cpp
+  gpu/reference_kernels.cpp
+  gpu/sorter.cpp
+  gpu/tensor_schedule.cpp
+  gpu/trip.cpp
+  host_arrays.cpp
   known_order.cpp
   matrix.cpp
   mirror.cpp
+  placement.cpp
   radix_sort.cpp
+  slabs.cpp
   tensor.cpp
+  together.cpp
   transpose.cpp
   triplets.cpp)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)
+
+if(YOKE_HAS_CUDA)
+  yoke_add_module(transpose-cuda
+    cuda/count.cu cuda/kernels.cpp cuda/map.cu cuda/move.cu cuda/survey.cu
+    USES CUDA::cudart)
+endif()

@@ -35,7 +35,6 @@ void check_range(IndexArray indices, Range entries, Index limit, std::string_vie
 }
 
 void check_starts(IndexArray starts, Index lines, int threads) {
-  check_present(starts.data(), 1, "starts");
   if (index_at(starts, 0) != 0) {
     throw InputError(fmt::format("the starts must begin with 0, not {}", index_at(starts, 0)));
   }
@@ -87,10 +86,19 @@ void check_level_count(const Tree& tree, std::size_t order, std::string_view nam
       name, order, tree.nodes.size(), tree.indices.size(), tree.starts.size()));
 }
 
+template <class Check>
+void for_each_level(const FiberPattern& pattern, Check check) {
+  for (std::size_t level = 0; level < pattern.shape.size(); ++level) {
+    try {
+      check(level);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("level {}: {}", level, error.what()));
+    }
+  }
+}
+
 void check_level(const FiberPattern& pattern, std::size_t level, int threads) {
   const Index nodes = pattern.nodes[level];
-  if (nodes < 0) throw InputError(fmt::format("there cannot be {} nodes", nodes));
-  check_present(pattern.indices[level].data(), nodes, "indices");
   for_each_range(nodes, threads, [&](Range part) {
     check_range(pattern.indices[level], part, pattern.shape[level], "indices");
   });
@@ -105,26 +113,33 @@ void check_level(const FiberPattern& pattern, std::size_t level, int threads) {
 
 }  // namespace
 
-Index check_matrix(const CompressedPattern& pattern, const CompressedOutput& output, int threads) {
+void check_shape(const CompressedPattern& pattern) {
   if (pattern.lines < 0 || pattern.length < 0) {
     throw InputError(
         fmt::format("a matrix cannot have {} lines of length {}", pattern.lines, pattern.length));
   }
+  check_present(pattern.starts.data(), 1, "starts");
+}
+
+void check_arguments(const MatrixJob& job) {
+  check_room(job.output.starts, 1, job.entries, "output starts");
+  check_room(job.output.indices, job.entries, job.pattern.lines - 1, "output indices");
+  check_present(job.pattern.indices.data(), job.entries, "indices");
+}
+
+void check_starts(const CompressedPattern& pattern, int threads) {
   check_starts(pattern.starts, pattern.lines, threads);
-  const Index entries = index_at(pattern.starts, pattern.lines);
-  check_room(output.starts, 1, entries, "output starts");
-  check_room(output.indices, entries, pattern.lines - 1, "output indices");
-  check_present(pattern.indices.data(), entries, "indices");
-  return entries;
 }
 
-void check_indices(const CompressedPattern& pattern) {
+void check_indices(const CompressedPattern& pattern, int threads) {
   const Index entries = index_at(pattern.starts, pattern.lines);
-  check_range(pattern.indices, {0, entries}, pattern.length, "indices");
+  for_each_range(entries, threads, [&](Range part) {
+    check_range(pattern.indices, part, pattern.length, "indices");
+  });
 }
 
-void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
-                  std::span<const IndexOutput> output, int threads) {
+void check_arguments(const TensorJob& job) {
+  const auto& [pattern, modes, output, values] = job;
   const std::size_t order = pattern.shape.size();
   check_order(order);
   if (pattern.coordinates.size() != order || modes.size() != order || output.size() != order) {
@@ -138,16 +153,22 @@ void check_tensor(const CoordinatePattern& pattern, std::span<const int> modes,
   }
   check_output_modes(pattern.shape, modes, output, pattern.entries);
   for (std::size_t mode = 0; mode < order; ++mode) {
+    check_present(pattern.coordinates[mode].data(), pattern.entries,
+                  fmt::format("coordinates of mode {}", mode));
+  }
+}
+
+void check_coordinates(const CoordinatePattern& pattern, int threads) {
+  for (std::size_t mode = 0; mode < pattern.shape.size(); ++mode) {
     const std::string name = fmt::format("coordinates of mode {}", mode);
-    check_present(pattern.coordinates[mode].data(), pattern.entries, name);
     for_each_range(pattern.entries, threads, [&](Range entries) {
       check_range(pattern.coordinates[mode], entries, pattern.shape[mode], name);
     });
   }
 }
 
-Index check_fibers(const FiberPattern& pattern, std::span<const int> modes,
-                   const FiberOutput& output, int threads) {
+void check_arguments(const FiberJob& job) {
+  const auto& [pattern, modes, output, values] = job;
   const std::size_t order = pattern.shape.size();
   check_order(order);
   check_level_count(pattern, order, "input");
@@ -159,14 +180,16 @@ Index check_fibers(const FiberPattern& pattern, std::span<const int> modes,
   const Index entries = pattern.nodes.back();
   check_output_modes(pattern.shape, modes, output.indices, entries);
   for (const IndexOutput starts : output.starts) check_room(starts, 1, entries, "output starts");
-  for (std::size_t level = 0; level < order; ++level) {
-    try {
-      check_level(pattern, level, threads);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("level {}: {}", level, error.what()));
-    }
-  }
-  return entries;
+  for_each_level(pattern, [&](std::size_t level) {
+    const Index nodes = pattern.nodes[level];
+    if (nodes < 0) throw InputError(fmt::format("there cannot be {} nodes", nodes));
+    check_present(pattern.indices[level].data(), nodes, "indices");
+    if (level < pattern.starts.size()) check_present(pattern.starts[level].data(), 1, "starts");
+  });
+}
+
+void check_tree(const FiberPattern& pattern, int threads) {
+  for_each_level(pattern, [&](std::size_t level) { check_level(pattern, level, threads); });
 }
 
 void check_values(const MovedValues& values, Index entries) {

@@ -9,7 +9,6 @@
 
 #include "core/array.hpp"
 #include "core/parallel.hpp"
-#include "transpose/tensor.hpp"
 
 namespace yoke::transpose {
 namespace {
@@ -75,56 +74,13 @@ class Forks {
   Array<std::uint8_t> forks_;
 };
 
-/// Room for the coordinates of every mode but the last, in 32 bits where that is enough.
-class InnerCoordinates {
- public:
-  static double bytes(std::span<const Index> shape, Index entries) {
-    Index sum = 0;
-    for (const Index length : shape.first(shape.size() - 1)) sum += is_wide(length) ? 8 : 4;
-    return real_product(entries, sum);
-  }
-
-  InnerCoordinates(std::span<const Index> shape, Index entries) {
-    for (const Index length : shape.first(shape.size() - 1)) {
-      if (is_wide(length)) {
-        add(wide_.emplace_back(entries).data());
-      } else {
-        add(narrow_.emplace_back(entries).data());
-      }
-    }
-  }
-
-  [[nodiscard]] const std::vector<IndexOutput>& outputs() const { return outputs_; }
-  [[nodiscard]] const std::vector<IndexArray>& inputs() const { return inputs_; }
-
- private:
-  static bool is_wide(Index length) { return length > std::numeric_limits<std::int32_t>::max(); }
-
-  template <class Int>
-  void add(Int* mode) {
-    outputs_.emplace_back(mode);
-    inputs_.emplace_back(mode);
-  }
-
-  std::vector<Array<std::int32_t>> narrow_;
-  std::vector<Array<Index>> wide_;
-  std::vector<IndexOutput> outputs_;
-  std::vector<IndexArray> inputs_;
-};
-
-std::vector<Index> permuted(std::span<const Index> shape, std::span<const int> modes) {
-  std::vector<Index> lengths(modes.size());
-  std::ranges::transform(modes, lengths.begin(), [shape](int mode) { return shape[mode]; });
-  return lengths;
+bool is_wide(Index length) {
+  return length > std::numeric_limits<std::int32_t>::max();
 }
 
-template <class Item>
-std::vector<Item> followed_by(std::vector<Item> items, Item last) {
-  items.push_back(last);
-  return items;
+IndexArray read_only(IndexOutput indices) {
+  return with_indices(indices, [](const auto* typed) -> IndexArray { return typed; });
 }
-
-}  // namespace
 
 void expand_fibers(const FiberPattern& pattern, std::span<const IndexOutput> inner, int threads) {
   for_each_range(pattern.nodes.back(), threads, [&](Range entries) {
@@ -168,26 +124,43 @@ void compress_fibers(std::span<const IndexArray> inner, Index entries, const Fib
   }
 }
 
-double bytes_to_permute_fibers(const FiberPattern& pattern, std::span<const int> modes) {
-  const Index entries = pattern.nodes.back();
-  return InnerCoordinates::bytes(pattern.shape, entries) + bytes_to_permute_modes(entries) +
-         InnerCoordinates::bytes(permuted(pattern.shape, modes), entries);
+}  // namespace
+
+double FiberCoordinates::bytes(const FiberJob& job) {
+  Index entry_bytes = 1;  // its fork
+  for (std::size_t level = 0; level + 1 < job.modes.size(); ++level) {
+    entry_bytes += (is_wide(job.pattern.shape[level]) ? 8 : 4) +
+                   (is_wide(job.pattern.shape[job.modes[level]]) ? 8 : 4);
+  }
+  return real_product(entries_of(job), entry_bytes);
 }
 
-void permute_fibers(const FiberPattern& pattern, std::span<const int> modes,
-                    const FiberOutput& output, const MovedValues& values, int threads,
-                    const Poll& poll) {
-  const Index entries = pattern.nodes.back();
-  const InnerCoordinates expanded(pattern.shape, entries);
-  expand_fibers(pattern, expanded.outputs(), threads);
+FiberCoordinates::FiberCoordinates(const FiberJob& job) : job_(job) {
+  for (std::size_t level = 0; level + 1 < job.modes.size(); ++level) {
+    from_.push_back(read_only(expanded_.emplace_back(make_room(job.pattern.shape[level]))));
+    to_.push_back(make_room(job.pattern.shape[job.modes[level]]));
+  }
+  from_.push_back(job.pattern.indices.back());
+  to_.push_back(job.output.indices.back());
+}
 
-  const InnerCoordinates sorted(permuted(pattern.shape, modes), entries);
-  const std::vector<IndexArray> from = followed_by(expanded.inputs(), pattern.indices.back());
-  const std::vector<IndexOutput> to = followed_by(sorted.outputs(), output.indices.back());
-  permute_modes({pattern.shape, entries, from}, modes, to, values, threads,
-                [&](double fraction) { poll(0.1 + 0.8 * fraction); });
+IndexOutput FiberCoordinates::make_room(Index length) {
+  if (is_wide(length)) return wide_.emplace_back(entries_of(job_)).data();
+  return narrow_.emplace_back(entries_of(job_)).data();
+}
 
-  compress_fibers(sorted.inputs(), entries, output, threads);
+void FiberCoordinates::expand(int threads) const {
+  expand_fibers(job_.pattern, expanded_, threads);
+}
+
+TensorJob FiberCoordinates::sort() const {
+  return {{job_.pattern.shape, entries_of(job_), from_}, job_.modes, to_, job_.values};
+}
+
+void FiberCoordinates::compress(int threads) const {
+  std::vector<IndexArray> inner(expanded_.size());
+  std::transform(to_.begin(), to_.end() - 1, inner.begin(), read_only);
+  compress_fibers(inner, entries_of(job_), job_.output, threads);
 }
 
 }  // namespace yoke::transpose

@@ -4,26 +4,34 @@
 // permuted, and the result is compressed. The last level holds coordinates already, so the first
 // and the last step deal only with the inner levels. Nothing here checks its arguments.
 
-#include <span>
+#include <vector>
 
-#include "transpose/arrays.hpp"
+#include "core/array.hpp"
+#include "transpose/job.hpp"
 
 namespace yoke::transpose {
 
-/// Writes each entry's coordinate in every mode but the last.
-void expand_fibers(const FiberPattern& pattern, std::span<const IndexOutput> inner, int threads);
+/// The coordinates of a tree's entries on the host, before and after the sort.
+class FiberCoordinates {
+ public:
+  /// The most that this holds.
+  static double bytes(const FiberJob& job);
 
-/// Builds the inner levels of the tree of sorted entries, from their coordinates in every mode but
-/// the last, and counts the nodes of all levels.
-void compress_fibers(std::span<const IndexArray> inner, Index entries, const FiberOutput& output,
-                     int threads);
+  explicit FiberCoordinates(const FiberJob& job);
 
-/// The most that `permute_fibers` allocates.
-double bytes_to_permute_fibers(const FiberPattern& pattern, std::span<const int> modes);
+  void expand(int threads) const;
+  [[nodiscard]] TensorJob sort() const;
+  void compress(int threads) const;
 
-/// All three steps. It does not conjugate.
-void permute_fibers(const FiberPattern& pattern, std::span<const int> modes,
-                    const FiberOutput& output, const MovedValues& values, int threads,
-                    const Poll& poll);
+ private:
+  IndexOutput make_room(Index length);
+
+  const FiberJob& job_;
+  std::vector<Array<std::int32_t>> narrow_;
+  std::vector<Array<Index>> wide_;
+  std::vector<IndexOutput> expanded_;  ///< the inner levels
+  std::vector<IndexArray> from_;
+  std::vector<IndexOutput> to_;
+};
 
 }  // namespace yoke::transpose

@@ -67,10 +67,7 @@ std::vector<int> input_order(const CoordinatePattern& pattern, std::span<const i
 
 }  // namespace
 
-std::vector<Range> runs_to_sort(const CoordinatePattern& pattern, std::span<const int> modes,
-                                int threads) {
-  if (pattern.entries < 2) return {};
-  std::vector<int> order = input_order(pattern, modes, threads);
+std::vector<Range> runs_to_sort(std::vector<int> order, std::span<const int> modes) {
   std::vector<Range> runs;
   // Entries that agree in the modes before k keep the input's order, less those modes.
   for (Index k = 0; k < std::ssize(modes); ++k) {
@@ -83,9 +80,10 @@ std::vector<Range> runs_to_sort(const CoordinatePattern& pattern, std::span<cons
   return runs;
 }
 
-Range modes_to_sort(const CoordinatePattern& pattern, std::span<const int> modes, int threads) {
-  const std::vector<Range> runs = runs_to_sort(pattern, modes, threads);
-  return runs.empty() ? Range{} : Range{runs.front().begin, runs.back().end};
+std::vector<Range> runs_to_sort(const CoordinatePattern& pattern, std::span<const int> modes,
+                                int threads) {
+  if (pattern.entries < 2) return {};
+  return runs_to_sort(input_order(pattern, modes, threads), modes);
 }
 
 }  // namespace yoke::transpose

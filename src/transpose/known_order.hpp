@@ -14,7 +14,12 @@ namespace yoke::transpose {
 std::vector<Range> runs_to_sort(const CoordinatePattern& pattern, std::span<const int> modes,
                                 int threads);
 
+/// The same, if the input is known to be sorted by the modes `order`, major first.
+std::vector<Range> runs_to_sort(std::vector<int> order, std::span<const int> modes);
+
 /// From the first of those modes to the last, for a single sort.
-Range modes_to_sort(const CoordinatePattern& pattern, std::span<const int> modes, int threads);
+inline Range span_of(const std::vector<Range>& runs) {
+  return runs.empty() ? Range{} : Range{runs.front().begin, runs.back().end};
+}
 
 }  // namespace yoke::transpose

@@ -78,26 +78,6 @@ void scatter_part(const Job& job, Index part, Meter& meter, TargetOf target_of) 
   });
 }
 
-/// Whether runs of entries, sampled throughout, go to few enough places to keep those in cache.
-bool has_locality(IndexArray indices, Index entries) {
-  constexpr Index run = 1 << 14;
-  constexpr int neighbour_bits = 3;
-  constexpr int hash_bits = 16;
-  if (entries < 4 * run) return true;
-  const Index samples = std::min<Index>(entries / (4 * run), 16);
-  Index places = 0;
-  for (Index sample = 0; sample < samples; ++sample) {
-    std::bitset<1 << hash_bits> seen;
-    const Index first = even_part(entries, samples, sample).begin + run;
-    for (Index k = first; k < first + run; ++k) {
-      const auto place = static_cast<std::uint64_t>(index_at(indices, k)) >> neighbour_bits;
-      seen[place * 0x9e3779b97f4a7c15 >> (64 - hash_bits)] = true;  // Fibonacci hashing
-    }
-    places += static_cast<Index>(seen.count());
-  }
-  return places < samples * run / 5;
-}
-
 void transpose_directly(const Job& job, const Poll& poll) {
   PartCounters counters(job.pattern.indices, job.entries, job.bounds, 0);
   poll(0.3);
@@ -261,6 +241,25 @@ Index total_width(std::span<const Bounds> bounds) {
 }
 
 }  // namespace
+
+bool has_locality(IndexArray indices, Index entries) {
+  constexpr Index run = 1 << 14;
+  constexpr int neighbour_bits = 3;
+  constexpr int hash_bits = 16;
+  if (entries < 4 * run) return true;
+  const Index samples = std::min<Index>(entries / (4 * run), 16);
+  Index places = 0;
+  for (Index sample = 0; sample < samples; ++sample) {
+    std::bitset<1 << hash_bits> seen;
+    const Index first = even_part(entries, samples, sample).begin + run;
+    for (Index k = first; k < first + run; ++k) {
+      const auto place = static_cast<std::uint64_t>(index_at(indices, k)) >> neighbour_bits;
+      seen[place * 0x9e3779b97f4a7c15 >> (64 - hash_bits)] = true;  // Fibonacci hashing
+    }
+    places += static_cast<Index>(seen.count());
+  }
+  return places < samples * run / 5;
+}
 
 MatrixTransposer::MatrixTransposer(const CompressedPattern& pattern, int threads)
     : pattern_(pattern),

@@ -7,6 +7,9 @@
 
 namespace yoke::transpose {
 
+/// Whether runs of entries, sampled throughout, go to few enough places to keep those in cache.
+bool has_locality(IndexArray indices, Index entries);
+
 /// Transposes a compressed pattern by a stable counting sort, on one of two routes.
 ///
 /// Where neighbouring entries have neighbouring indices, as in a band, each goes straight to its

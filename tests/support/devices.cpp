@@ -16,7 +16,7 @@ void OnDevice::reset(ContextOptions options) {
   options.device = GetParam() == "cpu" ? "cpu" : "cuda";
   if (options.threads == 0) options.threads = 3;  // real concurrency, even on a small machine
   context_.reset();
-  context_ = std::make_unique<ContextState>(
+  context_ = std::make_shared<ContextState>(
       std::move(options), GetParam() == "simulated" ? simulation_ : device::cuda_backend());
 }
 

@@ -27,7 +27,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
 
  private:
   SimulatedBackend simulation_;
-  std::unique_ptr<ContextState> context_;
+  std::shared_ptr<ContextState> context_;
 };
 
 }  // namespace yoke::test

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "entries.hpp"
+#include "support/devices.hpp"
 #include "support/property.hpp"
 
 namespace yoke::test {
@@ -13,8 +14,20 @@ Entries any_entries(const Indices& shape) {
                         any_between(0, 1 << 30));
 }
 
+/// On the CPU, or else with a GPU, real if there is one, that holds the arrays, does all the work,
+/// or a share.
 Route any_route() {
-  return {1, static_cast<unsigned>(any_between(0, 1 << 30)), any_between(0, 1) == 1};
+  static SimulatedBackend gpus;
+  static std::shared_ptr<ContextState> context;
+  Route route{1, static_cast<unsigned>(any_between(0, 1 << 30)), any_between(0, 1) == 1};
+  const int way = any_between(0, 5);
+  if (way >= 3) return route;
+  context = std::make_shared<ContextState>(
+      ContextOptions{.device = "cuda", .threads = 1, .gpu_share = way == 2 ? 0.6 : 1},
+      why_no_gpu().empty() ? device::cuda_backend() : gpus);
+  route.context = context.get();
+  route.memory = way == 0 ? Memory::device : Memory::host;
+  return route;
 }
 
 std::vector<int> any_permutation(int order) {

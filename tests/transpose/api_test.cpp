@@ -211,15 +211,15 @@ TEST_F(TransposeCall, APlanOutlivesItsContextAndPattern) {
 TEST_F(TransposeCall, SaysWhereItRanAndWhatItMoved) {
   as_matrix();
   EXPECT_EQ(context.last_device().id, "cpu");
-  EXPECT_THAT(context.last_device().reason, HasSubstr("only on the CPU"));
+  EXPECT_THAT(context.last_device().reason, HasSubstr("to start a GPU"));
   ASSERT_EQ(context.ledger().size(), 1U);
   EXPECT_EQ(context.ledger()[0].name, "transpose");
   EXPECT_EQ(context.ledger()[0].bytes, 4 * (3 + 3 + 4 + 3));
 }
 
 TEST_F(TransposeCall, ObeysItsContext) {
-  context = Context({.device = "cuda"});
-  expect_both_refuse<DeviceError>("only on the CPU so far");
+  context = Context({.device = "cuda:99"});
+  expect_both_refuse<DeviceError>("");
   context = Context({.device = "cpu", .memory_limit = 8});
   expect_both_refuse<MemoryError>("the transposition needs");
   context = Context({.device = "cpu", .progress = [](const Progress&) { return false; }});

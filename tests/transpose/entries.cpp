@@ -1,10 +1,7 @@
 #include "entries.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <deque>
-#include <limits>
 #include <numeric>
 #include <random>
 
@@ -12,39 +9,6 @@
 
 namespace yoke::test {
 namespace {
-
-/// Holds index arrays for a call, each in the width that a route asks for.
-class IndexStore {
- public:
-  explicit IndexStore(unsigned wide) : wide_(wide) {}
-
-  IndexArray input(const Indices& indices, std::int64_t limit) {
-    if (next_is_wide(limit)) return indices.data();
-    return narrow_.emplace_back(indices.begin(), indices.end()).data();
-  }
-
-  /// `indices` has the result after `collect`.
-  IndexOutput output(Indices& indices, std::int64_t limit) {
-    if (next_is_wide(limit)) return indices.data();
-    std::vector<std::int32_t>& room = narrow_.emplace_back(indices.size(), -1);
-    outputs_.emplace_back(&room, &indices);
-    return room.data();
-  }
-
-  void collect() {
-    for (const auto& [room, indices] : outputs_) indices->assign(room->begin(), room->end());
-  }
-
- private:
-  bool next_is_wide(std::int64_t limit) {
-    wide_ = std::rotr(wide_, 1);
-    return wide_ >> 31 != 0 || limit > std::numeric_limits<std::int32_t>::max();
-  }
-
-  unsigned wide_;
-  std::deque<std::vector<std::int32_t>> narrow_;
-  std::vector<std::pair<std::vector<std::int32_t>*, Indices*>> outputs_;
-};
 
 Entries room_for(const Entries& entries, const std::vector<int>& modes) {
   Entries room{{}, {}, entries.value_bytes, std::vector<std::uint8_t>(entries.values.size())};
@@ -55,11 +19,18 @@ Entries room_for(const Entries& entries, const std::vector<int>& modes) {
   return room;
 }
 
-MovedValues moved_values(const Entries& from, Entries& to) {
-  MovedValues values(from.values.data(), to.values.data());
-  values.bytes = from.value_bytes;
-  return values;
+/// Calls `directly`, or else makes a plan from the same arguments and applies it.
+template <class Directly, class... Arguments>
+void call(ArrayStore& store, const Route& route, const Entries& from, Entries& to,
+          Directly directly, const Arguments&... arguments) {
+  const MovedValues values = store.values(from.values, to.values, from.value_bytes);
+  store.call([&](Context& context) {
+    route.planned ? TransposePlan(context, arguments...).apply(values)
+                  : directly(context, arguments..., values);
+  });
 }
+
+constexpr auto any_tensor = [](auto&... arguments) { transpose_tensor(arguments...); };
 
 }  // namespace
 
@@ -130,21 +101,15 @@ Tree tree_of(const Entries& entries) {
 
 Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& modes, Route route) {
   Entries result = room_for(entries, modes);
-  IndexStore store(route.wide);
+  ArrayStore store(route);
   std::vector<IndexArray> input;
   std::vector<IndexOutput> output;
   for (std::size_t k = 0; k < modes.size(); ++k) {
     input.push_back(store.input(entries.coordinates[k], entries.shape[k]));
     output.push_back(store.output(result.coordinates[k], result.shape[k]));
   }
-  Context context({.device = "cpu", .threads = route.threads});
-  const CoordinatePattern pattern{entries.shape, entries.count(), input};
-  if (route.planned) {
-    TransposePlan(context, pattern, modes, output).apply(moved_values(entries, result));
-  } else {
-    transpose_tensor(context, pattern, modes, output, moved_values(entries, result));
-  }
-  store.collect();
+  const CoordinatePattern pattern{entries.shape, entries.count(), input, route.memory};
+  call(store, route, entries, result, any_tensor, pattern, modes, output);
   return result;
 }
 
@@ -152,7 +117,7 @@ Tree by_transpose_fibers(const Entries& entries, const std::vector<int>& modes, 
   const Tree tree = tree_of(entries);
   Entries room = room_for(entries, modes);
   std::vector<Indices> start_room(tree.starts.size(), Indices(entries.count() + 1, -1));
-  IndexStore store(route.wide);
+  ArrayStore store(route);
   Indices nodes;
   std::vector<IndexArray> starts;
   std::vector<IndexArray> indices;
@@ -167,15 +132,9 @@ Tree by_transpose_fibers(const Entries& entries, const std::vector<int>& modes, 
     new_starts.push_back(store.output(start_room[level], entries.count()));
   }
   Indices new_nodes(modes.size(), -1);
-  Context context({.device = "cpu", .threads = route.threads});
-  const FiberPattern pattern{tree.shape, nodes, starts, indices};
+  const FiberPattern pattern{tree.shape, nodes, starts, indices, route.memory};
   const FiberOutput output{new_nodes, new_starts, new_indices};
-  if (route.planned) {
-    TransposePlan(context, pattern, modes, output).apply(moved_values(entries, room));
-  } else {
-    transpose_tensor(context, pattern, modes, output, moved_values(entries, room));
-  }
-  store.collect();
+  call(store, route, entries, room, any_tensor, pattern, modes, output);
   for (std::size_t level = 0; level < modes.size(); ++level) {
     room.coordinates[level].resize(new_nodes[level]);
     if (level < start_room.size()) start_room[level].resize(new_nodes[level] + 1);
@@ -192,18 +151,12 @@ Entries by_transpose_matrix(const Entries& entries, Route route) {
 
   Entries result = room_for(entries, {1, 0});
   Indices col_starts(cols + 1, -1);
-  IndexStore store(route.wide);
+  ArrayStore store(route);
   const CompressedPattern pattern{rows, cols, store.input(row_starts, entries.count()),
-                                  store.input(entries.coordinates[1], cols)};
+                                  store.input(entries.coordinates[1], cols), route.memory};
   const CompressedOutput output{store.output(col_starts, entries.count()),
                                 store.output(result.coordinates[1], rows)};
-  Context context({.device = "cpu", .threads = route.threads});
-  if (route.planned) {
-    TransposePlan(context, pattern, output).apply(moved_values(entries, result));
-  } else {
-    transpose_matrix(context, pattern, output, moved_values(entries, result));
-  }
-  store.collect();
+  call(store, route, entries, result, transpose_matrix, pattern, output);
 
   // Starts that are wrong leave coordinates that are wrong, or too many or too few of them.
   result.coordinates[0].assign(col_starts[0], -1);

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace yoke::test {
+#include "array_store.hpp"
 
-using Indices = std::vector<std::int64_t>;
+namespace yoke::test {
 
 struct Entries {
   Indices shape;
@@ -41,13 +41,6 @@ struct Tree {
 
 /// Neighbours share the nodes that they can, so unsorted entries give unsorted and equal siblings.
 Tree tree_of(const Entries& entries);
-
-/// How the library is called.
-struct Route {
-  int threads = 1;
-  unsigned wide = 0;  ///< bit k gives the kth index array 64 bits even if 32 would do
-  bool planned = false;
-};
 
 Entries by_transpose_tensor(const Entries& entries, const std::vector<int>& modes, Route route);
 

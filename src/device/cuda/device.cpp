@@ -134,13 +134,15 @@ class CudaQueue final : public device::Queue {
   }
 
   void upload(const device::Copy& from_host, int threads) override {
-    constexpr std::size_t least_staged_bytes = std::size_t{1} << 19;
-    if (threads == 1 || from_host.lines != 1 || from_host.line_bytes < least_staged_bytes) {
-      return copy(from_host);
-    }
+    if (!is_worth_staging(from_host, threads)) return copy(from_host);
     const Current current(device_);
-    if (!staging_) staging_ = std::make_unique<Staging>();
-    staging_->send(*this, from_host, threads);
+    staging().send(*this, from_host, threads);
+  }
+
+  void download(const device::Copy& to_host, int threads) override {
+    if (!is_worth_staging(to_host, threads)) return copy(to_host);
+    const Current current(device_);
+    staging().receive(*this, to_host, threads);
   }
 
   void fill(void* memory, unsigned char byte, std::size_t bytes) override {
@@ -172,6 +174,15 @@ class CudaQueue final : public device::Queue {
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
  private:
+  static bool is_worth_staging(const device::Copy& copy, int threads) {
+    return threads > 1 && copy.lines == 1 && copy.line_bytes >= std::size_t{1} << 19;
+  }
+
+  Staging& staging() {
+    if (!staging_) staging_ = std::make_unique<Staging>();
+    return *staging_;
+  }
+
   Device& device_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<Staging> staging_;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "transpose/gpu/maps.hpp"
+
+namespace yoke::transpose::cuda {
+
+void launch_survey(cudaStream_t stream, const gpu::Survey& survey, int multiprocessors);
+void launch_map(cudaStream_t stream, Index count, const gpu::Map& map);
+
+}  // namespace yoke::transpose::cuda

@@ -1,0 +1,85 @@
+// The kernel that checks a tensor's coordinates and learns their order, in one reading.
+
+#include <algorithm>
+
+#include "device/cuda/status.hpp"
+#include "transpose/cuda/fields.cuh"
+#include "transpose/cuda/launch.hpp"
+
+namespace yoke::transpose::cuda {
+namespace {
+
+using gpu::Survey;
+
+constexpr int threads = 256;
+constexpr int each = 8;
+
+/// Compares the entries `first`, `first` + 32 and so on with those before them. `modes` has those
+/// that differ, and in its upper half those that fall. Returns whether all are in range.
+template <class Int>
+__device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&modes)[each]) {
+  const Int* const array = static_cast<const Int*>(survey.coordinates[mode].data) + first;
+  const Index left = survey.entries - first;
+  const unsigned bit = mode < Survey::tracked_modes ? 1U << mode : 0;
+  Int at[each];
+  Int before[each];
+#pragma unroll
+  for (int i = 0; i < each; ++i) {
+    const bool exists = i * warp_size < left;
+    at[i] = exists ? __ldg(array + i * warp_size) : 0;
+    before[i] = exists && (i > 0 || first > 0) ? __ldg(array + i * warp_size - 1) : at[i];
+  }
+  Int least = 0;
+  Int greatest = 0;
+#pragma unroll
+  for (int i = 0; i < each; ++i) {
+    modes[i] |= (at[i] != before[i] ? bit : 0) | (at[i] < before[i] ? bit << 16 : 0);
+    least = min(least, at[i]);
+    greatest = max(greatest, at[i]);
+  }
+  return least >= 0 && greatest < survey.shape[mode];
+}
+
+__global__ void __launch_bounds__(threads, 4)
+    survey_entries(const __grid_constant__ Survey survey) {
+  __shared__ unsigned falling[1 << Survey::tracked_modes];
+  const int sets = 1 << min(survey.order, int{Survey::tracked_modes});
+  // As far as there is room, each lane has its own copy of a set, so that their atomics do not
+  // meet.
+  const int copies = min((1 << Survey::tracked_modes) / sets, int{warp_size});
+  for (int k = threadIdx.x; k < sets * copies; k += threads) falling[k] = 0;
+  __syncthreads();
+  bool is_in_range = true;
+  for (Index first = (Index{blockIdx.x} * threads + warp() * warp_size) * each + lane();
+       first < survey.entries; first += Index{gridDim.x} * threads * each) {
+    unsigned modes[each] = {};
+    for (int mode = 0; mode < survey.order; ++mode) {
+      is_in_range &= survey.coordinates[mode].bytes == 4
+                         ? compare<std::int32_t>(survey, mode, first, modes)
+                         : compare<Index>(survey, mode, first, modes);
+    }
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      if (modes[i] >> 16 != 0)
+        atomicOr(&falling[(modes[i] & 0xffff) * copies + (lane() & (copies - 1))], modes[i] >> 16);
+    }
+  }
+  if (!is_in_range) survey.findings->is_out_of_range = 1;
+  __syncthreads();
+  for (int k = threadIdx.x; k < sets; k += threads) {
+    unsigned fallen = 0;
+    for (int copy = 0; copy < copies; ++copy) fallen |= falling[k * copies + copy];
+    if (fallen != 0) atomicOr(&survey.findings->falling[k], fallen);
+  }
+}
+
+}  // namespace
+
+void launch_survey(cudaStream_t stream, const Survey& survey, int multiprocessors) {
+  const Index blocks =
+      std::min<Index>(ceil_div(survey.entries, threads * each), 16 * multiprocessors);
+  survey_entries<<<blocks, threads, 0, stream>>>(survey);
+  yoke::cuda::check(cudaGetLastError(), "launch the survey of a tensor");
+}
+
+}  // namespace yoke::transpose::cuda

@@ -1,0 +1,142 @@
+#pragma once
+
+// What the schedules build their passes with.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "transpose/arrays.hpp"
+#include "transpose/gpu/maps.hpp"
+
+namespace yoke::transpose::gpu {
+
+/// The bits that numbers below `limit` need.
+constexpr int bits_below(Index limit) {
+  return static_cast<int>(
+      std::bit_width(static_cast<std::uint64_t>(std::max<Index>(limit, 1) - 1)));
+}
+
+/// The smallest item that has so many bits.
+constexpr int bytes_for_bits(int bits) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(bits, 8))));
+}
+
+inline Field field_of(const void* data, Index bytes) {
+  return {const_cast<void*>(data), static_cast<std::uint8_t>(bytes)};  // Sources are only read.
+}
+
+inline Field field_of(IndexArray indices) {
+  return field_of(indices.data(), index_bytes(indices));
+}
+
+inline Field field_of(IndexOutput indices) {
+  return field_of(indices.data(), index_bytes(indices));
+}
+
+inline Field placed(Field field, int shift, int bits = 64) {
+  return {field.data, field.bytes, static_cast<std::uint8_t>(shift),
+          static_cast<std::uint8_t>(bits)};
+}
+
+/// Hands out parts of a block of device memory. With no block it only adds up their sizes.
+class Arena {
+ public:
+  explicit Arena(std::byte* block = nullptr) : block_(block) {}
+
+  std::byte* take_bytes(Index bytes) {
+    std::byte* const part = block_ != nullptr ? block_ + used_ : nullptr;
+    used_ += round_up(bytes, 256);
+    return part;
+  }
+
+  Field take(Index count, Index item_bytes) {
+    return field_of(take_bytes(count * item_bytes), item_bytes);
+  }
+
+  [[nodiscard]] Index used() const { return used_; }
+
+ private:
+  std::byte* block_;
+  Index used_ = 0;
+};
+
+class PassBuilder {
+ public:
+  explicit PassBuilder(Pass& pass) : pass_(pass) {}
+
+  /// The digit is `bits` of the sources' OR, from bit `shift` on. Sources without any are dropped.
+  void sort_by(std::span<const Field> sources, int shift, int bits) {
+    std::vector<Field> overlapping(sources.begin(), sources.end());
+    std::erase_if(overlapping, [&](const Field& field) {
+      return field.shift >= shift + std::max(bits, 1) || field.shift + field.bits <= shift;
+    });
+    pass_.key = add(overlapping);
+    pass_.shift = shift;
+    pass_.bits = bits;
+  }
+
+  Word& move(std::span<const Field> sources, std::span<const Field> targets, bool is_wide) {
+    const Fields from = add(sources);
+    return pass_.words[pass_.word_count++] = {from, add(targets), is_wide};
+  }
+
+  Word& move(Field source, Field target, bool is_wide) {
+    return move(std::span(&source, 1), std::span(&target, 1), is_wide);
+  }
+
+  void move_values(const void* from, void* to, std::size_t bytes) {
+    if (bytes == 0) return;
+    const Field source = field_of(from, static_cast<Index>(bytes));
+    const Field target = field_of(to, static_cast<Index>(bytes));
+    move(source, target, bytes > 4);
+    if (bytes < 16) return;
+    // While sizes are only added up, arrays are null.
+    const auto later = [](Field field) {
+      return field.data != nullptr ? second_half(field) : field;
+    };
+    move(later(source), later(target), true);
+  }
+
+ private:
+  Fields add(std::span<const Field> fields) {
+    const std::uint8_t first = used_;
+    for (const Field& field : fields) pass_.fields.at(used_++) = field;
+    return {first, used_};
+  }
+
+  Pass& pass_;
+  std::uint8_t used_ = 0;
+};
+
+/// Passes go back and forth between two sets of arrays, and the last writes the caller's. Where an
+/// array of the caller's will do, it is in that set too.
+constexpr bool writes_callers_side(Index pass, Index passes) {
+  return (passes - 1 - pass) % 2 == 0;
+}
+
+/// The values' way through the passes.
+class ValueRoute {
+ public:
+  ValueRoute(const MovedValues& values, Index entries, Index passes, Arena& arena)
+      : values_(values),
+        passes_(passes),
+        spare_(arena.take_bytes(passes > 1 ? entries * static_cast<Index>(values.bytes) : 0)) {}
+
+  void add_to(PassBuilder& builder, Index pass) const {
+    builder.move_values(pass == 0 ? values_.from : after(pass - 1), after(pass), values_.bytes);
+  }
+
+ private:
+  [[nodiscard]] void* after(Index pass) const {
+    return writes_callers_side(pass, passes_) ? values_.to : spare_;
+  }
+
+  MovedValues values_;
+  Index passes_;
+  void* spare_;
+};
+
+}  // namespace yoke::transpose::gpu

@@ -1,0 +1,130 @@
+#pragma once
+
+// Kernels in which each item is a thread's own work. The GPU and the simulated one run this code.
+
+#include <variant>
+
+#include "transpose/gpu/pass.hpp"
+
+namespace yoke::transpose::gpu {
+
+struct Number {
+  Field numbers;
+
+  constexpr void operator()(Index k) const { numbers.set(k, k); }
+};
+
+/// The second half of a value of 16 bytes.
+constexpr Field second_half(Field values) {
+  return {static_cast<std::uint64_t*>(values.data) + 1, 16};
+}
+
+struct Gather {
+  Field sources;
+  Field from;
+  Field to;
+
+  constexpr void operator()(Index k) const {
+    const Index source = sources.index_at(k);
+    to.set(k, from.at(source));
+    if (to.bytes == 16) second_half(to).set(k, second_half(from).at(source));
+  }
+};
+
+struct Conjugate {
+  Field values;
+
+  constexpr void operator()(Index k) const {
+    static_cast<std::uint8_t*>(values.data)[(k + 1) * values.bytes - 1] ^= 0x80;
+  }
+};
+
+/// Cuts sorted keys into the runs that agree in all but the lowest `shift` bits.
+struct FindRunStart {
+  Field keys;
+  Index entries;
+  int shift;
+  Field starts;
+
+  constexpr void operator()(Index run) const {
+    starts.set(run, first_not(entries, [&](Index k) { return keys.index_at(k) >> shift < run; }));
+  }
+};
+
+struct CheckIndex {
+  Field indices;
+  Index limit;
+  int* fault;
+
+  constexpr void operator()(Index k) const {
+    if (indices.index_at(k) < 0 || indices.index_at(k) >= limit) *fault = 1;
+  }
+};
+
+/// For each of the `count` + 1 starts.
+struct CheckStart {
+  Runs runs;
+  Index total;
+  int* fault;
+
+  constexpr void operator()(Index k) const {
+    const Index start = runs.starts.index_at(k);
+    const bool rises = k == 0 ? start == 0 : start >= runs.starts.index_at(k - 1);
+    if (!rises || (k == runs.count && start != total)) *fault = 1;
+  }
+};
+
+/// Replaces an entry's node in a tree by its parent, and notes the parent's coordinate.
+struct Climb {
+  Runs children;
+  Field indices;
+  Field nodes;
+  Field coordinates;
+
+  constexpr void operator()(Index k) const {
+    const Index node = nodes.index_at(k);
+    const Index parent =
+        first_not(children.count, [&](Index p) { return children.starts.index_at(p + 1) <= node; });
+    nodes.set(k, parent);
+    coordinates.set(k, indices.at(parent));
+  }
+};
+
+/// An entry's fork is the first level on which it leaves the path of the entry before it.
+struct NoteFork {
+  Field coordinates;
+  int level;
+  Field forks;
+
+  constexpr void operator()(Index k) const {
+    if (k == 0 || coordinates.at(k) != coordinates.at(k - 1)) forks.set(k, level);
+  }
+};
+
+/// Flags the nodes, known by their first entries, that share a parent with the node before.
+struct FlagLaterChild {
+  Field first_entries;
+  Field forks;
+  int parent_level;
+  Field flags;
+
+  constexpr void operator()(Index k) const {
+    flags.set(k, static_cast<int>(forks.at(first_entries.index_at(k))) > parent_level);
+  }
+};
+
+/// Writes the `count` + 1 starts of a level, given its nodes' first children.
+struct WriteStart {
+  Field first_children;
+  Index children;
+  Runs level;
+
+  constexpr void operator()(Index k) const {
+    level.starts.set(k, k == level.count ? children : first_children.at(k));
+  }
+};
+
+using Map = std::variant<Number, Gather, Conjugate, FindRunStart, CheckIndex, CheckStart, Climb,
+                         NoteFork, FlagLaterChild, WriteStart>;
+
+}  // namespace yoke::transpose::gpu

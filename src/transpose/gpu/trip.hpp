@@ -1,0 +1,73 @@
+#pragma once
+
+// The way of a job from the host's memory to a GPU and back.
+
+#include <vector>
+
+#include "transpose/gpu/sorter.hpp"
+
+namespace yoke::transpose::gpu {
+
+/// Places in an arena for arrays of the host's, and the copies between the two.
+class Mirror {
+ public:
+  explicit Mirror(std::byte* block = nullptr) : arena_(block) {}
+
+  /// The same job on the GPU. It refers to this object.
+  MatrixJob of(const MatrixJob& job);
+  TensorJob of(const TensorJob& job);
+
+  MovedValues of(const MovedValues& values, Index entries);
+  IndexArray of(IndexArray indices, Index count);
+
+  [[nodiscard]] Arena& arena() { return arena_; }
+
+  void upload(Sorter& sorter, int threads) const;
+  void download(Sorter& sorter, int threads) const;
+
+ private:
+  IndexOutput of(IndexOutput indices, Index count);
+  void* input(const void* array, Index bytes);
+  void* output(void* array, Index bytes);
+
+  Arena arena_;
+  std::vector<device::Copy> uploads_;
+  std::vector<device::Copy> downloads_;
+  std::vector<IndexArray> coordinates_;
+  std::vector<IndexOutput> output_;
+};
+
+/// A job whose arrays are on the host. Its output may be its input.
+class Trip {
+ public:
+  template <class Job>
+  static Index device_bytes(const Sorter& sorter, const Job& job) {
+    Mirror mirror;
+    mirror.of(job);
+    return mirror.arena().used() + sorter.scratch_bytes(job);
+  }
+
+  /// Sends the input and starts the work. `block` has `device_bytes`.
+  template <class Job>
+  Trip(Sorter& sorter, const Job& job, std::byte* block, int threads)
+      : sorter_(sorter), mirror_(block), threads_(threads) {
+    const Job mirrored = mirror_.of(job);
+    mirror_.upload(sorter, threads);
+    sorter.start(mirrored, [&](Index bytes) { return mirror_.arena().take_bytes(bytes); });
+    sorter.conjugate(mirrored.values, entries_of(job));
+  }
+
+  /// Fetches the output, unless the input was malformed, and says whether it did.
+  [[nodiscard]] bool finish() const {
+    if (sorter_.has_fault()) return false;
+    mirror_.download(sorter_, threads_);
+    return true;
+  }
+
+ private:
+  Sorter& sorter_;
+  Mirror mirror_;
+  int threads_;
+};
+
+}  // namespace yoke::transpose::gpu
