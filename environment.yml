@@ -13,6 +13,7 @@ dependencies:
   - openblas
   - libhwloc>=2
   - libxml2-devel  # named by the pkg-config file of libhwloc, which does not bring it
+  - libhwy>=1.0.3
   - fmt>=8
   - cli11>=2
   - nlohmann_json>=3.10

@@ -71,8 +71,9 @@ find_package(PkgConfig REQUIRED)
 find_package(ZLIB QUIET)
 find_package(fmt 8 QUIET)
 pkg_check_modules(hwloc QUIET IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(Highway QUIET IMPORTED_TARGET libhwy>=1.0.3)
 yoke_find_blas_and_lapack()
-set(yoke_needed ZLIB fmt hwloc BLAS)
+set(yoke_needed ZLIB fmt hwloc Highway BLAS)
 if(YOKE_PROGRAMS OR YOKE_PROBING)
   find_package(CLI11 2 QUIET)
   find_package(nlohmann_json 3.10 QUIET)
@@ -94,4 +95,13 @@ if(yoke_missing AND NOT YOKE_PROBING)
   list(JOIN yoke_missing ", " yoke_missing)
   message(FATAL_ERROR "Missing or too old: ${yoke_missing}. docs/building.md lists the packages; "
     "for those in other places, set CMAKE_PREFIX_PATH.")
+endif()
+
+# Highway, with code for the compiler's baseline, SSE4, AVX2, AVX-512 and NEON. Each further target
+# would be one more copy of every kernel.
+if(Highway_FOUND)
+  add_library(yoke::Highway INTERFACE IMPORTED)
+  target_link_libraries(yoke::Highway INTERFACE PkgConfig::Highway)
+  target_compile_definitions(yoke::Highway INTERFACE
+    "HWY_DISABLED_TARGETS=(~(HWY_BASELINE_TARGETS|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON))")
 endif()
