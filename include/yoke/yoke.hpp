@@ -3,6 +3,7 @@
 #include "yoke/cholesky.hpp"
 #include "yoke/context.hpp"
 #include "yoke/error.hpp"
+#include "yoke/fft.hpp"
 #include "yoke/lu.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/ordering.hpp"
