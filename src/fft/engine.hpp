@@ -44,6 +44,9 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
+  /// About the most memory that `prepare` takes, if that can be much.
+  [[nodiscard]] virtual double table_bytes(const Problem& /*problem*/) const { return 0; }
+
   /// Makes the tables, but takes no scratch. Throws `MemoryError` or `DeviceError`.
   [[nodiscard]] virtual std::unique_ptr<Executable> prepare(const Problem& problem) = 0;
 };

@@ -53,7 +53,7 @@ struct Problem {
   Direction direction = Direction::forward;  ///< forward for a convolution
 
   /// At least one, by falling output stride, but the one that a real transform halves is the last.
-  /// A length may be 1.
+  /// A length may be 1, and then so are its strides.
   Dimensions axes;
   /// Any number, by falling output stride. None has length 1, and no two could be merged.
   Dimensions batch;

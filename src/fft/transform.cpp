@@ -1,0 +1,130 @@
+#include "fft/transform.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "fft/job.hpp"
+#include "fft/layout.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::fft {
+namespace {
+
+Problem problem_of(FftKind kind) {
+  switch (kind) {
+    case FftKind::forward:
+      return {.kind = Kind::complex};
+    case FftKind::inverse:
+      return {.kind = Kind::complex, .direction = Direction::backward};
+    case FftKind::real_forward:
+      return {.kind = Kind::real};
+    case FftKind::real_inverse:
+      return {.kind = Kind::real, .direction = Direction::backward};
+    case FftKind::dct2:
+      return {.kind = Kind::cosine};
+    case FftKind::dct3:
+      return {.kind = Kind::cosine, .direction = Direction::backward};
+  }
+  throw InputError(fmt::format("{} is not a kind of transform", static_cast<int>(kind)));
+}
+
+double scale_of(const Problem& problem, FftNorm norm) {
+  const bool is_cosine = problem.kind == Kind::cosine;
+  double n = 1;
+  for (const Dimension& axis : problem.axes) n *= real_product(axis.length, is_cosine ? 2 : 1);
+  if (norm == FftNorm::ortho) return 1 / std::sqrt(n);
+  const bool is_inverse = !is_cosine && problem.direction == Direction::backward;
+  return is_inverse == (norm == FftNorm::backward) ? 1 / n : 1;
+}
+
+}  // namespace
+
+Transform::Transform(FftKind kind, const FftLayout& layout, FftNorm norm)
+    : shape_(layout.shape), axes_(checked_axes(layout.axes, shape_)), problem_(problem_of(kind)) {
+  const auto shape_of = [&](bool is_complex) {
+    Shape shape = shape_;
+    Index& last = shape[axes_.back()];
+    if (is_complex && problem_.kind == Kind::real) last = half_spectrum(last);
+    return shape;
+  };
+  input_ =
+      Strided::checked(shape_of(problem_.has_complex_input()), layout.input_strides, "the input");
+  output_ = Strided::checked(shape_of(problem_.has_complex_output()), layout.output_strides,
+                             "the output");
+  output_.require_distinct_elements("the output");
+  problem_ = with_arrays(problem_, shape_, axes_, input_, output_);
+  problem_.scale = scale_of(problem_, norm);
+  problem_.orthogonal = problem_.kind == Kind::cosine && norm == FftNorm::ortho;
+}
+
+void Transform::require_elements(Element input, Element output) const {
+  if (input.is_double != output.is_double) {
+    throw InputError("the input and the output of a transform must have the same precision");
+  }
+  if (input.is_complex != problem_.has_complex_input() ||
+      output.is_complex != problem_.has_complex_output()) {
+    const auto word = [](bool is_complex) { return is_complex ? "complex" : "real"; };
+    throw InputError(fmt::format(
+        "the plan takes {} numbers to {} ones, not {} to {}", word(problem_.has_complex_input()),
+        word(problem_.has_complex_output()), word(input.is_complex), word(output.is_complex)));
+  }
+}
+
+void Transform::require_in_place_layout() const {
+  const bool is_real = problem_.kind == Kind::real;
+  for (int d = 0; d < std::ssize(shape_); ++d) {
+    const Index from = input_.strides[d];
+    const Index to = output_.strides[d];
+    const bool agrees = is_real && d == axes_.back() ? from == 1 && to == 1
+                                                     : from * problem_.input_element_bytes() ==
+                                                           to * problem_.output_element_bytes();
+    if (agrees || shape_[d] == 1) continue;
+    throw InputError(fmt::format(
+        "dimension {} has the strides {} and {}, but in place {}", d, from, to,
+        is_real
+            ? "both must be 1 along the last axis, and elsewhere the real array's must be twice "
+              "the complex one's"
+            : "they must be the same"));
+  }
+}
+
+void Transform::run(ContextState& context, const void* input, Element input_element, void* output,
+                    Element output_element, Memory memory) const {
+  require_elements(input_element, output_element);
+  if (output_.count() == 0) return;
+  Problem problem = problem_;
+  problem.precision = input_element.is_double ? Precision::float64 : Precision::float32;
+  problem.in_place = input == output && input != nullptr;
+  const Index input_bytes = problem.input_element_bytes();
+  const Index output_bytes = problem.output_element_bytes();
+  if (problem.in_place) {
+    require_in_place_layout();
+  } else {
+    require_apart({input, input_.span() * input_bytes, "the input"},
+                  {output, output_.span() * output_bytes, "the output"});
+  }
+
+  Job job(context, place(context, problem, memory, {input, output}), shared_from_this());
+  if (!job.must_stage(memory)) {
+    Executable& executable = job.prepare(problem);
+    job.allocate({});
+    job.run(executable, problem, {input, output});
+    return job.finish();
+  }
+
+  const Strided staged_input = input_.compact();
+  const Strided staged_output = output_.compact();
+  problem = with_arrays(problem, shape_, axes_, staged_input, staged_output);
+  problem.in_place = problem.in_place && problem.kind != Kind::real;
+  Executable& executable = job.prepare(problem);
+  const auto arrays = job.allocate(
+      {problem.in_place ? 0 : input_.count() * input_bytes, output_.count() * output_bytes});
+  std::byte* const from = problem.in_place ? arrays[1] : arrays[0];
+  job.upload({input_.shape, input_bytes, input, input_, from, staged_input});
+  job.run(executable, problem, {from, arrays[1]});
+  job.download({output_.shape, output_bytes, arrays[1], staged_output, output, output_});
+  job.finish();
+}
+
+}  // namespace yoke::fft

@@ -1,0 +1,58 @@
+#include "fft/workshop.hpp"
+
+#include <algorithm>
+
+#include "device/module.hpp"
+#include "device/task_device.hpp"
+#include "fft/cpu/engine.hpp"
+
+namespace yoke::fft {
+
+Workshop& Workshop::of(device::Device& device) {
+  return device.kernels<Workshop>([&] {
+    const device::Current current(device);
+    return std::make_unique<Workshop>(
+        device, device::runs_host_kernels(device)
+                    ? cpu::make_engine(device.info())
+                    : device::load_module<EngineModule>("fft-" + device.info().backend)
+                          .make_engine(device));
+  });
+}
+
+Executable& Workshop::executable(ContextState& context, const Problem& problem,
+                                 const std::shared_ptr<const void>& plan) {
+  if (const auto found = std::ranges::find(known_, problem, &Known::problem);
+      found != known_.end()) {
+    found->plan = plan;
+    known_.splice(known_.begin(), known_, found);
+    return *found->executable;
+  }
+
+  const device::Current current(device_);
+  // A few orphans stay, for callers that make the same plans again for each use.
+  int orphans = 0;
+  std::erase_if(known_, [&](const Known& known) { return known.plan.expired() && ++orphans > 3; });
+  context.require_memory(device_, engine_->table_bytes(problem), "planning the FFT");
+  const Stopwatch planning;
+  known_.push_front({problem, plan, engine_->prepare(problem)});
+  context.ledger().add(
+      {.name = "plan", .device = device_.info().id(), .calls = 1, .seconds = planning.seconds()});
+  return *known_.front().executable;
+}
+
+std::byte* Workshop::workspace(ContextState& context, Index bytes) {
+  if (bytes == 0) return nullptr;
+  if (!workspace_ || bytes > workspace_bytes_) {
+    workspace_.reset();
+    context.require_memory(device_, static_cast<double>(bytes), "the FFT");
+    workspace_.emplace(device_, bytes);
+    workspace_bytes_ = bytes;
+  }
+  return workspace_->data();
+}
+
+void Workshop::trim() {
+  if (static_cast<double>(workspace_bytes_) > device_.info().memory_bytes / 8) workspace_.reset();
+}
+
+}  // namespace yoke::fft
