@@ -27,6 +27,7 @@ dependencies:
   - eigen
   - libcholmod
   # Comparisons
+  - fftw
   - graphblas>=7
   # The CUDA toolkit, which ./run adds where it finds a GPU but no toolkit. Version 12 covers
   # Volta to Blackwell and runs on drivers from 525 on; 13 drops Volta and needs 580.

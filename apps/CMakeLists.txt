@@ -13,6 +13,7 @@ yoke_add_program(yoke
   yoke/check.cpp
   yoke/command.cpp
   yoke/devices.cpp
+  yoke/fft.cpp
   yoke/gallery.cpp
   yoke/hpl.cpp
   yoke/machine.cpp

@@ -26,6 +26,11 @@ if(GraphBLAS_FOUND)
     USES yoke_io yoke::peer_graphblas)
 endif()
 
+find_package(FFTW QUIET)
+if(FFTW_FOUND)
+  yoke_add_program(compare-fft fft/cpu.cpp USES yoke yoke_fft yoke::peer_fftw)
+endif()
+
 if(METIS_FOUND)
   yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
 endif()

@@ -14,3 +14,6 @@ target_link_libraries(example-sparse-cholesky PRIVATE yoke::yoke)
 
 add_executable(example-cholmod cholmod_solve.c)
 target_link_libraries(example-cholmod PRIVATE yoke::cholmod)
+
+add_executable(example-fft fft.cpp)
+target_link_libraries(example-fft PRIVATE yoke::yoke)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/spectrum.hpp"
 #include "command.hpp"
 #include "core/units.hpp"
 #include "machine.hpp"
@@ -72,6 +73,7 @@ class CheckCommand final : public Command {
       };
       check::run(context, device, settings_, take);
       take(check::run_transposition(context, device, settings_));
+      take(check::run_fft(context, device, settings_));
     }
     context.use(targets.front().device, targets.front().reason);  // the `device` of the JSON
     invocation.print_verdict("\nVerdict: ", all_verified ? "pass" : "FAILED", all_verified);

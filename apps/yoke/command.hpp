@@ -49,6 +49,7 @@ class Command {
 
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_devices_command();
+std::unique_ptr<Command> make_fft_command();
 std::unique_ptr<Command> make_gallery_command();
 std::unique_ptr<Command> make_hpl_command();
 std::unique_ptr<Command> make_solve_command();

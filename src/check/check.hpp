@@ -11,7 +11,7 @@ namespace yoke::check {
 
 /// One line of the check.
 struct Measurement {
-  std::string name;  ///< "dgemm", "copy", "lu", "sparse" or "transpose"
+  std::string name;  ///< "dgemm", "copy", "lu", "sparse", "transpose" or "fft"
   std::string detail;
   double per_second = 0;
   std::string unit;  ///< "FLOP/s" or "B/s"

@@ -186,4 +186,11 @@ void Job::finish() {
   is_finished_ = true;
 }
 
+void Job::run_alone(const Problem& problem, const Operands& operands) {
+  Executable& executable = prepare(problem);
+  allocate({});
+  run(executable, problem, operands);
+  finish();
+}
+
 }  // namespace yoke::fft

@@ -55,6 +55,9 @@ class Job {
   void run(Executable& executable, const Problem& problem, Operands operands);
   void finish();
 
+  /// All the steps, for one problem on arrays that the device can reach.
+  void run_alone(const Problem& problem, const Operands& operands);
+
  private:
   void copy(const char* name, const Transfer& transfer, bool is_upload);
 

@@ -106,12 +106,7 @@ void Transform::run(ContextState& context, const void* input, Element input_elem
   }
 
   Job job(context, place(context, problem, memory, {input, output}), shared_from_this());
-  if (!job.must_stage(memory)) {
-    Executable& executable = job.prepare(problem);
-    job.allocate({});
-    job.run(executable, problem, {input, output});
-    return job.finish();
-  }
+  if (!job.must_stage(memory)) return job.run_alone(problem, {input, output});
 
   const Strided staged_input = input_.compact();
   const Strided staged_output = output_.compact();

@@ -32,6 +32,9 @@ yoke_add_component(io
   read.cpp
   rutherford_boeing_reader.cpp
   rutherford_boeing_writer.cpp
+  signal.cpp
+  signal_columns.cpp
+  spectrum_plot.cpp
   spy.cpp
   symmetry.cpp
   tar.cpp

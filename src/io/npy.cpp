@@ -75,12 +75,13 @@ DenseMatrix rows_to_columns(const DenseMatrix& by_rows, const Job& job) {
 
 template <class T>
 std::string write_array(std::span<const T> items, std::string_view type,
-                        const std::vector<Index>& shape, const Job& job) {
+                        const std::vector<Index>& shape, const Job& job, bool by_rows = false) {
   constexpr Index alignment = 64;
   constexpr Index preamble_bytes = 10;
-  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
-                                   native_order, type, shape.size() > 1 ? "True" : "False",
-                                   fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}", native_order, type,
+                  shape.size() > 1 && !by_rows ? "True" : "False", fmt::join(shape, ", "),
+                  shape.size() == 1 ? "," : "");
   header.resize(round_up(preamble_bytes + std::ssize(header) + 1, alignment) - preamble_bytes, ' ');
   header.back() = '\n';
 
@@ -205,6 +206,10 @@ std::vector<double> NpyArray::read_values() {
   return values;
 }
 
+std::vector<double> NpyArray::read_any_values() {
+  return read_numbers<double>();
+}
+
 std::vector<Index> NpyArray::read_integers() {
   return read_numbers<Index>();
 }
@@ -252,6 +257,11 @@ std::string write_npy(std::string_view text, const Job& job) {
 std::string write_npy(std::span<const std::byte> items, std::string_view type,
                       const std::vector<Index>& shape, const Job& job) {
   return write_array(items, type, shape, job);
+}
+
+std::string write_row_major_npy(std::span<const std::byte> items, std::string_view type,
+                                const std::vector<Index>& shape, const Job& job) {
+  return write_array(items, type, shape, job, /*by_rows=*/true);
 }
 
 }  // namespace yoke::io

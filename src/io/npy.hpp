@@ -31,6 +31,8 @@ class NpyArray {
 
   /// Any numbers, which must be finite. A complex one gives two.
   std::vector<double> read_values();
+  /// The same, with NaN and infinity.
+  std::vector<double> read_any_values();
   std::vector<Index> read_integers();
 
   /// Any numbers as they are, but in this machine's byte order.
@@ -75,5 +77,7 @@ std::string write_npy(std::string_view text, const Job& job);
 /// Items of any `type`, such as "f4".
 std::string write_npy(std::span<const std::byte> items, std::string_view type,
                       const std::vector<Index>& shape, const Job& job);
+std::string write_row_major_npy(std::span<const std::byte> items, std::string_view type,
+                                const std::vector<Index>& shape, const Job& job);
 
 }  // namespace yoke::io

@@ -114,9 +114,9 @@ using CheckCommand = Shell;
 TEST_F(CheckCommand, GivesEachRateItsShareAndAWrongAnswerNone) {
   const Json json = run_json("yoke check --device cpu --memory-limit 30M --inject-fault", 1);
   const Json& checks = json["result"]["checks"];
-  ASSERT_EQ(checks.size(), 5U);
+  ASSERT_EQ(checks.size(), 6U);
   EXPECT_GT(checks[0]["value"], 0);
-  for (const Json& spoiled : {checks[2], checks[3], checks[4]}) {
+  for (const Json& spoiled : {checks[2], checks[3], checks[4], checks[5]}) {
     EXPECT_EQ(spoiled["verified"], false);
     EXPECT_TRUE(spoiled["value"].is_null());
   }

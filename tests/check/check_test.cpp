@@ -4,6 +4,7 @@
 
 #include "check/ceilings.hpp"
 #include "check/sparse.hpp"
+#include "check/spectrum.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -53,6 +54,12 @@ TEST_P(Check, VerifiesATranspositionOnTheDeviceAndCatchesAFault) {
   EXPECT_THAT(context().ledger().steps(),
               testing::Contains(Field(&Step::device, device().info().id())));
   EXPECT_FALSE(run_transposition(context(), device(), {.inject_fault = true}).verified);
+}
+
+TEST_P(Check, VerifiesAnFftAndCatchesAFaultInIt) {
+  reset({.memory_limit = 20'000'000});
+  EXPECT_TRUE(run_fft(context(), device(), {.effort = 0.01}).verified);
+  EXPECT_FALSE(run_fft(context(), device(), {.effort = 0.01, .inject_fault = true}).verified);
 }
 
 TEST(Sparse, RunsOnTheDeviceThatIsCheckedWhateverAutoWouldChoose) {

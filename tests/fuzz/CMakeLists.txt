@@ -22,7 +22,7 @@ yoke_add_fuzzer(hpl-dat hpl_dat_fuzzer.cpp
   USES yoke_io)
 
 # These parsers are most of yoke_io, which the preset `fuzz` instruments.
-foreach(parser matrix_market rutherford_boeing npy npz tns archive gallery)
+foreach(parser matrix_market rutherford_boeing npy npz tns signal archive gallery)
   string(REPLACE _ - name ${parser})
   yoke_add_fuzzer(${name} ${parser}_fuzzer.cpp USES yoke_io)
 endforeach()

@@ -15,6 +15,6 @@ yoke_add_test(io
   symmetry_test.cpp
   text_file_test.cpp
   write_test.cpp
-  PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp
+  PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp signal_property_test.cpp
   USES yoke_io nlohmann_json::nlohmann_json)
 add_dependencies(test-io_program yoke_program)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "check/check.hpp"
+#include "io/signal.hpp"
+#include "yoke/fft.hpp"
+
+namespace yoke::check {
+
+/// A Fourier transform of row-major arrays. The layout has all its axes, counted from 0.
+struct Fourier {
+  FftKind kind = FftKind::forward;
+  FftLayout layout;
+  FftNorm norm = FftNorm::backward;
+};
+
+struct BinCheck {
+  Index bins = 0;
+  double error = 0;  ///< the greatest, over the norm of that whole transform
+  double limit = 0;
+
+  [[nodiscard]] bool passed() const { return error <= limit; }
+};
+
+/// Sums a sample of the outputs by their definition, in long double. Throws Cancelled.
+BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Signal& input,
+                    const io::Signal& output);
+
+/// The line of `yoke check`: a batch of transforms in the device's own memory.
+Measurement run_fft(ContextState& context, device::Device& device, const Settings& settings);
+
+}  // namespace yoke::check

@@ -1,0 +1,130 @@
+#include "apps/fixture.hpp"
+#include "check/spectrum.hpp"
+#include "core/random.hpp"
+#include "io/npy.hpp"
+
+namespace yoke::test {
+namespace {
+
+const std::string spectrum = "# real imag\n11 0\n-2 3\n-3 0\n-2 -3\n";
+
+/// A .npy file with that dictionary, and these bytes.
+std::string npy(const std::string& header, const std::string& bytes) {
+  return std::string(io::npy_magic) + '\1' + '\0' + static_cast<char>(header.size()) + '\0' +
+         header + bytes;
+}
+
+class Fft : public Shell {
+ protected:
+  /// The result as text, with no sign on a zero.
+  std::string piped(const std::string& input, const std::string& options = "") {
+    folder.write("in", input);
+    const Finished finished = run("yoke fft in -q -o out.txt " + options +
+                                  " && sed -E 's/-0( |$)/0\\1/g' out.txt >plain");
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return file("plain");
+  }
+
+  std::string refusal(const std::string& input, const std::string& options = "") {
+    folder.write("in", input);
+    const std::string message = error_of("yoke fft in -o never.npy " + options, 2);
+    EXPECT_FALSE(std::filesystem::exists(folder.path() / "never.npy"));
+    return message;
+  }
+};
+
+TEST_F(Fft, FollowsNumPy) {
+  EXPECT_EQ(piped("1\n2\n3\n5\n"), spectrum);
+  EXPECT_EQ(piped(spectrum, "--inverse"), "# real imag\n1 0\n2 0\n3 0\n5 0\n");
+  EXPECT_EQ(piped("1\n2\n3\n5\n", "--real --norm ortho"), "# real imag\n5.5 0\n-1 1.5\n-1.5 0\n");
+  EXPECT_EQ(piped("11\n-2+3j\n(-3+0j)\n", "--real --inverse"), "1\n2\n3\n5\n");
+  EXPECT_EQ(piped("1\n2\n3\n", "--length 2 --norm forward"), "# real imag\n1.5 0\n-0.5 0\n");
+  EXPECT_EQ(piped("1\n", "--length 2"), "# real imag\n1 0\n1 0\n");
+  EXPECT_EQ(piped("7\n"), "# real imag\n7 0\n");
+  EXPECT_EQ(piped("1 2\n3 5\n"), "# real0 imag0 real1 imag1\n11 0 -3 0\n-5 0 1 0\n");
+  EXPECT_EQ(piped("1 2\n3 5\n", "--axes -1"), "# real0 imag0 real1 imag1\n3 0 -1 0\n8 0 -2 0\n");
+}
+
+TEST_F(Fft, ReadsColumnsAsPeopleSaveThem) {
+  EXPECT_EQ(piped("\xef\xbb\xbfVolts\r\n1\r\n\r\n2.0\r\n# a pause\r\n+3\r\n5e0"), spectrum);
+  EXPECT_EQ(piped("time;\"x\"\n10:00;1\n10:01;\"2\"\n10:02; 3\n10:03;5;\n;\n", "--column 1"),
+            spectrum);
+  EXPECT_EQ(piped("1,0\n2,0\n3,0\n5,0\n", "--complex"), spectrum);
+}
+
+TEST_F(Fft, ReadsEitherByteOrderAndEitherLayout) {
+  const std::string shorts("\0\1\0\3\0\2\0\5", 8);
+  EXPECT_EQ(
+      piped(npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 2)}", shorts), "--axes 1"),
+      piped("1 2\n3 5\n", "--axes 1"));
+  folder.write("a.npy", npy("{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1)}",
+                            {"\0\0\x80\x3f", 4}));
+  EXPECT_EQ(run_json("yoke fft a.npy -o b.npy --length 3", 0)["result"]["type"], "complex64");
+  EXPECT_THAT(file("b.npy"), HasSubstr("'<c8', 'fortran_order': False, 'shape': (1, 3)"));
+  folder.write("none.npy", npy("{'descr': '<f8', 'fortran_order': False, 'shape': (0, 4)}", ""));
+  EXPECT_EQ(run_json("yoke fft none.npy -o b.npy --axes 1", 0)["result"]["shape"], Json({0, 4}));
+}
+
+TEST_F(Fft, ChecksEachKindAndNamesItsEngine) {
+  for (const std::string options :
+       {"", "--inverse --axes 2,0", "--real --norm ortho", "--real --inverse --axes 0,1",
+        "--real --inverse --length 1031"}) {
+    std::string bytes(std::size_t{3} * 5 * 7, ' ');
+    for (SplitMix random(1); char& byte : bytes) byte = static_cast<char>(random());
+    folder.write("a.npy",
+                 npy("{'descr': '|i1', 'fortran_order': False, 'shape': (3, 5, 7)}", bytes));
+    const Json json = run_json("yoke fft a.npy -o b.npy --device cpu " + options, 0);
+    EXPECT_EQ(json["status"], "pass") << options;
+    EXPECT_EQ(json["result"]["checked_bins"], 32);
+    EXPECT_THAT(json["steps"].dump(), HasSubstr("fft ("));
+  }
+}
+
+TEST_F(Fft, NanGivesNanAndAWarning) {
+  folder.write("in", "1\nNaN\n");
+  const Json json = run_json("yoke fft in -o out.csv --plot p.svg", 0);
+  EXPECT_EQ(json["status"], "unchecked");
+  EXPECT_THAT(json["warnings"].dump(), HasSubstr("NaN"));
+  EXPECT_THAT(file("out.csv"), HasSubstr("nan,"));
+  folder.write("in", "1e308\n1e308\n");
+  EXPECT_THAT(error_of("yoke fft in -o out.csv", 1), HasSubstr("too large"));
+}
+
+TEST_F(Fft, PlotsThePeakAtItsFrequency) {
+  folder.write("in", "1\n0\n-1\n0\n");
+  EXPECT_EQ(run("yoke fft in --real --plot p.svg").status, 0);
+  EXPECT_THAT(file("p.svg"), HasSubstr("points='0,360.0 400,0.0 800,360.0 '"));
+}
+
+TEST_F(Fft, RefusesBadInputWithItsCause) {
+  EXPECT_THAT(refusal(npy("{'descr': '<f8', 'fortran_order': False, 'shape': (4,)}", "short")),
+              HasSubstr("shape (4)"));
+  EXPECT_THAT(refusal(npy("{'descr': '|O', 'fortran_order': False, 'shape': (1,)}", "pickle")),
+              HasSubstr("not a kind of number"));
+  EXPECT_THAT(refusal("1\n2\n", "--axes 1"), HasSubstr("no axis 1"));
+  EXPECT_THAT(refusal("1\n2\n", "--axes x"), HasSubstr("--axes is 'x'"));
+  EXPECT_THAT(refusal("1\n2\n", "--norm unit"), HasSubstr("--norm is 'unit'"));
+  EXPECT_THAT(refusal("1j\n2\n", "--real"), HasSubstr("it is complex"));
+  EXPECT_THAT(refusal("1\n", "--real --inverse"), HasSubstr("--length"));
+  EXPECT_THAT(refusal(""), HasSubstr("no numbers"));
+  EXPECT_THAT(refusal("1.O\n2\n"), HasSubstr("'1.O' is not a number"));
+  EXPECT_THAT(refusal("1,2\n3\n"), HasSubstr("found 1 columns"));
+  EXPECT_THAT(refusal("1,2,3\n4,,6\n"), HasSubstr("the cell is empty"));
+  EXPECT_THAT(refusal("volts\n1,5\n2,5\n"), HasSubstr("decimal point"));
+  EXPECT_THAT(refusal("1 2\n", "--column 2"), HasSubstr("no column 2"));
+}
+
+TEST(FftCheck, CatchesAWrongBinAndAWrongSign) {
+  ContextState context({.device = "cpu"});
+  const io::Signal x{{4}, false, false, {1, 2, 3, 5}};
+  io::Signal bins{{4}, true, false, {11, 0, -2, 3, -3, 0, -2, -3}};
+  const FftLayout layout{{4}, {0}};
+  EXPECT_TRUE(check::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
+  EXPECT_FALSE(
+      check::check_bins(context, {FftKind::inverse, layout, FftNorm::forward}, x, bins).passed());
+  bins.values[5] = 1e-12;
+  EXPECT_FALSE(check::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
+}
+
+}  // namespace
+}  // namespace yoke::test

@@ -1,0 +1,63 @@
+#include <bit>
+#include <cmath>
+
+#include "io/signal.hpp"
+#include "support/property.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::io {
+namespace {
+
+using test::any_between;
+
+const ReadOptions options;
+const Job job("signal", "read", options);
+
+Signal any_signal() {
+  Signal signal{.shape = {any_between(1, 6)}, .is_complex = any_between(0, 1) == 1};
+  const Index columns = any_between(1, 4);
+  if (columns > 1) signal.shape.push_back(columns);
+  signal.values.resize(signal.shape[0] * columns * signal.width());
+  for (double& value : signal.values) {
+    value = std::bit_cast<double>(
+        *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
+    if (std::isnan(value)) value = -HUGE_VAL;
+  }
+  return signal;
+}
+
+SignalFormat any_format() {
+  return static_cast<SignalFormat>(any_between(0, 2));
+}
+
+Signal read(const std::string& bytes) {
+  MemoryInput input(bytes);
+  return read_signal(input, {}, job).signal;
+}
+
+TEST(SignalProperty, EveryFormatKeepsEveryBit) {
+  test::expect_always([] {
+    const Signal signal = any_signal();
+    RC_ASSERT(read(write_signal(signal, any_format(), job)) == signal);
+  });
+}
+
+TEST(SignalProperty, ADamagedFileIsRefusedOrFillsItsShape) {
+  test::expect_always([] {
+    std::string bytes = write_signal(any_signal(), any_format(), job);
+    const int at = any_between(0, static_cast<int>(bytes.size()) - 1);
+    bytes[at] = test::any_of<char>({',', ';', '\n', '"', '#', ' ', '9', 'j', '\0'});
+    if (any_between(0, 1) == 1) bytes.resize(at);
+    try {
+      const Signal signal = read(bytes);
+      Index count = 1;
+      for (const Index length : signal.shape) count *= length;
+      RC_ASSERT(count == signal.samples());
+    } catch (const InputError& error) {
+      RC_ASSERT(std::string(error.what()).starts_with("signal"));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace yoke::io
