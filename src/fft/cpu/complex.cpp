@@ -17,7 +17,7 @@ constexpr Index longest_column = 1 << 15;
 /// one.
 template <class T>
 Index block_lines(const Setting<T>& setting, Index n, Index lines) {
-  constexpr Index block_bytes = 512 << 10;
+  const Index block_bytes = n > 2048 ? 1 << 20 : 512 << 10;
   constexpr Index complex_bytes = 2 * sizeof(T);
   const Index row_bytes = std::clamp<Index>(
       std::min(block_bytes / n, lines * complex_bytes / setting.threads), 128, n > 256 ? 512 : 256);
