@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -63,6 +64,8 @@ struct CompressedPattern {
   IndexArray starts;
   IndexArray indices;
   Memory memory = Memory::host;
+  /// The last start. For arrays on a GPU it spares the call one wait.
+  std::optional<std::int64_t> entries = {};
 };
 
 /// Room for `length` + 1 starts, and an index for each entry.

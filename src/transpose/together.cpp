@@ -134,7 +134,7 @@ void sort_on_cpu(const TensorJob& job, int threads, const Poll& poll) {
 /// The entries of a matrix as coordinates, and room for the first mode of their transpose.
 template <class Int>
 void sort_as_coordinates(const Call& call, const Placement& placement, const MatrixJob& job) {
-  const auto& [lines, length, starts, indices, memory] = job.pattern;
+  const auto& [lines, length, starts, indices, memory, entries] = job.pattern;
   call.context().require_host_memory(real_product(2, job.entries, sizeof(Int)), Call::purpose);
   Array<Int> line_of(job.entries);
   Array<Int> keys(job.entries);

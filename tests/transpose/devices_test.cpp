@@ -66,7 +66,7 @@ TEST_P(TransposeOnGpu, TakesMatricesWithoutEntries) {
 }
 
 TEST_P(TransposeOnGpu, TakesMatricesOfOneToThreeDigits) {
-  for (const std::int64_t length : {1, 2, 2048, 2049, 100'003, 5'000'000}) {
+  for (const std::int64_t length : {1, 2, 512, 513, 100'003, 5'000'000}) {
     expect_matrix(random_entries({700, length}, many, 8));
   }
   // A line and the digits that are left no longer fit 32 bits.
@@ -75,6 +75,18 @@ TEST_P(TransposeOnGpu, TakesMatricesOfOneToThreeDigits) {
   EXPECT_EQ(context().last_device().id, "cuda:0");
   EXPECT_GE(seconds_of("transpose", "cuda:0"), 0);
   EXPECT_LT(seconds_of("transpose", "cpu"), 0);
+}
+
+TEST_P(TransposeOnGpu, TakesABandAndOneWithAStrayEntry) {
+  for (const std::int64_t rows : {600'000, 4'300'000}) {
+    Entries band = stably_sorted(random_entries({rows, 9000}, many, 8), {0});
+    band.shape[1] = 609'000;
+    for (std::int64_t k = 0; k < band.count(); ++k)
+      band.coordinates[1][k] += band.coordinates[0][k] * 600'000 / rows;
+    expect_matrix(band);
+    band.coordinates[1][band.count() - 9] = 5;
+    if (rows == 600'000) expect_matrix(band);
+  }
 }
 
 TEST_P(TransposeOnGpu, TakesSizesAroundATile) {
@@ -185,6 +197,24 @@ TEST_P(TransposeOnGpu, RefusesBadStarts) {
     const CompressedOutput output{store.output(new_starts, 3), store.output(new_indices, 3)};
     EXPECT_THAT([&] { store.call([&](Context& own) { transpose_matrix(own, pattern, output); }); },
                 ThrowsMessage<InputError>(HasSubstr("starts")));
+  }
+}
+
+TEST_P(TransposeOnGpu, ChecksAStatedNumberOfEntries) {
+  for (const Memory memory : {Memory::host, Memory::device}) {
+    ArrayStore store(route(memory));
+    Indices new_starts(4, -1);
+    Indices new_indices(4, -1);
+    CompressedPattern pattern{2, 3, store.input({0, 2, 3}, 9), store.input({1, 2, 0, 0}, 3), memory};
+    const CompressedOutput output{store.output(new_starts, 3), store.output(new_indices, 3)};
+    const auto call = [&] { store.call([&](Context& own) { transpose_matrix(own, pattern, output); }); };
+    for (const std::int64_t wrong : {0, 2, 4}) {
+      pattern.entries = wrong;
+      EXPECT_THAT(call, ThrowsMessage<InputError>(HasSubstr("said to be")));
+    }
+    pattern.entries = 3;
+    call();
+    EXPECT_THAT(new_indices, testing::ElementsAre(1, 0, 0, -1));
   }
 }
 

@@ -30,28 +30,8 @@ __device__ __forceinline__ void with_items(Field field, Body body) {
   }
 }
 
-/// ORs into `items` the entries `first`, `first` + 32 and so on, of which `left` exist.
-template <class Item, int Count>
-__device__ __forceinline__ void load_fields(const Pass& pass, Fields fields, Index first, int left,
-                                            Item (&items)[Count]) {
-  for (int f = fields.first; f < fields.end; ++f) {
-    const Field field = pass.fields[f];
-    with_items(field, [&](const auto* array, auto stride) {
-      array += first * stride;
-      Item loaded[Count];
-#pragma unroll
-      for (int i = 0; i < Count; ++i) {
-        loaded[i] =
-            i * warp_size < left ? static_cast<Item>(__ldg(array + i * warp_size * stride)) : 0;
-      }
-#pragma unroll
-      for (int i = 0; i < Count; ++i) items[i] |= loaded[i] << field.shift;
-    });
-  }
-}
-
-/// The digits of those entries. Only the bits of the key that are in the digit are kept in
-/// registers.
+/// The digits of the entries `first`, `first` + 32 and so on, of which `left` exist. Only the bits
+/// of the key that are in the digit are kept in registers.
 template <int Count>
 __device__ __forceinline__ void load_digits(const Pass& pass, Index first, int left,
                                             unsigned (&digits)[Count]) {

@@ -59,14 +59,15 @@ class CudaKernels final : public gpu::Kernels {
         std::clamp<Index>(whole_tiles / (4 * multiprocessors_), 1, (1 << 16) / tile_size_);
     // Each segment may end with a part of a tile, and of a group.
     const Index tiles = whole_tiles + shape.segments;
-    const Index groups = whole_tiles / per_group + shape.segments;
+    const Index groups = whole_tiles / per_group + std::min(shape.segments, whole_tiles + 1);
     const auto take = [&]<class Item>(Item*& array, Index count) {
       array = reinterpret_cast<Item*>(arena.take_bytes(count * Index{sizeof(Item)}));
     };
     Tables<Offset> tables{tile_size_, static_cast<int>(per_group), static_cast<int>(tiles),
-                          static_cast<int>(groups)};
+                          static_cast<int>(groups), multiprocessors_};
     take(tables.firsts, shape.segments + 1);
     take(tables.tiles, tiles);
+    take(tables.windows, groups);
     take(tables.first_lines, tiles + 1);
     take(tables.in_group, tiles << shape.bits);
     take(tables.before_group, groups << shape.bits);

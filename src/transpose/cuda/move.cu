@@ -1,5 +1,6 @@
 // The kernel that sorts each tile on chip, and writes its runs to their places.
 
+#include "device/cuda/prefetch.cuh"
 #include "device/cuda/status.hpp"
 #include "transpose/cuda/fields.cuh"
 
@@ -15,39 +16,22 @@ struct Shared {
   static constexpr int warps = Threads / warp_size;
   static constexpr int tile_size = Threads * items_per_thread;
 
-  union {
-    std::uint16_t counts[warps * most_bins];  ///< by warp and digit, while ranking
-    std::uint64_t wide[tile_size];            ///< a word of each entry, in the input's order
+  union {  // a word of each entry, in the input's order
+    std::uint64_t wide[tile_size];
     std::uint32_t narrow[tile_size];
   };
-  Offset offsets[most_bins];   ///< from a place in the sorted tile to one in the output, by digit
-  unsigned sorted[tile_size];  ///< the digit of the entry at each place, and above it its number
+  union {
+    std::uint16_t counts[warps][most_bins];  ///< while ranking
+    unsigned sorted[tile_size];  ///< the digit of the entry at each place, and above it its number
+  };
+  Offset offsets[most_bins];  ///< from a place in the sorted tile to one in the output, by digit
   unsigned sums[warps];
+  Tile tiles[2];  ///< this one and the next
 };
-
-/// Asks for all that the tile will read, so that it arrives in the cache during the ranking.
-__device__ void prefetch([[maybe_unused]] const Pass& pass, [[maybe_unused]] const Tile& tile) {
-#if __CUDA_ARCH__ >= 900
-  if (threadIdx.x >= pass.word_count) return;
-  const Fields sources = pass.words[threadIdx.x].sources;
-  for (int f = sources.first; f < sources.end; ++f) {
-    const Field field = pass.fields[f];
-    const auto begin = reinterpret_cast<std::uintptr_t>(field.data) + tile.begin * field.bytes;
-    const auto first = static_cast<Index>(round_up(begin, 16));
-    const auto bytes =
-        static_cast<int>(round_down(begin + (tile.size - 1) * field.bytes, 16) - first);
-    if (bytes > 0)
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
-  }
-#endif
-}
 
 /// The lanes that have the same digit as this one. The compiler makes twice the instructions of the
 /// same in C++, and the hardware's own match takes a step for each different digit.
 __device__ __forceinline__ unsigned lanes_with(unsigned digit) {
-#if VARIANT == 1
-  return __match_any_sync(whole_warp, digit);
-#endif
   unsigned peers = whole_warp;
 #pragma unroll
   for (int bit = 0; bit < gpu::widest_digit; ++bit) {
@@ -64,30 +48,39 @@ __device__ __forceinline__ unsigned lanes_with(unsigned digit) {
   return peers;
 }
 
-/// A block's work on a tile. A warp has 512 consecutive entries, and a thread every 32nd of those.
+/// A block's work. A warp has 512 consecutive entries of a tile, and a thread every 32nd of those.
+///
+/// Only two blocks fit on the chip, so each hides its own latencies: a word is on its way into
+/// registers while the one before leaves shared memory, from one tile to the next as well.
 template <int Threads, class Offset>
 class TileSorter {
  public:
-  __device__ TileSorter(const Pass& pass, const Tables<Offset>& tables,
-                        Shared<Threads, Offset>& shared)
-      : pass_(pass),
-        tables_(tables),
-        shared_(shared),
-        tile_(tables.tiles[blockIdx.x]),
-        first_(warp() * per_warp + lane()),
-        row_(max(1 << pass.bits, 8)) {}
+  using Items = std::uint64_t[items_per_thread];
+  using Keys = unsigned[items_per_thread];
+
+  __device__ TileSorter(const Pass& pass, const Tables<Offset>& tables, Shared<Threads, Offset>& shared)
+      : pass_(pass), tables_(tables), shared_(shared), first_(warp() * per_warp + lane()) {}
 
   __device__ void run() {
-    prefetch(pass_, tile_);
-    rank();
-    for (int w = 0; w < pass_.word_count; ++w) {
-      const Word word = pass_.words[w];
-      __syncthreads();
-      if (word.has_lines) mark_lines();
-      if (word.is_wide) {
-        move(word, shared_.wide);
-      } else {
-        move(word, shared_.narrow);
+    const unsigned own_part = fetch_tile(blockIdx.x);
+    const int tiles = tables_.firsts[pass_.segments.count].tile;
+    note_tile(side_, own_part);
+    if (__syncthreads_or(*pass_.fault) != 0 || blockIdx.x >= tiles) return;
+    Items items;
+    request(pass_.words[0], tile(), items);
+    for (int number = blockIdx.x; number < tiles; number += gridDim.x, side_ ^= 1) {
+      sort(number, items);
+      for (int w = 1; w <= pass_.word_count; ++w) {
+        const bool is_last = w == pass_.word_count;
+        if (!is_last || number + gridDim.x < tiles) {
+          request(pass_.words[is_last ? 0 : w], shared_.tiles[side_ ^ is_last], items);
+        }
+        store(pass_.words[w - 1]);
+        __syncthreads();
+        if (is_last) break;
+        complete(pass_.words[w], items);
+        keep(pass_.words[w], items);
+        __syncthreads();
       }
     }
   }
@@ -96,163 +89,236 @@ class TileSorter {
   static constexpr int warps = Threads / warp_size;
   static constexpr int tile_size = Threads * items_per_thread;
 
-  [[nodiscard]] __device__ bool warp_has_entries() const { return warp() * per_warp < tile_.size; }
+  /// The parts of the offsets of this thread's digits. They are not added until they are needed.
+  struct Offsets {
+    static constexpr int count = most_bins / Threads;
+    Offset start[count];
+    Offset before_group[count];
+    unsigned in_group[count];
+  };
 
-  /// Finds each entry's place in the sorted tile. Those past its end take the last digit, and so
-  /// the last places.
-  __device__ void rank() {
-    unsigned keys[items_per_thread];  // the digit, and above it the rank
-    load_digits(pass_, tile_.begin + first_, tile_.size - first_, keys);
-    std::uint16_t* const counts = shared_.counts + warp() * row_;
-    for (int k = lane(); k < row_ / 8; k += warp_size) reinterpret_cast<uint4*>(counts)[k] = {};
-    __syncwarp();
-    if (warp_has_entries()) {
-#pragma unroll
-      for (int i = 0; i < items_per_thread; ++i) {
-        const unsigned digit =
-            first_ + i * warp_size < tile_.size ? keys[i] : (1U << pass_.bits) - 1;
-#if VARIANT == 2
-        const unsigned rank =
-            atomicAdd(reinterpret_cast<unsigned*>(counts) + digit / 2, 1U << digit % 2 * 16) >>
-            digit % 2 * 16;
-#else
-        const unsigned peers = lanes_with(digit);
-        const unsigned rank = counts[digit] + __popc(peers & ((1U << lane()) - 1));
-        __syncwarp();
-        if (peers >> lane() == 1) counts[digit] = static_cast<std::uint16_t>(rank + 1);
-#endif
-        __syncwarp();
-        keys[i] = rank << 16 | digit;
-      }
-    }
-    __syncthreads();
-    sum_counts();
-    __syncthreads();
-    if (!warp_has_entries()) return;
+  [[nodiscard]] __device__ const Tile& tile() const { return shared_.tiles[side_]; }
+  [[nodiscard]] __device__ bool warp_has_entries() const { return warp() * per_warp < tile().size; }
+  [[nodiscard]] __device__ unsigned last_digit() const { return (1U << pass_.bits) - 1; }
+
+  /// The first threads have a word each of a tile's description.
+  [[nodiscard]] __device__ unsigned fetch_tile(int number) const {
+    if (threadIdx.x >= sizeof(Tile) / 4 || number >= tables_.most_tiles) return 0;
+    return reinterpret_cast<const unsigned*>(tables_.tiles + number)[threadIdx.x];
+  }
+
+  __device__ void note_tile(int side, unsigned part) {
+    if (threadIdx.x < sizeof(Tile) / 4) reinterpret_cast<unsigned*>(shared_.tiles + side)[threadIdx.x] = part;
+  }
+
+  /// Leaves the first word in shared memory, and the order in which to store it.
+  __device__ __forceinline__ void sort(int number, Items& items) {
+    const unsigned next_part = fetch_tile(number + gridDim.x);
+    if (pass_.lines.count > 0) mark_lines();
+    complete(pass_.words[0], items);
+    if (pass_.lines.count > 0) add_lines(items);
+    const int left = tile().size - first_;
+    Keys keys;
 #pragma unroll
     for (int i = 0; i < items_per_thread; ++i) {
-      const unsigned digit = keys[i] & 0xffff;
-      shared_.sorted[(keys[i] >> 16) + counts[digit]] = (first_ + i * warp_size) << 16 | digit;
+      keys[i] = (i * warp_size < left ? static_cast<unsigned>(items[i] >> pass_.shift) : ~0U) & last_digit();
     }
+    keep(pass_.words[0], items);
+    const Offsets offsets = fetch_offsets(number);
+    rank_in_warp(keys);
+    note_tile(side_ ^ 1, next_part);
+#pragma unroll
+    for (int k = 0; k < Offsets::count; ++k) {
+      shared_.offsets[threadIdx.x + k * Threads] = offsets.start[k] + offsets.before_group[k] + offsets.in_group[k];
+    }
+    list_in_order(keys);
   }
 
-  /// Turns each warp's counts into places. A thread adds four digits at once, as quarters of a
-  /// word.
-  __device__ void sum_counts() {
-    constexpr int each = most_bins / 4 / Threads;
-    constexpr std::uint64_t ones = 0x0001000100010001;  // A product with it has the running sums.
-    auto* const counts = reinterpret_cast<std::uint64_t*>(shared_.counts);
-    const int quads = row_ / 4;
-    const int first = static_cast<int>(threadIdx.x) * each;
-    std::uint64_t totals[each] = {};
-    unsigned sum = 0;
-#pragma unroll
-    for (int q = 0; q < each; ++q) {
-      if (first + q >= quads) break;
-#pragma unroll
-      for (int w = 0; w < warps; ++w) totals[q] += counts[w * quads + first + q];
-      sum += static_cast<unsigned>(totals[q] * ones >> 48);
+  /// Starts to load a word's first field, and has the others brought to the cache.
+  __device__ __forceinline__ void request(const Word& word, const Tile& from, Items& items) const {
+    if (const int f = word.sources.first + 1 + threadIdx.x; f < word.sources.end) {
+      const Field field = pass_.fields[f];
+      yoke::cuda::prefetch(static_cast<const char*>(field.data) + from.begin * field.bytes, from.size * field.bytes);
     }
-    unsigned start = sum_before(sum, shared_.sums);
+    const int left = from.size - first_;
+    with_items(pass_.fields[word.sources.first], [&](const auto* array, auto stride) {
+      array += (from.begin + first_) * stride;
 #pragma unroll
-    for (int q = 0; q < each; ++q) {
-      if (totals[q] == 0) continue;
-      std::uint64_t places = (totals[q] << 16 | start) * ones;
-      note_offsets(4 * (first + q), places);
+      for (int i = 0; i < items_per_thread; ++i) items[i] = i * warp_size < left ? __ldg(array + i * warp_size * stride) : 0;
+    });
+  }
+
+  __device__ __forceinline__ void complete(const Word& word, Items& items) const {
+    if (const int shift = pass_.fields[word.sources.first].shift; shift != 0) {
 #pragma unroll
-      for (int w = 0; w < warps; ++w) {
-        std::uint64_t& slot = counts[w * quads + first + q];
-        const std::uint64_t count = slot;
-        slot = places;
-        places += count;
+      for (std::uint64_t& item : items) item <<= shift;
+    }
+    for (int f = word.sources.first + 1; f < word.sources.end; ++f) add(pass_.fields[f], items);
+  }
+
+  __device__ __forceinline__ void add(Field field, Items& items) const {
+    with_items(field, [&](const auto* array, auto stride) {
+      using Stored = std::decay_t<decltype(*array)>;
+      constexpr int batch = sizeof(Stored) == 8 ? 4 : 8;  // that the registers have room for
+      const int left = tile().size - first_;
+      array += (tile().begin + first_) * stride;
+#pragma unroll
+      for (int done = 0; done < items_per_thread; done += batch) {
+        Stored loaded[batch];
+#pragma unroll
+        for (int i = 0; i < batch; ++i)
+          loaded[i] = (done + i) * warp_size < left ? __ldg(array + (done + i) * warp_size * stride) : 0;
+#pragma unroll
+        for (int i = 0; i < batch; ++i) items[done + i] |= std::uint64_t{loaded[i]} << field.shift;
       }
-      start = static_cast<unsigned>(places >> 48);
-    }
+    });
   }
 
-  __device__ void note_offsets(int first_digit, std::uint64_t places) {
-    const std::uint16_t* const in_group = tables_.in_group + (Index{blockIdx.x} << pass_.bits);
-    const Offset* const before_group = tables_.before_group + (Index{tile_.group} << pass_.bits);
-    const Index first_run = tile_.segment << pass_.bits;
-    const int last =
-        static_cast<int>(min(pass_.sorted.count - first_run, Index{1} << pass_.bits)) - 1;
-    Offset offsets[4];
+  [[nodiscard]] __device__ __forceinline__ Offsets fetch_offsets(int number) const {
+    Offsets offsets{};
+    const Tile& own = tile();
 #pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      const int digit = min(first_digit + k, last);
-      offsets[k] = static_cast<Offset>(pass_.sorted.starts.index_at(first_run + digit)) +
-                   __ldg(before_group + digit) + __ldg(in_group + digit);
+    for (int k = 0; k < Offsets::count; ++k) {
+      const unsigned digit = threadIdx.x + k * Threads;
+      const Index run = (own.segment << pass_.bits) + own.window + ((digit - own.window) & last_digit());
+      if (own.is_alone || digit > last_digit() || run >= pass_.sorted.count) continue;
+      // Its lowest bytes are all that a narrower offset needs of a start.
+      const char* const start = static_cast<const char*>(pass_.sorted.starts.data) + run * pass_.sorted.starts.bytes;
+      offsets.start[k] = sizeof(Offset) == 4 ? *reinterpret_cast<const unsigned*>(start) : pass_.sorted.starts.at(run);
+      offsets.before_group[k] = tables_.before_group[(Index{own.group} << pass_.bits) + digit];
+      offsets.in_group[k] = tables_.in_group[(Index{number} << pass_.bits) + digit];
     }
-#pragma unroll
-    for (int k = 0; k < 4; ++k) {
-      shared_.offsets[first_digit + k] =
-          offsets[k] - static_cast<Offset>(places >> 16 * k & 0xffff);
-    }
+    return offsets;
   }
 
-  /// Leaves 1 + its line at each entry that is the first of a line or of a warp, and 0 elsewhere.
-  __device__ void mark_lines() {
-    std::uint32_t* const marks = shared_.narrow;
+  /// Leaves 1 + its line at the first entry of each line and of each warp, and 0 elsewhere.
+  __device__ __forceinline__ void mark_lines() {
+    unsigned* const marks = shared_.sorted;
     for (int k = threadIdx.x; k < tile_size / 4; k += Threads)
       reinterpret_cast<uint4*>(marks)[k] = {};
-    const Index first = tables_.first_lines[blockIdx.x];
-    const Index last = tables_.first_lines[blockIdx.x + 1];
     __syncthreads();
-    for (Index line = first + threadIdx.x; line <= last; line += Threads) {
-      const auto place = [&](Index k) {
-        return static_cast<int>(
-            min(max(pass_.lines.starts.index_at(k) - tile_.begin, Index{0}), Index{tile_.size}));
-      };
+    const auto place = [&](Index line) {
+      return static_cast<int>(
+          min(max(pass_.lines.starts.index_at(line) - tile().begin, Index{0}), Index{tile().size}));
+    };
+    for (Index line = Index{tile().first_line} + threadIdx.x; line <= tile().last_line; line += Threads) {
       const int end = place(line + 1);
-      for (int k = place(line); k < end; k = (k | (per_warp - 1)) + 1) {
-        marks[k] = static_cast<std::uint32_t>(line + 1);
-      }
+      for (int k = place(line); k < end; k = (k | (per_warp - 1)) + 1)
+        marks[k] = static_cast<unsigned>(line + 1);
     }
     __syncthreads();
   }
 
-  /// Each entry takes the nearest mark at or before it. `latest` is that of the entry before.
-  template <class Item, int Count>
-  __device__ void add_lines(int first, unsigned& latest, Item (&items)[Count]) const {
+  /// Each entry takes the nearest mark at or before it.
+  __device__ __forceinline__ void add_lines(Items& items) {
+    const unsigned* const marks = shared_.sorted;
+    unsigned latest = 0;
 #pragma unroll
-    for (int i = 0; i < Count; ++i) {
-      const unsigned own = shared_.narrow[first + i * warp_size];
+    for (int i = 0; i < items_per_thread; ++i) {
+      const unsigned own = marks[first_ + i * warp_size];
       const unsigned marked = __ballot_sync(whole_warp, own != 0) & whole_warp >> (31 - lane());
-      const unsigned nearest = __shfl_sync(whole_warp, own, 31 - __clz(marked | 1));
-      const unsigned mark = max(nearest, latest);
+      const unsigned mark = max(__shfl_sync(whole_warp, own, 31 - __clz(marked | 1)), latest);
       items[i] |= mark - 1;
       latest = __shfl_sync(whole_warp, mark, warp_size - 1);
     }
+    __syncthreads();
   }
 
-  template <class Item>
-  __device__ void move(const Word& word, Item* words) {
-    constexpr int batch = items_per_thread * 4 / sizeof(Item);  // that the registers can hold
-    unsigned latest_mark = 0;
-#pragma unroll 1
-    for (int done = 0; done < items_per_thread && warp_has_entries(); done += batch) {
-      const int first = first_ + done * warp_size;
-      Item items[batch] = {};
-      load_fields(pass_, word.sources, tile_.begin + first, tile_.size - first, items);
-      if (sizeof(Item) == 4 && word.has_lines) add_lines(first, latest_mark, items);
+  __device__ __forceinline__ void keep(const Word& word, const Items& items) {
+    if (word.is_wide) {
 #pragma unroll
-      for (int i = 0; i < batch; ++i) words[first + i * warp_size] = items[i];
+      for (int i = 0; i < items_per_thread; ++i) shared_.wide[first_ + i * warp_size] = items[i];
+    } else {
+#pragma unroll
+      for (int i = 0; i < items_per_thread; ++i)
+        shared_.narrow[first_ + i * warp_size] = static_cast<std::uint32_t>(items[i]);
+    }
+  }
+
+  /// A key is the digit, and gains above it the number of the warp's earlier entries with that digit.
+  /// Entries past the tile's end have the last digit, and so will have the last places.
+  __device__ __forceinline__ void rank_in_warp(Keys& keys) {
+    std::uint16_t* const counts = shared_.counts[warp()];
+    for (int k = lane(); k < most_bins / 8; k += warp_size)
+      reinterpret_cast<uint4*>(counts)[k] = {};
+    __syncwarp();
+    if (warp_has_entries()) {
+#pragma unroll
+      for (unsigned& key : keys) {
+        const unsigned peers = lanes_with(key);
+        const unsigned rank = counts[key] + __popc(peers & ((1U << lane()) - 1));
+        __syncwarp();
+        if (peers >> lane() == 1) counts[key] = static_cast<std::uint16_t>(rank + 1);
+        __syncwarp();
+        key |= rank << 16;
+      }
+    }
+  }
+
+  __device__ __forceinline__ void list_in_order(Keys& keys) {
+    const std::uint16_t* const counts = shared_.counts[warp()];
+    __syncthreads();
+    counts_to_places();
+    __syncthreads();
+#pragma unroll
+    for (unsigned& key : keys) key += unsigned{counts[key & 0xffff]} << 16;
+    __syncthreads();
+    if (warp_has_entries()) {
+#pragma unroll
+      for (int i = 0; i < items_per_thread; ++i) {
+        shared_.sorted[keys[i] >> 16] = (first_ + i * warp_size) << 16 | (keys[i] & 0xffff);
+      }
     }
     __syncthreads();
-    for (int f = word.targets.first; f < word.targets.end; ++f) store(pass_.fields[f], words);
+  }
+
+  /// A thread adds two digits at once, as halves of a word.
+  __device__ __forceinline__ void counts_to_places() {
+    const bool has_digits = threadIdx.x < most_bins / 2;
+    const auto pair = [&](int w) -> unsigned& {
+      return reinterpret_cast<unsigned*>(shared_.counts[w])[threadIdx.x];
+    };
+    unsigned counts[warps];
+    unsigned totals = 0;
+#pragma unroll
+    for (int w = 0; w < warps; ++w) totals += counts[w] = has_digits ? pair(w) : 0;
+    const unsigned start = sum_before((totals & 0xffff) + (totals >> 16), shared_.sums);
+    if (!has_digits) return;
+    unsigned places = (totals + start) << 16 | start;
+    note_place(2 * threadIdx.x, start);
+    note_place(2 * threadIdx.x + 1, places >> 16);
+#pragma unroll
+    for (int w = 0; w < warps; places += counts[w++]) pair(w) = places;
+  }
+
+  __device__ __forceinline__ void note_place(unsigned digit, unsigned place) {
+    if (!tile().is_alone) {
+      shared_.offsets[digit] -= place;
+      return;
+    }
+    shared_.offsets[digit] = static_cast<Offset>(tile().begin);
+    const Index run = (tile().segment << pass_.bits) + digit;
+    if (digit <= last_digit() && run < pass_.sorted.count) pass_.sorted.starts.set(run, tile().begin + place);
+  }
+
+  __device__ __forceinline__ void store(const Word& word) const {
+    for (int f = word.targets.first; f < word.targets.end; ++f) {
+      word.is_wide ? store(pass_.fields[f], shared_.wide) : store(pass_.fields[f], shared_.narrow);
+    }
   }
 
   template <class Item>
-  __device__ void store(Field field, const Item* words) const {
-    const auto mask = static_cast<Item>(field.mask());
+  __device__ __forceinline__ void store(Field field, const Item* words) const {
     with_items(field, [&](auto* array, auto stride) {
       using Stored = std::decay_t<decltype(*array)>;
+      const auto mask = static_cast<Stored>(field.mask());
+      const int size = tile().size;
 #pragma unroll 4
-      for (int k = threadIdx.x; k < tile_.size; k += Threads) {
+      for (int k = threadIdx.x; k < size; k += Threads) {
         const unsigned entry = shared_.sorted[k];
         const Offset target = shared_.offsets[entry & 0xffff] + k;
         __stcg(array + static_cast<Index>(target) * stride,
-               static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
+              static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
       }
     });
   }
@@ -260,18 +326,15 @@ class TileSorter {
   const Pass& pass_;
   const Tables<Offset>& tables_;
   Shared<Threads, Offset>& shared_;
-  const Tile tile_;
+  int side_ = 0;
   const int first_;  ///< this thread's first entry in the tile
-  const int row_;    ///< counts for each warp
 };
 
 template <int Threads, class Offset>
 __global__ void __launch_bounds__(Threads, 1024 / Threads)
     move_tiles(const __grid_constant__ Pass pass, const __grid_constant__ Tables<Offset> tables) {
   extern __shared__ uint4 memory[];
-  if (*pass.fault != 0 || blockIdx.x >= tables.firsts[pass.segments.count].tile) return;
-  TileSorter<Threads, Offset>(pass, tables, *reinterpret_cast<Shared<Threads, Offset>*>(memory))
-      .run();
+  TileSorter<Threads, Offset>(pass, tables, *reinterpret_cast<Shared<Threads, Offset>*>(memory)).run();
 }
 
 template <int Threads, class Offset>
@@ -280,7 +343,8 @@ void launch(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables)
   yoke::cuda::check(cudaFuncSetAttribute(move_tiles<Threads, Offset>,
                                          cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                     "reserve shared memory for a sort");
-  move_tiles<Threads><<<tables.most_tiles, Threads, bytes, stream>>>(pass, tables);
+  const int blocks = std::min(tables.most_tiles, knob("WAVES", 1) * tables.multiprocessors * (1024 / Threads));
+  move_tiles<Threads><<<blocks, Threads, bytes, stream>>>(pass, tables);
   yoke::cuda::check(cudaGetLastError(), "launch a pass of a sort");
 }
 

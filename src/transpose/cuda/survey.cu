@@ -18,29 +18,36 @@ constexpr int each = 8;
 /// that differ, and in its upper half those that fall. Returns whether all are in range.
 template <class Int>
 __device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&modes)[each]) {
-  const Int* const array = static_cast<const Int*>(survey.coordinates[mode].data) + first;
-  const Index left = survey.entries - first;
+  using Unsigned = std::make_unsigned_t<Int>;
+  const Unsigned* const array = static_cast<const Unsigned*>(survey.coordinates[mode].data) + first;
   const unsigned bit = mode < Survey::tracked_modes ? 1U << mode : 0;
-  Int at[each];
-  Int before[each];
+  Unsigned at[each];
+  Unsigned before[each];
+  if (first > 0 && first + each * warp_size <= survey.entries) {
 #pragma unroll
-  for (int i = 0; i < each; ++i) {
-    const bool exists = i * warp_size < left;
-    at[i] = exists ? __ldg(array + i * warp_size) : 0;
-    before[i] = exists && (i > 0 || first > 0) ? __ldg(array + i * warp_size - 1) : at[i];
+    for (int i = 0; i < each; ++i) {
+      at[i] = __ldg(array + i * warp_size);
+      before[i] = __ldg(array + i * warp_size - 1);
+    }
+  } else {
+#pragma unroll
+    for (int i = 0; i < each; ++i) {
+      const Index k = first + i * warp_size;
+      at[i] = k < survey.entries ? array[i * warp_size] : 0;
+      before[i] = k < survey.entries && k > 0 ? array[i * warp_size - 1] : at[i];
+    }
   }
-  Int least = 0;
-  Int greatest = 0;
+  Unsigned greatest = 0;
 #pragma unroll
   for (int i = 0; i < each; ++i) {
-    modes[i] |= (at[i] != before[i] ? bit : 0) | (at[i] < before[i] ? bit << 16 : 0);
-    least = min(least, at[i]);
+    if (at[i] != before[i]) modes[i] |= bit;
+    if (at[i] < before[i]) modes[i] |= bit << 16;
     greatest = max(greatest, at[i]);
   }
-  return least >= 0 && greatest < survey.shape[mode];
+  return static_cast<Int>(greatest) >= 0 && static_cast<Index>(greatest) < survey.shape[mode];
 }
 
-__global__ void __launch_bounds__(threads, 4)
+__global__ void __launch_bounds__(threads, 5)
     survey_entries(const __grid_constant__ Survey survey) {
   __shared__ unsigned falling[1 << Survey::tracked_modes];
   const int sets = 1 << min(survey.order, int{Survey::tracked_modes});
@@ -77,7 +84,7 @@ __global__ void __launch_bounds__(threads, 4)
 
 void launch_survey(cudaStream_t stream, const Survey& survey, int multiprocessors) {
   const Index blocks =
-      std::min<Index>(ceil_div(survey.entries, threads * each), 16 * multiprocessors);
+      std::min<Index>(ceil_div(survey.entries, threads * each), 20 * multiprocessors);
   survey_entries<<<blocks, threads, 0, stream>>>(survey);
   yoke::cuda::check(cudaGetLastError(), "launch the survey of a tensor");
 }

@@ -26,15 +26,25 @@ constexpr int most_bins = 1 << gpu::widest_digit;
 
 struct Tile {
   Index begin;
+  Index segment;
   int size;
   int group;
-  Index segment;
+  unsigned window;      ///< the least run of its group, in a windowed pass
+  unsigned first_line;  ///< of a matrix
+  unsigned last_line;
+  int is_alone;  ///< in one of several segments. It then needs no tables, and finds its runs' starts.
 };
 
 /// The number of a segment's first tile, and of its first group.
 struct Firsts {
   int tile;
   int group;
+};
+
+/// The runs that the entries of a group go to, in a windowed pass.
+struct Window {
+  unsigned least;
+  unsigned greatest;
 };
 
 /// `Offset` can hold the number of entries.
@@ -44,9 +54,11 @@ struct Tables {
   int tiles_per_group;  ///< so few that 16 bits can count all but the last one's entries
   int most_tiles;
   int most_groups;
+  int multiprocessors;
 
   Firsts* firsts;  ///< of each segment, and the totals
   Tile* tiles;
+  Window* windows;
   unsigned* first_lines;    ///< of each tile, and the last line
   std::uint16_t* in_group;  ///< by tile and digit
   Offset* before_group;     ///< by group and digit

@@ -3,6 +3,7 @@
 // What the schedules build their passes with.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <span>
@@ -67,37 +68,32 @@ class PassBuilder {
  public:
   explicit PassBuilder(Pass& pass) : pass_(pass) {}
 
-  /// The digit is `bits` of the sources' OR, from bit `shift` on. Sources without any are dropped.
-  void sort_by(std::span<const Field> sources, int shift, int bits) {
-    std::vector<Field> overlapping(sources.begin(), sources.end());
-    std::erase_if(overlapping, [&](const Field& field) {
-      return field.shift >= shift + std::max(bits, 1) || field.shift + field.bits <= shift;
-    });
-    pass_.key = add(overlapping);
+  void move(std::span<const Field> sources, std::span<const Field> targets, bool is_wide) {
+    const Fields from = add(sources);
+    pass_.words.at(pass_.word_count++) = {from, add(targets), is_wide};
+  }
+
+  /// The digit is `bits` of the first word, from bit `shift` on. That word's sources rise.
+  void sort_by(int shift, int bits) {
+    Fields key = pass_.words[0].sources;
+    while (key.first + 1 < key.end && pass_.fields.at(key.first + 1).shift <= shift) ++key.first;
+    while (key.first + 1 < key.end && pass_.fields.at(key.end - 1).shift >= shift + bits) --key.end;
+    pass_.key = key;
     pass_.shift = shift;
     pass_.bits = bits;
-  }
-
-  Word& move(std::span<const Field> sources, std::span<const Field> targets, bool is_wide) {
-    const Fields from = add(sources);
-    return pass_.words[pass_.word_count++] = {from, add(targets), is_wide};
-  }
-
-  Word& move(Field source, Field target, bool is_wide) {
-    return move(std::span(&source, 1), std::span(&target, 1), is_wide);
   }
 
   void move_values(const void* from, void* to, std::size_t bytes) {
     if (bytes == 0) return;
     const Field source = field_of(from, static_cast<Index>(bytes));
     const Field target = field_of(to, static_cast<Index>(bytes));
-    move(source, target, bytes > 4);
+    move(std::array{source}, std::array{target}, bytes > 4);
     if (bytes < 16) return;
     // While sizes are only added up, arrays are null.
     const auto later = [](Field field) {
       return field.data != nullptr ? second_half(field) : field;
     };
-    move(later(source), later(target), true);
+    move(std::array{later(source)}, std::array{later(target)}, true);
   }
 
  private:

@@ -57,7 +57,7 @@ struct CheckIndex {
   int* fault;
 
   constexpr void operator()(Index k) const {
-    if (indices.index_at(k) < 0 || indices.index_at(k) >= limit) *fault = 1;
+    if (indices.index_at(k) < 0 || indices.index_at(k) >= limit) *fault = malformed;
   }
 };
 
@@ -70,7 +70,7 @@ struct CheckStart {
   constexpr void operator()(Index k) const {
     const Index start = runs.starts.index_at(k);
     const bool rises = k == 0 ? start == 0 : start >= runs.starts.index_at(k - 1);
-    if (!rises || (k == runs.count && start != total)) *fault = 1;
+    if (!rises || (k == runs.count && start != total)) *fault = malformed;
   }
 };
 

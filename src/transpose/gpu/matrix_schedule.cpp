@@ -3,35 +3,44 @@
 // pass's runs are the output's lines.
 
 #include <array>
-#include <cstdlib>
 
 #include "transpose/gpu/schedules.hpp"
 
 namespace yoke::transpose::gpu {
 namespace {
 
-/// The pattern between two passes: each entry's line, and the digits of its index that are left.
-/// Where 32 bits hold both, `indices` is `lines` and the digits are above the line.
-struct Stage {
-  Field lines;
-  Field indices;
-};
+/// The bits of an index that are left before each pass, and after the last.
+std::vector<int> bits_left(const MatrixJob& job, Reach reach) {
+  const int bits = bits_below(job.pattern.length);
+  if (reach == Reach::band) {
+    // Where a run of the first pass fits a tile, the second writes each tile in one piece.
+    const Index per_line = ceil_div(job.entries, job.pattern.length);
+    return {bits,
+            std::clamp(bits_below(knob("SEG", 8192) / per_line + 1) - 1,
+                       knob("LEAST", widest_digit - 1), widest_digit),
+            0};
+  }
+  const Index passes = std::max<Index>(ceil_div(bits, knob("WIDEST", widest_digit)), 1);
+  std::vector<int> left;
+  for (Index k = 0; k <= passes; ++k)
+    left.push_back(static_cast<int>(ceil_div(bits * (passes - k), passes)));
+  return left;
+}
 
 class MatrixScheduler {
  public:
-  MatrixScheduler(const MatrixJob& job, Arena& arena)
+  MatrixScheduler(const MatrixJob& job, Reach reach, Arena& arena)
       : job_(job),
         arena_(arena),
-        index_bits_(bits_below(job.pattern.length)),
+        left_(bits_left(job, reach)),
+        passes_(std::ssize(left_) - 1),
         line_bits_(std::max(bits_below(job.pattern.lines), 1)),
-        passes_(std::max<Index>(ceil_div(index_bits_, knob("WIDEST", widest_digit)), 1)),
-        is_packed_(passes_ > 1 && bits_left(1) + line_bits_ <= 32),
         values_(job.values, job.entries, passes_, arena),
         spare_lines_(arena.take(passes_ > 1 ? job.entries : 0, 4)) {}
 
   Schedule schedule() {
     std::vector<Pass> passes(passes_);
-    Stage from{{}, field_of(job_.pattern.indices)};
+    std::vector<Field> from{placed(field_of(job_.pattern.indices), line_bits_)};
     for (Index k = 0; k < passes_; ++k) {
       Pass& pass = passes[k];
       pass.entries = job_.entries;
@@ -42,62 +51,53 @@ class MatrixScheduler {
       } else {
         pass.segments = passes[k - 1].sorted;
       }
+      const std::vector<Field> to = pattern_after(k);
       PassBuilder builder(pass);
-      const int low = bits_left(k + 1);
-      builder.sort_by({&from.indices, 1}, low + (is_packed_ && k > 0 ? line_bits_ : 0),
-                      bits_left(k) - low);
-      from = move_pattern(builder, k, from);
+      builder.move(from, to, to.size() > 1);
+      builder.sort_by(line_bits_ + left_[k + 1], std::min(left_[k] - left_[k + 1], widest_digit));
       values_.add_to(builder, k);
+      from = to;
     }
     return {.passes = std::move(passes)};
   }
 
  private:
-  /// Before a pass. Later digits are the wider: their runs are near each other, and so cheaper.
-  [[nodiscard]] int bits_left(Index pass) const {
-    const int even = static_cast<int>(ceil_div(index_bits_ * (passes_ - pass), passes_));
-    if (pass == 1 && passes_ == 2) return std::clamp(even + knob("BIAS", 0), index_bits_ - 11, 11);
-    return even;
-  }
-
   Runs runs_after(Index pass) {
     if (pass + 1 == passes_) return {field_of(job_.output.starts), job_.pattern.length};
-    const Index count = ceil_div(job_.pattern.length, Index{1} << bits_left(pass + 1));
+    const Index count = ceil_div(job_.pattern.length, Index{1} << left_[pass + 1]);
     return {arena_.take(count + 1, sizeof(Index)), count};
   }
 
-  Stage move_pattern(PassBuilder& builder, Index pass, const Stage& from) {
-    const bool is_last = pass + 1 == passes_;
-    Stage to{writes_callers_side(pass, passes_) ? field_of(job_.output.indices.data(), 4)
-                                                : spare_lines_};
-    if (is_last) to.lines = placed(field_of(job_.output.indices), 0, line_bits_);
-    if (pass > 0) {
-      builder.move(from.lines, to.lines, false);
-    } else {
-      const Field above = placed(from.indices, line_bits_);
-      builder.move(std::span(&above, is_packed_ ? 1 : 0), std::span(&to.lines, 1), false)
-          .has_lines = true;
-    }
-    if (is_packed_ || is_last) return {to.lines, to.lines};
-    to.indices = arena_.take(job_.entries, bytes_for_bits(bits_left(pass + 1)));
-    builder.move(from.indices, to.indices, false);
-    return to;
+  /// An entry's word has its line, and above that what is left of its index. The lowest 32 bits of
+  /// that go to one array, and any others to a second.
+  std::vector<Field> pattern_after(Index pass) {
+    if (pass + 1 == passes_) return {placed(field_of(job_.output.indices), 0, line_bits_)};
+    const Field lines =
+        writes_callers_side(pass, passes_) ? field_of(job_.output.indices.data(), 4) : spare_lines_;
+    const int more = line_bits_ + left_[pass + 1] - 32;
+    if (more <= 0) return {placed(lines, 0, 32)};
+    return {placed(lines, 0, 32),
+            placed(arena_.take(job_.entries, bytes_for_bits(more)), 32, more)};
   }
 
   const MatrixJob& job_;
   Arena& arena_;
-  int index_bits_;
-  int line_bits_;
+  std::vector<int> left_;
   Index passes_;
-  bool is_packed_;
+  int line_bits_;
   ValueRoute values_;
   Field spare_lines_;
 };
 
 }  // namespace
 
-Schedule schedule_matrix(const MatrixJob& job, Arena& arena) {
-  return MatrixScheduler(job, arena).schedule();
+bool gains_as_band(const MatrixJob& job) {
+  const int bits = bits_below(job.pattern.length);
+  return bits > knob("BAND", 2 * widest_digit) && bits <= 3 * widest_digit;
+}
+
+Schedule schedule_matrix(const MatrixJob& job, Reach reach, Arena& arena) {
+  return MatrixScheduler(job, reach, arena).schedule();
 }
 
 }  // namespace yoke::transpose::gpu

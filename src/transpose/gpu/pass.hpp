@@ -11,7 +11,11 @@
 
 namespace yoke::transpose::gpu {
 
-inline constexpr int widest_digit = 11;
+/// Wider digits make runs so short that the memory is slower than with a further pass.
+inline constexpr int widest_digit = 9;
+
+/// What a pass leaves in `Pass::fault`.
+enum Fault : std::uint8_t { no_fault, malformed, wider_than_window };
 
 /// An array in device memory, and the bits that each of its items has in a word.
 struct Field {
@@ -53,8 +57,7 @@ struct Fields {
 struct Word {
   Fields sources;
   Fields targets;
-  bool is_wide = false;    ///< 64 bits rather than 32
-  bool has_lines = false;  ///< The entry's line is in its lowest bits too. It may not be wide.
+  bool is_wide = false;  ///< Unless so, the targets have only the lowest 32 bits.
 };
 
 /// Runs of entries: run k is from `starts[k]` up to `starts[k + 1]`.
@@ -77,16 +80,21 @@ struct Pass {
   Index entries = 0;
   Runs segments = {{}, 1};  ///< One segment needs no starts.
 
-  Fields key;  ///< whose OR has the digit
+  Fields key;  ///< those sources of the first word that have bits of the digit
   int shift = 0;
   int bits = 0;
 
   /// Is given the run of each segment's each digit, at (segment << bits) + digit. Those past its
   /// count must be empty.
+  ///
+  /// The first pass of a matrix may have more runs than digits. It then sorts by all bits from
+  /// `shift` up, which it can while neighbouring entries keep within a window of 2^bits runs, as in
+  /// a band.
   Runs sorted;
 
-  /// The lines of a matrix, if a word has them. There is then one segment, and the pass checks the
-  /// lines' starts and that the key, which is one field, is below `key_limit`.
+  /// The lines of a matrix, which then go into the lowest bits of the first word. There is one
+  /// segment, and the pass checks the lines' starts and that the word's one source is below
+  /// `key_limit`.
   Runs lines;
   Index key_limit = 0;
 
@@ -95,8 +103,9 @@ struct Pass {
 
   int word_count = 0;
   std::array<Word, most_words> words;
-  std::array<Field, 2 * most_words + widest_digit> fields;
+  std::array<Field, 2 * most_words> fields;
 
+  [[nodiscard]] constexpr bool is_windowed() const { return sorted.count > segments.count << bits; }
   [[nodiscard]] constexpr PassShape shape() const { return {entries, segments.count, bits}; }
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <vector>
 
@@ -30,7 +31,7 @@ void move_entry(const Pass& pass, Index source, Index target) {
   for (int w = 0; w < pass.word_count; ++w) {
     const Word& word = pass.words[w];
     std::uint64_t bits = load(pass, word.sources, source);
-    if (word.has_lines) bits |= run_holding(pass.lines, source);
+    if (w == 0 && pass.lines.count > 0) bits |= run_holding(pass.lines, source);
     if (!word.is_wide) bits = static_cast<std::uint32_t>(bits);
     for (int f = word.targets.first; f < word.targets.end; ++f) {
       const Field& field = pass.fields[f];
@@ -43,10 +44,15 @@ void run_pass(const Pass& pass) {
   if (pass.lines.count > 0) check_lines(pass);
   if (*pass.fault != 0) return;
   const auto run_of = [&](Index k) {
-    const auto digit =
-        static_cast<Index>(load(pass, pass.key, k) >> pass.shift & ((1U << pass.bits) - 1));
-    return run_holding(pass.segments, k) << pass.bits | digit;
+    const auto key = static_cast<Index>(load(pass, pass.key, k) >> pass.shift);
+    return pass.is_windowed()
+               ? key
+               : run_holding(pass.segments, k) << pass.bits | (key & ((1 << pass.bits) - 1));
   };
+  for (Index k = 1; k < pass.entries && pass.is_windowed(); ++k) {
+    if (std::abs(run_of(k) - run_of(k - 1)) >> pass.bits != 0) *pass.fault = wider_than_window;
+  }
+  if (*pass.fault != 0) return;
   std::vector<Index> next(pass.sorted.count + 1);
   for (Index k = 0; k < pass.entries; ++k) ++next[run_of(k)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), Index{0});

@@ -19,7 +19,13 @@ struct Schedule {
 /// Lines and their length must be below this. Such a matrix is better held as coordinates anyway.
 inline constexpr Index most_lines = (Index{1} << 32) - 1;
 
-Schedule schedule_matrix(const MatrixJob& job, Arena& arena);
+/// How far apart the indices of neighbouring entries are taken to be.
+enum class Reach : std::uint8_t { band, any };
+
+/// Whether a band of this size takes fewer passes than any other matrix.
+bool gains_as_band(const MatrixJob& job);
+
+Schedule schedule_matrix(const MatrixJob& job, Reach reach, Arena& arena);
 
 /// Only the output modes `unsorted` need sorting, within the ties of those before.
 Schedule schedule_tensor(const TensorJob& job, Range unsorted, Arena& arena);

@@ -44,6 +44,10 @@ std::vector<int> input_order(std::span<const unsigned> falling, std::span<const 
   }
 }
 
+auto matrix_layout(const MatrixJob& job, Reach reach) {
+  return [job, reach](Arena& arena) { return schedule_matrix(job, reach, arena); };
+}
+
 }  // namespace
 
 Sorter::Sorter(device::Device& device, device::Priority priority, Ledger& ledger, Await await)
@@ -67,14 +71,16 @@ Index Sorter::measure(Lay lay) const {
 }
 
 template <class Lay>
-void Sorter::lay_out_and_run(Lay lay, const Scratch& scratch) {
-  Arena arena(scratch(measure(lay)));
+void Sorter::lay_out_and_run(Lay lay, std::byte* scratch) {
+  Arena arena(scratch);
   Schedule schedule = lay(arena);
   run(std::move(schedule), arena.take_bytes(0));
 }
 
 Index Sorter::scratch_bytes(const MatrixJob& job) const {
-  return job.entries == 0 ? 0 : measure([&](Arena& arena) { return schedule_matrix(job, arena); });
+  if (job.entries == 0 || job.pattern.length == 0) return 0;
+  const Index general = measure(matrix_layout(job, Reach::any));
+  return gains_as_band(job) ? std::max(general, measure(matrix_layout(job, Reach::band))) : general;
 }
 
 Index Sorter::scratch_bytes(const TensorJob& job) const {
@@ -89,7 +95,8 @@ Index Sorter::scratch_bytes(const TensorJob& job) const {
 }
 
 void Sorter::start(const MatrixJob& job, const Scratch& scratch) {
-  const auto& [lines, length, starts, indices, memory] = job.pattern;
+  const Index lines = job.pattern.lines;
+  const Index length = job.pattern.length;
   if (std::max(lines, length) >= most_lines) {
     throw DeviceError(fmt::format(
         "a GPU takes compressed matrices below {} rows and columns; give this one as coordinates",
@@ -97,10 +104,13 @@ void Sorter::start(const MatrixJob& job, const Scratch& scratch) {
   }
   step({.name = "transpose", .bytes = job.bytes()}, [&] {
     if (job.entries > 0 && lines > 0 && length > 0) {
-      return lay_out_and_run([&](Arena& arena) { return schedule_matrix(job, arena); }, scratch);
+      std::byte* const memory = scratch(scratch_bytes(job));
+      unless_band_ = [=, this] { lay_out_and_run(matrix_layout(job, Reach::any), memory); };
+      return lay_out_and_run(matrix_layout(job, gains_as_band(job) ? Reach::band : Reach::any),
+                             memory);
     }
     if (job.entries != 0) return queue_.fill(fault_, 1, sizeof(int));
-    map(lines + 1, CheckStart{{field_of(starts), lines}, 0, fault_});
+    map(lines + 1, CheckStart{{field_of(job.pattern.starts), lines}, 0, fault_});
     if (has_fault()) return;
     queue_.fill(job.output.starts.data(), 0, (length + 1) * index_bytes(job.output.starts));
   });
@@ -111,7 +121,8 @@ void Sorter::start(const TensorJob& job, const Scratch& scratch) {
     if (job.pattern.entries == 0) return;
     const std::optional<Range> unsorted = survey(job);
     if (!unsorted) return queue_.fill(fault_, 1, sizeof(int));
-    lay_out_and_run([&](Arena& arena) { return schedule_tensor(job, *unsorted, arena); }, scratch);
+    const auto lay = [&](Arena& arena) { return schedule_tensor(job, *unsorted, arena); };
+    lay_out_and_run(lay, scratch(measure(lay)));
   });
 }
 
@@ -174,8 +185,6 @@ void Sorter::finish() {
 }
 
 void Sorter::read(const void* from, void* to, std::size_t bytes) {
-  // A copy to the host may block, and then the caller could not cancel.
-  await_(*queue_.record());
   queue_.copy({from, to, bytes});
   finish();
 }
@@ -183,7 +192,10 @@ void Sorter::read(const void* from, void* to, std::size_t bytes) {
 bool Sorter::has_fault() {
   int fault = 0;
   read(fault_, &fault, sizeof(fault));
-  return fault != 0;
+  if (fault != wider_than_window) return fault != no_fault;
+  queue_.fill(fault_, 0, sizeof(int));
+  step({.name = "transpose", .calls = 0}, unless_band_);
+  return has_fault();
 }
 
 Index Sorter::read_index(Field indices, Index k) {

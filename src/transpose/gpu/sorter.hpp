@@ -31,7 +31,8 @@ class Sorter {
   /// Queues a gather: value k of the output is value `sources[k]` of the input.
   void gather(IndexArray sources, Index entries, const MovedValues& values);
 
-  /// Waits for the queue, and fills the ledger.
+  /// These wait for the queue, and fill the ledger. The first also starts again with a matrix that
+  /// was taken for a band and is none, so the work is not done until it has been called.
   [[nodiscard]] bool has_fault();
   void finish();
 
@@ -58,7 +59,7 @@ class Sorter {
   template <class Lay>
   Index measure(Lay lay) const;
   template <class Lay>
-  void lay_out_and_run(Lay lay, const Scratch& scratch);
+  void lay_out_and_run(Lay lay, std::byte* scratch);
 
   /// The output modes to sort, or nothing if a coordinate is out of range.
   std::optional<Range> survey(const TensorJob& job);
@@ -72,6 +73,7 @@ class Sorter {
   Kernels* kernels_;
   Survey::Findings* findings_;
   int* fault_;
+  std::function<void()> unless_band_;  ///< sorts the latest matrix
 };
 
 }  // namespace yoke::transpose::gpu

@@ -113,12 +113,13 @@ Schedule schedule_tensor(const TensorJob& job, Range unsorted, Arena& arena) {
     pass.segments = segments;
     pass.sorted = {run_starts, segments.count << digits[k].bits};
     PassBuilder builder(pass);
-    builder.sort_by(sources(words[digits[k].word]), digits[k].shift, digits[k].bits);
-    for (const PackedWord& word : words) {
+    for (std::size_t w = 0; w < words.size(); ++w) {
+      const PackedWord& word = words[(digits[k].word + w) % words.size()];
       builder.move(sources(word),
                    k + 1 == passes ? std::span(word.targets) : std::span(&word.spare.at(k % 2), 1),
                    word.bits > 32);
     }
+    builder.sort_by(digits[k].shift, digits[k].bits);
     values.add_to(builder, k);
   }
   return schedule;

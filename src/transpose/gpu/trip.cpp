@@ -57,7 +57,7 @@ MovedValues Mirror::of(const MovedValues& values, Index entries) {
 }
 
 MatrixJob Mirror::of(const MatrixJob& job) {
-  const auto& [lines, length, starts, indices, memory] = job.pattern;
+  const auto& [lines, length, starts, indices, memory, entries] = job.pattern;
   return {{lines, length, of(starts, lines + 1), of(indices, job.entries), Memory::device},
           {of(job.output.starts, length + 1), of(job.output.indices, job.entries)},
           job.entries,

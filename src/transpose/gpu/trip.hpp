@@ -50,16 +50,17 @@ class Trip {
   /// Sends the input and starts the work. `block` has `device_bytes`.
   template <class Job>
   Trip(Sorter& sorter, const Job& job, std::byte* block, int threads)
-      : sorter_(sorter), mirror_(block), threads_(threads) {
+      : sorter_(sorter), mirror_(block), threads_(threads), entries_(entries_of(job)) {
     const Job mirrored = mirror_.of(job);
     mirror_.upload(sorter, threads);
     sorter.start(mirrored, [&](Index bytes) { return mirror_.arena().take_bytes(bytes); });
-    sorter.conjugate(mirrored.values, entries_of(job));
+    values_ = mirrored.values;
   }
 
   /// Fetches the output, unless the input was malformed, and says whether it did.
   [[nodiscard]] bool finish() const {
     if (sorter_.has_fault()) return false;
+    sorter_.conjugate(values_, entries_);
     mirror_.download(sorter_, threads_);
     return true;
   }
@@ -68,6 +69,8 @@ class Trip {
   Sorter& sorter_;
   Mirror mirror_;
   int threads_;
+  Index entries_;
+  MovedValues values_;
 };
 
 }  // namespace yoke::transpose::gpu
