@@ -31,6 +31,11 @@ if(FFTW_FOUND)
   yoke_add_program(compare-fft fft/cpu.cpp USES yoke yoke_fft yoke::peer_fftw)
 endif()
 
+if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)
+  yoke_add_program(compare-fft-gpu fft/gpu.cpp fft/gpu_kernels.cu
+    USES yoke yoke_io CUDA::cufft CUDA::cudart)
+endif()
+
 if(METIS_FOUND)
   yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
 endif()

@@ -80,6 +80,7 @@ void compare(const std::string& name) {
   std::optional<std::uint64_t> expected;
   for (int round = 0; round < 5; ++round) {
     for (std::size_t k = 0; k < (round < 2 ? contexts.size() : 3); ++k) {
+      contexts.at(k).clear_ledger();
       best[k] = std::min(best[k], best_seconds(1, 1, [&] { work.run(contexts.at(k)); }));
       const std::uint64_t sum = work.take_checksum();
       if (sum != expected.value_or(sum)) throw NumericalError("the results differ for " + name);
@@ -89,6 +90,10 @@ void compare(const std::string& name) {
   fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} | {} | {:.2f} | {:.1f} | {:.1f} |\n", name,
              1e3 * best[0], 1e3 * best[1], 1e3 * best[2], contexts[2].last_device().id,
              best[2] / std::min(best[0], best[1]), 1e3 * best[3], 1e3 * best[4]);
+  for (const Step& step : contexts[3].ledger()) {
+    fmt::print(stderr, "half each: {} on {}, {:.1f} ms\n", step.name, step.device,
+               1e3 * step.seconds);
+  }
 }
 
 }  // namespace

@@ -71,7 +71,8 @@ Device& ContextState::place(device::Workload work) {
   }
 }
 
-Device& ContextState::place_with(const void* device_array) {
+Device& ContextState::place_with(const void* device_array,
+                                 std::span<const device::Priority> queues) {
   if (request_.backend == "cpu") {
     throw InputError("an array is in device memory, but the context's device is the CPU");
   }
@@ -84,7 +85,7 @@ Device& ContextState::place_with(const void* device_array) {
                                  *holder, request_.index.value_or(0)));
   }
   Device& device = gpu(*holder);
-  for (const device::Priority priority : device::priorities) {
+  for (const device::Priority priority : queues) {
     device.queue(priority).follow(options_.stream);
   }
   return choose(device, "the data is in its memory");

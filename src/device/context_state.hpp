@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/ledger.hpp"
@@ -31,9 +32,10 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// Throws `DeviceError` if a device that was named cannot be used.
   device::Device& place(device::Workload work);
 
-  /// The GPU that holds the caller's array, with all its queues ordered after the caller's stream.
-  /// Throws `InputError` if there is none, or if another device was asked for.
-  device::Device& place_with(const void* device_array);
+  /// The GPU that holds the caller's array, with these of its queues ordered after the caller's
+  /// stream. Throws `InputError` if there is none, or if another device was asked for.
+  device::Device& place_with(const void* device_array,
+                             std::span<const device::Priority> queues = device::priorities);
 
   /// Throws `InputError` unless that GPU holds a further array of the same call.
   void require_on(const device::Device& gpu, const void* device_array);

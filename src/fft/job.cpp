@@ -103,16 +103,9 @@ device::Device& place(ContextState& context, const Problem& problem, Memory memo
                           .transfer_bytes = bytes,
                           .device_bytes = 2 * bytes});
   }
-  device::Device* holder = nullptr;
-  for (const void* array : arrays) {
-    device::Device& device = context.place_with(array);
-    if (holder != nullptr && holder != &device) {
-      throw InputError(fmt::format("the arrays are on different GPUs, {} and {}",
-                                   holder->info().id(), device.info().id()));
-    }
-    holder = &device;
-  }
-  return *holder;
+  device::Device& holder = context.place_with(*arrays.begin(), std::array{device::Priority::high});
+  for (const void* array : std::span(arrays).subspan(1)) context.require_on(holder, array);
+  return holder;
 }
 
 Job::Job(ContextState& context, device::Device& device, std::shared_ptr<const void> plan)
@@ -166,7 +159,7 @@ void Job::copy(const char* name, const Transfer& transfer, bool is_upload) {
       if (is_upload) {
         queue_.upload(copies[k], threads);
       } else {
-        queue_.copy(copies[k]);
+        queue_.download(copies[k], threads);
       }
     }
   });

@@ -28,7 +28,7 @@ class Arrays {
   /// Null if there are no arrays.
   [[nodiscard]] device::Device* holder(ContextState& context) const {
     if (arrays_.empty()) return nullptr;
-    device::Device& gpu = context.place_with(arrays_.front());
+    device::Device& gpu = context.place_with(arrays_.front(), std::array{device::Priority::high});
     require_on(context, gpu);
     return &gpu;
   }

@@ -11,10 +11,10 @@ namespace yoke::transpose {
 namespace {
 
 // The model, from the machine of docs/performance.md.
-constexpr std::array sorted_bytes_per_thread_second{2.4e9, 1.3e9, 0.6e9};  // by route
-constexpr double cut_bytes_per_thread_second = 2.5e9;
+constexpr std::array sorted_bytes_per_thread_second{2.3e9, 1.05e9, 0.7e9};  // by route
+constexpr double cut_bytes_per_thread_second = 1.2e9;
 constexpr double copied_bytes_per_thread_second = 6e9;
-constexpr double bus_bytes_per_second = 35e9;
+constexpr double bus_bytes_per_second = 28e9;
 constexpr double gpu_call_seconds = 3e-4;
 
 /// Shorter work says more about overheads than about rates.

@@ -107,6 +107,9 @@ class CudaQueue final : public device::Queue {
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
           "create a stream");
     stream_.reset(stream);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    followed_.reset(event);
   }
 
   device::EventPtr record() override { return std::make_shared<CudaEvent>(device_, stream()); }
@@ -118,7 +121,10 @@ class CudaQueue final : public device::Queue {
   }
 
   void follow(void* callers_stream) override {
-    wait(CudaEvent(device_, static_cast<cudaStream_t>(callers_stream)));
+    const Current current(device_);
+    check(cudaEventRecord(followed_.get(), static_cast<cudaStream_t>(callers_stream)),
+          "record an event");
+    check(cudaStreamWaitEvent(stream(), followed_.get()), "follow the caller's stream");
   }
 
   void copy(const device::Copy& copy) override {
@@ -185,6 +191,7 @@ class CudaQueue final : public device::Queue {
 
   Device& device_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> followed_{nullptr, cudaEventDestroy};
   std::unique_ptr<Staging> staging_;
 };
 

@@ -58,23 +58,22 @@ class TileSorter {
   using Items = std::uint64_t[items_per_thread];
   using Keys = unsigned[items_per_thread];
 
-  __device__ TileSorter(const Pass& pass, const Tables<Offset>& tables, Shared<Threads, Offset>& shared)
+  __device__ TileSorter(const Pass& pass, const Tables<Offset>& tables,
+                        Shared<Threads, Offset>& shared)
       : pass_(pass), tables_(tables), shared_(shared), first_(warp() * per_warp + lane()) {}
 
   __device__ void run() {
-    const unsigned own_part = fetch_tile(blockIdx.x);
+    const unsigned own_part = fetch_tile(blockIdx.x, tables_.most_tiles);
     const int tiles = tables_.firsts[pass_.segments.count].tile;
     note_tile(side_, own_part);
     if (__syncthreads_or(*pass_.fault) != 0 || blockIdx.x >= tiles) return;
     Items items;
     request(pass_.words[0], tile(), items);
     for (int number = blockIdx.x; number < tiles; number += gridDim.x, side_ ^= 1) {
-      sort(number, items);
-      for (int w = 1; w <= pass_.word_count; ++w) {
+      sort(number, tiles, items);
+      for (int w = 1;; ++w) {
         const bool is_last = w == pass_.word_count;
-        if (!is_last || number + gridDim.x < tiles) {
-          request(pass_.words[is_last ? 0 : w], shared_.tiles[side_ ^ is_last], items);
-        }
+        request(pass_.words[is_last ? 0 : w], shared_.tiles[side_ ^ is_last], items);
         store(pass_.words[w - 1]);
         __syncthreads();
         if (is_last) break;
@@ -101,19 +100,20 @@ class TileSorter {
   [[nodiscard]] __device__ bool warp_has_entries() const { return warp() * per_warp < tile().size; }
   [[nodiscard]] __device__ unsigned last_digit() const { return (1U << pass_.bits) - 1; }
 
-  /// The first threads have a word each of a tile's description.
-  [[nodiscard]] __device__ unsigned fetch_tile(int number) const {
-    if (threadIdx.x >= sizeof(Tile) / 4 || number >= tables_.most_tiles) return 0;
+  /// The first threads have a word each of a tile's description. Past the last, tiles are empty.
+  [[nodiscard]] __device__ unsigned fetch_tile(int number, int tiles) const {
+    if (threadIdx.x >= sizeof(Tile) / 4 || number >= tiles) return 0;
     return reinterpret_cast<const unsigned*>(tables_.tiles + number)[threadIdx.x];
   }
 
   __device__ void note_tile(int side, unsigned part) {
-    if (threadIdx.x < sizeof(Tile) / 4) reinterpret_cast<unsigned*>(shared_.tiles + side)[threadIdx.x] = part;
+    if (threadIdx.x < sizeof(Tile) / 4)
+      reinterpret_cast<unsigned*>(shared_.tiles + side)[threadIdx.x] = part;
   }
 
   /// Leaves the first word in shared memory, and the order in which to store it.
-  __device__ __forceinline__ void sort(int number, Items& items) {
-    const unsigned next_part = fetch_tile(number + gridDim.x);
+  __device__ __forceinline__ void sort(int number, int tiles, Items& items) {
+    const unsigned next_part = fetch_tile(number + gridDim.x, tiles);
     if (pass_.lines.count > 0) mark_lines();
     complete(pass_.words[0], items);
     if (pass_.lines.count > 0) add_lines(items);
@@ -121,7 +121,8 @@ class TileSorter {
     Keys keys;
 #pragma unroll
     for (int i = 0; i < items_per_thread; ++i) {
-      keys[i] = (i * warp_size < left ? static_cast<unsigned>(items[i] >> pass_.shift) : ~0U) & last_digit();
+      keys[i] = (i * warp_size < left ? static_cast<unsigned>(items[i] >> pass_.shift) : ~0U) &
+                last_digit();
     }
     keep(pass_.words[0], items);
     const Offsets offsets = fetch_offsets(number);
@@ -129,7 +130,8 @@ class TileSorter {
     note_tile(side_ ^ 1, next_part);
 #pragma unroll
     for (int k = 0; k < Offsets::count; ++k) {
-      shared_.offsets[threadIdx.x + k * Threads] = offsets.start[k] + offsets.before_group[k] + offsets.in_group[k];
+      shared_.offsets[threadIdx.x + k * Threads] =
+          offsets.start[k] + offsets.before_group[k] + offsets.in_group[k];
     }
     list_in_order(keys);
   }
@@ -138,13 +140,15 @@ class TileSorter {
   __device__ __forceinline__ void request(const Word& word, const Tile& from, Items& items) const {
     if (const int f = word.sources.first + 1 + threadIdx.x; f < word.sources.end) {
       const Field field = pass_.fields[f];
-      yoke::cuda::prefetch(static_cast<const char*>(field.data) + from.begin * field.bytes, from.size * field.bytes);
+      yoke::cuda::prefetch(static_cast<const char*>(field.data) + from.begin * field.bytes,
+                           from.size * field.bytes);
     }
     const int left = from.size - first_;
     with_items(pass_.fields[word.sources.first], [&](const auto* array, auto stride) {
       array += (from.begin + first_) * stride;
 #pragma unroll
-      for (int i = 0; i < items_per_thread; ++i) items[i] = i * warp_size < left ? __ldg(array + i * warp_size * stride) : 0;
+      for (int i = 0; i < items_per_thread; ++i)
+        items[i] = i * warp_size < left ? __ldg(array + i * warp_size * stride) : 0;
     });
   }
 
@@ -167,7 +171,8 @@ class TileSorter {
         Stored loaded[batch];
 #pragma unroll
         for (int i = 0; i < batch; ++i)
-          loaded[i] = (done + i) * warp_size < left ? __ldg(array + (done + i) * warp_size * stride) : 0;
+          loaded[i] =
+              (done + i) * warp_size < left ? __ldg(array + (done + i) * warp_size * stride) : 0;
 #pragma unroll
         for (int i = 0; i < batch; ++i) items[done + i] |= std::uint64_t{loaded[i]} << field.shift;
       }
@@ -180,11 +185,14 @@ class TileSorter {
 #pragma unroll
     for (int k = 0; k < Offsets::count; ++k) {
       const unsigned digit = threadIdx.x + k * Threads;
-      const Index run = (own.segment << pass_.bits) + own.window + ((digit - own.window) & last_digit());
+      const Index run =
+          (own.segment << pass_.bits) + own.window + ((digit - own.window) & last_digit());
       if (own.is_alone || digit > last_digit() || run >= pass_.sorted.count) continue;
       // Its lowest bytes are all that a narrower offset needs of a start.
-      const char* const start = static_cast<const char*>(pass_.sorted.starts.data) + run * pass_.sorted.starts.bytes;
-      offsets.start[k] = sizeof(Offset) == 4 ? *reinterpret_cast<const unsigned*>(start) : pass_.sorted.starts.at(run);
+      const char* const start =
+          static_cast<const char*>(pass_.sorted.starts.data) + run * pass_.sorted.starts.bytes;
+      offsets.start[k] = sizeof(Offset) == 4 ? *reinterpret_cast<const unsigned*>(start)
+                                             : pass_.sorted.starts.at(run);
       offsets.before_group[k] = tables_.before_group[(Index{own.group} << pass_.bits) + digit];
       offsets.in_group[k] = tables_.in_group[(Index{number} << pass_.bits) + digit];
     }
@@ -201,7 +209,8 @@ class TileSorter {
       return static_cast<int>(
           min(max(pass_.lines.starts.index_at(line) - tile().begin, Index{0}), Index{tile().size}));
     };
-    for (Index line = Index{tile().first_line} + threadIdx.x; line <= tile().last_line; line += Threads) {
+    for (Index line = Index{tile().first_line} + threadIdx.x; line <= tile().last_line;
+         line += Threads) {
       const int end = place(line + 1);
       for (int k = place(line); k < end; k = (k | (per_warp - 1)) + 1)
         marks[k] = static_cast<unsigned>(line + 1);
@@ -235,8 +244,8 @@ class TileSorter {
     }
   }
 
-  /// A key is the digit, and gains above it the number of the warp's earlier entries with that digit.
-  /// Entries past the tile's end have the last digit, and so will have the last places.
+  /// A key is the digit, and gains above it the number of the warp's earlier entries with that
+  /// digit. Entries past the tile's end have the last digit, and so will have the last places.
   __device__ __forceinline__ void rank_in_warp(Keys& keys) {
     std::uint16_t* const counts = shared_.counts[warp()];
     for (int k = lane(); k < most_bins / 8; k += warp_size)
@@ -298,7 +307,8 @@ class TileSorter {
     }
     shared_.offsets[digit] = static_cast<Offset>(tile().begin);
     const Index run = (tile().segment << pass_.bits) + digit;
-    if (digit <= last_digit() && run < pass_.sorted.count) pass_.sorted.starts.set(run, tile().begin + place);
+    if (digit <= last_digit() && run < pass_.sorted.count)
+      pass_.sorted.starts.set(run, tile().begin + place);
   }
 
   __device__ __forceinline__ void store(const Word& word) const {
@@ -318,7 +328,7 @@ class TileSorter {
         const unsigned entry = shared_.sorted[k];
         const Offset target = shared_.offsets[entry & 0xffff] + k;
         __stcg(array + static_cast<Index>(target) * stride,
-              static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
+               static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
       }
     });
   }
@@ -334,7 +344,8 @@ template <int Threads, class Offset>
 __global__ void __launch_bounds__(Threads, 1024 / Threads)
     move_tiles(const __grid_constant__ Pass pass, const __grid_constant__ Tables<Offset> tables) {
   extern __shared__ uint4 memory[];
-  TileSorter<Threads, Offset>(pass, tables, *reinterpret_cast<Shared<Threads, Offset>*>(memory)).run();
+  TileSorter<Threads, Offset>(pass, tables, *reinterpret_cast<Shared<Threads, Offset>*>(memory))
+      .run();
 }
 
 template <int Threads, class Offset>
@@ -343,7 +354,8 @@ void launch(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables)
   yoke::cuda::check(cudaFuncSetAttribute(move_tiles<Threads, Offset>,
                                          cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                     "reserve shared memory for a sort");
-  const int blocks = std::min(tables.most_tiles, knob("WAVES", 1) * tables.multiprocessors * (1024 / Threads));
+  const int blocks =
+      std::min(tables.most_tiles, knob("WAVES", 1) * tables.multiprocessors * (1024 / Threads));
   move_tiles<Threads><<<blocks, Threads, bytes, stream>>>(pass, tables);
   yoke::cuda::check(cudaGetLastError(), "launch a pass of a sort");
 }

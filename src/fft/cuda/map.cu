@@ -1,0 +1,10 @@
+#include "device/cuda/map.cuh"
+#include "fft/cuda/launch.hpp"
+
+namespace yoke::fft::cuda {
+
+void launch_map(cudaStream_t stream, Index count, const gpu::Map& map) {
+  std::visit([&](const auto& body) { yoke::cuda::map_items(stream, count, body); }, map);
+}
+
+}  // namespace yoke::fft::cuda

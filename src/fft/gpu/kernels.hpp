@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fft/engine.hpp"
+#include "fft/gpu/maps.hpp"
+
+namespace yoke::fft::gpu {
+
+/// What a GPU does for the transforms. Calls only queue work.
+class Kernels {
+ public:
+  virtual ~Kernels() = default;
+
+  /// The vendor's unscaled transform, complex or real, or null if it cannot take this layout. It
+  /// has at most three axes and one dimension of batch. Both arrays are aligned as complex numbers,
+  /// and a real backward transform may overwrite its input.
+  [[nodiscard]] virtual std::unique_ptr<Executable> vendor_transform(const Problem& problem) = 0;
+
+  /// The shared memory that a block can have.
+  [[nodiscard]] virtual Index chip_bytes() const = 0;
+
+  /// `points` are those of one of the `Sizes`.
+  virtual void convolve(device::Queue& queue, int points, const Convolution<float>& work) = 0;
+  virtual void convolve(device::Queue& queue, int points, const Convolution<double>& work) = 0;
+
+  /// Calls `map(k)` for each k below `count`, which is positive.
+  virtual void map(device::Queue& queue, Index count, const Map& map) = 0;
+};
+
+std::unique_ptr<Engine> make_engine(device::Device& device, std::unique_ptr<Kernels> kernels);
+
+}  // namespace yoke::fft::gpu

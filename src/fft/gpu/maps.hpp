@@ -1,0 +1,179 @@
+#pragma once
+
+// Kernels in which each item is a thread's own work.
+
+#include <cmath>
+#include <variant>
+
+#include "fft/gpu/on_chip.hpp"
+
+namespace yoke::fft::gpu {
+
+/// exp(-i pi x), in double whatever it is rounded to.
+template <class Real>
+YOKE_KERNEL_CODE Complex<Real> half_turns(double x) {
+#ifdef __CUDA_ARCH__
+  return {static_cast<Real>(cospi(x)), static_cast<Real>(-sinpi(x))};
+#else
+  const long double angle = 3.141592653589793238462643383279503L * x;
+  return {static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
+#endif
+}
+
+/// The lines along one axis of an array. Strides count real numbers.
+struct Lines {
+  /// An array of more dimensions, each of length 2 or more, would not fit a GPU.
+  static constexpr int most_dimensions = 40;
+
+  Index length = 1;
+  Index stride = 1;
+  int dimensions = 0;  ///< besides the axis, from the fastest
+  std::array<Index, most_dimensions> lengths{};
+  std::array<Index, most_dimensions> strides{};
+
+  [[nodiscard]] constexpr Index start(Index line) const {
+    Index offset = 0;
+    for (int k = 0; k + 1 < dimensions; line /= lengths[k++])
+      offset += line % lengths[k] * strides[k];
+    return dimensions == 0 ? 0 : offset + line * strides[dimensions - 1];
+  }
+};
+
+/// What a line of the caller's is to the complex line of the same length that is transformed.
+enum class Form : std::uint8_t {
+  complex,
+  real,
+  half_spectrum,    ///< bins 0 to n / 2 of a real signal's
+  folded,           ///< real; the even points and then the odd ones backwards, after Makhoul (1980)
+  cosine_spectrum,  ///< real; bin k is 2 Re(exp(-i pi k / 2n) X[k])
+};
+
+YOKE_KERNEL_CODE Index unfolded(Index k, Index n) {
+  return 2 * k < n ? 2 * k : 2 * (n - k) - 1;
+}
+
+/// An item is a point of the packed lines. The caller's array need only be aligned as `Real`.
+template <class Real>
+struct Pack {
+  const Real* array;
+  Lines lines;
+  Form form;
+  Real first_scale;  ///< of a cosine spectrum's bin 0
+  Complex<Real>* packed;
+
+  YOKE_KERNEL_CODE void operator()(Index item) const {
+    packed[item] = point(array + lines.start(item / lines.length), item % lines.length);
+  }
+
+  YOKE_KERNEL_CODE Complex<Real> point(const Real* line, Index k) const {
+    const Index n = lines.length;
+    const auto at = [&](Index j) { return line + j * lines.stride; };
+    switch (form) {
+      case Form::complex:
+        return {at(k)[0], at(k)[1]};
+      case Form::real:
+        return {*at(k), 0};
+      case Form::half_spectrum:
+        if (k == 0 || 2 * k == n) return {*at(k), 0};
+        return 2 * k < n ? Complex<Real>{at(k)[0], at(k)[1]}
+                         : Complex<Real>{at(n - k)[0], -at(n - k)[1]};
+      case Form::folded:
+        return {*at(unfolded(k, n)), 0};
+      default:
+        if (k == 0) return {first_scale * *line, 0};
+        return conj(half_turns<Real>(0.5 * static_cast<double>(k) / static_cast<double>(n))) *
+               Complex<Real>{*at(k), -*at(n - k)};
+    }
+  }
+};
+
+template <class Real>
+struct Unpack {
+  const Complex<Real>* packed;
+  Real scale;
+  Real first_scale;
+  Form form;
+  Lines lines;
+  Real* array;
+
+  YOKE_KERNEL_CODE void operator()(Index item) const {
+    const Index n = lines.length;
+    const Index k = item % n;
+    if (form == Form::half_spectrum && 2 * k > n) return;
+    Real* const to =
+        array + lines.start(item / n) + (form == Form::folded ? unfolded(k, n) : k) * lines.stride;
+    Complex<Real> point = scale * packed[item];
+    if (form == Form::cosine_spectrum) {
+      point = (k == 0 ? 2 * first_scale : 2) *
+              (point * half_turns<Real>(0.5 * static_cast<double>(k) / static_cast<double>(n)));
+    }
+    to[0] = point.re;
+    if (form == Form::complex || form == Form::half_spectrum) to[1] = point.im;
+  }
+};
+
+template <class Real>
+struct Scale {
+  Real* numbers;
+  Real factor;
+
+  YOKE_KERNEL_CODE void operator()(Index k) const { numbers[k] *= factor; }
+};
+
+/// Multiplies spectra that lie one after another by that of a filter.
+template <class Real>
+struct Multiply {
+  Complex<Real>* spectra;
+  const Complex<Real>* filter;
+  Index bins;
+  Real scale;
+
+  YOKE_KERNEL_CODE void operator()(Index k) const {
+    spectra[k] = spectra[k] * (scale * filter[k % bins]);
+  }
+};
+
+/// Puts a spectrum in the order in which a `Convolution` reads it.
+template <class Real, class From>
+struct Arrange {
+  const Complex<From>* spectrum;
+  const int* bins;
+  From scale;
+  Complex<Real>* arranged;
+
+  YOKE_KERNEL_CODE void operator()(Index k) const {
+    const Complex<From> bin = scale * spectrum[bins[k]];
+    arranged[k] = {static_cast<Real>(bin.re), static_cast<Real>(bin.im)};
+  }
+};
+
+/// The factors of each `BinPair`, from the m + 1 bins H of a real filter of length 2 m. With
+/// P, Q = (H[k] +- H[k + m]) / 2 and t = pi k / m, they are A = P - Q sin t and B = i Q cos t.
+template <class Real>
+struct ArrangePairs {
+  const Complex<Real>* spectrum;
+  const int* bins;  ///< the first of each pair
+  int m;
+  Real scale;
+  Complex<Real>* factors;
+
+  YOKE_KERNEL_CODE void operator()(Index pair) const {
+    const Index count = m / 2 + 1;
+    for (const int side : {0, 1}) {
+      const int k = side == 0 ? bins[pair] : (m - bins[pair]) % m;
+      const Complex<Real> p = scale / 2 * (spectrum[k] + conj(spectrum[m - k]));
+      const Complex<Real> q = scale / 2 * (spectrum[k] - conj(spectrum[m - k]));
+      const Complex<Real> w = half_turns<Real>(static_cast<double>(k) / m);
+      factors[2 * side * count + pair] = p + w.im * q;
+      factors[(2 * side + 1) * count + pair] = -w.re * times_minus_i(q);
+    }
+  }
+};
+
+using Map = std::variant<Pack<float>, Pack<double>, Unpack<float>, Unpack<double>, Scale<float>,
+                         Scale<double>, Multiply<float>, Multiply<double>, Arrange<float, float>,
+                         Arrange<float, double>, Arrange<double, double>, ArrangePairs<float>,
+                         ArrangePairs<double>, OuterStage<float, 4>, OuterStage<double, 4>,
+                         OuterStage<float, 16>, OuterStage<double, 16>>;
+
+}  // namespace yoke::fft::gpu
