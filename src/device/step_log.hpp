@@ -35,6 +35,11 @@ class StepLog {
     return pending_.emplace_back(Pending{cost, std::move(start), queue.record()}).end;
   }
 
+  /// The end of the latest step that has not been collected, or null.
+  [[nodiscard]] EventPtr latest_end() const {
+    return pending_.empty() ? nullptr : pending_.back().end;
+  }
+
   /// Moves finished steps to the ledger. Call it last, after waiting for the queues.
   void collect();
 

@@ -174,7 +174,7 @@ void Job::run(Executable& executable, const Problem& problem, Operands operands)
 }
 
 void Job::finish() {
-  context_.finish(device_, queue_, {task, 1});
+  if (const device::EventPtr end = steps_.latest_end()) context_.await(device_, *end, {task, 1});
   steps_.collect();
   is_finished_ = true;
 }

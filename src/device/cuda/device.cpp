@@ -62,15 +62,36 @@ class PrimaryContext {
 
 // Destructors ignore CUDA's status: after CUDA's own shutdown there is nothing left to free.
 
+using EventHandle = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+EventHandle make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "create an event");
+  return {event, cudaEventDestroy};
+}
+
+/// Events that are done with. To make and destroy one takes longer than to record it.
+using SpareEvents = std::vector<EventHandle>;
+
 class CudaEvent final : public device::Event {
  public:
-  CudaEvent(Device& device, cudaStream_t stream) : device_(device) {
+  CudaEvent(Device& device, cudaStream_t stream, std::shared_ptr<SpareEvents> spares)
+      : device_(device), spares_(std::move(spares)) {
     const Current current(device_);
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "create an event");
-    event_.reset(event);
-    check(cudaEventRecord(event, stream), "record an event");
+    if (spares_->empty()) {
+      event_ = make_event(cudaEventDefault);
+    } else {
+      event_ = std::move(spares_->back());
+      spares_->pop_back();
+    }
+    check(cudaEventRecord(handle(), stream), "record an event");
   }
+
+  ~CudaEvent() override {
+    if (spares_->size() < spares_->capacity()) spares_->push_back(std::move(event_));
+  }
+  CudaEvent(const CudaEvent&) = delete;
+  CudaEvent& operator=(const CudaEvent&) = delete;
 
   [[nodiscard]] cudaEvent_t handle() const { return event_.get(); }
 
@@ -97,7 +118,8 @@ class CudaEvent final : public device::Event {
 
  private:
   Device& device_;
-  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> event_{nullptr, cudaEventDestroy};
+  std::shared_ptr<SpareEvents> spares_;
+  EventHandle event_{nullptr, cudaEventDestroy};
 };
 
 class CudaQueue final : public device::Queue {
@@ -107,12 +129,12 @@ class CudaQueue final : public device::Queue {
     check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
           "create a stream");
     stream_.reset(stream);
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-    followed_.reset(event);
+    spare_events_->reserve(16);
   }
 
-  device::EventPtr record() override { return std::make_shared<CudaEvent>(device_, stream()); }
+  device::EventPtr record() override {
+    return std::make_shared<CudaEvent>(device_, stream(), spare_events_);
+  }
 
   void wait(const device::Event& event) override {
     const Current current(device_);
@@ -191,7 +213,8 @@ class CudaQueue final : public device::Queue {
 
   Device& device_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
-  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> followed_{nullptr, cudaEventDestroy};
+  EventHandle followed_ = make_event(cudaEventDisableTiming);
+  std::shared_ptr<SpareEvents> spare_events_ = std::make_shared<SpareEvents>();
   std::unique_ptr<Staging> staging_;
 };
 

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#ifndef FLOAT_THREADS
-#define FLOAT_THREADS 1024
-#endif
 
 #include "device/cuda/prefetch.cuh"
 #include "device/cuda/status.hpp"
@@ -18,8 +15,8 @@ struct Block {
   static constexpr int lines = Line::threads >= 128 ? 1 : round_up(ceil_div(128, Line::threads), 2);
   static constexpr int threads = lines * Line::threads;
   static constexpr int shared_bytes = lines * Line::room * sizeof(gpu::Complex<Real>);
-  /// So many fit in the registers if a thread has 128 for doubles and 80 for floats.
-  static constexpr int resident = std::max((sizeof(Real) == 8 ? 512 : FLOAT_THREADS) / threads, 1);
+  /// So many fit in the registers if a thread has 128 for doubles and 64 for floats.
+  static constexpr int resident = std::max((sizeof(Real) == 8 ? 512 : 1024) / threads, 1);
   static constexpr bool has_lines_within_warps = 32 % Line::threads == 0;
 };
 
@@ -57,8 +54,7 @@ void launch(cudaStream_t stream, int points, const gpu::Convolution<Real>& work)
     yoke::cuda::check(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, B::shared_bytes),
         "reserve shared memory for a transform");
-    const char* knob = getenv("AHEAD");
-    const Index bytes_ahead = Index{knob ? atoi(knob) : 4} << 20;
+    constexpr Index bytes_ahead = 1 << 20;
     kernel<<<ceil_div(work.lines, B::lines), B::threads, B::shared_bytes, stream>>>(
         work,
         static_cast<int>(bytes_ahead / (work.ends.length * Index{sizeof(gpu::Complex<Real>)})));

@@ -1,7 +1,5 @@
 // The routes through our own convolution.
 
-#include <cstdlib>
-
 #include "fft/gpu/convolver.hpp"
 
 namespace yoke::fft::gpu {
@@ -150,9 +148,9 @@ Index largest_prime_factor(Index n) {
 
 }  // namespace
 
+/// cuFFT runs at the speed of a copy up to a factor of 31, and at a third of it from 61 on.
 bool is_awkward(Index length) {
-  const char* knob = std::getenv("AWKWARD");
-  return largest_prime_factor(length) > (knob ? std::atoi(knob) : 31);
+  return largest_prime_factor(length) > 47;
 }
 
 ExecutablePtr by_bluestein(Gpu gpu, const Problem& problem) {

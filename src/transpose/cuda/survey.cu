@@ -47,7 +47,7 @@ __device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&
   return static_cast<Int>(greatest) >= 0 && static_cast<Index>(greatest) < survey.shape[mode];
 }
 
-__global__ void __launch_bounds__(threads, 4)
+__global__ void __launch_bounds__(threads, 5)
     survey_entries(const __grid_constant__ Survey survey) {
   __shared__ unsigned falling[1 << Survey::tracked_modes];
   const int sets = 1 << min(survey.order, int{Survey::tracked_modes});
