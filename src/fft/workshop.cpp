@@ -23,7 +23,7 @@ Executable& Workshop::executable(ContextState& context, const Problem& problem,
                                  const std::shared_ptr<const void>& plan) {
   if (const auto found = std::ranges::find(known_, problem, &Known::problem);
       found != known_.end()) {
-    found->plan = plan;
+    if (found->plan.expired()) found->plan = plan;
     known_.splice(known_.begin(), known_, found);
     return *found->executable;
   }

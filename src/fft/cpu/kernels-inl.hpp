@@ -26,7 +26,7 @@ constexpr Kernels<typename P::Real> kernels_of(std::integer_sequence<int, Radix.
 
 /// All the kernels, on packs of the type P.
 template <class P>
-inline constexpr Kernels<typename P::Real> kernels_on =
+inline constexpr auto kernels_on =
     kernels_of<P>(std::make_integer_sequence<int, largest_unrolled_radix + 1>());
 
 }  // namespace yoke::fft::cpu::HWY_NAMESPACE

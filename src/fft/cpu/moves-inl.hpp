@@ -41,7 +41,7 @@ HWY_INLINE void store_some(P pack, T* to, Index stride, Index count) {
   }
 }
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 void gather(Lines<const T> in, Index count, Index lines, T* block, Index row) {
   constexpr Index width = P::width;
   const Index turned = in.step == 2 ? round_down(count, width) : 0;
@@ -79,7 +79,7 @@ HWY_INLINE void load_turned(Results<T> in, Index k, Index line, P* square) {
   P::transpose(square);
 }
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 void scatter(Results<T> in, Index lines, Lines<T> out, T scale) {
   constexpr Index width = P::width;
   const P factor = P::splat(scale);
@@ -105,7 +105,7 @@ void scatter(Results<T> in, Index lines, Lines<T> out, T scale) {
   }
 }
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 void scatter_twiddled(Results<T> in, Index lines, Lines<T> out, const T* common,
                       Lines<const T> own) {
   constexpr Index width = P::width;
@@ -125,7 +125,7 @@ void scatter_twiddled(Results<T> in, Index lines, Lines<T> out, const T* common,
   }
 }
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 void multiply(const T* a, const T* b, T* out, Index count) {
   const Index whole = 2 * round_down(count, P::width);
   for (Index at = 0; at < whole; at += 2 * P::width) {
@@ -136,7 +136,7 @@ void multiply(const T* a, const T* b, T* out, Index count) {
   }
 }
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 void untangle(const T* in, T* out, Index h, Range range, const T* t) {
   const P conjugation = quarter_turn<P>(-1);
   Index k = range.begin;

@@ -16,7 +16,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace yoke::fft::cpu::HWY_NAMESPACE {
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 struct LoadLegs {
   const T* data;
   Index leg;
@@ -24,7 +24,7 @@ struct LoadLegs {
   HWY_INLINE P get(int j) const { return P::load(data + j * leg); }
 };
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 struct StoreLegs {
   T* data;
   Index leg;
@@ -32,7 +32,7 @@ struct StoreLegs {
   HWY_INLINE void put(int k, P value) const { value.store(data + k * leg); }
 };
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 struct StoreScaled {
   StoreLegs<P> legs;
   P scale;
@@ -40,7 +40,7 @@ struct StoreScaled {
   HWY_INLINE void put(int k, P value) const { legs.put(k, value * scale); }
 };
 
-template <class P, class T = typename P::Real>
+template <class P, class T = P::Real>
 struct StoreTwiddled {
   StoreLegs<P> legs;
   const T* twiddles;
@@ -72,7 +72,7 @@ HWY_INLINE void prefetch(const typename P::Real*& ahead) {
   ahead += reals;
 }
 
-template <class P, int Radix, class T = typename P::Real>
+template <class P, int Radix, class T = P::Real>
 void run_pass(const Pass<T>& given, Legs<const T> in, Legs<T> out, Index groups, Index vectors) {
   const Pass<T> pass = given;  // in registers, where no store can reach it
   const P turn = quarter_turn<P>(pass.sign);
@@ -95,7 +95,7 @@ void run_pass(const Pass<T>& given, Legs<const T> in, Legs<T> out, Index groups,
   }
 }
 
-template <class P, int Radix, class T = typename P::Real>
+template <class P, int Radix, class T = P::Real>
 void run_last_pass(const Pass<T>& given, Results<T> in, Legs<T> out, Index vectors, T scale,
                    const T* ahead) {
   const Pass<T> pass = given;
@@ -112,7 +112,7 @@ void run_last_pass(const Pass<T>& given, Results<T> in, Legs<T> out, Index vecto
   }
 }
 
-template <class P, int Radix, class T = typename P::Real>
+template <class P, int Radix, class T = P::Real>
 void run_split(const T* in, Index leg, T* block, Index count, const T* twiddles, T sign,
                const T* ahead) {
   constexpr Index width = P::width;

@@ -81,7 +81,7 @@ Program<T> tasks(Index count, int threads, Index scratch, Index work, Task task)
 
 /// `body(in, out, range, frame)` for each of `lines`, and for ranges that cover `count` items.
 template <class T, class Body>
-Program<T> along_lines(Dimension lines, Index count, int threads, Body body) {
+Program<T> along_lines(Dimension lines, Index count, int threads, const Body& body) {
   const Index parts = std::max<Index>(1, count / 4096);
   return tasks<T>(parts, threads, 0, lines.length * count / parts,
                   [=](Index part, const T* in, T* out, Frame<T> frame) {
