@@ -154,7 +154,8 @@ double error_of(const std::function<void()>& run, Array<T>& output,
 /// The best time of a short burst of runs.
 double best_seconds(const std::function<void()>& run) {
   double best = std::numeric_limits<double>::infinity();
-  for (const Stopwatch burst; burst.seconds() < 0.04;) {
+  const Stopwatch burst;
+  for (int runs = 0; runs < 3 || burst.seconds() < 0.04; ++runs) {
     const Stopwatch clock;
     run();
     best = std::min(best, clock.seconds());
@@ -249,7 +250,7 @@ void climb_ladder(const fft::cpu::Tuning& best) {
     Context context = context_for(threads, tuning);
     const std::function<void()> run = [&] { run_yoke(context, plan, job, arrays); };
     error_of(run, arrays.output, exact);
-    const double seconds = std::min({best_seconds(run), best_seconds(run), best_seconds(run)});
+    const double seconds = best_seconds(run);
     print_now(
         fmt::format("| {} | {:.1f} | {:.1f} |", name, 1e3 * seconds, job.flops() / seconds / 1e9));
   };
