@@ -53,18 +53,22 @@ class CudaKernels final : public gpu::Kernels {
  private:
   template <class Offset>
   Tables<Offset> lay_out(const gpu::PassShape& shape, gpu::Arena& arena) const {
+    // Small tiles are for segments that would leave half of a large one empty, and for short work.
+    const bool is_small = shape.entries / shape.segments <= largest_tile_ / 2 ||
+                          shape.entries < 8 * Index{multiprocessors_} * largest_tile_;
+    const int tile_size = is_small ? smallest_tile : largest_tile_;
     // Groups are as long as they can be while there are enough of them to fill the GPU.
-    const Index whole_tiles = shape.entries / tile_size_;
+    const Index whole_tiles = shape.entries / tile_size;
     const Index per_group =
-        std::clamp<Index>(whole_tiles / (4 * multiprocessors_), 1, (1 << 16) / tile_size_);
+        std::clamp<Index>(whole_tiles / (4 * multiprocessors_), 1, (1 << 16) / tile_size);
     // Each segment may end with a part of a tile, and of a group.
     const Index tiles = whole_tiles + shape.segments;
     const Index groups = whole_tiles / per_group + std::min(shape.segments, whole_tiles + 1);
     const auto take = [&]<class Item>(Item*& array, Index count) {
       array = reinterpret_cast<Item*>(arena.take_bytes(count * Index{sizeof(Item)}));
     };
-    Tables<Offset> tables{tile_size_, static_cast<int>(per_group), static_cast<int>(tiles),
-                          static_cast<int>(groups), multiprocessors_};
+    Tables<Offset> tables{tile_size, static_cast<int>(per_group), static_cast<int>(tiles),
+                          static_cast<int>(groups)};
     take(tables.firsts, shape.segments + 1);
     take(tables.tiles, tiles);
     take(tables.windows, groups);
@@ -75,7 +79,7 @@ class CudaKernels final : public gpu::Kernels {
   }
 
   int multiprocessors_;
-  int tile_size_ = knob("TILE", largest_tile());
+  int largest_tile_ = largest_tile();
 };
 
 class CudaModule final : public gpu::KernelModule {

@@ -26,7 +26,7 @@ struct Shared {
   };
   Offset offsets[most_bins];  ///< from a place in the sorted tile to one in the output, by digit
   unsigned sums[warps];
-  Tile tiles[2];  ///< this one and the next
+  Tile tile;
 };
 
 /// The lanes that have the same digit as this one. The compiler makes twice the instructions of the
@@ -48,10 +48,11 @@ __device__ __forceinline__ unsigned lanes_with(unsigned digit) {
   return peers;
 }
 
-/// A block's work. A warp has 512 consecutive entries of a tile, and a thread every 32nd of those.
+/// A block's work on a tile. A warp has 512 consecutive entries, and a thread every 32nd of those.
 ///
 /// Only two blocks fit on the chip, so each hides its own latencies: a word is on its way into
-/// registers while the one before leaves shared memory, from one tile to the next as well.
+/// registers while the one before leaves shared memory. A block takes only one tile: blocks that
+/// stay for more drift apart, and the cache then no longer joins their writes.
 template <int Threads, class Offset>
 class TileSorter {
  public:
@@ -63,25 +64,19 @@ class TileSorter {
       : pass_(pass), tables_(tables), shared_(shared), first_(warp() * per_warp + lane()) {}
 
   __device__ void run() {
-    const unsigned own_part = fetch_tile(blockIdx.x, tables_.most_tiles);
-    const int tiles = tables_.firsts[pass_.segments.count].tile;
-    note_tile(side_, own_part);
-    if (__syncthreads_or(*pass_.fault) != 0 || blockIdx.x >= tiles) return;
+    if (!find_tile()) return;
     Items items;
-    request(pass_.words[0], tile(), items);
-    for (int number = blockIdx.x; number < tiles; number += gridDim.x, side_ ^= 1) {
-      sort(number, tiles, items);
-      for (int w = 1;; ++w) {
-        const bool is_last = w == pass_.word_count;
-        request(pass_.words[is_last ? 0 : w], shared_.tiles[side_ ^ is_last], items);
-        store(pass_.words[w - 1]);
-        __syncthreads();
-        if (is_last) break;
-        complete(pass_.words[w], items);
-        keep(pass_.words[w], items);
-        __syncthreads();
-      }
+    request(pass_.words[0], items);
+    sort(items);
+    for (int w = 1; w < pass_.word_count; ++w) {
+      request(pass_.words[w], items);
+      store(pass_.words[w - 1]);
+      __syncthreads();
+      complete(pass_.words[w], items);
+      keep(pass_.words[w], items);
+      __syncthreads();
     }
+    store(pass_.words[pass_.word_count - 1]);
   }
 
  private:
@@ -96,24 +91,33 @@ class TileSorter {
     unsigned in_group[count];
   };
 
-  [[nodiscard]] __device__ const Tile& tile() const { return shared_.tiles[side_]; }
+  [[nodiscard]] __device__ const Tile& tile() const { return shared_.tile; }
   [[nodiscard]] __device__ bool warp_has_entries() const { return warp() * per_warp < tile().size; }
   [[nodiscard]] __device__ unsigned last_digit() const { return (1U << pass_.bits) - 1; }
 
-  /// The first threads have a word each of a tile's description. Past the last, tiles are empty.
-  [[nodiscard]] __device__ unsigned fetch_tile(int number, int tiles) const {
-    if (threadIdx.x >= sizeof(Tile) / 4 || number >= tiles) return 0;
-    return reinterpret_cast<const unsigned*>(tables_.tiles + number)[threadIdx.x];
+  /// Returns whether there is work. The loads travel together.
+  __device__ bool find_tile() {
+    const auto* const parts = reinterpret_cast<const unsigned*>(tables_.tiles + blockIdx.x);
+    const unsigned part = parts[threadIdx.x % (sizeof(Tile) / 4)];
+    const int tiles = tables_.firsts[pass_.segments.count].tile;
+    const int fault = *pass_.fault;
+    if (threadIdx.x < sizeof(Tile) / 4)
+      reinterpret_cast<unsigned*>(&shared_.tile)[threadIdx.x] = part;
+    __syncthreads();
+    return fault == 0 && blockIdx.x < tiles;
   }
 
-  __device__ void note_tile(int side, unsigned part) {
-    if (threadIdx.x < sizeof(Tile) / 4)
-      reinterpret_cast<unsigned*>(shared_.tiles + side)[threadIdx.x] = part;
+  /// Has the tile's part of some fields brought to the cache.
+  __device__ void prefetch(Fields fields) const {
+    const int f = fields.first + threadIdx.x;
+    if (f >= fields.end) return;
+    const Field field = pass_.fields[f];
+    yoke::cuda::prefetch(static_cast<const char*>(field.data) + tile().begin * field.bytes,
+                         (tile().size - 1) * field.bytes);
   }
 
   /// Leaves the first word in shared memory, and the order in which to store it.
-  __device__ __forceinline__ void sort(int number, int tiles, Items& items) {
-    const unsigned next_part = fetch_tile(number + gridDim.x, tiles);
+  __device__ __forceinline__ void sort(Items& items) {
     if (pass_.lines.count > 0) mark_lines();
     complete(pass_.words[0], items);
     if (pass_.lines.count > 0) add_lines(items);
@@ -125,9 +129,9 @@ class TileSorter {
                 last_digit();
     }
     keep(pass_.words[0], items);
-    const Offsets offsets = fetch_offsets(number);
+    const Offsets offsets = fetch_offsets();
     rank_in_warp(keys);
-    note_tile(side_ ^ 1, next_part);
+    if (pass_.word_count > 1 && pass_.prefetches) prefetch(pass_.words[1].sources);
 #pragma unroll
     for (int k = 0; k < Offsets::count; ++k) {
       shared_.offsets[threadIdx.x + k * Threads] =
@@ -137,15 +141,11 @@ class TileSorter {
   }
 
   /// Starts to load a word's first field, and has the others brought to the cache.
-  __device__ __forceinline__ void request(const Word& word, const Tile& from, Items& items) const {
-    if (const int f = word.sources.first + 1 + threadIdx.x; f < word.sources.end) {
-      const Field field = pass_.fields[f];
-      yoke::cuda::prefetch(static_cast<const char*>(field.data) + from.begin * field.bytes,
-                           from.size * field.bytes);
-    }
-    const int left = from.size - first_;
+  __device__ __forceinline__ void request(const Word& word, Items& items) const {
+    prefetch({static_cast<std::uint8_t>(word.sources.first + 1), word.sources.end});
+    const int left = tile().size - first_;
     with_items(pass_.fields[word.sources.first], [&](const auto* array, auto stride) {
-      array += (from.begin + first_) * stride;
+      array += (tile().begin + first_) * stride;
 #pragma unroll
       for (int i = 0; i < items_per_thread; ++i)
         items[i] = i * warp_size < left ? __ldg(array + i * warp_size * stride) : 0;
@@ -179,7 +179,7 @@ class TileSorter {
     });
   }
 
-  [[nodiscard]] __device__ __forceinline__ Offsets fetch_offsets(int number) const {
+  [[nodiscard]] __device__ __forceinline__ Offsets fetch_offsets() const {
     Offsets offsets{};
     const Tile& own = tile();
 #pragma unroll
@@ -194,7 +194,7 @@ class TileSorter {
       offsets.start[k] = sizeof(Offset) == 4 ? *reinterpret_cast<const unsigned*>(start)
                                              : pass_.sorted.starts.at(run);
       offsets.before_group[k] = tables_.before_group[(Index{own.group} << pass_.bits) + digit];
-      offsets.in_group[k] = tables_.in_group[(Index{number} << pass_.bits) + digit];
+      offsets.in_group[k] = tables_.in_group[(Index{blockIdx.x} << pass_.bits) + digit];
     }
     return offsets;
   }
@@ -336,7 +336,6 @@ class TileSorter {
   const Pass& pass_;
   const Tables<Offset>& tables_;
   Shared<Threads, Offset>& shared_;
-  int side_ = 0;
   const int first_;  ///< this thread's first entry in the tile
 };
 
@@ -354,9 +353,7 @@ void launch(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables)
   yoke::cuda::check(cudaFuncSetAttribute(move_tiles<Threads, Offset>,
                                          cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                     "reserve shared memory for a sort");
-  const int blocks =
-      std::min(tables.most_tiles, knob("WAVES", 1) * tables.multiprocessors * (1024 / Threads));
-  move_tiles<Threads><<<blocks, Threads, bytes, stream>>>(pass, tables);
+  move_tiles<Threads><<<tables.most_tiles, Threads, bytes, stream>>>(pass, tables);
   yoke::cuda::check(cudaGetLastError(), "launch a pass of a sort");
 }
 

@@ -22,6 +22,7 @@ using gpu::Fields;
 using gpu::Pass;
 
 constexpr int items_per_thread = 16;
+constexpr int smallest_tile = 256 * items_per_thread;
 constexpr int most_bins = 1 << gpu::widest_digit;
 
 struct Tile {
@@ -32,7 +33,8 @@ struct Tile {
   unsigned window;      ///< the least run of its group, in a windowed pass
   unsigned first_line;  ///< of a matrix
   unsigned last_line;
-  int is_alone;  ///< in one of several segments. It then needs no tables, and finds its runs' starts.
+  int is_alone;  ///< in one of several segments. It then needs no tables, and finds its runs'
+                 ///< starts.
 };
 
 /// The number of a segment's first tile, and of its first group.
@@ -54,7 +56,6 @@ struct Tables {
   int tiles_per_group;  ///< so few that 16 bits can count all but the last one's entries
   int most_tiles;
   int most_groups;
-  int multiprocessors;
 
   Firsts* firsts;  ///< of each segment, and the totals
   Tile* tiles;

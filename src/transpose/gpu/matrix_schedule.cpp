@@ -15,12 +15,11 @@ std::vector<int> bits_left(const MatrixJob& job, Reach reach) {
   if (reach == Reach::band) {
     // Where a run of the first pass fits a tile, the second writes each tile in one piece.
     const Index per_line = ceil_div(job.entries, job.pattern.length);
-    return {bits,
-            std::clamp(bits_below(knob("SEG", 8192) / per_line + 1) - 1,
-                       knob("LEAST", widest_digit - 1), widest_digit),
-            0};
+    const Index tile = job.entries < 1 << 23 ? 4096 : 8192;
+    constexpr int least = 5;  // or the window would be too narrow for most bands
+    return {bits, std::clamp(bits_below(tile / per_line + 1) - 1, least, widest_digit), 0};
   }
-  const Index passes = std::max<Index>(ceil_div(bits, knob("WIDEST", widest_digit)), 1);
+  const Index passes = std::max<Index>(ceil_div(bits, widest_digit), 1);
   std::vector<int> left;
   for (Index k = 0; k <= passes; ++k)
     left.push_back(static_cast<int>(ceil_div(bits * (passes - k), passes)));
@@ -44,6 +43,7 @@ class MatrixScheduler {
     for (Index k = 0; k < passes_; ++k) {
       Pass& pass = passes[k];
       pass.entries = job_.entries;
+      pass.prefetches = true;
       pass.sorted = runs_after(k);
       if (k == 0) {
         pass.lines = {field_of(job_.pattern.starts), job_.pattern.lines};
@@ -93,7 +93,10 @@ class MatrixScheduler {
 
 bool gains_as_band(const MatrixJob& job) {
   const int bits = bits_below(job.pattern.length);
-  return bits > knob("BAND", 2 * widest_digit) && bits <= 3 * widest_digit;
+  // Up to two digits it only saves the second count, which is worth a vain try only for many
+  // entries.
+  return bits > (job.entries > 1 << 22 ? widest_digit : 2 * widest_digit) &&
+         bits <= 3 * widest_digit;
 }
 
 Schedule schedule_matrix(const MatrixJob& job, Reach reach, Arena& arena) {

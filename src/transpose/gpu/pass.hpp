@@ -101,6 +101,10 @@ struct Pass {
   /// A failed check sets this, and no pass writes anything while it is set.
   int* fault = nullptr;
 
+  /// Whether the second word is asked for early. That pays for a matrix; a tensor's entries would
+  /// crowd the cache.
+  bool prefetches = false;
+
   int word_count = 0;
   std::array<Word, most_words> words;
   std::array<Field, 2 * most_words> fields;
@@ -128,8 +132,3 @@ struct Survey {
 };
 
 }  // namespace yoke::transpose::gpu
-#include <cstdlib>  // KNOB
-inline int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}  // KNOB

@@ -22,7 +22,7 @@ inline constexpr Index most_lines = (Index{1} << 32) - 1;
 /// How far apart the indices of neighbouring entries are taken to be.
 enum class Reach : std::uint8_t { band, any };
 
-/// Whether a band of this size takes fewer passes than any other matrix.
+/// Whether a band of this size is sorted sooner than any other matrix.
 bool gains_as_band(const MatrixJob& job);
 
 Schedule schedule_matrix(const MatrixJob& job, Reach reach, Arena& arena);

@@ -14,7 +14,7 @@ struct PackedWord {
   int bits = 0;
   std::vector<Field> sources;
   std::vector<Field> targets;
-  std::array<Field, 2> spare;  ///< written by the even and by the odd passes
+  std::array<std::vector<Field>, 2> spare;  ///< written by the even and by the odd passes
 
   /// The lowest bit of the modes before `mode`.
   [[nodiscard]] int bits_from(Index mode) const {
@@ -39,6 +39,17 @@ std::vector<PackedWord> pack(const TensorJob& job) {
   return words;
 }
 
+/// Room for a word between two passes. One of a little over 32 bits has two arrays, which are less
+/// to move, and to count: most digits are in the upper one.
+std::vector<Field> take_room(const PackedWord& word, Index entries, Arena& arena) {
+  const int bits = word.bits;
+  const int lower = bits - 32;
+  if (word.sources.size() == 1 || lower <= 0 || lower > 16)
+    return {arena.take(entries, bytes_for_bits(bits))};
+  return {placed(arena.take(entries, bytes_for_bits(lower)), 0, lower),
+          placed(arena.take(entries, 4), lower, 32)};
+}
+
 struct Digit {
   std::size_t word = 0;
   int shift = 0;
@@ -51,7 +62,7 @@ std::vector<Digit> cut_digits(std::span<const PackedWord> words, Index end, int 
   for (std::size_t w = 0; w < words.size(); ++w) {
     const int low = words[w].bits_from(end);
     const Index bits = words[w].bits - (w + 1 == words.size() ? known_bits : 0) - low;
-    const Index count = ceil_div(bits, knob("WIDEST", widest_digit));
+    const Index count = ceil_div(bits, widest_digit);
     for (Index k = 0; k < count; ++k) {
       const Range digit = even_part(bits, count, k);
       digits.push_back({w, low + static_cast<int>(digit.begin), static_cast<int>(digit.size())});
@@ -94,7 +105,7 @@ Schedule schedule_tensor(const TensorJob& job, Range unsorted, Arena& arena) {
   const Index passes = std::ssize(digits);
   for (PackedWord& word : words) {
     for (Index side = 0; side < std::min<Index>(passes - 1, 2); ++side) {
-      word.spare.at(side) = arena.take(entries, bytes_for_bits(word.bits));
+      word.spare.at(side) = take_room(word, entries, arena);
     }
   }
   const ValueRoute values(job.values, entries, passes, arena);
@@ -106,7 +117,7 @@ Schedule schedule_tensor(const TensorJob& job, Range unsorted, Arena& arena) {
 
   for (Index k = 0; k < passes; ++k) {
     const auto sources = [k](const PackedWord& word) {
-      return k == 0 ? std::span(word.sources) : std::span(&word.spare.at((k - 1) % 2), 1);
+      return std::span(k == 0 ? word.sources : word.spare.at((k - 1) % 2));
     };
     Pass& pass = schedule.passes[k];
     pass.entries = entries;
@@ -115,8 +126,7 @@ Schedule schedule_tensor(const TensorJob& job, Range unsorted, Arena& arena) {
     PassBuilder builder(pass);
     for (std::size_t w = 0; w < words.size(); ++w) {
       const PackedWord& word = words[(digits[k].word + w) % words.size()];
-      builder.move(sources(word),
-                   k + 1 == passes ? std::span(word.targets) : std::span(&word.spare.at(k % 2), 1),
+      builder.move(sources(word), k + 1 == passes ? word.targets : word.spare.at(k % 2),
                    word.bits > 32);
     }
     builder.sort_by(digits[k].shift, digits[k].bits);
