@@ -2,12 +2,19 @@
 
 // Small transforms in registers. The host compiles this too, so that tests can run it anywhere.
 
-#include <utility>
-
+// Not `__forceinline__`: nvcc inlines all of this anyway, and sooner if it may first optimize each
+// small transform once by itself.
 #ifdef __CUDACC__
-#define YOKE_KERNEL_CODE __host__ __device__ __forceinline__
+#define YOKE_KERNEL_CODE __host__ __device__ inline
 #else
 #define YOKE_KERNEL_CODE inline
+#endif
+
+// Arrays stay in registers only if every loop over them is unrolled.
+#ifdef __CUDA_ARCH__
+#define YOKE_UNROLL _Pragma("unroll")
+#else
+#define YOKE_UNROLL
 #endif
 
 namespace yoke::fft::gpu {
@@ -31,17 +38,6 @@ struct alignas(2 * sizeof(Real)) Complex {
   friend YOKE_KERNEL_CODE Complex times_minus_i(Complex a) { return {a.im, -a.re}; }
 };
 
-template <class Body, int... K>
-YOKE_KERNEL_CODE void unrolled(Body& body, std::integer_sequence<int, K...> /*all*/) {
-  (body(std::integral_constant<int, K>()), ...);
-}
-
-/// Calls `body(k)` for each k below `Count`, as a constant.
-template <int Count, class Body>
-YOKE_KERNEL_CODE void unrolled(Body body) {
-  unrolled(body, std::make_integer_sequence<int, Count>());
-}
-
 /// cos(2 pi k / n) by its series, for the compiler to evaluate.
 constexpr double cosine_of_turn(int k, int n) {
   const long double x = 6.283185307179586476925286766559L * (2 * k > n ? n - k : k) / n;
@@ -54,49 +50,62 @@ constexpr double cosine_of_turn(int k, int n) {
   return static_cast<double>(sum);
 }
 
-template <class Real, int K, int N>
-inline constexpr auto cosine = static_cast<Real>(cosine_of_turn(K % N, N));
-template <class Real, int K, int N>
-inline constexpr Real sine = cosine<Real, 4 * K + 3 * N, 4 * N>;
-
-/// a exp(-2 pi i K / N).
-template <int K, int N, class Real>
-YOKE_KERNEL_CODE Complex<Real> rotated(Complex<Real> a) {
-  if constexpr (K == 0) {
-    return a;
-  } else if constexpr (4 * K >= N && N % 4 == 0) {
-    return times_minus_i(rotated<K - N / 4, N>(a));
-  } else if constexpr (8 * K == N) {
-    return cosine<Real, 1, 8> * Complex<Real>{a.re + a.im, a.im - a.re};
-  } else {
-    return a * Complex<Real>{cosine<Real, K, N>, -sine<Real, K, N>};
+/// exp(-2 pi i k / N) for each k below N.
+template <class Real, int N>
+struct Roots {
+  constexpr Roots() {
+    for (int k = 0; k < N; ++k) {
+      of[k] = {static_cast<Real>(cosine_of_turn(k, N)),
+               static_cast<Real>(-cosine_of_turn((4 * k + 3 * N) % (4 * N), 4 * N))};
+    }
   }
-}
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): these must stay in registers, whatever the library inlines
+  Complex<Real> of[N]{};
+};
+
+template <class Real, int N>
+inline constexpr Roots<Real, N> roots;
+
+/// a exp(-2 pi i k / N). Unrolling makes k a constant, and leaves none of the branches.
+template <int N, class Real>
+YOKE_KERNEL_CODE Complex<Real> rotated(Complex<Real> a, int k) {
+  constexpr Roots<Real, N> w = roots<Real, N>;
+  const int quarters = N % 4 == 0 ? 4 * k / N : 0;
+  const int rest = k - quarters * N / 4;
+  if (8 * rest == N) {
+    a = w.of[rest].re * Complex<Real>{a.re + a.im, a.im - a.re};
+  } else if (rest != 0) {
+    a = a * w.of[rest];
+  }
+  if (quarters % 2 == 1) a = times_minus_i(a);
+  return quarters < 2 ? a : Complex<Real>{-a.re, -a.im};
+}
 
 /// For an odd prime, X[k] and X[N - k] share the sums and the differences of x[j] and x[N - j].
 template <int N, class Real>
 YOKE_KERNEL_CODE void transform_odd(Complex<Real> (&x)[N]) {
+  constexpr Roots<Real, N> w = roots<Real, N>;
   Complex<Real> sums[N / 2];
   Complex<Real> differences[N / 2];
   const Complex<Real> first = x[0];
-  unrolled<N / 2>([&](auto j) {
-    sums[j] = x[j + 1] + x[N - 1 - j];
-    differences[j] = times_minus_i(x[j + 1] - x[N - 1 - j]);
-    x[0] = x[0] + sums[j];
-  });
-  unrolled<N / 2>([&](auto before) {
-    constexpr int k = decltype(before)::value + 1;
-    Complex<Real> even = first + cosine<Real, k, N> * sums[0];
-    Complex<Real> odd = sine<Real, k, N> * differences[0];
-    unrolled<N / 2 - 1>([&](auto j) {
-      even = even + cosine<Real, k*(decltype(j)::value + 2), N> * sums[j + 1];
-      odd = odd + sine<Real, k*(decltype(j)::value + 2), N> * differences[j + 1];
-    });
+  YOKE_UNROLL
+  for (int j = 1; j <= N / 2; ++j) {
+    sums[j - 1] = x[j] + x[N - j];
+    differences[j - 1] = times_minus_i(x[j] - x[N - j]);
+    x[0] = x[0] + sums[j - 1];
+  }
+  YOKE_UNROLL
+  for (int k = 1; k <= N / 2; ++k) {
+    Complex<Real> even = first + w.of[k].re * sums[0];
+    Complex<Real> odd = -w.of[k].im * differences[0];
+    YOKE_UNROLL
+    for (int j = 2; j <= N / 2; ++j) {
+      even = even + w.of[j * k % N].re * sums[j - 1];
+      odd = odd + -w.of[j * k % N].im * differences[j - 1];
+    }
     x[k] = even + odd;
     x[N - k] = even - odd;
-  });
+  }
 }
 
 /// The forward transform, in place and in order. N has no prime factor above 5.
@@ -112,18 +121,21 @@ YOKE_KERNEL_CODE void transform(Complex<Real> (&x)[N]) {
     constexpr int p = N % 4 == 0 && N > 4 ? 4 : 2 + N % 2;
     constexpr int q = N / p;
     Complex<Real> rows[p][q];
-    unrolled<q>([&](auto j) {
+    YOKE_UNROLL
+    for (int j = 0; j < q; ++j) {
       Complex<Real> column[p];
-      unrolled<p>([&](auto i) { column[i] = x[j + q * i]; });
+      YOKE_UNROLL
+      for (int i = 0; i < p; ++i) column[i] = x[j + q * i];
       transform(column);
-      unrolled<p>([&](auto k) {
-        rows[k][j] = rotated<decltype(j)::value* decltype(k)::value, N>(column[k]);
-      });
-    });
-    unrolled<p>([&](auto k) {
+      YOKE_UNROLL
+      for (int k = 0; k < p; ++k) rows[k][j] = rotated<N>(column[k], j * k);
+    }
+    YOKE_UNROLL
+    for (int k = 0; k < p; ++k) {
       transform(rows[k]);
-      unrolled<q>([&](auto l) { x[k + p * l] = rows[k][l]; });
-    });
+      YOKE_UNROLL
+      for (int l = 0; l < q; ++l) x[k + p * l] = rows[k][l];
+    }
   }
 }
 
@@ -141,20 +153,15 @@ constexpr int twiddle_power(int row) {
 /// Multiplies x[k] by w^k. `table` is at this butterfly's place in rows of `stride`.
 template <int N, class Real>
 YOKE_KERNEL_CODE void twiddle(Complex<Real> (&x)[N], const Complex<Real>* table, int stride) {
-  Complex<Real> w[twiddle_rows(N)];
-  unrolled<twiddle_rows(N)>([&](auto row) { w[row] = table[row * stride]; });
-  unrolled<N - 1>([&](auto before) {
-    constexpr int k = decltype(before)::value + 1;
-    if constexpr (k < 4) {
-      x[k] = x[k] * w[k - 1];
-    } else if constexpr (k % 4 == 0) {
-      x[k] = x[k] * w[2 + k / 4];
-    } else {
-      x[k] = x[k] * (w[2 + k / 4] * w[k % 4 - 1]);
-    }
-  });
+  constexpr int rows = twiddle_rows(N);
+  Complex<Real> w[rows];
+  YOKE_UNROLL
+  for (int row = 0; row < rows; ++row) w[row] = table[row * stride];
+  YOKE_UNROLL
+  for (int k = 1; k < N; ++k) {
+    const Complex<Real> factor = w[k < 4 ? k - 1 : 2 + k / 4];
+    x[k] = x[k] * (k < 4 || k % 4 == 0 ? factor : factor * w[k % 4 - 1]);
+  }
 }
-
-// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace yoke::fft::gpu

@@ -16,8 +16,6 @@
 
 namespace yoke::fft::gpu {
 
-// NOLINTBEGIN(modernize-avoid-c-arrays)
-
 /// Lines of the caller's, with zeros after `length`. Each point may be multiplied by a chirp.
 template <class Real>
 struct Ends {
@@ -31,13 +29,19 @@ struct Ends {
   template <int N>
   YOKE_KERNEL_CODE void load(Index line, int first, int stride, Complex<Real> (&x)[N]) const {
     const Complex<Real>* const from = input + line * input_distance + first;
-    const auto exists = [&](int k) { return k * stride < length - first; };
-    if (chirp == nullptr) return unrolled<N>([&](auto k) { x[k] = from[k * stride]; });
-    unrolled<N>(
-        [&](auto k) { x[k] = k <= N / 2 && exists(k) ? from[k * stride] : Complex<Real>{}; });
-    unrolled<N / 2 + 1>([&](auto k) {
-      if (exists(k)) x[k] = x[k] * chirp[first + k * stride];
-    });
+    if (chirp == nullptr) {
+      YOKE_UNROLL
+      for (int k = 0; k < N; ++k) x[k] = from[k * stride];
+      return;
+    }
+    const int left = length - first;
+    YOKE_UNROLL
+    for (int k = 0; k < N; ++k)
+      x[k] = k <= N / 2 && k * stride < left ? from[k * stride] : Complex<Real>{};
+    YOKE_UNROLL
+    for (int k = 0; k <= N / 2; ++k) {
+      if (k * stride < left) x[k] = x[k] * chirp[first + k * stride];
+    }
   }
 
   /// Of the conjugates of `x`.
@@ -45,14 +49,20 @@ struct Ends {
   YOKE_KERNEL_CODE void store(Index line, int first, int stride,
                               const Complex<Real> (&x)[N]) const {
     Complex<Real>* const to = output + line * output_distance + first;
-    if (chirp == nullptr) return unrolled<N>([&](auto k) { to[k * stride] = conj(x[k]); });
-    const auto exists = [&](int k) { return k * stride < length - first; };
+    if (chirp == nullptr) {
+      YOKE_UNROLL
+      for (int k = 0; k < N; ++k) to[k * stride] = conj(x[k]);
+      return;
+    }
+    const int left = length - first;
     Complex<Real> factors[N / 2 + 1];
-    unrolled<N / 2 + 1>(
-        [&](auto k) { factors[k] = exists(k) ? chirp[first + k * stride] : Complex<Real>{}; });
-    unrolled<N / 2 + 1>([&](auto k) {
-      if (exists(k)) to[k * stride] = conj(x[k]) * factors[k];
-    });
+    YOKE_UNROLL
+    for (int k = 0; k <= N / 2; ++k)
+      factors[k] = k * stride < left ? chirp[first + k * stride] : Complex<Real>{};
+    YOKE_UNROLL
+    for (int k = 0; k <= N / 2; ++k) {
+      if (k * stride < left) to[k * stride] = conj(x[k]) * factors[k];
+    }
   }
 };
 
@@ -122,36 +132,39 @@ class OnChip {
   /// but only in groups of 16 if it is local.
   template <class Phase>
   YOKE_KERNEL_CODE static void run(bool has_pairs, Phase phase) {
+    run_from<0>(has_pairs, phase);
+  }
+
+ private:
+  /// A stage forward, all the later ones, and the same stage back.
+  template <int Stage, class Phase>
+  YOKE_KERNEL_CODE static void run_from(bool has_pairs, Phase phase) {
     constexpr int last = S::stages - 1;
     constexpr bool ends_locally = S::radix(last - 1) == 16;
-    unrolled<last>([&](auto stage) {
-      phase([](const OnChip& own) { own.forward<decltype(stage)::value>(); },
-            ends_locally && stage == last - 1);
-    });
-    if (has_pairs) {
+    if constexpr (Stage < last) {
+      phase([](const OnChip& own) { own.forward<Stage>(); }, ends_locally && Stage == last - 1);
+      run_from<Stage + 1>(has_pairs, phase);
+      phase([](const OnChip& own) { own.backward<Stage>(); }, Stage == 0);
+    } else if (has_pairs) {
       phase([](const OnChip& own) { own.transform_last(); }, false);
       phase([](const OnChip& own) { own.multiply_pairs(); }, false);
       phase([](const OnChip& own) { own.transform_last(); }, ends_locally);
     } else {
       phase([](const OnChip& own) { own.multiply(); }, ends_locally);
     }
-    unrolled<last>([&](auto done) {
-      constexpr int stage = last - 1 - decltype(done)::value;
-      phase([](const OnChip& own) { own.backward<stage>(); }, stage == 0);
-    });
   }
 
- private:
   /// Calls `body(butterfly, x)` for this thread's butterflies, with room for their points.
   template <int Stage, class Body>
   YOKE_KERNEL_CODE void for_each_butterfly(Body body) const {
     constexpr int radix = S::radix(Stage);
     constexpr int count = S::points / radix;
-    unrolled<(count + threads - 1) / threads>([&](auto round) {
+    YOKE_UNROLL
+    for (int first = 0; first < count; first += threads) {
       Complex<Real> x[radix];
-      const unsigned butterfly = thread_ + round * threads;
-      if ((round + 1) * threads <= count || butterfly < count) body(butterfly, x);
-    });
+      const unsigned butterfly = thread_ + first;
+      if (first + threads <= count || butterfly < count) body(butterfly, x);
+    }
   }
 
   template <int Stage>
@@ -164,12 +177,14 @@ class OnChip {
 
   template <int Stage, int N>
   YOKE_KERNEL_CODE void read(unsigned butterfly, Complex<Real> (&x)[N]) const {
-    unrolled<N>([&](auto k) { x[k] = point<Stage>(butterfly, k); });
+    YOKE_UNROLL
+    for (int k = 0; k < N; ++k) x[k] = point<Stage>(butterfly, k);
   }
 
   template <int Stage, int N>
   YOKE_KERNEL_CODE void write(unsigned butterfly, const Complex<Real> (&x)[N]) const {
-    unrolled<N>([&](auto k) { point<Stage>(butterfly, k) = x[k]; });
+    YOKE_UNROLL
+    for (int k = 0; k < N; ++k) point<Stage>(butterfly, k) = x[k];
   }
 
   template <int Stage, int N>
@@ -216,7 +231,8 @@ class OnChip {
     for_each_butterfly<S::stages - 1>([&](unsigned butterfly, auto& x) {
       read<S::stages - 1>(butterfly, x);
       transform(x);
-      unrolled<16>([&](auto k) { x[k] = conj(x[k] * (filter + butterfly)[k * (S::points / 16)]); });
+      YOKE_UNROLL
+      for (int k = 0; k < 16; ++k) x[k] = conj(x[k] * (filter + butterfly)[k * (S::points / 16)]);
       transform(x);
       write<S::stages - 1>(butterfly, x);
     });
@@ -267,7 +283,8 @@ struct OuterStage {
     Complex<Real>* const own = parts + Index{line} * Radix * stride + first;
     Complex<Real> x[Radix];
     if (is_backward) {
-      unrolled<Radix>([&](auto k) { x[k] = conj(own[k * stride]); });
+      YOKE_UNROLL
+      for (int k = 0; k < Radix; ++k) x[k] = conj(own[k * stride]);
       twiddle(x, twiddles + first, stride);
       transform(x);
       ends.store(line, first, stride, x);
@@ -275,11 +292,10 @@ struct OuterStage {
       ends.load(line, first, stride, x);
       transform(x);
       twiddle(x, twiddles + first, stride);
-      unrolled<Radix>([&](auto k) { own[k * stride] = x[k]; });
+      YOKE_UNROLL
+      for (int k = 0; k < Radix; ++k) own[k * stride] = x[k];
     }
   }
 };
-
-// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace yoke::fft::gpu
