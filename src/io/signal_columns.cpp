@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <limits>
 
@@ -79,9 +80,17 @@ std::optional<Sample> parse_sample(std::string_view cell) {
   return Sample{{first, second}, true};
 }
 
+/// What a spreadsheet writes for a failed formula. It is neither a comment nor a heading.
+bool starts_with_error(std::string_view text) {
+  constexpr std::array errors{"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
+                              "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
 /// A cell that starts as a number does is a mistyped one, and no heading.
 bool is_heading(std::string_view cell) {
-  return !parse_sample(cell) && cell.find_first_of("0123456789+-.") != 0;
+  return !parse_sample(cell) && cell.find_first_of("0123456789+-.") != 0 &&
+         !starts_with_error(cell);
 }
 
 /// Whether they are "real" and "imag" in turn, as `write_signal` names them.
@@ -100,7 +109,7 @@ class ColumnReader {
   void take(std::string_view line, Index number) {
     number_ = number;
     line = trimmed(line, " ");
-    const bool is_comment = line.starts_with('#') && !line.starts_with("#N/A");
+    const bool is_comment = line.starts_with('#') && !starts_with_error(line);
     const Cells cells = cells_of(is_comment ? line.substr(1) : line);
     if (cells.empty() || (is_comment && rows_ > 0)) return;
     if (rows_ == 0 && (is_comment || std::ranges::all_of(cells, is_heading))) {

@@ -42,6 +42,13 @@ TEST(SignalProperty, EveryFormatKeepsEveryBit) {
   });
 }
 
+TEST(SignalColumns, ASpreadsheetsErrorIsNoCommentAndNoHeading) {
+  EXPECT_THROW(read("1\n#DIV/0!\n3\n"), InputError);
+  EXPECT_THROW(read("#N/A\n2\n3\n"), InputError);
+  MemoryInput input("time,value\n#REF!,4\n1,5\n");
+  EXPECT_EQ(read_signal(input, {.column = 1}, job).signal.values, (std::vector<double>{4, 5}));
+}
+
 TEST(SignalProperty, ADamagedFileIsRefusedOrFillsItsShape) {
   test::expect_always([] {
     std::string bytes = write_signal(any_signal(), any_format(), job);
