@@ -117,12 +117,16 @@ void Convolution::run(Job& job, Problem problem, const Arrays& arrays) const {
   if (copies_signal) {
     problem = with_arrays(problem, period_, axes_, signal, signal);
     problem.in_place = true;
+  } else {
+    problem.is_aligned =
+        job.is_aligned(problem, arrays.input) && job.is_aligned(problem, arrays.output);
   }
   Shape filter_period = filter_.shape;
   for (const int axis : axes_) filter_period[axis] = period_[axis];
   const bool copies_filter = is_staged || filter_period != filter_.shape;
   const Strided filter = copies_filter ? signal.compact(filter_period) : filter_;
-  const Problem forward = filter_problem(problem, signal, filter);
+  Problem forward = filter_problem(problem, signal, filter);
+  forward.is_aligned = copies_filter || job.is_aligned(forward, arrays.filter);
 
   Executable& to_spectrum = job.prepare(forward);
   Executable& convolve = job.prepare(problem);

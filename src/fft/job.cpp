@@ -118,7 +118,9 @@ Job::Job(ContextState& context, device::Device& device, std::shared_ptr<const vo
 
 Job::~Job() {
   if (!is_finished_) device_.abandon();
-  workshop_.trim();
+  // The caller's own allocations would miss so much.
+  if (static_cast<double>(device_.workspace_bytes()) > device_.info().memory_bytes / 8)
+    device_.drop_workspace();
 }
 
 Executable& Job::prepare(const Problem& problem) {
@@ -130,7 +132,7 @@ Executable& Job::prepare(const Problem& problem) {
 std::vector<std::byte*> Job::allocate(std::initializer_list<Index> bytes) {
   Index total = round_up(scratch_bytes_, alignment);
   for (const Index size : bytes) total += round_up(size, alignment);
-  std::byte* next = workshop_.workspace(context_, total);
+  std::byte* next = context_.workspace(device_, total, "the FFT");
   std::vector<std::byte*> arrays;
   for (const Index size : bytes)
     arrays.push_back(std::exchange(next, next + round_up(size, alignment)));
@@ -179,7 +181,8 @@ void Job::finish() {
   is_finished_ = true;
 }
 
-void Job::run_alone(const Problem& problem, const Operands& operands) {
+void Job::run_alone(Problem problem, const Operands& operands) {
+  problem.is_aligned = is_aligned(problem, operands.input) && is_aligned(problem, operands.output);
   Executable& executable = prepare(problem);
   allocate({});
   run(executable, problem, operands);

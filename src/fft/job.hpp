@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <vector>
@@ -43,6 +44,12 @@ class Job {
     return memory == Memory::host && !device_.info().is_host();
   }
 
+  /// For `Problem::is_aligned`, of an array that the device reaches where it is.
+  [[nodiscard]] bool is_aligned(const Problem& problem, const void* array) const {
+    return device_.info().is_host() ||
+           reinterpret_cast<std::intptr_t>(array) % (2 * problem.real_bytes()) == 0;
+  }
+
   Executable& prepare(const Problem& problem);
 
   /// Arrays of these sizes in the device's memory, beside the scratch. Throws `MemoryError`.
@@ -56,7 +63,7 @@ class Job {
   void finish();
 
   /// All the steps, for one problem on arrays that the device can reach.
-  void run_alone(const Problem& problem, const Operands& operands);
+  void run_alone(Problem problem, const Operands& operands);
 
  private:
   void copy(const char* name, const Transfer& transfer, bool is_upload);

@@ -65,6 +65,8 @@ struct Problem {
   /// The output is the input, with the same strides. For `Kind::real`, both are 1 along the last
   /// axis, and elsewhere the real array's are twice the complex one's.
   bool in_place = false;
+  /// Whether both arrays are sure to be aligned as complex numbers, if they are on a GPU.
+  bool is_aligned = true;
 
   [[nodiscard]] bool is_convolution() const {
     return kind == Kind::complex_convolution || kind == Kind::real_convolution;
@@ -86,7 +88,7 @@ struct Problem {
   friend bool operator==(const Problem& a, const Problem& b) {
     return a.kind == b.kind && a.precision == b.precision && a.direction == b.direction &&
            a.axes == b.axes && a.batch == b.batch && a.scale == b.scale &&
-           a.orthogonal == b.orthogonal && a.in_place == b.in_place;
+           a.orthogonal == b.orthogonal && a.in_place == b.in_place && a.is_aligned == b.is_aligned;
   }
 
  private:

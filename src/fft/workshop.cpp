@@ -40,19 +40,4 @@ Executable& Workshop::executable(ContextState& context, const Problem& problem,
   return *known_.front().executable;
 }
 
-std::byte* Workshop::workspace(ContextState& context, Index bytes) {
-  if (bytes == 0) return nullptr;
-  if (!workspace_ || bytes > workspace_bytes_) {
-    workspace_.reset();
-    context.require_memory(device_, static_cast<double>(bytes), "the FFT");
-    workspace_.emplace(device_, bytes);
-    workspace_bytes_ = bytes;
-  }
-  return workspace_->data();
-}
-
-void Workshop::trim() {
-  if (static_cast<double>(workspace_bytes_) > device_.info().memory_bytes / 8) workspace_.reset();
-}
-
 }  // namespace yoke::fft

@@ -2,16 +2,14 @@
 
 #include <list>
 #include <memory>
-#include <optional>
 
-#include "device/buffer.hpp"
 #include "device/context_state.hpp"
 #include "fft/engine.hpp"
 
 namespace yoke::fft {
 
-/// What a device keeps from one transform to the next: its engine, the executables of the plans
-/// that are alive, and one workspace for them all.
+/// What a device keeps from one transform to the next: its engine, and the executables of the
+/// plans that are alive.
 class Workshop {
  public:
   Workshop(device::Device& device, std::unique_ptr<Engine> engine)
@@ -23,12 +21,6 @@ class Workshop {
   /// Prepares `problem` unless it is known. It stays known at least while `plan` lives.
   Executable& executable(ContextState& context, const Problem& problem,
                          const std::shared_ptr<const void>& plan);
-
-  /// Throws `MemoryError`. What an earlier call returned is no longer valid.
-  std::byte* workspace(ContextState& context, Index bytes);
-
-  /// Frees the workspace if other work would miss that much memory.
-  void trim();
 
   [[nodiscard]] Index known_problems() const { return std::ssize(known_); }
 
@@ -42,8 +34,6 @@ class Workshop {
   device::Device& device_;
   std::unique_ptr<Engine> engine_;
   std::list<Known> known_;  ///< the latest first
-  std::optional<device::Buffer<std::byte>> workspace_;
-  Index workspace_bytes_ = 0;
 };
 
 }  // namespace yoke::fft

@@ -7,6 +7,7 @@
 #include "fft/example.hpp"
 #include "fft/workshop.hpp"
 #include "support/devices.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::test {
 namespace {
@@ -15,6 +16,10 @@ class FftRoutes : public OnDevice {
  protected:
   void SetUp() override {
     OnDevice::SetUp();
+    emulate_if_simulated();
+  }
+
+  void emulate_if_simulated() {
     if (GetParam() != "simulated") return;
     device::Device& gpu = device();
     gpu.kernels<fft::Workshop>([&] {
@@ -97,6 +102,42 @@ TEST_P(FftRoutes, EveryKindTakesAnyAxesAndStrides) {
   }
 }
 
+/// The examples' spectra are random, so they are not Hermitian.
+TEST_P(FftRoutes, ARealInverseIgnoresWhatNoRealSignalHas) {
+  std::vector<FftLayout> layouts{{{3, 16}, {1}}, {{2, 5, 7}, {1, 2}}, {{2, 4, 5, 8}, {1, 2, 3}}};
+  if (GetParam() == "cuda") {  // cuFFT changes its method with the size
+    for (Index n = 32; n <= 1 << 18; n *= 2) layouts.push_back({{2, n}, {1}});
+    layouts.push_back({{64, 2048}, {0, 1}});
+    layouts.push_back({{32, 32, 128}, {0, 1, 2}});
+  }
+  for (const FftLayout& layout : layouts)
+    EXPECT_TRUE(Example(FftKind::real_inverse, layout).holds(context(), {.on_device = true}));
+}
+
+TEST(FftMaps, HalfSpectraAreMadeHermitian) {
+  std::vector<fft::gpu::Complex<double>> bins(9);  // of a signal of 3 x 4
+  for (int k = 0; k < 9; ++k) bins[k] = {1.0 * k, 1.0 + k * k};
+  const fft::gpu::MakeHermitian<double> map{bins.data(), 1, 3, 4};
+  for (Index item = 0; item < 3 * map.planes(); ++item) map(item);
+  std::vector<double> parts;
+  for (const auto& bin : bins) parts.insert(parts.end(), {bin.re, bin.im});
+  EXPECT_THAT(parts, testing::ElementsAre(0, 0, 1, 2, 2, 0,               //
+                                          4.5, -13.5, 4, 17, 6.5, -19.5,  //
+                                          4.5, 13.5, 7, 50, 6.5, 19.5));
+}
+
+TEST_P(FftRoutes, TheLedgerNamesBothEnginesOfOneTransform) {
+  expect_route({FftKind::dct2, {{8, 67}, {0, 1}}}, "cuFFT and Bluestein");
+}
+
+TEST_P(FftRoutes, BluesteinsTablesKeepTheMemoryLimit) {
+  reset({.memory_limit = 1 << 20});
+  emulate_if_simulated();
+  const Example example(FftKind::forward, {{8209}, {0}});
+  EXPECT_THAT([&] { return example.holds(context()); },
+              testing::ThrowsMessage<MemoryError>(testing::HasSubstr("planning the FFT")));
+}
+
 TEST_P(FftRoutes, AnArrayNeedOnlyBeAlignedAsItsNumbersAre) {
   constexpr Index n = 64;
   std::vector<double> x(2 * n);
@@ -122,6 +163,8 @@ TEST_P(FftRoutes, AnArrayNeedOnlyBeAlignedAsItsNumbersAre) {
         .execute(own, signal, signal + n, signal, Memory::device);
   });
   for (Index k = 0; k < 2 * n; ++k) EXPECT_NEAR(shifted[k], k == 4 ? 1 : 0, 1e-15);
+  for (const Step& step : context().ledger().steps())
+    EXPECT_THAT(step.name, testing::Not(testing::HasSubstr("fused")));
 }
 
 INSTANTIATE_TEST_SUITE_P(, FftRoutes, testing::Values("simulated", "cuda"),

@@ -7,6 +7,7 @@
 #include <limits>
 #include <thread>
 
+#include "device/buffer.hpp"
 #include "fft/example.hpp"
 #include "fft/transform.hpp"
 #include "fft/workshop.hpp"
@@ -238,7 +239,7 @@ TEST(FftPlacement, AutoLeavesHostArraysOnTheCpuAndFollowsDeviceArrays) {
   plan->run(context, on_gpu.data(), on_gpu.data(), Memory::device);
   EXPECT_EQ(context.last_device().reason, "the data is in its memory");
   EXPECT_THAT([&] { plan->run(context, on_gpu.data(), x.data(), Memory::device); },
-              refuses("no GPU holds it"));
+              refuses("but another is not"));
 }
 
 TEST(FftPlacement, ANamedDeviceThatIsAbsentFails) {

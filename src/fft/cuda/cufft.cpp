@@ -49,20 +49,6 @@ std::optional<Embedding> embed(const Problem& problem, Index Dimension::* stride
   return array;
 }
 
-/// cuFFT's real transforms may use all of the larger array, and do not ignore the imaginary parts
-/// that have no meaning unless they work as they do on plain lines. So they get only arrays with no
-/// gaps.
-bool has_gaps(const Problem& problem, const Embedding& array, bool is_complex) {
-  Index elements = 1;
-  for (std::size_t k = 0; k < problem.axes.size(); ++k) {
-    const Index n = problem.axes[k].length;
-    const Index length = is_complex && k + 1 == problem.axes.size() ? n / 2 + 1 : n;
-    if (array.lengths[k] != length) return true;
-    elements *= length;
-  }
-  return array.stride != 1 || array.distance != elements;
-}
-
 class CufftPlan final : public Executable {
  public:
   CufftPlan(device::Device& device, Direction direction)
@@ -122,11 +108,6 @@ std::unique_ptr<Executable> plan_with_cufft(device::Device& device, const Proble
   const std::optional<Embedding> output =
       embed(problem, &Dimension::output_stride, problem.has_complex_output());
   if (!input || !output) return nullptr;
-  if (problem.kind == Kind::real &&
-      (problem.in_place || has_gaps(problem, *input, problem.has_complex_input()) ||
-       has_gaps(problem, *output, problem.has_complex_output()))) {
-    return nullptr;
-  }
   auto plan = std::make_unique<CufftPlan>(device, problem.direction);
   return plan->make(problem, *input, *output) ? std::move(plan) : nullptr;
 }

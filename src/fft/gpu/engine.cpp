@@ -1,36 +1,42 @@
 // Which route a problem takes.
 
-#include <algorithm>
-#include <optional>
-
-#include "device/buffer.hpp"
 #include "fft/gpu/routes.hpp"
+#include "fft/layout.hpp"
 
 namespace yoke::fft::gpu {
 namespace {
 
-/// Whether one side's elements lie together, in any order.
-bool is_dense(const Problem& problem, Index Dimension::* stride, bool is_halved) {
+/// Whether the output's elements lie together, in any order.
+bool has_dense_output(const Problem& problem) {
   Index last = 0;
-  for (const Dimension& dimension : problem.batch)
-    last += (dimension.length - 1) * dimension.*stride;
-  for (const Dimension& axis : problem.axes) {
-    last += (is_halved && &axis == &problem.axes.back() ? axis.length / 2 : axis.length - 1) *
-            axis.*stride;
-  }
-  return last + 1 == volume(problem.batch) * spectrum_bins(problem, is_halved);
+  for (const Dimension& dimension : joined(problem.batch, problem.axes))
+    last += (dimension.length - 1) * dimension.output_stride;
+  return last + 1 == volume(problem.batch) * volume(problem.axes);
 }
 
-/// The vendor's transform, which does not scale, and which may use a real transform's spectrum as
-/// its scratch: it is then given a copy.
+/// Whether both arrays of a real transform are row-major with no gaps: batch, then axes.
+bool is_row_major(const Problem& problem) {
+  const std::vector<Index> input = dense_spectrum_strides(problem, problem.has_complex_input());
+  const std::vector<Index> output = dense_spectrum_strides(problem, problem.has_complex_output());
+  const Dimensions all = joined(problem.batch, problem.axes);
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (all[k].input_stride != input[k] || all[k].output_stride != output[k]) return false;
+  }
+  return true;
+}
+
+/// The vendor's transform, and what it leaves to us: the scale and, before a real backward
+/// transform, a Hermitian copy of the spectra that it may overwrite.
 template <class Real>
 class VendorRoute final : public Executable {
  public:
-  VendorRoute(Gpu gpu, const Problem& problem, ExecutablePtr transform, Index copied_bins)
+  VendorRoute(Gpu gpu, const Problem& problem, ExecutablePtr transform)
       : gpu_(gpu),
+        problem_(problem),
         transform_(std::move(transform)),
-        copied_bins_(copied_bins),
-        scale_(static_cast<Real>(problem.scale)),
+        copied_bins_(problem.has_complex_output()
+                         ? 0
+                         : volume(problem.batch) * spectrum_bins(problem, true)),
         outputs_(volume(problem.batch) *
                  (problem.has_complex_output()
                       ? 2 * spectrum_bins(problem, problem.kind == Kind::real)
@@ -45,12 +51,15 @@ class VendorRoute final : public Executable {
     Operands own = operands;
     if (copied_bins_ > 0) {
       queue.copy({operands.input, operands.scratch, copied_bins_ * sizeof(Complex<Real>)});
+      make_hermitian(queue, static_cast<Complex<Real>*>(operands.scratch));
       own.input = operands.scratch;
       own.scratch = static_cast<std::byte*>(operands.scratch) + copy_bytes();
     }
     transform_->run(queue, own, checkpoint);
-    if (scale_ != 1)
-      gpu_.kernels.map(queue, outputs_, Scale<Real>{static_cast<Real*>(operands.output), scale_});
+    if (problem_.scale == 1) return;
+    gpu_.kernels.map(
+        queue, outputs_,
+        Scale<Real>{static_cast<Real*>(operands.output), static_cast<Real>(problem_.scale)});
   }
 
  private:
@@ -58,46 +67,19 @@ class VendorRoute final : public Executable {
     return aligned_bytes(copied_bins_, sizeof(Complex<Real>));
   }
 
-  Gpu gpu_;
-  ExecutablePtr transform_;
-  Index copied_bins_;
-  Real scale_;
-  Index outputs_;  ///< real numbers
-};
-
-/// Alignment is known only when the arrays are. Those that lack it are rare, and take the general
-/// route with memory of its own.
-class AnyAlignment final : public Executable {
- public:
-  AnyAlignment(Gpu gpu, const Problem& problem)
-      : gpu_(gpu), problem_(problem), aligned_(best_route(gpu, problem)) {}
-
-  [[nodiscard]] const char* name() const override { return aligned_->name(); }
-  [[nodiscard]] std::size_t scratch_bytes() const override { return aligned_->scratch_bytes(); }
-
-  void run(device::Queue& queue, const Operands& operands, const Checkpoint& checkpoint) override {
-    if (is_aligned(operands.input) && is_aligned(operands.output))
-      return aligned_->run(queue, operands, checkpoint);
-    if (!general_) {
-      ExecutablePtr route = problem_.is_convolution() ? by_transforms(gpu_, problem_, by_lines)
-                                                      : by_lines(gpu_, problem_);
-      scratch_.emplace(gpu_.device, static_cast<Index>(route->scratch_bytes()));
-      general_ = std::move(route);
-    }
-    general_->run(queue, {operands.input, operands.output, operands.spectrum, scratch_->data()},
-                  checkpoint);
-  }
-
- private:
-  [[nodiscard]] bool is_aligned(const void* array) const {
-    return reinterpret_cast<std::uintptr_t>(array) % (2 * problem_.real_bytes()) == 0;
+  void make_hermitian(device::Queue& queue, Complex<Real>* spectra) const {
+    const auto from_last = [&](std::size_t k) {
+      return k < problem_.axes.size() ? problem_.axes[problem_.axes.size() - 1 - k].length : 1;
+    };
+    const MakeHermitian<Real> map{spectra, from_last(2), from_last(1), from_last(0)};
+    gpu_.kernels.map(queue, copied_bins_ / half_spectrum(map.n) * map.planes(), map);
   }
 
   Gpu gpu_;
   Problem problem_;
-  ExecutablePtr aligned_;
-  ExecutablePtr general_;
-  std::optional<device::Buffer<std::byte>> scratch_;
+  ExecutablePtr transform_;
+  Index copied_bins_;
+  Index outputs_;  ///< real numbers
 };
 
 class GpuEngine final : public Engine {
@@ -105,8 +87,18 @@ class GpuEngine final : public Engine {
   GpuEngine(device::Device& device, std::unique_ptr<Kernels> kernels)
       : device_(device), kernels_(std::move(kernels)) {}
 
+  /// Only Bluestein's are large: a few tables of 2 n complex doubles, while they are made.
+  [[nodiscard]] double table_bytes(const Problem& problem) const override {
+    double bytes = 0;
+    for (const Dimension& axis : problem.axes) {
+      if (is_awkward(axis.length))
+        bytes += real_product(5, 2 * axis.length, sizeof(Complex<double>));
+    }
+    return bytes;
+  }
+
   [[nodiscard]] ExecutablePtr prepare(const Problem& problem) override {
-    return std::make_unique<AnyAlignment>(Gpu{device_, *kernels_}, problem);
+    return best_route({device_, *kernels_}, problem);
   }
 
  private:
@@ -119,26 +111,23 @@ class GpuEngine final : public Engine {
 ExecutablePtr by_vendor(Gpu gpu, const Problem& problem) {
   if (problem.kind == Kind::cosine || problem.axes.size() > 3 || problem.batch.size() > 1)
     return nullptr;
-  const bool is_real = problem.kind == Kind::real;
-  const bool is_forward = problem.direction == Direction::forward;
-  const bool needs_copy = is_real && !is_forward && !problem.in_place;
-  if (needs_copy && !is_dense(problem, &Dimension::input_stride, true)) return nullptr;
-  if (problem.scale != 1 && !is_dense(problem, &Dimension::output_stride, is_real && is_forward))
+  if (problem.kind == Kind::real) {
+    if (problem.in_place || !is_row_major(problem)) return nullptr;
+  } else if (problem.scale != 1 && !has_dense_output(problem)) {
     return nullptr;
+  }
   Problem unscaled = problem;
   unscaled.scale = 1;
   ExecutablePtr transform = gpu.kernels.vendor_transform(unscaled);
-  if (!transform) return nullptr;
-  return make_route<VendorRoute>(
-      gpu, problem, std::move(transform),
-      needs_copy ? volume(problem.batch) * spectrum_bins(problem, true) : 0);
+  return transform ? make_route<VendorRoute>(gpu, problem, std::move(transform)) : nullptr;
 }
 
 ExecutablePtr best_route(Gpu gpu, const Problem& problem) {
   if (problem.is_convolution()) {
-    ExecutablePtr fused = by_fused_convolution(gpu, problem);
-    return fused ? std::move(fused) : by_transforms(gpu, problem, best_route);
+    ExecutablePtr fused = problem.is_aligned ? by_fused_convolution(gpu, problem) : nullptr;
+    return fused ? std::move(fused) : by_transforms(gpu, problem);
   }
+  if (!problem.is_aligned) return by_lines(gpu, problem);
   if (ExecutablePtr own = by_bluestein(gpu, problem)) return own;
   if (ExecutablePtr vendors = by_vendor(gpu, problem)) return vendors;
   return by_lines(gpu, problem);

@@ -55,6 +55,7 @@ class BluesteinRoute final : public Executable {
     }
     const ExecutablePtr transform = gpu.kernels.vendor_transform(
         packed_lines(Precision::float64, Direction::forward, points, 1));
+    if (!transform) reject_length(gpu, points);
     const device::Buffer<std::byte> scratch(gpu.device,
                                             static_cast<Index>(transform->scratch_bytes()));
     const device::Buffer<Complex<double>> bins = upload(gpu.device, filter);
@@ -85,7 +86,7 @@ class ConvolutionRoute final : public Executable {
     }
   }
 
-  [[nodiscard]] const char* name() const override { return "convolution (fused)"; }
+  [[nodiscard]] const char* name() const override { return "fft (fused convolution)"; }
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return factor_bytes() + convolver_.scratch_bytes();
   }

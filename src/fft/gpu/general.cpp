@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numbers>
 #include <span>
+#include <string_view>
 
 #include "fft/gpu/routes.hpp"
 #include "yoke/error.hpp"
@@ -66,7 +67,9 @@ class LinesRoute final : public Executable {
     steps_.back().unpack.scale = static_cast<Real>(problem.scale);
   }
 
-  [[nodiscard]] const char* name() const override { return name_; }
+  [[nodiscard]] const char* name() const override {
+    return name_ != nullptr ? name_ : "fft (copy)";
+  }
   [[nodiscard]] std::size_t scratch_bytes() const override {
     return spectra_bytes_ + packed_bytes_ + inner_bytes_;
   }
@@ -134,18 +137,17 @@ class LinesRoute final : public Executable {
     const Problem lines = packed_lines(problem_.precision, problem_.direction, length, count);
     ExecutablePtr transform = by_bluestein(gpu_, lines);
     if (!transform) transform = by_vendor(gpu_, lines);
-    if (!transform)
-      throw DeviceError(
-          fmt::format("{} has no transform of length {}", gpu_.device.info().id(), length));
+    if (!transform) reject_length(gpu_, length);
     inner_bytes_ = std::max(inner_bytes_, transform->scratch_bytes());
-    name_ = transform->name();
+    const bool is_mixed = name_ != nullptr && std::string_view(name_) != transform->name();
+    name_ = is_mixed ? "fft (cuFFT and Bluestein)" : transform->name();
     return transform;
   }
 
   Gpu gpu_;
   Problem problem_;
   std::vector<Step> steps_;
-  const char* name_ = "fft (copy)";
+  const char* name_ = nullptr;  ///< of the engines that the steps use
   std::size_t spectra_bytes_ = 0;
   std::size_t packed_bytes_ = 0;
   std::size_t inner_bytes_ = 0;
@@ -173,10 +175,10 @@ Problem half_of(const Problem& convolution, Direction direction) {
 template <class Real>
 class TransformsRoute final : public Executable {
  public:
-  TransformsRoute(Gpu gpu, const Problem& problem, ExecutablePtr (*route)(Gpu, const Problem&))
+  TransformsRoute(Gpu gpu, const Problem& problem)
       : gpu_(gpu),
-        forward_(route(gpu, half_of(problem, Direction::forward))),
-        backward_(route(gpu, half_of(problem, Direction::backward))),
+        forward_(best_route(gpu, half_of(problem, Direction::forward))),
+        backward_(best_route(gpu, half_of(problem, Direction::backward))),
         bins_(spectrum_bins(problem, problem.kind == Kind::real_convolution)),
         all_bins_(bins_ * volume(problem.batch)),
         scale_(static_cast<Real>(problem.scale)) {}
@@ -215,9 +217,13 @@ ExecutablePtr by_lines(Gpu gpu, const Problem& problem) {
   return make_route<LinesRoute>(gpu, problem);
 }
 
-ExecutablePtr by_transforms(Gpu gpu, const Problem& problem,
-                            ExecutablePtr (*route)(Gpu, const Problem&)) {
-  return make_route<TransformsRoute>(gpu, problem, route);
+ExecutablePtr by_transforms(Gpu gpu, const Problem& problem) {
+  return make_route<TransformsRoute>(gpu, problem);
+}
+
+void reject_length(Gpu gpu, Index length) {
+  throw DeviceError(
+      fmt::format("{} has no transform of length {}", gpu.device.info().id(), length));
 }
 
 }  // namespace yoke::fft::gpu

@@ -11,8 +11,9 @@ class Kernels {
   virtual ~Kernels() = default;
 
   /// The vendor's unscaled transform, complex or real, or null if it cannot take this layout. It
-  /// has at most three axes and one dimension of batch. Both arrays are aligned as complex numbers,
-  /// and a real backward transform may overwrite its input.
+  /// has at most three axes and one dimension of batch. Both arrays are aligned as complex numbers.
+  /// A real transform's are apart and row-major, as cuFFT may write to gaps. Backward, it may
+  /// overwrite its input, and its result is undefined unless that is Hermitian.
   [[nodiscard]] virtual std::unique_ptr<Executable> vendor_transform(const Problem& problem) = 0;
 
   /// The shared memory that a block can have.

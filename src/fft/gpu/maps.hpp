@@ -120,6 +120,35 @@ struct Scale {
   YOKE_KERNEL_CODE void operator()(Index k) const { numbers[k] *= factor; }
 };
 
+/// Takes from half spectra what no real signal's has. In the planes of bin 0 and bin n / 2 of the
+/// last axis, X[k] becomes (X[k] + conj(X[-k])) / 2. An item is a bin of those planes.
+template <class Real>
+struct MakeHermitian {
+  Complex<Real>* spectra;  ///< row-major: batch, rows, columns, n / 2 + 1
+  Index rows;
+  Index columns;
+  Index n;
+
+  [[nodiscard]] constexpr Index planes() const { return 2 - n % 2; }
+
+  YOKE_KERNEL_CODE void operator()(Index item) const {
+    const Index line = item / planes();
+    const Index row = line / columns % rows;
+    const Index column = line % columns;
+    const Index mirror =
+        line + ((rows - row) % rows - row) * columns + (columns - column) % columns - column;
+    Complex<Real>* const plane = spectra + item % planes() * (n / 2);
+    Complex<Real>& own = plane[line * (n / 2 + 1)];
+    Complex<Real>& other = plane[mirror * (n / 2 + 1)];
+    if (line == mirror) {
+      own.im = 0;
+    } else if (line < mirror) {
+      own = Real{0.5} * own + Real{0.5} * conj(other);
+      other = conj(own);
+    }
+  }
+};
+
 /// Multiplies spectra that lie one after another by that of a filter.
 template <class Real>
 struct Multiply {
@@ -171,7 +200,8 @@ struct ArrangePairs {
 };
 
 using Map = std::variant<Pack<float>, Pack<double>, Unpack<float>, Unpack<double>, Scale<float>,
-                         Scale<double>, Multiply<float>, Multiply<double>, Arrange<float, float>,
+                         Scale<double>, MakeHermitian<float>, MakeHermitian<double>,
+                         Multiply<float>, Multiply<double>, Arrange<float, float>,
                          Arrange<float, double>, Arrange<double, double>, ArrangePairs<float>,
                          ArrangePairs<double>, OuterStage<float, 4>, OuterStage<double, 4>,
                          OuterStage<float, 16>, OuterStage<double, 16>>;

@@ -13,7 +13,7 @@ struct Gpu {
   Kernels& kernels;
 };
 
-/// The best of them, for arrays that are aligned as complex numbers.
+/// The best of them. Only `by_lines` and `by_transforms` take arrays that are not aligned.
 ExecutablePtr best_route(Gpu gpu, const Problem& problem);
 
 /// Straight to the vendor's library.
@@ -30,9 +30,11 @@ ExecutablePtr by_fused_convolution(Gpu gpu, const Problem& problem);
 /// transformed by the best route, and unpacked.
 ExecutablePtr by_lines(Gpu gpu, const Problem& problem);
 
-/// Any convolution, as two transforms by `route` and a product.
-ExecutablePtr by_transforms(Gpu gpu, const Problem& problem,
-                            ExecutablePtr (*route)(Gpu, const Problem&));
+/// Any convolution, as two transforms and a product.
+ExecutablePtr by_transforms(Gpu gpu, const Problem& problem);
+
+/// For the vendor's refusal of plain complex lines, to which there is no other way.
+[[noreturn]] void reject_length(Gpu gpu, Index length);
 
 /// `Route<float>` or `Route<double>`, as the problem is.
 template <template <class> class Route, class... Arguments>
