@@ -78,7 +78,7 @@ void compare(const std::string& name) {
   // The contexts take turns, so that a host whose speed drifts treats them alike.
   std::vector best(contexts.size(), std::numeric_limits<double>::infinity());
   std::optional<std::uint64_t> expected;
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 9; ++round) {
     for (std::size_t k = 0; k < (round < 2 ? contexts.size() : 3); ++k) {
       contexts.at(k).clear_ledger();
       best[k] = std::min(best[k], best_seconds(1, 1, [&] { work.run(contexts.at(k)); }));
