@@ -85,8 +85,8 @@ class Comparison {
     const Cufft<Real> single({n}, 1, is_real);
     const Cufft<Real> forward({n}, batch, is_real);
     const Cufft<Real> backward({n}, batch, false, is_real);
-    const OnGpu<Real> spectrum(gpu_, 2 * bins);
-    const OnGpu<Real> spectra(gpu_, 2 * bins * batch + 2);
+    const OnGpu<Real> spectrum(gpu_, 2 * Index{bins});
+    const OnGpu<Real> spectra(gpu_, 2 * batch * bins + 2);
     const auto own = [&] {
       is_real ? plan.execute(context_, input_.data(), filter_.data(), ours_.data(), Memory::device)
               : plan.execute(context_, complex(input_), complex(filter_), complex(ours_),

@@ -15,8 +15,10 @@ struct Block {
   static constexpr int lines = Line::threads >= 128 ? 1 : round_up(ceil_div(128, Line::threads), 2);
   static constexpr int threads = lines * Line::threads;
   static constexpr int shared_bytes = lines * Line::room * sizeof(gpu::Complex<Real>);
-  /// So many fit in the registers if a thread has 128 for doubles and 64 for floats.
-  static constexpr int resident = std::max((sizeof(Real) == 8 ? 512 : 1024) / threads, 1);
+  /// So many fit in the registers if a thread has 128 for doubles and 64 for floats. A block takes
+  /// whole warps, and some GPUs hold only 1024 threads.
+  static constexpr int resident =
+      std::max<int>((sizeof(Real) == 8 ? 512 : 1024) / round_up(threads, 32), 1);
   static constexpr bool has_lines_within_warps = 32 % Line::threads == 0;
 };
 

@@ -156,6 +156,7 @@ YOKE_KERNEL_CODE void twiddle(Complex<Real> (&x)[N], const Complex<Real>* table,
   constexpr int rows = twiddle_rows(N);
   Complex<Real> w[rows];
   YOKE_UNROLL
+  // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): 32 bits are enough
   for (int row = 0; row < rows; ++row) w[row] = table[row * stride];
   YOKE_UNROLL
   for (int k = 1; k < N; ++k) {

@@ -15,7 +15,7 @@ YOKE_KERNEL_CODE Complex<Real> half_turns(double x) {
 #ifdef __CUDA_ARCH__
   return {static_cast<Real>(cospi(x)), static_cast<Real>(-sinpi(x))};
 #else
-  const long double angle = 3.141592653589793238462643383279503L * x;
+  const long double angle = std::acos(-1.0L) * x;
   return {static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
 #endif
 }
@@ -188,7 +188,7 @@ struct ArrangePairs {
 
   YOKE_KERNEL_CODE void operator()(Index pair) const {
     const Index count = m / 2 + 1;
-    for (const int side : {0, 1}) {
+    for (const Index side : {0, 1}) {
       const int k = side == 0 ? bins[pair] : (m - bins[pair]) % m;
       const Complex<Real> p = scale / 2 * (spectrum[k] + conj(spectrum[m - k]));
       const Complex<Real> q = scale / 2 * (spectrum[k] - conj(spectrum[m - k]));

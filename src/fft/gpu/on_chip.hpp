@@ -16,6 +16,9 @@
 
 namespace yoke::fft::gpu {
 
+// Offsets within a line stay in 32 bits, which take half the registers.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 /// Lines of the caller's, with zeros after `length`. Each point may be multiplied by a chirp.
 template <class Real>
 struct Ends {
@@ -34,13 +37,12 @@ struct Ends {
       for (int k = 0; k < N; ++k) x[k] = from[k * stride];
       return;
     }
-    const int left = length - first;
     YOKE_UNROLL
     for (int k = 0; k < N; ++k)
-      x[k] = k <= N / 2 && k * stride < left ? from[k * stride] : Complex<Real>{};
+      x[k] = k <= N / 2 && first + k * stride < length ? from[k * stride] : Complex<Real>{};
     YOKE_UNROLL
     for (int k = 0; k <= N / 2; ++k) {
-      if (k * stride < left) x[k] = x[k] * chirp[first + k * stride];
+      if (first + k * stride < length) x[k] = x[k] * chirp[first + k * stride];
     }
   }
 
@@ -54,14 +56,13 @@ struct Ends {
       for (int k = 0; k < N; ++k) to[k * stride] = conj(x[k]);
       return;
     }
-    const int left = length - first;
     Complex<Real> factors[N / 2 + 1];
     YOKE_UNROLL
     for (int k = 0; k <= N / 2; ++k)
-      factors[k] = k * stride < left ? chirp[first + k * stride] : Complex<Real>{};
+      factors[k] = first + k * stride < length ? chirp[first + k * stride] : Complex<Real>{};
     YOKE_UNROLL
     for (int k = 0; k <= N / 2; ++k) {
-      if (k * stride < left) to[k * stride] = conj(x[k]) * factors[k];
+      if (first + k * stride < length) to[k * stride] = conj(x[k]) * factors[k];
     }
   }
 };
@@ -297,5 +298,7 @@ struct OuterStage {
     }
   }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 }  // namespace yoke::fft::gpu
