@@ -72,7 +72,8 @@ double compare_matrix(Context& context, const std::string& name) {
   const Compressed a{{gpu, rows.starts}, {gpu, rows.indices}, {gpu, rows.values}};
   const Compressed ours{{gpu, rows.n + 1}, {gpu, entries}, {gpu, entries}};
   const Compressed theirs{{gpu, rows.n + 1}, {gpu, entries}, {gpu, entries}};
-  const CompressedPattern pattern{rows.n, rows.n, a.starts.data(), a.indices.data(), Memory::device, entries};
+  const CompressedPattern pattern{rows.n,           rows.n,         a.starts.data(),
+                                  a.indices.data(), Memory::device, entries};
   const CompressedOutput output{ours.starts.data(), ours.indices.data()};
   const MovedValues values(a.values.data(), ours.values.data());
 

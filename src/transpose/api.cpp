@@ -29,7 +29,8 @@ Checked<MatrixJob> check(const Call& call, MatrixJob job) {
   device::Device* holder = nullptr;
   if (job.pattern.memory == Memory::device) {
     holder = device_arrays::holder(call, job);
-    job.entries = job.pattern.entries ? *job.pattern.entries : device_arrays::count_entries(call, *holder, job.pattern);
+    job.entries = job.pattern.entries ? *job.pattern.entries
+                                      : device_arrays::count_entries(call, *holder, job.pattern);
   } else {
     check_starts(job.pattern, call.threads());
     job.entries = index_at(job.pattern.starts, job.pattern.lines);

@@ -119,7 +119,8 @@ void check_shape(const CompressedPattern& pattern) {
         fmt::format("a matrix cannot have {} lines of length {}", pattern.lines, pattern.length));
   }
   check_present(pattern.starts.data(), 1, "starts");
-  if (pattern.entries.value_or(0) < 0) throw InputError("a matrix cannot have a negative number of entries");
+  if (pattern.entries.value_or(0) < 0)
+    throw InputError("a matrix cannot have a negative number of entries");
 }
 
 void check_arguments(const MatrixJob& job) {
@@ -132,7 +133,8 @@ void check_starts(const CompressedPattern& pattern, int threads) {
   check_starts(pattern.starts, pattern.lines, threads);
   const Index last = index_at(pattern.starts, pattern.lines);
   if (last == pattern.entries.value_or(last)) return;
-  throw InputError(fmt::format("the starts end with {}, but there are said to be {} entries", last, pattern.entries.value_or(0)));
+  throw InputError(fmt::format("the starts end with {}, but there are said to be {} entries", last,
+                               pattern.entries.value_or(0)));
 }
 
 void check_indices(const CompressedPattern& pattern, int threads) {

@@ -205,9 +205,12 @@ TEST_P(TransposeOnGpu, ChecksAStatedNumberOfEntries) {
     ArrayStore store(route(memory));
     Indices new_starts(4, -1);
     Indices new_indices(4, -1);
-    CompressedPattern pattern{2, 3, store.input({0, 2, 3}, 9), store.input({1, 2, 0, 0}, 3), memory};
+    CompressedPattern pattern{2, 3, store.input({0, 2, 3}, 9), store.input({1, 2, 0, 0}, 3),
+                              memory};
     const CompressedOutput output{store.output(new_starts, 3), store.output(new_indices, 3)};
-    const auto call = [&] { store.call([&](Context& own) { transpose_matrix(own, pattern, output); }); };
+    const auto call = [&] {
+      store.call([&](Context& own) { transpose_matrix(own, pattern, output); });
+    };
     for (const std::int64_t wrong : {0, 2, 4}) {
       pattern.entries = wrong;
       EXPECT_THAT(call, ThrowsMessage<InputError>(HasSubstr("said to be")));

@@ -15,10 +15,11 @@ __device__ Range segment_of(const Pass& pass, Index segment) {
   return {pass.segments.starts.index_at(segment), pass.segments.starts.index_at(segment + 1)};
 }
 
-/// For one segment, which needs no cutting. Checks the starts of the lines, if there are any, and notes
-/// the line in which each tile begins.
+/// For one segment, which needs no cutting. Checks the starts of the lines, if there are any, and
+/// notes the line in which each tile begins.
 template <class Offset>
-__global__ void __launch_bounds__(threads) start_segment(gpu::Runs lines, Index entries, Tables<Offset> tables, int* fault) {
+__global__ void __launch_bounds__(threads)
+    start_segment(gpu::Runs lines, Index entries, Tables<Offset> tables, int* fault) {
   const int tile_bits = __ffs(tables.tile_size) - 1;
   const Index line = Index{blockIdx.x} * threads + threadIdx.x;
   if (line == 0) {
@@ -29,7 +30,8 @@ __global__ void __launch_bounds__(threads) start_segment(gpu::Runs lines, Index 
   if (line >= lines.count) return;
   const Index begin = lines.starts.index_at(line);
   const Index end = lines.starts.index_at(line + 1);
-  if (begin < 0 || end < begin || end > entries || (line == 0 && begin != 0) || (line + 1 == lines.count && end != entries)) {
+  if (begin < 0 || end < begin || end > entries || (line == 0 && begin != 0) ||
+      (line + 1 == lines.count && end != entries)) {
     *fault = gpu::malformed;
     return;
   }
@@ -46,7 +48,8 @@ __device__ void scan(Index count, Read read, Write write) {
   __shared__ std::uint64_t sums[warp_size];
   __shared__ std::uint64_t total;
   std::uint64_t carried = 0;
-  for (Index first = threadIdx.x * each; first - threadIdx.x * each <= count; first += 1024 * each) {
+  for (Index first = threadIdx.x * each; first - threadIdx.x * each <= count;
+       first += 1024 * each) {
     std::uint64_t items[each];
     std::uint64_t sum = 0;
 #pragma unroll
@@ -62,14 +65,18 @@ __device__ void scan(Index count, Read read, Write write) {
   }
 }
 
-/// One block numbers the tiles and groups; a tile that is alone is in none. Both counts are summed at once, as halves of a word.
+/// One block numbers the tiles and groups; a tile that is alone is in none. Both counts are summed
+/// at once, as halves of a word.
 template <class Offset>
-__global__ void __launch_bounds__(1024) cut_segments(gpu::Runs segments, Tables<Offset> tables, const int* fault) {
+__global__ void __launch_bounds__(1024)
+    cut_segments(gpu::Runs segments, Tables<Offset> tables, const int* fault) {
   if (*fault != 0) return;
   const auto read = [&](Index segment) {
     const Index size = segments.starts.index_at(segment + 1) - segments.starts.index_at(segment);
-    const auto tiles = static_cast<unsigned>((size + tables.tile_size - 1) >> (__ffs(tables.tile_size) - 1));
-    const unsigned groups = tiles == 1 ? 0 : (tiles + tables.tiles_per_group - 1) / tables.tiles_per_group;
+    const auto tiles =
+        static_cast<unsigned>((size + tables.tile_size - 1) >> (__ffs(tables.tile_size) - 1));
+    const unsigned groups =
+        tiles == 1 ? 0 : (tiles + tables.tiles_per_group - 1) / tables.tiles_per_group;
     return std::uint64_t{groups} << 32 | tiles;
   };
   scan(segments.count, read, [&](Index segment, std::uint64_t both) {
@@ -158,7 +165,8 @@ __global__ void __launch_bounds__(threads, 4)
   const int first = (group - firsts.group) * tables.tiles_per_group;
   const auto tile_at = [&](int k) {
     const Index begin = entries.begin + Index{k} * tables.tile_size;
-    return Tile{begin, segment, static_cast<int>(min(entries.end - begin, Index{tables.tile_size})), group};
+    return Tile{begin, segment, static_cast<int>(min(entries.end - begin, Index{tables.tile_size})),
+                group};
   };
   for (int k = first; k < first + tables.tiles_per_group && tile_at(k).size > 0; ++k) {
     const Tile tile = tile_at(k);
@@ -175,7 +183,8 @@ __global__ void __launch_bounds__(threads, 4)
     }
   }
   if (threadIdx.x == 0) tables.windows[group] = window;
-  if (Tile tile = tile_at(first + threadIdx.x); threadIdx.x < tables.tiles_per_group && tile.size > 0) {
+  if (Tile tile = tile_at(first + threadIdx.x);
+      threadIdx.x < tables.tiles_per_group && tile.size > 0) {
     const int number = firsts.tile + first + threadIdx.x;
     if (pass.is_windowed()) tile.window = window.least;
     if (pass.lines.count > 0) {
@@ -225,11 +234,13 @@ __global__ void __launch_bounds__(1024)
   const int each = (groups + warp_size - 1) / warp_size;
   const int first = static_cast<int>(threadIdx.y) * each;
   int end = min(first + each, groups);
-  if (pass.is_windowed()) {  // Most warps have no group that reaches these runs, and see that together.
+  if (pass.is_windowed()) {  // Most warps have no group that reaches these runs, and see that
+                             // together.
     bool reaches = false;
     for (int group = first + threadIdx.x; group < end; group += warp_size) {
       const Window window = tables.windows[group];
-      reaches |= window.least / warp_size <= blockIdx.x && blockIdx.x <= window.greatest / warp_size;
+      reaches |=
+          window.least / warp_size <= blockIdx.x && blockIdx.x <= window.greatest / warp_size;
     }
     if (!__any_sync(whole_warp, reaches)) end = 0;
   }
@@ -247,12 +258,15 @@ __global__ void __launch_bounds__(1024)
 /// One block turns those totals into starts.
 __global__ void __launch_bounds__(1024) totals_to_starts(gpu::Runs runs, const int* fault) {
   if (*fault != 0) return;
-  scan(runs.count, [&](Index run) { return runs.starts.at(run); }, [&](Index run, std::uint64_t start) { runs.starts.set(run, start); });
+  scan(
+      runs.count, [&](Index run) { return runs.starts.at(run); },
+      [&](Index run, std::uint64_t start) { runs.starts.set(run, start); });
 }
 
 /// Both at once for many segments, each of which has a block.
 template <class Offset>
-__global__ void __launch_bounds__(threads) sum_segments(const __grid_constant__ Pass pass, Tables<Offset> tables) {
+__global__ void __launch_bounds__(threads)
+    sum_segments(const __grid_constant__ Pass pass, Tables<Offset> tables) {
   static_assert(most_bins == 2 * threads);
   __shared__ Offset sums[threads / warp_size];
   const Firsts first = tables.firsts[blockIdx.x];
@@ -268,7 +282,10 @@ __global__ void __launch_bounds__(threads) sum_segments(const __grid_constant__ 
   }
   const Index run = (Index{blockIdx.x} << pass.bits) + 2 * threadIdx.x;
   const Index end_run = min((Index{blockIdx.x} + 1) << pass.bits, pass.sorted.count);
-  const auto total = [&](Index own) { return sum_groups<true>(pass, tables, own, first.group, own < end_run ? end.group : 0, Offset{0}); };
+  const auto total = [&](Index own) {
+    return sum_groups<true>(pass, tables, own, first.group, own < end_run ? end.group : 0,
+                            Offset{0});
+  };
   const Offset even = total(run);
   const Index start = entries.begin + sum_before(even + total(run + 1), sums);
   if (run < end_run) pass.sorted.starts.set(run, start);
@@ -280,7 +297,8 @@ __global__ void __launch_bounds__(threads) sum_segments(const __grid_constant__ 
 template <class Offset>
 void launch_count(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables) {
   if (pass.segments.count == 1) {
-    start_segment<<<pass.lines.count / threads + 1, threads, 0, stream>>>(pass.lines, pass.entries, tables, pass.fault);
+    start_segment<<<pass.lines.count / threads + 1, threads, 0, stream>>>(pass.lines, pass.entries,
+                                                                          tables, pass.fault);
   } else {
     cut_segments<<<1, 1024, 0, stream>>>(pass.segments, tables, pass.fault);
   }
@@ -290,8 +308,7 @@ void launch_count(cudaStream_t stream, const Pass& pass, const Tables<Offset>& t
         pass, tables);
     totals_to_starts<<<1, 1024, 0, stream>>>(pass.sorted, pass.fault);
   } else {
-    sum_segments<<<pass.segments.count, threads, 0, stream>>>(pass,
-                                                                                          tables);
+    sum_segments<<<pass.segments.count, threads, 0, stream>>>(pass, tables);
   }
   yoke::cuda::check(cudaGetLastError(), "launch the counting of a sort");
 }
