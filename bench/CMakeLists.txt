@@ -15,7 +15,7 @@ if(YOKE_HAS_CUDA AND TARGET CUDA::cusparse)
 endif()
 yoke_add_program(compare-transpose-placement transpose/placement.cpp USES yoke yoke_io)
 
-# transpose/compare.py runs these beside SciPy.
+# transpose/cpu_peers.py runs these beside SciPy.
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   yoke_add_program(time-transpose transpose/cpu.cpp USES yoke yoke_io Eigen3::Eigen)

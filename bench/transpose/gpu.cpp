@@ -155,10 +155,10 @@ class TensorComparison {
       arrays.to.push_back(theirs_.modes[k].data());
     }
     const double peer = median_gpu_seconds(3, [&] { sort_with_cub(arrays, scratch_.data()); });
-    std::vector<IndexArray> from;
-    std::vector<IndexOutput> to;
-    for (const OnGpu<int>& mode : input_.modes) from.emplace_back(mode.data());
-    for (const OnGpu<int>& mode : ours_.modes) to.emplace_back(mode.data());
+    std::vector<IndexArray> from(modes.size());
+    std::vector<IndexOutput> to(modes.size());
+    std::ranges::transform(input_.modes, from.begin(), &OnGpu<int>::data);
+    std::ranges::transform(ours_.modes, to.begin(), &OnGpu<int>::data);
     const double own = median_gpu_seconds(3, [&] {
       transpose_tensor(context_, {shape_, entries_, from, Memory::device}, modes, to,
                        {input_.values.data(), ours_.values.data()});

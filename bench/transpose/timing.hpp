@@ -1,6 +1,6 @@
 #pragma once
 
-// What the programs that time a transposition share. compare.py runs them.
+// What the programs that time a transposition share. cpu_peers.py runs them.
 
 #include <fmt/format.h>
 

@@ -15,8 +15,6 @@
 namespace yoke::test {
 namespace {
 
-using testing::Contains;
-using testing::Field;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 

@@ -48,8 +48,8 @@ __device__ void scan(Index count, Read read, Write write) {
   __shared__ std::uint64_t sums[warp_size];
   __shared__ std::uint64_t total;
   std::uint64_t carried = 0;
-  for (Index first = threadIdx.x * each; first - threadIdx.x * each <= count;
-       first += 1024 * each) {
+  for (Index chunk = 0; chunk <= count; chunk += Index{1024} * each) {
+    const Index first = chunk + Index{threadIdx.x} * each;
     std::uint64_t items[each];
     std::uint64_t sum = 0;
 #pragma unroll
@@ -280,7 +280,7 @@ __global__ void __launch_bounds__(threads)
     if (threadIdx.x == 0) tables.tiles[first.tile] = tile;
     return;
   }
-  const Index run = (Index{blockIdx.x} << pass.bits) + 2 * threadIdx.x;
+  const Index run = (Index{blockIdx.x} << pass.bits) + 2 * Index{threadIdx.x};
   const Index end_run = min((Index{blockIdx.x} + 1) << pass.bits, pass.sorted.count);
   const auto total = [&](Index own) {
     return sum_groups<true>(pass, tables, own, first.group, own < end_run ? end.group : 0,

@@ -60,7 +60,7 @@ class CudaKernels final : public gpu::Kernels {
     // Groups are as long as they can be while there are enough of them to fill the GPU.
     const Index whole_tiles = shape.entries / tile_size;
     const Index per_group =
-        std::clamp<Index>(whole_tiles / (4 * multiprocessors_), 1, (1 << 16) / tile_size);
+        std::clamp<Index>(whole_tiles / (Index{4} * multiprocessors_), 1, (1 << 16) / tile_size);
     // Each segment may end with a part of a tile, and of a group.
     const Index tiles = whole_tiles + shape.segments;
     const Index groups = whole_tiles / per_group + std::min(shape.segments, whole_tiles + 1);

@@ -29,6 +29,16 @@ struct Shared {
   Tile tile;
 };
 
+/// A store that goes past the first cache. Clang has no name for it.
+template <class Item>
+__device__ __forceinline__ void store_once(Item* target, Item item) {
+#ifdef __NVCC__
+  __stcg(target, item);
+#else
+  *target = item;
+#endif
+}
+
 /// The lanes that have the same digit as this one. The compiler makes twice the instructions of the
 /// same in C++, and the hardware's own match takes a step for each different digit.
 __device__ __forceinline__ unsigned lanes_with(unsigned digit) {
@@ -327,8 +337,8 @@ class TileSorter {
       for (int k = threadIdx.x; k < size; k += Threads) {
         const unsigned entry = shared_.sorted[k];
         const Offset target = shared_.offsets[entry & 0xffff] + k;
-        __stcg(array + static_cast<Index>(target) * stride,
-               static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
+        store_once(array + static_cast<Index>(target) * stride,
+                   static_cast<Stored>(words[entry >> 16] >> field.shift & mask));
       }
     });
   }

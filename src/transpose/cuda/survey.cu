@@ -23,7 +23,7 @@ __device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&
   const unsigned bit = mode < Survey::tracked_modes ? 1U << mode : 0;
   Unsigned at[each];
   Unsigned before[each];
-  if (first > 0 && first + each * warp_size <= survey.entries) {
+  if (first > 0 && first + Index{each} * warp_size <= survey.entries) {
 #pragma unroll
     for (int i = 0; i < each; ++i) {
       at[i] = __ldg(array + i * warp_size);
@@ -32,9 +32,9 @@ __device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&
   } else {
 #pragma unroll
     for (int i = 0; i < each; ++i) {
-      const Index k = first + i * warp_size;
-      at[i] = k < survey.entries ? array[i * warp_size] : 0;
-      before[i] = k < survey.entries && k > 0 ? array[i * warp_size - 1] : at[i];
+      const Index k = first + Index{i} * warp_size;
+      at[i] = k < survey.entries ? array[k - first] : 0;
+      before[i] = k < survey.entries && k > 0 ? array[k - first - 1] : at[i];
     }
   }
   Unsigned greatest = 0;
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(threads, 5)
   for (int k = threadIdx.x; k < sets * copies; k += threads) falling[k] = 0;
   __syncthreads();
   bool is_in_range = true;
-  for (Index first = (Index{blockIdx.x} * threads + warp() * warp_size) * each + lane();
+  for (Index first = (Index{blockIdx.x} * threads + Index{warp()} * warp_size) * each + lane();
        first < survey.entries; first += Index{gridDim.x} * threads * each) {
     unsigned modes[each] = {};
     for (int mode = 0; mode < survey.order; ++mode) {
@@ -66,9 +66,9 @@ __global__ void __launch_bounds__(threads, 5)
                          : compare<Index>(survey, mode, first, modes);
     }
 #pragma unroll
-    for (int i = 0; i < each; ++i) {
-      if (modes[i] >> 16 != 0)
-        atomicOr(&falling[(modes[i] & 0xffff) * copies + (lane() & (copies - 1))], modes[i] >> 16);
+    for (const unsigned pair : modes) {
+      if (pair >> 16 != 0)
+        atomicOr(&falling[(pair & 0xffff) * copies + (lane() & (copies - 1))], pair >> 16);
     }
   }
   if (!is_in_range) survey.findings->is_out_of_range = 1;
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(threads, 5)
 
 void launch_survey(cudaStream_t stream, const Survey& survey, int multiprocessors) {
   const Index blocks =
-      std::min<Index>(ceil_div(survey.entries, threads * each), 20 * multiprocessors);
+      std::min<Index>(ceil_div(survey.entries, Index{threads} * each), Index{20} * multiprocessors);
   survey_entries<<<blocks, threads, 0, stream>>>(survey);
   yoke::cuda::check(cudaGetLastError(), "launch the survey of a tensor");
 }

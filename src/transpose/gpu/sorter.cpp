@@ -194,7 +194,7 @@ bool Sorter::has_fault() {
   read(fault_, &fault, sizeof(fault));
   if (fault != wider_than_window) return fault != no_fault;
   queue_.fill(fault_, 0, sizeof(int));
-  step({.name = "transpose", .calls = 0}, unless_band_);
+  step({.name = "transpose", .calls = 0}, [this] { unless_band_(); });
   return has_fault();
 }
 
