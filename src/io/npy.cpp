@@ -122,8 +122,9 @@ void NpyArray::parse_type(std::string_view text) {
   std::string_view size = text.substr(std::min<std::size_t>(3, text.size()));
   if (!scan_count(size, item_bytes_) || item_bytes_ < 1 || item_bytes_ > 64 ||
       !size.starts_with(text[0])) {
-    reject(fmt::format("has the type {}, which is not a kind of number",
-                       quote(text.substr(0, text.find(',')))));
+    std::string name(text.substr(0, text.find(',')));
+    std::erase(name, '\'');
+    reject(fmt::format("has the type {}, which is not a kind of number", quote(name)));
   }
   swapped_ = (text[1] == '<' || text[1] == '>') && text[1] != native_order;
   kind_ = text[2];
