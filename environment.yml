@@ -35,4 +35,5 @@ dependencies:
   # - cuda-nvcc-impl
   # - cuda-nvtx-dev
   # - cuda-nvml-dev
+  # - cuda-nvrtc-dev
   # - libcublas-dev

@@ -3,6 +3,7 @@ yoke_add_component(cli
   cli/hpl_plan.cpp
   cli/invocation.cpp
   cli/outcome.cpp
+  cli/problem_file.cpp
   cli/progress_display.cpp
   cli/signals.cpp
   cli/terminal.cpp
@@ -10,6 +11,7 @@ yoke_add_component(cli
 target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 yoke_add_program(yoke
+  yoke/bsde.cpp
   yoke/check.cpp
   yoke/command.cpp
   yoke/devices.cpp
@@ -18,6 +20,7 @@ yoke_add_program(yoke
   yoke/hpl.cpp
   yoke/machine.cpp
   yoke/main.cpp
+  yoke/price.cpp
   yoke/solve.cpp
   yoke/solve_report.cpp
   yoke/solve_system.cpp

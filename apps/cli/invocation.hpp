@@ -54,6 +54,7 @@ class Invocation {
   /// Results as text. With --json they give way to `result`.
   void print(std::string_view text);
   void print_verdict(std::string_view before, std::string_view verdict, bool good);
+  [[nodiscard]] bool wants_json() const { return options_.json; }
   Json& result() { return result_; }
   void add_seconds(const std::string& phase, double seconds);
 

@@ -74,6 +74,7 @@ class CheckCommand final : public Command {
       check::run(context, device, settings_, take);
       take(check::run_transposition(context, device, settings_));
       take(check::run_fft(context, device, settings_));
+      take(check::run_pricing(context, device, settings_));
     }
     context.use(targets.front().device, targets.front().reason);  // the `device` of the JSON
     invocation.print_verdict("\nVerdict: ", all_verified ? "pass" : "FAILED", all_verified);

@@ -12,6 +12,7 @@
 #include "cli/terminal.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
+#include "io/numbers.hpp"
 #include "io/quote.hpp"
 #include "yoke/error.hpp"
 
@@ -75,6 +76,20 @@ void Options::integer(const std::string& name, Index least, Index most,
     store(value);
   };
   app_.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+void Options::texts(const std::string& name, const std::string& kind,
+                    std::vector<std::string>& values, const std::string& help) {
+  app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
+}
+
+void Options::positive(const std::string& name, double& value, const std::string& help) {
+  const auto parse = [name, &value](const std::string& given) {
+    value = io::parse_real(given).value_or(0);
+    if (value > 0) return;
+    throw InputError(fmt::format("{} is {}; it must be a positive number", name, io::quote(given)));
+  };
+  app_.add_option_function<std::string>(name, parse, help)->type_name("X");
 }
 
 void Options::flag(const std::string& name, bool& value, const std::string& help) {

@@ -24,6 +24,10 @@ class Options {
   /// Decimal only: "010" is ten.
   void integer(const std::string& name, Index least, Index most,
                const std::function<void(Index)>& store, const std::string& help);
+  /// An option that may be given several times.
+  void texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,
+             const std::string& help);
+  void positive(const std::string& name, double& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void shared(SharedOptions& options);
 
@@ -47,11 +51,13 @@ class Command {
   virtual void run(Invocation& invocation) = 0;
 };
 
+std::unique_ptr<Command> make_bsde_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_fft_command();
 std::unique_ptr<Command> make_gallery_command();
 std::unique_ptr<Command> make_hpl_command();
+std::unique_ptr<Command> make_price_command();
 std::unique_ptr<Command> make_solve_command();
 std::unique_ptr<Command> make_transpose_command();
 

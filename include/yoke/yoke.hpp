@@ -1,5 +1,6 @@
 #pragma once
 
+#include "yoke/bsde.hpp"
 #include "yoke/cholesky.hpp"
 #include "yoke/context.hpp"
 #include "yoke/error.hpp"
@@ -7,5 +8,6 @@
 #include "yoke/lu.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/ordering.hpp"
+#include "yoke/pricing.hpp"
 #include "yoke/sparse_view.hpp"
 #include "yoke/transpose.hpp"

@@ -11,10 +11,10 @@ namespace yoke::check {
 
 /// One line of the check.
 struct Measurement {
-  std::string name;  ///< "dgemm", "copy", "lu", "sparse", "transpose" or "fft"
+  std::string name;  ///< "dgemm", "copy", "lu", "sparse", "transpose", "fft" or "price"
   std::string detail;
   double per_second = 0;
-  std::string unit;  ///< "FLOP/s" or "B/s"
+  std::string unit;  ///< "FLOP/s", "B/s" or "option/s"
   double seconds = 0;
   bool verified = false;
   std::optional<double> share;  ///< of `ceiling`, where that is known
@@ -45,5 +45,8 @@ void run(ContextState& context, device::Device& device, const Settings& settings
 /// and traces every entry of the result back to the input.
 Measurement run_transposition(ContextState& context, device::Device& device,
                               const Settings& settings);
+
+/// Prices a book of options on `device`, and a sample of it again by another method on the CPU.
+Measurement run_pricing(ContextState& context, device::Device& device, const Settings& settings);
 
 }  // namespace yoke::check

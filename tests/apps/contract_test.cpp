@@ -46,8 +46,8 @@ TEST_F(Contract, ANamedGpuThatIsNotThereExitsWith3) {
 }
 
 TEST_F(Contract, EveryHelpEndsWithAnExample) {
-  for (const char* command :
-       {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve", "yoke transpose", "xhpl"}) {
+  for (const char* command : {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve",
+                              "yoke transpose", "yoke price", "yoke bsde", "xhpl"}) {
     const Finished help = run(std::string(command) + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, testing::ContainsRegex("Example:\n *yoke [^\n]+\n*$")) << command;
@@ -114,9 +114,9 @@ using CheckCommand = Shell;
 TEST_F(CheckCommand, GivesEachRateItsShareAndAWrongAnswerNone) {
   const Json json = run_json("yoke check --device cpu --memory-limit 30M --inject-fault", 1);
   const Json& checks = json["result"]["checks"];
-  ASSERT_EQ(checks.size(), 6U);
+  ASSERT_EQ(checks.size(), 7U);
   EXPECT_GT(checks[0]["value"], 0);
-  for (const Json& spoiled : {checks[2], checks[3], checks[4], checks[5]}) {
+  for (const Json& spoiled : {checks[2], checks[3], checks[4], checks[5], checks[6]}) {
     EXPECT_EQ(spoiled["verified"], false);
     EXPECT_TRUE(spoiled["value"].is_null());
   }

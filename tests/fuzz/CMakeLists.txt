@@ -26,3 +26,7 @@ foreach(parser matrix_market rutherford_boeing npy npz tns signal archive galler
   string(REPLACE _ - name ${parser})
   yoke_add_fuzzer(${name} ${parser}_fuzzer.cpp USES yoke_io)
 endforeach()
+
+yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_bsde)
+yoke_add_fuzzer(formula formula_fuzzer.cpp USES yoke_bsde)
+yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_bsde yoke_cli)

@@ -1,0 +1,36 @@
+#include "bsde/book/kernels.hpp"
+
+#include "bsde/cpu/sweeps.hpp"
+#include "device/module.hpp"
+#include "device/task_device.hpp"
+
+namespace yoke::bsde {
+namespace {
+
+/// For a device that is scheduled as a GPU is, but runs the host's code.
+class HostKernels final : public Kernels {
+ public:
+  [[nodiscard]] int node_limit() const override { return most_nodes; }
+
+  void sweep(device::Queue& queue, const Batch& batch) override {
+    for (const Run& run : batch.runs) {
+      device::launch(queue, run.count, [batch, first = run.first](Index k) {
+        const Task task = batch.tasks[first + k];
+        batch.results[first + k] =
+            cpu::sweep(cpu::vector_units().front(), batch.terms[task.contract], task);
+      });
+    }
+  }
+};
+
+}  // namespace
+
+Kernels& kernels_for(device::Device& device) {
+  return device.kernels<Kernels>([&]() -> std::unique_ptr<Kernels> {
+    if (device::runs_host_kernels(device)) return std::make_unique<HostKernels>();
+    return device::load_module<KernelModule>("pricing-" + device.info().backend)
+        .make_kernels(device);
+  });
+}
+
+}  // namespace yoke::bsde

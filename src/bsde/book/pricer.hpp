@@ -1,0 +1,18 @@
+#pragma once
+
+#include "bsde/cpu/vector_unit.hpp"
+#include "device/context_state.hpp"
+#include "yoke/pricing.hpp"
+
+namespace yoke::bsde {
+
+/// `yoke::price`.
+std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
+                         const PricingOptions& options);
+
+/// The same on a given device, for contracts and options that are valid. A CPU uses `unit`.
+std::vector<Quote> price_on(ContextState& context, device::Device& device,
+                            std::span<const Contract> book, const PricingOptions& options,
+                            const cpu::VectorUnit& unit = cpu::vector_units().front());
+
+}  // namespace yoke::bsde

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+
+#include "bsde/equation/equation.hpp"
+#include "device/context_state.hpp"
+
+namespace yoke::bsde {
+
+/// `yoke::solve_bsde`, which places the work and calls one of the three below.
+BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& options);
+
+BsdeSolution solve_on_grid(ContextState& context, device::Device& device, const Equation& equation,
+                           const BsdeOptions& options);
+
+BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
+                                 const Equation& equation, const BsdeOptions& options);
+
+BsdeSolution solve_by_picard(ContextState& context, device::Device& device,
+                             const Equation& equation, const BsdeOptions& options);
+
+/// The tolerance for a sampled value whose samples have this standard deviation.
+inline double sampling_tolerance(const BsdeOptions& options, double value, double deviation) {
+  if (options.tolerance > 0) return options.tolerance;
+  return 1e-3 * std::max({std::abs(value), 0.25 * deviation, 1e-9});
+}
+
+}  // namespace yoke::bsde

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bsde/equation/equation.hpp"
+#include "bsde/equation/program.hpp"
+#include "device/buffer.hpp"
+#include "device/context_state.hpp"
+
+namespace yoke::bsde {
+
+/// The sums over independent samples of (y, z).
+struct Tally {
+  [[nodiscard]] double mean() const { return sum / count; }
+  [[nodiscard]] double variance() const { return std::max(0.0, squares / count - mean() * mean()); }
+
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  std::vector<double> z;
+};
+
+/// An equation of several dimensions on a device.
+class Sampler {
+ public:
+  /// Throws `InputError` if the correlation is not one.
+  Sampler(ContextState& context, device::Device& device, const Equation& equation, Job::Kind kind);
+
+  /// The path steps that the device makes in about twenty seconds, by its properties.
+  [[nodiscard]] double step_budget() const;
+
+  /// Adds the next samples of `job`, which take `steps_each`, until the tally has `count`.
+  /// Throws `NumericalError` if one is not finite.
+  void extend(Tally& tally, Job job, double count, double steps_each, const Progress& progress);
+
+  /// Runs a job whose `first` and `count` are set, waits for it, and returns its number of chunks.
+  int run(Job job, double steps_each, const Progress& progress);
+
+  template <class T>
+  void copy(const T* from, T* to, Index count, const Progress& progress) {
+    queue_.copy(device::Copy::array(from, to, count));
+    context_.finish(device_, queue_, progress);
+  }
+
+ private:
+  ContextState& context_;
+  device::Device& device_;
+  device::Queue& queue_;
+  Forward forward_;
+  Index most_chunks_;
+  std::vector<double> parameters_;
+  std::vector<double> sums_;
+  std::shared_ptr<Program> program_;
+  // Last, since freeing them waits for the work that uses all the above.
+  device::Buffer<double> device_parameters_;
+  device::Buffer<double> device_sums_;
+};
+
+/// The time of one step of a path, as flops of a matrix product.
+inline double flops_per_step(int dimension) {
+  return 250.0 * (dimension + 16);
+}
+
+/// A whole number of samples, no less than `wanted`, in so few bits that rounding which differs
+/// between devices seldom changes it.
+double round_count(double wanted);
+
+}  // namespace yoke::bsde

@@ -1,0 +1,18 @@
+#pragma once
+
+// An equation as CUDA C++. It is written from the parsed trees, so none of a user's text is in it.
+
+#include <string>
+
+#include "bsde/equation/equation.hpp"
+#include "bsde/sampling/job.hpp"
+
+namespace yoke::bsde {
+
+/// The lanes that share a vector: one if it is short, or else enough for four components each.
+int lanes_for(int dimension);
+
+/// The whole source of the kernel `run` for jobs of that kind.
+std::string kernel_source(const Equation& equation, Job::Kind kind);
+
+}  // namespace yoke::bsde

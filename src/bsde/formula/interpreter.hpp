@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "bsde/cpu/vector_unit.hpp"
+#include "bsde/formula/formula.hpp"
+
+namespace yoke::bsde {
+
+/// Evaluates a formula a row at a time on the vector unit. For one thread.
+class Interpreter {
+ public:
+  /// What a row runs over.
+  enum class Rows { components, points };
+
+  /// Only a formula of one dimension can have rows of points.
+  Interpreter(const Formula& formula, Rows rows, int width);
+
+  /// x and z are rows, and so are y and the result if those are of points. The result lasts until
+  /// the next call.
+  const double* operator()(double t, const double* x, const double* y, const double* z);
+
+ private:
+  struct Slot {
+    const double* value = nullptr;
+    bool is_row = false;
+    bool is_spread = false;  ///< a scalar that a row takes as an operand
+  };
+
+  double* storage(std::size_t node) { return storage_.data() + node * width_; }
+
+  const Formula& formula_;
+  const cpu::VectorUnit& unit_;
+  int width_;
+  std::vector<Slot> slots_;
+  std::vector<double> storage_;
+};
+
+}  // namespace yoke::bsde

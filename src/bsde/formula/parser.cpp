@@ -1,0 +1,273 @@
+// comparison = sum [("<" | "<=" | ">" | ">=" | "==") sum]
+// sum        = product {("+" | "-") product}
+// product    = signed {("*" | "/") signed}
+// signed     = ("+" | "-") signed | indexed ["^" signed]
+// indexed    = atom ["[" number "]"]
+// atom       = number | name ["(" arguments ")"] | "(" comparison ")" | "[" numbers "]"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "bsde/formula/formula.hpp"
+#include "io/numbers.hpp"
+#include "io/quote.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::bsde {
+namespace {
+
+using Kind = Formula::Kind;
+
+constexpr int most_nesting = 100;
+constexpr std::size_t most_nodes = 2000;
+
+const std::map<std::string_view, Op> unary_functions = {
+    {"abs", Op::abs},   {"sign", Op::sign}, {"floor", Op::floor}, {"sqrt", Op::sqrt},
+    {"exp", Op::exp},   {"log", Op::log},   {"ln", Op::log},      {"sin", Op::sin},
+    {"cos", Op::cos},   {"tan", Op::tan},   {"atan", Op::atan},   {"sinh", Op::sinh},
+    {"cosh", Op::cosh}, {"tanh", Op::tanh}, {"erf", Op::erf}};
+
+/// The other functions, by their number of arguments; 0 stands for any.
+const std::map<std::string_view, std::size_t> arities = {
+    {"sum", 1}, {"prod", 1}, {"mean", 1},  {"geomean", 1}, {"norm", 1}, {"dot", 2},
+    {"pow", 2}, {"if", 3},   {"clamp", 3}, {"min", 0},     {"max", 0}};
+
+bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+/// Each rule returns the place of its node in the formula.
+class Parser {
+ public:
+  Parser(std::string_view text, const Scope& scope) : text_(text), rest_(text), scope_(scope) {}
+
+  Formula parse() {
+    const int root = comparison();
+    if (skip_blanks(); !rest_.empty()) fail("an operator is expected");
+    if (formula_.nodes[root].is_vector) {
+      fail_at(text_, "the result is a vector; reduce it with sum, mean, min or max");
+    }
+    formula_.nodes.resize(root + 1);
+    return std::move(formula_);
+  }
+
+ private:
+  int comparison() {
+    const int left = sum();
+    if (take("<=")) return apply(Op::at_most, left, sum());
+    if (take("<")) return apply(Op::less, left, sum());
+    if (take(">=")) return apply(Op::at_most, sum(), left);
+    if (take(">")) return apply(Op::less, sum(), left);
+    return take("==") ? apply(Op::equal, left, sum()) : left;
+  }
+
+  int sum() {
+    int left = product();
+    for (bool adds = false; (adds = take("+")) || take("-");) {
+      left = apply(adds ? Op::add : Op::subtract, left, product());
+    }
+    return left;
+  }
+
+  int product() {
+    int left = signed_power();
+    for (bool times = false; (times = take("*")) || take("/");) {
+      left = apply(times ? Op::multiply : Op::divide, left, signed_power());
+    }
+    return left;
+  }
+
+  int signed_power() {
+    if (++nesting_ > most_nesting) fail(fmt::format("it is nested over {} deep", most_nesting));
+    int result = 0;
+    if (take("-")) {
+      result = apply(Op::negate, signed_power());
+    } else if (take("+")) {
+      result = signed_power();
+    } else {
+      result = indexed();
+      if (take("^") || take("**")) result = power(result, signed_power());
+    }
+    --nesting_;
+    return result;
+  }
+
+  int indexed() {
+    const int vector = atom();
+    if (!take("[")) return vector;
+    const std::string_view start = rest_;
+    const double index = number();
+    if (index != std::floor(index) || index < 0 || index >= scope_.dimension) {
+      fail_at(start, fmt::format("an index must be from 0 to {}", scope_.dimension - 1));
+    }
+    expect("]");
+    std::vector<double> is_chosen(scope_.dimension);
+    is_chosen[static_cast<int>(index)] = 1;
+    const int mask = list(std::move(is_chosen));
+    return reduce(Op::add, apply(Op::choose, mask, vector, constant(0)));
+  }
+
+  int atom() {
+    if (take("(")) {
+      const int inner = comparison();
+      expect(")");
+      return inner;
+    }
+    const std::string_view start = rest_;
+    if (take("[")) {
+      std::vector<double> values{number()};
+      while (take(",")) values.push_back(number());
+      expect("]");
+      if (std::ssize(values) == scope_.dimension) return list(std::move(values));
+      fail_at(start, fmt::format("the list must have {} numbers", scope_.dimension));
+    }
+    if (rest_.empty() || !is_letter(rest_.front())) return constant(number());
+    while (!rest_.empty() && (is_letter(rest_.front()) || io::is_digit(rest_.front()))) {
+      rest_.remove_prefix(1);
+    }
+    const std::string_view name = start.substr(0, start.size() - rest_.size());
+    return take("(") ? call(name) : variable(name);
+  }
+
+  double number() {
+    skip_blanks();
+    const std::string_view start = rest_;
+    double value = 0;
+    if (!io::scan_real(rest_, value)) fail_at(start, "a value is expected");
+    if (!std::isfinite(value)) fail_at(start, "the number is too large");
+    return value;
+  }
+
+  int variable(std::string_view name) {
+    const bool is_vector = scope_.dimension > 1;
+    if (name == "t") return add({.kind = Kind::t});
+    if (name == "x") return add({.kind = Kind::x, .is_vector = is_vector});
+    if (name == "y" && scope_.has_solution) return add({.kind = Kind::y});
+    if (name == "z" && scope_.has_solution) return add({.kind = Kind::z, .is_vector = is_vector});
+    if (name == "T") return constant(scope_.horizon);
+    if (name == "d") return constant(scope_.dimension);
+    if (name == "pi") return constant(std::numbers::pi);
+    if (name == "e") return constant(std::numbers::e);
+    fail_at(name, fmt::format("{} is not known here; there are t, x, {}T, d, pi and e",
+                              io::quote(name), scope_.has_solution ? "y, z, " : ""));
+  }
+
+  int call(std::string_view name) {
+    const bool is_unary = unary_functions.contains(name);
+    if (!is_unary && !arities.contains(name)) fail_at(name, io::quote(name) + " is not a function");
+    std::vector<int> given{comparison()};
+    while (take(",")) given.push_back(comparison());
+    expect(")");
+    const std::size_t arity = is_unary ? 1 : arities.at(name);
+    if (arity != 0 && given.size() != arity) {
+      fail_at(name, fmt::format("{} takes {} argument{}", name, arity, arity == 1 ? "" : "s"));
+    }
+    return is_unary ? apply(unary_functions.at(name), given[0]) : expand(name, given);
+  }
+
+  /// The functions that are written with others.
+  int expand(std::string_view name, const std::vector<int>& given) {
+    int a = given[0];
+    if (name == "sum") return reduce(Op::add, a);
+    if (name == "prod") return reduce(Op::multiply, a);
+    if (name == "mean") return mean(a);
+    if (name == "geomean") return apply(Op::exp, mean(apply(Op::log, a)));
+    if (name == "norm") return apply(Op::sqrt, reduce(Op::add, apply(Op::multiply, a, a)));
+    if (name == "dot") return reduce(Op::add, apply(Op::multiply, a, given[1]));
+    if (name == "pow") return power(a, given[1]);
+    if (name == "if") return apply(Op::choose, a, given[1], given[2]);
+    if (name == "clamp") return apply(Op::min, apply(Op::max, a, given[1]), given[2]);
+    const Op op = name == "min" ? Op::min : Op::max;
+    if (given.size() == 1) return reduce(op, a);
+    for (std::size_t k = 1; k < given.size(); ++k) a = apply(op, a, given[k]);
+    return a;
+  }
+
+  int mean(int vector) {
+    if (!formula_.nodes[vector].is_vector) return vector;
+    const int total = reduce(Op::add, vector);
+    return apply(Op::divide, total, constant(scope_.dimension));
+  }
+
+  /// Squares and cubes are common, and `pow` is slow.
+  int power(int base, int exponent) {
+    const Formula::Node& node = formula_.nodes[exponent];
+    const double known = node.kind == Kind::constant ? node.values.front() : 0;
+    if (known != 2 && known != 3) return apply(Op::power, base, exponent);
+    const int square = apply(Op::multiply, base, base);
+    return known == 2 ? square : apply(Op::multiply, square, base);
+  }
+
+  int constant(double value) { return add({.values = {value}}); }
+
+  int list(std::vector<double> values) {
+    if (scope_.dimension == 1) return constant(values.front());
+    return add({.kind = Kind::list, .values = std::move(values), .is_vector = true});
+  }
+
+  int apply(Op op, int a, int b = -1, int c = -1) {
+    const std::array operands{a, b < 0 ? a : b, c < 0 ? a : c};
+    const auto is_vector = [&](int k) { return formula_.nodes[k].is_vector; };
+    return add({Kind::operation, op, operands, {}, std::ranges::any_of(operands, is_vector)});
+  }
+
+  int reduce(Op op, int vector) {
+    if (!formula_.nodes[vector].is_vector) return vector;
+    return add({Kind::reduction, op, {vector, vector, vector}});
+  }
+
+  int add(Formula::Node node) {
+    if (formula_.nodes.size() == most_nodes) fail(fmt::format("it has over {} terms", most_nodes));
+    formula_.nodes.push_back(std::move(node));
+    return static_cast<int>(formula_.nodes.size()) - 1;
+  }
+
+  void skip_blanks() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
+  bool take(std::string_view token) {
+    skip_blanks();
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!take(token)) fail(fmt::format("'{}' is expected", token));
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(rest_, cause); }
+
+  /// `place` is a part of the text.
+  [[noreturn]] void fail_at(std::string_view place, std::string_view cause) const {
+    constexpr std::size_t shown = 40;
+    const std::size_t at = place.data() - text_.data();
+    const std::size_t first = at - std::min(at, shown);
+    const std::string before = io::printable(text_.substr(first, at - first));
+    throw InputError(fmt::format("{}, character {}: {}\n  {}{}\n  {:>{}}", scope_.name, at + 1,
+                                 cause, before, io::printable(text_.substr(at, shown)), '^',
+                                 before.size() + 1));
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  const Scope& scope_;
+  Formula formula_;
+  int nesting_ = 0;
+};
+
+}  // namespace
+
+bool Formula::uses(Kind kind) const {
+  return std::ranges::count(nodes, kind, &Node::kind) > 0;
+}
+
+Formula parse_formula(std::string_view text, const Scope& scope) {
+  return Parser(text, scope).parse();
+}
+
+}  // namespace yoke::bsde

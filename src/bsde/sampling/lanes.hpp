@@ -1,0 +1,81 @@
+#pragma once
+
+// The part of a worker that a GPU's lanes make up. Generated code adds the formulas.
+
+#include "bsde/sampling/paths.hpp"
+
+namespace yoke::bsde {
+
+/// Each of a group of lanes holds `count` neighbouring components in registers. `Group` has `size`,
+/// `lane()`, and `from(lane, value)`, which gives the value that another lane passed to it.
+template <class Group, int dimension, int count>
+struct Lanes {
+  using Vector = double[count];
+
+  static constexpr int lanes = Group::size;
+  static constexpr int size() { return count; }
+
+  [[nodiscard]] YOKE_PORTABLE int index(int c) const { return Group::lane() * count + c; }
+  [[nodiscard]] YOKE_PORTABLE bool is_leader() const { return Group::lane() == 0; }
+
+  template <Op op>
+  YOKE_PORTABLE double reduce(const Vector& v) const {
+    double result = neutral(op);
+    for (int c = 0; c < count; ++c) {
+      if (index(c) < dimension) result = operate<op>(result, v[c], 0);
+    }
+    // The operations commute, so all lanes get the same bits, and then take the same branches.
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+      result = operate<op>(result, Group::from(Group::lane() ^ distance, result), 0);
+    }
+    return result;
+  }
+
+  YOKE_PORTABLE void multiply(const double* columns, Vector& v) const {
+    Vector product = {};
+    for (int lane = 0; lane * count < dimension; ++lane) {
+      for (int k = 0; k < count; ++k) {
+        const double factor = Group::from(lane, v[k]);
+        if (lane * count + k >= dimension) continue;
+        const int column = (lane * count + k) * padded(dimension);
+        for (int c = 0; c < count; ++c) product[c] += columns[column + index(c)] * factor;
+      }
+    }
+    for (int c = 0; c < count; ++c) v[c] = product[c];
+  }
+
+  YOKE_PORTABLE void draw_normals(Stream stream, Vector& v) const {
+    for (int c = 0; c < count; c += 2) {
+      const Stream pair = stream.child(index(c) / 2);
+      const float radius = Group::radius(pair.tail());
+      v[c] = radius * Group::cos(pair.angle());
+      v[c + 1] = radius * Group::sin(pair.angle());
+    }
+  }
+
+  YOKE_PORTABLE void exponentiate(Vector& v) const {
+    for (int c = 0; c < count; ++c) v[c] = std::exp(v[c]);
+  }
+};
+
+#ifdef __CUDACC__
+/// Neighbouring lanes of a warp. The groups of one warp may go separate ways.
+template <int width>
+struct WarpGroup {
+  static constexpr int size = width;
+
+  static __device__ int lane() { return threadIdx.x % width; }
+
+  static __device__ double from(int lane, double value) {
+    if (width == 1) return value;
+    const unsigned mask = (0xffffffffU >> (32 - width)) << (threadIdx.x % 32 / width * width);
+    return __shfl_sync(mask, value, lane, width);
+  }
+
+  static __device__ float radius(float tail) { return sqrtf(-2 * logf(tail)); }
+  static __device__ float cos(float angle) { return __cosf(angle); }
+  static __device__ float sin(float angle) { return __sinf(angle); }
+};
+#endif
+
+}  // namespace yoke::bsde

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bsde/book/sample_book.hpp"
+#include "bsde/files/book.hpp"
+#include "support/property.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::bsde {
+namespace {
+
+using test::any_between;
+using test::any_of;
+
+/// A book of one contract, in any dialect and order of columns.
+std::string any_spelling(const Contract& contract) {
+  const char delimiter = any_of<char>({',', ';', '\t'});
+  const char mark = any_of<char>({'.', ','});
+  const auto number = [&](double value) {
+    std::string text = fmt::format("{:.17g}", value);
+    std::ranges::replace(text, '.', mark);
+    return text;
+  };
+  std::vector<std::pair<std::string, std::string>> columns = {
+      {"Payoff", "P"},
+      {"exercise", "American"},
+      {"SPOT", number(contract.spot)},
+      {"strike", number(contract.strike)},
+      {"maturity", number(contract.maturity)},
+      {"volatility", number(contract.volatility)},
+      {"rate", number(contract.rate)},
+      {"note", any_of<std::string>({"", "a \"b\"", "1;2,3\n4"})}};
+  SplitMix(any_between(0, 1000)).shuffle(columns);
+  std::array<std::vector<std::string>, 2> lines;
+  for (const auto& [name, cell] : columns) {
+    lines[0].push_back(name);
+    lines[1].push_back(cell);
+  }
+  std::string text = any_of<std::string>({"", "My book\r\n\r\n", "sep=;\n"});
+  for (const auto& line : lines) append_record(text, line, delimiter);
+  return text;
+}
+
+TEST(BookProperty, EverySpellingGivesTheSameContract) {
+  test::expect_always([] {
+    const Contract given = sample_book(1, any_between(0, 1000)).front();
+    const Book book = parse_book(any_spelling(given), {});
+    RC_ASSERT(book.rows.size() == 1U);
+    const Contract& read = book.rows[0].contract;
+    RC_ASSERT(read.strike == given.strike && read.maturity == given.maturity);
+    RC_ASSERT(read.volatility == given.volatility && read.rate == given.rate);
+  });
+}
+
+TEST(BookProperty, ADamagedBookIsRefusedOrKeepsItsRowsInTheOutput) {
+  test::expect_always([] {
+    std::string text = any_spelling(sample_book(1, 1).front());
+    for (int k = any_between(1, 4); k > 0; --k) {
+      text[any_between(0, static_cast<int>(text.size()) - 1)] =
+          any_of<char>({'"', ',', '\n', '-', '\xe9', '%'});
+    }
+    Book book;
+    try {
+      book = parse_book(text, {});
+    } catch (const InputError&) {
+      return;
+    }
+    const std::string output = priced_book(book, std::vector<Quote>(book.rows.size()), {});
+    RC_ASSERT(parse_book(output, {}).rows.size() == book.rows.size());
+  });
+}
+
+}  // namespace
+}  // namespace yoke::bsde

@@ -1,0 +1,71 @@
+#include "apps/fixture.hpp"
+
+namespace yoke::test {
+namespace {
+
+class BsdeCommand : public Shell {
+ protected:
+  /// A problem in Brownian motion, with these further members.
+  void write(const std::string& members) {
+    folder.write("p.json", R"({"horizon": 1, "forward": {"model": "brownian"}, )" + members + '}');
+  }
+};
+
+TEST_F(BsdeCommand, SolvesAndPlots) {
+  write(R"-("terminal": "x^2 + x", "driver": "-0.1*y")-");
+  const Json result = run_json("yoke bsde p.json --plot p.svg", 0)["result"];
+  EXPECT_NEAR(result["y0"], std::exp(-0.1), 1e-5);
+  EXPECT_NEAR(result["z0"][0], std::exp(-0.1), 1e-5);
+  EXPECT_LT(result["error"], 1e-5);
+  EXPECT_THAT(file("p.svg"), testing::AllOf(HasSubstr("<polyline"), Not(HasSubstr("nan"))));
+  EXPECT_EQ(run_json("yoke bsde p.json --steps 8", 0)["status"], "unchecked");
+}
+
+TEST_F(BsdeCommand, LabelsALowerBound) {
+  write(R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-");
+  EXPECT_THAT(run("yoke bsde p.json --tolerance 0.05").out, HasSubstr("a lower bound"));
+  EXPECT_THAT(error_of("yoke bsde p.json --plot p.svg", 2), HasSubstr("one dimension"));
+}
+
+TEST_F(BsdeCommand, ADivergentSolutionIsNoNumber) {
+  write(R"("terminal": "2", "driver": "y^2")");
+  const Json json = run_json("yoke bsde p.json", 1);
+  EXPECT_THAT(json["error"]["message"], HasSubstr("diverges"));
+  EXPECT_FALSE(json["result"].contains("y0"));
+}
+
+TEST_F(BsdeCommand, NamesWhatIsWrongWithAProblem) {
+  const std::pair<const char*, const char*> cases[] = {
+      {R"("terminal": "x +* 2")", "p.json: terminal, character 4"},
+      {R"("terminal": "x", "drivr": "y")", "has no 'drivr'"},
+      {R"("terminal": "x", "horizon": 2)", "given twice"},
+      {R"("terminal": "x", "dimension": 2.5)", "whole number"},
+      {R"("terminal": "x", "exercise": {"dates": [0.1, 1]})", "evenly spaced"},
+      {R"("driver": "y")", "needs \"terminal\""},
+      {R"("terminal" "x")", "line 1, column"}};
+  for (const auto& [members, cause] : cases) {
+    write(members);
+    EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr(cause));
+  }
+}
+
+TEST_F(BsdeCommand, TheExamplesHaveTheValuesThatTheyState) {
+  const std::filesystem::path examples = YOKE_BSDE_EXAMPLES;
+  if (!std::filesystem::exists(examples)) GTEST_SKIP() << "the sources are not here";
+  for (const auto& entry : std::filesystem::directory_iterator(examples)) {
+    const std::string path = " '" + entry.path().string() + "'";
+    if (entry.path().extension() == ".csv") {
+      EXPECT_EQ(run("yoke price" + path).status, 0);
+      continue;
+    }
+    const Json problem = Json::parse(read_bytes(entry.path()));
+    const std::string description = problem["description"];
+    const double stated = std::stod(description.substr(description.find("y0 = ") + 5));
+    const double tolerance = problem["dimension"] == 1 ? 1e-4 : 0.04 * stated;
+    const Json json = run_json("yoke bsde --tolerance " + std::to_string(tolerance) + path, 0);
+    EXPECT_NEAR(json["result"]["y0"], stated, 1.5 * tolerance) << path;
+  }
+}
+
+}  // namespace
+}  // namespace yoke::test

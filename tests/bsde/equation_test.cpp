@@ -1,0 +1,155 @@
+#include <gmock/gmock.h>
+
+#include "bsde/equation/methods.hpp"
+#include "known_equations.hpp"
+#include "support/devices.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Equations : public OnDevice {
+ protected:
+  BsdeSolution solve(const Bsde& equation, const BsdeOptions& options = {}) {
+    return bsde::solve(context(), equation, options);
+  }
+};
+YOKE_ON_EVERY_DEVICE(Equations);
+
+TEST_P(Equations, TheThetaSchemeIsOfSecondOrderInYAndZ) {
+  for (const auto& [name, equation, y0, z0] : smooth_equations()) {
+    const BsdeSolution coarse = solve(equation, {.steps = 64});
+    const BsdeSolution fine = solve(equation, {.steps = 128});
+    EXPECT_NEAR(std::log2((coarse.y0 - y0) / (fine.y0 - y0)), 2, 0.15) << name;
+    EXPECT_NEAR(std::log2((coarse.z0[0] - z0) / (fine.z0[0] - z0)), 2, 0.3) << name;
+    const BsdeSolution solution = solve(equation, {.tolerance = 1e-4});
+    EXPECT_LE(std::abs(solution.y0 - y0), solution.error) << name;
+    EXPECT_LE(solution.error, 1e-4) << name;
+  }
+}
+
+TEST_P(Equations, TheDriftDoesNotChangeAPrice) {
+  for (const double drift : {0.05, -0.2}) {
+    const KnownEquation known = two_rate_spread(drift);
+    const BsdeSolution solution = solve(known.equation);
+    EXPECT_NEAR(solution.y0, known.y0, 3e-5);
+    EXPECT_NEAR(solution.z0[0], known.z0, 5e-4);
+  }
+}
+
+TEST_P(Equations, AnObstacleMakesAnAmericanOrBermudanPut) {
+  Bsde put = on_stocks(1, 1, 0.06, 0.2, "max(40 - x, 0)", "-0.06*y", Bsde::american);
+  put.x0 = {36};
+  EXPECT_NEAR(solve(put, {.tolerance = 2e-4}).y0, 4.4866744, 2e-4);
+  put.exercise_dates = 50;
+  EXPECT_NEAR(solve(put, {.tolerance = 2e-4}).y0, 4.47781, 2e-4);
+}
+
+TEST_P(Equations, RegressionBoundsTheMaxCallClosely) {
+  const KnownEquation known = max_call(2);
+  const BsdeSolution solution = solve(known.equation, {.tolerance = 0.08});
+  EXPECT_TRUE(solution.is_lower_bound);
+  EXPECT_LE(solution.error, 0.08);
+  EXPECT_NEAR(solution.y0, known.y0 - 0.02, 0.1);
+}
+
+TEST_P(Equations, RegressionTakesATermInZAsADrift) {
+  Bsde equation = max_call(3).equation;
+  const double plain = solve(equation, {.tolerance = 0.5}).y0;
+  equation.drift = {0.15};
+  equation.driver = "-0.05*y - sum(z)";
+  EXPECT_NEAR(solve(equation, {.tolerance = 0.5}).y0, plain, 1e-6);
+  equation.driver = "-0.05*y + 0.01*max(sum(z) - y, 0)";
+  EXPECT_THAT([&] { solve(equation); }, ThrowsMessage<InputError>(HasSubstr("linear")));
+}
+
+TEST_P(Equations, PicardsErrorCoversDefaultRiskOnAHundredStocks) {
+  const KnownEquation known = default_risk();
+  const BsdeSolution solution = solve(known.equation, {.tolerance = 0.2});
+  EXPECT_LE(std::abs(solution.y0 - known.y0), solution.error);
+  EXPECT_LE(solution.error, 0.2);
+}
+
+TEST_P(Equations, PicardFindsZUnderEachKindOfCorrelation) {
+  // u = w'x + c (T - t), so z = w * volatility; and c = f(z).
+  Bsde equation{.dimension = 3,
+                .x0 = {1, 2, 3},
+                .volatility = {1, 0.5, 2},
+                .terminal = "dot([1, -2, 0.25], x)",
+                .driver = "0.2*z[0] + 0.1*abs(z[1])"};
+  for (const std::vector<double>& correlation :
+       {std::vector{0.0}, {0.4}, {1, 0.5, -0.2, 0.5, 1, 0.1, -0.2, 0.1, 1}}) {
+    equation.correlation = correlation;
+    const BsdeSolution solution = solve(equation, {.tolerance = 0.05});
+    EXPECT_NEAR(solution.y0, -2.25 + 0.3, 0.05);
+    EXPECT_THAT(solution.z0, testing::Pointwise(testing::DoubleNear(0.1), {1.0, -1.0, 0.5}));
+  }
+}
+
+TEST_P(Equations, ASeedGivesTheSamePathsOnEveryDeviceAndThreadCount) {
+  ContextState one_thread({.device = "cpu", .threads = 1});
+  Bsde matrix = on_stocks(11, 1, 0.02, 0.2, "max(x[10] - mean(x), 0)", "-0.1*y", 3);
+  matrix.correlation.clear();
+  for (int k = 0; k < 121; ++k)
+    matrix.correlation.push_back(std::pow(0.5, std::abs(k / 11 - k % 11)));
+  Bsde wide = on_stocks(130, 0.1, 0.02, 0.2, "norm(x) / 10 + prod(0.99 + x / 1e4)", "-0.1*y");
+  wide.correlation = {0.1};
+  for (const Bsde& equation : {matrix, wide}) {
+    const BsdeSolution here = solve(equation, {.tolerance = 5, .seed = 9});
+    const BsdeSolution there = bsde::solve(one_thread, equation, {.tolerance = 5, .seed = 9});
+    EXPECT_NEAR(here.y0, there.y0, 0.02 * here.error);
+    EXPECT_NEAR(here.z0.back(), there.z0.back(), 0.01);
+  }
+  EXPECT_NE(solve(matrix, {.tolerance = 5, .seed = 9}).y0, solve(matrix, {.tolerance = 5}).y0);
+}
+
+TEST_P(Equations, ASolutionThatDivergesIsAnError) {
+  for (const int dimension : {1, 2}) {
+    EXPECT_THROW(solve({.dimension = dimension, .horizon = 3, .terminal = "1", .driver = "y^2"}),
+                 NumericalError);
+    EXPECT_THROW(solve({.dimension = dimension, .terminal = "log(sum(x))"}), NumericalError);
+  }
+}
+
+TEST_P(Equations, CanBeCancelled) {
+  reset({.progress = [](const Progress&) { return false; }});
+  for (const KnownEquation& known : {two_rate_spread(0), max_call(2), default_risk()}) {
+    EXPECT_THROW(solve(known.equation), Cancelled);
+  }
+}
+
+TEST(Equation, ADriverInCppRunsOnTheCpuAndMayThrow) {
+  Context context({.device = "auto"});
+  for (const int dimension : {1, 4}) {
+    Bsde equation{.dimension = dimension, .horizon = 0.5, .terminal = "1 + x[0]"};
+    equation.driver = [](double, auto, double y, auto) { return -0.1 * y; };
+    EXPECT_NEAR(solve_bsde(context, equation, {.tolerance = 0.01}).y0, std::exp(-0.05), 0.01);
+    EXPECT_EQ(context.last_device().id, "cpu");
+    equation.driver = [](double, auto, double, auto) -> double { throw std::domain_error("mine"); };
+    EXPECT_THROW((void)solve_bsde(context, equation), std::domain_error);
+    Context gpu({.device = "cuda"});
+    EXPECT_THROW((void)solve_bsde(gpu, equation), InputError);
+  }
+}
+
+TEST(Equation, BadParametersAreNamed) {
+  Context context({.device = "cpu"});
+  const std::pair<Bsde, const char*> cases[] = {
+      {{.dimension = 0}, "dimension is 0"},
+      {{.dimension = 3, .x0 = {1, 2}}, "x0 has 2 values"},
+      {{.model = Bsde::Model::gbm}, "x0 is 0"},
+      {{.dimension = 3, .correlation = {-0.6}, .terminal = "1"}, "above -0.5"},
+      {{.dimension = 2, .correlation = {1, 0.5, 0.4, 1}, .terminal = "1"}, "symmetric"},
+      {{.dimension = 2, .correlation = {1, 1, 1, 1}, .terminal = "1"}, "not positive definite"},
+      {{.terminal = "x", .obstacle = "x"}, "no exercise dates"}};
+  for (const auto& bad : cases) {
+    EXPECT_THAT([&] { (void)solve_bsde(context, bad.first); },
+                ThrowsMessage<InputError>(HasSubstr(bad.second)));
+  }
+}
+
+}  // namespace
+}  // namespace yoke::test

@@ -1,0 +1,55 @@
+#include "apps/fixture.hpp"
+
+namespace yoke::test {
+namespace {
+
+using PriceCommand = Shell;
+
+constexpr std::string_view book =
+    "id,payoff,exercise,spot,strike,maturity,Vol,rate,desk\n"
+    "first,put,american,36,40,1,0.2,0.06,a\n"
+    "second,put,american,36,40,1,20,0.06,b\n"
+    "third,C,european,100,100,0.1,25%,0.1,c\n";
+
+TEST_F(PriceCommand, PricesTheGoodRowsAndMarksTheBad) {
+  folder.write("book.csv", book);
+  const Json json = run_json("yoke price --map Vol=volatility book.csv -o out.csv", 2);
+  const Json& rows = json["result"]["contracts"];
+  EXPECT_NEAR(rows[0]["price"], 4.4866744, 1e-4);
+  EXPECT_TRUE(rows[1]["price"].is_null());
+  EXPECT_NEAR(rows[2]["price"], 3.6599684533, 1e-9);
+  EXPECT_THAT(json["error"]["message"], HasSubstr("book.csv: line 3 (id 'second')"));
+  EXPECT_THAT(json["warnings"].dump(), HasSubstr("ignored columns: 'desk'"));
+  EXPECT_THAT(file("out.csv"), HasSubstr("0.06,b,,,,,\"error: volatility '20' is ambiguous"));
+}
+
+TEST_F(PriceCommand, ReadsUtf16AndWritesToStdout) {
+  std::string wide = "\xff\xfe";
+  for (const char c : book.substr(0, book.find("second"))) wide += {c, '\0'};
+  folder.write("book.csv", wide);
+  const Finished finished = run("yoke price book.csv --map vol=volatility --method binomial");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(finished.out, HasSubstr("0.06,a,4.486"));
+}
+
+TEST_F(PriceCommand, TakesOneContractFromFlags) {
+  const std::string straddle =
+      "yoke price --payoff straddle --spot 100 --strike 100 --expiry 2027-01-01 --valuation-date "
+      "2026-01-01 --volatility 30 --rate 3 --borrow-rate 5 --percent";
+  EXPECT_THAT(run(straddle).out, HasSubstr("price  24.070"));
+  EXPECT_THAT(run(straddle + " --quantity -1 --greeks").out,
+              testing::AllOf(HasSubstr("price  23.109"), HasSubstr("vega")));
+  EXPECT_THAT(run_json(straddle + " --tolerance 1e-12", 0)["warnings"].dump(),
+              HasSubstr("above the tolerance"));
+}
+
+TEST_F(PriceCommand, RefusesWhatItCannotUse) {
+  folder.write("book.csv", book);
+  EXPECT_THAT(error_of("yoke price", 2), HasSubstr("either a book"));
+  EXPECT_THAT(error_of("yoke price book.csv -o out.csv", 2), HasSubstr("--map Yours=volatility"));
+  EXPECT_THAT(error_of("yoke price book.csv --tolerance 0", 2), HasSubstr("positive"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "out.csv"));
+}
+
+}  // namespace
+}  // namespace yoke::test

@@ -1,0 +1,16 @@
+// Any text is refused, or is an equation with a value for each component.
+
+#include <cstdlib>
+
+#include "../../apps/cli/problem_file.hpp"
+#include "bsde/equation/equation.hpp"
+#include "yoke/error.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  const yoke::bsde::Equation equation(
+      yoke::cli::parse_problem({reinterpret_cast<const char*>(data), size}));
+  if (std::ssize(equation.volatility) != equation.dimension) std::abort();
+  return 0;
+} catch (const yoke::InputError&) {
+  return 0;
+}
