@@ -53,3 +53,12 @@ if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
     USES yoke yoke_io ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(compare-cudss_program SYSTEM PRIVATE ${CUDSS_INCLUDE_DIR})
 endif()
+
+# The known prices are the tests'.
+yoke_add_program(time-pricing bsde/targets.cpp USES yoke_bsde)
+target_include_directories(time-pricing_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+find_package(QuantLib QUIET)
+if(QuantLib_FOUND)
+  yoke_add_program(compare-quantlib bsde/quantlib.cpp USES yoke yoke_core yoke::peer_quantlib)
+  target_include_directories(compare-quantlib_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+endif()
