@@ -47,6 +47,8 @@ clang_flags() {
   { read -r folder && read -r command; } < <(nearest_entry "$1" "$2") || return
   eval "words=($command)" # the database quotes for a shell
   portable_flags "$folder" "${words[@]}"
+  # GCC's omp.h will do. Clang's own cannot be installed beside that of another Clang.
+  printf '%s\n' -idirafter "$(g++ -print-file-name=include)"
   case $2 in
     *.cu | *.cuh) cuda_flags "$1" ;;
     *.c) echo -xc ;;

@@ -35,8 +35,6 @@ END
 
 has_cmake() { have cmake && version_at_least 3.22 "$(cmake --version | awk 'NR == 1 { print $3 }')"; }
 
-has_clang_openmp() { clang++-22 -fopenmp -E -x c++ - <<<'#include <omp.h>' &>/dev/null; }
-
 # missing_tools GROUP...
 missing_tools() {
   local name
