@@ -37,3 +37,4 @@ dependencies:
   # - cuda-nvml-dev
   # - cuda-nvrtc-dev
   # - libcublas-dev
+  # - libcufft-dev

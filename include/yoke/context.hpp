@@ -24,7 +24,7 @@ struct Progress {
 using ProgressCallback = std::function<bool(const Progress&)>;
 
 struct ContextOptions {
-  /// "auto", "cpu", "cuda" or "cuda:N". Empty means the variable YOKE_DEVICE, or else "auto".
+  /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". Empty means YOKE_DEVICE, or else "auto".
   /// A device that is named is used, or the call fails.
   std::string device;
   /// CPU threads. 0 means OMP_NUM_THREADS, or else all that the affinity mask and cgroup allow.
@@ -43,7 +43,7 @@ struct ContextOptions {
 /// One line of the ledger: all the calls of one kind on one device.
 struct Step {
   std::string name;
-  std::string device;  ///< "cpu" or "cuda:N"
+  std::string device;  ///< "cpu", "cuda:N" or "opencl:N"
   std::int64_t calls = 0;
   double seconds = 0;  ///< Steps overlap, so these can add up to more than the time elapsed.
   double flops = 0;
@@ -52,8 +52,8 @@ struct Step {
 
 /// Where a call ran, and why there.
 struct DeviceChoice {
-  std::string backend;  ///< "cpu" or "cuda"
-  std::string id;       ///< "cpu" or "cuda:N", as in `Step::device`
+  std::string backend;  ///< "cpu", "cuda" or "opencl"
+  std::string id;       ///< as in `Step::device`
   std::string name;     ///< the hardware's own name
   std::string reason;
 };

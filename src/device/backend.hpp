@@ -42,6 +42,10 @@ class Backend {
 /// CUDA, whose module loads on first use. If it cannot, the inventory says why.
 Backend& cuda_backend();
 
+/// The same for OpenCL. Its devices are numbered through all platforms, accelerators and GPUs
+/// first.
+Backend& opencl_backend();
+
 /// The PCI addresses of NVIDIA GPUs, or their device files where the bus is hidden.
 /// `root` is where /sys and /dev are found.
 std::vector<std::string> nvidia_hardware(const std::filesystem::path& root = "/");

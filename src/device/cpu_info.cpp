@@ -59,6 +59,13 @@ void read_topology(CpuInfo& cpu) {
   cpu.cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
   cpu.hardware_threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
   cpu.numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+  for (const hwloc_obj_type_t level : {HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE}) {
+    if (cpu.cache_bytes > 0) break;
+    for (int i = 0; i < hwloc_get_nbobjs_by_type(topology, level); ++i) {
+      const hwloc_obj* cache = hwloc_get_obj_by_type(topology, level, i);
+      cpu.cache_bytes += static_cast<double>(cache->attr->cache.size);
+    }
+  }
   for (int i = 0; i < hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PACKAGE); ++i) {
     const char* model = hwloc_obj_get_info_by_name(
         hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, i), "CPUModel");
@@ -101,6 +108,7 @@ DeviceInfo describe_cpu(const CpuInfo& cpu, int threads) {
       .architecture = std::string(simd_name(cpu.simd)),
       .units = threads,
       .memory_bytes = cpu.memory_bytes,
+      .cache_bytes = cpu.cache_bytes,
       .peak_flops = std::min(threads, cpu.cores) * facts(cpu.simd).flops_per_cycle * typical_hertz};
 }
 

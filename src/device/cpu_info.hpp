@@ -20,6 +20,7 @@ struct CpuInfo {
   int hardware_threads = 0;
   int numa_nodes = 0;
   double memory_bytes = 0;
+  double cache_bytes = 0;  ///< of the last level, in all packages together
   Simd simd = Simd::narrow;
 };
 

@@ -19,12 +19,15 @@
 namespace yoke::device {
 
 struct DeviceInfo {
-  std::string backend;  ///< "cpu" or "cuda"
+  std::string backend;  ///< "cpu", "cuda" or "opencl"
   int index = 0;        ///< among the back end's devices
   std::string name;
-  std::string architecture;  ///< "AVX2", "sm_90"
-  int units = 0;             ///< threads, or multiprocessors
+  std::string architecture;  ///< "AVX2", "sm_90"; in OpenCL "GPU", "CPU" or "accelerator"
+  std::string platform;      ///< OpenCL's
+  int platform_index = 0;
+  int units = 0;  ///< threads, or multiprocessors
   double memory_bytes = 0;
+  double cache_bytes = 0;            ///< of the last level; 0 if unknown
   double peak_flops = 0;             ///< in FP64, from the device's properties
   double peak_bytes_per_second = 0;  ///< of its memory; 0 if unknown
   std::string problem;               ///< why it cannot be used, and what to do; empty if it can
@@ -97,7 +100,7 @@ class Queue {
   /// allocate or wait for the device.
   virtual std::function<void()> record_sequence(std::function<void()> enqueue) { return enqueue; }
 
-  /// The `cudaStream_t`, or null.
+  /// The `cudaStream_t` or `cl_command_queue`, or null.
   [[nodiscard]] virtual void* native_handle() const { return nullptr; }
 
   /// A copy from the host's memory to the device's, with which the host's `threads` may help. No

@@ -27,6 +27,7 @@ struct Workload {
   double device_bytes = 0;    ///< that a GPU must hold
   /// False for a benchmark, whose clock starts after the device has.
   bool pays_for_start_up = true;
+  bool runs_on_opencl = false;  ///< which `auto` never takes
 };
 
 inline constexpr double gpu_start_up_seconds = 0.3;

@@ -75,6 +75,7 @@ device::DeviceInfo describe(int index) {
           .architecture = fmt::format("sm_{}", capability),
           .units = properties.multiProcessorCount,
           .memory_bytes = static_cast<double>(properties.totalGlobalMem),
+          .cache_bytes = static_cast<double>(properties.l2CacheSize),
           .peak_flops = properties.multiProcessorCount * hertz * flops_per_cycle(capability, index),
           .peak_bytes_per_second = memory_transfers_per_second * properties.memoryBusWidth / 8,
           .problem = why_unusable(capability, index)};
