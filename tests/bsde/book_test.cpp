@@ -66,6 +66,13 @@ TEST(Book, IsReadAsASpreadsheetSavesIt) {
   EXPECT_THAT(book.ignored_columns, testing::ElementsAre("Note"));
 }
 
+TEST(Book, WhatIsNotUtf8IsWindows1252) {
+  EXPECT_EQ(as_utf8("\u00e9\u20ac\U0001f4c8"), "\u00e9\u20ac\U0001f4c8");
+  EXPECT_EQ(as_utf8("\x80 \x96 \x9f \xa0\xff"), "\u20ac \u2013 \u0178 \u00a0\u00ff");
+  EXPECT_EQ(as_utf8("caf\xe9"), "caf\u00e9");
+  EXPECT_EQ(as_utf8("\xc4\xd6"), "\u00c4\u00d6");
+}
+
 TEST(Book, ABadRowGetsItsOwnFault) {
   const std::pair<const char*, const char*> cases[] = {
       {"a,call,e,100,100,1,20,0.05", "volatility '20' is ambiguous"},

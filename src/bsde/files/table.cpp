@@ -1,30 +1,41 @@
 #include "bsde/files/table.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <cstdint>
-#include <optional>
+#include <bit>
 
+#include "io/text_file.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
 namespace {
 
-std::optional<std::string> converted(std::string_view bytes, const char* encoding, int growth) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(growth * bytes.size(), '\0');
-  char* from = const_cast<char*>(bytes.data());  // iconv does not write there
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread != 0) return std::nullopt;
-  text.resize(text.size() - room);
-  return text;
+/// Whether each byte past ASCII belongs to a sequence of the length that its first byte announces.
+bool is_utf8(std::string_view bytes) {
+  int owed = 0;
+  for (const char byte : bytes) {
+    const int ones = std::countl_one(static_cast<unsigned char>(byte));
+    if ((ones == 1) != (owed > 0) || ones > 4) return false;
+    owed = ones > 1 ? ones - 1 : owed - ones;
+  }
+  return owed == 0;
+}
+
+/// Not by iconv, for the reason given at `io::utf16_to_utf8`.
+std::string from_windows_1252(std::string_view bytes) {
+  // The characters of the bytes 0x80 to 0x9f. All other bytes are their own code points.
+  constexpr std::u16string_view extras =
+      u"\u20ac\ufffd\u201a\u0192\u201e\u2026\u2020\u2021\u02c6\u2030\u0160\u2039\u0152\ufffd\u017d"
+      u"\ufffd\ufffd\u2018\u2019\u201c\u201d\u2022\u2013\u2014\u02dc\u2122\u0161\u203a\u0153\ufffd"
+      u"\u017e\u0178";
+  std::string utf16 = "\xfe\xff";
+  for (const char byte : bytes) {
+    const unsigned code = static_cast<unsigned char>(byte);
+    const unsigned unit = code / 32 == 4 ? extras[code % 32] : code;
+    utf16 += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  return io::utf16_to_utf8(utf16, {});
 }
 
 bool could_be_formula(std::string_view cell) {
@@ -38,8 +49,7 @@ bool could_be_formula(std::string_view cell) {
 
 std::string as_utf8(std::string_view bytes) {
   if (bytes.find('\0') == std::string_view::npos) {
-    if (auto text = converted(bytes, "UTF-8", 1)) return *std::move(text);
-    if (auto text = converted(bytes, "WINDOWS-1252", 3)) return *std::move(text);
+    return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
   }
   throw InputError(
       "it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save it as CSV");
