@@ -49,6 +49,7 @@ TEST(Formula, AnErrorPointsAtItsCharacter) {
   const std::pair<std::string, const char*> cases[] = {
       {"2 * (y + )", "driver, character 10: a value is expected\n  2 * (y + )\n           ^"},
       {"2 y", "character 3: an operator"},
+      {"2d-1", "character 2: an operator"},
       {"1 + spot", "character 5: 'spot' is not known"},
       {"system(1)", "not a function"},
       {"exp(1, 2)", "takes 1 argument"},

@@ -136,7 +136,11 @@ class Parser {
     skip_blanks();
     const std::string_view start = rest_;
     double value = 0;
-    if (!io::scan_real(rest_, value)) fail_at(start, "a value is expected");
+    // Without Fortran's exponent, which would make 0.2 of "2d-1".
+    std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789.eE+-"));
+    const std::size_t offered = word.size();
+    if (!io::scan_real(word, value)) fail_at(start, "a value is expected");
+    rest_.remove_prefix(offered - word.size());
     if (!std::isfinite(value)) fail_at(start, "the number is too large");
     return value;
   }
