@@ -93,6 +93,8 @@ TEST(Book, WhatIsNoBookIsRefusedWhole) {
   EXPECT_THAT([] { parse_book("spot,strike\n", {}); }, refuses("no column gives the payoff"));
   EXPECT_THAT([] { parse_book("Spot," + header, {}); }, refuses("two columns"));
   EXPECT_THAT([] { parse_book(header + "\"a,call", {}); }, refuses("line 2"));
+  EXPECT_THAT([] { parse_book(header + "\"a,c,e,1,1,1,0.2,0\n\"b,p,e,1,1,1,0.2,0", {}); },
+              refuses("line 2: a quotation mark"));
   EXPECT_THAT([] { parse_book(std::string_view("PK\3\4\0", 5), {}); }, refuses("save it as CSV"));
 }
 
@@ -104,6 +106,11 @@ TEST(Book, TheOutputKeepsEveryCellAsText) {
             "error,status\n"
             "-2.5,'=1+1,c,e,1,1,1,0.2,0,1.5,0.5,0,0.001,warning: above the tolerance\n"
             "'-1+2,\"x\"\"y\",c,,,,,,,,,,,error: exercise is missing\n");
+}
+
+TEST(Book, TheOutputKeepsCellsBeyondTheHeader) {
+  EXPECT_THAT(priced_book(parse_book(header + "a,c,e,1,1,1,0,2,0,05", {}), {}, {}),
+              HasSubstr("a,c,e,1,1,1,0,\"2,0,05\",,,,,"));
 }
 
 }  // namespace

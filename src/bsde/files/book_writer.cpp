@@ -48,6 +48,10 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
   auto next = quotes.begin();
   for (const BookRow& row : book.rows) {
     std::vector<std::string> cells = row.record.cells;
+    // Cells beyond the header share its last column, so that none is lost or stands for a result.
+    for (std::size_t k = book.header.size(); k < cells.size(); ++k) {
+      cells[book.header.size() - 1] += book.delimiter + cells[k];
+    }
     cells.resize(book.header.size());
     if (row.fault.empty()) {
       const Quote& quote = *next++;

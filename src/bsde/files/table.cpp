@@ -84,8 +84,8 @@ bool RecordReader::next(Record& record) {
 std::string RecordReader::take_cell() {
   while (rest_.starts_with(' ')) rest_.remove_prefix(1);
   std::string cell = rest_.starts_with('"') ? take_quotation() : "";
-  const auto ends_cell = [&](char c) { return c == delimiter_ || c == '\r' || c == '\n'; };
-  const std::size_t length = std::ranges::find_if(rest_, ends_cell) - rest_.begin();
+  const std::size_t length =
+      std::ranges::find_if(rest_, [&](char c) { return ends_cell(c); }) - rest_.begin();
   cell += rest_.substr(0, length);
   rest_.remove_prefix(length);
   return std::string(trimmed(cell));
@@ -101,6 +101,12 @@ std::string RecordReader::take_quotation() {
     cell += rest_.substr(1, end - 1);
     rest_.remove_prefix(end + 1);
     if (!rest_.starts_with('"')) break;
+  }
+  // Two stray marks would otherwise hide the rows between them in one cell.
+  const std::string_view after = rest_.substr(0, rest_.find_first_not_of(' ') + 1);
+  const bool is_followed = !after.empty() && !ends_cell(after.back());
+  if (is_followed && cell.find_first_of("\r\n") != std::string::npos) {
+    throw InputError(fmt::format("line {}: a quotation mark is not closed in its cell", line_));
   }
   line_ += std::ranges::count(cell, '\n');
   return cell;

@@ -30,6 +30,7 @@ class RecordReader {
   bool next(Record& record);
 
  private:
+  [[nodiscard]] bool ends_cell(char c) const { return c == delimiter_ || c == '\r' || c == '\n'; }
   std::string take_cell();
   std::string take_quotation();
 
