@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "bsde/files/cells.hpp"
 #include "yoke/error.hpp"
 
@@ -64,6 +66,19 @@ TEST(Book, IsReadAsASpreadsheetSavesIt) {
               testing::ElementsAre(1234, 99.5, 1, 0.2));
   EXPECT_TRUE(contract.is_short);
   EXPECT_THAT(book.ignored_columns, testing::ElementsAre("Note"));
+}
+
+TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
+  const auto book_with = [](char delimiter, const std::string& spot) {
+    std::string text = header + "a,c,e,S,1,1,10%,5%";
+    std::ranges::replace(text, ',', delimiter);
+    return parse_book(text.replace(text.find('S'), 1, spot), {});
+  };
+  for (const char delimiter : {';', '\t', '|'}) {
+    EXPECT_THAT(book_with(delimiter, "1,085").rows.at(0).fault, HasSubstr("ambiguous"));
+  }
+  EXPECT_EQ(book_with(',', "1.085").rows.at(0).contract.spot, 1.085);
+  EXPECT_THAT(priced_book(book_with(';', "1"), std::array{Quote{1.5}}, {}), HasSubstr(";1,5;"));
 }
 
 TEST(Book, WhatIsNotUtf8IsWindows1252) {

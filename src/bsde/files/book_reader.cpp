@@ -60,7 +60,7 @@ Columns find_columns(Book& book, const BookOptions& options) {
   return columns;
 }
 
-/// The mark that the numbers prove, or else the usual one. 0 if they disagree, or if there is none.
+/// The mark that the numbers prove, or else the point if commas part the cells. Otherwise 0.
 char find_decimal_mark(const std::vector<Record>& records, const Columns& columns, char delimiter) {
   bool has_point = false;
   bool has_comma = false;
@@ -73,7 +73,7 @@ char find_decimal_mark(const std::vector<Record>& records, const Columns& column
     }
   }
   if (has_point != has_comma) return has_point ? '.' : ',';
-  return has_point || delimiter == ';' ? '\0' : '.';
+  return !has_point && delimiter == ',' ? '.' : '\0';
 }
 
 /// Reads the cells of one row. Throws `InputError`.
@@ -232,7 +232,9 @@ Book make_book(std::vector<std::string> header, std::vector<Record> records, cha
   Book book{.delimiter = delimiter, .header = std::move(header)};
   const Columns columns = find_columns(book, options);
   const char decimal_mark = find_decimal_mark(records, columns, delimiter);
-  if (decimal_mark != 0) book.decimal_mark = decimal_mark;
+  // Spreadsheets write semicolons where the comma is the decimal mark.
+  const char usual_mark = delimiter == ';' ? ',' : '.';
+  book.decimal_mark = decimal_mark != 0 ? decimal_mark : usual_mark;
   book.rows.reserve(records.size());
   for (Record& record : records) {
     BookRow& row = book.rows.emplace_back(BookRow{std::move(record)});
