@@ -150,7 +150,26 @@ class PriceCommand final : public Command {
     }
     bsde::Book book = bsde::make_book(std::move(header), {record}, ',', reading_);
     if (!book.rows.front().fault.empty()) throw InputError(book.rows.front().fault);
+    refuse_idle_flags(book.rows.front().contract);
     return book;
+  }
+
+  /// A book may fill a column in rows that do not need it, but such a flag is a slip.
+  void refuse_idle_flags(const Contract& contract) const {
+    const auto is_given = [&](std::string_view column) {
+      const auto* const flag = std::ranges::find(contract_flags, column, &ContractFlag::column);
+      return flag_values_[flag - contract_flags.begin()].has_value();
+    };
+    if (is_given("maturity") && is_given("expiry")) {
+      throw InputError("give either --maturity or --expiry");
+    }
+    if (is_given("dates_per_year") && contract.exercise != Contract::Exercise::bermudan) {
+      throw InputError("--dates-per-year needs --exercise bermudan");
+    }
+    if ((is_given("strike2") || is_given("weight2")) &&
+        contract.payoff != Contract::Payoff::call_spread) {
+      throw InputError("--strike2 and --weight2 need --payoff call_spread");
+    }
   }
 
   [[nodiscard]] std::string name_of(const bsde::BookRow& row) const {

@@ -81,6 +81,13 @@ TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
   EXPECT_THAT(priced_book(book_with(';', "1"), std::array{Quote{1.5}}, {}), HasSubstr(";1,5;"));
 }
 
+TEST(Book, AValuationDateMakesTheExpiryCount) {
+  const std::string both = "expiry," + header + "2027-01-01,a,c,e,1,1,2,0.2,0";
+  EXPECT_EQ(parse_book(both, {}).rows.at(0).contract.maturity, 2);
+  EXPECT_EQ(parse_book(both, {.valuation_date = 2026y / January / 1}).rows.at(0).contract.maturity,
+            1);
+}
+
 TEST(Book, WhatIsNotUtf8IsWindows1252) {
   EXPECT_EQ(as_utf8("\u00e9\u20ac\U0001f4c8"), "\u00e9\u20ac\U0001f4c8");
   EXPECT_EQ(as_utf8("\x80 \x96 \x9f \xa0\xff"), "\u20ac \u2013 \u0178 \u00a0\u00ff");

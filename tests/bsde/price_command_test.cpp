@@ -43,6 +43,14 @@ TEST_F(PriceCommand, TakesOneContractFromFlags) {
               HasSubstr("above the tolerance"));
 }
 
+TEST_F(PriceCommand, RefusesAFlagThatWouldChangeNothing) {
+  const std::string put =
+      "yoke price --payoff put --spot 36 --strike 40 --maturity 1 --volatility 0.2 --rate 0.06 ";
+  EXPECT_THAT(error_of(put + "--dates-per-year 50", 2), HasSubstr("--exercise bermudan"));
+  EXPECT_THAT(error_of(put + "--strike2 50", 2), HasSubstr("call_spread"));
+  EXPECT_THAT(error_of(put + "--expiry 2027-01-01", 2), HasSubstr("either --maturity"));
+}
+
 TEST_F(PriceCommand, RefusesWhatItCannotUse) {
   folder.write("book.csv", book);
   EXPECT_THAT(error_of("yoke price", 2), HasSubstr("either a book"));

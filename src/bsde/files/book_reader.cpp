@@ -159,7 +159,8 @@ class RowReader {
   }
 
   [[nodiscard]] double maturity() const {
-    if (has("maturity") || !has("expiry")) return number("maturity");
+    const bool is_dated = has("expiry") && (options_.valuation_date || !has("maturity"));
+    if (!is_dated) return number("maturity");
     return read("expiry", [&](std::string_view text) {
       if (!options_.valuation_date) throw InputError("needs --valuation-date");
       const auto days = (parse_date(text) - *options_.valuation_date).count();
