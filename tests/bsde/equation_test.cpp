@@ -40,6 +40,14 @@ TEST_P(Equations, TheDriftDoesNotChangeAPrice) {
   }
 }
 
+TEST_P(Equations, TheGridFollowsATermInZ) {
+  // The driver moves W(1) by 12, and the payoff is 0 wherever W would go without it.
+  Bsde equation{.terminal = "max(x - 12, 0)", .driver = "12*z"};
+  EXPECT_NEAR(solve(equation, {.steps = 1024}).y0, 0.398942, 0.02);
+  equation.driver = "100*z";
+  EXPECT_THAT([&] { solve(equation); }, ThrowsMessage<InputError>(HasSubstr("more drift")));
+}
+
 TEST_P(Equations, AnObstacleMakesAnAmericanOrBermudanPut) {
   Bsde put = on_stocks(1, 1, 0.06, 0.2, "max(40 - x, 0)", "-0.06*y", Bsde::american);
   put.x0 = {36};

@@ -15,17 +15,20 @@ namespace {
 constexpr int most_steps = 1 << 15;
 /// The first step sums the terminal value this finely, since it may have kinks anywhere.
 constexpr int points_per_cell = 256;
+constexpr int least_steps = 16;
+constexpr double most_slip = 40;
 
 class ThetaSweep {
  public:
-  ThetaSweep(const Equation& equation, Formulas& formulas, int steps)
+  /// The grid reaches `slip` standard deviations further than X itself goes.
+  ThetaSweep(const Equation& equation, Formulas& formulas, int steps, double slip)
       : equation_(equation),
         formulas_(formulas),
         steps_(steps),
         step_(equation.horizon / steps),
         spacing_(std::sqrt(step_) / gaussian_density),
         nodes_(static_cast<int>(
-            round_up(static_cast<Index>(2 * reach() * std::sqrt(steps)), node_multiple))),
+            round_up(static_cast<Index>(2 * (reach() + slip) * std::sqrt(steps)), node_multiple))),
         points_(std::size_t{3} * nodes_),
         driven_(nodes_),
         value_(nodes_ + 2 * margin),
@@ -61,6 +64,39 @@ class ThetaSweep {
       }
       expect(n - 1, mean.data());
     }
+  }
+
+  /// By Girsanov's theorem the driver's slope in z is a drift of W. Returns the standard deviations
+  /// by which that moves W(T), from secants at the terminal values near x0.
+  double measure_slip() {
+    constexpr int times = 8;
+    take_first_step();
+    place_nodes(steps_ - 1);
+    std::vector<double> raised = points_;
+    double* const raised_z = &raised[std::size_t{2} * nodes_];
+    for (int j = 0; j < nodes_; ++j) raised_z[j] += 1 + std::abs(z()[j]);
+    std::vector<double> above(nodes_);
+    const int half = static_cast<int>(3 * std::sqrt(steps_));
+    double least = NAN;
+    double most = 0;
+    for (int k = 0; k < times; ++k) {
+      const double time = equation_.horizon * (k + 0.5) / times;
+      formulas_.evaluate(Function::driver, time, points_, driven_);
+      formulas_.evaluate(Function::driver, time, raised, above);
+      for (int j = middle() - half; j <= middle() + half; ++j) {
+        const double slip =
+            std::abs(above[j] - driven_[j]) / (raised_z[j] - z()[j]) * std::sqrt(equation_.horizon);
+        least = std::fmin(least, slip);
+        most = std::fmax(most, slip);
+      }
+    }
+    if (least > most_slip) {
+      throw InputError(fmt::format(
+          "the driver's slope in z times sqrt(horizon) is {:.3g}; it must be at most {}. A term "
+          "c*z does the same as c*volatility more drift",
+          least, most_slip));
+    }
+    return std::min(most, most_slip);
   }
 
   [[nodiscard]] BsdeSolution::Point point(int j) { return {x()[j], value()[j], z()[j]}; }
@@ -171,6 +207,10 @@ class ThetaSweep {
   std::vector<double> gain_;
 };
 
+double slip_of(const Equation& equation, Formulas& formulas) {
+  return equation.uses_z() ? ThetaSweep(equation, formulas, least_steps, 0).measure_slip() : 0;
+}
+
 /// Today's solution within two standard deviations of x0.
 std::vector<BsdeSolution::Point> profile_of(ThetaSweep& sweep, int steps) {
   const int half = static_cast<int>(2 * std::sqrt(steps));
@@ -197,7 +237,7 @@ BsdeSolution solve_with_steps(ContextState& context, const Equation& equation, F
         "there are {} steps; there must be from 1 to {}, and as many between any two dates", steps,
         most_steps));
   }
-  ThetaSweep sweep(equation, formulas, steps);
+  ThetaSweep sweep(equation, formulas, steps, slip_of(equation, formulas));
   if (!sweep.run(context, {"sweep", 0})) report_divergence("the value is not finite");
   const BsdeSolution::Point today = sweep.point(sweep.middle());
   return {today.y, {today.z}, INFINITY, INFINITY, false, "theta", profile_of(sweep, steps)};
@@ -210,8 +250,10 @@ BsdeSolution solve_to_tolerance(ContextState& context, const Equation& equation,
   BsdeSolution solution{.error = INFINITY, .method = "theta"};
   Extrapolation y;
   Extrapolation z;
-  for (int steps = static_cast<int>(round_up(16, dates)); steps <= most_steps; steps *= 2) {
-    ThetaSweep sweep(equation, formulas, steps);
+  const double slip = slip_of(equation, formulas);
+  for (int steps = static_cast<int>(round_up(least_steps, dates)); steps <= most_steps;
+       steps *= 2) {
+    ThetaSweep sweep(equation, formulas, steps, slip);
     if (sweep.run(context, {"sweep", std::log2(steps) / std::log2(2 * most_steps)})) {
       y.add(sweep.point(sweep.middle()).y, gain);
       z.add(sweep.point(sweep.middle()).z, gain);
