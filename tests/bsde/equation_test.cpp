@@ -129,6 +129,17 @@ TEST_P(Equations, CanBeCancelled) {
   }
 }
 
+TEST(Equation, SlowDivergenceIsToldFromATightTolerance) {
+  Context context({.device = "cpu"});
+  EXPECT_THROW((void)solve_bsde(context, {.terminal = "1/abs(x)"}), NumericalError);
+  EXPECT_THROW((void)solve_bsde(
+                   context, {.dimension = 2, .horizon = 1.05, .terminal = "1", .driver = "y^2"}),
+               NumericalError);
+  const BsdeSolution zero = solve_bsde(context, {.terminal = "x^2 - 1"}, {.tolerance = 1e-18});
+  EXPECT_NEAR(zero.y0, 0, 1e-7);
+  EXPECT_GT(zero.error, zero.tolerance);
+}
+
 TEST(Equation, ADriverInCppRunsOnTheCpuAndMayThrow) {
   Context context({.device = "auto"});
   for (const int dimension : {1, 4}) {

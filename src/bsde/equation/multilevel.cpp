@@ -6,6 +6,7 @@
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "bsde/sampling/picard.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::bsde {
 namespace {
@@ -72,11 +73,14 @@ class Multilevel {
     const double size_before = std::abs(before.tally.mean()) + 2 * before.standard_error();
     const double scale =
         std::abs(value()) + std::abs(baseline_) + std::sqrt(terms_.front().tally.variance());
-    if (terms_.back().evident_size() > std::max(tolerance(), size_before) ||
+    const bool creeps = before.evident_size() > terms_.back().evident_size() &&
+                        bias(&Term::evident_size) > std::max(tolerance(), 0.25 * scale);
+    if (creeps || terms_.back().evident_size() > std::max(tolerance(), size_before) ||
         error() > std::max(tolerance(), scale)) {
-      report_divergence(
-          fmt::format("the last corrections of Picard's iteration are {:.3g} and {:.3g}",
-                      before.tally.mean(), terms_.back().tally.mean()));
+      throw NumericalError(fmt::format(
+          "Picard's iteration diverges: its last corrections are {:.3g} and {:.3g}. Either the "
+          "solution does, or the driver is too strong for this horizon",
+          before.tally.mean(), terms_.back().tally.mean()));
     }
   }
 

@@ -243,6 +243,21 @@ BsdeSolution solve_with_steps(ContextState& context, const Equation& equation, F
   return {today.y, {today.z}, INFINITY, INFINITY, false, "theta", profile_of(sweep, steps)};
 }
 
+double default_tolerance(double y0) {
+  return 1e-5 * std::max(std::abs(y0), 0.1);
+}
+
+/// `errors` are the estimates of all the sweeps. Even a scheme of order 1/2 divides its error by 4
+/// in four of them, whereas a value that grows as the log of the steps keeps it.
+void require_convergence(const BsdeSolution& solution, std::span<const double> errors) {
+  if (!std::isfinite(solution.error)) report_divergence("the value is not finite");
+  const bool has_stalled = errors.size() > 4 && errors.back() > 0.5 * errors[errors.size() - 5];
+  const double noise = 100 * std::max(solution.tolerance, default_tolerance(solution.y0));
+  if (solution.error > (has_stalled ? 0.01 : 0.1) * std::abs(solution.y0) + noise) {
+    report_divergence("finer grids do not agree");
+  }
+}
+
 BsdeSolution solve_to_tolerance(ContextState& context, const Equation& equation, Formulas& formulas,
                                 double tolerance) {
   const double gain = equation.exercise_dates == Bsde::american ? 2 : 4;
@@ -250,6 +265,7 @@ BsdeSolution solve_to_tolerance(ContextState& context, const Equation& equation,
   BsdeSolution solution{.error = INFINITY, .method = "theta"};
   Extrapolation y;
   Extrapolation z;
+  std::vector<double> errors;
   const double slip = slip_of(equation, formulas);
   for (int steps = static_cast<int>(round_up(least_steps, dates)); steps <= most_steps;
        steps *= 2) {
@@ -263,14 +279,12 @@ BsdeSolution solve_to_tolerance(ContextState& context, const Equation& equation,
     solution.y0 = y.limit();
     solution.z0 = {z.limit()};
     solution.error = std::max(y.error(), 1e-8 * std::abs(y.limit()));
-    solution.tolerance = tolerance > 0 ? tolerance : 1e-5 * std::max(std::abs(y.limit()), 0.1);
+    solution.tolerance = tolerance > 0 ? tolerance : default_tolerance(y.limit());
     solution.profile = profile_of(sweep, steps);
     if (y.error() <= solution.tolerance) return solution;
+    errors.push_back(solution.error);
   }
-  if (!std::isfinite(solution.error)) report_divergence("the value is not finite");
-  if (solution.error > 0.1 * std::abs(solution.y0) + 100 * solution.tolerance) {
-    report_divergence("finer grids do not agree");
-  }
+  require_convergence(solution, errors);
   return solution;
 }
 
