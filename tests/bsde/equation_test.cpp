@@ -81,6 +81,13 @@ TEST_P(Equations, PicardsErrorCoversDefaultRiskOnAHundredStocks) {
   EXPECT_LE(solution.error, 0.2);
 }
 
+TEST_P(Equations, PicardFindsARarePayoff) {
+  const BsdeSolution solution =
+      solve({.dimension = 2, .terminal = "x[0] > 4"}, {.tolerance = 2e-5});
+  EXPECT_NEAR(solution.y0, 3.167e-5, 2.5e-5);
+  EXPECT_GT(solution.error, 0);
+}
+
 TEST_P(Equations, PicardFindsZUnderEachKindOfCorrelation) {
   // u = w'x + c (T - t), so z = w * volatility; and c = f(z).
   Bsde equation{.dimension = 3,

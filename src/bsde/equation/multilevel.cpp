@@ -43,13 +43,15 @@ class Multilevel {
       : options_(options),
         sampler_(context, device, equation, Job::Kind::picard),
         // A driver's nonlinearity turns the noise of z, which is large, into bias.
-        branching_(equation.uses_z() ? 32 : 4) {}
+        branching_(equation.uses_z() ? 32 : 4),
+        varies_(equation.terminal.uses(Formula::Kind::x)) {}
 
   BsdeSolution solve() {
     add_term();
     baseline_ = terms_.front().tally.mean();
     terms_.clear();
     while (terms_.size() < 3) add_term();
+    if (varies_) seek_rare_payoff();
     for (int round = 0; round < 20 && error() > tolerance(); ++round) {
       if (!can_deepen()) require_convergence();
       if (bias(&Term::evident_size) > 0.4 * tolerance() && can_deepen()) {
@@ -68,6 +70,13 @@ class Multilevel {
   }
 
  private:
+  /// Samples that are all alike would claim an error of 0.
+  void seek_rare_payoff() {
+    const Tally& tally = terms_.front().tally;
+    const double most = std::min(0x1p22, sampler_.step_budget() / 20);
+    while (tally.variance() == 0 && 4 * tally.count <= most) extend(0, 4 * tally.count);
+  }
+
   void require_convergence() const {
     const Term& before = terms_[terms_.size() - 2];
     const double size_before = std::abs(before.tally.mean()) + 2 * before.standard_error();
@@ -168,6 +177,7 @@ class Multilevel {
   const BsdeOptions& options_;
   Sampler sampler_;
   int branching_;
+  bool varies_;  ///< whether the terminal value depends on x
   double baseline_ = 0;
   std::vector<Term> terms_;
   bool is_spent_ = false;
