@@ -103,7 +103,8 @@ void read_forward(const Json& forward, Bsde& equation) {
 }
 
 int date_count(const Json& dates, double horizon) {
-  if (dates == "american") return Bsde::american;
+  if (dates.is_string() && io::lower_case(text(dates, "dates")) == "american")
+    return Bsde::american;
   if (dates.is_number()) return count(dates, "dates");
   const std::vector<double> times =
       dates.is_array() ? numbers(dates, "dates") : std::vector<double>();

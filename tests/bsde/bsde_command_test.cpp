@@ -21,6 +21,11 @@ TEST_F(BsdeCommand, SolvesAndPlots) {
   EXPECT_EQ(run_json("yoke bsde p.json --steps 8", 0)["status"], "unchecked");
 }
 
+TEST_F(BsdeCommand, TakesAmericanInAnyLetterCase) {
+  write(R"("terminal": "0", "exercise": {"dates": "American", "obstacle": "1 - t"})");
+  EXPECT_NEAR(run_json("yoke bsde p.json", 0)["result"]["y0"], 1, 1e-5);
+}
+
 TEST_F(BsdeCommand, LabelsALowerBound) {
   write(R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-");
   EXPECT_THAT(run("yoke bsde p.json --tolerance 0.05").out, HasSubstr("a lower bound"));
