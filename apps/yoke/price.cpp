@@ -57,6 +57,15 @@ auto about(const std::string& subject, Read read) {
   }
 }
 
+/// About what the cells, the rows and the results of a book take, which is many times its text.
+double bytes_to_price(std::string_view text, bool as_json) {
+  const auto cells = std::ranges::count_if(
+      text, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; });
+  const auto rows = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+  return real_product(text.size(), 4) + real_product(cells, sizeof(std::string)) +
+         real_product(rows, as_json ? 1000 : 500);
+}
+
 class PriceCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -86,7 +95,7 @@ class PriceCommand final : public Command {
     Context& context = invocation.library_context();
 
     const Stopwatch reading;
-    const bsde::Book book = file_ ? read_book() : book_of_flags();
+    const bsde::Book book = file_ ? read_book(invocation) : book_of_flags();
     invocation.add_seconds("read", reading.seconds());
     std::vector<Contract> contracts;
     std::vector<const bsde::BookRow*> priced_rows;
@@ -135,8 +144,10 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] bsde::Book read_book() const {
+  [[nodiscard]] bsde::Book read_book(Invocation& invocation) const {
     const std::string text = io::read_text(*file_, most_book_bytes);
+    invocation.context().require_host_memory(bytes_to_price(text, invocation.wants_json()),
+                                             "the book");
     return about(*file_ + ": ", [&] { return bsde::parse_book(text, reading_); });
   }
 
