@@ -116,6 +116,11 @@ TEST_P(Pricing, ExtremeContractsHaveTheirLimits) {
   }
 }
 
+TEST_P(Pricing, AWorthlessContractHasAPriceOfZero) {
+  const Quote quote = price_one({Payoff::call, Exercise::american, 10, 100, 0.1, 0.2, 0.05});
+  EXPECT_THAT((std::array{quote.price, quote.delta, quote.gamma}), testing::Each(0));
+}
+
 TEST_P(Pricing, AVolatilityBeyondEveryGridShowsInTheError) {
   // The perpetual put, which this one all but is, is worth 99.92.
   const Quote quote = price_one({Payoff::put, Exercise::american, 100, 100, 1, 40, 0.05}, {1e-2});

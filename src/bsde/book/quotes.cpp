@@ -142,6 +142,8 @@ class Quoter {
         continue;
       }
       quote = quote_of(limits[k], on_grid[k].spot);
+      // All that is left of a worthless contract is what the sums start from.
+      if (std::abs(quote.price) < 1e20 * negligible) quote = {.error = quote.error};
       quote.error = std::max(quote.error, relative_floor * (std::abs(quote.price) + 0.1));
       if (on_grid[k].claim.is_never_negative()) raise_to(quote, {});
     }
