@@ -51,6 +51,15 @@ TEST_F(PriceCommand, RefusesAFlagThatWouldChangeNothing) {
   EXPECT_THAT(error_of(put + "--expiry 2027-01-01", 2), HasSubstr("either --maturity"));
 }
 
+TEST_F(PriceCommand, RefusesABookThatTheMemoryCannotHold) {
+  if (run("ulimit -v 4000000; yoke --help").status != 0) GTEST_SKIP() << "sanitizers need more";
+  std::string text(book);
+  for (int row = 0; row < 10'000'000; ++row) text += "a\n";
+  folder.write("book.csv", text);
+  EXPECT_THAT(error_of("ulimit -v 4000000; yoke price book.csv --device cpu --threads 1", 3),
+              HasSubstr("the book"));
+}
+
 TEST_F(PriceCommand, RefusesWhatItCannotUse) {
   folder.write("book.csv", book);
   EXPECT_THAT(error_of("yoke price", 2), HasSubstr("either a book"));
