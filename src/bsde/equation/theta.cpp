@@ -247,11 +247,11 @@ double default_tolerance(double y0) {
   return 1e-5 * std::max(std::abs(y0), 0.1);
 }
 
-/// `errors` are the estimates of all the sweeps. Even a scheme of order 1/2 divides its error by 4
-/// in four of them, whereas a value that grows as the log of the steps keeps it.
+/// `errors` are the estimates of all the sweeps. Even a scheme of order 1/2 halves its error in
+/// two of them, whereas a value that grows as the log of the steps keeps it.
 void require_convergence(const BsdeSolution& solution, std::span<const double> errors) {
   if (!std::isfinite(solution.error)) report_divergence("the value is not finite");
-  const bool has_stalled = errors.size() > 4 && errors.back() > 0.5 * errors[errors.size() - 5];
+  const bool has_stalled = errors.size() > 2 && errors.back() > 0.8 * errors[errors.size() - 3];
   const double noise = 100 * std::max(solution.tolerance, default_tolerance(solution.y0));
   if (solution.error > (has_stalled ? 0.01 : 0.1) * std::abs(solution.y0) + noise) {
     report_divergence("finer grids do not agree");
