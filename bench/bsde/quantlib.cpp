@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
 #include <functional>
 #include <ql/exercise.hpp>
 #include <ql/instruments/vanillaoption.hpp>
@@ -16,7 +17,7 @@
 #include <ql/version.hpp>
 
 #include "bsde/known_prices.hpp"
-#include "core/stopwatch.hpp"
+#include "core/arithmetic.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -33,15 +34,15 @@ struct Result {
   double seconds_each = INFINITY;
 };
 
-/// `price_all` returns the prices of `puts`. The time is the best of three.
+/// `price_all` returns the prices of `puts`. The time is the CPU's, and the best of three.
 template <class PriceAll>
 Result measure(PriceAll price_all) {
   Result result;
   for (int run = 0; run < 3; ++run) {
-    const Stopwatch clock;
+    const std::clock_t start = std::clock();
     const std::vector<double> prices = price_all();
-    result.seconds_each =
-        std::min(result.seconds_each, clock.seconds() / real_product(puts.size()));
+    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    result.seconds_each = std::min(result.seconds_each, seconds / real_product(puts.size()));
     for (std::size_t k = 0; k < puts.size(); ++k) {
       result.worst_error = std::max(result.worst_error, std::abs(prices[k] - puts[k].price));
     }
