@@ -20,6 +20,10 @@ dependencies:
   - zlib
   - libamd
   - metis
+  - ocl-icd
+  - opencl-headers
+  - clblast
+  - yaml-cpp
   # Tests
   - gtest
   - gmock

@@ -84,6 +84,11 @@ endif()
 find_package(AMD QUIET)
 find_package(METIS QUIET)
 
+# Without these there is no OpenCL back end, no tuned GEMM for it, and no mechanism but our own.
+find_package(OpenCL 1.2 QUIET)
+find_package(CLBlast QUIET)
+find_package(yaml-cpp QUIET)
+
 set(yoke_missing "")
 foreach(package IN LISTS yoke_needed)
   if(NOT ${package}_FOUND)

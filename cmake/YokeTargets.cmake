@@ -89,6 +89,25 @@ function(yoke_add_module name)
   set_property(GLOBAL APPEND PROPERTY YOKE_MODULES yoke_module_${name})
 endfunction()
 
+# yoke_embed_kernels(TARGET FILE...): the target's sources may include "PATH/FOLDER/NAME.cl.hpp" for
+# src/PATH/FOLDER/NAME.cl, and get its text as embedded::FOLDER_NAME.
+function(yoke_embed_kernels target)
+  set(root ${PROJECT_BINARY_DIR}/embedded)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+    string(REGEX REPLACE "^(.*/)?([^/]+)/([^/]+)\\.cl$" "\\2_\\3" name ${file})
+    file(CONFIGURE OUTPUT ${root}/${file}.hpp @ONLY CONTENT "#pragma once
+namespace yoke::embedded {
+inline constexpr const char* @name@ = R\"yoke(@text@)yoke\";
+}
+")
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE ${root})
+endfunction()
+
 # yoke_add_program(NAME SOURCES... [USES TARGET...]): bin/NAME.
 function(yoke_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")

@@ -34,7 +34,7 @@ device::Request requested_device(const std::string& option) {
 ContextState::ContextState(ContextOptions options, device::Backend& gpus)
     : options_(std::move(options)),
       request_(requested_device(options_.device)),
-      gpu_backend_(gpus) {
+      gpu_backend_(request_.backend == "opencl" ? device::opencl_backend() : gpus) {
   if (options_.threads < 0 || options_.threads > most_threads) {
     throw InputError(fmt::format("the number of threads is {}; it must be from 1 to {}",
                                  options_.threads, most_threads));
@@ -51,6 +51,11 @@ ContextState::ContextState(ContextOptions options, device::Backend& gpus)
 
 Device& ContextState::place(device::Workload work) {
   if (request_.backend == "cpu") return choose(host(), "asked for by name");
+  if (request_.backend == "opencl" && !work.runs_on_opencl) {
+    throw DeviceError(
+        "this work has no OpenCL kernels; use cpu or cuda. OpenCL runs the benchmark suite, the "
+        "transposition of matrices, and FFTs whose lengths are powers of two");
+  }
   if (request_.backend != "auto")
     return choose(gpu(request_.index.value_or(0)), "asked for by name");
 
@@ -76,6 +81,7 @@ Device& ContextState::place_with(const void* device_array,
   if (request_.backend == "cpu") {
     throw InputError("an array is in device memory, but the context's device is the CPU");
   }
+  if (request_.backend == "opencl") throw InputError("OpenCL takes only arrays on the host");
   require_gpu_backend();
 
   const std::optional<int> holder = gpu_backend_.device_holding(device_array);
@@ -196,13 +202,10 @@ Device& ContextState::choose(Device& device, std::string reason) {
 }
 
 void ContextState::require_gpu_backend() {
-  if (request_.backend == "opencl") {
-    throw DeviceError(
-        fmt::format("this version of yoke has no {} back end; use cpu or cuda", request_.backend));
-  }
-  if (gpu_inventory().devices.empty()) {
-    throw DeviceError("cannot use CUDA: " + gpu_inventory().problem);
-  }
+  if (!gpu_inventory().devices.empty()) return;
+  throw DeviceError(fmt::format("cannot use {}: {}",
+                                request_.backend == "opencl" ? "OpenCL" : "CUDA",
+                                gpu_inventory().problem));
 }
 
 Device& ContextState::gpu(int index) {
@@ -211,11 +214,11 @@ Device& ContextState::gpu(int index) {
   require_gpu_backend();
   const std::vector<device::DeviceInfo>& found = gpu_inventory().devices;
   if (index >= std::ssize(found)) {
-    throw DeviceError(fmt::format("there is no cuda:{}; the last GPU is {} (see `yoke devices`)",
-                                  index, found.back().id()));
+    throw DeviceError(fmt::format("there is no {}:{}; the last is {} (see `yoke devices`)",
+                                  found.back().backend, index, found.back().id()));
   }
   if (!found[index].problem.empty()) {
-    throw DeviceError(fmt::format("cannot use cuda:{}: {}", index, found[index].problem));
+    throw DeviceError(fmt::format("cannot use {}: {}", found[index].id(), found[index].problem));
   }
   return *gpus_.emplace(index, gpu_backend_.open(index)).first->second;
 }

@@ -43,7 +43,8 @@ Request Request::parse(std::string_view text) {
       return request;
     }
   }
-  throw InputError(fmt::format("'{}' is not a device; use auto, cpu, cuda or cuda:N", text));
+  throw InputError(
+      fmt::format("'{}' is not a device; use auto, cpu, cuda[:N] or opencl[:N]", text));
 }
 
 double estimate_cpu_seconds(const Workload& work, const DeviceInfo& cpu) {

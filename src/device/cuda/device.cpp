@@ -1,8 +1,6 @@
 #include "device/cuda/device.hpp"
 
-#include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "core/units.hpp"
+#include "device/cuda/driver.hpp"
 #include "device/cuda/staging.hpp"
 #include "device/cuda/status.hpp"
 
@@ -22,24 +21,21 @@ using device::Device;
 /// A GPU's primary context: the one that the CUDA runtime, and so the caller, uses too.
 ///
 /// Pushing and popping it through the driver restores the caller's state exactly. Going back with
-/// cudaSetDevice would instead start device 0 in a thread that had never used it. The driver is
-/// looked up at run time so that this module loads, and can explain, on a machine without one.
+/// cudaSetDevice would instead start device 0 in a thread that had never used it.
 /// The context is never released, as the runtime never releases it.
 class PrimaryContext {
  public:
   explicit PrimaryContext(int index) {
     CUdevice device = 0;
-    CUresult status = find<decltype(cuDeviceGet)>("cuDeviceGet")(&device, index);
+    CUresult status = driver_function<decltype(cuDeviceGet)>("cuDeviceGet")(&device, index);
     if (status == CUDA_SUCCESS) {
-      status =
-          find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain")(&context_, device);
+      status = driver_function<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain")(
+          &context_, device);
     }
     if (status == CUDA_SUCCESS) return;
-    const char* cause = "unknown error";
-    find<decltype(cuGetErrorString)>("cuGetErrorString")(status, &cause);
     throw DeviceError(fmt::format(
         "cuda:{} does not start: {}. See with nvidia-smi whether another process holds it", index,
-        cause));
+        driver_error(status)));
   }
 
   // A failure here shows in the call that follows, or else the process is exiting.
@@ -47,17 +43,11 @@ class PrimaryContext {
   void pop() const { pop_(nullptr); }
 
  private:
-  template <class Function>
-  static Function* find(const char* name) {
-    static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-    void* function = driver != nullptr ? dlsym(driver, name) : nullptr;
-    if (function == nullptr) throw DeviceError(fmt::format("the NVIDIA driver has no {}", name));
-    return reinterpret_cast<Function*>(function);
-  }
-
   CUcontext context_ = nullptr;
-  decltype(cuCtxPushCurrent)* push_ = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
-  decltype(cuCtxPopCurrent)* pop_ = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
+  decltype(cuCtxPushCurrent)* push_ =
+      driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
+  decltype(cuCtxPopCurrent)* pop_ =
+      driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
 };
 
 // Destructors ignore CUDA's status: after CUDA's own shutdown there is nothing left to free.

@@ -1,0 +1,113 @@
+#pragma once
+
+// From source text to a launch: NVRTC compiles, and the driver loads and runs.
+
+#include <nvrtc.h>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "device/cuda/driver.hpp"
+#include "device/device.hpp"
+
+namespace yoke::cuda {
+
+/// A file that the source may include.
+struct Header {
+  const char* name;
+  const char* text;
+};
+
+class NvrtcProgram {
+ public:
+  /// `name` completes "cannot compile ...".
+  NvrtcProgram(std::string name, const std::string& source, std::span<const Header> headers = {})
+      : name_(std::move(name)) {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const Header& header : headers) {
+      names.push_back(header.name);
+      texts.push_back(header.text);
+    }
+    check(nvrtcCreateProgram(&program_, source.c_str(), "kernels.cu",
+                             static_cast<int>(headers.size()), texts.data(), names.data()));
+  }
+
+  ~NvrtcProgram() { nvrtcDestroyProgram(&program_); }
+  NvrtcProgram(const NvrtcProgram&) = delete;
+  NvrtcProgram& operator=(const NvrtcProgram&) = delete;
+
+  /// The machine code for an architecture such as "sm_90".
+  [[nodiscard]] std::string compile(const std::string& architecture) {
+    const std::string target = "--gpu-architecture=" + architecture;
+    const std::array options{target.c_str(), "--std=c++17", "--device-as-default-execution-space"};
+    std::size_t size = 0;
+    if (nvrtcCompileProgram(program_, options.size(), options.data()) != NVRTC_SUCCESS) {
+      check(nvrtcGetProgramLogSize(program_, &size));
+      std::vector<char> log(size + 1);
+      check(nvrtcGetProgramLog(program_, log.data()));
+      throw DeviceError("NVRTC cannot compile " + name_ + " for " + architecture + ": " +
+                        log.data());
+    }
+    check(nvrtcGetCUBINSize(program_, &size));
+    std::string code(size, '\0');
+    check(nvrtcGetCUBIN(program_, code.data()));
+    return code;
+  }
+
+ private:
+  static void check(nvrtcResult status) {
+    if (status == NVRTC_SUCCESS) return;
+    throw DeviceError(std::string("NVRTC failed: ") + nvrtcGetErrorString(status));
+  }
+
+  std::string name_;
+  nvrtcProgram program_ = nullptr;
+};
+
+/// Machine code on a GPU.
+class LoadedCode {
+ public:
+  LoadedCode(device::Device& device, const std::string& code) : device_(device) {
+    const device::Current current(device_);
+    check(driver_function<decltype(cuModuleLoadData)>("cuModuleLoadData")(&module_, code.data()),
+          "load compiled kernels");
+  }
+
+  ~LoadedCode() {
+    const device::Current current(device_);
+    device_.abandon();
+    unload_(module_);
+  }
+  LoadedCode(const LoadedCode&) = delete;
+  LoadedCode& operator=(const LoadedCode&) = delete;
+
+  [[nodiscard]] CUfunction kernel(const std::string& name) const {
+    const device::Current current(device_);
+    CUfunction found = nullptr;
+    check(driver_function<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&found, module_,
+                                                                                name.c_str()),
+          ("find the kernel " + name).c_str());
+    return found;
+  }
+
+  /// `arguments` has the address of each.
+  void launch(CUfunction kernel, const device::Queue& queue, Index blocks, int threads,
+              void** arguments) const {
+    const device::Current current(device_);
+    check(launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
+                  static_cast<CUstream>(queue.native_handle()), arguments, nullptr),
+          "launch a kernel");
+  }
+
+ private:
+  device::Device& device_;
+  decltype(&cuLaunchKernel) launch_ = driver_function<decltype(cuLaunchKernel)>("cuLaunchKernel");
+  decltype(&cuModuleUnload) unload_ = driver_function<decltype(cuModuleUnload)>("cuModuleUnload");
+  CUmodule module_ = nullptr;
+};
+
+}  // namespace yoke::cuda
