@@ -11,6 +11,8 @@ yoke_add_component(cli
 target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 yoke_add_program(yoke
+  yoke/bench.cpp
+  yoke/bench_report.cpp
   yoke/bsde.cpp
   yoke/check.cpp
   yoke/command.cpp
@@ -25,5 +27,6 @@ yoke_add_program(yoke
   yoke/solve_report.cpp
   yoke/solve_system.cpp
   yoke/transpose.cpp
-  USES yoke_cli yoke_check yoke_cholesky CLI11::CLI11)
+  USES yoke_cli yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
+yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/main.cpp USES yoke_cli yoke_suite)

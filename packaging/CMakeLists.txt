@@ -53,8 +53,8 @@ endforeach()
 
 # Programs. The man page and the completion both come from --help, and so stay true.
 if(YOKE_PROGRAMS)
-  yoke_set_run_path(${bindir} yoke_program xhpl_program)
-  install(TARGETS yoke_program xhpl_program)
+  yoke_set_run_path(${bindir} yoke_program xhpl_program shocdriver_program)
+  install(TARGETS yoke_program xhpl_program shocdriver_program)
   install(FILES yoke.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME yoke)
   if(NOT CMAKE_CROSSCOMPILING)
     set(writer ${CMAKE_CURRENT_SOURCE_DIR}/write-man-page)

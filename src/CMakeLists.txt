@@ -13,6 +13,6 @@ yoke_add_library(yoke yoke
 target_compile_features(yoke PUBLIC cxx_std_20)
 
 # Each folder may use only those before it. comm, which is all headers, comes after device.
-foreach(folder core device lu fft transpose ordering cholesky io bsde hpl check)
+foreach(folder core device lu fft transpose ordering cholesky io bsde hpl suite check)
   add_subdirectory(${folder})
 endforeach()

@@ -51,6 +51,7 @@ class Command {
   virtual void run(Invocation& invocation) = 0;
 };
 
+std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_bsde_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_devices_command();

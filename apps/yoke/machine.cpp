@@ -84,6 +84,22 @@ Json show_gpu(Invocation& invocation, device::DeviceInfo gpu) {
   return entry;
 }
 
+/// It is not started: an FPGA's driver may take long over that, or load a bitstream.
+Json show_opencl_device(Invocation& invocation, const device::DeviceInfo& device) {
+  line(invocation, device.id(), device.name);
+  line(invocation, "",
+       device.problem.empty()
+           ? fmt::format("{} of platform {}, {}; {}, {}", device.architecture,
+                         device.platform_index, device.platform,
+                         count_of(device.units, "compute unit"), format_bytes(device.memory_bytes))
+           : "not usable: " + device.problem);
+  Json entry = entry_for(device, device.memory_bytes);
+  entry.update({{"platform", device.platform},
+                {"platform_index", device.platform_index},
+                {"compute_units", device.units}});
+  return entry;
+}
+
 Json backend_entry(std::string_view name, std::string_view problem, std::string_view version) {
   return {{"name", name}, {"usable", problem.empty()}, {"reason", problem}, {"version", version}};
 }
@@ -94,7 +110,10 @@ Json show_machine(Invocation& invocation) {
   Json devices = Json::array({show_cpu(invocation)});
   const Json blas = show_blas(invocation);
 
-  const device::Inventory& cuda = invocation.context().gpu_inventory();
+  ContextState& context = invocation.context();
+  const device::Inventory cuda = context.request().backend == "opencl"
+                                     ? device::cuda_backend().inventory()
+                                     : context.gpu_inventory();
   line(invocation, "CUDA", cuda.devices.empty() ? "not usable: " + cuda.problem : cuda.version);
   for (const device::DeviceInfo& gpu : cuda.devices) devices.push_back(show_gpu(invocation, gpu));
   if (cuda.unreachable()) {
@@ -106,6 +125,15 @@ Json show_machine(Invocation& invocation) {
           {"backends", Json::array({backend_entry("cpu", "", ""),
                                     backend_entry("cuda", cuda.problem, cuda.version)})},
           {"blas", blas}};
+}
+
+void show_opencl(Invocation& invocation, Json& machine) {
+  const device::Inventory opencl = device::opencl_backend().inventory();
+  if (opencl.devices.empty()) line(invocation, "OpenCL", "not usable: " + opencl.problem);
+  for (const device::DeviceInfo& device : opencl.devices) {
+    machine["devices"].push_back(show_opencl_device(invocation, device));
+  }
+  machine["backends"].push_back(backend_entry("opencl", opencl.problem, opencl.version));
 }
 
 }  // namespace yoke::cli

@@ -7,4 +7,7 @@ namespace yoke::cli {
 /// Prints the CPUs, the BLAS, and the GPUs or why there are none, and returns the same as JSON.
 Json show_machine(Invocation& invocation);
 
+/// Prints the OpenCL devices, and adds them to what `show_machine` returned.
+void show_opencl(Invocation& invocation, Json& machine);
+
 }  // namespace yoke::cli

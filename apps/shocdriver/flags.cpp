@@ -1,0 +1,84 @@
+#include "flags.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "io/quote.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::cli {
+namespace {
+
+int whole_number(std::string_view flag, std::string_view text, int least, int most) {
+  int value = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, failure] = std::from_chars(text.data(), last, value);
+  if (failure == std::errc() && end == last && value >= least && value <= most) return value;
+  throw InputError(fmt::format("-{} is {}; it must be a whole number from {} to {}", flag,
+                               io::quote(text), least, most));
+}
+
+/// False for a flag that takes none.
+template <class TakeValue>
+bool set_value(DriverFlags& flags, std::string_view name, TakeValue value) {
+  constexpr const char* one_device = "this version runs one device of one node at a time";
+  if (name == "s") {
+    flags.size_class = whole_number(name, value(), 1, 4);
+  } else if (name == "p") {
+    flags.platform = whole_number(name, value(), 0, 999);
+  } else if (name == "d") {
+    const std::string_view list = value();
+    if (list.find(',') != std::string_view::npos) throw InputError(one_device);
+    flags.device = whole_number(name, list, 0, 999);
+  } else if (name == "n") {
+    if (whole_number(name, value(), 1, 1'000'000) > 1) throw InputError(one_device);
+  } else if (name == "hostfile") {
+    throw InputError(one_device);
+  } else if (name == "benchmark") {
+    flags.benchmark = value();
+  } else if (name == "bindir") {
+    value();  // the benchmarks are all in this program
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+DriverFlags DriverFlags::parse(std::span<char*> arguments) {
+  DriverFlags flags;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const std::string_view word = arguments[k];
+    const std::string_view flag =
+        word.starts_with('-') ? word.substr(word.starts_with("--") ? 2 : 1) : "";
+    const std::string_view name = flag.substr(0, flag.find('='));
+    const auto value = [&]() -> std::string_view {
+      if (name != flag) return flag.substr(name.size() + 1);
+      if (++k < arguments.size()) return arguments[k];
+      throw InputError(fmt::format("-{} needs a value", name));
+    };
+
+    if (flag == "cuda" || flag == "opencl") {
+      if (!flags.backend.empty() && flags.backend != flag) {
+        throw InputError("give one of -cuda and -opencl, not both");
+      }
+      flags.backend = flag;
+    } else if (flag == "read-only") {
+      flags.reads_only = true;
+    } else if (flag == "h" || flag == "help") {
+      flags.wants_help = true;
+    } else if (flag == "version") {
+      flags.wants_version = true;
+    } else if (!set_value(flags, name, value)) {
+      throw InputError(fmt::format("{} is not an option; see shocdriver -h", io::quote(word)));
+    }
+  }
+  if (flags.backend.empty() && !flags.wants_help && !flags.wants_version) {
+    throw InputError("give one of -cuda and -opencl; see shocdriver -h");
+  }
+  return flags;
+}
+
+}  // namespace yoke::cli

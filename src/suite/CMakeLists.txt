@@ -1,0 +1,39 @@
+# Each of these folders has a function add_FOLDER(Catalog&). They run in this order.
+set(folders
+  bus
+  device_memory
+  latency
+  max_flops
+  overheads
+  stream
+  gemm
+  reduction
+  scan
+  sort
+  stencil
+  triad
+)
+
+yoke_add_component(suite
+  catalog.cpp ceilings.cpp data.cpp harness.cpp result.cpp runner.cpp shoc/keys.cpp
+  shoc/table.cpp trials.cpp
+  USES yoke yoke_fft yoke_transpose yoke_io yoke::Highway BLAS::BLAS)
+yoke_embed_kernels(yoke_suite flush.cl group_sums.cl)
+
+set(listing "")
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS ${folder}/*.cl)
+  target_sources(yoke_suite PRIVATE ${sources})
+  yoke_embed_kernels(yoke_suite ${kernels})
+  string(APPEND listing "YOKE_FOLDER(${folder})\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/suite/folders.inc CONTENT "@listing@" @ONLY)
+
+if(YOKE_HAS_CUDA)
+  yoke_add_module(cub cuda/cub.cu cuda/primitives.cpp USES CUDA::cudart)
+  yoke_add_module(gemm-cuda cuda/cublas.cpp USES CUDA::cudart CUDA::cublas)
+endif()
+if(OpenCL_FOUND AND CLBlast_FOUND)
+  yoke_add_module(gemm-opencl opencl/clblast.cpp USES OpenCL::OpenCL clblast)
+endif()

@@ -1,0 +1,40 @@
+#include "suite/catalog.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "io/quote.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::suite {
+
+#define YOKE_FOLDER(folder) void add_##folder(Catalog&);
+#include "suite/folders.inc"
+#undef YOKE_FOLDER
+
+const Catalog& catalog() {
+  static const Catalog all = [] {
+    Catalog found;
+#define YOKE_FOLDER(folder) add_##folder(found);
+#include "suite/folders.inc"  // NOLINT(readability-duplicate-include)
+    std::ranges::stable_sort(found, {}, &Benchmark::level);
+    return found;
+  }();
+  return all;
+}
+
+const Benchmark& find_benchmark(std::string_view name) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  std::vector<std::string_view> names;
+  for (const Benchmark& benchmark : catalog()) {
+    if (std::ranges::equal(benchmark.name, name, {}, lower, lower)) return benchmark;
+    names.push_back(benchmark.name);
+  }
+  throw InputError(fmt::format("{} is not a benchmark; the benchmarks are {}", io::quote(name),
+                               fmt::join(names, ", ")));
+}
+
+}  // namespace yoke::suite

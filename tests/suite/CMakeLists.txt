@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB property_sources CONFIGURE_DEPENDS *_properties.cpp)
+yoke_add_test(suite ${sources} PROPERTY_SOURCES ${property_sources} USES yoke_suite yoke::Highway)
+add_dependencies(test-suite_program yoke_program)
