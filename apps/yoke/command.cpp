@@ -80,7 +80,7 @@ void Options::integer(const std::string& name, Index least, Index most,
 
 void Options::texts(const std::string& name, const std::string& kind,
                     std::vector<std::string>& values, const std::string& help) {
-  app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
+  app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(!name.starts_with('-'));
 }
 
 void Options::positive(const std::string& name, double& value, const std::string& help) {

@@ -24,7 +24,7 @@ class Options {
   /// Decimal only: "010" is ten.
   void integer(const std::string& name, Index least, Index most,
                const std::function<void(Index)>& store, const std::string& help);
-  /// An option that may be given several times.
+  /// An option that may be given several times or, if its name has no dash, all the plain words.
   void texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,
              const std::string& help);
   void positive(const std::string& name, double& value, const std::string& help);

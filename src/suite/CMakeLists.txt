@@ -6,17 +6,19 @@ set(folders
   max_flops
   overheads
   stream
+  bfs
   gemm
   reduction
   scan
   sort
+  spmv
   stencil
   triad
 )
 
 yoke_add_component(suite
   catalog.cpp ceilings.cpp data.cpp harness.cpp result.cpp runner.cpp shoc/keys.cpp
-  shoc/table.cpp trials.cpp
+  shoc/table.cpp sparse_rows.cpp trials.cpp
   USES yoke yoke_fft yoke_transpose yoke_io yoke::Highway BLAS::BLAS)
 yoke_embed_kernels(yoke_suite flush.cl group_sums.cl)
 

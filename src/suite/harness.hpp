@@ -100,14 +100,21 @@ class Harness {
     omit("double precision, which the device lacks");
   }
 
+  /// An array that `write(T*)` fills on the host.
+  template <class T, class Write>
+  Data<T> input_from(Index count, Write write) {
+    const Data<T> array = scratch<T>(count);
+    write(array.on_host().data());
+    upload(array.storage());
+    return array;
+  }
+
   /// An array of `generate(k)`. All threads call that.
   template <class T, class Generate>
   Data<T> input(Index count, Generate generate) {
-    const Data<T> array = scratch<T>(count);
-    T* const values = array.on_host().data();
-    for_each_index(count, threads_, [&](Index k) { values[k] = static_cast<T>(generate(k)); });
-    upload(array.storage());
-    return array;
+    return input_from<T>(count, [&](T* values) {
+      for_each_index(count, threads_, [&](Index k) { values[k] = static_cast<T>(generate(k)); });
+    });
   }
 
   template <class T, class Values>
