@@ -16,6 +16,10 @@ struct Case {
   std::string backend;
 };
 
+std::ostream& operator<<(std::ostream& stream, const Case& which) {
+  return stream << which.benchmark << " on " << which.backend;
+}
+
 std::vector<Case> cases_on(std::initializer_list<std::string> backends) {
   std::vector<Case> cases;
   for (const suite::Benchmark& benchmark : suite::catalog()) {
@@ -86,7 +90,10 @@ TEST_P(SharedKernels, HaveNoRacesAndStayInBounds) {
   if (Program("command -v oclgrind", folder.path()).wait().status != 0) {
     GTEST_SKIP() << "Oclgrind is not installed";
   }
-  const Finished finished = run("oclgrind --data-races --max-errors 3 --log found.log");
+  // Inlining leaves hints about aliasing, which Oclgrind takes for undefined functions.
+  const Finished finished = run(
+      "oclgrind --build-options -Dalways_inline=noinline --data-races --max-errors 3 --log "
+      "found.log");
   EXPECT_EQ(finished.status, 0) << finished.err;
   EXPECT_THAT(finished.out, testing::HasSubstr("Oclgrind"));
   EXPECT_EQ(read_bytes(folder.path() / "found.log"), "");
