@@ -12,6 +12,7 @@ yoke_add_program(time-read read/main.cpp USES yoke_io)
 if(YOKE_HAS_CUDA AND TARGET CUDA::cusparse)
   yoke_add_program(compare-transpose-gpu transpose/gpu.cpp transpose/gpu_kernels.cu
     USES yoke yoke_io CUDA::cusparse CUDA::cudart)
+  yoke_add_program(compare-spmv suite/spmv.cpp USES yoke_suite CUDA::cusparse CUDA::cudart)
 endif()
 yoke_add_program(compare-transpose-placement transpose/placement.cpp USES yoke yoke_io)
 
