@@ -18,7 +18,7 @@ Program::Program(const std::string& command, const std::filesystem::path& folder
   const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   std::string script = fmt::format(
       "exec <'/dev/null' >'{}' 2>'{}'; cd '{}'; PATH='{}':$PATH\n"
-      "unset YOKE_DEVICE YOKE_INJECT_FAULT NO_COLOR\n{}",
+      "unset YOKE_DEVICE YOKE_INJECT_FAULT YOKE_OPENCL_LOAD YOKE_OPENCL_SAVE NO_COLOR\n{}",
       streams_.write("out", "").string(), streams_.write("err", "").string(), folder.string(),
       programs.string(), command);
   std::string shell = "sh";
