@@ -8,6 +8,7 @@ set(folders
   stream
   bfs
   gemm
+  md
   reduction
   scan
   sort
