@@ -9,6 +9,7 @@ set(folders
   bfs
   gemm
   md
+  md5
   reduction
   scan
   sort
