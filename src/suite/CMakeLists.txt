@@ -16,6 +16,7 @@ set(folders
   spmv
   stencil
   triad
+  qtc
 )
 
 yoke_add_component(suite

@@ -1,0 +1,34 @@
+#include "suite/qtc/problem.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "suite/verify.hpp"
+
+namespace yoke::suite::qtc {
+
+std::vector<Point> clumped_points(Index count) {
+  constexpr double edge = 20 * steps_per_unit;
+  Index drawn = 0;
+  const auto below = [&](double bound) { return bound * random_unit(1, drawn++); };
+
+  std::vector<Point> points;
+  while (std::ssize(points) < count) {
+    const double centre_x = below(edge);
+    const double centre_y = below(edge);
+    const double radius = below(edge / 2);
+    const auto population = 1 + static_cast<Index>(below(static_cast<double>(count) / 30));
+    const Index end = std::min(std::ssize(points) + population, count);
+    while (std::ssize(points) < end) {
+      const double distance = below(radius);
+      const double angle = below(2 * std::numbers::pi);
+      const double x = centre_x + distance * std::cos(angle);
+      const double y = centre_y + distance * std::sin(angle);
+      if (x < 0 || x >= edge || y < 0 || y >= edge) continue;
+      points.push_back({static_cast<int>(x), static_cast<int>(y)});
+    }
+  }
+  return points;
+}
+
+}  // namespace yoke::suite::qtc
