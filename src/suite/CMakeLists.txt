@@ -10,6 +10,7 @@ set(folders
   gemm
   md
   md5
+  neural_net
   reduction
   scan
   sort
