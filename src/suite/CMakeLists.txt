@@ -18,6 +18,7 @@ set(folders
   stencil
   triad
   qtc
+  s3d
 )
 
 yoke_add_component(suite
@@ -35,6 +36,13 @@ foreach(folder IN LISTS folders)
   string(APPEND listing "YOKE_FOLDER(${folder})\n")
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/suite/folders.inc CONTENT "@listing@" @ONLY)
+
+if(yaml-cpp_FOUND)
+  file(GLOB sources CONFIGURE_DEPENDS s3d/yaml/*.cpp)
+  target_sources(yoke_suite PRIVATE ${sources})
+  target_link_libraries(yoke_suite PRIVATE ${YAML_CPP_LIBRARIES})
+  set_source_files_properties(s3d/reader.cpp PROPERTIES COMPILE_DEFINITIONS YOKE_HAS_YAML)
+endif()
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cub cuda/cub.cu cuda/primitives.cpp USES CUDA::cudart)
