@@ -8,10 +8,13 @@ yoke_add_component(fft
   cpu/real.cpp
   cpu/rough.cpp
   job.cpp
+  portable/engine.cpp
+  portable/pass.cpp
   strided.cpp
   transform.cpp
   workshop.cpp
   USES yoke::Highway)
+yoke_embed_kernels(yoke_fft portable/box.cl portable/stockham.cl)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_fft)
 

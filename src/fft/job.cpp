@@ -101,7 +101,8 @@ device::Device& place(ContextState& context, const Problem& problem, Memory memo
     const double bytes = array_bytes(problem);
     return context.place({.flops = slower_than_a_matrix_product * nominal_flops(problem),
                           .transfer_bytes = bytes,
-                          .device_bytes = 2 * bytes});
+                          .device_bytes = 2 * bytes,
+                          .runs_on_opencl = true});
   }
   device::Device& holder = context.place_with(*arrays.begin(), std::array{device::Priority::high});
   for (const void* array : std::span(arrays).subspan(1)) context.require_on(holder, array);

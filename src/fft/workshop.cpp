@@ -5,17 +5,23 @@
 #include "device/module.hpp"
 #include "device/task_device.hpp"
 #include "fft/cpu/engine.hpp"
+#include "fft/portable/engine.hpp"
 
 namespace yoke::fft {
+namespace {
+
+std::unique_ptr<Engine> engine_for(device::Device& device) {
+  if (device::runs_host_kernels(device)) return cpu::make_engine(device.info());
+  if (device.info().backend == "opencl") return portable::make_engine(device);
+  return device::load_module<EngineModule>("fft-" + device.info().backend).make_engine(device);
+}
+
+}  // namespace
 
 Workshop& Workshop::of(device::Device& device) {
   return device.kernels<Workshop>([&] {
     const device::Current current(device);
-    return std::make_unique<Workshop>(
-        device, device::runs_host_kernels(device)
-                    ? cpu::make_engine(device.info())
-                    : device::load_module<EngineModule>("fft-" + device.info().backend)
-                          .make_engine(device));
+    return std::make_unique<Workshop>(device, engine_for(device));
   });
 }
 

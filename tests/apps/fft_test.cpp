@@ -1,6 +1,7 @@
 #include "apps/fixture.hpp"
 #include "check/spectrum.hpp"
 #include "core/random.hpp"
+#include "device/backend.hpp"
 #include "io/npy.hpp"
 
 namespace yoke::test {
@@ -43,6 +44,18 @@ TEST_F(Fft, FollowsNumPy) {
   EXPECT_EQ(piped("7\n"), "# real imag\n7 0\n");
   EXPECT_EQ(piped("1 2\n3 5\n"), "# real0 imag0 real1 imag1\n11 0 -3 0\n-5 0 1 0\n");
   EXPECT_EQ(piped("1 2\n3 5\n", "--axes -1"), "# real0 imag0 real1 imag1\n3 0 -1 0\n8 0 -2 0\n");
+}
+
+TEST_F(Fft, RunsPowersOfTwoOnOpenCl) {
+  const std::string absence = device::opencl_backend().inventory().problem;
+  if (!absence.empty()) GTEST_SKIP() << absence;
+  EXPECT_EQ(piped("1\n2\n3\n5\n", "--device opencl"), spectrum);
+  EXPECT_EQ(piped("11\n-2+3j\n-3\n", "--real --inverse --device opencl"), "1\n2\n3\n5\n");
+  folder.write("in", spectrum);
+  EXPECT_THAT(run("yoke fft in -o out.npy --device opencl").out,
+              HasSubstr("Ran fft (Stockham) on opencl:0"));
+  EXPECT_THAT(error_of("yoke fft in -o out.npy --length 6 --device opencl", 3),
+              HasSubstr("not a power of two"));
 }
 
 TEST_F(Fft, ReadsColumnsAsPeopleSaveThem) {

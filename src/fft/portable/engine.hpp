@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "fft/engine.hpp"
+
+namespace yoke::fft::portable {
+
+/// Complex and real transforms whose lengths are powers of two, by kernels in the dialect that
+/// OpenCL and CUDA share. Other problems get a `DeviceError`. Each array must be aligned as complex
+/// numbers, and be a part of the device's workspace or an allocation of its own.
+std::unique_ptr<Engine> make_engine(device::Device& device);
+
+}  // namespace yoke::fft::portable
