@@ -14,12 +14,15 @@ yoke_add_component(transpose
   matrix.cpp
   mirror.cpp
   placement.cpp
+  portable/sorter.cpp
+  portable/trip.cpp
   radix_sort.cpp
   slabs.cpp
   tensor.cpp
   together.cpp
   transpose.cpp
   triplets.cpp)
+yoke_embed_kernels(yoke_transpose portable/maps.cl portable/radix_sort.cl)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)
 

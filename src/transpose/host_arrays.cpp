@@ -5,6 +5,7 @@
 #include "transpose/fibers.hpp"
 #include "transpose/gpu/trip.hpp"
 #include "transpose/matrix.hpp"
+#include "transpose/portable/trip.hpp"
 #include "transpose/tensor.hpp"
 #include "transpose/together.hpp"
 #include "yoke/error.hpp"
@@ -59,6 +60,10 @@ void place_and_run(const Call& call, const Job& job, Route route, bool can_go_wh
       conjugate_output(job.values, entries_of(job), call.threads());
     }));
   }
+  if (placement.gpu->info().backend == "opencl") {
+    check_contents(job, call.threads());
+    return portable::run(call, *placement.gpu, job);
+  }
   const Stopwatch clock;
   if (placement.gpu_share == 1 && can_go_whole && sort_whole_on_gpu(call, *placement.gpu, job)) {
     return rates.observe_gpu(load, clock.seconds());
@@ -94,7 +99,7 @@ void gather(const Call& call, IndexArray sources, Index entries, const MovedValu
   device::Device& device =
       context.request().backend == "auto"
           ? context.use(context.host().info(), "a gather takes less than its copies to a GPU would")
-          : context.place({});
+          : context.place({.runs_on_opencl = true});
   call.report(0);
   if (device.info().is_host()) {
     call.cpu_step("transpose", gather_bytes(sources, entries, values), [&] {
@@ -107,6 +112,8 @@ void gather(const Call& call, IndexArray sources, Index entries, const MovedValu
     });
     return;
   }
+  if (device.info().backend == "opencl")
+    return portable::gather(call, device, sources, entries, values);
   gpu::Sorter sorter = call.sorter(device);
   constexpr Index padding = 1024;  // for the alignment of three arrays
   gpu::Mirror mirror(

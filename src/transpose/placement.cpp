@@ -66,8 +66,10 @@ Placement on_cpu(ContextState& context, std::string reason) {
 Placement as_asked(ContextState& context, double share) {
   if (share == 0) return on_cpu(context, "the GPU was given no share");
   const std::string reason = fmt::format("it was given {:.0f}% of the entries", 100 * share);
+  if (context.request().backend == "opencl" && share < 1)
+    throw DeviceError("OpenCL cannot share a transposition with the CPU; give it all, or use cuda");
   if (context.request().backend != "auto")
-    return {&context.use(context.place({}).info(), reason), share};
+    return {&context.use(context.place({.runs_on_opencl = true}).info(), reason), share};
   const device::DeviceInfo* gpu = largest_usable(context.gpu_inventory());
   if (gpu == nullptr)
     throw DeviceError("cannot give a GPU a share: " + why_no_gpu(context.gpu_inventory()));
@@ -151,7 +153,7 @@ double Rates::cut_seconds(const Load& load, int threads) const {
 Placement place(ContextState& context, const Load& load) {
   if (context.gpu_share()) return as_asked(context, *context.gpu_share());
   if (context.request().backend == "auto") return by_rates(context, load);
-  device::Device& named = context.place({});
+  device::Device& named = context.place({.runs_on_opencl = true});
   return named.info().is_host() ? Placement{} : Placement{&named, 1};
 }
 

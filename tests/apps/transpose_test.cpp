@@ -1,5 +1,6 @@
 #include "apps/fixture.hpp"
 #include "check/transposition.hpp"
+#include "device/backend.hpp"
 #include "io/entry_files.hpp"
 
 namespace yoke::test {
@@ -30,6 +31,17 @@ TEST_F(Transpose, TakesMatricesOfAnyShape) {
             banner + "pattern general\n999999999999 1000000000000 2\n2 1000000000000\n9 1\n");
   EXPECT_EQ(piped(banner + "complex general\n1 2 1\n1 2 3 4\n", "--conjugate"),
             banner + "complex general\n2 1 1\n2 1 3.0 -4.0\n");
+}
+
+TEST_F(Transpose, GivesTheSameFileOnOpenCl) {
+  const std::string absence = device::opencl_backend().inventory().problem;
+  if (!absence.empty()) GTEST_SKIP() << absence;
+  const std::string command = "yoke transpose gallery:cube,grid=12,seed=1 -o ";
+  EXPECT_EQ(run_json(command + "a.mtx --device opencl", 0)["device"]["id"], "opencl:0");
+  EXPECT_EQ(run_json(command + "b.mtx --device cpu", 0)["status"], "pass");
+  EXPECT_EQ(file("a.mtx"), file("b.mtx"));
+  EXPECT_THAT(error_of(command + "c.mtx --device opencl --split 0.5", 3),
+              HasSubstr("cannot share"));
 }
 
 TEST_F(Transpose, ReportsAsJsonAndConvertsFormats) {

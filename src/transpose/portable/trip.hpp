@@ -1,0 +1,18 @@
+#pragma once
+
+// The way of a job from the host's memory to the portable kernels and back. Its contents have been
+// checked. It must fit the device whole, or else these throw `MemoryError`.
+
+#include "transpose/call.hpp"
+#include "transpose/job.hpp"
+
+namespace yoke::transpose::portable {
+
+void run(const Call& call, device::Device& device, const MatrixJob& job);
+void run(const Call& call, device::Device& device, const TensorJob& job);
+
+/// `sources` are those of a plan that was made there.
+void gather(const Call& call, device::Device& device, IndexArray sources, Index entries,
+            const MovedValues& values);
+
+}  // namespace yoke::transpose::portable
