@@ -7,6 +7,7 @@ set(folders
   overheads
   stream
   bfs
+  fft
   gemm
   md
   md5
@@ -16,6 +17,7 @@ set(folders
   sort
   spmv
   stencil
+  transposition
   triad
   qtc
   s3d
