@@ -86,7 +86,8 @@ TEST_F(Transpose, RefusesAndLeavesTheOutputAlone) {
            {"a.tns -o out.rb", "use .tns, .mtx or .npz"}}) {
     EXPECT_THAT(error_of("yoke transpose " + arguments, 2), HasSubstr(cause));
   }
-  EXPECT_THAT(error_of("yoke transpose a.tns -o out.tns --device cuda", 3), HasSubstr("CPU"));
+  EXPECT_THAT(error_of("CUDA_VISIBLE_DEVICES= yoke transpose a.tns -o out.tns --device cuda", 3),
+              HasSubstr("cannot use CUDA"));
   EXPECT_THAT(error_of("yoke transpose a.tns -o out.tns --memory-limit 8", 3), HasSubstr("limit"));
   EXPECT_EQ(file("out.tns"), "earlier");
 }
