@@ -58,6 +58,20 @@ TEST_F(Fft, RunsPowersOfTwoOnOpenCl) {
               HasSubstr("not a power of two"));
 }
 
+// The benchmark suite has the same test for contiguous lines.
+TEST_F(Fft, HasNoRacesAlongAStridedAxisOnOpenCl) {
+  if (run("command -v oclgrind").status != 0) GTEST_SKIP() << "Oclgrind is not installed";
+  const std::string absence = device::opencl_backend().inventory().problem;
+  if (!absence.empty()) GTEST_SKIP() << absence;
+  folder.write("in", "1 2 3\n5 8 13\n");
+  const Finished finished =
+      run("oclgrind --build-options -Dalways_inline=noinline --data-races --log found.log "
+          "yoke fft in --real --axes 0 --length 1024 -o out.npy --device opencl --json");
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(finished.out, HasSubstr("Oclgrind"));
+  EXPECT_EQ(file("found.log"), "");
+}
+
 TEST_F(Fft, ReadsColumnsAsPeopleSaveThem) {
   EXPECT_EQ(piped("\xef\xbb\xbfVolts\r\n1\r\n\r\n2.0\r\n# a pause\r\n+3\r\n5e0"), spectrum);
   EXPECT_EQ(piped("time;\"x\"\n10:00;1\n10:01;\"2\"\n10:02; 3\n10:03;5;\n;\n", "--column 1"),

@@ -65,9 +65,10 @@ class DenseRoute final : public Executable {
 Problem packed(Problem problem) {
   Index stride = 1;
   for (Dimensions* const dimensions : {&problem.axes, &problem.batch}) {
-    for (auto next = dimensions->rbegin(); next != dimensions->rend(); ++next) {
-      next->input_stride = next->output_stride = stride;
-      stride *= next->length;
+    for (std::size_t d = dimensions->size(); d-- > 0;) {
+      Dimension& next = (*dimensions)[d];
+      next.input_stride = next.output_stride = stride;
+      stride *= next.length;
     }
   }
   problem.kind = Kind::complex;

@@ -32,11 +32,11 @@ std::vector<Trials> measure_routes(Harness& harness, const fft::Problem& problem
                                    const Data<T>& input, const Data<T>& work, const Check& check) {
   device::Device& device = harness.device();
   const device::Current current(device);
-  const auto measure = [&](std::string name, fft::Executable& transform) {
+  const auto measure = [&](const std::string& name, fft::Executable& transform) {
     const auto scratch = harness.scratch<std::byte>(static_cast<Index>(transform.scratch_bytes()));
     const fft::Operands operands{
         .input = work.data(), .output = work.data(), .scratch = scratch.data()};
-    return harness.measure({.name = std::move(name),
+    return harness.measure({.name = name,
                             .run = [&] { transform.run(harness.queue(), operands, [](double) {}); },
                             .reset = [&] { harness.copy(input.storage(), work.storage()); }},
                            check);
