@@ -60,10 +60,11 @@ Side parse_side(Words words) {
     side = {Kind::falloff, words.back().substr(2, words.back().size() - 3)};
     words = words.first(words.size() - 1);
   }
-  for (auto start = words.begin();; ++start) {
+  for (auto start = words.begin();;) {
     const auto plus = std::find(start, words.end(), "+");
     add_term(side, {start, plus});
-    if ((start = plus) == words.end()) break;
+    if (plus == words.end()) break;
+    start = plus + 1;
   }
   if (side.molecules.empty()) throw InputError("a species is missing");
   return side;

@@ -69,6 +69,12 @@ Species read_one(const Entry& entry, const Weights& weights) {
 }  // namespace
 
 std::vector<Species> read_species(const Entry& root, const Entry& phase) {
+  const std::optional<Entry> listed = phase.find("species");
+  const bool takes_all = !listed || (listed->is_text() && listed->text() == "all");
+  for (const Entry& name : takes_all ? std::vector<Entry>() : listed->items()) {
+    if (!name.is_text()) name.reject("species from other sections or files are not supported");
+  }
+
   std::map<std::string, Entry> defined;
   std::vector<Entry> all_names;
   for (const Entry& entry : root.at("species").items()) {
@@ -77,8 +83,6 @@ std::vector<Species> read_species(const Entry& root, const Entry& phase) {
       name.reject(io::quote(name.text()) + " is defined twice");
     }
   }
-  const std::optional<Entry> listed = phase.find("species");
-  const bool takes_all = !listed || (listed->is_text() && listed->text() == "all");
   const std::vector<Entry> names = takes_all ? all_names : listed->items();
   if (names.empty() || names.size() > most_species) {
     phase.reject(fmt::format("it has {} species, but from 1 to {} are supported", names.size(),
@@ -88,7 +92,6 @@ std::vector<Species> read_species(const Entry& root, const Entry& phase) {
   const Weights weights = atomic_weights(root);
   std::vector<Species> species;
   for (const Entry& name : names) {
-    if (!name.is_text()) name.reject("species from other sections or files are not supported");
     const auto definition = defined.extract(name.text());
     if (!definition) name.reject(io::quote(name.text()) + " is not defined, or is listed twice");
     species.push_back(read_one(definition.mapped(), weights));
