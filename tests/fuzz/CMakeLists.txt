@@ -30,3 +30,13 @@ endforeach()
 yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_bsde)
 yoke_add_fuzzer(formula formula_fuzzer.cpp USES yoke_bsde)
 yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_bsde yoke_cli)
+
+yoke_add_fuzzer(mnist mnist_fuzzer.cpp ${src}/suite/neural_net/mnist.cpp USES yoke_io)
+if(yaml-cpp_FOUND)
+  set(s3d ${src}/suite/s3d)
+  file(GLOB yaml_sources CONFIGURE_DEPENDS ${s3d}/yaml/*.cpp)
+  yoke_add_fuzzer(mechanism mechanism_fuzzer.cpp ${yaml_sources}
+    ${s3d}/equation.cpp ${s3d}/reader.cpp ${s3d}/tables.cpp ${s3d}/units.cpp
+    USES yoke_io ${YAML_CPP_LIBRARIES})
+  target_compile_definitions(fuzz-mechanism_program PRIVATE YOKE_HAS_YAML)
+endif()
