@@ -8,7 +8,8 @@ endif()
 
 set(CPACK_PACKAGE_CONTACT "The yoke project" CACHE STRING "The maintainer that the .deb names")
 set(CPACK_PACKAGE_FILE_NAME yoke-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_DESCRIPTION "Dense LU and Linpack, and sparse Cholesky with a drop-in cholmod.h.")
+set(CPACK_PACKAGE_DESCRIPTION "Dense LU and Linpack, sparse Cholesky with a drop-in cholmod.h, sparse
+transposition, FFTs, option pricing, and SHOC's benchmarks.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 
@@ -19,8 +20,13 @@ if(YOKE_HAS_CUDA)
   # By NVIDIA's names for the packages, or else Debian's.
   set(major ${CUDAToolkit_VERSION_MAJOR})
   set(release ${major}-${CUDAToolkit_VERSION_MINOR})
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "cuda-cudart-${release} | libcudart${major}, libcublas-${release} | libcublas${major}")
+  list(APPEND suggested
+    "cuda-cudart-${release} | libcudart${major}" "libcublas-${release} | libcublas${major}"
+    "libcufft-${release}" "cuda-nvrtc-${release} | libnvrtc${major}")
 endif()
+if(OpenCL_FOUND)
+  list(APPEND suggested ocl-icd-libopencl1 opencl-icd libclblast1)
+endif()
+list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 
 include(CPack)

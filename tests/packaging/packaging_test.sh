@@ -151,7 +151,7 @@ test_deb_runs_elsewhere_and_does_not_need_cuda() {
   for library in libc6 'libstdc\+\+6' libhwloc libfmt zlib1g blas; do expect depends "$library"; done
   reject depends 'cuda|cublas|cholmod|yoke'
   dpkg-deb --field packages/yoke_*.deb Suggests >suggests
-  [[ ! -d $build/lib/yoke ]] || expect suggests 'cudart.*cublas'
+  [[ ! -f $build/lib/yoke/cuda.so ]] || expect suggests 'cudart.*cublas'
   dpkg-deb --extract packages/yoke_*.deb unpacked
   expect_working_program "$scratch/unpacked/usr"
 }
