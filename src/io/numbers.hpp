@@ -29,7 +29,7 @@ constexpr bool is_exponent_letter(char c) {
 
 /// 10^0 to 10^`greatest`, all of which `T` must hold exactly.
 template <class T, Index greatest>
-inline constexpr auto powers_of_ten = [] {
+static constexpr auto powers_of_ten = [] {
   std::array<T, greatest + 1> table = {1};
   for (Index k = 1; k <= greatest; ++k) table[k] = 10 * table[k - 1];
   return table;
