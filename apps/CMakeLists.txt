@@ -5,6 +5,7 @@ yoke_add_component(cli
   cli/outcome.cpp
   cli/problem_file.cpp
   cli/progress_display.cpp
+  cli/ranks.cpp
   cli/signals.cpp
   cli/terminal.cpp
   USES yoke yoke_hpl nlohmann_json::nlohmann_json)

@@ -89,6 +89,10 @@ find_package(OpenCL 1.2 QUIET)
 find_package(CLBlast QUIET)
 find_package(yaml-cpp QUIET)
 
+# Whichever MPI has its compiler on the PATH. Without one, yoke runs as one process.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 QUIET COMPONENTS CXX)
+
 set(yoke_missing "")
 foreach(package IN LISTS yoke_needed)
   if(NOT ${package}_FOUND)

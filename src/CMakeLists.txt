@@ -12,7 +12,7 @@ yoke_add_library(yoke yoke
   EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map HEADERS ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(yoke PUBLIC cxx_std_20)
 
-# Each folder may use only those before it. comm, which is all headers, comes after device.
-foreach(folder core device lu fft transpose ordering cholesky io bsde hpl suite check)
+# Each folder may use only those before it.
+foreach(folder core device comm lu fft transpose ordering cholesky io bsde hpl suite check)
   add_subdirectory(${folder})
 endforeach()

@@ -16,19 +16,39 @@ void require_sane_length(const hpl::Dat& dat, std::string_view file_name) {
                                file_name, run_count(dat), most_runs));
 }
 
-void require_single_process(const hpl::Dat& dat, std::string_view file_name) {
-  const auto processes = [](const hpl::GridShape& grid) { return Index{grid.p} * grid.q; };
-  const hpl::GridShape largest = std::ranges::max(dat.grids, {}, processes);
-  if (processes(largest) == 1) return;
-  throw InputError(fmt::format(
-      "{}, line {}: Need at least {} processes for these tests (the grid {} x {}), and this "
-      "version of yoke runs on one, without MPI. List only the 1 x 1 grid: it uses a whole GPU, "
-      "or all of the CPU's cores",
-      file_name, dat.grids_line, processes(largest), largest.p, largest.q));
+hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file) {
+  if (ranks.all().size() == 1) return hpl::read_dat(file);
+  if (!ranks.leads()) return hpl::parse_dat(ranks.all().share(std::string()), file);
+  hpl::Dat dat = hpl::read_dat(file);
+  hpl::Dat settings = dat;
+  settings.output_file = hpl::Dat().output_file;  // they write nothing, and any name may be here
+  static_cast<void>(ranks.all().share(format_dat(settings)));
+  return dat;
 }
 
-device::Device& place_runs(ContextState& context, const hpl::Dat& dat) {
-  return context.place(hpl::workload(std::ranges::max(dat.sizes)));
+void require_ranks(const hpl::Dat& dat, std::string_view file_name, int ranks) {
+  const hpl::GridShape largest = std::ranges::max(dat.grids, {}, &hpl::GridShape::processes);
+  if (largest.processes() <= ranks) return;
+  throw InputError(fmt::format(
+      "{0}, line {1}: Need at least {2} processes for these tests (the grid {3} x {4}), but there "
+      "{5}. Start it with `mpirun -np {2}`, or list smaller grids: 1 x 1 uses a whole GPU, or all "
+      "of the CPU's cores",
+      file_name, dat.grids_line, largest.processes(), largest.p, largest.q,
+      ranks == 1 ? "is one" : fmt::format("are {}", ranks)));
+}
+
+device::Workload workload_of(const hpl::Dat& dat) {
+  return hpl::workload(std::ranges::max(dat.sizes));
+}
+
+hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault) {
+  const bool by_rows = dat.mapping == hpl::ProcessMapping::row_major;
+  return {.n = run.n,
+          .nb = run.nb,
+          .threshold = dat.threshold,
+          .inject_fault = inject_fault,
+          .grid = {run.p, run.q},
+          .mapping = by_rows ? Order::by_rows : Order::by_columns};
 }
 
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,

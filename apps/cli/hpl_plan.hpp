@@ -8,6 +8,7 @@
 
 #include "cli/outcome.hpp"
 #include "cli/progress_display.hpp"
+#include "cli/ranks.hpp"
 #include "hpl/dat.hpp"
 #include "hpl/linpack.hpp"
 
@@ -16,12 +17,17 @@ namespace yoke::cli {
 /// Throws `InputError` if the file lists more runs than anyone could want.
 void require_sane_length(const hpl::Dat& dat, std::string_view file_name);
 
-/// Throws `InputError`, naming the line, for a grid of more than one process. As in netlib's
-/// program, one such grid rejects the whole file.
-void require_single_process(const hpl::Dat& dat, std::string_view file_name);
+/// Rank 0 reads the file, for all. Only it has the warnings.
+hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file);
 
-/// One device for all runs, so that their rates can be compared: the best for the largest.
-device::Device& place_runs(ContextState& context, const hpl::Dat& dat);
+/// Throws `InputError`, naming the line, for a grid of more processes than there are. As in
+/// netlib's program, one such grid rejects the whole file.
+void require_ranks(const hpl::Dat& dat, std::string_view file_name, int ranks);
+
+/// One device serves all runs, so that their rates can be compared: the best for the largest.
+device::Workload workload_of(const hpl::Dat& dat);
+
+hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault);
 
 /// What makes these runs slower than this machine could do them.
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,

@@ -21,6 +21,8 @@ Json to_json(const DeviceChoice& device) {
           {"reason", device.reason}};
 }
 
+}  // namespace
+
 Json to_json(const Ledger& ledger) {
   Json steps = Json::array();
   for (const Step& step : ledger.steps()) {
@@ -34,18 +36,20 @@ Json to_json(const Ledger& ledger) {
   return steps;
 }
 
-}  // namespace
-
 Invocation::Invocation(std::string command, SharedOptions options)
     : command_(std::move(command)), options_(std::move(options)), progress_(options_.quiet) {}
 
-int Invocation::run(const std::function<void()>& body) {
+int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
   catch_stop_signals();
   attempt([&] {
-    if (options_.output) output_.emplace(*options_.output);
+    if (on_all_ranks) ranks_.join();
+    if (!ranks_.leads()) progress_.silence();
+    if (options_.output && ranks_.leads()) output_.emplace(*options_.output);
     body();
     if (stop_signal() != 0) throw Cancelled();
   });
+  attempt([&] { ranks_.await_others(outcome_); });
+  if (!ranks_.leads()) return ranks_.leave(outcome_);
   progress_.clear();
   // A run that produced nothing must not replace an earlier file of results.
   if (output_ && !result_.empty()) attempt([&] { save(outcome_); });
@@ -54,7 +58,13 @@ int Invocation::run(const std::function<void()>& body) {
     write_diagnostic(
         fmt::format("yoke: {} {}\n", coloured("error:", Colour::red, stderr), outcome_.message));
   }
-  return outcome_.exit_status;
+  return ranks_.leave(outcome_);
+}
+
+device::Device& Invocation::take_seat(const device::Workload& work) {
+  ranks_.take_seats(options_.context, work);
+  for (const std::string& warning : ranks_.seating().warnings) warn(warning);
+  return ranks_.place(context(), work);
 }
 
 bool Invocation::take_all_devices() {
@@ -67,7 +77,7 @@ bool Invocation::take_all_devices() {
 
 Context& Invocation::library_context() {
   if (context_) return *context_;
-  options_.context.progress = progress_.callback();
+  options_.context.progress = ranks_.attending(progress_.callback());
   return context_.emplace(options_.context);
 }
 
@@ -76,12 +86,14 @@ io::ReadOptions Invocation::file_options() {
 }
 
 void Invocation::print(std::string_view text) {
+  if (!ranks_.leads()) return;
   text_ += text;
   progress_.clear();
   if (!options_.json) write_results(stdout, "stdout", text);
 }
 
 void Invocation::print_verdict(std::string_view before, std::string_view verdict, bool good) {
+  if (!ranks_.leads()) return;
   text_ += fmt::format("{}{}\n", before, verdict);
   progress_.clear();
   if (options_.json) return;
@@ -94,6 +106,7 @@ void Invocation::add_seconds(const std::string& phase, double seconds) {
 }
 
 void Invocation::warn(const std::string& message) {
+  if (!ranks_.leads()) return;
   warnings_.push_back(message);
   progress_.clear();
   write_diagnostic(

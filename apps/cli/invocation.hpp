@@ -9,6 +9,7 @@
 
 #include "cli/outcome.hpp"
 #include "cli/progress_display.hpp"
+#include "cli/ranks.hpp"
 #include "device/context_state.hpp"
 #include "io/options.hpp"
 #include "io/output_file.hpp"
@@ -16,6 +17,8 @@
 namespace yoke::cli {
 
 using Json = nlohmann::ordered_json;
+
+Json to_json(const Ledger& ledger);
 
 /// The options that every subcommand takes.
 struct SharedOptions {
@@ -31,8 +34,14 @@ class Invocation {
  public:
   Invocation(std::string command, SharedOptions options);
 
-  /// Runs `body`, reports how it ended, and returns the exit status.
-  int run(const std::function<void()>& body);
+  /// Runs `body`, reports how it ended, and returns the exit status. With `on_all_ranks`, the
+  /// processes that a launcher started are one job, for which only rank 0 reports.
+  int run(const std::function<void()>& body, bool on_all_ranks = false);
+
+  [[nodiscard]] const Ranks& ranks() const { return ranks_; }
+
+  /// The device for this rank's part of `work`. Call before `context`.
+  device::Device& take_seat(const device::Workload& work);
 
   /// Whether the device asked for is "all", which then counts as "auto". Call before `context`.
   bool take_all_devices();
@@ -60,8 +69,8 @@ class Invocation {
 
   void warn(const std::string& message);
 
-  /// Notes a failure, or that nothing was checked, and lets the command go on.
-  void conclude(const Outcome& outcome) { outcome_.merge(outcome); }
+  /// Notes a failure, or that nothing was checked, and lets the command go on. Only rank 0's counts.
+  void conclude(const Outcome& outcome) { if (ranks_.leads()) outcome_.merge(outcome); }
 
   /// Saves the results so far in `-o`, so that they outlive even a SIGKILL.
   void checkpoint();
@@ -74,6 +83,7 @@ class Invocation {
   std::string command_;
   SharedOptions options_;
   Stopwatch clock_;
+  Ranks ranks_;
   ProgressDisplay progress_;
   std::optional<io::OutputFile> output_;
   std::optional<Context> context_;

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "cli/signals.hpp"
+#include "comm/world.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -25,6 +26,8 @@ Outcome Outcome::of_current_exception() {
   }
   try {
     throw;
+  } catch (const comm::RankError& error) {
+    return {error.exit_status(), error.what()};
   } catch (const NumericalError& error) {
     return {wrong_answer, error.what()};
   } catch (const InputError& error) {

@@ -19,6 +19,8 @@ class ProgressDisplay {
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
 
+  void silence() { style_ = Style::silent; }
+
   /// Starts the clock for a piece of work, such as "N = 1000".
   void begin(std::string label);
 

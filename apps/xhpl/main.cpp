@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
+#include <sstream>
 #include <system_error>
 
 #include "cli/hpl_plan.hpp"
@@ -22,11 +23,12 @@ constexpr std::string_view usage =
     R"(Usage: xhpl
 
 Runs the Linpack tests of ./HPL.dat, and reports them as netlib HPL 2.3 does.
-It takes no arguments; `yoke hpl` has options and JSON.
+It takes no arguments; `yoke hpl` has options and JSON. Under mpirun or srun, the ranks are one job.
 
 Environment:
   YOKE_DEVICE          auto (the default), cpu, cuda or cuda:N
   OMP_NUM_THREADS      CPU threads
+  YOKE_RANK_TIMEOUT    the seconds for which a rank may be silent (300)
   YOKE_INJECT_FAULT=1  corrupt one entry in each run, to see the check fail
 
 Example:
@@ -36,8 +38,10 @@ Example:
 /// The stream that lines 3 and 4 of HPL.dat name. It is a log, flushed run by run.
 class Log {
  public:
-  explicit Log(const hpl::Dat& dat) {
-    if (dat.output == hpl::Output::standard_error) {
+  Log(const hpl::Dat& dat, const Ranks& ranks) {
+    if (!ranks.leads()) {
+      stream_ = nullptr;
+    } else if (dat.output == hpl::Output::standard_error) {
       name_ = "stderr";
       stream_ = stderr;
     } else if (dat.output == hpl::Output::file) {
@@ -54,7 +58,9 @@ class Log {
     }
   }
 
-  void write(std::string_view text) const { write_results(stream_, name_, text); }
+  void write(std::string_view text) const {
+    if (stream_ != nullptr) write_results(stream_, name_, text);
+  }
 
  private:
   std::string name_ = "stdout";
@@ -63,45 +69,52 @@ class Log {
 };
 
 std::vector<std::string> notes(ContextState& context, const device::DeviceInfo& device,
-                               const hpl::Dat& dat) {
+                               const hpl::Dat& dat, const Ranks& ranks) {
   std::vector<std::string> lines{
       fmt::format("The tests run on {}, {} ({} {}, {}): {}.", device.id(), device.name,
                   device.units, device.is_host() ? "threads" : "multiprocessors",
                   format_bytes(device.memory_bytes), context.last_device().reason)};
+  std::istringstream table(ranks.table());
+  for (std::string line; std::getline(table, line);) lines.push_back(line);
+  for (const std::string& warning : ranks.seating().warnings)
+    lines.push_back("Warning: " + warning);
   for (const std::string& warning : speed_warnings(context, device, dat)) {
     lines.push_back("Warning: " + warning);
   }
   return lines;
 }
 
-Outcome run_tests() {
-  const hpl::Dat dat = hpl::read_dat("HPL.dat");
+Outcome run_tests(Ranks& ranks) {
+  ranks.join();
+  const hpl::Dat dat = read_shared_dat(ranks, "HPL.dat");
   for (const std::string& warning : dat.warnings) {
     write_diagnostic(hpl::format_note("Warning: " + warning));
   }
   require_sane_length(dat, "HPL.dat");
-  require_single_process(dat, "HPL.dat");
+  require_ranks(dat, "HPL.dat", ranks.all().size());
   const char* fault = std::getenv("YOKE_INJECT_FAULT");
   const bool inject_fault = fault != nullptr && std::string_view(fault) == "1";
 
-  ProgressDisplay progress(false);
-  ContextState context({.progress = progress.callback()});
-  device::Device& device = place_runs(context, dat);
-  hpl::Linpack linpack(context, device);
-  const Log log(dat);
-  log.write(hpl::format_preamble(dat, notes(context, device.info(), dat)));
+  ProgressDisplay progress(!ranks.leads());
+  ContextOptions options{.progress = ranks.attending(progress.callback())};
+  ranks.take_seats(options, workload_of(dat));
+  ContextState context(options);
+  device::Device& device = ranks.place(context, workload_of(dat));
+  hpl::Linpack linpack(context, device, ranks.all(), ranks.seating().sharers);
+  const Log log(dat, ranks);
+  log.write(hpl::format_preamble(dat, notes(context, device.info(), dat, ranks)));
 
   hpl::NetlibReport report(dat);
   Outcome outcome;
   try {
     for (Index index = 0; index < run_count(dat); ++index) {
       const hpl::Run run = run_at(dat, index);
-      const Attempt attempt =
-          attempt_run(linpack, {run.n, run.nb, dat.threshold, inject_fault}, progress);
-      outcome.merge(attempt.outcome);
+      const Attempt attempt = attempt_run(linpack, case_of(run, dat, inject_fault), progress);
+      if (ranks.leads()) outcome.merge(attempt.outcome);
       log.write(attempt.result ? report.add_run(run, *attempt.result)
                                : report.add_skipped_for_memory(attempt.outcome.message));
     }
+    ranks.await_others(outcome);
   } catch (const Error&) {
     outcome.merge(Outcome::of_current_exception());
     progress.clear();
@@ -114,6 +127,7 @@ Outcome run_tests() {
 
 int run(int argc, char** argv) {
   catch_stop_signals();
+  Ranks ranks;
   try {
     const std::string_view argument = argc > 1 ? argv[1] : "";
     if (argument == "--help" || argument == "-h" || argument == "--version") {
@@ -122,16 +136,19 @@ int run(int argc, char** argv) {
       return 0;
     }
     if (argc > 1) throw InputError("xhpl takes no arguments, and reads ./HPL.dat; see xhpl --help");
-    const Outcome outcome = run_tests();
-    if (outcome.exit_status != 0) write_diagnostic(hpl::format_note("Error: " + outcome.message));
-    return outcome.exit_status;
+    const Outcome outcome = run_tests(ranks);
+    if (outcome.exit_status != 0 && ranks.leads()) {
+      write_diagnostic(hpl::format_note("Error: " + outcome.message));
+    }
+    return ranks.leave(outcome);
   } catch (const std::exception&) {
     const Outcome outcome = Outcome::of_current_exception();
+    if (!ranks.leads()) return ranks.leave(outcome);
     write_diagnostic(hpl::format_error(outcome.message));
     if (outcome.exit_status == Outcome::bad_input && outcome.message.starts_with("HPL.dat")) {
       write_diagnostic(hpl::format_error("Illegal input in file HPL.dat. Exiting ..."));
     }
-    return outcome.exit_status;
+    return ranks.leave(outcome);
   }
 }
 

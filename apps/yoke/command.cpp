@@ -22,6 +22,7 @@ namespace {
 /// Reports a usage error as any other failure, so also as JSON if that was asked for.
 int refuse(const std::string& command, std::span<char*> arguments, std::string_view cause) {
   const bool json = std::ranges::find(arguments, std::string_view("--json")) != arguments.end();
+  if (Ranks::leaves_it_to_rank_0()) return Outcome::bad_input;
   return Invocation(command, {.json = json}).run([&] {
     throw InputError(
         fmt::format("{} (see `yoke {}--help`)", cause, command.empty() ? "" : command + ' '));
@@ -149,7 +150,7 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
   for (const auto& command : commands) {
     if (command->describe().name != name) continue;
     Invocation invocation(name, shared);
-    return invocation.run([&] { command->run(invocation); });
+    return invocation.run([&] { command->run(invocation); }, command->describe().runs_on_ranks);
   }
   return refuse("", arguments, "a command is needed, such as `yoke check`");
 }

@@ -42,7 +42,8 @@ class Command {
     std::string name;
     std::string summary;
     std::string example;
-    std::string output;  ///< the help for `-o`, if the command takes that file for its data
+    std::string output;          ///< the help for `-o`, if the command takes that file for its data
+    bool runs_on_ranks = false;  ///< under a launcher; other commands run once in each process
   };
 
   virtual ~Command() = default;

@@ -1,14 +1,27 @@
 #include <fmt/format.h>
 
+#include <charconv>
 #include <limits>
 
 #include "cli/hpl_plan.hpp"
 #include "command.hpp"
 #include "core/units.hpp"
+#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
+
+hpl::GridShape parse_grid(const std::string& text) {
+  hpl::GridShape grid{0, 0};
+  const char* const last = text.data() + text.size();
+  const char* const cross = std::from_chars(text.data(), last, grid.p).ptr;
+  if (cross != last && *cross == 'x' && std::from_chars(cross + 1, last, grid.q).ptr == last &&
+      grid.p > 0 && grid.q > 0) {
+    return grid;
+  }
+  throw InputError(fmt::format("--grid is {}; it must be like 2x4", io::quote(text)));
+}
 
 Json identity_of(const hpl::Run& run) {
   return {{"n", run.n}, {"nb", run.nb}, {"p", run.p}, {"q", run.q}, {"code", run.code}};
@@ -22,19 +35,19 @@ std::string heading(std::string_view other_columns) {
   return fmt::format("\n{:>9}{:>7}{:>4}{:>4}{}\n", "N", "NB", "P", "Q", other_columns);
 }
 
-void list_runs(Invocation& invocation, device::Device& device, const hpl::Dat& dat) {
-  const double budget = invocation.context().budget(device);
+void list_runs(Invocation& invocation, const device::DeviceInfo& device, double budget,
+               const hpl::Dat& dat) {
   invocation.print(heading(fmt::format("  {:<11}{:>10}", "T/V", "memory")));
   for (Index index = 0; index < run_count(dat); ++index) {
     const hpl::Run run = run_at(dat, index);
-    const double bytes = hpl::bytes_needed(device.info(), run.n, run.nb);
-    const bool one_process = run.p == 1 && run.q == 1;
+    const hpl::GridShape grid{run.p, run.q};
+    const double bytes = hpl::bytes_needed(device, run.n, run.nb, grid);
     std::string remark;
-    if (!one_process) {
-      remark = fmt::format("  in all; needs {} processes", Index{run.p} * run.q);
+    if (grid.processes() > invocation.ranks().all().size()) {
+      remark = fmt::format("  each; needs {} processes", grid.processes());
     } else if (bytes > budget) {
       remark = fmt::format("  does not fit; the largest N is {}",
-                           hpl::largest_order(device.info(), run.nb, budget));
+                           hpl::largest_order(device, run.nb, budget, grid));
     }
     Json entry = identity_of(run);
     entry.update({{"memory_bytes", bytes}, {"runnable", remark.empty()}});
@@ -85,11 +98,30 @@ void print_ledger(Invocation& invocation) {
   }
 }
 
+/// Each rank's seat and ledger.
+void report_ranks(Invocation& invocation) {
+  const Ranks& ranks = invocation.ranks();
+  if (ranks.all().size() == 1) return;
+  const std::string own_steps = to_json(invocation.context().ledger()).dump();
+  for (int rank = 0; const std::string& steps : ranks.all().gather(own_steps)) {
+    const comm::Seat& seat = ranks.seating().seats[rank];
+    invocation.result()["ranks"].push_back({{"rank", rank++},
+                                            {"host", seat.host},
+                                            {"device", seat.device},
+                                            {"uuid", seat.uuid},
+                                            {"cpus", seat.cpus},
+                                            {"threads", seat.threads},
+                                            {"steps", Json::parse(steps)}});
+  }
+}
+
 class HplCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"hpl", "Run Linpack: solve a dense system by LU, time it, and check the answer",
-            "yoke hpl --n 4000"};
+    return {.name = "hpl",
+            .summary = "Run Linpack: solve a dense system by LU, time it, and check the answer",
+            .example = "yoke hpl --n 4000",
+            .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
@@ -99,6 +131,8 @@ class HplCommand final : public Command {
         "--n", 0, most, [this](Index n) { n_ = n; }, "Order of the matrix (default: fill memory)");
     options.integer(
         "--nb", 1, most, [this](Index nb) { nb_ = nb; }, "Block size (default: the fastest)");
+    options.text("--grid", "PxQ", grid_,
+                 "The grid of ranks under mpirun (default: one of them all)");
     options.text("--write-dat", "FILE", write_dat_, "Save these runs as an HPL.dat");
     options.flag("--dry-run", dry_run_, "List the runs and their memory, and run nothing");
     options.flag("--inject-fault", inject_fault_,
@@ -107,28 +141,26 @@ class HplCommand final : public Command {
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> dat_output;
-    if (write_dat_) dat_output.emplace(*write_dat_);
+    const Ranks& ranks = invocation.ranks();
+    if (write_dat_ && ranks.leads()) dat_output.emplace(*write_dat_);
     hpl::Dat dat =
         file_ ? read_file(invocation, *file_) : hpl::Dat{.sizes = {n_.value_or(any_large_n)}};
 
+    device::Device& device = invocation.take_seat(workload_of(dat));
     ContextState& context = invocation.context();
-    device::Device& device = place_runs(context, dat);
-    hpl::Linpack linpack(context, device);
-    if (!file_) {
-      const hpl::Case filling = n_ ? hpl::Case{} : linpack.largest_case(nb_.value_or(0));
-      dat.sizes.front() = n_.value_or(filling.n);
-      dat.block_sizes.front() =
-          nb_.value_or(n_ ? lu::best_block_size(device.info(), *n_) : filling.nb);
-    }
+    hpl::Linpack linpack(context, device, ranks.all(), ranks.seating().sharers);
+    if (!file_) choose_run(dat, ranks.all(), linpack, device.info());
     if (dat_output) dat_output->write(format_dat(dat));
     for (const auto& warning : speed_warnings(context, device.info(), dat))
       invocation.warn(warning);
 
     invocation.print(fmt::format("Linpack on {}, {} ({})\n", device.info().id(), device.info().name,
                                  context.last_device().reason));
-    if (dry_run_) return list_runs(invocation, device, dat);
+    invocation.print(ranks.table());
+    if (dry_run_) return list_runs(invocation, device.info(), linpack.budget(), dat);
     run_all(invocation, linpack, dat);
     print_ledger(invocation);
+    report_ranks(invocation);
   }
 
  private:
@@ -136,12 +168,25 @@ class HplCommand final : public Command {
   static constexpr Index any_large_n = 50'000;
 
   hpl::Dat read_file(Invocation& invocation, const std::string& file) const {
-    if (n_ || nb_) throw InputError("give either an HPL.dat or --n and --nb, not both");
-    hpl::Dat dat = hpl::read_dat(file);
+    if (n_ || nb_ || grid_)
+      throw InputError("give either an HPL.dat or --n, --nb and --grid, not both");
+    hpl::Dat dat = read_shared_dat(invocation.ranks(), file);
     for (const std::string& warning : dat.warnings) invocation.warn(warning);
     require_sane_length(dat, file);
-    if (!dry_run_) require_single_process(dat, file);
+    if (!dry_run_) require_ranks(dat, file, invocation.ranks().all().size());
     return dat;
+  }
+
+  /// What the options leave open is for rank 0 to say, since the devices may differ.
+  void choose_run(hpl::Dat& dat, const comm::Group& ranks, const hpl::Linpack& linpack,
+                  const device::DeviceInfo& device) const {
+    dat.grids =
+        ranks.share(std::vector{grid_ ? parse_grid(*grid_) : hpl::best_grid(device, ranks.size())});
+    const hpl::Case filling =
+        n_ ? hpl::Case{} : linpack.largest_case(nb_.value_or(0), dat.grids.front());
+    dat.sizes = ranks.share(std::vector{n_.value_or(filling.n)});
+    dat.block_sizes =
+        ranks.share(std::vector{nb_.value_or(n_ ? lu::best_block_size(device, *n_) : filling.nb)});
   }
 
   void run_all(Invocation& invocation, hpl::Linpack& linpack, const hpl::Dat& dat) const {
@@ -152,8 +197,8 @@ class HplCommand final : public Command {
     invocation.print(heading(fmt::format("{:>12}{:>15}{:>11}", "time", "rate", "residual")));
     for (Index index = 0; index < run_count(dat); ++index) {
       const hpl::Run run = run_at(dat, index);
-      const Attempt attempt = attempt_run(linpack, {run.n, run.nb, dat.threshold, inject_fault_},
-                                          invocation.progress());
+      const Attempt attempt =
+          attempt_run(linpack, case_of(run, dat, inject_fault_), invocation.progress());
       invocation.conclude(attempt.outcome);
       if (attempt.result) {
         report_run(invocation, run, *attempt.result);
@@ -167,6 +212,7 @@ class HplCommand final : public Command {
   std::optional<std::string> file_;
   std::optional<Index> n_;
   std::optional<Index> nb_;
+  std::optional<std::string> grid_;
   std::optional<std::string> write_dat_;
   bool dry_run_ = false;
   bool inject_fault_ = false;

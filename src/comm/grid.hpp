@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/arithmetic.hpp"
-#include "device/device.hpp"
+#include "comm/grid_shape.hpp"
+#include "comm/group.hpp"
+#include "core/matrix.hpp"
 
 namespace yoke::comm {
 
@@ -11,26 +12,26 @@ struct Coordinate {
   int size = 1;
 };
 
-/// A P x Q grid of processes, as one of them sees it, and the messages between them.
-class Grid {
- public:
-  virtual ~Grid() = default;
+/// A grid of processes, as one of them sees it. By default it is this process alone.
+struct Grid {
+  Group all;
+  Group own_row;  ///< ranked by their columns
+  Group own_column;
 
-  [[nodiscard]] virtual Coordinate row() const = 0;     ///< of P
-  [[nodiscard]] virtual Coordinate column() const = 0;  ///< of Q
+  /// The first P Q of `ranks` fill the grid in that order. A rank that is left over gets nothing.
+  static std::optional<Grid> of(const Group& ranks, GridShape shape, Order order = Order::by_rows) {
+    const auto [p, q] = shape;
+    const int rank = ranks.rank();
+    if (rank >= shape.processes()) return std::nullopt;
+    const Group all = ranks.slice(0, p * q);
+    if (order == Order::by_rows)
+      return {{all, all.slice(rank / q * q, q), all.slice(rank % q, p, q)}};
+    return {{all, all.slice(rank % p, q, p), all.slice(rank / p * p, p)}};
+  }
 
-  /// Copies `count` doubles of device memory from process column `root` to the other processes of
-  /// this row, in order with the work on `queue`.
-  virtual void broadcast_along_row(device::Queue& queue, double* data, Index count, int root) = 0;
-};
-
-/// The 1 x 1 grid, whose one process is the root of every broadcast.
-class SingleProcess final : public Grid {
- public:
-  [[nodiscard]] Coordinate row() const override { return {}; }
-  [[nodiscard]] Coordinate column() const override { return {}; }
-  void broadcast_along_row(device::Queue& /*queue*/, double* /*data*/, Index /*count*/,
-                           int /*root*/) override {}
+  [[nodiscard]] GridShape shape() const { return {own_column.size(), own_row.size()}; }
+  [[nodiscard]] Coordinate row() const { return {own_column.rank(), own_column.size()}; }
+  [[nodiscard]] Coordinate column() const { return {own_row.rank(), own_row.size()}; }
 };
 
 /// The rows, or the columns, of a matrix, dealt out in blocks to the processes of one axis in turn.

@@ -31,6 +31,8 @@ struct DeviceInfo {
   double peak_flops = 0;             ///< in FP64, from the device's properties
   double peak_bytes_per_second = 0;  ///< of its memory; 0 if unknown
   std::string problem;               ///< why it cannot be used, and what to do; empty if it can
+  std::string uuid;                  ///< of a CUDA device
+  std::string pci_address;           ///< of the same, such as "0000:3b:00.0"
 
   [[nodiscard]] bool is_host() const { return backend == "cpu"; }
   [[nodiscard]] std::string id() const {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "comm/grid_shape.hpp"
+
 namespace yoke::hpl {
 
 enum class Output : std::uint8_t { standard_output, standard_error, file };
@@ -24,13 +26,7 @@ enum class Broadcast : std::uint8_t {
 enum class Swap : std::uint8_t { binary_exchange, spread_roll, mix };
 enum class Storage : std::uint8_t { transposed, not_transposed };
 
-/// P rows by Q columns of processes.
-struct GridShape {
-  int p = 1;
-  int q = 1;
-
-  bool operator==(const GridShape&) const = default;
-};
+using comm::GridShape;
 
 /// The contents of an HPL.dat, in the file's order. Each list holds 1 to 20 values, and every
 /// integer fits in 32 bits. The defaults describe one small run on one process.

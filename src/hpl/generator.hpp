@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/matrix.hpp"
+#include "comm/grid.hpp"
 #include "device/device.hpp"
 
 namespace yoke::hpl {
@@ -14,6 +14,10 @@ struct Origin {
 
 /// Queues the generation of that block, stored by rows, in the device's own memory.
 void generate(device::Device& device, device::Queue& queue, Origin origin, Matrix block);
+
+/// The same for one process's part of all of [A | b].
+void generate(device::Device& device, device::Queue& queue, Index n, comm::BlockCyclic rows,
+              comm::BlockCyclic columns, Matrix part);
 
 /// What the module `hpl-<back end>` provides.
 class GeneratorModule {

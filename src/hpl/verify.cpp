@@ -17,21 +17,21 @@ struct LineSums {
   std::vector<double> magnitudes;
 };
 
-/// One pass over A, by rows or by columns.
-LineSums sum_lines(ContextState& context, std::span<const double> x, Order order) {
+/// One pass over some lines of A: rows, or columns.
+LineSums sum_lines(ContextState& context, std::span<const double> x, Order order, Range lines) {
   constexpr Index lines_per_tile = 64;  // their generators are independent, and so overlap
   const auto n = std::ssize(x);
-  const Index tiles = ceil_div(n, lines_per_tile);
+  const Index tiles = ceil_div(lines.size(), lines_per_tile);
   const bool by_rows = order == Order::by_rows;
   const Jump along_line = Jump::by(by_rows ? n : 1);
-  LineSums sums{std::vector<double>(n), std::vector<double>(n)};
+  LineSums sums{std::vector<double>(lines.size()), std::vector<double>(lines.size())};
 
   const auto sum_tile = [&](Index tile) {
     std::array<std::uint64_t, lines_per_tile> states{};
     std::array<double, lines_per_tile> products{};
     std::array<double, lines_per_tile> magnitudes{};
-    const Index first = tile * lines_per_tile;
-    const Index count = std::min(lines_per_tile, n - first);
+    const Index first = lines.begin + tile * lines_per_tile;
+    const Index count = std::min(lines_per_tile, lines.end - first);
     for (Index k = 0; k < count; ++k) {
       states[k] = by_rows ? state_at(n, first + k, 0) : state_at(n, 0, first + k);
     }
@@ -43,14 +43,14 @@ LineSums sum_lines(ContextState& context, std::span<const double> x, Order order
         magnitudes[k] += std::abs(entry);
       }
     }
-    std::copy_n(products.begin(), count, &sums.products[first]);
-    std::copy_n(magnitudes.begin(), count, &sums.magnitudes[first]);
+    std::copy_n(products.begin(), count, &sums.products[first - lines.begin]);
+    std::copy_n(magnitudes.begin(), count, &sums.magnitudes[first - lines.begin]);
   };
 
   device::Device& cpu = context.host();
   device::Queue& queue = cpu.queue(device::Priority::high);
   device::StepLog steps(cpu, context.ledger());
-  steps.run(queue, {.name = "verify", .flops = real_product(3, n, n)},
+  steps.run(queue, {.name = "verify", .flops = real_product(3, lines.size(), n)},
             [&] { device::launch(queue, tiles, sum_tile); });
   context.finish(cpu, queue, {"verify", 0});
   steps.collect();
@@ -68,27 +68,30 @@ double infinity_norm(std::span<const double> vector) {
   return norm;
 }
 
-Verification verify(ContextState& context, std::span<const double> x, double threshold) {
+Verification verify(ContextState& context, std::span<const double> x, double threshold,
+                    const comm::Group& ranks) {
   const auto n = std::ssize(x);
-  const LineSums rows = sum_lines(context, x, Order::by_rows);
-  std::vector<double> b(n);
-  std::vector<double> residual(n);
-  for (Index i = 0; i < n; ++i) {
-    b[i] = value_of(state_at(n, i, n));
+  const Range own = even_part(n, ranks.size(), ranks.rank());
+  const LineSums rows = sum_lines(context, x, Order::by_rows, own);
+  std::vector<double> b(own.size());
+  std::vector<double> residual(own.size());
+  for (Index i = 0; i < own.size(); ++i) {
+    b[i] = value_of(state_at(n, own.begin + i, n));
     residual[i] = rows.products[i] - b[i];
   }
 
   Verification found;
-  found.residual_norm = infinity_norm(residual);
-  found.a_norm = infinity_norm(rows.magnitudes);
-  found.b_norm = infinity_norm(b);
+  found.residual_norm = ranks.max(infinity_norm(residual));
+  found.a_norm = ranks.max(infinity_norm(rows.magnitudes));
+  found.b_norm = ranks.max(infinity_norm(b));
   for (const double unknown : x) found.x_one_norm += std::abs(unknown);
   const double scale = found.a_norm * infinity_norm(x) + found.b_norm;
   found.scaled_residual =
       n == 0 ? 0 : found.residual_norm / (unit_roundoff * scale * static_cast<double>(n));
   found.passed = found.scaled_residual < threshold;
   if (!found.passed) {
-    found.a_one_norm = infinity_norm(sum_lines(context, x, Order::by_columns).magnitudes);
+    found.a_one_norm =
+        ranks.max(infinity_norm(sum_lines(context, x, Order::by_columns, own).magnitudes));
   }
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "comm/group.hpp"
 #include "device/context_state.hpp"
 #include "hpl/result.hpp"
 
@@ -14,6 +15,7 @@ double infinity_norm(std::span<const double> vector);
 ///
 /// It always runs on the CPU and shares no arithmetic with the solver, so a faulty GPU or BLAS
 /// cannot vouch for itself. `a_one_norm` takes a second pass, and is set only if the check fails.
-Verification verify(ContextState& context, std::span<const double> x, double threshold);
+Verification verify(ContextState& context, std::span<const double> x, double threshold,
+                    const comm::Group& ranks = {});
 
 }  // namespace yoke::hpl

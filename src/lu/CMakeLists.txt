@@ -4,7 +4,10 @@ yoke_add_component(lu
   factorization.cpp
   kernels.cpp
   panel.cpp
-  tuning.cpp)
+  pivot_search.cpp
+  row_exchange.cpp
+  tuning.cpp
+  USES yoke_comm)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 

@@ -70,7 +70,7 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
       device, operand.staging_bytes(device) + Factorization::workspace_bytes(problem, tuning),
       fmt::format("LU of order {}", n));
   std::vector<int> pivots(n);
-  comm::SingleProcess grid;
+  const comm::Grid grid;
   Factorization factorization(context, device, grid, problem, tuning);
 
   device::StepLog steps(device, context.ledger());

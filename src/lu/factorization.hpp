@@ -9,6 +9,7 @@
 #include "device/context_state.hpp"
 #include "device/step_log.hpp"
 #include "lu/panel.hpp"
+#include "lu/row_exchange.hpp"
 #include "lu/tuning.hpp"
 
 namespace yoke::lu {
@@ -36,27 +37,31 @@ struct Problem {
 /// While the low queue updates one section, the medium one prepares the other, and the high one is
 /// a panel ahead. So the large products follow each other without a gap.
 ///
-/// Indices are those of a block-cyclic P x Q grid, and any 1 x Q grid works. More process rows need
-/// messages in two kernels: the pivot search of `factor_strip`, and `gather_rows`.
+/// On a block-cyclic P x Q grid the host passes the messages, at the same points of the schedule
+/// and while the queues have the other section to work on. A panel is broadcast along the process
+/// rows. With P > 1 it is factored on the host, by a `PivotSearch`, and a `RowExchange` takes the
+/// place of the swaps. All processes must have the same `Tuning`.
 class Factorization {
  public:
   /// Allocates the workspace.
-  Factorization(ContextState& context, device::Device& device, comm::Grid& grid,
+  Factorization(ContextState& context, device::Device& device, const comm::Grid& grid,
                 const Problem& problem, Tuning tuning);
 
-  /// The bytes that the constructor allocates on a 1 x 1 grid.
-  static double workspace_bytes(const Problem& problem, const Tuning& tuning);
+  /// The bytes that the constructor allocates on the device, on the process that holds the most.
+  static double workspace_bytes(const Problem& problem, const Tuning& tuning,
+                                comm::GridShape grid = {});
 
   /// Factors `a`, this process's part of the matrix, stored by rows. It is ready when the high
   /// queue gets to it, and finished on return. `at_midpoint`, if given, is called once, with all
   /// queues idle, when half of the columns are done.
   void factor(Matrix a, const std::function<void()>& at_midpoint = {});
 
-  /// After `factor` with a carried right-hand side y: x = inverse(U) y, on every process.
-  /// `x` is in device memory, and finished on return.
-  void back_substitute(Matrix a, double* x);
+  /// After `factor` with a carried right-hand side y: x = inverse(U) y. Every process gets the
+  /// entries of its own rows.
+  [[nodiscard]] std::vector<double> back_substitute(Matrix a);
 
-  /// In device memory: the pivots of the columns that this process holds, at their global indices.
+  /// In device memory, if P = 1: the pivots of the columns that this process holds, at their global
+  /// indices.
   [[nodiscard]] const int* pivots() const { return pivots_.data(); }
 
  private:
@@ -77,17 +82,22 @@ class Factorization {
   [[nodiscard]] std::vector<Range> sections(Range columns);
 
   PanelInFlight factor_panel(Range columns, int buffer);
+  void factor_across_rows(const Panel& panel, int buffer, std::span<int> pivots);
+  void broadcast(const comm::Group& group, const char* name, const comm::Mailbox<double>& mailbox,
+                 Range part, int root);
+  void pass_messages(const char* name, const std::function<void()>& pass);
   void apply_panel(const PanelInFlight& current, Range next_panel);
   device::EventPtr update(const Panel& panel, Range columns, device::Queue& prepare,
                           device::Queue& multiply);
   void swap_rows(const Panel& panel, Range columns, device::Queue& queue);
   void store_panel(const Panel& panel);
   void wait_for_all(Index columns_done);
+  void finish(device::Queue& queue);
   [[nodiscard]] Progress progress(Index columns_done) const;
 
   ContextState& context_;
   device::Device& device_;
-  comm::Grid& grid_;
+  const comm::Grid& grid_;
   Kernels& kernels_;
   Problem problem_;
   Tuning tuning_;
@@ -98,11 +108,13 @@ class Factorization {
   device::Queue& low_;
   device::StepLog steps_;
 
-  std::array<device::Buffer<double>, 2> panel_buffers_;
+  std::array<comm::Mailbox<double>, 2> panel_buffers_;
   device::MatrixBuffer pivot_rows_;  ///< the step's rows of U, above the columns they belong to
   device::Buffer<int> pivots_;
+  std::optional<RowExchange> row_exchange_;  ///< if P > 1
 
   Matrix a_;
+  Index columns_done_ = 0;              ///< before the panel that is being applied
   Index split_ = 0;                     ///< the local column at which the right section starts
   std::vector<PendingUpdate> updates_;  ///< of the latest step
   std::array<std::vector<device::EventPtr>, 2> buffer_readers_;

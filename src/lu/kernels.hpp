@@ -34,6 +34,10 @@ class Kernels {
   /// which are only read here, so all rows can move in parallel.
   virtual void gather_rows(device::Queue& queue, Matrix a, const double* origins, Matrix top) = 0;
 
+  /// They copy between row i of `packed` and row rows[i] of `a`. Both are stored by rows.
+  virtual void take_rows(device::Queue& queue, ConstMatrix a, const int* rows, Matrix packed) = 0;
+  virtual void put_rows(device::Queue& queue, ConstMatrix packed, const int* rows, Matrix a) = 0;
+
   /// B = inverse(T) B, by substitution: an explicit inverse would not be backward stable.
   virtual void solve_triangular(device::Queue& queue, Triangle triangle, ConstMatrix t,
                                 Matrix b) = 0;
@@ -59,7 +63,7 @@ inline void solve_by_halves(Kernels& kernels, device::Queue& queue, Triangle tri
 /// What the module `lu-<back end>` provides.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_lu_v1";
+  static constexpr const char* entry = "yoke_lu_v2";
 
   virtual ~KernelModule() = default;
   [[nodiscard]] virtual std::unique_ptr<Kernels> make_kernels(device::Device& device) = 0;

@@ -7,10 +7,12 @@ namespace {
 /// go strip by strip instead, since a strip's kernel does the triangular solve as it finishes.
 class Recursion {
  public:
-  Recursion(Kernels& kernels, device::Queue& queue, const Strip& whole_panel)
+  Recursion(Kernels& kernels, device::Queue& queue, const Strip& whole_panel,
+            const std::function<void(const Strip&)>& leaf)
       : kernels_(kernels),
         queue_(queue),
         whole_(whole_panel),
+        leaf_(leaf),
         strip_width_(kernels.strip_width(whole_panel.panel.rows)) {}
 
   void factor(Range columns) const {
@@ -44,12 +46,13 @@ class Recursion {
     Strip strip = whole_;
     strip.columns = columns;
     strip.solve_end = solve_end;
-    kernels_.factor_strip(queue_, strip);
+    leaf_(strip);
   }
 
   Kernels& kernels_;
   device::Queue& queue_;
   Strip whole_;
+  const std::function<void(const Strip&)>& leaf_;
   Index strip_width_;
 };
 
@@ -58,9 +61,14 @@ class Recursion {
 void Panel::factor(Kernels& kernels, device::Queue& queue, ConstMatrix source, int* pivots) const {
   kernels.number_rows(queue, origins(), labelled_.rows);
   kernels.copy(queue, source, entries());
-  const Strip whole{
-      .panel = labelled_, .pivots = pivots + columns_.begin, .first_row = columns_.begin};
-  Recursion(kernels, queue, whole).factor({0, width()});
+  eliminate(kernels, queue, pivots + columns_.begin,
+            [&](const Strip& strip) { kernels.factor_strip(queue, strip); });
+}
+
+void Panel::eliminate(Kernels& kernels, device::Queue& queue, int* pivots,
+                      const std::function<void(const Strip&)>& factor_strip) const {
+  const Strip whole{.panel = labelled_, .pivots = pivots, .first_row = columns_.begin};
+  Recursion(kernels, queue, whole, factor_strip).factor({0, width()});
 }
 
 }  // namespace yoke::lu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "lu/kernels.hpp"
 
 namespace yoke::lu {
@@ -12,7 +14,7 @@ namespace yoke::lu {
 /// and so end up as the whole permutation, in the form that `Kernels::gather_rows` takes.
 class Panel {
  public:
-  /// The global `columns`, of which this process row holds `rows` rows, in `storage`.
+  /// The global `columns`, in `storage`. The `rows` are its top and this process's rows below that.
   Panel(Range columns, Index rows, double* storage)
       : columns_(columns),
         labelled_{storage, rows, columns.size() + 1, padded_stride(rows), Order::by_columns} {}
@@ -22,6 +24,7 @@ class Panel {
 
   [[nodiscard]] Range columns() const { return columns_; }
   [[nodiscard]] Index width() const { return columns_.size(); }
+  [[nodiscard]] Index size() const { return size(labelled_.rows, width()); }
   [[nodiscard]] Matrix entries() const { return labelled_.col_block({0, width()}); }
   [[nodiscard]] Matrix diagonal_block() const { return entries().row_block({0, width()}); }
   [[nodiscard]] Matrix lower() const { return entries().row_block({width(), labelled_.rows}); }
@@ -35,6 +38,11 @@ class Panel {
 
   /// Queues the copying in of `source` and its factorization. `pivots` is the whole matrix's.
   void factor(Kernels& kernels, device::Queue& queue, ConstMatrix source, int* pivots) const;
+
+  /// Queues the factorization of the entries that are there, with `factor_strip` for the leaves.
+  /// `pivots` is the panel's own.
+  void eliminate(Kernels& kernels, device::Queue& queue, int* pivots,
+                 const std::function<void(const Strip&)>& factor_strip) const;
 
  private:
   Range columns_;

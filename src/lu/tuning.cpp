@@ -1,6 +1,7 @@
 #include "lu/tuning.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace yoke::lu {
@@ -30,6 +31,15 @@ Tuning for_gpu(Index n) {
 
 Tuning Tuning::for_device(const device::DeviceInfo& device, Index n) {
   return device.is_host() ? for_cpu(device) : for_gpu(n);
+}
+
+Tuning Tuning::agreed_by(const comm::Grid& grid) const {
+  std::array limits{widest_panel, split_columns};
+  grid.all.broadcast(std::span<Index>(limits), 0);
+  Tuning agreed{grid.all.share(stages), limits[0], limits[1]};
+  // Rows that travel between processes need the other section to hide behind, on any device.
+  if (grid.row().size > 1) agreed.split_columns = std::min<Index>(agreed.split_columns, 1024);
+  return agreed;
 }
 
 Index Tuning::panel_width(Index columns_left) const {

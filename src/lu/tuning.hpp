@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "comm/grid.hpp"
 #include "device/device.hpp"
 
 namespace yoke::lu {
@@ -28,6 +28,9 @@ struct Tuning {
 
   /// For a matrix of order `n`.
   static Tuning for_device(const device::DeviceInfo& device, Index n);
+
+  /// The tuning of a grid's first process, on all of them.
+  [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;
 };

@@ -19,7 +19,7 @@ Tuning miniature() {
 double factor_error(ContextState& context, Index n, Index block) {
   HostMatrix expected = HostMatrix::random(n, n, Order::by_rows, 11);
   const DeviceMatrix a(context, expected);
-  comm::SingleProcess grid;
+  const comm::Grid grid;
   Factorization(context, context.place({}), grid, {.n = n, .block = block}, miniature())
       .factor(a.ref());
   reference_lu(expected);

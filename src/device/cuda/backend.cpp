@@ -63,6 +63,17 @@ std::string why_unusable(int capability, int index) {
   return "";
 }
 
+/// As nvidia-smi writes it.
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int k = 0; const char byte : uuid.bytes) {
+    if (k == 0 || k == 4 || k == 6 || k == 8 || k == 10) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    ++k;
+  }
+  return text;
+}
+
 device::DeviceInfo describe(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "read a GPU's properties");
@@ -78,7 +89,10 @@ device::DeviceInfo describe(int index) {
           .cache_bytes = static_cast<double>(properties.l2CacheSize),
           .peak_flops = properties.multiProcessorCount * hertz * flops_per_cycle(capability, index),
           .peak_bytes_per_second = memory_transfers_per_second * properties.memoryBusWidth / 8,
-          .problem = why_unusable(capability, index)};
+          .problem = why_unusable(capability, index),
+          .uuid = uuid_text(properties.uuid),
+          .pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID,
+                                     properties.pciBusID, properties.pciDeviceID)};
 }
 
 class CudaRuntime final : public device::Backend {

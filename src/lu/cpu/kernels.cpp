@@ -7,6 +7,7 @@
 
 #include "core/blas.hpp"
 #include "device/task_device.hpp"
+#include "lu/cpu/elimination.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -49,35 +50,16 @@ void mirror(Matrix a, Range lines) {
   }
 }
 
-/// Left-looking unblocked LU of a few tall columns. LAPACK's would do, but that OpenBLAS's
-/// overflows on a subnormal pivot.
-void factor_columns(Matrix a, int* pivots) {
-  for (Index k = 0; k < a.cols; ++k) {
-    double* const column = a.at(0, k);
-    for (Index j = 0; j < k; ++j) {
-      for (Index i = j + 1; i < k; ++i) column[i] -= a(i, j) * column[j];
-    }
-    const Range below{k, a.rows};
-    blas::subtract_product(a.block(below, {0, k}), a.block({0, k}, {k, k + 1}),
-                           a.block(below, {k, k + 1}));
-
-    pivots[k] = static_cast<int>(k + blas::index_of_largest(column + k, below.size()));
-    for (Index j = 0; j < a.cols; ++j) std::swap(a(k, j), a(pivots[k], j));
-    const double pivot = column[k];
-    if (std::isnormal(pivot)) {
-      blas::scale(column + k + 1, below.size() - 1, 1 / pivot);
-    } else if (pivot != 0) {
-      for (Index i = k + 1; i < a.rows; ++i) column[i] /= pivot;
-    }
-  }
-}
-
 void factor_strip_now(const Strip& strip) {
   const Matrix& panel = strip.panel;
   const Range columns = strip.columns;
   const Matrix below = panel.row_block({columns.begin, panel.rows});
   int* const pivots = strip.pivots + columns.begin;
-  factor_columns(below.col_block(columns), pivots);
+  const Matrix a = below.col_block(columns);
+  eliminate_columns(a, [&](Index k) {
+    pivots[k] = static_cast<int>(k + blas::index_of_largest(a.at(k, k), a.rows - k));
+    for (Index j = 0; j < a.cols; ++j) std::swap(a(k, j), a(pivots[k], j));
+  });
 
   for (const Range others : {Range{0, columns.begin}, Range{columns.end, panel.cols}}) {
     for (Index j = others.begin; j < others.end; ++j) {
@@ -164,6 +146,22 @@ class CpuKernels final : public Kernels {
         if (source >= top.rows) {
           copy_block(row(a, static_cast<Index>(origins[source])), row(a, source));
         }
+      }
+    });
+  }
+
+  void take_rows(Queue& queue, ConstMatrix a, const int* rows, Matrix packed) override {
+    for_each_part(queue, packed.rows, packed.cols, [=](Range part) {
+      for (Index i = part.begin; i < part.end; ++i) {
+        std::copy_n(a.at(rows[i], 0), a.cols, packed.at(i, 0));
+      }
+    });
+  }
+
+  void put_rows(Queue& queue, ConstMatrix packed, const int* rows, Matrix a) override {
+    for_each_part(queue, packed.rows, packed.cols, [=](Range part) {
+      for (Index i = part.begin; i < part.end; ++i) {
+        std::copy_n(packed.at(i, 0), a.cols, a.at(rows[i], 0));
       }
     });
   }

@@ -117,6 +117,16 @@ class CudaKernels final : public Kernels {
     if (!top.empty()) launch_gather_rows(stream_of(queue), a, origins, top);
   }
 
+  void take_rows(Queue& queue, ConstMatrix a, const int* rows, Matrix packed) override {
+    const Current current(device_);
+    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), a, rows, packed, nullptr);
+  }
+
+  void put_rows(Queue& queue, ConstMatrix packed, const int* rows, Matrix a) override {
+    const Current current(device_);
+    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), packed, nullptr, a, rows);
+  }
+
   void solve_triangular(Queue& queue, Triangle triangle, ConstMatrix t, Matrix b) override {
     if (b.empty()) return;
     const bool own_kernel = triangle == Triangle::unit_lower && !t.by_rows() && b.cols > 1;
@@ -170,7 +180,7 @@ class CudaModule final : public KernelModule {
 }  // namespace
 }  // namespace yoke::lu::cuda
 
-extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v1() {
+extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v2() {
   static yoke::lu::cuda::CudaModule module;
   return &module;
 }

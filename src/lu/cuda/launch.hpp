@@ -17,6 +17,10 @@ void launch_transpose_in_place(cudaStream_t stream, Matrix square);
 void launch_number_rows(cudaStream_t stream, double* labels, Index count);
 void launch_gather_rows(cudaStream_t stream, Matrix a, const double* origins, Matrix top);
 
+/// One list is null, and all the rows of its matrix are copied.
+void launch_copy_listed_rows(cudaStream_t stream, ConstMatrix from, const int* from_rows, Matrix to,
+                             const int* to_rows);
+
 inline constexpr Index largest_lower_triangle = 128;
 
 /// `l` is stored by columns, and its order is at most `largest_lower_triangle`.

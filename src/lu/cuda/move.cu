@@ -36,7 +36,7 @@ struct Run {
   }
 
   /// A grid has at most 65535 blocks in y, so the longest rows take several passes.
-  static dim3 grid(Matrix matrix) {
+  static dim3 grid(ConstMatrix matrix) {
     const Index runs = ceil_div(matrix.cols, run_length);
     return {static_cast<unsigned>(matrix.rows), static_cast<unsigned>(runs < 65535 ? runs : 65535)};
   }
@@ -48,6 +48,17 @@ __global__ void __launch_bounds__(threads) copy_rows(ConstMatrix from, Matrix to
     Run run{};
     run.load(from, blockIdx.x, first);
     run.store(to, blockIdx.x, first);
+  }
+}
+
+__global__ void __launch_bounds__(threads)
+    copy_listed_rows(ConstMatrix from, const int* from_rows, Matrix to, const int* to_rows) {
+  const Index source = from_rows != nullptr ? from_rows[blockIdx.x] : Index{blockIdx.x};
+  const Index target = to_rows != nullptr ? to_rows[blockIdx.x] : Index{blockIdx.x};
+  for (Index first = 0; first < to.cols; first += Run::pass()) {
+    Run run{};
+    run.load(from, source, first);
+    run.store(to, target, first);
   }
 }
 
@@ -148,6 +159,13 @@ void launch_number_rows(cudaStream_t stream, double* labels, Index count) {
 void launch_gather_rows(cudaStream_t stream, Matrix a, const double* origins, Matrix top) {
   gather_rows<<<Run::grid(top), threads, 0, stream>>>(a, origins, top);
   check(cudaGetLastError(), "launch the row swaps");
+}
+
+void launch_copy_listed_rows(cudaStream_t stream, ConstMatrix from, const int* from_rows, Matrix to,
+                             const int* to_rows) {
+  const dim3 grid = Run::grid(from_rows == nullptr ? from : ConstMatrix(to));
+  copy_listed_rows<<<grid, threads, 0, stream>>>(from, from_rows, to, to_rows);
+  check(cudaGetLastError(), "launch the packing of rows");
 }
 
 }  // namespace yoke::lu::cuda

@@ -1,0 +1,6 @@
+yoke_add_component(comm group.cpp launcher.cpp mailbox.cpp seating.cpp topology.cpp world.cpp
+  USES PkgConfig::hwloc)
+
+if(MPI_FOUND)
+  yoke_add_module(mpi mpi/transport.cpp USES MPI::MPI_CXX ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "comm/world.hpp"
+
+namespace yoke::comm {
+
+/// Some ranks of a job, numbered from 0, and what they do together. All call the same operations
+/// in the same order, and each throws as `World::exchange` does. Ranks are taken to be machines of
+/// one kind, so values travel as their bytes.
+class Group {
+ public:
+  /// This process alone, which needs no MPI.
+  Group() = default;
+  explicit Group(World& world);
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return static_cast<int>(members_.size()); }
+  [[nodiscard]] Traffic traffic() const {
+    return world_ != nullptr ? world_->traffic() : Traffic();
+  }
+
+  /// The `count` ranks from `first`, `step` apart. This one must be among them.
+  [[nodiscard]] Group slice(int first, int count, int step = 1) const;
+
+  void exchange(std::vector<Send> sends, std::vector<Receive> receives) const;
+
+  /// Down a binomial tree. The rank after the root is served first.
+  template <class T>
+  void broadcast(std::span<T> values, int root) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    broadcast_bytes(std::as_writable_bytes(values), root);
+  }
+
+  /// The root's vector or string, of a length that only it knows.
+  template <class Values>
+  [[nodiscard]] Values share(Values values, int root = 0) const {
+    std::size_t count = values.size();
+    broadcast(std::span(&count, 1), root);
+    values.resize(count);
+    broadcast(std::span(values), root);
+    return values;
+  }
+
+  /// Every rank's vector or string, on rank 0; nothing elsewhere.
+  template <class Values>
+  [[nodiscard]] std::vector<Values> gather(Values own) const;
+
+  /// The same on every rank.
+  template <class Values>
+  [[nodiscard]] std::vector<Values> all_gather(Values own) const;
+
+  /// Leaves every rank with all the ranks' `values` merged, after log2(size) messages each.
+  /// `merge(into, other)` must be like a maximum, in that neither order nor repeats matter.
+  template <class T, class Merge>
+  void all_merge(std::span<T> values, Merge merge) const {
+    std::vector<T> other(values.size());
+    for (int distance = 1; distance < size(); distance *= 2) {
+      exchange({{(rank_ + distance) % size(), std::as_bytes(values)}},
+               {{(rank_ - distance + size()) % size(), std::as_writable_bytes(std::span(other))}});
+      merge(values, std::span<const T>(other));
+    }
+  }
+
+  [[nodiscard]] double max(double value) const;
+  [[nodiscard]] double min(double value) const { return -max(-value); }
+  void barrier() const { static_cast<void>(max(0)); }
+
+ private:
+  void broadcast_bytes(std::span<std::byte> bytes, int root) const;
+
+  World* world_ = nullptr;
+  std::vector<int> members_{0};  ///< their ranks in the world
+  int rank_ = 0;
+};
+
+template <class Values>
+std::vector<Values> Group::gather(Values own) const {
+  if (rank_ > 0) {
+    const std::size_t count = own.size();
+    exchange({{0, std::as_bytes(std::span(&count, 1))}, {0, std::as_bytes(std::span(own))}}, {});
+    return {};
+  }
+  std::vector<Values> all(size());
+  all[0] = std::move(own);
+  for (int rank = 1; rank < size(); ++rank) {
+    std::size_t count = 0;
+    exchange({}, {{rank, std::as_writable_bytes(std::span(&count, 1))}});
+    all[rank].resize(count);
+    exchange({}, {{rank, std::as_writable_bytes(std::span(all[rank]))}});
+  }
+  return all;
+}
+
+template <class Values>
+std::vector<Values> Group::all_gather(Values own) const {
+  std::vector<std::size_t> ends;
+  Values joined;
+  for (const Values& part : gather(std::move(own))) {
+    joined.insert(joined.end(), part.begin(), part.end());
+    ends.push_back(joined.size());
+  }
+  joined = share(std::move(joined));
+  std::vector<Values> all;
+  for (std::size_t first = 0; const std::size_t end : share(std::move(ends))) {
+    all.emplace_back(joined.begin() + std::exchange(first, end), joined.begin() + end);
+  }
+  return all;
+}
+
+}  // namespace yoke::comm

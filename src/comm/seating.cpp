@@ -1,0 +1,113 @@
+#include "comm/seating.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "core/host_limits.hpp"
+#include "device/context_state.hpp"
+#include "device/cpu_info.hpp"
+
+namespace yoke::comm {
+namespace {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+/// The ranks on this one's node.
+struct Node {
+  Node(const Group& ranks, const std::vector<std::string>& hosts) {
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      if (rank == ranks.rank()) place = size();
+      if (hosts[rank] == hosts[ranks.rank()]) members.push_back(rank);
+    }
+  }
+
+  [[nodiscard]] int size() const { return static_cast<int>(members.size()); }
+
+  std::vector<int> members;
+  int place = 0;
+};
+
+/// A request that cannot be met is left for the context to refuse, in its own words.
+void choose_device(Seating& seating, ContextState& context, const device::Workload& work,
+                   const Node& node) {
+  const device::Request& request = context.request();
+  seating.reason = "asked for by name";
+  if (request.backend != "auto" && request.backend != "cuda") return;
+  const device::Inventory& found = context.gpu_inventory();
+  if (request.backend == "auto") {
+    const device::CpuInfo& cpu = device::this_cpu();
+    const device::Decision decision =
+        decide(work, describe_cpu(cpu, cpu.cores), found, context.memory_limit());
+    seating.reason = decision.reason;
+    if (!decision.gpu) return;
+  }
+  std::vector<device::DeviceInfo> usable = found.devices;
+  std::erase_if(usable, [&](const device::DeviceInfo& gpu) {
+    return !gpu.problem.empty() || request.index.value_or(gpu.index) != gpu.index;
+  });
+  if (usable.empty()) return;
+  seating.gpu = usable[node.place % usable.size()];
+  if (usable.size() > 1) seating.reason = "by the rank's place on its node";
+}
+
+/// The user's number, or else a thread for each core, within the rank's part of any quota.
+int thread_count(const ContextOptions& options, double cores, const Node& node) {
+  if (options.threads > 0) return options.threads;
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return default_thread_count();
+  if (const auto quota = HostLimits().cpu_quota()) cores = std::min(cores, *quota / node.size());
+  return std::max(static_cast<int>(cores), 1);
+}
+
+}  // namespace
+
+Seating take_seats(const Group& ranks, const ContextOptions& options, const device::Workload& work,
+                   device::Backend& gpus) {
+  Seating seating;
+  const std::vector<std::string> hosts = ranks.all_gather(host_name());
+  const Node node(ranks, hosts);
+  ContextState context(options, gpus);
+  choose_device(seating, context, work, node);
+
+  const Topology topology;
+  const std::vector<CpuList> allowed = ranks.all_gather(topology.binding());
+  const std::vector<CpuList> near =
+      ranks.all_gather(seating.gpu ? topology.near(seating.gpu->pci_address) : "");
+  std::vector<Claim> claims;
+  claims.reserve(node.size());
+  for (const int rank : node.members) claims.push_back({allowed[rank], near[rank]});
+  CpuList own = topology.share_of(node.place, claims);
+  if (!topology.bind(own)) own = allowed[ranks.rank()];
+
+  const std::vector<CpuList> cpus = ranks.all_gather(own);
+  const auto ranks_there = std::ranges::count(node.members, own, [&](int k) { return cpus[k]; });
+  const int threads =
+      thread_count(options, topology.cores_in(own) / static_cast<double>(ranks_there), node);
+  if (topology.cores_in(allowed[ranks.rank()]) == 1 && topology.cores() > 1 &&
+      (threads > 1 || topology.cores() >= 2 * node.size())) {
+    seating.warnings.push_back(fmt::format(
+        "the launcher bound rank {} to one of its node's {} cores; to use the others, give mpirun "
+        "--bind-to none, or srun --cpus-per-task",
+        ranks.rank(), topology.cores()));
+  }
+
+  const auto devices = ranks.all_gather(seating.gpu ? seating.gpu->id() : "cpu");
+  const auto uuids = ranks.all_gather(seating.gpu ? seating.gpu->uuid : "");
+  const auto all_threads = ranks.all_gather(std::vector{threads});
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    seating.seats.push_back(
+        {hosts[rank], devices[rank], uuids[rank], cpus[rank], all_threads[rank].front()});
+  }
+  seating.sharers = static_cast<int>(
+      std::ranges::count(node.members, uuids[ranks.rank()], [&](int k) { return uuids[k]; }));
+  return seating;
+}
+
+}  // namespace yoke::comm

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "comm/group.hpp"
+#include "comm/topology.hpp"
+#include "device/placement.hpp"
+#include "yoke/context.hpp"
+
+namespace yoke::comm {
+
+/// Where a rank works.
+struct Seat {
+  std::string host;
+  std::string device;  ///< "cpu" or "cuda:N"
+  std::string uuid;    ///< of the GPU
+  CpuList cpus;
+  int threads = 1;
+};
+
+/// Every rank's seat, and what this one needs to know of its own.
+struct Seating {
+  std::vector<Seat> seats;
+  std::optional<device::DeviceInfo> gpu;
+  std::string reason;  ///< for the choice of device
+  int sharers = 1;     ///< the ranks whose work is in the same memory, this one included
+  std::vector<std::string> warnings;
+};
+
+/// Gives each rank a GPU by its place among the ranks of its node, unless `options` name one or the
+/// work suits the CPU, and binds it to its share of the cores. It starts no device.
+Seating take_seats(const Group& ranks, const ContextOptions& options, const device::Workload& work,
+                   device::Backend& gpus = device::cuda_backend());
+
+}  // namespace yoke::comm

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace yoke::comm {
+
+/// A message that is under way.
+class Request {
+ public:
+  virtual ~Request() = default;
+
+  /// Lets it advance, and says whether its memory is free again.
+  [[nodiscard]] virtual bool done() = 0;
+
+  /// Gives up a receive that no message has matched yet.
+  virtual void withdraw() = 0;
+};
+
+using RequestPtr = std::unique_ptr<Request>;
+
+/// A few words that no receive is posted for.
+struct Note {
+  int from = 0;
+  std::string text;
+};
+
+/// All that yoke asks of MPI. Nothing here waits for another rank, so that `World` can watch over
+/// every wait. Messages from one rank to another arrive in order, and so do notes. Any thread may
+/// call, but only one at a time.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int size() const = 0;
+
+  /// The most bytes that one message may have.
+  [[nodiscard]] virtual std::size_t longest_message() const = 0;
+  [[nodiscard]] virtual RequestPtr send(int to, std::span<const std::byte> bytes) = 0;
+  [[nodiscard]] virtual RequestPtr receive(int from, std::span<std::byte> bytes) = 0;
+
+  virtual void send_note(int to, std::string text) = 0;
+  [[nodiscard]] virtual std::optional<Note> next_note() = 0;
+
+  /// Every rank calls this when no message is under way.
+  virtual void finalize() = 0;
+
+  /// Ends this rank or, with `all_ranks`, has the launcher end the others too.
+  [[noreturn]] virtual void end(int exit_status, bool all_ranks) = 0;
+};
+
+/// What the module `mpi` provides.
+class TransportModule {
+ public:
+  static constexpr const char* entry = "yoke_transport_v1";
+
+  virtual ~TransportModule() = default;
+
+  /// Such as "Open MPI v4.1.4".
+  [[nodiscard]] virtual std::string library() = 0;
+
+  /// Once in a process. Throws `ResourceError`.
+  [[nodiscard]] virtual std::unique_ptr<Transport> start() = 0;
+};
+
+}  // namespace yoke::comm

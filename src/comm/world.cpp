@@ -1,0 +1,185 @@
+#include "comm/world.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "core/units.hpp"
+
+namespace yoke::comm {
+namespace {
+
+// A note is one of these letters and, for the last two, an exit status and perhaps a message.
+constexpr char alive = 'a';
+constexpr char leaving = 'l';
+constexpr char verdict = 'v';
+
+constexpr int missing_resource = 3;
+constexpr int heartbeats_per_limit = 10;
+
+/// How long a job that has failed waits for an orderly end.
+constexpr double grace_seconds = 1;
+
+/// Polls at once at first, and then ever more seldom, so that a long wait leaves the core to the
+/// rank's other threads, and ends at most an eighth late.
+void poll_until(const std::function<bool()>& done) {
+  for (Stopwatch idle;;) {
+    const Stopwatch poll;
+    if (done()) return;
+    if (poll.seconds() > 50e-6) idle = {};  // it has moved data, and more is likely to follow
+    if (idle.seconds() < 400e-6) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(
+          std::chrono::duration<double>(std::min(idle.seconds() / 8, 1e-3)));
+    }
+  }
+}
+
+bool are_done(std::span<const RequestPtr> requests) {
+  return std::ranges::all_of(requests, &Request::done);
+}
+
+}  // namespace
+
+World::World(std::unique_ptr<Transport> transport, Options options)
+    : transport_(std::move(transport)),
+      options_(std::move(options)),
+      rank_(transport_->rank()),
+      size_(transport_->size()),
+      peers_(rank_ == 0 ? size_ : 1) {}
+
+void World::exchange(std::span<const Send> sends, std::span<const Receive> receives) {
+  const std::scoped_lock held(mutex_);
+  const auto for_each_piece = [most = transport_->longest_message()](auto bytes, auto post) {
+    for (std::size_t first = 0; first < bytes.size(); first += most) {
+      post(bytes.subspan(first, std::min(most, bytes.size() - first)));
+    }
+  };
+  std::vector<RequestPtr> requests;
+  try {
+    for (const Receive& receive : receives) {
+      for_each_piece(receive.bytes, [&](std::span<std::byte> piece) {
+        requests.push_back(transport_->receive(receive.from, piece));
+      });
+    }
+    for (const Send& send : sends) {
+      for_each_piece(send.bytes, [&](std::span<const std::byte> piece) {
+        requests.push_back(transport_->send(send.to, piece));
+        ++traffic_.messages;
+        traffic_.bytes += static_cast<double>(piece.size());
+      });
+    }
+    wait_until([&] { return are_done(requests); });
+  } catch (...) {
+    withdraw(requests);
+    throw;
+  }
+}
+
+void World::attend(bool has_advanced) {
+  // If another thread is in an exchange, that one listens.
+  if (const std::unique_lock held(mutex_, std::try_to_lock); held) listen(has_advanced);
+}
+
+void World::await_others() {
+  const std::scoped_lock held(mutex_);
+  if (rank_ > 0) return;
+  wait_until([&] { return std::ranges::count(peers_, true, &Peer::has_left) == size_ - 1; });
+}
+
+void World::leave(int exit_status, const std::string& message) {
+  const std::scoped_lock held(mutex_);
+  if (rank_ == 0) {
+    if (exit_status != 0) give_verdict(exit_status);
+    for (int rank = 1; rank < size_; ++rank) transport_->send_note(rank, {verdict, '0'});
+  } else {
+    has_left_ = true;
+    transport_->send_note(0, fmt::format("{}{} {}", leaving, exit_status, message));
+    wait_until([&] { return may_finalize_; });
+  }
+  transport_->finalize();
+}
+
+void World::wait_until(const std::function<bool()>& done) {
+  poll_until([&] {
+    const bool is_done = done();
+    if (since_listening_.seconds() > 2e-3) listen(true);
+    return is_done;
+  });
+}
+
+void World::listen(bool is_alive) {
+  // Time that this rank spent elsewhere says nothing of the others.
+  const double beat = options_.time_limit / heartbeats_per_limit;
+  const double elapsed = std::min(std::exchange(since_listening_, {}).seconds(), beat);
+  while (const std::optional<Note> note = transport_->next_note()) hear(*note);
+  count_silence(elapsed);
+  if (failure_) throw RankError(*failure_);
+  if (is_alive && !has_left_ && since_heartbeat_.seconds() > beat) {
+    since_heartbeat_ = {};
+    transport_->send_note(rank_ == 0 ? 1 : 0, {alive});
+  }
+  if (!has_left_ && options_.wants_to_stop && options_.wants_to_stop()) throw Cancelled();
+}
+
+void World::hear(const Note& note) {
+  Peer& peer = peers_.at(note.from);
+  peer.silence = 0;
+  if (note.text.front() == alive) return;
+  const int exit_status = std::stoi(note.text.substr(1));
+  if (note.text.front() == verdict) {
+    if (exit_status != 0) transport_->end(exit_status, false);
+    may_finalize_ = true;
+    return;
+  }
+  peer.has_left = true;
+  if (exit_status == 0 || failure_) return;
+  failure_.emplace(name_of(note.from) + ':' + note.text.substr(note.text.find(' ')), exit_status);
+}
+
+void World::count_silence(double seconds) {
+  if (rank_ > 1) return;
+  for (int rank = rank_ == 0 ? 1 : 0; rank < std::ssize(peers_); ++rank) {
+    Peer& peer = peers_[rank];
+    if (peer.has_left || (peer.silence += seconds) < options_.time_limit) continue;
+    const std::string complaint =
+        fmt::format("{} has not answered for {}; if it is only slow, raise YOKE_RANK_TIMEOUT",
+                    name_of(rank), format_seconds(options_.time_limit));
+    must_abort_ = true;
+    if (rank_ == 0) {
+      if (!failure_) failure_.emplace(complaint, missing_resource);
+      return;
+    }
+    if (options_.complain) options_.complain(complaint);
+    transport_->end(missing_resource, true);
+  }
+}
+
+void World::withdraw(std::span<const RequestPtr> requests) {
+  for (const RequestPtr& request : requests) request->withdraw();
+  const Stopwatch clock;
+  poll_until([&] { return are_done(requests) || clock.seconds() > grace_seconds; });
+  must_abort_ = must_abort_ || !are_done(requests);
+}
+
+void World::give_verdict(int exit_status) {
+  if (!must_abort_) {
+    for (int rank = 1; rank < size_; ++rank) {
+      transport_->send_note(rank, fmt::format("{}{}", verdict, exit_status));
+    }
+    // Notes move only while the transport is called.
+    const Stopwatch clock;
+    poll_until([&] { return !transport_->next_note() && clock.seconds() > grace_seconds / 10; });
+  }
+  transport_->end(exit_status, must_abort_);
+}
+
+std::string World::name_of(int rank) const {
+  if (rank >= std::ssize(places_)) return fmt::format("rank {}", rank);
+  return fmt::format("rank {} ({})", rank, places_[rank]);
+}
+
+}  // namespace yoke::comm

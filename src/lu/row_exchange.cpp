@@ -1,0 +1,123 @@
+#include "lu/row_exchange.hpp"
+
+#include <map>
+
+namespace yoke::lu {
+namespace {
+
+struct Move {
+  Index from;
+  Index to;
+};
+
+/// For each global row that the interchanges touch, the row that ends up there.
+std::map<Index, Index> origins_after(Index first, std::span<const int> pivots) {
+  std::map<Index, Index> origins;
+  const auto origin = [&](Index row) -> Index& {
+    return origins.try_emplace(row, row).first->second;
+  };
+  for (Index row = first; const int pivot : pivots) std::swap(origin(row++), origin(pivot));
+  return origins;
+}
+
+}  // namespace
+
+RowExchange::RowExchange(ContextState& context, device::Device& device,
+                         const comm::Group& processes, comm::BlockCyclic rows, Index widest,
+                         Index columns)
+    : kernels_(kernels_for(device)),
+      processes_(processes),
+      rows_(rows),
+      widest_(widest),
+      packed_(context, device, 2 * widest * columns),
+      lists_(context, device, 8 * widest) {}
+
+double RowExchange::bytes(Index widest, Index columns) {
+  return real_product(2, widest, columns, sizeof(double)) + real_product(8, widest, sizeof(int));
+}
+
+void RowExchange::plan(device::Queue& queue, Index first, std::span<const int> pivots) {
+  std::vector<std::vector<Move>> rising(processes_.size());
+  std::vector<std::vector<Move>> sinking(processes_.size());
+  for (const auto& [row, origin] : origins_after(first, pivots)) {
+    if (row < first + std::ssize(pivots)) {
+      rising[rows_.owner(origin)].push_back({rows_.local(origin), row - first});
+    } else {
+      sinking[rows_.owner(row)].push_back({rows_.local(origin), rows_.local(row)});
+    }
+  }
+
+  turn_ = 1 - turn_;
+  holder_ = rows_.owner(first);
+  const Range own_lists{4 * widest_ * turn_, 4 * widest_ * (turn_ + 1)};
+  const std::span<int> lists = lists_.on_host(own_lists);
+  Index count = 0;
+  const auto list = [&](const std::vector<std::vector<Move>>& by_process) {
+    std::vector<Range> parts;
+    for (const std::vector<Move>& moves : by_process) {
+      parts.push_back({count, count + std::ssize(moves)});
+      for (const Move& move : moves) {
+        lists[count] = static_cast<int>(move.from);
+        lists[2 * widest_ + count++] = static_cast<int>(move.to);
+      }
+    }
+    return parts;
+  };
+  risers_ = list(rising);
+  sinkers_ = list(sinking);
+  lists_.deliver(queue, own_lists);
+}
+
+void RowExchange::pack(device::Queue& queue, Matrix a, Range columns) const {
+  const auto take = [&](Range rows) {
+    kernels_.take_rows(queue, a.col_block(columns), sources() + rows.begin, packed(rows, columns));
+    packed_.fetch(queue, place_of(rows, columns));
+  };
+  take(risers_[processes_.rank()]);
+  if (holds_top()) take({sinkers_.front().begin, sinkers_.back().end});
+}
+
+void RowExchange::pass(Range columns) const {
+  const auto bytes_of = [&](Range rows) {
+    return std::as_writable_bytes(packed_.on_host(place_of(rows, columns)));
+  };
+  const int own = processes_.rank();
+  std::vector<comm::Send> sends;
+  std::vector<comm::Receive> receives;
+  for (int distance = 1; distance < processes_.size(); ++distance) {
+    const int other = (own + distance) % processes_.size();
+    sends.push_back({other, bytes_of(risers_[own])});
+    if (holds_top()) sends.push_back({other, bytes_of(sinkers_[other])});
+    receives.push_back({other, bytes_of(risers_[other])});
+  }
+  if (!holds_top()) receives.push_back({holder_, bytes_of(sinkers_[own])});
+  processes_.exchange(std::move(sends), std::move(receives));
+}
+
+void RowExchange::unpack(device::Queue& queue, Matrix a, Range columns, Matrix top) const {
+  const Range own_risers = risers_[processes_.rank()];
+  const Range own_sinkers = sinkers_[processes_.rank()];
+  packed_.deliver(queue, place_of({0, own_risers.begin}, columns));
+  packed_.deliver(queue, place_of({own_risers.end, top.rows}, columns));
+  if (!holds_top()) packed_.deliver(queue, place_of(own_sinkers, columns));
+  kernels_.put_rows(queue, packed({0, top.rows}, columns), targets(), top);
+  kernels_.put_rows(queue, packed(own_sinkers, columns), targets() + own_sinkers.begin,
+                    a.col_block(columns));
+}
+
+const int* RowExchange::sources() const {
+  return lists_.on_device() + 4 * widest_ * turn_;
+}
+
+/// Each run of columns has a part of the array to itself, in which its rows lie end to end.
+Range RowExchange::place_of(Range packed_rows, Range columns) const {
+  const Index first = 2 * widest_ * columns.begin;
+  return {first + packed_rows.begin * columns.size(), first + packed_rows.end * columns.size()};
+}
+
+Matrix RowExchange::packed(Range packed_rows, Range columns) const {
+  return {packed_.on_device() + place_of(packed_rows, columns).begin, packed_rows.size(),
+          columns.size(), columns.size(), Order::by_rows};
+}
+
+}  // namespace yoke::lu
