@@ -53,8 +53,8 @@ Device& ContextState::place(device::Workload work) {
   if (request_.backend == "cpu") return choose(host(), "asked for by name");
   if (request_.backend == "opencl" && !work.runs_on_opencl) {
     throw DeviceError(
-        "this work has no OpenCL kernels; use cpu or cuda. OpenCL runs the benchmark suite, the "
-        "transposition of matrices, and FFTs whose lengths are powers of two");
+        "this work has no OpenCL kernels; use cpu or cuda. OpenCL runs the benchmark suite, "
+        "transposition, and FFTs whose lengths are powers of two");
   }
   if (request_.backend != "auto")
     return choose(gpu(request_.index.value_or(0)), "asked for by name");

@@ -7,19 +7,16 @@
 #include <cctype>
 
 #include "io/quote.hpp"
+#include "suite/registration.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite {
-
-#define YOKE_FOLDER(folder) void add_##folder(Catalog&);
-#include "suite/folders.inc"
-#undef YOKE_FOLDER
 
 const Catalog& catalog() {
   static const Catalog all = [] {
     Catalog found;
 #define YOKE_FOLDER(folder) add_##folder(found);
-#include "suite/folders.inc"  // NOLINT(readability-duplicate-include)
+#include "suite/folders.inc"
     std::ranges::stable_sort(found, {}, &Benchmark::level);
     return found;
   }();

@@ -33,7 +33,7 @@ TEST_F(Bench, ListsEveryProgramOfShoc) {
   const std::string listed = run("yoke bench --list").out;
   for (const std::string& name :
        split("BusSpeedDownload BusSpeedReadback DeviceMemory MaxFlops KernelCompile QueueDelay BFS "
-             "GEMM Reduction Scan Sort Spmv Stencil2D Triad",
+             "FFT GEMM MD MD5Hash NeuralNet Reduction Scan Sort Spmv Stencil2D Triad S3D QTC",
              ' ')) {
     EXPECT_THAT(listed, ContainsRegex("(^|\n)" + name + " +level [012] "));
   }

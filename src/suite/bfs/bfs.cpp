@@ -1,7 +1,7 @@
 // The number of edges from vertex 0 to each vertex of a graph.
 
 #include "suite/bfs/search.hpp"
-#include "suite/catalog.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 #include "yoke/error.hpp"
 

@@ -1,8 +1,8 @@
 // Copies between pinned host memory and the device.
 
 #include "suite/bus/peers.hpp"
-#include "suite/catalog.hpp"
 #include "suite/ceilings.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

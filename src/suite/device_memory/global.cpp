@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "suite/catalog.hpp"
 #include "suite/device_memory/cpu.hpp"
 #include "suite/device_memory/global.cl.hpp"
 #include "suite/device_memory/parts.hpp"
 #include "suite/reduction/cpu.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

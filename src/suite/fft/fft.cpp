@@ -2,9 +2,9 @@
 
 #include "fft/portable/engine.hpp"
 #include "fft/workshop.hpp"
-#include "suite/catalog.hpp"
 #include "suite/fft/signals.hpp"
 #include "suite/harness.hpp"
+#include "suite/registration.hpp"
 
 namespace yoke::suite {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/blas.hpp"
 #include "core/fortran_blas.hpp"
-#include "suite/catalog.hpp"
 #include "suite/gemm/factors.hpp"
 #include "suite/gemm/kernels.cl.hpp"
+#include "suite/registration.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite {

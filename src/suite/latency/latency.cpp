@@ -1,8 +1,8 @@
 // One thread follows a chain of links, so each load waits for the one before.
 
-#include "suite/catalog.hpp"
 #include "suite/harness.hpp"
 #include "suite/latency/kernels.cl.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

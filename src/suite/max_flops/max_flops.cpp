@@ -3,10 +3,10 @@
 
 #include <bit>
 
-#include "suite/catalog.hpp"
 #include "suite/ceilings.hpp"
 #include "suite/max_flops/cpu.hpp"
 #include "suite/max_flops/kernels.cl.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

@@ -1,8 +1,8 @@
-#include "suite/catalog.hpp"
 #include "suite/harness.hpp"
 #include "suite/md/cpu.hpp"
 #include "suite/md/kernels.cl.hpp"
 #include "suite/md/reference.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

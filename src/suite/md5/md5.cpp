@@ -1,5 +1,5 @@
-#include "suite/catalog.hpp"
 #include "suite/md5/search.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

@@ -1,9 +1,9 @@
-#include "suite/catalog.hpp"
 #include "suite/harness.hpp"
 #include "suite/neural_net/cpu.hpp"
 #include "suite/neural_net/kernels.cl.hpp"
 #include "suite/neural_net/mnist.hpp"
 #include "suite/neural_net/reference.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

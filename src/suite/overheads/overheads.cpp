@@ -4,11 +4,11 @@
 #include <random>
 
 #include "core/stopwatch.hpp"
-#include "suite/catalog.hpp"
 #include "suite/group_sums.hpp"
 #include "suite/harness.hpp"
 #include "suite/overheads/add.cl.hpp"
 #include "suite/overheads/count.cl.hpp"
+#include "suite/registration.hpp"
 #include "suite/scan/kernels.cl.hpp"
 #include "suite/verify.hpp"
 

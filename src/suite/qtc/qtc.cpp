@@ -1,6 +1,6 @@
-#include "suite/catalog.hpp"
 #include "suite/qtc/clusterer.hpp"
 #include "suite/qtc/reference.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {

@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "suite/catalog.hpp"
 #include "suite/group_sums.hpp"
 #include "suite/reduction/cpu.hpp"
 #include "suite/reduction/kernels.cl.hpp"
 #include "suite/reduction/summands.hpp"
+#include "suite/registration.hpp"
 #include "suite/vendor.hpp"
 
 namespace yoke::suite {

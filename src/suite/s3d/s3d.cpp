@@ -1,4 +1,4 @@
-#include "suite/catalog.hpp"
+#include "suite/registration.hpp"
 #include "suite/s3d/reader.hpp"
 #include "suite/s3d/reference.hpp"
 #include "suite/s3d/route.hpp"

@@ -1,8 +1,8 @@
 // A stable sort of 32-bit keys with 32-bit values, on all 32 bits.
 
-#include "suite/catalog.hpp"
 #include "suite/group_sums.hpp"
 #include "suite/harness.hpp"
+#include "suite/registration.hpp"
 #include "suite/sort/kernels.cl.hpp"
 #include "suite/vendor.hpp"
 #include "suite/verify.hpp"

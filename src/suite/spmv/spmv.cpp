@@ -1,6 +1,6 @@
 // A sparse matrix times a vector, in SHOC's five ways and a load-balanced one.
 
-#include "suite/catalog.hpp"
+#include "suite/registration.hpp"
 #include "suite/spmv/routes.hpp"
 #include "yoke/error.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "suite/catalog.hpp"
 #include "suite/harness.hpp"
+#include "suite/registration.hpp"
 #include "suite/stencil/cpu.hpp"
 #include "suite/stencil/kernels.cl.hpp"
 #include "suite/verify.hpp"

@@ -1,7 +1,7 @@
 // McCalpin's STREAM, within the device's memory.
 
-#include "suite/catalog.hpp"
 #include "suite/ceilings.hpp"
+#include "suite/registration.hpp"
 #include "suite/stream/combine.hpp"
 #include "suite/stream/cpu.hpp"
 #include "suite/stream/kernels.cl.hpp"

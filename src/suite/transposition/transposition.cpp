@@ -4,8 +4,8 @@
 #include <atomic>
 
 #include "io/gallery.hpp"
-#include "suite/catalog.hpp"
 #include "suite/harness.hpp"
+#include "suite/registration.hpp"
 #include "suite/verify.hpp"
 #include "transpose/gpu/sorter.hpp"
 #include "transpose/matrix.hpp"

@@ -1,6 +1,6 @@
 // SHOC's Triad: C = A + 1.75 B on arrays that start and end on the host. It measures the bus.
 
-#include "suite/catalog.hpp"
+#include "suite/registration.hpp"
 #include "suite/stream/combine.hpp"
 
 namespace yoke::suite {
