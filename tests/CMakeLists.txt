@@ -35,7 +35,7 @@ function(yoke_add_script_tests suite script)
   set(script_tests ${names} PARENT_SCOPE)
 endfunction()
 
-foreach(folder support core device lu fft transpose ordering cholesky io bsde hpl suite check compat
-    apps fuzz scripts packaging)
+foreach(folder support core device comm lu fft transpose ordering cholesky io bsde hpl suite check
+    compat apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

@@ -4,6 +4,7 @@ yoke_add_component(test_support
   matrices.cpp
   program.cpp
   simulated_device.cpp
-  USES GTest::gtest GTest::gmock)
+  thread_ranks.cpp
+  USES yoke_comm GTest::gtest GTest::gmock)
 target_include_directories(yoke_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 add_dependencies(yoke_test_support yoke)

@@ -1,0 +1,169 @@
+#include "support/thread_ranks.hpp"
+
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <map>
+#include <thread>
+
+namespace yoke::test {
+namespace {
+
+/// Unwinds the thread of a rank whose process would be gone.
+struct Ended {};
+
+struct Posting {
+  std::span<const std::byte> from;
+  std::span<std::byte> to;
+  bool is_done = false;
+};
+
+using Postings = std::deque<std::shared_ptr<Posting>>;
+
+struct Network {
+  explicit Network(int size) : notes(size), endings(size) {}
+
+  std::mutex mutex;
+  std::map<std::pair<int, int>, std::pair<Postings, Postings>> links;  ///< sends, and receives
+  std::vector<std::deque<comm::Note>> notes;
+  std::vector<Ending> endings;
+  std::optional<int> abort_status;
+};
+
+class ThreadRequest final : public comm::Request {
+ public:
+  ThreadRequest(Network& network, std::pair<int, int> link, Posting posting)
+      : network_(network), posting_(std::make_shared<Posting>(posting)) {
+    const std::scoped_lock held(network.mutex);
+    auto& [sends, receives] = network.links[link];
+    waiting_ = posting.to.empty() ? &sends : &receives;
+    waiting_->push_back(posting_);
+    if (sends.empty() || receives.empty()) return;
+    Posting& send = *sends.front();
+    Posting& receive = *receives.front();
+    EXPECT_EQ(send.from.size(), receive.to.size());
+    std::copy_n(send.from.begin(), std::min(send.from.size(), receive.to.size()),
+                receive.to.begin());
+    send.is_done = receive.is_done = true;
+    sends.pop_front();
+    receives.pop_front();
+  }
+
+  bool done() override {
+    const std::scoped_lock held(network_.mutex);
+    return posting_->is_done;
+  }
+
+  void withdraw() override {
+    const std::scoped_lock held(network_.mutex);
+    std::erase(*waiting_, posting_);
+    posting_->is_done = true;
+  }
+
+ private:
+  Network& network_;
+  std::shared_ptr<Posting> posting_;
+  Postings* waiting_;
+};
+
+class ThreadTransport final : public comm::Transport {
+ public:
+  ThreadTransport(Network& network, int rank) : network_(network), rank_(rank) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return static_cast<int>(network_.notes.size()); }
+  [[nodiscard]] std::size_t longest_message() const override { return 4096; }
+
+  comm::RequestPtr send(int to, std::span<const std::byte> bytes) override {
+    EXPECT_LE(bytes.size(), longest_message());
+    return std::make_unique<ThreadRequest>(network_, std::pair(rank_, to), Posting{.from = bytes});
+  }
+
+  comm::RequestPtr receive(int from, std::span<std::byte> bytes) override {
+    return std::make_unique<ThreadRequest>(network_, std::pair(from, rank_), Posting{.to = bytes});
+  }
+
+  void send_note(int to, std::string text) override {
+    const std::scoped_lock held(network_.mutex);
+    network_.notes[to].push_back({rank_, std::move(text)});
+  }
+
+  std::optional<comm::Note> next_note() override {
+    const std::scoped_lock held(network_.mutex);
+    if (network_.abort_status) {
+      network_.endings[rank_].exit_status = *network_.abort_status;
+      throw Ended();
+    }
+    std::deque<comm::Note>& inbox = network_.notes[rank_];
+    if (inbox.empty()) return std::nullopt;
+    comm::Note note = std::move(inbox.front());
+    inbox.pop_front();
+    return note;
+  }
+
+  void finalize() override {
+    const std::scoped_lock held(network_.mutex);
+    EXPECT_TRUE(network_.notes[rank_].empty());
+  }
+
+  void end(int exit_status, bool all_ranks) override {
+    const std::scoped_lock held(network_.mutex);
+    network_.endings[rank_].exit_status = exit_status;
+    network_.endings[rank_].aborted = all_ranks;
+    if (all_ranks) network_.abort_status = exit_status;
+    throw Ended();
+  }
+
+ private:
+  Network& network_;
+  int rank_;
+};
+
+int status_for(const Error& error) {
+  if (const auto* other = dynamic_cast<const comm::RankError*>(&error)) return other->exit_status();
+  return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
+}
+
+void run_rank(Network& network, int rank, const std::function<void(comm::World&)>& body,
+              double time_limit) {
+  std::string& message = network.endings[rank].message;
+  comm::World world(
+      std::make_unique<ThreadTransport>(network, rank),
+      {.time_limit = time_limit, .complain = [&](const std::string& text) { message = text; }});
+  try {
+    int exit_status = 0;
+    try {
+      body(world);
+      world.await_others();
+    } catch (const Error& error) {
+      exit_status = status_for(error);
+      message = error.what();
+    }
+    world.leave(exit_status, message);
+  } catch (const Ended&) {
+    // The transport has noted how.
+  }
+}
+
+}  // namespace
+
+std::vector<Ending> run_ranks(int size, const std::function<void(comm::World&)>& body,
+                              double time_limit) {
+  Network network(size);
+  std::vector<std::jthread> ranks;
+  ranks.reserve(size);
+  for (int rank = 0; rank < size; ++rank) {
+    ranks.emplace_back([&, rank] { run_rank(network, rank, body, time_limit); });
+  }
+  ranks.clear();
+  return network.endings;
+}
+
+void on_ranks(int size, const std::function<void(const comm::Group&)>& body) {
+  for (const Ending& ending :
+       run_ranks(size, [&](comm::World& world) { body(comm::Group(world)); })) {
+    EXPECT_EQ(ending.exit_status, 0) << ending.message;
+  }
+}
+
+}  // namespace yoke::test
