@@ -1,11 +1,12 @@
 #include <thread>
 
-#include "suite/catalog.hpp"
 #include "suite/group_sums.hpp"
 #include "suite/reduction/cpu.hpp"
 #include "suite/reduction/summands.hpp"
+#include "suite/registration.hpp"
 #include "suite/scan/cpu.hpp"
 #include "suite/scan/kernels.cl.hpp"
+#include "suite/scan/one_pass.cl.hpp"
 #include "suite/vendor.hpp"
 
 namespace yoke::suite {
@@ -56,6 +57,21 @@ Route by_shared_kernels(Harness& harness, const Data<T>& values, const Data<T>& 
 }
 
 template <class T>
+Route in_one_pass(Harness& harness, const Data<T>& values, const Data<T>& sums) {
+  constexpr Index packs = 12;  // as many as leave registers for three groups on a multiprocessor
+  device::Source source =
+      with_group_sums("scan", std::string(embedded::scan_kernels) + embedded::scan_one_pass);
+  source.constants["PACKS"] = packs;
+  device::Program& program = harness.runtime().program(source.in_precision<T>());
+  const device::Grid grid{ceil_div(values.storage().bytes(), 16 * packs * device::group_items)};
+  const Data<double> posts = harness.input<double>(2 * grid.groups, [](Index) { return 0; });
+  return {"warp shuffles", [=, &scan = program.kernel("scan_in_one_pass"), &queue = harness.queue(),
+                            epoch = 0.0]() mutable {
+            scan(queue, grid, values.data(), sums.data(), values.size(), posts.data(), epoch += 2);
+          }};
+}
+
+template <class T>
 void run_in(Harness& harness) {
   const Data<T> values = reduction::make_summands<T>(harness);
   const Data<T> sums = harness.output<T>(values.size());
@@ -73,6 +89,7 @@ void run_in(Harness& harness) {
       cub.scan({harness.device(), harness.queue()}, values.data(), sums.data(), values.size());
     };
     routes.push_back(harness.measure({"CUB", scan}, check));
+    routes.push_back(harness.measure(in_one_pass(harness, values, sums), check));
   }
   harness.report({.name = by_precision<T>("Scan", "Scan-DP"),
                   .attribute = fmt::format("{}items", values.size()),

@@ -89,7 +89,7 @@ std::function<void(const T*, T*)> sweeper(Harness& harness, Plate plate) {
       harness.finish();
     };
   }
-  constexpr Index rows = 4;
+  constexpr Index rows = 2;
   const device::Source source{
       "stencil", embedded::stencil_kernels, {{"ROWS", rows}, {"MARGIN", Plate::margin}}};
   const auto grid =
