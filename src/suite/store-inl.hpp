@@ -13,6 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace yoke::suite::HWY_NAMESPACE {
 
+/// For a loop that does too much with each line for the core to keep enough of them in flight. A
+/// prefetch past the end of an array is harmless.
+HWY_INLINE void prefetch_beyond(const void* place) {
+  hwy::Prefetch(static_cast<const char*>(place) + 4096);
+}
+
 /// To an aligned address. An ordinary store first reads the line that it is about to overwrite; one
 /// that bypasses the cache does not, and needs `hwy::FlushStream` before another thread reads it.
 template <class Vector, class T>

@@ -16,6 +16,7 @@ namespace yoke::suite::scan::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using suite::HWY_NAMESPACE::prefetch_beyond;
 using suite::HWY_NAMESPACE::store_to;
 
 template <class T>
@@ -32,7 +33,10 @@ T scan_and_sum(const Piece<T>& piece) {
   Reals carry = hn::Set(reals, piece.before);
   Reals ahead = hn::Zero(reals);
   for (Index k = 0; k < whole; k += lanes) {
-    if (piece.next != nullptr) ahead = hn::Add(ahead, hn::Load(reals, piece.next + k));
+    if (piece.next != nullptr) {
+      prefetch_beyond(piece.next + k);
+      ahead = hn::Add(ahead, hn::Load(reals, piece.next + k));
+    }
     Reals sums = hn::Load(reals, piece.values + k);
 #pragma GCC unroll 4
     for (int step = 0; step < steps; ++step) {

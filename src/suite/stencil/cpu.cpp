@@ -14,27 +14,45 @@ namespace yoke::suite::stencil::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using suite::HWY_NAMESPACE::prefetch_beyond;
 using suite::HWY_NAMESPACE::store_to;
 
+/// The weighted sums of a vector of cells and those above and below them.
+template <class T, class Vector>
+HWY_INLINE Vector weigh(const T* cells, Index pitch, Vector middle, Vector ends) {
+  constexpr hn::ScalableTag<T> reals;
+  return hn::MulAdd(ends, hn::Add(hn::Load(reals, cells - pitch), hn::Load(reals, cells + pitch)),
+                    hn::Mul(middle, hn::Load(reals, cells)));
+}
+
+/// A column of three cells gives its own cell one sum, and both neighbours another. So every load
+/// is aligned, and only that second sum moves between lanes.
 template <class T>
 void sweep_row(const T* row, T* result, Index n, Index pitch, bool bypasses_cache) {
   constexpr hn::ScalableTag<T> reals;
+  constexpr hn::RebindToSigned<decltype(reals)> integers;
   constexpr Index lanes = hn::MaxLanes(reals);
   const auto centre = hn::Set(reals, static_cast<T>(centre_weight));
   const auto edge = hn::Set(reals, static_cast<T>(edge_weight));
   const auto corner = hn::Set(reals, static_cast<T>(corner_weight));
+  const auto wrap = hn::Set(integers, lanes - 1);
+  const auto from_left = hn::IndicesFromVec(reals, hn::And(hn::Iota(integers, lanes - 1), wrap));
+  const auto from_right = hn::IndicesFromVec(reals, hn::And(hn::Iota(integers, 1), wrap));
+
+  auto before = weigh(row - lanes, pitch, edge, corner);
+  auto here = weigh(row, pitch, edge, corner);
   for (Index j = 0; j < n; j += lanes) {
-    const T* const here = row + j;
-    const T* const above = here - pitch;
-    const T* const below = here + pitch;
-    const auto edges = hn::Add(hn::Add(hn::Load(reals, above), hn::Load(reals, below)),
-                               hn::Add(hn::LoadU(reals, here - 1), hn::LoadU(reals, here + 1)));
-    const auto corners = hn::Add(hn::Add(hn::LoadU(reals, above - 1), hn::LoadU(reals, above + 1)),
-                                 hn::Add(hn::LoadU(reals, below - 1), hn::LoadU(reals, below + 1)));
-    auto next = hn::MulAdd(corner, corners,
-                           hn::MulAdd(edge, edges, hn::Mul(centre, hn::Load(reals, here))));
+    prefetch_beyond(row + pitch + j);
+    const auto after = weigh(row + j + lanes, pitch, edge, corner);
+    const auto left =
+        hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(reals, lanes - 1), here, before), from_left);
+    const auto right =
+        hn::TableLookupLanes(hn::IfThenElse(hn::FirstN(reals, 1), after, here), from_right);
+    auto next = hn::Add(weigh(row + j, pitch, centre, edge), hn::Add(left, right));
     if (j + lanes > n) next = hn::IfThenElseZero(hn::FirstN(reals, n - j), next);
     store_to(result + j, next, bypasses_cache);
+    before = here;
+    here = after;
   }
   hwy::FlushStream();
 }

@@ -21,7 +21,7 @@ struct Plate {
   Index n;
   Index pitch = margin + round_up(n + 1, margin);
 
-  [[nodiscard]] Index cells() const { return (n + 2) * pitch; }
+  [[nodiscard]] Index cells() const { return (n + 2) * pitch + margin; }
 };
 
 /// sin(p pi i / (n + 1)) sin(q pi j / (n + 1)) is an eigenvector of a sweep. So a sum of these
