@@ -15,6 +15,7 @@ class DevicesCommand final : public Command {
     invocation.take_all_devices();
     invocation.result() = show_machine(invocation);
     show_opencl(invocation, invocation.result());
+    show_mpi(invocation, invocation.result());
     // The `device` of the JSON is the one that heavy work would get.
     invocation.context().place({.flops = 1e15, .runs_on_opencl = true});
   }

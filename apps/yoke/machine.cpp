@@ -78,7 +78,9 @@ Json show_gpu(Invocation& invocation, device::DeviceInfo gpu) {
                                          format_rate(gpu.peak_bytes_per_second, "B/s"))
                            : "not usable: " + gpu.problem);
   Json entry = entry_for(gpu, available);
-  entry.update({{"multiprocessors", gpu.units},
+  entry.update({{"uuid", gpu.uuid},
+                {"pci_address", gpu.pci_address},
+                {"multiprocessors", gpu.units},
                 {"peak_gflops", gpu.peak_flops / 1e9},
                 {"peak_gigabytes_per_second", gpu.peak_bytes_per_second / 1e9}});
   return entry;
@@ -134,6 +136,18 @@ void show_opencl(Invocation& invocation, Json& machine) {
     machine["devices"].push_back(show_opencl_device(invocation, device));
   }
   machine["backends"].push_back(backend_entry("opencl", opencl.problem, opencl.version));
+}
+
+void show_mpi(Invocation& invocation, Json& machine) {
+  std::string library;
+  std::string problem;
+  try {
+    library = comm::mpi_module().library();
+  } catch (const ResourceError& error) {
+    problem = error.what();
+  }
+  line(invocation, "MPI", problem.empty() ? library : "not usable: " + problem);
+  machine["mpi"] = backend_entry("mpi", problem, library);
 }
 
 }  // namespace yoke::cli

@@ -10,4 +10,7 @@ Json show_machine(Invocation& invocation);
 /// Prints the OpenCL devices, and adds them to what `show_machine` returned.
 void show_opencl(Invocation& invocation, Json& machine);
 
+/// The same for the MPI that yoke was built with. It is not started.
+void show_mpi(Invocation& invocation, Json& machine);
+
 }  // namespace yoke::cli

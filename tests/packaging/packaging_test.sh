@@ -39,7 +39,9 @@ expect_working_program() {
     true
   done
   "$1/bin/yoke" devices >devices.txt
-  [[ ! -d $build/lib/yoke ]] || reject devices.txt 'module'
+  for module in cuda opencl mpi; do
+    [[ ! -f $build/lib/yoke/$module.so ]] || reject devices.txt "module .*$module\.so"
+  done
   # 4 means right answers from a machine that is busy with other tests.
   "$1/bin/yoke" check --json >check.json || status=$?
   ((status == 0 || status == 4)) || fail "yoke check exits with $status"
