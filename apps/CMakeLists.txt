@@ -24,6 +24,7 @@ yoke_add_program(yoke
   yoke/machine.cpp
   yoke/main.cpp
   yoke/price.cpp
+  yoke/rank_report.cpp
   yoke/solve.cpp
   yoke/solve_report.cpp
   yoke/solve_system.cpp

@@ -7,6 +7,7 @@
 #include "command.hpp"
 #include "core/units.hpp"
 #include "io/quote.hpp"
+#include "rank_report.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -95,23 +96,6 @@ void print_ledger(Invocation& invocation) {
     invocation.print(
         fmt::format(columns, step.name, ' ' + step.device, step.calls, format_seconds(step.seconds),
                     step.flops > 0 ? format_rate(step.flops, "FLOP") : format_bytes(step.bytes)));
-  }
-}
-
-/// Each rank's seat and ledger.
-void report_ranks(Invocation& invocation) {
-  const Ranks& ranks = invocation.ranks();
-  if (ranks.all().size() == 1) return;
-  const std::string own_steps = to_json(invocation.context().ledger()).dump();
-  for (int rank = 0; const std::string& steps : ranks.all().gather(own_steps)) {
-    const comm::Seat& seat = ranks.seating().seats[rank];
-    invocation.result()["ranks"].push_back({{"rank", rank++},
-                                            {"host", seat.host},
-                                            {"device", seat.device},
-                                            {"uuid", seat.uuid},
-                                            {"cpus", seat.cpus},
-                                            {"threads", seat.threads},
-                                            {"steps", Json::parse(steps)}});
   }
 }
 

@@ -4,12 +4,15 @@
 #include <algorithm>
 
 #include "bsde/book/cross_check.hpp"
+#include "bsde/book/dealt_book.hpp"
+#include "bsde/book/pricer.hpp"
 #include "bsde/files/book.hpp"
 #include "bsde/files/cells.hpp"
 #include "command.hpp"
 #include "io/lines.hpp"
 #include "io/quote.hpp"
 #include "io/text_file.hpp"
+#include "rank_report.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -66,12 +69,28 @@ double bytes_to_price(std::string_view text, bool as_json) {
          real_product(rows, as_json ? 1000 : 500);
 }
 
+/// Every rank calls this. The book, the options and the quotes are rank 0's.
+std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contract> book,
+                                  PricingOptions options) {
+  const comm::Group& ranks = invocation.ranks().all();
+  ranks.broadcast(std::span(&options, 1), 0);
+  const bsde::DealtBook dealt(ranks, book);
+  device::Device& device = invocation.take_seat(bsde::checked_workload(dealt.hand(), options));
+  ContextState& context = invocation.context();
+  std::vector<Quote> quotes =
+      dealt.collect(bsde::price_on(context, device, dealt.hand(), options), context.ledger());
+  report_ranks(invocation);
+  return quotes;
+}
+
 class PriceCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"price", "Price a book of options, or one given by flags, under one rate or two",
-            "yoke price book.csv -o priced.csv --tolerance 1e-4",
-            "The priced book's file (default: stdout)"};
+    return {.name = "price",
+            .summary = "Price a book of options, or one given by flags, under one rate or two",
+            .example = "yoke price book.csv -o priced.csv --tolerance 1e-4",
+            .output = "The priced book's file (default: stdout)",
+            .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
@@ -90,9 +109,15 @@ class PriceCommand final : public Command {
   }
 
   void run(Invocation& invocation) override {
+    if (!invocation.ranks().leads()) {
+      price_on_ranks(invocation, {}, {});
+      return;
+    }
     std::optional<io::OutputFile> output = invocation.take_output();
     apply_options();
-    Context& context = invocation.library_context();
+    // A rank's context must wait for its seat, which depends on the book.
+    Context* const alone =
+        invocation.ranks().all().size() == 1 ? &invocation.library_context() : nullptr;
 
     const Stopwatch reading;
     const bsde::Book book = file_ ? read_book(invocation) : book_of_flags();
@@ -106,11 +131,13 @@ class PriceCommand final : public Command {
     }
 
     const Stopwatch pricing;
-    const std::vector<Quote> quotes = price(context, contracts, pricing_);
+    const std::vector<Quote> quotes = alone != nullptr
+                                          ? price(*alone, contracts, pricing_)
+                                          : price_on_ranks(invocation, contracts, pricing_);
     invocation.add_seconds("price", pricing.seconds());
     const Stopwatch checking;
-    if (const auto found = bsde::cross_check(context.state(), contracts, quotes, pricing_.method,
-                                             rows_cross_checked)) {
+    if (const auto found = bsde::cross_check(invocation.context(), contracts, quotes,
+                                             pricing_.method, rows_cross_checked)) {
       throw NumericalError(
           fmt::format("{}: the price {} failed its check: the other method gives {}",
                       name_of(*priced_rows[found->contract]), quotes[found->contract].price,
@@ -146,8 +173,8 @@ class PriceCommand final : public Command {
 
   [[nodiscard]] bsde::Book read_book(Invocation& invocation) const {
     const std::string text = io::read_text(*file_, most_book_bytes);
-    invocation.context().require_host_memory(bytes_to_price(text, invocation.wants_json()),
-                                             "the book");
+    ContextState({.device = "cpu"})
+        .require_host_memory(bytes_to_price(text, invocation.wants_json()), "the book");
     return about(*file_ + ": ", [&] { return bsde::parse_book(text, reading_); });
   }
 
@@ -237,13 +264,12 @@ class PriceCommand final : public Command {
 
   void report(Invocation& invocation, const bsde::Book& book, std::span<const Quote> quotes,
               std::optional<io::OutputFile>& output) const {
-    invocation.result() = {{"priced", quotes.size()},
-                           {"refused", book.rows.size() - quotes.size()},
-                           {"tolerance", pricing_.tolerance},
-                           {"ignored_columns", book.ignored_columns}};
+    invocation.result().update({{"priced", quotes.size()},
+                                {"refused", book.rows.size() - quotes.size()},
+                                {"tolerance", pricing_.tolerance},
+                                {"ignored_columns", book.ignored_columns}});
     if (invocation.wants_json()) invocation.result()["contracts"] = to_json(book, quotes);
-    const DeviceChoice& device = invocation.context().last_device();
-    const std::string where = fmt::format("Ran on {}: {}\n", device.id, device.reason);
+    const std::string where = where_it_ran(invocation);
     if (output) {
       output->write(bsde::priced_book(book, quotes, pricing_));
       invocation.result()["file"] = output->name();

@@ -1,5 +1,6 @@
 yoke_add_component(bsde
   book/cross_check.cpp
+  book/dealt_book.cpp
   book/kernels.cpp
   book/plan.cpp
   book/pricer.cpp
@@ -25,7 +26,7 @@ yoke_add_component(bsde
   files/table.cpp
   formula/interpreter.cpp
   formula/parser.cpp
-  USES yoke_io yoke::Highway)
+  USES yoke_comm yoke_io yoke::Highway)
 # Nobody reads errno or the exception flags. Only the loops that ask for it are vectorized, so that
 # Highway's scalar target is scalar.
 set_source_files_properties(cpu/sweeps.cpp cpu/vector_unit.cpp PROPERTIES

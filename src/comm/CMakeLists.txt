@@ -1,4 +1,11 @@
-yoke_add_component(comm group.cpp launcher.cpp mailbox.cpp seating.cpp topology.cpp world.cpp
+yoke_add_component(comm
+  all_to_all.cpp
+  group.cpp
+  launcher.cpp
+  mailbox.cpp
+  seating.cpp
+  topology.cpp
+  world.cpp
   USES PkgConfig::hwloc)
 
 if(MPI_FOUND)

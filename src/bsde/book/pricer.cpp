@@ -116,8 +116,7 @@ std::vector<Quote> price_on(ContextState& context, device::Device& device,
   return quotes;
 }
 
-std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
-                         const PricingOptions& options) {
+device::Workload checked_workload(std::span<const Contract> book, const PricingOptions& options) {
   if (!(options.tolerance > 0) || !std::isfinite(options.tolerance)) {
     throw InputError(fmt::format("the tolerance is {}; it must be positive", options.tolerance));
   }
@@ -126,10 +125,13 @@ std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
       throw InputError(fmt::format("contract {} (counted from 0): {}", k, fault));
     }
   }
-  device::Device& device =
-      context.place({.flops = equivalent_flops(book, options),
-                     .transfer_bytes = real_product(book.size(), refinement_bytes())});
-  return price_on(context, device, book, options);
+  return {.flops = equivalent_flops(book, options),
+          .transfer_bytes = real_product(book.size(), refinement_bytes())};
+}
+
+std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
+                         const PricingOptions& options) {
+  return price_on(context, context.place(checked_workload(book, options)), book, options);
 }
 
 }  // namespace yoke::bsde

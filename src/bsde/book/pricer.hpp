@@ -10,7 +10,10 @@ namespace yoke::bsde {
 std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
                          const PricingOptions& options);
 
-/// The same on a given device, for contracts and options that are valid. A CPU uses `unit`.
+/// What `price` does before it chooses a device. Throws `InputError`.
+device::Workload checked_workload(std::span<const Contract> book, const PricingOptions& options);
+
+/// `price` on a given device, for contracts and options that are valid. A CPU uses `unit`.
 std::vector<Quote> price_on(ContextState& context, device::Device& device,
                             std::span<const Contract> book, const PricingOptions& options,
                             const cpu::VectorUnit& unit = cpu::vector_units().front());
