@@ -29,6 +29,7 @@ yoke_add_program(yoke
   yoke/solve_report.cpp
   yoke/solve_system.cpp
   yoke/transpose.cpp
+  yoke/transpose_list.cpp
   USES yoke_cli yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
 yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/main.cpp USES yoke_cli yoke_suite)

@@ -82,7 +82,7 @@ Context& Invocation::library_context() {
 }
 
 io::ReadOptions Invocation::file_options() {
-  return {.threads = options_.context.threads, .progress = progress_.callback()};
+  return {.threads = options_.context.threads, .progress = ranks_.attending(progress_.callback())};
 }
 
 void Invocation::print(std::string_view text) {

@@ -1,5 +1,3 @@
-#include "yoke/transpose.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,11 +7,12 @@
 
 #include "check/transposition.hpp"
 #include "command.hpp"
-#include "core/pages.hpp"
 #include "io/entry_file.hpp"
 #include "io/entry_text.hpp"
 #include "io/lines.hpp"
 #include "io/quote.hpp"
+#include "rank_report.hpp"
+#include "transpose_list.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -49,31 +48,6 @@ std::vector<int> permutation(const std::vector<Index>& given, int order) {
                   fmt::join(given, ","), order, order - 1));
 }
 
-io::EntryList transposed(Context& context, const io::EntryList& input, std::span<const int> modes,
-                         bool conjugate) {
-  ContextState& state = context.state();
-  state.require_memory(state.host(), real_product(input.entries(), input.bytes_per_entry()),
-                       "the result");
-  const int threads = state.host().info().units;
-  io::EntryList output{.type = input.type,
-                       .values = large_vector<char>(std::ssize(input.values), threads)};
-  std::vector<IndexArray> sources;
-  std::vector<IndexOutput> targets;
-  for (int mode = 0; mode < input.order(); ++mode) {
-    output.shape.push_back(input.shape[modes[mode]]);
-    sources.emplace_back(input.coordinates[mode].data());
-    targets.emplace_back(
-        output.coordinates.emplace_back(large_vector<Index>(input.entries(), threads)).data());
-  }
-  MovedValues values;
-  values.from = input.values.data();
-  values.to = output.values.data();
-  values.bytes = input.type.bytes;
-  values.conjugate = conjugate && input.type.kind == io::ValueType::Kind::complex;
-  transpose_tensor(context, {input.shape, input.entries(), sources}, modes, targets, values);
-  return output;
-}
-
 /// Runs `work` as a phase of the command, and passes on the warnings of its `job`, on failure too.
 template <class Work>
 void run_phase(Invocation& invocation, const char* name, io::Job& job, Work work) {
@@ -103,9 +77,13 @@ double parse_share(const std::string& text) {
 class TransposeCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"transpose", "Permute the modes of a sparse matrix or tensor, and check the result",
-            "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
-            "The result's file: .tns or .mtx, either with .gz, or .npz; else the input's format"};
+    return {
+        .name = "transpose",
+        .summary = "Permute the modes of a sparse matrix or tensor, and check the result",
+        .example = "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
+        .output =
+            "The result's file: .tns or .mtx, either with .gz, or .npz; else the input's format",
+        .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
@@ -123,6 +101,10 @@ class TransposeCommand final : public Command {
   }
 
   void run(Invocation& invocation) override {
+    if (!invocation.ranks().leads()) {
+      transposed_on_ranks(invocation, {}, {}, false);
+      return;
+    }
     std::optional<io::OutputFile> output = invocation.take_output();
     if (!input_ || !output) {
       throw InputError("name the input and the output, as in `yoke transpose a.mtx -o at.mtx`");
@@ -130,8 +112,11 @@ class TransposeCommand final : public Command {
     const std::optional<io::EntryFormat> format = io::entry_format(output->name());
     const std::vector<Index> given_modes = parse_list("--modes", modes_, ',', "2,0,1");
     const io::TnsHints hints = checked_hints();
+    const bool is_alone = invocation.ranks().all().size() == 1;
+    if (split_ && !is_alone) throw InputError("--split is for one process; a rank has one device");
     if (split_) invocation.set_gpu_share(parse_share(*split_));
-    Context& context = invocation.library_context();
+    // A rank's context must wait for its seat, which depends on the input.
+    Context* const alone = is_alone ? &invocation.library_context() : nullptr;
     const io::ReadOptions options = invocation.file_options();
 
     invocation.progress().begin(*input_);
@@ -148,7 +133,7 @@ class TransposeCommand final : public Command {
                            {"modes", modes},
                            {"entries", file.list.entries()},
                            {"type", file.list.type.name()}};
-    transpose_and_check(invocation, context, modes, file);
+    transpose_and_check(invocation, alone, modes, file);
     run_phase(invocation, "write", writing,
               [&] { output->write(io::encode_entries(file, writing)); });
     report(invocation, modes, file.list, *output);
@@ -165,11 +150,13 @@ class TransposeCommand final : public Command {
   }
 
   /// A matrix is sorted by columns as its transpose is by rows.
-  void transpose_and_check(Invocation& invocation, Context& context, std::vector<int> modes,
+  void transpose_and_check(Invocation& invocation, Context* alone, std::vector<int> modes,
                            io::EntryFile& file) const {
     if (file.is_by_columns()) std::ranges::reverse(modes);
     const Stopwatch transposing;
-    io::EntryList result = transposed(context, file.list, modes, conjugate_);
+    io::EntryList result = alone != nullptr
+                               ? transposed(*alone, file.list, modes, conjugate_)
+                               : transposed_on_ranks(invocation, file.list, modes, conjugate_);
     invocation.add_seconds("transpose", transposing.seconds());
 
     const Stopwatch checking;
@@ -195,10 +182,9 @@ class TransposeCommand final : public Command {
     invocation.result().update({{"shape", list.shape}, {"file", output.name()}});
     // What is not a regular file may be stdout, where a summary would spoil the tensor.
     if (!output.replaceable()) return;
-    const DeviceChoice& device = invocation.context().last_device();
-    invocation.print(fmt::format("Wrote {}: modes {}, shape {}, {} entries ({})\nRan on {}: {}\n",
-                                 output.name(), fmt::join(modes, ","), fmt::join(list.shape, "x"),
-                                 list.entries(), list.type.name(), device.id, device.reason));
+    invocation.print(fmt::format("Wrote {}: modes {}, shape {}, {} entries ({})\n{}", output.name(),
+                                 fmt::join(modes, ","), fmt::join(list.shape, "x"), list.entries(),
+                                 list.type.name(), where_it_ran(invocation)));
     invocation.print_verdict("Verdict: ", "pass", true);
   }
 

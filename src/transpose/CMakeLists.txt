@@ -2,6 +2,7 @@ yoke_add_component(transpose
   arrays.cpp
   checks.cpp
   device_arrays.cpp
+  distributed.cpp
   fibers.cpp
   gpu/fibers.cpp
   gpu/matrix_schedule.cpp
@@ -21,7 +22,8 @@ yoke_add_component(transpose
   tensor.cpp
   together.cpp
   transpose.cpp
-  triplets.cpp)
+  triplets.cpp
+  USES yoke_comm)
 yoke_embed_kernels(yoke_transpose portable/maps.cl portable/radix_sort.cl)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)

@@ -1,29 +1,16 @@
 // `yoke hpl` and `xhpl` under a real mpirun.
 
-#include "fixture.hpp"
 #include "hpl/dat.hpp"
-#include "support/launch.hpp"
+#include "under_mpirun.hpp"
 
 namespace yoke::test {
 namespace {
 
 using testing::ContainsRegex;
 
-class Ranks : public Shell {
+class Ranks : public UnderMpirun {
  protected:
-  void SetUp() override {
-    if (!why_no_mpi().empty()) GTEST_SKIP() << why_no_mpi();
-  }
-
   void write(const hpl::Dat& dat) { folder.write("HPL.dat", format_dat(dat)); }
-
-  /// The one error that the job printed.
-  std::string error_from(const std::string& command, int expected_status) {
-    const Finished finished = run(command);
-    EXPECT_EQ(finished.status, expected_status) << finished.err;
-    EXPECT_EQ(finished.err.find("error:"), finished.err.rfind("error:")) << finished.err;
-    return finished.err;
-  }
 };
 
 TEST_F(Ranks, EveryGridAndMappingGivesThePublishedAnswerWhileSpareRanksSitOut) {
