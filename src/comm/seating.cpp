@@ -58,6 +58,11 @@ void choose_device(Seating& seating, ContextState& context, const device::Worklo
   if (usable.size() > 1) seating.reason = "by the rank's place on its node";
 }
 
+std::string device_of(const Seating& seating, const device::Request& request) {
+  if (request.backend == "opencl") return fmt::format("opencl:{}", request.index.value_or(0));
+  return seating.gpu ? seating.gpu->id() : "cpu";
+}
+
 /// The user's number, or else a thread for each core, within the rank's part of any quota.
 int thread_count(const ContextOptions& options, double cores, const Node& node) {
   if (options.threads > 0) return options.threads;
@@ -98,7 +103,7 @@ Seating take_seats(const Group& ranks, const ContextOptions& options, const devi
         ranks.rank(), topology.cores()));
   }
 
-  const auto devices = ranks.all_gather(seating.gpu ? seating.gpu->id() : "cpu");
+  const auto devices = ranks.all_gather(device_of(seating, context.request()));
   const auto uuids = ranks.all_gather(seating.gpu ? seating.gpu->uuid : "");
   const auto all_threads = ranks.all_gather(std::vector{threads});
   for (int rank = 0; rank < ranks.size(); ++rank) {

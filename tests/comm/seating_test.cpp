@@ -57,6 +57,8 @@ TEST(Seats, RanksTakeTheUsableGpusInTurnAndKnowWhoSharesTheirs) {
     EXPECT_EQ(named.sharers, 3);
     EXPECT_EQ(named.seats.back().uuid, "GPU-2");
     EXPECT_EQ(named.seats.back().threads, 5);
+
+    EXPECT_EQ(take_seats(ranks, {.device = "opencl:1"}, {}).seats.back().device, "opencl:1");
   });
   EXPECT_TRUE(Topology().bind(before));
 }
