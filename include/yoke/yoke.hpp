@@ -3,6 +3,7 @@
 #include "yoke/bsde.hpp"
 #include "yoke/cholesky.hpp"
 #include "yoke/context.hpp"
+#include "yoke/distributed.hpp"
 #include "yoke/error.hpp"
 #include "yoke/fft.hpp"
 #include "yoke/lu.hpp"

@@ -1,6 +1,7 @@
 yoke_add_component(comm
   all_to_all.cpp
   group.cpp
+  guest.cpp
   launcher.cpp
   mailbox.cpp
   seating.cpp
@@ -10,4 +11,5 @@ yoke_add_component(comm
 
 if(MPI_FOUND)
   yoke_add_module(mpi mpi/transport.cpp USES MPI::MPI_CXX ${CMAKE_DL_LIBS})
+  yoke_add_module(mpi-guest mpi/guest.cpp USES MPI::MPI_CXX)
 endif()

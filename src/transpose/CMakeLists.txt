@@ -18,6 +18,7 @@ yoke_add_component(transpose
   portable/sorter.cpp
   portable/trip.cpp
   radix_sort.cpp
+  row_blocks.cpp
   slabs.cpp
   tensor.cpp
   together.cpp
@@ -25,7 +26,7 @@ yoke_add_component(transpose
   triplets.cpp
   USES yoke_comm)
 yoke_embed_kernels(yoke_transpose portable/maps.cl portable/radix_sort.cl)
-target_sources(yoke PRIVATE api.cpp)
+target_sources(yoke PRIVATE api.cpp distributed_api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)
 
 if(YOKE_HAS_CUDA)

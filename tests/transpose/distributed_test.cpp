@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "entries.hpp"
+#include "support/launch.hpp"
+#include "support/program.hpp"
 #include "support/simulated_device.hpp"
 #include "support/thread_ranks.hpp"
 
@@ -128,6 +130,14 @@ TEST(Distributed, ARankWithoutRoomEndsTheJob) {
   });
   EXPECT_THAT(endings[0].message, HasSubstr("rank 2: the transposition needs"));
   for (const Ending& ending : endings) EXPECT_EQ(ending.exit_status, 3);
+}
+
+TEST(Distributed, ServesAProgramThatHasItsOwnMpi) {
+  if (!why_no_mpi().empty()) GTEST_SKIP() << why_no_mpi();
+  const ScratchFolder folder;
+  const Finished finished = Program(mpirun(4) + "mpi-client --gtest_brief=1", folder.path()).wait();
+  EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+  EXPECT_THAT(finished.out, HasSubstr("PASSED"));
 }
 
 }  // namespace
