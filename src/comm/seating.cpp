@@ -42,7 +42,11 @@ void choose_device(Seating& seating, ContextState& context, const device::Worklo
   seating.reason = "asked for by name";
   if (request.backend != "auto" && request.backend != "cuda") return;
   const device::Inventory& found = context.gpu_inventory();
-  if (request.backend == "auto") {
+  const bool has_size = work.flops > 0 || work.transfer_bytes > 0 || work.pays_for_start_up;
+  if (request.backend == "auto" && !has_size) {
+    // A benchmark is to measure the GPU, however slow that is.
+    seating.reason = found.devices.empty() ? found.problem : "the first GPU";
+  } else if (request.backend == "auto") {
     const device::CpuInfo& cpu = device::this_cpu();
     const device::Decision decision =
         decide(work, describe_cpu(cpu, cpu.cores), found, context.memory_limit());
