@@ -13,6 +13,7 @@ target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 yoke_add_program(yoke
   yoke/bench.cpp
+  yoke/bench_ranks.cpp
   yoke/bench_report.cpp
   yoke/bsde.cpp
   yoke/check.cpp
@@ -32,4 +33,5 @@ yoke_add_program(yoke
   yoke/transpose_list.cpp
   USES yoke_cli yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
-yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/main.cpp USES yoke_cli yoke_suite)
+yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/launch.cpp shocdriver/main.cpp
+  USES yoke_cli yoke_suite)

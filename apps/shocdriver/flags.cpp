@@ -19,22 +19,30 @@ int whole_number(std::string_view flag, std::string_view text, int least, int mo
                                io::quote(text), least, most));
 }
 
+std::vector<int> device_list(std::string_view text) {
+  std::vector<int> devices;
+  for (std::size_t first = 0; first <= text.size();) {
+    const std::size_t end = std::min(text.find(',', first), text.size());
+    devices.push_back(whole_number("d", text.substr(first, end - first), 0, 999));
+    first = end + 1;
+  }
+  if (devices.size() > 1000) throw InputError("-d lists more than 1000 devices");
+  return devices;
+}
+
 /// False for a flag that takes none.
 template <class TakeValue>
 bool set_value(DriverFlags& flags, std::string_view name, TakeValue value) {
-  constexpr const char* one_device = "this version runs one device of one node at a time";
   if (name == "s") {
     flags.size_class = whole_number(name, value(), 1, 4);
   } else if (name == "p") {
     flags.platform = whole_number(name, value(), 0, 999);
   } else if (name == "d") {
-    const std::string_view list = value();
-    if (list.find(',') != std::string_view::npos) throw InputError(one_device);
-    flags.device = whole_number(name, list, 0, 999);
+    flags.devices = device_list(value());
   } else if (name == "n") {
-    if (whole_number(name, value(), 1, 1'000'000) > 1) throw InputError(one_device);
+    flags.nodes = whole_number(name, value(), 1, 1'000'000);
   } else if (name == "hostfile") {
-    throw InputError(one_device);
+    flags.hostfile = value();
   } else if (name == "benchmark") {
     flags.benchmark = value();
   } else if (name == "bindir") {
@@ -67,6 +75,8 @@ DriverFlags DriverFlags::parse(std::span<char*> arguments) {
       flags.backend = flag;
     } else if (flag == "read-only") {
       flags.reads_only = true;
+    } else if (flag == "launched") {
+      flags.was_launched = true;
     } else if (flag == "h" || flag == "help") {
       flags.wants_help = true;
     } else if (flag == "version") {

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "bench_ranks.hpp"
 #include "bench_report.hpp"
 #include "cli/signals.hpp"
 #include "cli/suite_outcome.hpp"
@@ -73,19 +74,27 @@ class Lineup {
   std::list<suite::Runner> runners_;
 };
 
+suite::Catalog with_joint_benchmarks() {
+  suite::Catalog all = suite::catalog();
+  all.insert(all.end(), suite::joint::catalog().begin(), suite::joint::catalog().end());
+  return all;
+}
+
 void list_benchmarks(Invocation& invocation) {
-  for (const suite::Benchmark& benchmark : suite::catalog()) {
+  for (const suite::Benchmark& benchmark : with_joint_benchmarks()) {
+    const bool needs_ranks = suite::joint::needs_ranks(benchmark);
     std::vector<std::string> backends;
     for (const char* const backend : {"cuda", "opencl", "cpu"}) {
       if (benchmark.runs_on({.backend = backend})) backends.emplace_back(backend);
     }
-    invocation.print(fmt::format("{:<18}level {}  {:<17}{}\n", benchmark.name, benchmark.level,
+    invocation.print(fmt::format("{:<18}level {}  {:<17}{}{}\n", benchmark.name, benchmark.level,
                                  fmt::format("{}", fmt::join(backends, ", ")) + ' ',
-                                 benchmark.summary));
+                                 benchmark.summary, needs_ranks ? " (under mpirun)" : ""));
     invocation.result()["catalog"].push_back({{"name", benchmark.name},
                                               {"level", benchmark.level},
                                               {"backends", backends},
                                               {"in_shoc", benchmark.is_shocs},
+                                              {"needs_ranks", needs_ranks},
                                               {"summary", benchmark.summary}});
   }
 }
@@ -93,8 +102,10 @@ void list_benchmarks(Invocation& invocation) {
 class BenchCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"bench", "Run the benchmark suite: all of SHOC and more, with every answer checked",
-            "yoke bench Reduction Scan -s 1 --device all"};
+    return {.name = "bench",
+            .summary = "Run the benchmark suite: all of SHOC and more, with every answer checked",
+            .example = "yoke bench Reduction Scan -s 1 --device all",
+            .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
@@ -116,23 +127,18 @@ class BenchCommand final : public Command {
   }
 
   void run(Invocation& invocation) override {
-    const suite::Catalog benchmarks = chosen_benchmarks();
     if (lists_) return list_benchmarks(invocation);
-    Lineup lineup(invocation);
-    complete_settings(invocation, benchmarks);
-
-    invocation.result() = {{"size", settings_.size_class > 0 ? Json(settings_.size_class) : Json()},
-                           {"cache", settings_.flushes ? "cold" : "warm"},
-                           {"smoke", settings_.smoke},
-                           {"devices", Json::array()},
-                           {"benchmarks", Json::array()},
-                           {"omitted", Json::array()}};
-    for (const suite::Runner& runner : lineup.runners()) {
-      const device::DeviceInfo& device = runner.device();
-      invocation.print(fmt::format("{:<10}{}\n", device.id(), device.name));
-      invocation.result()["devices"].push_back({{"id", device.id()}, {"name", device.name}});
+    const Ranks& ranks = invocation.ranks();
+    const bool is_alone = ranks.all().size() == 1;
+    const suite::Catalog benchmarks = chosen_benchmarks(is_alone);
+    if (is_alone) {
+      run_alone(invocation, benchmarks);
+    } else {
+      BenchOnRanks bench(invocation, benchmarks);
+      begin_report(invocation, benchmarks);
+      has_passed_ = bench.run(settings_, every_row_);
     }
-    for (const suite::Benchmark& benchmark : benchmarks) run_one(invocation, lineup, benchmark);
+    if (!ranks.leads()) return;
 
     const std::size_t results = invocation.result()["benchmarks"].size();
     if (results == 0 && has_passed_) {
@@ -143,10 +149,38 @@ class BenchCommand final : public Command {
   }
 
  private:
-  [[nodiscard]] suite::Catalog chosen_benchmarks() const {
+  [[nodiscard]] suite::Catalog chosen_benchmarks(bool is_alone) const {
+    if (names_.empty()) return is_alone ? suite::catalog() : with_joint_benchmarks();
     suite::Catalog chosen;
-    for (const std::string& name : names_) chosen.push_back(suite::find_benchmark(name));
-    return chosen.empty() ? suite::catalog() : chosen;
+    for (const std::string& name : names_) {
+      const suite::Benchmark& benchmark = chosen.emplace_back(suite::find_benchmark(name));
+      if (is_alone && suite::joint::needs_ranks(benchmark)) {
+        throw InputError(fmt::format(
+            "{0} needs two ranks or more, as in `mpirun -np 2 yoke bench {0}`", benchmark.name));
+      }
+    }
+    return chosen;
+  }
+
+  void run_alone(Invocation& invocation, const suite::Catalog& benchmarks) {
+    Lineup lineup(invocation);
+    begin_report(invocation, benchmarks);
+    for (const suite::Runner& runner : lineup.runners()) {
+      const device::DeviceInfo& device = runner.device();
+      invocation.print(fmt::format("{:<10}{}\n", device.id(), device.name));
+      invocation.result()["devices"].push_back({{"id", device.id()}, {"name", device.name}});
+    }
+    for (const suite::Benchmark& benchmark : benchmarks) run_one(invocation, lineup, benchmark);
+  }
+
+  void begin_report(Invocation& invocation, const suite::Catalog& benchmarks) {
+    complete_settings(invocation, benchmarks);
+    invocation.result() = {{"size", settings_.size_class > 0 ? Json(settings_.size_class) : Json()},
+                           {"cache", settings_.flushes ? "cold" : "warm"},
+                           {"smoke", settings_.smoke},
+                           {"devices", Json::array()},
+                           {"benchmarks", Json::array()},
+                           {"omitted", Json::array()}};
   }
 
   void complete_settings(Invocation& invocation, const suite::Catalog& benchmarks) {
@@ -182,7 +216,7 @@ class BenchCommand final : public Command {
       }
       invocation.add_seconds(std::string(benchmark.name), report.seconds);
       if (stop_signal() != 0) break;
-      const Outcome outcome = outcome_of(report, benchmark.name, runner.device());
+      const Outcome outcome = outcome_of(report, benchmark.name, id);
       if (outcome.exit_status != 0) failures.push_back(outcome.message);
       invocation.conclude(outcome);
     }

@@ -1,12 +1,14 @@
 #include "bench_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace yoke::cli {
 namespace {
 
 using suite::Result;
 using suite::Statistics;
+using suite::Summary;
 
 std::string trimmed(const std::string& attribute) {
   return attribute.substr(std::min(attribute.find_first_not_of(' '), attribute.size()));
@@ -71,6 +73,63 @@ std::vector<Line> lines_of(std::span<const Column> columns, bool every_row) {
   return lines;
 }
 
+bool shows_before(const Summary& a, const Summary& b) {
+  if (!a.verified() || !b.verified()) return b.verified();
+  return (a.across(&Statistics::median).median < b.across(&Statistics::median).median) == a.is_time;
+}
+
+std::vector<Summary> best_of_each_metric(const std::vector<Summary>& summaries) {
+  std::vector<Summary> best;
+  for (const Summary& summary : summaries) {
+    if (summary.is_derived) continue;
+    const auto known = std::ranges::find(best, summary.metric, &Summary::metric);
+    if (known == best.end()) {
+      best.push_back(summary);
+    } else if (shows_before(summary, *known)) {
+      *known = summary;
+    }
+  }
+  return best;
+}
+
+/// The rest of a metric's line, and a line for each outlier.
+std::string format_figures(const Summary& summary, const suite::Team& team) {
+  if (!summary.verified()) {
+    return fmt::format("{:>10} on rank{} {}\n", "WRONG", summary.wrong_ranks.size() > 1 ? "s" : "",
+                       fmt::join(summary.wrong_ranks, ", "));
+  }
+  const Statistics across = summary.across(&Statistics::median);
+  std::string text =
+      fmt::format("{:>10}{:>10}{:>10}{:>9}{:>7}\n", format_value(across.median),
+                  format_value(across.least), format_value(across.most),
+                  fmt::format("±{:.1f}%", 100 * across.spread()), summary.entries.size());
+  for (const suite::Outlier& outlier : summary.outliers()) {
+    text += fmt::format("    {} outlier: {}, with a mean of {}\n", outlier.kind(),
+                        team.name_of(outlier.rank), format_value(outlier.mean));
+  }
+  return text;
+}
+
+/// A line for each reason.
+std::string format_omissions(std::span<const suite::Report> reports) {
+  std::map<std::string, std::vector<int>> ranks_by_reason;
+  for (int rank = 0; rank < std::ssize(reports); ++rank) {
+    for (const std::string& reason : reports[rank].omissions) {
+      std::vector<int>& ranks = ranks_by_reason[reason];
+      if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
+    }
+  }
+  std::string text;
+  for (const auto& [reason, ranks] : ranks_by_reason) {
+    const std::string where =
+        ranks.size() == reports.size()
+            ? "every rank"
+            : fmt::format("rank{} {}", ranks.size() > 1 ? "s" : "", fmt::join(ranks, ", "));
+    text += fmt::format("  left out on {}: {}\n", where, reason);
+  }
+  return text;
+}
+
 }  // namespace
 
 Json to_json(const Result& result, std::string_view benchmark, const std::string& device) {
@@ -130,6 +189,53 @@ std::string format_results(std::string_view benchmark, std::span<const Column> c
     }
   }
   return text;
+}
+
+Json to_json(const Summary& summary, std::string_view benchmark, const suite::Team& team) {
+  Json outliers = Json::array();
+  for (const suite::Outlier& outlier : summary.outliers()) {
+    outliers.push_back({{"rank", outlier.rank},
+                        {"host", team.seat(outlier.rank).host},
+                        {"device", team.seat(outlier.rank).device},
+                        {"mean", outlier.mean},
+                        {"kind", outlier.kind()}});
+  }
+  const Statistics across = summary.verified() ? summary.across(&Statistics::median) : Statistics();
+  const auto figure = [&](double value) { return summary.verified() ? Json(value) : Json(); };
+  return {{"name", benchmark},
+          {"metric", summary.metric},
+          {"attribute", trimmed(summary.attribute)},
+          {"unit", summary.unit},
+          {"ranks", summary.entries.size() + summary.wrong_ranks.size()},
+          {"verified", summary.verified()},
+          {"wrong_ranks", summary.wrong_ranks},
+          {"median", figure(across.median)},
+          {"mean", figure(across.mean)},
+          {"spread", figure(across.spread())},
+          {"min", figure(across.least)},
+          {"max", figure(across.most)},
+          {"outliers", outliers}};
+}
+
+std::string format_results(std::string_view benchmark, std::span<const suite::Report> reports,
+                           const suite::Team& team, bool every_row) {
+  std::vector<Summary> summaries = summarize(reports);
+  if (!every_row) summaries = best_of_each_metric(summaries);
+  const auto label = [&](const Summary& summary) {
+    return summary.metric + (every_row ? ' ' + trimmed(summary.attribute) : "");
+  };
+  std::size_t width = 28;
+  for (const Summary& summary : summaries) width = std::max(width, label(summary).size() + 1);
+
+  std::string text = summaries.empty()
+                         ? fmt::format("\n{}\n", benchmark)
+                         : fmt::format("\n{:<{}}{:>10}{:>10}{:>10}{:>9}{:>7}\n", benchmark,
+                                       width + 14, "median", "min", "max", "spread", "ranks");
+  for (const Summary& summary : summaries) {
+    text += fmt::format("  {:<{}}{:<12}{}", label(summary), width, summary.unit,
+                        format_figures(summary, team));
+  }
+  return text + format_omissions(reports);
 }
 
 }  // namespace yoke::cli

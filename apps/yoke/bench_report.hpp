@@ -5,7 +5,8 @@
 #include <span>
 
 #include "cli/invocation.hpp"
-#include "suite/runner.hpp"
+#include "suite/ranks/summary.hpp"
+#include "suite/ranks/team.hpp"
 
 namespace yoke::cli {
 
@@ -21,5 +22,11 @@ struct Column {
 /// shows its best row only, and those that restate another are left out.
 std::string format_results(std::string_view benchmark, std::span<const Column> columns,
                            bool every_row);
+
+Json to_json(const suite::Summary& summary, std::string_view benchmark, const suite::Team& team);
+
+/// One benchmark on all the ranks, with its outliers. `every_row` is as above.
+std::string format_results(std::string_view benchmark, std::span<const suite::Report> reports,
+                           const suite::Team& team, bool every_row);
 
 }  // namespace yoke::cli

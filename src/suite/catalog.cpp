@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "io/quote.hpp"
+#include "suite/joint/benchmarks.hpp"
 #include "suite/registration.hpp"
 #include "yoke/error.hpp"
 
@@ -26,9 +27,11 @@ const Catalog& catalog() {
 const Benchmark& find_benchmark(std::string_view name) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   std::vector<std::string_view> names;
-  for (const Benchmark& benchmark : catalog()) {
-    if (std::ranges::equal(benchmark.name, name, {}, lower, lower)) return benchmark;
-    names.push_back(benchmark.name);
+  for (const Catalog* const part : {&catalog(), &joint::catalog()}) {
+    for (const Benchmark& benchmark : *part) {
+      if (std::ranges::equal(benchmark.name, name, {}, lower, lower)) return benchmark;
+      names.push_back(benchmark.name);
+    }
   }
   throw InputError(fmt::format("{} is not a benchmark; the benchmarks are {}", io::quote(name),
                                fmt::join(names, ", ")));

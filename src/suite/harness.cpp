@@ -1,12 +1,16 @@
 #include "suite/harness.hpp"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cstring>
 
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
 #include "suite/flush.cl.hpp"
+#include "suite/ranks/team.hpp"
 #include "suite/trials.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::suite {
 namespace {
@@ -25,11 +29,12 @@ double cache_bytes(const Harness& harness) {
 
 }  // namespace
 
-Harness::Harness(ContextState& context, device::Device& device)
+Harness::Harness(ContextState& context, device::Device& device, Team* team)
     : context_(context),
       device_(device),
+      team_(team),
       threads_(context.host().info().units),
-      budget_(context.budget(device)) {}
+      budget_(context.budget(device) / (team != nullptr ? team->ranks_on_device() : 1)) {}
 
 void Harness::run(std::string_view name, const Settings& settings,
                   const std::function<void(Harness&)>& benchmark, Findings& findings) {
@@ -47,7 +52,9 @@ bool Harness::on_accelerator() const {
 
 Index Harness::large_bytes() const {
   const double wanted = (on_accelerator() ? 8 : 4) * cache_bytes(*this);
-  const double room = on_cpu() ? budget_ : std::min(budget_, context_.host().available_bytes());
+  const int neighbours = team_ != nullptr ? team_->ranks_on_host() : 1;
+  const double room =
+      on_cpu() ? budget_ : std::min(budget_, context_.host().available_bytes() / neighbours);
   return static_cast<Index>(std::min(std::bit_ceil(static_cast<std::uint64_t>(wanted)),
                                      std::bit_floor(static_cast<std::uint64_t>(room / 7))));
 }
@@ -62,6 +69,11 @@ device::Grid Harness::full_grid() const {
 
 std::shared_ptr<Storage> Harness::allocate(Index bytes) {
   context_.report({name_, 0});
+  if (const double all = held_bytes_ + static_cast<double>(bytes);
+      team_ != nullptr && all > budget_) {
+    throw MemoryError(fmt::format("it needs {} or more, but this rank's part of the memory is {}",
+                                  format_bytes(all), format_bytes(budget_)));
+  }
   return std::make_shared<Storage>(context_, device_, bytes, held_bytes_);
 }
 
@@ -134,6 +146,8 @@ double Harness::time_runs(const Route& route, int runs) {
 Trials Harness::measure(const Route& route, const Check& check) {
   std::erase_if(outputs_, [](const auto& output) { return output.expired(); });
   for (const auto& output : outputs_) fill(*output.lock(), 0xff);
+
+  if (team_ != nullptr) team_->start_together(context_, name_ + " (" + route.name + ')');
 
   // The first run loads the code, and counts only where that is nothing beside the work.
   const double first = time_runs(route, 1);

@@ -64,9 +64,12 @@ struct Findings {
   std::vector<std::string> omissions;  ///< what the device cannot run, and why
 };
 
+class Team;
+
 class Harness {
  public:
-  Harness(ContextState& context, device::Device& device);
+  /// A rank of a `team` keeps to its part of the memory, and starts each measurement with the rest.
+  Harness(ContextState& context, device::Device& device, Team* team = nullptr);
 
   /// Steps enter the ledger under `name`. What was found before an exception stays in `findings`.
   void run(std::string_view name, const Settings& settings,
@@ -82,6 +85,8 @@ class Harness {
   /// As opposed to the CPU by either back end, for choosing our own sizes.
   [[nodiscard]] bool on_accelerator() const;
   [[nodiscard]] int threads() const { return threads_; }
+  /// Only for the benchmarks that need ranks.
+  [[nodiscard]] Team& team() const { return *team_; }
 
   /// The size of an array that is well beyond the cache, and of which six fit in the memory.
   [[nodiscard]] Index large_bytes() const;
@@ -177,6 +182,7 @@ class Harness {
 
   ContextState& context_;
   device::Device& device_;
+  Team* team_;
   int threads_;
   double budget_;
   double held_bytes_ = 0;

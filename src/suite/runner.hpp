@@ -15,7 +15,8 @@ struct Report : Findings {
 /// Runs benchmarks on one device.
 class Runner {
  public:
-  Runner(ContextState& context, device::Device& device) : harness_(context, device) {}
+  Runner(ContextState& context, device::Device& device, Team* team = nullptr)
+      : harness_(context, device, team) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 

@@ -31,4 +31,11 @@ std::vector<Point> clumped_points(Index count) {
   return points;
 }
 
+Problem make_problem(const Settings& settings, bool on_accelerator) {
+  const Index count = settings.choose(
+      {.smoke = 101, .shoc = {4096, 8192, 16'384, 16'384}, .own = on_accelerator ? 16'384 : 8192});
+  const Index threshold = settings.choose({.smoke = 4, .shoc = {1, 1, 1, 4}, .own = 2});
+  return {clumped_points(count), static_cast<int>(threshold * steps_per_unit)};
+}
+
 }  // namespace yoke::suite::qtc

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "suite/settings.hpp"
 
 namespace yoke::suite::qtc {
 
@@ -49,5 +50,7 @@ inline constexpr std::int32_t unclustered = -1;
 
 /// SHOC's: random clumps in a square of 20 units.
 std::vector<Point> clumped_points(Index count);
+
+Problem make_problem(const Settings& settings, bool on_accelerator);
 
 }  // namespace yoke::suite::qtc

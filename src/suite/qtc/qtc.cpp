@@ -9,15 +9,6 @@ namespace {
 /// Two differences, two products, a maximum and a minimum.
 constexpr double operations_per_distance = 6;
 
-qtc::Problem make_problem(const Harness& harness) {
-  const Settings& settings = harness.settings();
-  const Index count = settings.choose({.smoke = 101,
-                                       .shoc = {4096, 8192, 16'384, 16'384},
-                                       .own = harness.on_accelerator() ? 16'384 : 8192});
-  const Index threshold = settings.choose({.smoke = 4, .shoc = {1, 1, 1, 4}, .own = 2});
-  return {qtc::clumped_points(count), static_cast<int>(threshold * qtc::steps_per_unit)};
-}
-
 /// The trials, with a part of each of the last runs in place of the whole.
 Trials part_of(Trials trials, std::span<const qtc::Seconds> runs, double qtc::Seconds::* part) {
   std::ranges::transform(runs.last(trials.values.size()), trials.values.begin(), part);
@@ -25,7 +16,7 @@ Trials part_of(Trials trials, std::span<const qtc::Seconds> runs, double qtc::Se
 }
 
 void run(Harness& harness) {
-  const qtc::Problem problem = make_problem(harness);
+  const qtc::Problem problem = qtc::make_problem(harness.settings(), harness.on_accelerator());
   const qtc::Reference reference =
       qtc::reference_clusters(problem, harness.threads(), [&](int thread) {
         if (thread == 0) harness.context().report({"QTC", 0});

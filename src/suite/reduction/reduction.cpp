@@ -3,6 +3,7 @@
 #include "suite/group_sums.hpp"
 #include "suite/reduction/cpu.hpp"
 #include "suite/reduction/kernels.cl.hpp"
+#include "suite/reduction/routes.hpp"
 #include "suite/reduction/summands.hpp"
 #include "suite/registration.hpp"
 #include "suite/vendor.hpp"
@@ -43,9 +44,7 @@ void run_in(Harness& harness) {
     return compare(harness.fetch(total), 1, [&](Index) { return reduction::sum_up_to(n - 1); });
   };
 
-  std::vector<Trials> routes{harness.measure(
-      harness.on_cpu() ? on_cpu(harness, values, total) : by_shared_kernel(harness, values, total),
-      check)};
+  std::vector<Trials> routes{harness.measure(reduction::sum_route(harness, values, total), check)};
   if (harness.on_cuda()) {
     const auto sum = [&, &cub = Primitives::load()] {
       cub.sum({harness.device(), harness.queue()}, values.data(), total.data(), n);
@@ -66,6 +65,15 @@ void run(Harness& harness) {
 }
 
 }  // namespace
+
+template <class T>
+Route reduction::sum_route(Harness& harness, const Data<T>& values, const Data<T>& total) {
+  return harness.on_cpu() ? on_cpu(harness, values, total)
+                          : by_shared_kernel(harness, values, total);
+}
+
+template Route reduction::sum_route(Harness&, const Data<float>&, const Data<float>&);
+template Route reduction::sum_route(Harness&, const Data<double>&, const Data<double>&);
 
 void add_reduction(Catalog& catalog) {
   catalog.push_back({"Reduction", 1, "the sum of an array", run});

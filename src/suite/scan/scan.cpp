@@ -2,6 +2,7 @@
 
 #include "suite/group_sums.hpp"
 #include "suite/reduction/cpu.hpp"
+#include "suite/reduction/routes.hpp"
 #include "suite/reduction/summands.hpp"
 #include "suite/registration.hpp"
 #include "suite/scan/cpu.hpp"
@@ -80,10 +81,7 @@ void run_in(Harness& harness) {
                    [](Index k) { return reduction::sum_up_to(k); });
   };
 
-  std::vector<Trials> routes{harness.measure(
-      harness.on_cpu() ? Route{simd_loops, [&] { scan_on_cpu(harness, values, sums); }}
-                       : by_shared_kernels(harness, values, sums),
-      check)};
+  std::vector<Trials> routes{harness.measure(reduction::scan_route(harness, values, sums), check)};
   if (harness.on_cuda()) {
     const auto scan = [&, &cub = Primitives::load()] {
       cub.scan({harness.device(), harness.queue()}, values.data(), sums.data(), values.size());
@@ -105,6 +103,15 @@ void run(Harness& harness) {
 }
 
 }  // namespace
+
+template <class T>
+Route reduction::scan_route(Harness& harness, const Data<T>& values, const Data<T>& sums) {
+  if (!harness.on_cpu()) return by_shared_kernels(harness, values, sums);
+  return {simd_loops, [=, &harness] { scan_on_cpu(harness, values, sums); }};
+}
+
+template Route reduction::scan_route(Harness&, const Data<float>&, const Data<float>&);
+template Route reduction::scan_route(Harness&, const Data<double>&, const Data<double>&);
 
 void add_scan(Catalog& catalog) {
   catalog.push_back({"Scan", 1, "the running sums of an array", run});

@@ -32,7 +32,15 @@ std::vector<Key> with_pcie(std::initializer_list<Key> keys,
   return all;
 }
 
+double picked(Pick pick, const Statistics& trials) {
+  return pick == Pick::most ? trials.most : pick == Pick::least ? trials.least : trials.mean;
+}
+
 bool takes(const Key& key, const Row& row) {
+  const char* const statistic = key.pick == Pick::most    ? "max"
+                                : key.pick == Pick::least ? "min"
+                                                          : "mean";
+  if (!row.within_rank.empty() && row.within_rank != statistic) return false;
   return key.test.starts_with('-') ? row.test.ends_with(key.test) : row.test == key.test;
 }
 
@@ -42,7 +50,8 @@ const std::vector<Program>& programs() {
   static const std::vector<Program> all{
       {"BusSpeedDownload", {{"bspeed_download", "DownloadSpeed"}}},
       {"BusSpeedReadback", {{"bspeed_readback", "ReadbackSpeed"}}},
-      {"MaxFlops", {{"maxspflops", "-SP"}, {"maxdpflops", "-DP"}}},
+      {"MaxFlops",
+       {{"maxspflops", "-SP", Pick::most, true}, {"maxdpflops", "-DP", Pick::most, true}}},
       {"DeviceMemory",
        {{"gmem_readbw", "readGlobalMemoryCoalesced"},
         {"gmem_readbw_strided", "readGlobalMemoryUnit"},
@@ -53,7 +62,7 @@ const std::vector<Program>& programs() {
         {"tex_readbw", "TextureRepeatedRandomAccess"}}},
       {"KernelCompile", {{"ocl_kernel", "BuildProgram", Pick::least}}, true},
       {"QueueDelay", {{"ocl_queue", "SSDelay", Pick::least}}, true},
-      {"BFS", with_pcie({{"bfs", "BFS"}}, {{"bfs_teps", "BFS_teps"}})},
+      {"BFS", with_pcie({{"bfs", "BFS"}}, {{"bfs_teps", "BFS_teps"}}), false, ""},
       {"FFT", with_pcie({{"fft_sp", "SP-FFT"},
                          {"ifft_sp", "SP-FFT-INV"},
                          {"fft_dp", "DP-FFT"},
@@ -67,7 +76,7 @@ const std::vector<Program>& programs() {
                         {"md_dp_flops", "MD-LJ-DP"},
                         {"md_dp_bw", "MD-LJ-DP-Bandwidth"}})},
       {"MD5Hash", {{"md5hash", "MD5Hash"}}},
-      {"NeuralNet", with_pcie({{"nn_learning", "Learning-Rate", Pick::mean}})},
+      {"NeuralNet", with_pcie({{"nn_learning", "Learning-Rate", Pick::mean}}), false, ""},
       {"Reduction", with_pcie({{"reduction", "Reduction"}, {"reduction_dp", "Reduction-DP"}})},
       {"Scan", with_pcie({{"scan", "Scan"}, {"scan_dp", "Scan-DP"}})},
       {"Sort", with_pcie({{"sort", "Sort-Rate"}})},
@@ -82,14 +91,20 @@ const std::vector<Program>& programs() {
                   {"spmv_csr_vector_pad_dp", "Padded_CSR-Vector-DP"}},
                  {{"spmv_ellpackr_sp", "ELLPACKR-SP"}, {"spmv_ellpackr_dp", "ELLPACKR-DP"}})},
       // SHOC's figure for the stencil includes the copies.
-      {"Stencil2D", {{"stencil", "SP_Sten2D_PCIe"}, {"stencil_dp", "DP_Sten2D_PCIe"}}},
+      {"Stencil2D",
+       {{"stencil", "SP_Sten2D_PCIe"}, {"stencil_dp", "DP_Sten2D_PCIe"}},
+       false,
+       "ParallelStencil2D"},
       {"Triad", {{"triad_bw", "TriadBdwth"}}},
       {"S3D", with_pcie({{"s3d", "S3D-SP"}, {"s3d_dp", "S3D-DP"}})},
-      {"QTC", {{"qtc", "QTC+PCI_Trans.", Pick::least}, {"qtc_kernel", "QTC_Kernel", Pick::least}}}};
+      {"QTC",
+       {{"qtc", "QTC+PCI_Trans.", Pick::least}, {"qtc_kernel", "QTC_Kernel", Pick::least}},
+       false,
+       "ParallelQTC"}};
   return all;
 }
 
-Value value_of(const Key& key, std::span<const Row> rows) {
+Value value_of(const Key& key, std::span<const Row> rows, int devices_per_node) {
   const auto word = [&](const std::string& text, std::string_view shown, bool is_number) {
     return Value{text, fmt::format("{:<45}{}\n", "    result for " + key.name + ": ", shown),
                  is_number};
@@ -99,9 +114,9 @@ Value value_of(const Key& key, std::span<const Row> rows) {
   for (const Row& row : rows) {
     if (!takes(key, row)) continue;
     if (!row.statistics) return word("NoResult", "NoResult", false);
-    const double value = key.pick == Pick::most    ? row.statistics->most
-                         : key.pick == Pick::least ? row.statistics->least
-                                                   : row.statistics->mean;
+    const double value = row.within_rank.empty()
+                             ? picked(key.pick, *row.statistics)
+                             : row.statistics->mean * (key.is_per_node ? devices_per_node : 1);
     best = key.pick == Pick::least ? std::min(value, best.value_or(value))
                                    : std::max(value, best.value_or(value));
     unit = row.unit;

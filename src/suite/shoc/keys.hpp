@@ -19,12 +19,15 @@ struct Key {
   std::string name;
   std::string test;  ///< a row's name or, if this starts with '-', the end of one
   Pick pick = Pick::most;
+  bool is_per_node = false;  ///< in a parallel run, where the others are per device
 };
 
 struct Program {
   std::string name;
   std::vector<Key> keys;
   bool needs_opencl = false;
+  /// The benchmark that stands for it in a parallel run; empty if none does.
+  std::string on_ranks = name;
 };
 
 /// In the driver's order.
@@ -36,7 +39,8 @@ struct Value {
   bool is_number = false;
 };
 
-Value value_of(const Key& key, std::span<const Row> rows);
+/// Of a parallel run's rows, it is the mean over the ranks of what each would pick.
+Value value_of(const Key& key, std::span<const Row> rows, int devices_per_node = 1);
 
 /// results.csv. A key that is not among the `values` is left empty.
 std::string format_csv(const std::map<std::string, std::string>& values);

@@ -1,6 +1,7 @@
 #include "suite/shoc/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -20,16 +21,41 @@ std::string field(std::string text) {
   return (text.empty() ? "-" : text) + '\t';
 }
 
+constexpr std::string_view heading = "test\tatts\tunits\tmedian\tmean\tstddev\tmin\tmax\t";
+constexpr std::string_view note = "\nNote: a result is N/A if its answer was wrong.\n";
+constexpr const char* no_figures = "N/A\tN/A\tN/A\tN/A\tN/A\t";
+
+constexpr std::array<std::pair<const char*, double Statistics::*>, 5> columns{
+    {{"median", &Statistics::median},
+     {"mean", &Statistics::mean},
+     {"stddev", &Statistics::deviation},
+     {"min", &Statistics::least},
+     {"max", &Statistics::most}}};
+
+std::string figures(const Statistics& statistics) {
+  std::string text;
+  for (const auto& [name, column] : columns) text += fmt::format("{:g}\t", statistics.*column);
+  return text;
+}
+
 std::string format_row(const Result& result) {
   std::string row = field(result.metric) + field(result.attribute) + field(result.unit);
-  if (!result.verified()) return row + "N/A\tN/A\tN/A\tN/A\tN/A\t\n";
+  if (!result.verified()) return row + no_figures + '\n';
   const std::vector<double>& trials = result.headline().values;
-  const auto [median, mean, deviation, least, most] = Statistics::of(trials);
-  for (const double value : {median, mean, deviation, least, most}) {
-    row += fmt::format("{:g}\t", value);
-  }
+  row += figures(Statistics::of(trials));
   for (const double value : trials) row += fmt::format("{:g}\t", value);
   return row + '\n';
+}
+
+/// "Scan(max)(*)" is the test Scan, with max within each rank.
+Row named(std::string test, std::string unit) {
+  if (test.ends_with("(*)")) test.resize(test.size() - 3);
+  for (const auto& [name, column] : columns) {
+    const std::string suffix = fmt::format("({})", name);
+    if (!test.ends_with(suffix)) continue;
+    return {test.substr(0, test.size() - suffix.size()), name, std::move(unit)};
+  }
+  return {std::move(test), "", std::move(unit)};
 }
 
 }  // namespace
@@ -43,11 +69,33 @@ std::string format_table(std::span<const Result> results) {
   }
   std::ranges::sort(rows);
 
-  std::string table = "test\tatts\tunits\tmedian\tmean\tstddev\tmin\tmax\t";
+  std::string table(heading);
   for (std::size_t k = 0; k < trials; ++k) table += fmt::format("trial{}\t", k);
   table += '\n';
   for (const std::string& row : rows) table += row;
-  return table + "\nNote: a result is N/A if its answer was wrong.\n";
+  return table.append(note);
+}
+
+std::string format_table(std::span<const Report> reports, std::span<const std::string> rank_names) {
+  std::vector<std::string> rows;
+  std::string outliers;
+  for (const Summary& summary : summarize(reports)) {
+    const char* const lacks_a_rank = summary.entries.size() < reports.size() ? "(*)" : "";
+    for (const auto& [name, within] : columns) {
+      rows.push_back(field(fmt::format("{}({}){}", summary.metric, name, lacks_a_rank)) +
+                     field(summary.attribute) + field(summary.unit) +
+                     (summary.verified() ? figures(summary.across(within)) : no_figures) + '\n');
+    }
+    for (const Outlier& outlier : summary.outliers()) {
+      outliers += fmt::format("Outlier ({}): {} has a mean of {:g} in {}{}\n", outlier.kind(),
+                              rank_names[outlier.rank], outlier.mean, field(summary.metric),
+                              field(summary.attribute));
+    }
+  }
+  std::ranges::sort(rows);
+  return fmt::format("{}\n{}{}It is marked (*) if a rank had no value.\n\n{}", heading,
+                     fmt::join(rows, ""), note,
+                     outliers.empty() ? "No rank is an outlier.\n" : outliers);
 }
 
 std::vector<Row> parse_table(std::string_view log) {
@@ -65,11 +113,9 @@ std::vector<Row> parse_table(std::string_view log) {
       numbers[k] = number.value_or(0);
     }
     const auto [median, mean, deviation, least, most] = numbers;
-    if (has_numbers) {
-      rows.push_back({fields[0], fields[2], Statistics{median, mean, deviation, least, most}});
-    } else if (fields[3] == "N/A") {
-      rows.push_back({fields[0], fields[2]});
-    }
+    if (!has_numbers && fields[3] != "N/A") continue;
+    Row& row = rows.emplace_back(named(fields[0], fields[2]));
+    if (has_numbers) row.statistics = {median, mean, deviation, least, most};
   }
   return rows;
 }

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/invocation.hpp"
+#include "suite/ranks/team.hpp"
+#include "suite/runner.hpp"
+
+namespace yoke::cli {
+
+/// `yoke bench` under a launcher: each benchmark on all the ranks at once.
+class BenchOnRanks {
+ public:
+  /// Takes this rank's seat.
+  BenchOnRanks(Invocation& invocation, suite::Catalog benchmarks);
+
+  /// Adds to the invocation's result. On rank 0, says whether all went well on every rank.
+  [[nodiscard]] bool run(const suite::Settings& settings, bool every_row);
+
+ private:
+  void report_seats();
+  void record(const suite::Benchmark& benchmark, std::span<const suite::Report> reports);
+
+  Invocation& invocation_;
+  suite::Catalog benchmarks_;
+  device::Device& device_;
+  suite::Team team_;
+  suite::Runner runner_;
+};
+
+}  // namespace yoke::cli

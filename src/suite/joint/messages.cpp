@@ -1,0 +1,37 @@
+// The latency and the bandwidth of messages, with all pairs of ranks playing at once.
+
+#include "suite/joint/benchmarks.hpp"
+#include "suite/joint/measure.hpp"
+#include "suite/joint/ping_pong.hpp"
+
+namespace yoke::suite::joint {
+namespace {
+
+template <class MetricOf>
+void sweep(Harness& harness, Index least_bytes, Index most_bytes, MetricOf metric_of) {
+  const bool is_smoke = harness.settings().smoke;
+  for (Index bytes = least_bytes; bytes <= (is_smoke ? least_bytes : most_bytes); bytes *= 2) {
+    PingPong game(harness, all_ranks(harness), bytes);
+    const std::vector<Trials> trials = measure(
+        harness, "ping-pong", [&] { return std::vector{game.play(is_smoke ? 0 : 1e-3)}; },
+        [&] { return game.check(); });
+    if (game.plays()) {
+      harness.report(metric_of(game), trials);
+    } else if (bytes == least_bytes) {
+      harness.omit("it has no partner");
+    }
+  }
+}
+
+}  // namespace
+
+void run_latency(Harness& harness) {
+  sweep(harness, 1, 16 << 10, [](const PingPong& game) { return game.latency("MPILatency"); });
+}
+
+void run_bandwidth(Harness& harness) {
+  sweep(harness, 32 << 10, 32 << 20,
+        [](const PingPong& game) { return game.bandwidth("MPIBandwidth"); });
+}
+
+}  // namespace yoke::suite::joint

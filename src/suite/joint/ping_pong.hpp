@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "suite/harness.hpp"
+
+namespace yoke::suite::joint {
+
+/// Pairs of ranks that pass a message there and back, between the hosts' memories.
+class PingPong {
+ public:
+  /// The first half of the `players` is paired with the second, which a launcher puts farthest
+  /// away. An odd one is left out.
+  PingPong(const Harness& harness, std::span<const int> players, Index bytes);
+
+  [[nodiscard]] bool plays() const { return partner_.has_value(); }
+
+  /// Plays for at least `duration`, and returns half of a round trip's seconds.
+  double play(double duration);
+
+  /// Of the last message that arrived.
+  [[nodiscard]] std::string check();
+
+  /// In microseconds.
+  [[nodiscard]] Metric latency(std::string name) const;
+  [[nodiscard]] Metric bandwidth(std::string name) const;
+
+ private:
+  void round_trip();
+
+  const Harness& harness_;
+  std::optional<int> partner_;
+  bool serves_ = false;
+  std::vector<std::uint8_t> sent_;
+  std::vector<std::uint8_t> received_;
+};
+
+std::vector<int> all_ranks(const Harness& harness);
+
+}  // namespace yoke::suite::joint

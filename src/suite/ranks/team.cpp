@@ -1,0 +1,49 @@
+#include "suite/ranks/team.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace yoke::suite {
+
+std::string Team::name_of(int rank) const {
+  return fmt::format("rank {} ({} of {})", rank, seats_[rank].device, seats_[rank].host);
+}
+
+int Team::ranks_on_host() const {
+  return static_cast<int>(
+      std::ranges::count(seats_, seats_[ranks_.rank()].host, &comm::Seat::host));
+}
+
+int Team::ranks_on_device() const {
+  int count = 0;
+  for (int rank = 0; rank < ranks_.size(); ++rank) count += share_a_device(rank, ranks_.rank());
+  return count;
+}
+
+/// Where a scheduler shows each rank one GPU, they all call theirs cuda:0, and only UUIDs differ.
+bool Team::share_a_device(int rank, int other) const {
+  const comm::Seat& a = seats_[rank];
+  const comm::Seat& b = seats_[other];
+  return a.host == b.host && a.uuid == b.uuid && (!a.uuid.empty() || a.device == b.device);
+}
+
+void Team::start_together(const ContextState& context, std::string_view task) const {
+  context.report({task, 0});
+  static_cast<void>(meet({.is_at_work = true, .is_elsewhere = true}));
+}
+
+void Team::finish() const {
+  while (meet({.is_elsewhere = true}).is_at_work) {
+  }
+}
+
+Team::State Team::meet(State own) const {
+  ranks_.all_merge(std::span(&own, 1), [](std::span<State> any, std::span<const State> other) {
+    any[0].is_at_work |= other[0].is_at_work;
+    any[0].is_elsewhere |= other[0].is_elsewhere;
+  });
+  return own;
+}
+
+}  // namespace yoke::suite

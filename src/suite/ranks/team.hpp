@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "comm/seating.hpp"
+#include "device/context_state.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::suite {
+
+/// The ranks that run a benchmark at once, and how they keep in step.
+///
+/// They meet before each measurement. A rank that has finished early, by an error or for lack of a
+/// feature, goes on attending meetings until all have finished. So none waits for it in vain.
+class Team {
+ public:
+  /// Ends joint work on the ranks that are left, when another has dropped out of it.
+  class Incomplete : public Error {
+   public:
+    Incomplete() : Error("another rank has dropped out") {}
+  };
+
+  Team(comm::Group ranks, std::vector<comm::Seat> seats)
+      : ranks_(std::move(ranks)), seats_(std::move(seats)) {}
+
+  [[nodiscard]] const comm::Group& ranks() const { return ranks_; }
+  [[nodiscard]] const comm::Seat& seat(int rank) const { return seats_[rank]; }
+
+  /// "rank 3 (cuda:1 of node7)"
+  [[nodiscard]] std::string name_of(int rank) const;
+
+  // This rank counts too.
+  [[nodiscard]] int ranks_on_host() const;
+  [[nodiscard]] int ranks_on_device() const;
+
+  [[nodiscard]] bool share_a_device(int rank, int other) const;
+
+  /// Waits for the ranks that are still at work. The new `task` shows that this one does not hang.
+  void start_together(const ContextState& context, std::string_view task) const;
+
+  /// Runs `work`, which passes messages, if every rank comes to do so. Throws `Incomplete` if not.
+  template <class Work>
+  void jointly(Work work) {
+    if (meet({.is_at_work = true}).is_elsewhere) throw Incomplete();
+    owes_messages_ = true;
+    work();
+    owes_messages_ = false;
+  }
+
+  /// An exception has cut joint work short, so the ranks cannot get back in step.
+  [[nodiscard]] bool owes_messages() const { return owes_messages_; }
+
+  /// Returns when every rank has called it.
+  void finish() const;
+
+ private:
+  /// Of one rank or, after a meeting, of any.
+  struct State {
+    bool is_at_work = false;
+    bool is_elsewhere = false;  ///< than at the start of joint work
+  };
+
+  [[nodiscard]] State meet(State own) const;
+
+  comm::Group ranks_;
+  std::vector<comm::Seat> seats_;
+  bool owes_messages_ = false;
+};
+
+}  // namespace yoke::suite
