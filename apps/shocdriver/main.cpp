@@ -136,6 +136,9 @@ class Driver {
     const device::Workload work{.runs_on_opencl = true};
     if (ranks_.all().size() > 1) {
       ranks_.take_seats(options, work);
+      for (const std::string& warning : ranks_.seating().warnings) {
+        if (ranks_.leads()) write_diagnostic("shocdriver: warning: " + warning + '\n');
+      }
       team_.emplace(ranks_.all(), ranks_.seating().seats);
     }
     context_.emplace(std::move(options));

@@ -4,6 +4,7 @@
 
 #include "bench_report.hpp"
 #include "cli/suite_outcome.hpp"
+#include "rank_report.hpp"
 #include "suite/ranks/reports.hpp"
 
 namespace yoke::cli {
@@ -61,6 +62,7 @@ bool BenchOnRanks::run(const suite::Settings& settings, bool every_row) {
     }
     invocation_.checkpoint();
   }
+  report_ranks(invocation_);
   return has_passed;
 }
 
@@ -71,13 +73,8 @@ void BenchOnRanks::report_seats() {
     invocation_.print(fmt::format("{}: {}, {} thread{} on CPUs {}\n", team_.name_of(rank),
                                   names[rank], seat.threads, seat.threads > 1 ? "s" : "",
                                   seat.cpus));
-    invocation_.result()["devices"].push_back({{"id", seat.device},
-                                               {"name", names[rank]},
-                                               {"rank", rank},
-                                               {"host", seat.host},
-                                               {"uuid", seat.uuid},
-                                               {"cpus", seat.cpus},
-                                               {"threads", seat.threads}});
+    invocation_.result()["devices"].push_back(
+        {{"id", seat.device}, {"name", names[rank]}, {"rank", rank}, {"host", seat.host}});
   }
 }
 

@@ -95,12 +95,12 @@ std::vector<Summary> best_of_each_metric(const std::vector<Summary>& summaries) 
 /// The rest of a metric's line, and a line for each outlier.
 std::string format_figures(const Summary& summary, const suite::Team& team) {
   if (!summary.verified()) {
-    return fmt::format("{:>10} on rank{} {}\n", "WRONG", summary.wrong_ranks.size() > 1 ? "s" : "",
+    return fmt::format("{:>11} on rank{} {}\n", "WRONG", summary.wrong_ranks.size() > 1 ? "s" : "",
                        fmt::join(summary.wrong_ranks, ", "));
   }
   const Statistics across = summary.across(&Statistics::median);
   std::string text =
-      fmt::format("{:>10}{:>10}{:>10}{:>9}{:>7}\n", format_value(across.median),
+      fmt::format("{:>11}{:>11}{:>11}{:>9}{:>7}\n", format_value(across.median),
                   format_value(across.least), format_value(across.most),
                   fmt::format("±{:.1f}%", 100 * across.spread()), summary.entries.size());
   for (const suite::Outlier& outlier : summary.outliers()) {
@@ -229,7 +229,7 @@ std::string format_results(std::string_view benchmark, std::span<const suite::Re
 
   std::string text = summaries.empty()
                          ? fmt::format("\n{}\n", benchmark)
-                         : fmt::format("\n{:<{}}{:>10}{:>10}{:>10}{:>9}{:>7}\n", benchmark,
+                         : fmt::format("\n{:<{}}{:>11}{:>11}{:>11}{:>9}{:>7}\n", benchmark,
                                        width + 14, "median", "min", "max", "spread", "ranks");
   for (const Summary& summary : summaries) {
     text += fmt::format("  {:<{}}{:<12}{}", label(summary), width, summary.unit,

@@ -84,6 +84,7 @@ TEST_F(Bench, ExplainsBadInput) {
   EXPECT_THAT(error_of("yoke bench -s 5", 2), HasSubstr("4"));
   EXPECT_THAT(error_of("yoke bench --cache tepid", 2), HasSubstr("cold or warm"));
   EXPECT_THAT(error_of("yoke bench Spmv --matrix absent.mtx", 2), HasSubstr("absent.mtx"));
+  EXPECT_THAT(error_of("yoke bench MPILatency", 2), HasSubstr("mpirun -np 2"));
   EXPECT_THAT(error_of("yoke bench QueueDelay --device cpu", 3), HasSubstr("this device"));
 }
 
@@ -152,8 +153,9 @@ TEST_F(Bench, ShocDriverReadsLogsThatAreThere) {
 
 TEST_F(Bench, ShocDriverRefusesBadFlagsAndKeepsEarlierResults) {
   ASSERT_EQ(run("echo kept >results.csv").status, 0);
-  for (const char* const flags : {"", "-cuda -opencl", "-cuda -s 5", "-cuda -s", "-cuda -x",
-                                  "-cuda -benchmark STREAM", "-cuda -n 2"}) {
+  for (const char* const flags :
+       {"", "-cuda -opencl", "-cuda -s 5", "-cuda -s", "-cuda -x", "-cuda -benchmark STREAM",
+        "-cuda -n 0", "-cuda -d 0,", "-cuda -n 2 -benchmark BFS", "-cuda -n 2 -hostfile absent"}) {
     EXPECT_EQ(run(std::string("shocdriver ") + flags).status, 2) << flags;
   }
   EXPECT_EQ(run("shocdriver -cuda -d 999").status, 3);
