@@ -12,9 +12,8 @@ namespace {
 
 int whole_number(std::string_view flag, std::string_view text, int least, int most) {
   int value = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, failure] = std::from_chars(text.data(), last, value);
-  if (failure == std::errc() && end == last && value >= least && value <= most) return value;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+  if (failure == std::errc() && end == text.end() && value >= least && value <= most) return value;
   throw InputError(fmt::format("-{} is {}; it must be a whole number from {} to {}", flag,
                                io::quote(text), least, most));
 }

@@ -25,7 +25,7 @@ Index least_of_all(Harness& harness, Index size);
 
 /// By the host's clock, until the device has finished.
 template <class Work>
-double seconds_of(Harness& harness, Work work) {
+double seconds_of(Harness& harness, const Work& work) {
   const Stopwatch clock;
   work();
   harness.finish();
