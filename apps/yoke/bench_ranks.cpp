@@ -17,10 +17,13 @@ device::Device& take_seat(Invocation& invocation) {
   device::Device& device =
       invocation.take_seat({.pays_for_start_up = false, .runs_on_opencl = true});
   ContextState& context = invocation.context();
-  if (context.request().backend == "auto" && context.gpu_inventory().unreachable()) {
+  if (context.request().backend != "auto" || !device.info().is_host()) return device;
+  if (const device::Inventory& gpus = context.gpu_inventory();
+      gpus.unreachable() || !gpus.devices.empty()) {
     throw DeviceError(
-        "an NVIDIA GPU is present but cannot be used: " + context.gpu_inventory().problem +
-        ". To measure another device, name it with --device");
+        fmt::format("an NVIDIA GPU is present but cannot be used: {}. To measure another device, "
+                    "name it with --device",
+                    gpus.devices.empty() ? gpus.problem : gpus.devices.front().problem));
   }
   return device;
 }
