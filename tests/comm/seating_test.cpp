@@ -58,6 +58,13 @@ TEST(Seats, RanksTakeTheUsableGpusInTurnAndKnowWhoSharesTheirs) {
     EXPECT_EQ(named.seats.back().uuid, "GPU-2");
     EXPECT_EQ(named.seats.back().threads, 5);
 
+    // These GPUs have no speed at all, so only a benchmark wants them.
+    const auto device_for = [&](const device::Workload& work) {
+      return take_seats(ranks, {.device = "auto"}, work, backend).seats[1].device;
+    };
+    EXPECT_EQ(device_for({.flops = 1e12}), "cpu");
+    EXPECT_EQ(device_for({.pays_for_start_up = false}), "cuda:2");
+
     EXPECT_EQ(take_seats(ranks, {.device = "opencl:1"}, {}).seats.back().device, "opencl:1");
   });
   EXPECT_TRUE(Topology().bind(before));
