@@ -99,12 +99,14 @@ Seating take_seats(const Group& ranks, const ContextOptions& options, const devi
   const auto ranks_there = std::ranges::count(node.members, own, [&](int k) { return cpus[k]; });
   const int threads =
       thread_count(options, topology.cores_in(own) / static_cast<double>(ranks_there), node);
-  if (topology.cores_in(allowed[ranks.rank()]) == 1 && topology.cores() > 1 &&
-      (threads > 1 || topology.cores() >= 2 * node.size())) {
+  const bool is_cramped = topology.cores_in(allowed[ranks.rank()]) == 1 && topology.cores() > 1 &&
+                          (threads > 1 || topology.cores() >= 2 * node.size());
+  if (const double first = ranks.min(is_cramped ? ranks.rank() : ranks.size());
+      first < ranks.size()) {
     seating.warnings.push_back(fmt::format(
-        "the launcher bound rank {} to one of its node's {} cores; to use the others, give mpirun "
+        "the launcher bound rank {} to one of its node's cores; to use the others, give mpirun "
         "--bind-to none, or srun --cpus-per-task",
-        ranks.rank(), topology.cores()));
+        static_cast<int>(first)));
   }
 
   const auto devices = ranks.all_gather(device_of(seating, context.request()));

@@ -12,7 +12,8 @@ namespace yoke::comm {
 namespace {
 
 // A note is one of these letters and, for the last two, an exit status and perhaps a message.
-constexpr char alive = 'a';
+constexpr char working = 'a';
+constexpr char waiting = 'w';
 constexpr char leaving = 'l';
 constexpr char verdict = 'v';
 
@@ -73,6 +74,7 @@ void World::exchange(std::span<const Send> sends, std::span<const Receive> recei
       });
     }
     wait_until([&] { return are_done(requests); });
+    note_progress();
   } catch (...) {
     withdraw(requests);
     throw;
@@ -81,7 +83,10 @@ void World::exchange(std::span<const Send> sends, std::span<const Receive> recei
 
 void World::attend(bool has_advanced) {
   // If another thread is in an exchange, that one listens.
-  if (const std::unique_lock held(mutex_, std::try_to_lock); held) listen(has_advanced);
+  const std::unique_lock held(mutex_, std::try_to_lock);
+  if (!held) return;
+  if (has_advanced) note_progress();
+  listen(has_advanced);
 }
 
 void World::await_others() {
@@ -120,7 +125,8 @@ void World::listen(bool is_alive) {
   if (failure_) throw RankError(*failure_);
   if (is_alive && !has_left_ && since_heartbeat_.seconds() > beat) {
     since_heartbeat_ = {};
-    transport_->send_note(rank_ == 0 ? 1 : 0, {alive});
+    transport_->send_note(rank_ == 0 ? 1 : 0,
+                          {std::exchange(has_got_on_, false) ? working : waiting});
   }
   if (!has_left_ && options_.wants_to_stop && options_.wants_to_stop()) throw Cancelled();
 }
@@ -128,7 +134,9 @@ void World::listen(bool is_alive) {
 void World::hear(const Note& note) {
   Peer& peer = peers_.at(note.from);
   peer.silence = 0;
-  if (note.text.front() == alive) return;
+  if (note.text.front() == waiting) return;
+  standstill_ = 0;
+  if (note.text.front() == working) return;
   const int exit_status = std::stoi(note.text.substr(1));
   if (note.text.front() == verdict) {
     if (exit_status != 0) transport_->end(exit_status, false);
@@ -156,6 +164,16 @@ void World::count_silence(double seconds) {
     if (options_.complain) options_.complain(complaint);
     transport_->end(missing_resource, true);
   }
+  // Later than the limit, since a silent rank is the likelier cause.
+  if (rank_ > 0 || failure_ || (standstill_ += seconds) < 1.5 * options_.time_limit) return;
+  must_abort_ = true;
+  failure_.emplace("the ranks only wait for one another; were all given the same arguments?",
+                   missing_resource);
+}
+
+void World::note_progress() {
+  has_got_on_ = true;
+  standstill_ = 0;
 }
 
 void World::withdraw(std::span<const RequestPtr> requests) {

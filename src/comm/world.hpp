@@ -43,7 +43,7 @@ class RankError : public Error {
 /// Rank 0 speaks for the job. Another rank that fails tells it so, and waits for its verdict: the
 /// exit status of them all. Each rank also tells rank 0 now and then that it is alive, and rank 0
 /// tells rank 1. So the rank that is named for a hang is the one that hangs, not one that waits for
-/// it, and no wait is too long as long as somebody works.
+/// it, and no wait is too long as long as somebody works. If all only wait, rank 0 says that.
 class World {
  public:
   struct Options {
@@ -88,6 +88,7 @@ class World {
   void listen(bool is_alive);
   void hear(const Note& note);
   void count_silence(double seconds);
+  void note_progress();
   void withdraw(std::span<const RequestPtr> requests);
   void give_verdict(int exit_status);
   [[nodiscard]] std::string name_of(int rank) const;
@@ -103,6 +104,8 @@ class World {
   Stopwatch since_listening_;
   Stopwatch since_heartbeat_;
   std::optional<RankError> failure_;  ///< kept, since one thread may hear what another waits for
+  double standstill_ = 0;             ///< on rank 0: the seconds since any rank was known to get on
+  bool has_got_on_ = false;           ///< since the last heartbeat
   bool has_left_ = false;
   bool may_finalize_ = false;
   bool must_abort_ = false;  ///< a rank hangs, or a message may still reach memory that is gone

@@ -64,9 +64,18 @@ TEST(Faults, TheRankThatHangsIsNamedAndNotThoseThatWaitForIt) {
   }
 }
 
+TEST(Faults, RanksThatWaitForOneThatHasLeftDoNotWaitForEver) {
+  const auto leave_early = [](World& world) {
+    if (world.rank() != 1) Group(world).barrier();
+  };
+  const std::vector<Ending> endings = test::run_ranks(3, leave_early, 2);
+  EXPECT_THAT(endings[0].message, StartsWith("the ranks only wait"));
+  EXPECT_THAT(endings, Each(Field(&Ending::exit_status, 3)));
+}
+
 TEST(Faults, NoWaitIsTooLongWhileSomeRankWorks) {
   const auto slow = [](World& world) {
-    if (world.rank() == 2) work_for(world, 3, true);
+    if (world.rank() == 2) work_for(world, 4, true);
     wait_in_a_chain(world);
   };
   EXPECT_THAT(test::run_ranks(3, slow, 2), Each(Field(&Ending::exit_status, 0)));
