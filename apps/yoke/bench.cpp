@@ -87,9 +87,9 @@ void list_benchmarks(Invocation& invocation) {
     for (const char* const backend : {"cuda", "opencl", "cpu"}) {
       if (benchmark.runs_on({.backend = backend})) backends.emplace_back(backend);
     }
-    invocation.print(fmt::format("{:<18}level {}  {:<17}{}{}\n", benchmark.name, benchmark.level,
-                                 fmt::format("{}", fmt::join(backends, ", ")) + ' ',
-                                 benchmark.summary, needs_ranks ? " (under mpirun)" : ""));
+    invocation.print(fmt::format("{:<18}level {}  {:<19}{}{}\n", benchmark.name, benchmark.level,
+                                 fmt::format("{}", fmt::join(backends, ", ")), benchmark.summary,
+                                 needs_ranks ? " (under mpirun)" : ""));
     invocation.result()["catalog"].push_back({{"name", benchmark.name},
                                               {"level", benchmark.level},
                                               {"backends", backends},
@@ -144,8 +144,13 @@ class BenchCommand final : public Command {
     if (results == 0 && has_passed_) {
       throw DeviceError("no benchmark that was asked for runs on this device");
     }
+    if (settings_.smoke) invocation.print("\nThe problems were tiny, so the rates mean nothing.");
+    const bool is_right =
+        std::ranges::all_of(invocation.result()["benchmarks"],
+                            [](const Json& result) { return result["verified"] == true; });
+    const char* const failure = is_right ? "incomplete" : "FAILED";
     invocation.print_verdict(fmt::format("\n{} results. Verdict: ", results),
-                             has_passed_ ? "all verified" : "FAILED", has_passed_);
+                             has_passed_ ? "all verified" : failure, has_passed_);
   }
 
  private:
@@ -153,7 +158,10 @@ class BenchCommand final : public Command {
     if (names_.empty()) return is_alone ? suite::catalog() : with_joint_benchmarks();
     suite::Catalog chosen;
     for (const std::string& name : names_) {
-      const suite::Benchmark& benchmark = chosen.emplace_back(suite::find_benchmark(name));
+      const suite::Benchmark& benchmark = suite::find_benchmark(name);
+      if (std::ranges::count(chosen, benchmark.name, &suite::Benchmark::name) == 0) {
+        chosen.push_back(benchmark);
+      }
       if (is_alone && suite::joint::needs_ranks(benchmark)) {
         throw InputError(fmt::format(
             "{0} needs two ranks or more, as in `mpirun -np 2 yoke bench {0}`", benchmark.name));
@@ -188,6 +196,8 @@ class BenchCommand final : public Command {
       throw InputError(fmt::format("--cache is {}; it must be cold or warm", io::quote(*cache_)));
     }
     settings_.flushes = cache_ ? cache_ == "cold" : settings_.size_class == 0;
+    if (settings_.smoke && settings_.size_class > 0)
+      throw InputError("give -s or --smoke, not both");
     if (injects_fault_) settings_.fault = suite::Fault::shift;
     if (matrix_) {
       io::SparseInput input = io::read_general(*matrix_, invocation.file_options());

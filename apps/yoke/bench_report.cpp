@@ -32,7 +32,10 @@ std::string format_figures(const Result& result) {
           ? fmt::format("{:.0f}% of {}", 100 * result.share->fraction, result.share->ceiling)
           : "";
   return fmt::format("{:>10} {:>6} {:>14}", format_value(trials.median),
-                     fmt::format("±{:.1f}%", 100 * trials.spread()), share);
+                     result.headline().values.size() == 1
+                         ? "once"
+                         : fmt::format("±{:.1f}%", 100 * trials.spread()),
+                     share);
 }
 
 std::string format_routes(const Result& result) {

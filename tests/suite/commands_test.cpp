@@ -40,7 +40,7 @@ TEST_F(Bench, ListsEveryProgramOfShoc) {
 }
 
 TEST_F(Bench, GivesEachResultWithItsSpreadAndShare) {
-  const Json json = run_json("yoke bench reduction Scan -s 1 --device cpu", 0);
+  const Json json = run_json("yoke bench reduction Scan scan -s 1 --device cpu", 0);
   const Json& results = json["result"]["benchmarks"];
   ASSERT_EQ(results.size(), 4);
   EXPECT_EQ(results[0]["name"], "Reduction");
@@ -70,6 +70,8 @@ TEST_F(Bench, OneThatIsOutOfMemoryDoesNotStopTheRest) {
   const Json json = run_json("yoke bench Reduction Spmv -s 1 --memory-limit 900K --device cpu", 3);
   EXPECT_THAT(json["error"]["message"].get<std::string>(), HasSubstr("Reduction"));
   EXPECT_EQ(json["result"]["benchmarks"].at(0)["name"], "Spmv");
+  EXPECT_THAT(run("yoke bench Scan -s 1 --memory-limit 900K --device cpu").out,
+              HasSubstr("Verdict: incomplete"));
 }
 
 TEST_F(Bench, TakesTheUsersMatrix) {

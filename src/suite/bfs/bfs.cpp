@@ -85,8 +85,9 @@ void check_inputs(const Settings& settings) {
   if (!settings.matrix) return;
   check_users_matrix(*settings.matrix);
   if (settings.matrix->rows == settings.matrix->cols) return;
-  throw InputError(fmt::format("BFS takes a square matrix as its graph, and this one is {} x {}",
-                               settings.matrix->rows, settings.matrix->cols));
+  throw InputError(fmt::format(
+      "BFS takes a square matrix as its graph, and this one is {} x {}; Spmv alone can use it",
+      settings.matrix->rows, settings.matrix->cols));
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ void check_inputs(const Settings& settings) {
   if (!settings.matrix) return;
   const SparseMatrix& matrix = *settings.matrix;
   check_users_matrix(matrix);
-  if (matrix.is_complex) throw InputError("Spmv takes a real matrix, and this one is complex");
+  if (matrix.is_complex)
+    throw InputError("Spmv takes a real matrix, and this one is complex; BFS alone can use it");
   if (!std::ranges::all_of(matrix.values, [](double value) { return std::isfinite(value); })) {
     throw InputError("the matrix has a NaN or an infinity, so Spmv could not check its product");
   }
