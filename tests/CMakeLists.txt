@@ -20,6 +20,16 @@ function(yoke_add_test name)
     PROPERTIES TIMEOUT 600)
 endfunction()
 
+# yoke_copy_test_files(FOLDER): its files, as test-files/NAME/ in the build tree, which can be moved.
+function(yoke_copy_test_files folder)
+  cmake_path(GET folder FILENAME name)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/test-files/${name})
+  foreach(file IN LISTS files)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/test-files/${name} COPYONLY)
+  endforeach()
+endfunction()
+
 # yoke_add_script_tests(SUITE SCRIPT ARGUMENT...): for each function test_NAME of a shell script, a
 # test that runs `SCRIPT NAME ARGUMENT...` and is skipped by status 77. Lists them in script_tests.
 function(yoke_add_script_tests suite script)

@@ -4,5 +4,4 @@ yoke_add_test(bsde
   PROPERTY_SOURCES book_property_test.cpp formula_property_test.cpp
   USES yoke_bsde yoke_cli)
 add_dependencies(test-bsde_program yoke_program)
-set_source_files_properties(bsde_command_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS YOKE_BSDE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/bsde")
+yoke_copy_test_files(${PROJECT_SOURCE_DIR}/examples/bsde)

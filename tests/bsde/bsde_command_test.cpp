@@ -1,4 +1,5 @@
 #include "apps/fixture.hpp"
+#include "support/own_files.hpp"
 
 namespace yoke::test {
 namespace {
@@ -55,7 +56,7 @@ TEST_F(BsdeCommand, NamesWhatIsWrongWithAProblem) {
 }
 
 TEST_F(BsdeCommand, TheExamplesHaveTheValuesThatTheyState) {
-  const std::filesystem::path examples = YOKE_BSDE_EXAMPLES;
+  const std::filesystem::path examples = test::own_file("bsde");
   if (!std::filesystem::exists(examples)) GTEST_SKIP() << "the sources are not here";
   for (const auto& entry : std::filesystem::directory_iterator(examples)) {
     const std::string path = " '" + entry.path().string() + "'";

@@ -91,9 +91,9 @@ TEST_P(SharedKernels, HaveNoRacesAndStayInBounds) {
     GTEST_SKIP() << "Oclgrind is not installed";
   }
   // Inlining leaves hints about aliasing, which Oclgrind takes for undefined functions.
-  const Finished finished = run(
-      "oclgrind --build-options -Dalways_inline=noinline --data-races --max-errors 3 --log "
-      "found.log");
+  const Finished finished =
+      run("oclgrind --build-options -Dalways_inline=noinline --data-races --max-errors 3 --log "
+          "found.log");
   EXPECT_EQ(finished.status, 0) << finished.err;
   EXPECT_THAT(finished.out, testing::HasSubstr("Oclgrind"));
   EXPECT_EQ(read_bytes(folder.path() / "found.log"), "");

@@ -6,6 +6,7 @@
 #include "suite/s3d/route.hpp"
 #include "suite/verify.hpp"
 #include "support/files.hpp"
+#include "support/own_files.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::test {
@@ -16,7 +17,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr const char* mechanism_file = YOKE_CHEMISTRY "/mechanism.yaml";
+std::string mechanism_file() {
+  return own_file("chemistry/mechanism.yaml");
+}
 
 TEST(SyntheticMechanism, HasShocsSizeAndConservesMass) {
   const s3d::Mechanism mechanism = s3d::synthetic_mechanism();
@@ -36,14 +39,14 @@ class Mechanisms : public testing::Test {
  protected:
   void SetUp() override {
     if (s3d::can_read_mechanisms()) return;
-    EXPECT_THAT([] { s3d::read_mechanism(mechanism_file); },
+    EXPECT_THAT([] { s3d::read_mechanism(mechanism_file()); },
                 ThrowsMessage<ResourceError>(HasSubstr("without yaml-cpp")));
     GTEST_SKIP() << "built without yaml-cpp";
   }
 
   /// The sample, with the first `from` replaced.
   static std::string changed(const std::string& from, const std::string& to) {
-    std::string text = read_bytes(mechanism_file);
+    std::string text = read_bytes(mechanism_file());
     return text.replace(text.find(from), from.size(), to);
   }
 
@@ -53,7 +56,7 @@ class Mechanisms : public testing::Test {
 };
 
 TEST_F(Mechanisms, HaveEachKindOfReaction) {
-  const auto [name, species, reactions] = s3d::read_mechanism(mechanism_file);
+  const auto [name, species, reactions] = s3d::read_mechanism(mechanism_file());
   EXPECT_EQ(name, "mechanism.yaml");
   ASSERT_EQ(species.size(), 8);
   EXPECT_EQ(species[0].name, "H2");  // in the phase's order
@@ -127,7 +130,7 @@ TEST_F(Mechanisms, AreRefusedWithTheCause) {
 }
 
 TEST_F(Mechanisms, WithAnyByteChangedAreReadOrRefusedWithALine) {
-  const std::string sample = read_bytes(mechanism_file);
+  const std::string sample = read_bytes(mechanism_file());
   const std::string_view signs = " \n-:,[]{}&*#+(0eM";
   SplitMix random(1979);
   for (int trial = 0; trial < 300; ++trial) {
@@ -157,7 +160,7 @@ struct Sample {
 
 std::vector<Sample> canteras_samples() {
   std::vector<Sample> samples;
-  std::istringstream lines(read_bytes(YOKE_CHEMISTRY "/rates.txt"));
+  std::istringstream lines(read_bytes(own_file("chemistry/rates.txt")));
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with('#')) continue;
     std::istringstream numbers(line);
@@ -176,7 +179,7 @@ template <class T>
 constexpr double tolerance = 300 * suite::epsilon<T>;
 
 TEST_F(Mechanisms, GiveCanterasRatesInTheReference) {
-  const s3d::Mechanism mechanism = s3d::read_mechanism(mechanism_file);
+  const s3d::Mechanism mechanism = s3d::read_mechanism(mechanism_file());
   const std::vector<Sample> samples = canteras_samples();
   ASSERT_EQ(samples.size(), 16);
   for (const auto& [state, net, gross] : samples) {
@@ -190,7 +193,7 @@ TEST_F(Mechanisms, GiveCanterasRatesInTheReference) {
 
 template <class T>
 void expect_canteras_rates(suite::Harness& harness) {
-  const s3d::Mechanism mechanism = s3d::read_mechanism(mechanism_file);
+  const s3d::Mechanism mechanism = s3d::read_mechanism(mechanism_file());
   const std::vector<Sample> samples = canteras_samples();
   const Index species = std::ssize(mechanism.species);
   const Index points = std::ssize(samples);
@@ -219,7 +222,7 @@ TEST_P(Chemistry, GivesCanterasRatesAndPassesItsOwnCheck) {
   Rig rig(GetParam());
   rig.run({.name = "test", .run = in_both_precisions}, {.smoke = true});
 
-  const suite::Report report = rig.run("S3D", {.smoke = true, .mechanism = mechanism_file});
+  const suite::Report report = rig.run("S3D", {.smoke = true, .mechanism = mechanism_file()});
   expect_verified(report);
   EXPECT_EQ(result_for(report, "Chemistry-SP").attribute, "mechanism.yaml:64_gridPoints");
 }
