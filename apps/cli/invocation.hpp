@@ -69,8 +69,11 @@ class Invocation {
 
   void warn(const std::string& message);
 
-  /// Notes a failure, or that nothing was checked, and lets the command go on. Only rank 0's counts.
-  void conclude(const Outcome& outcome) { if (ranks_.leads()) outcome_.merge(outcome); }
+  /// Notes a failure, or that nothing was checked, and lets the command go on. Only rank 0's
+  /// counts.
+  void conclude(const Outcome& outcome) {
+    if (ranks_.leads()) outcome_.merge(outcome);
+  }
 
   /// Saves the results so far in `-o`, so that they outlive even a SIGKILL.
   void checkpoint();

@@ -76,7 +76,7 @@ int Topology::cores() const {
 }
 
 CpuList Topology::share_of(int rank, std::span<const Claim> claims) const {
-  const CpuList wanted = wanted_by(claims[rank]);
+  CpuList wanted = wanted_by(claims[rank]);
   Index rivals = 0;
   Index place = 0;
   for (int other = 0; other < std::ssize(claims); ++other) {

@@ -152,7 +152,8 @@ void World::count_silence(double seconds) {
   if (rank_ > 1) return;
   for (int rank = rank_ == 0 ? 1 : 0; rank < std::ssize(peers_); ++rank) {
     Peer& peer = peers_[rank];
-    if (peer.has_left || (peer.silence += seconds) < options_.time_limit) continue;
+    peer.silence += seconds;
+    if (peer.has_left || peer.silence < options_.time_limit) continue;
     const std::string complaint =
         fmt::format("{} has not answered for {}; if it is only slow, raise YOKE_RANK_TIMEOUT",
                     name_of(rank), format_seconds(options_.time_limit));
@@ -165,7 +166,8 @@ void World::count_silence(double seconds) {
     transport_->end(missing_resource, true);
   }
   // Later than the limit, since a silent rank is the likelier cause.
-  if (rank_ > 0 || failure_ || (standstill_ += seconds) < 1.5 * options_.time_limit) return;
+  standstill_ += seconds;
+  if (rank_ > 0 || failure_ || standstill_ < 1.5 * options_.time_limit) return;
   must_abort_ = true;
   failure_.emplace("the ranks only wait for one another; were all given the same arguments?",
                    missing_resource);

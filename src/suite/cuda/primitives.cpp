@@ -38,6 +38,7 @@ class Cub final : public Primitives {
   }
 
   bool link(device::Device& device, int peer) override {
+    if (peer == device.info().index) return false;
     const device::Current current(device);
     const cudaError_t status = cudaDeviceEnablePeerAccess(peer, 0);
     cudaGetLastError();
