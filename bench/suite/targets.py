@@ -75,7 +75,12 @@ def speed(row: Result, value: float) -> float:
 
 
 def ask_gpu(field: str) -> list[str]:
-    return ["nvidia-smi", "--id=0", f"--query-gpu={field}", "--format=csv,noheader,nounits"]
+    return [
+        "nvidia-smi",
+        "--id=0",
+        f"--query-gpu={field}",
+        "--format=csv,noheader,nounits",
+    ]
 
 
 @dataclass
@@ -95,7 +100,9 @@ class Runner:
 
     def measure(self, device: str, arguments: tuple[str, ...]) -> dict[str, Any]:
         command = [str(self.yoke), "bench", "--json", "--device", device, *arguments]
-        sample = [*ask_gpu("clocks.sm"), "--loop-ms=250"] if device == "cuda" else ["true"]
+        sample = (
+            [*ask_gpu("clocks.sm"), "--loop-ms=250"] if device == "cuda" else ["true"]
+        )
         with subprocess.Popen(sample, stdout=subprocess.PIPE, text=True) as sampler:
             start = time.monotonic()
             output = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
@@ -106,12 +113,18 @@ class Runner:
         if report["status"] == "error":
             raise SystemExit(report["error"]["message"])
         results = report["result"]["benchmarks"]
-        return {"results": results, "seconds": seconds, "megahertz": max(clocks, default=0)}
+        return {
+            "results": results,
+            "seconds": seconds,
+            "megahertz": max(clocks, default=0),
+        }
 
     def multiprocessors(self) -> int:
         output = subprocess.check_output([self.yoke, "devices", "--json"])
         devices = json.loads(output)["result"]["devices"]
-        return next(int(gpu["multiprocessors"]) for gpu in devices if gpu["id"] == "cuda:0")
+        return next(
+            int(gpu["multiprocessors"]) for gpu in devices if gpu["id"] == "cuda:0"
+        )
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -122,7 +135,12 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
 
 def print_shares(run: Run) -> None:
     rows = [
-        [row["metric"], f"{row['value']:.4g} {row['unit']}", f"{row['share']:.0%}", row["route"]]
+        [
+            row["metric"],
+            f"{row['value']:.4g} {row['unit']}",
+            f"{row['share']:.0%}",
+            row["route"],
+        ]
         for row in run.results
         if row["name"] in STREAMING and not row["metric"].endswith(("_PCIe", "_Parity"))
     ]
@@ -136,7 +154,9 @@ def show_own(runner: Runner) -> None:
     for precision, lanes in zip(("SP", "DP"), LANES.get(capability, ()), strict=False):
         peak = 2 * lanes * runner.multiprocessors() * run.megahertz / 1000
         rate = run.best(f"MaxFlops-{precision}")["value"]
-        print(f"MaxFlops-{precision}: {rate:.0f}, {rate / peak:.1%} of {run.megahertz:.0f} MHz")
+        print(
+            f"MaxFlops-{precision}: {rate:.0f}, {rate / peak:.1%} of {run.megahertz:.0f} MHz"
+        )
     print(f"The whole suite: {run.seconds:.0f} s\n")
 
 
@@ -146,7 +166,9 @@ def show_shoc(runner: Runner) -> None:
     for metric, theirs in SHOC_ON_H100.items():
         row = run.best(metric)
         ratio = speed(row, row["value"]) / speed(row, theirs)
-        rows.append([metric, row["unit"], f"{row['value']:.5g}", f"{theirs}", f"{ratio:.2f}"])
+        rows.append(
+            [metric, row["unit"], f"{row['value']:.5g}", f"{theirs}", f"{ratio:.2f}"]
+        )
     print_table(["result", "unit", "yoke", "SHOC", "ratio"], rows)
 
 
@@ -169,7 +191,10 @@ def show_opencl(runner: Runner) -> None:
             ratios.setdefault(key[0], []).append(opencl / cuda[key])
     means = {name: statistics.geometric_mean(values) for name, values in ratios.items()}
     means["geometric mean"] = statistics.geometric_mean(means.values())
-    print_table(["benchmark", "OpenCL / CUDA"], [[name, f"{r:.2f}"] for name, r in means.items()])
+    print_table(
+        ["benchmark", "OpenCL / CUDA"],
+        [[name, f"{r:.2f}"] for name, r in means.items()],
+    )
 
 
 def show_cpu(runner: Runner) -> None:
@@ -178,13 +203,22 @@ def show_cpu(runner: Runner) -> None:
 
 
 def main() -> None:
-    tables = {"own": show_own, "shoc": show_shoc, "opencl": show_opencl, "cpu": show_cpu}
+    tables = {
+        "own": show_own,
+        "shoc": show_shoc,
+        "opencl": show_opencl,
+        "cpu": show_cpu,
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("tables", nargs="+", choices=tables)
-    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="where yoke is")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps the runs, for other tables")
+    parser.add_argument(
+        "--bin", type=Path, default=Path("build/bin"), help="where yoke is"
+    )
+    parser.add_argument(
+        "--keep", type=Path, help="a folder that keeps the runs, for other tables"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         runner = Runner(arguments.bin / "yoke", arguments.keep or Path(scratch))

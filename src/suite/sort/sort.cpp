@@ -20,7 +20,7 @@ struct Pairs {
 /// Calls `pass(from, to, shift)` for each digit of `bits`, an even number of them.
 template <class Pass>
 Route by_digits(Harness& harness, const char* name, const Pairs& input, const Pairs& sorted,
-                int bits, Pass pass) {
+                int bits, const Pass& pass) {
   const Index n = input.keys.size();
   const Pairs spare{harness.output<Word>(n), harness.output<Word>(n)};
   return {name, [=] {
