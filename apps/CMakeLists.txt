@@ -3,10 +3,12 @@ yoke_add_component(cli
   cli/hpl_plan.cpp
   cli/invocation.cpp
   cli/outcome.cpp
+  cli/parent.cpp
   cli/problem_file.cpp
   cli/progress_display.cpp
   cli/ranks.cpp
   cli/signals.cpp
+  cli/supervisor.cpp
   cli/terminal.cpp
   USES yoke yoke_hpl nlohmann_json::nlohmann_json)
 target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -13,9 +13,10 @@ namespace {
 constexpr int signal_base = 128;
 
 int gravity(int exit_status) {
-  if (exit_status > signal_base) return 3;
-  if (exit_status == Outcome::wrong_answer) return 2;
-  return exit_status != 0 ? 1 : 0;
+  if (exit_status > signal_base) return 4;
+  if (exit_status == Outcome::wrong_answer) return 3;
+  if (exit_status == Outcome::too_slow) return 1;
+  return exit_status != 0 ? 2 : 0;
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ Outcome Outcome::of_current_exception() {
 
 std::string_view Outcome::status() const {
   if (exit_status == 0) return checked ? "pass" : "unchecked";
+  if (exit_status == too_slow) return "slow";
   return exit_status == wrong_answer ? "fail" : "error";
 }
 

@@ -10,6 +10,7 @@ struct Outcome {
   static constexpr int wrong_answer = 1;
   static constexpr int bad_input = 2;
   static constexpr int missing_resource = 3;
+  static constexpr int too_slow = 4;
 
   int exit_status = 0;
   std::string message;
@@ -21,7 +22,8 @@ struct Outcome {
   /// The JSON `status`.
   [[nodiscard]] std::string_view status() const;
 
-  /// Keeps the graver of the two: a signal, then a wrong answer, then whichever came first.
+  /// Keeps the graver of the two: a signal, then a wrong answer, then whichever error came first,
+  /// then slowness.
   void merge(const Outcome& other);
 };
 

@@ -10,6 +10,7 @@
 #include "suite/flush.cl.hpp"
 #include "suite/ranks/team.hpp"
 #include "suite/trials.hpp"
+#include "telemetry/sensors.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite {
@@ -143,6 +144,22 @@ double Harness::time_runs(const Route& route, int runs) {
   return (by_host ? clock.seconds() : end->seconds_since(*start)) / runs;
 }
 
+/// Trials are too short for an energy counter, so the route is run again, back to back.
+std::optional<double> Harness::joules_of_a_run(Route route, double seconds_of_a_run) {
+  if (settings().metered_seconds == 0) return std::nullopt;
+  const std::unique_ptr<telemetry::Sensors> sensors = telemetry::sensors_for(device_.info());
+  if (!sensors->joules()) return std::nullopt;
+  route.keeps_cache = true;
+  const int batch = route.reset ? 1 : runs_per_trial(seconds_of_a_run / 20);
+  const telemetry::EnergyMeter meter(*sensors);
+  double runs = 0;
+  for (const Stopwatch clock; clock.seconds() < settings().metered_seconds; runs += batch) {
+    time_runs(route, batch);
+  }
+  const std::optional<double> joules = meter.joules();
+  return joules ? std::optional(*joules / runs) : std::nullopt;
+}
+
 Trials Harness::measure(const Route& route, const Check& check) {
   std::erase_if(outputs_, [](const auto& output) { return output.expired(); });
   for (const auto& output : outputs_) fill(*output.lock(), 0xff);
@@ -172,8 +189,13 @@ Trials Harness::measure(const Route& route, const Check& check) {
        .calls = calls,
        .seconds = Statistics::of(trials.values).mean * static_cast<double>(calls)});
 
+  const std::optional<double> joules = joules_of_a_run(route, median_of(trials));
   trials.failure = check();
-  if (!trials.verified()) trials.values.clear();
+  if (trials.verified()) {
+    trials.joules = joules;
+  } else {
+    trials.values.clear();
+  }
   return trials;
 }
 
@@ -209,6 +231,11 @@ void Harness::add_result(const Metric& metric, std::vector<Trials> routes) {
   }
   findings_->results.push_back({metric.name, metric.attribute, metric.unit, metric.is_time,
                                 metric.is_derived, std::move(routes), metric.demand, seconds});
+  Result& result = findings_->results.back();
+  if (const auto joules = result.headline().joules;
+      joules && !metric.is_time && !metric.is_derived) {
+    result.per_joule = metric.amount / *joules;
+  }
 }
 
 void Harness::report(const Metric& metric, std::vector<Trials> routes) {
@@ -233,6 +260,7 @@ void Harness::report(const Metric& metric, std::vector<Trials> routes) {
 void Harness::report_count(const Metric& metric, const Trials& run) {
   Trials count = run;
   std::ranges::fill(count.values, 1);
+  count.joules.reset();
   add_result(metric, {count});
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/parallel.hpp"
+#include "device/bit_flip.hpp"
 #include "device/program.hpp"
 #include "suite/data.hpp"
 #include "suite/result.hpp"
@@ -144,8 +145,10 @@ class Harness {
   /// The array as it is on the device now, with the settings' fault in its middle element.
   template <class T>
   std::span<const T> fetch(const Data<T>& array) {
+    const bool flips = settings().fault == Fault::bit && array.size() > 0;
+    if (flips) device::flip_bit(context_, device_, array.data() + array.size() / 2);
     download(array.storage());
-    return with_fault(array.on_host());
+    return flips ? array.on_host() : with_fault(array.on_host());
   }
 
   /// The same for an answer that is on the host.
@@ -177,6 +180,7 @@ class Harness {
   void download(Storage& array);
   void flush_cache();
   double time_runs(const Route& route, int runs);
+  std::optional<double> joules_of_a_run(Route route, double seconds_of_a_run);
   double transfer_seconds(const Transfers& transfers);
   void add_result(const Metric& metric, std::vector<Trials> routes);
 

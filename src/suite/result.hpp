@@ -39,7 +39,8 @@ struct Statistics {
 struct Trials {
   std::string route;  ///< such as "shared kernel" or "CUB"
   std::vector<double> values;
-  std::string failure;  ///< what was wrong with the answer, if anything
+  std::string failure;                ///< what was wrong with the answer, if anything
+  std::optional<double> joules = {};  ///< of one run, if that was asked for and can be read
 
   [[nodiscard]] bool verified() const { return failure.empty(); }
 };
@@ -59,6 +60,7 @@ struct Result {
   Demand demand;
   double seconds = 0;  ///< the headline's median, for the demand
   std::optional<Share> share;
+  std::optional<double> per_joule;  ///< the headline's rate for each watt
 
   [[nodiscard]] const Trials& headline() const { return routes.front(); }
   [[nodiscard]] bool verified() const { return headline().verified(); }

@@ -10,8 +10,9 @@
 
 namespace yoke::suite {
 
-/// What to do to one element of every output before it is checked.
-enum class Fault : std::uint8_t { none, shift, nan };
+/// What to do to one element of every output before it is checked. `bit` is flipped in the
+/// device's own memory.
+enum class Fault : std::uint8_t { none, shift, nan, bit };
 
 /// A benchmark's problem size, in a unit of its own.
 struct Sizes {
@@ -25,6 +26,7 @@ struct Settings {
   bool smoke = false;   ///< one trial of the smallest problems: the checks count, the rates do not
   bool flushes = true;  ///< the cache, before each trial
   Fault fault = Fault::none;
+  double metered_seconds = 0;  ///< for which each route is repeated on the device's energy counter
 
   std::shared_ptr<const SparseMatrix> matrix;  ///< the user's, for Spmv and BFS
   std::optional<std::string> mechanism;        ///< a file, for S3D

@@ -45,8 +45,8 @@ auto members(PackedError& error) {
 }
 
 auto members(Trials& trials) {
-  auto& [route, values, failure] = trials;
-  return std::tie(route, values, failure);
+  auto& [route, values, failure, joules] = trials;
+  return std::tie(route, values, failure, joules);
 }
 
 auto members(Share& share) {
@@ -55,8 +55,10 @@ auto members(Share& share) {
 }
 
 auto members(Result& result) {
-  auto& [metric, attribute, unit, is_time, is_derived, routes, demand, seconds, share] = result;
-  return std::tie(metric, attribute, unit, is_time, is_derived, routes, demand, seconds, share);
+  auto& [metric, attribute, unit, is_time, is_derived, routes, demand, seconds, share, per_joule] =
+      result;
+  return std::tie(metric, attribute, unit, is_time, is_derived, routes, demand, seconds, share,
+                  per_joule);
 }
 
 /// Has `carry(memory, bytes)` either write or read each plain part of `value`, in one order.

@@ -1,0 +1,42 @@
+#include "telemetry/sensors.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace yoke::telemetry {
+
+double PcieLink::bytes_per_second() const {
+  // Two generations send 8 bits in 10 at 2.5 and 5 GT/s; the third 128 in 130 at 8 GT/s, which each
+  // later one doubles.
+  const double bits = generation <= 2 ? 2e9 * generation : std::ldexp(1e9 * 128 / 130, generation);
+  return lanes * bits / 8;
+}
+
+std::string PcieLink::text() const {
+  return fmt::format("PCIe {} x{}", generation, lanes);
+}
+
+std::vector<std::string> Throttles::names() const {
+  std::vector<std::string> set;
+  if (power_cap) set.emplace_back("power cap");
+  if (thermal) set.emplace_back("thermal");
+  if (hardware) set.emplace_back("hardware brake");
+  if (clock_setting) set.emplace_back("clock setting");
+  return set;
+}
+
+std::unique_ptr<Sensors> sensors_for(const device::DeviceInfo& device) {
+  if (device.is_host()) return cpu_sensors();
+  return device.uuid.empty() ? std::make_unique<Sensors>() : nvml_sensors(device.uuid);
+}
+
+std::optional<double> EnergyMeter::joules() const {
+  if (!start_ || clock_.seconds() < least_seconds) return std::nullopt;
+  const std::optional<double> now = sensors_.joules();
+  // A virtual machine may offer a counter that stands still.
+  if (!now || *now <= *start_) return std::nullopt;
+  return *now - *start_;
+}
+
+}  // namespace yoke::telemetry

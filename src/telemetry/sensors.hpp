@@ -1,0 +1,112 @@
+#pragma once
+
+// What a device says about itself. All of it is read-only and needs no root. A figure that cannot
+// be read is absent, and never estimated.
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "device/device.hpp"
+
+namespace yoke::telemetry {
+
+struct PcieLink {
+  int generation = 0;
+  int lanes = 0;
+
+  /// In one direction, before the packets' headers.
+  [[nodiscard]] double bytes_per_second() const;
+  /// "PCIe 5 x16"
+  [[nodiscard]] std::string text() const;
+};
+
+/// What does not change during a run.
+struct Nameplate {
+  std::string firmware;  ///< a card's VBIOS, or a CPU's microcode
+  std::string serial;
+  std::string driver;
+  bool is_slice = false;  ///< of a card under MIG, whose heat, clocks and link it shares
+  std::optional<double> power_limit_watts;
+  std::optional<double> default_power_limit_watts;
+  std::optional<double> max_clock_mhz;
+  std::optional<double> slowdown_celsius;
+  std::optional<PcieLink> best_link;  ///< that the card and its slot allow
+  int switched_nvlinks = 0;           ///< that are up and lead to a switch, and so to every peer
+};
+
+/// Why the clocks are held down.
+struct Throttles {
+  bool power_cap = false;  ///< the driver's, which a healthy card meets under DGEMM
+  bool thermal = false;
+  bool hardware = false;       ///< an emergency brake, as from a weak power supply
+  bool clock_setting = false;  ///< an administrator's
+
+  /// Of those that are set: "power cap", "thermal", "hardware brake", "clock setting".
+  [[nodiscard]] std::vector<std::string> names() const;
+};
+
+/// One moment. Counters have no fixed origin, so only their differences mean anything.
+struct Sample {
+  double seconds = 0;  ///< since the `Recorder` started
+  std::optional<double> celsius;
+  std::optional<double> watts;  ///< of a card; a CPU has only the counter
+  std::optional<double> joules;
+  std::optional<double> clock_mhz;
+  std::optional<double> memory_clock_mhz;
+  std::optional<Throttles> throttles;
+  std::optional<std::int64_t> corrected_errors;  ///< by ECC, since the driver was loaded
+  std::optional<std::int64_t> uncorrected_errors;
+  std::optional<PcieLink> link;  ///< an idle card lowers its generation
+  // These three include this process's own use, and in a container the count may miss any.
+  std::optional<int> processes;
+  std::optional<double> utilization;  ///< from 0 to 1
+  std::optional<double> used_bytes;
+  /// A counter of the time that other processes and the hypervisor had on this process's CPUs.
+  std::optional<double> foreign_cpu_seconds;
+};
+
+/// Several threads may call these at once, and none throws for a failing device. This base class
+/// is a device of which nothing can be read.
+class Sensors {
+ public:
+  virtual ~Sensors() = default;
+  [[nodiscard]] virtual Nameplate nameplate() { return {}; }
+  [[nodiscard]] virtual Sample sample() { return {}; }
+  /// The energy counter alone: of the whole card, or of all the CPU's packages.
+  [[nodiscard]] virtual std::optional<double> joules() { return std::nullopt; }
+};
+
+/// NVML's for a device with a UUID, the kernel's for the CPU, and otherwise blind ones. It does not
+/// start the device.
+std::unique_ptr<Sensors> sensors_for(const device::DeviceInfo& device);
+
+/// `uuid` is as CUDA gives it. Blind if the library or the card is not found.
+std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid,
+                                      const std::string& library = "libnvidia-ml.so.1");
+
+/// `root` is where /proc and /sys are found. RAPL's counters wrap within minutes under load, so
+/// these sensors read them every few seconds for as long as they exist.
+std::unique_ptr<Sensors> cpu_sensors(const std::filesystem::path& root = "/");
+
+/// The energy used since construction.
+class EnergyMeter {
+ public:
+  /// A card's counter moves about ten times a second, so a shorter time gets no figure.
+  static constexpr double least_seconds = 0.5;
+
+  explicit EnergyMeter(Sensors& sensors) : sensors_(sensors), start_(sensors.joules()) {}
+
+  [[nodiscard]] std::optional<double> joules() const;
+
+ private:
+  Sensors& sensors_;
+  std::optional<double> start_;
+  Stopwatch clock_;
+};
+
+}  // namespace yoke::telemetry
