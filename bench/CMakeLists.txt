@@ -6,6 +6,11 @@ if(YOKE_HAS_CUDA AND TARGET CUDA::cusolver)
   target_link_libraries(compare-lu_program PRIVATE CUDA::cusolver CUDA::cudart)
 endif()
 
+if(YOKE_HAS_CUDA)
+  yoke_add_program(compare-hpl-host hpl/host.cpp USES yoke yoke_hpl)
+  yoke_add_program(compare-hpl-transports hpl/transports.cpp USES yoke_cli)
+endif()
+
 # read/compare.py runs this beside SciPy.
 yoke_add_program(time-read read/main.cpp USES yoke_io)
 

@@ -1,13 +1,31 @@
 #include "cli/hpl_plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 
+#include "core/units.hpp"
 #include "device/cpu_info.hpp"
+#include "io/numbers.hpp"
+#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
+namespace {
+
+/// As in the GPU HPL that these variables come from, a fraction below 0.01 means none.
+std::optional<double> gpu_fraction(const char* variable) {
+  const char* const text = std::getenv(variable);
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  const double fraction = io::parse_real(text).value_or(-1);
+  if (fraction >= 0 && fraction <= 1) return fraction < 0.01 ? 0 : fraction;
+  throw InputError(fmt::format("{} is {}; it must be the GPU's fraction, from 0 to 1", variable,
+                               io::quote(text)));
+}
+
+}  // namespace
 
 void require_sane_length(const hpl::Dat& dat, std::string_view file_name) {
   constexpr Index most_runs = 100'000;
@@ -51,8 +69,40 @@ hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault) {
           .mapping = by_rows ? Order::by_rows : Order::by_columns};
 }
 
+hpl::Split split_for(const ContextState& context) {
+  return {.is_measured = context.request().backend == "auto",
+          .update = gpu_fraction("CUDA_DGEMM_SPLIT"),
+          .solves = gpu_fraction("CUDA_DTRSM_SPLIT")};
+}
+
+comm::Route route_asked_for(const std::optional<std::string>& option) {
+  const char* const variable = std::getenv("YOKE_TRANSPORT");
+  const std::string text = option.value_or(variable != nullptr ? variable : "auto");
+  if (const std::optional<comm::Route> route = comm::parse_route(text)) return *route;
+  throw InputError(fmt::format("{} is {}; it must be auto, nccl or host",
+                               option ? "--transport" : "YOKE_TRANSPORT", io::quote(text)));
+}
+
+std::string describe_links(const comm::DeviceLinks& links, const Ranks& ranks) {
+  if (ranks.all().size() == 1 || !ranks.seating().gpu) return "";
+  return fmt::format("The GPUs' data moves {} ({}).\n",
+                     links.route == comm::Route::nccl ? "by NCCL" : "through the host",
+                     links.reason);
+}
+
+std::string describe_host_part(const hpl::RunResult& result) {
+  std::vector<std::string> parts;
+  if (result.overflow_bytes > 0) {
+    parts.push_back(format_bytes(result.overflow_bytes) + " of the matrix stayed on the host");
+  }
+  if (result.cpu_share > 0) {
+    parts.push_back(fmt::format("{:.1f}% of the update ran on the CPU", 100 * result.cpu_share));
+  }
+  return fmt::format("{}", fmt::join(parts, ", and "));
+}
+
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,
-                                        const hpl::Dat& dat) {
+                                        const hpl::Linpack& linpack, const hpl::Dat& dat) {
   std::vector<std::string> warnings;
   if (device.is_host()) {
     if (auto outdated = outdated_blas_warning(blas::identify(), device::this_cpu().simd)) {
@@ -61,10 +111,21 @@ std::vector<std::string> speed_warnings(ContextState& context, const device::Dev
     if (context.request().backend == "auto" && context.gpu_inventory().unreachable()) {
       warnings.push_back("a GPU is present but cannot be used: " + context.gpu_inventory().problem);
     }
+  } else if (const hpl::Split split = split_for(context); split.update || split.solves) {
+    const double asked = 1 - std::min(split.update.value_or(1), split.solves.value_or(1));
+    const double cpu = context.host().info().peak_flops;
+    if (const double fair = cpu / (cpu + device.peak_flops); asked > 2 * fair) {
+      warnings.push_back(
+          fmt::format("CUDA_DGEMM_SPLIT or CUDA_DTRSM_SPLIT gives the CPU {:.0f}% of the work, but "
+                      "it has about "
+                      "{:.0f}% of the FP64 peak; without them the run is likely to be faster",
+                      100 * asked, 100 * fair));
+    }
   }
   const Index n = std::ranges::max(dat.sizes);
   const Index nb = std::ranges::max(dat.block_sizes);
-  if (const Index best = lu::best_block_size(device, n); n >= 8000 && 2 * nb < best) {
+  const hpl::GridShape grid = std::ranges::max(dat.grids, {}, &hpl::GridShape::p);
+  if (const Index best = linpack.best_block_size(n, grid); n >= 8000 && 2 * nb < best) {
     warnings.push_back(fmt::format("NB = {} is small for {}; at N = {}, NB = {} is faster", nb,
                                    device.id(), n, best));
   }

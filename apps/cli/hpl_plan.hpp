@@ -9,6 +9,7 @@
 #include "cli/outcome.hpp"
 #include "cli/progress_display.hpp"
 #include "cli/ranks.hpp"
+#include "comm/device_links.hpp"
 #include "hpl/dat.hpp"
 #include "hpl/linpack.hpp"
 
@@ -29,9 +30,22 @@ device::Workload workload_of(const hpl::Dat& dat);
 
 hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault);
 
+/// Under `auto` the CPU takes a measured share. CUDA_DGEMM_SPLIT and CUDA_DTRSM_SPLIT set the GPU's
+/// fractions instead. Throws `InputError`.
+hpl::Split split_for(const ContextState& context);
+
+/// The route that `option` names, or else YOKE_TRANSPORT. Throws `InputError`.
+comm::Route route_asked_for(const std::optional<std::string>& option);
+
+/// How the ranks' GPUs pass data, as a line of text; empty for one rank, and on CPUs.
+std::string describe_links(const comm::DeviceLinks& links, const Ranks& ranks);
+
+/// What a run did beyond its device, as a sentence; empty if nothing.
+std::string describe_host_part(const hpl::RunResult& result);
+
 /// What makes these runs slower than this machine could do them.
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,
-                                        const hpl::Dat& dat);
+                                        const hpl::Linpack& linpack, const hpl::Dat& dat);
 
 /// What becomes of one run: a result, or else the reason that it was skipped.
 struct Attempt {

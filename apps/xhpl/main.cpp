@@ -29,6 +29,9 @@ Environment:
   YOKE_DEVICE          auto (the default), cpu, cuda or cuda:N
   OMP_NUM_THREADS      CPU threads
   YOKE_RANK_TIMEOUT    the seconds for which a rank may be silent (300)
+  YOKE_TRANSPORT       between GPUs: auto (the default), nccl or host
+  CUDA_DGEMM_SPLIT     the GPU's fraction of the update (default: from measured rates)
+  CUDA_DTRSM_SPLIT     its fraction of the triangular solves (default: the same)
   YOKE_INJECT_FAULT=1  corrupt one entry in each run, to see the check fail
 
 Example:
@@ -69,16 +72,17 @@ class Log {
 };
 
 std::vector<std::string> notes(ContextState& context, const device::DeviceInfo& device,
-                               const hpl::Dat& dat, const Ranks& ranks) {
+                               const hpl::Linpack& linpack, const hpl::Dat& dat, const Ranks& ranks,
+                               const comm::DeviceLinks& links) {
   std::vector<std::string> lines{
       fmt::format("The tests run on {}, {} ({} {}, {}): {}.", device.id(), device.name,
                   device.units, device.is_host() ? "threads" : "multiprocessors",
                   format_bytes(device.memory_bytes), context.last_device().reason)};
-  std::istringstream table(ranks.table());
+  std::istringstream table(ranks.table() + describe_links(links, ranks));
   for (std::string line; std::getline(table, line);) lines.push_back(line);
   for (const std::string& warning : ranks.seating().warnings)
     lines.push_back("Warning: " + warning);
-  for (const std::string& warning : speed_warnings(context, device, dat)) {
+  for (const std::string& warning : speed_warnings(context, device, linpack, dat)) {
     lines.push_back("Warning: " + warning);
   }
   return lines;
@@ -100,9 +104,11 @@ Outcome run_tests(Ranks& ranks) {
   ranks.take_seats(options, workload_of(dat));
   ContextState context(options);
   device::Device& device = ranks.place(context, workload_of(dat));
-  hpl::Linpack linpack(context, device, ranks.all(), ranks.seating().sharers);
+  const comm::DeviceLinks links =
+      comm::link_devices(ranks.all(), ranks.seating(), route_asked_for(std::nullopt));
+  hpl::Linpack linpack(context, device, ranks.all(), ranks.seating(), split_for(context));
   const Log log(dat, ranks);
-  log.write(hpl::format_preamble(dat, notes(context, device.info(), dat, ranks)));
+  log.write(hpl::format_preamble(dat, notes(context, device.info(), linpack, dat, ranks, links)));
 
   hpl::NetlibReport report(dat);
   Outcome outcome;
@@ -113,6 +119,8 @@ Outcome run_tests(Ranks& ranks) {
       if (ranks.leads()) outcome.merge(attempt.outcome);
       log.write(attempt.result ? report.add_run(run, *attempt.result)
                                : report.add_skipped_for_memory(attempt.outcome.message));
+      const std::string host_part = attempt.result ? describe_host_part(*attempt.result) : "";
+      if (ranks.leads() && !host_part.empty()) write_diagnostic(hpl::format_note(host_part + '.'));
     }
     ranks.await_others(outcome);
   } catch (const Error&) {

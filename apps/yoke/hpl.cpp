@@ -36,25 +36,31 @@ std::string heading(std::string_view other_columns) {
   return fmt::format("\n{:>9}{:>7}{:>4}{:>4}{}\n", "N", "NB", "P", "Q", other_columns);
 }
 
-void list_runs(Invocation& invocation, const device::DeviceInfo& device, double budget,
-               const hpl::Dat& dat) {
+void list_runs(Invocation& invocation, const device::DeviceInfo& device,
+               const hpl::Linpack& linpack, const hpl::Dat& dat) {
   invocation.print(heading(fmt::format("  {:<11}{:>10}", "T/V", "memory")));
   for (Index index = 0; index < run_count(dat); ++index) {
     const hpl::Run run = run_at(dat, index);
     const hpl::GridShape grid{run.p, run.q};
-    const double bytes = hpl::bytes_needed(device, run.n, run.nb, grid);
+    const hpl::Shape shape{run.n, run.nb, grid};
+    const hpl::Memory room = linpack.room(grid);
+    const hpl::Memory needed = memory_needed(shape, linpack.plan(shape, room));
     std::string remark;
     if (grid.processes() > invocation.ranks().all().size()) {
       remark = fmt::format("  each; needs {} processes", grid.processes());
-    } else if (bytes > budget) {
+    } else if (!needed.fits_in(room)) {
       remark = fmt::format("  does not fit; the largest N is {}",
-                           hpl::largest_order(device, run.nb, budget, grid));
+                           hpl::largest_order(device, run.nb, room, grid));
     }
     Json entry = identity_of(run);
-    entry.update({{"memory_bytes", bytes}, {"runnable", remark.empty()}});
+    entry.update({{"memory_bytes", needed.device},
+                  {"host_memory_bytes", needed.host},
+                  {"runnable", remark.empty()}});
     invocation.result()["runs"].push_back(std::move(entry));
+    if (needed.host > 0)
+      remark.insert(0, fmt::format(", and {} on the host", format_bytes(needed.host)));
     invocation.print(fmt::format("{}  {:<10} {:>10}{}\n", leading_columns(run), run.code,
-                                 format_bytes(bytes), remark));
+                                 format_bytes(needed.device), remark));
   }
 }
 
@@ -74,7 +80,15 @@ void report_run(Invocation& invocation, const hpl::Run& run, const hpl::RunResul
                 {"gflops", failed ? Json() : Json(result.gflops)},
                 {"residual", check ? Json(check->scaled_residual) : Json()},
                 {"passed", check ? Json(check->passed) : Json()},
-                {"x_norm", result.x_norm}});
+                {"x_norm", result.x_norm},
+                {"overflow_bytes", result.overflow_bytes},
+                {"cpu_share", result.cpu_share}});
+  std::string energy;
+  if (result.joules > 0 && !failed) {
+    const double per_joule = hpl::credited_flops(run.n) / *result.joules;
+    entry.update({{"joules", *result.joules}, {"gflops_per_watt", per_joule / 1e9}});
+    energy = fmt::format("{:.0f} J, {} per watt", *result.joules, format_rate(per_joule, "FLOP/s"));
+  }
   invocation.result()["runs"].push_back(std::move(entry));
   invocation.add_seconds("solve", result.seconds);
 
@@ -82,8 +96,14 @@ void report_run(Invocation& invocation, const hpl::Run& run, const hpl::RunResul
       fmt::format("{}{:>12}{:>15}{:>11}  ", leading_columns(run), format_seconds(result.seconds),
                   failed ? "-" : format_rate(result.gflops * 1e9, "FLOP/s"),
                   check ? fmt::format("{:.3g}", check->scaled_residual) : "-");
-  if (check) return invocation.print_verdict(columns, failed ? "FAILED" : "PASSED", !failed);
-  invocation.print(columns + "unchecked\n");
+  if (check) {
+    invocation.print_verdict(columns, failed ? "FAILED" : "PASSED", !failed);
+  } else {
+    invocation.print(columns + "unchecked\n");
+  }
+  for (const std::string& remark : {describe_host_part(result), energy}) {
+    if (!remark.empty()) invocation.print(fmt::format("{:28}{}\n", "", remark));
+  }
 }
 
 void print_ledger(Invocation& invocation) {
@@ -117,6 +137,8 @@ class HplCommand final : public Command {
         "--nb", 1, most, [this](Index nb) { nb_ = nb; }, "Block size (default: the fastest)");
     options.text("--grid", "PxQ", grid_,
                  "The grid of ranks under mpirun (default: one of them all)");
+    options.text("--transport", "auto|nccl|host", transport_,
+                 "Between the ranks' GPUs (default: NCCL, if each has its own)");
     options.text("--write-dat", "FILE", write_dat_, "Save these runs as an HPL.dat");
     options.flag("--dry-run", dry_run_, "List the runs and their memory, and run nothing");
     options.flag("--inject-fault", inject_fault_,
@@ -126,25 +148,29 @@ class HplCommand final : public Command {
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> dat_output;
     const Ranks& ranks = invocation.ranks();
+    const comm::Route route = route_asked_for(transport_);
     if (write_dat_ && ranks.leads()) dat_output.emplace(*write_dat_);
     hpl::Dat dat =
         file_ ? read_file(invocation, *file_) : hpl::Dat{.sizes = {n_.value_or(any_large_n)}};
 
     device::Device& device = invocation.take_seat(workload_of(dat));
     ContextState& context = invocation.context();
-    hpl::Linpack linpack(context, device, ranks.all(), ranks.seating().sharers);
+    const comm::DeviceLinks links = comm::link_devices(ranks.all(), ranks.seating(), route);
+    if (links.is_fallback) invocation.warn(links.reason);
+    hpl::Linpack linpack(context, device, ranks.all(), ranks.seating(), split_for(context));
     if (!file_) choose_run(dat, ranks.all(), linpack, device.info());
     if (dat_output) dat_output->write(format_dat(dat));
-    for (const auto& warning : speed_warnings(context, device.info(), dat))
+    for (const auto& warning : speed_warnings(context, device.info(), linpack, dat))
       invocation.warn(warning);
 
     invocation.print(fmt::format("Linpack on {}, {} ({})\n", device.info().id(), device.info().name,
                                  context.last_device().reason));
-    invocation.print(ranks.table());
-    if (dry_run_) return list_runs(invocation, device.info(), linpack.budget(), dat);
+    invocation.print(ranks.table() + describe_links(links, ranks));
+    if (dry_run_) return list_runs(invocation, device.info(), linpack, dat);
     run_all(invocation, linpack, dat);
     print_ledger(invocation);
     report_ranks(invocation);
+    if (ranks.all().size() > 1) invocation.result()["transport"] = links.name();
   }
 
  private:
@@ -169,8 +195,8 @@ class HplCommand final : public Command {
     const hpl::Case filling =
         n_ ? hpl::Case{} : linpack.largest_case(nb_.value_or(0), dat.grids.front());
     dat.sizes = ranks.share(std::vector{n_.value_or(filling.n)});
-    dat.block_sizes =
-        ranks.share(std::vector{nb_.value_or(n_ ? lu::best_block_size(device, *n_) : filling.nb)});
+    dat.block_sizes = ranks.share(std::vector{
+        nb_.value_or(n_ ? linpack.best_block_size(*n_, dat.grids.front()) : filling.nb)});
   }
 
   void run_all(Invocation& invocation, hpl::Linpack& linpack, const hpl::Dat& dat) const {
@@ -197,6 +223,7 @@ class HplCommand final : public Command {
   std::optional<Index> n_;
   std::optional<Index> nb_;
   std::optional<std::string> grid_;
+  std::optional<std::string> transport_;
   std::optional<std::string> write_dat_;
   bool dry_run_ = false;
   bool inject_fault_ = false;

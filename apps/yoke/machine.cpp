@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "comm/device_links.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
 #include "lu/kernels.hpp"
@@ -139,15 +140,20 @@ void show_opencl(Invocation& invocation, Json& machine) {
 }
 
 void show_mpi(Invocation& invocation, Json& machine) {
-  std::string library;
-  std::string problem;
-  try {
-    library = comm::mpi_module().library();
-  } catch (const ResourceError& error) {
-    problem = error.what();
-  }
-  line(invocation, "MPI", problem.empty() ? library : "not usable: " + problem);
-  machine["mpi"] = backend_entry("mpi", problem, library);
+  const auto show = [&](const char* label, const char* key, auto version) {
+    std::string library;
+    std::string problem;
+    try {
+      library = version();
+    } catch (const ResourceError& error) {
+      problem = error.what();
+    }
+    line(invocation, label, problem.empty() ? library : "not usable: " + problem);
+    machine[key] = backend_entry(key, problem, library);
+  };
+  show("MPI", "mpi", [] { return comm::mpi_module().library(); });
+  if (invocation.context().gpu_inventory().devices.empty()) return;
+  show("NCCL", "nccl", [] { return comm::nccl_module().library(); });
 }
 
 }  // namespace yoke::cli

@@ -18,10 +18,17 @@ Group Group::slice(int first, int count, int step) const {
   return part;
 }
 
+Group Group::between_devices() const {
+  Group same = *this;
+  same.carries_device_memory_ = world_ != nullptr && world_->connects_devices();
+  return same;
+}
+
 void Group::exchange(std::vector<Send> sends, std::vector<Receive> receives) const {
   if (sends.empty() && receives.empty()) return;
   for (Send& send : sends) send.to = members_[send.to];
   for (Receive& receive : receives) receive.from = members_[receive.from];
+  if (carries_device_memory_) return world_->exchange_between_devices(sends, receives);
   world_->exchange(sends, receives);
 }
 
@@ -43,6 +50,11 @@ double Group::max(double value) const {
     if (other[0] > own[0] || std::isnan(other[0])) own[0] = other[0];
   });
   return value;
+}
+
+std::string Group::first_complaint(std::string own) const {
+  const auto first = static_cast<int>(min(own.empty() ? size() : rank()));
+  return first < size() ? share(std::move(own), first) : "";
 }
 
 }  // namespace yoke::comm

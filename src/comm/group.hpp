@@ -25,6 +25,16 @@ class Group {
   /// The `count` ranks from `first`, `step` apart. This one must be among them.
   [[nodiscard]] Group slice(int first, int count, int step = 1) const;
 
+  /// For a group of all the ranks. See `World::connect_devices`.
+  void connect_devices(std::unique_ptr<DeviceTransport> transport) const {
+    world_->connect_devices(std::move(transport));
+  }
+
+  /// If the ranks' GPUs are connected, the same ranks with their `exchange` and `broadcast` on the
+  /// GPUs' memory. Otherwise this group as it is.
+  [[nodiscard]] Group between_devices() const;
+  [[nodiscard]] bool carries_device_memory() const { return carries_device_memory_; }
+
   void exchange(std::vector<Send> sends, std::vector<Receive> receives) const;
 
   /// Down a binomial tree. The rank after the root is served first.
@@ -66,6 +76,10 @@ class Group {
 
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] double min(double value) const { return -max(-value); }
+
+  /// The lowest rank's that is not empty, on every rank.
+  [[nodiscard]] std::string first_complaint(std::string own) const;
+
   void barrier() const { static_cast<void>(max(0)); }
 
  private:
@@ -74,6 +88,7 @@ class Group {
   World* world_ = nullptr;
   std::vector<int> members_{0};  ///< their ranks in the world
   int rank_ = 0;
+  bool carries_device_memory_ = false;
 };
 
 template <class Values>

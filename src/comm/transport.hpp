@@ -8,6 +8,16 @@
 
 namespace yoke::comm {
 
+struct Send {
+  int to;
+  std::span<const std::byte> bytes;
+};
+
+struct Receive {
+  int from;
+  std::span<std::byte> bytes;
+};
+
 /// A message that is under way.
 class Request {
  public:
@@ -65,6 +75,35 @@ class TransportModule {
 
   /// Once in a process. Throws `ResourceError`.
   [[nodiscard]] virtual std::unique_ptr<Transport> start() = 0;
+};
+
+/// All that yoke asks of NCCL: to move data from one rank's GPU to another's.
+class DeviceTransport {
+ public:
+  virtual ~DeviceTransport() = default;
+
+  /// Starts all of these at once, when the last request is done. Withdrawing one ends the
+  /// transport. A request for nothing is done when the transport is ready. Throws `DeviceError`,
+  /// and so may the request.
+  [[nodiscard]] virtual RequestPtr exchange(std::span<const Send> sends,
+                                            std::span<const Receive> receives) = 0;
+};
+
+/// What the module `nccl` provides.
+class DeviceTransportModule {
+ public:
+  static constexpr const char* entry = "yoke_device_transport_v1";
+
+  virtual ~DeviceTransportModule() = default;
+
+  /// Such as "NCCL 2.28.9".
+  [[nodiscard]] virtual std::string library() = 0;
+
+  /// For one rank to make, and to tell the others.
+  [[nodiscard]] virtual std::string new_meeting_point() = 0;
+
+  [[nodiscard]] virtual std::unique_ptr<DeviceTransport> start(const std::string& meeting_point,
+                                                               int rank, int size, int gpu) = 0;
 };
 
 }  // namespace yoke::comm

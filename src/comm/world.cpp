@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <thread>
 #include <utility>
 
@@ -73,12 +74,45 @@ void World::exchange(std::span<const Send> sends, std::span<const Receive> recei
         traffic_.bytes += static_cast<double>(piece.size());
       });
     }
-    wait_until([&] { return are_done(requests); });
-    note_progress();
   } catch (...) {
     withdraw(requests);
     throw;
   }
+  complete(requests);
+}
+
+void World::connect_devices(std::unique_ptr<DeviceTransport> transport) {
+  device_transport_ = std::move(transport);
+  exchange_between_devices({}, {});
+}
+
+void World::exchange_between_devices(std::span<const Send> sends,
+                                     std::span<const Receive> receives) {
+  std::vector<Send> full_sends;
+  std::vector<Receive> full_receives;
+  const auto is_full = [](const auto& message) { return !message.bytes.empty(); };
+  std::ranges::copy_if(sends, std::back_inserter(full_sends), is_full);
+  std::ranges::copy_if(receives, std::back_inserter(full_receives), is_full);
+
+  // A GPU that waits for a late partner spins, on multiprocessors that the update could use. So the
+  // hosts wait for each other first, with a byte each way.
+  std::map<int, std::byte> partners;
+  for (const Send& send : full_sends) partners.try_emplace(send.to);
+  for (const Receive& receive : full_receives) partners.try_emplace(receive.from);
+  const std::byte ready{};
+  std::vector<Send> greetings;
+  std::vector<Receive> answers;
+  for (auto& [rank, answer] : partners) {
+    greetings.push_back({rank, std::span(&ready, 1)});
+    answers.push_back({rank, std::span(&answer, 1)});
+  }
+  exchange(greetings, answers);
+
+  const std::scoped_lock held(mutex_);
+  const RequestPtr request = device_transport_->exchange(full_sends, full_receives);
+  traffic_.messages += std::ssize(full_sends);
+  for (const Send& send : full_sends) traffic_.bytes += static_cast<double>(send.bytes.size());
+  complete(std::span(&request, 1));
 }
 
 void World::attend(bool has_advanced) {
@@ -105,7 +139,18 @@ void World::leave(int exit_status, const std::string& message) {
     transport_->send_note(0, fmt::format("{}{} {}", leaving, exit_status, message));
     wait_until([&] { return may_finalize_; });
   }
+  device_transport_.reset();
   transport_->finalize();
+}
+
+void World::complete(std::span<const RequestPtr> requests) {
+  try {
+    wait_until([&] { return are_done(requests); });
+    note_progress();
+  } catch (...) {
+    withdraw(requests);
+    throw;
+  }
 }
 
 void World::wait_until(const std::function<bool()>& done) {

@@ -11,16 +11,6 @@
 
 namespace yoke::comm {
 
-struct Send {
-  int to;
-  std::span<const std::byte> bytes;
-};
-
-struct Receive {
-  int from;
-  std::span<std::byte> bytes;
-};
-
 /// What one rank has sent.
 struct Traffic {
   Index messages = 0;
@@ -67,6 +57,13 @@ class World {
   /// one is not sent, and a long one is split. Rank 0 throws `RankError` and `Cancelled`.
   void exchange(std::span<const Send> sends, std::span<const Receive> receives);
 
+  /// Takes a transport that all ranks have just started, and waits until it is ready.
+  void connect_devices(std::unique_ptr<DeviceTransport> transport);
+  [[nodiscard]] bool connects_devices() const { return device_transport_ != nullptr; }
+
+  /// As `exchange`, for the memory of the ranks' GPUs, in which no work may be using it.
+  void exchange_between_devices(std::span<const Send> sends, std::span<const Receive> receives);
+
   /// To be called often during work that passes no messages. A rank that never `has_advanced` falls
   /// silent. Throws as `exchange` does.
   void attend(bool has_advanced);
@@ -84,6 +81,7 @@ class World {
     bool has_left = false;
   };
 
+  void complete(std::span<const RequestPtr> requests);
   void wait_until(const std::function<bool()>& done);
   void listen(bool is_alive);
   void hear(const Note& note);
@@ -94,6 +92,7 @@ class World {
   [[nodiscard]] std::string name_of(int rank) const;
 
   std::unique_ptr<Transport> transport_;
+  std::unique_ptr<DeviceTransport> device_transport_;
   Options options_;
   int rank_;
   int size_;

@@ -3,12 +3,14 @@ yoke_add_component(hpl
   dat_runs.cpp
   dat_scanner.cpp
   dat_writer.cpp
+  energy.cpp
   generator.cpp
   linpack.cpp
+  memory_plan.cpp
   netlib_preamble.cpp
   netlib_report.cpp
   verify.cpp
-  USES yoke_io yoke_lu)
+  USES yoke_io yoke_lu yoke_telemetry)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(hpl-cuda cuda/generate.cu cuda/module.cpp USES CUDA::cudart)

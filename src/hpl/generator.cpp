@@ -31,13 +31,13 @@ void generate(device::Device& device, device::Queue& queue, Origin origin, Matri
 }
 
 void generate(device::Device& device, device::Queue& queue, Index n, comm::BlockCyclic rows,
-              comm::BlockCyclic columns, Matrix part) {
+              comm::BlockCyclic columns, Index first_column, Matrix part) {
   const Index height = rows.process.size == 1 ? part.rows : rows.block;
   const Index width = columns.process.size == 1 ? part.cols : columns.block;
   for (Index i = 0; i < part.rows; i += height) {
     for (Index j = 0; j < part.cols; j += width) {
       generate(
-          device, queue, {n, rows.global(i), columns.global(j)},
+          device, queue, {n, rows.global(i), columns.global(first_column + j)},
           part.block({i, std::min(i + height, part.rows)}, {j, std::min(j + width, part.cols)}));
     }
   }

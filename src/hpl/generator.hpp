@@ -15,9 +15,9 @@ struct Origin {
 /// Queues the generation of that block, stored by rows, in the device's own memory.
 void generate(device::Device& device, device::Queue& queue, Origin origin, Matrix block);
 
-/// The same for one process's part of all of [A | b].
+/// The same for one process's part of [A | b], from a local column at which a block starts.
 void generate(device::Device& device, device::Queue& queue, Index n, comm::BlockCyclic rows,
-              comm::BlockCyclic columns, Matrix part);
+              comm::BlockCyclic columns, Index first_column, Matrix part);
 
 /// What the module `hpl-<back end>` provides.
 class GeneratorModule {

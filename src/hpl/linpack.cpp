@@ -8,9 +8,12 @@
 
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "hpl/energy.hpp"
 #include "hpl/generator.hpp"
 #include "hpl/verify.hpp"
+#include "lu/balance.hpp"
 #include "lu/factorization.hpp"
+#include "lu/local_matrix.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {
@@ -19,9 +22,11 @@ namespace {
 using device::Copy;
 using device::Device;
 
-lu::Problem lu_problem(Index n, Index nb) {
-  return {.n = n, .block = nb, .carries_rhs = true};
-}
+/// No device wants wider panels, so a plan for this NB shows the width that it does want.
+constexpr Index widest_block = 2048;
+
+/// Below this order a run is over before a measurement of rates would be.
+constexpr Index least_order_to_share = 4096;
 
 /// Adds 1, about the size of an entry, to the entry of U that is finished last.
 void corrupt_last_pivot(ContextState& context, Device& device, double* entry) {
@@ -53,41 +58,42 @@ device::Workload workload(Index n) {
           .pays_for_start_up = false};
 }
 
-double bytes_needed(const device::DeviceInfo& device, Index n, Index nb, comm::GridShape grid) {
-  const Index rows = comm::BlockCyclic{nb, {0, grid.p}}.local(n);
-  const Index columns = comm::BlockCyclic{nb, {0, grid.q}}.local(n + 1);
-  return device::MatrixBuffer::bytes(rows, columns, Order::by_rows) +
-         lu::Factorization::workspace_bytes(lu_problem(n, nb), lu::Tuning::for_device(device, n),
-                                            grid);
-}
-
-Index largest_order(const device::DeviceInfo& device, Index nb, double bytes,
-                    comm::GridShape grid) {
-  return first_not(std::numeric_limits<int>::max() - 1,
-                   [&](Index n) { return bytes_needed(device, n + 1, nb, grid) <= bytes; });
-}
-
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks) {
   int p = !device.is_host() && ranks <= 8 ? 1 : static_cast<int>(std::sqrt(ranks));
   while (ranks % p != 0) --p;
   return {p, ranks / p};
 }
 
-Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, int sharers)
-    : context_(context), device_(device), ranks_(std::move(ranks)), sharers_(sharers) {
+Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Seating seating,
+                 Split split)
+    : context_(context),
+      device_(device),
+      ranks_(std::move(ranks)),
+      seating_(std::move(seating)),
+      split_(device.info().is_host() ? Split{} : split) {
   lu::kernels_for(device);  // they take memory, which must not count as free
   ranks_.barrier();
 }
 
-RunResult Linpack::run(const Case& problem, const lu::Tuning& tuning) {
+RunResult Linpack::run(const Case& problem) {
   if (problem.grid.processes() > ranks_.size()) {
     throw InputError(fmt::format("a {} x {} grid needs {} ranks, but there are {}", problem.grid.p,
                                  problem.grid.q, problem.grid.processes(), ranks_.size()));
   }
   const std::optional<comm::Grid> grid = comm::Grid::of(ranks_, problem.grid, problem.mapping);
-  require_memory(problem, grid.has_value());
+  ranks_.barrier();  // so that all have freed the last run's memory
+  Memory own = room(problem.grid);
+  // All processes follow one plan, which must suit the GPU with the least room.
+  const bool on_gpu = grid && !device_.info().is_host();
+  const double least = ranks_.min(on_gpu ? own.device : std::numeric_limits<double>::infinity());
+  if (on_gpu) own.device = least;
+  lu::Tuning tuning = plan(problem.shape(), own);
+  require_memory(problem, tuning, own);
   if (!grid) return {};
-  warm_up(problem);
+
+  warm_up(problem, own);
+  grid->all.barrier();  // so that ranks that share a card or a host measure their own part of it
+  add_measured_share(problem.shape(), own, tuning);
   RunResult result = solve(problem, tuning.agreed_by(*grid), *grid);
   if (problem.threshold > 0) {
     result.verification = verify(context_, x_, problem.threshold, grid->all);
@@ -95,83 +101,137 @@ RunResult Linpack::run(const Case& problem, const lu::Tuning& tuning) {
   return result;
 }
 
-double Linpack::budget() const {
-  return context_.budget(device_) / sharers_;
+Memory Linpack::room(comm::GridShape grid) const {
+  const auto share_of = [&](double bytes, Index sharers) {
+    return bytes / real_product(std::clamp<Index>(sharers, 1, grid.processes()));
+  };
+  const double on_device = share_of(context_.budget(device_), seating_.sharers);
+  if (device_.info().is_host()) return {on_device, 0};
+  const Index neighbours = std::ranges::count_if(seating_.seats, [&](const comm::Seat& seat) {
+    return seat.host == seating_.seats[ranks_.rank()].host;
+  });
+  // The system cannot take pinned memory back, so it keeps a tenth.
+  return {on_device, share_of(0.9 * context_.host().available_bytes(), neighbours)};
+}
+
+lu::Tuning Linpack::plan(const Shape& shape, const Memory& room) const {
+  lu::Tuning tuning = lu::Tuning::for_device(device_.info(), shape.n, shape.grid.p);
+  if (split_.update) tuning.cpu_update_share = 1 - *split_.update;
+  if (split_.solves) tuning.cpu_solve_share = 1 - *split_.solves;
+  return tuning_within(device_.info(), shape, room.device, std::move(tuning));
+}
+
+Index Linpack::best_block_size(Index n, comm::GridShape grid) const {
+  return plan({n, widest_block, grid}, room(grid)).panel_width(n);
 }
 
 Case Linpack::largest_case(Index nb, comm::GridShape grid) const {
   const device::DeviceInfo& info = device_.info();
   // The host's memory is shared with everything else that runs; 80% is HPL's own rule of thumb.
   const double share = info.is_host() ? 0.8 : 0.99;
-  const double bytes = ranks_.min(std::min(budget(), share * device_.available_bytes() / sharers_));
+  const double free = std::min(context_.budget(device_), share * device_.available_bytes());
+  const Memory resident{.device = ranks_.min(free / seating_.sharers)};
   if (nb <= 0) {
-    const Index wide = grid.processes() == 1 ? std::numeric_limits<int>::max() : 2048;
-    nb = lu::best_block_size(info, largest_order(info, wide, bytes, grid));
+    nb = lu::best_block_size(info, largest_order(info, widest_block, resident, grid), grid.p);
   }
-  const Index n = largest_order(info, nb, bytes, grid);
+  const Index n = largest_order(info, nb, resident, grid);
   return {.n = n >= 8 * nb ? round_down(n, nb) : std::max<Index>(n, 1), .nb = nb, .grid = grid};
 }
 
-void Linpack::require_memory(const Case& problem, bool takes_part) const {
-  ranks_.barrier();  // so that all have freed the last run's
+void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
+                             const Memory& room) const {
   const device::DeviceInfo& info = device_.info();
-  const double bytes = bytes_needed(info, problem.n, problem.nb, problem.grid);
-  const Index sharers = std::min<Index>(sharers_, problem.grid.processes());
+  const Memory needed = memory_needed(problem.shape(), tuning);
   std::string refusal;
-  try {
-    const std::string purpose = fmt::format("N = {}", problem.n);
-    if (takes_part) context_.require_memory(device_, real_product(bytes, sharers), purpose);
-  } catch (const MemoryError& error) {
-    const double each = context_.budget(device_) / real_product(sharers);
-    refusal = fmt::format("{}{}; the largest N that fits is {}",
-                          ranks_.size() > 1 ? fmt::format("rank {}: ", ranks_.rank()) : "",
-                          error.what(), largest_order(info, problem.nb, each, problem.grid));
+  if (ranks_.rank() < problem.grid.processes() && !needed.fits_in(room)) {
+    const bool lacks_device = needed.device > room.device;
+    const bool is_limit = lacks_device && room.device == context_.memory_limit();
+    refusal =
+        fmt::format("{}N = {} needs {} on {}, but {} {}; the largest N that fits is {}",
+                    ranks_.size() > 1 ? fmt::format("rank {}: ", ranks_.rank()) : "", problem.n,
+                    format_bytes(lacks_device ? needed.device : needed.host),
+                    lacks_device ? info.id() : "the host besides what " + info.id() + " holds",
+                    is_limit ? "the limit is" : "it has only",
+                    format_bytes(lacks_device ? room.device : room.host),
+                    largest_order(info, problem.nb, room, problem.grid));
   }
-  const double first = ranks_.min(refusal.empty() ? ranks_.size() : ranks_.rank());
-  if (first < ranks_.size()) throw MemoryError(ranks_.share(refusal, static_cast<int>(first)));
+  refusal = ranks_.first_complaint(refusal);
+  if (!refusal.empty()) throw MemoryError(refusal);
+}
+
+/// The share shrinks to what the memory allows.
+void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) {
+  if (!split_.is_measured || split_.update || shape.n < least_order_to_share) return;
+  if (!measured_share_) {
+    measured_share_ = lu::measure_update_rates(context_, device_, room.device).cpu_share();
+  }
+  constexpr Index steps = 100;
+  const auto set_share = [&](Index step) {
+    tuning.cpu_update_share = *measured_share_ * real_product(step) / steps;
+  };
+  set_share(first_not(steps, [&](Index step) {
+    set_share(step + 1);
+    return memory_needed(shape, tuning).fits_in(room);
+  }));
 }
 
 /// An untimed run on this rank alone, of at most a twentieth of a second at peak rate. It loads the
 /// GPU's code or starts the CPU's threads, which are no part of a solve, and stays out of the
 /// ledger.
-void Linpack::warm_up(const Case& problem) {
-  const auto affordable = static_cast<Index>(std::cbrt(1.5 * 0.05 * device_.info().peak_flops));
-  const Index n = std::min(problem.n / std::max(problem.grid.p, problem.grid.q), affordable);
+void Linpack::warm_up(const Case& problem, const Memory& room) {
+  const device::DeviceInfo& info = device_.info();
+  const auto affordable = static_cast<Index>(std::cbrt(1.5 * 0.05 * info.peak_flops));
+  const Index n = std::min({problem.n / std::max(problem.grid.p, problem.grid.q), affordable,
+                            largest_order(info, problem.nb, {.device = room.device})});
   if (n <= warm_order_) return;
   const Ledger before = context_.ledger();
-  solve({.n = n, .nb = problem.nb}, lu::Tuning::for_device(device_.info(), n), {});
+  solve({.n = n, .nb = problem.nb}, lu::Tuning::for_device(info, n), {});
   context_.ledger() = before;
   warm_order_ = n;
 }
 
 RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const comm::Grid& grid) {
   const Index n = problem.n;
+  const lu::Problem system{.n = n, .block = problem.nb, .carries_rhs = true};
   const comm::BlockCyclic rows{problem.nb, grid.row()};
   const comm::BlockCyclic columns{problem.nb, grid.column()};
-  const device::MatrixBuffer system(device_, rows.local(n), columns.local(n + 1), Order::by_rows);
-  lu::Factorization lu(context_, device_, grid, lu_problem(n, problem.nb), tuning);
-  const Matrix a = system.view();
+  const lu::LocalStorage storage(context_, device_, {system, tuning, grid.row(), grid.column()});
+  lu::Factorization lu(context_, device_, grid, system, tuning);
+  const lu::LocalMatrix a = storage.view();
 
   device::Queue& queue = device_.queue(device::Priority::high);
   device::StepLog steps(device_, context_.ledger());
-  steps.run(queue, {.name = "generate", .bytes = a.bytes()},
-            [&] { generate(device_, queue, n, rows, columns, a); });
+  steps.run(queue, {.name = "generate", .bytes = a.overflow.bytes() + a.resident.bytes()}, [&] {
+    generate(device_, queue, n, rows, columns, 0, a.overflow);
+    generate(device_, queue, n, rows, columns, a.overflow.cols, a.resident);
+  });
   context_.finish(device_, queue, {"generate", 0});
   steps.collect();
 
   std::function<void()> fault;
   if (problem.inject_fault && n > 0 && rows.owns(n - 1) && columns.owns(n - 1)) {
     fault = [&] {
-      corrupt_last_pivot(context_, device_, a.at(rows.local(n - 1), columns.local(n - 1)));
+      const Matrix last_column = a.columns(columns.local(Range{n - 1, n}));
+      corrupt_last_pivot(context_, device_, last_column.at(rows.local(n - 1), 0));
     };
   }
 
+  GridEnergy energy(grid.all, seating_.seats);
+  energy.add(device_.info(), telemetry::sensors_for(device_.info()));
+  if (const device::DeviceInfo& cpu = context_.host().info(); tuning.cpu_update_share > 0) {
+    energy.add(cpu, telemetry::sensors_for(cpu));
+  }
+
   grid.all.barrier();
-  RunResult result{.started = std::chrono::system_clock::now()};
+  RunResult result{.overflow_bytes = a.overflow.bytes(),
+                   .cpu_share = tuning.cpu_update_share,
+                   .started = std::chrono::system_clock::now()};
+  energy.start();
   const Stopwatch clock;
   lu.factor(a, fault);
   std::vector<double> own_rows = lu.back_substitute(a);
   result.seconds = grid.all.max(clock.seconds());
+  result.joules = energy.joules();
   result.ended = std::chrono::system_clock::now();
 
   x_ = assemble(std::move(own_rows), problem, grid);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "comm/seating.hpp"
 #include "device/context_state.hpp"
+#include "hpl/memory_plan.hpp"
 #include "hpl/result.hpp"
-#include "lu/tuning.hpp"
 
 namespace yoke::hpl {
 
@@ -15,17 +17,20 @@ struct Case {
   bool inject_fault = false;  ///< corrupt one entry in mid-factorization, to see the check fire
   comm::GridShape grid = {};
   Order mapping = Order::by_rows;  ///< of the ranks onto the grid
+
+  [[nodiscard]] Shape shape() const { return {n, nb, grid}; }
+};
+
+/// What the CPU does beside a GPU. By default, nothing.
+struct Split {
+  bool is_measured = false;  ///< its share of the update follows from both sides' rates
+  /// The GPU's fractions, which override that. The solves follow the update unless they have one.
+  std::optional<double> update;
+  std::optional<double> solves;
 };
 
 /// What the cost model should know of a run. Linpack's clock covers neither start-up nor transfers.
 device::Workload workload(Index n);
-
-/// The device memory that a run takes on the process with the most: [A | b] and the workspace.
-double bytes_needed(const device::DeviceInfo& device, Index n, Index nb, comm::GridShape grid = {});
-
-/// The largest N that fits in `bytes` on each process.
-Index largest_order(const device::DeviceInfo& device, Index nb, double bytes,
-                    comm::GridShape grid = {});
 
 /// A grid of all the ranks: about square, with P at most Q. GPUs form one row if they are few,
 /// since their panels then stay on the cards.
@@ -35,35 +40,41 @@ comm::GridShape best_grid(const device::DeviceInfo& device, int ranks);
 /// the same calls.
 class Linpack {
  public:
-  /// Loads the device's kernels. Its memory is divided among `sharers` ranks.
-  Linpack(ContextState& context, device::Device& device, comm::Group ranks = {}, int sharers = 1);
+  /// Loads the device's kernels. Ranks that sit at one card or on one host divide its memory.
+  Linpack(ContextState& context, device::Device& device, comm::Group ranks = {},
+          comm::Seating seating = {}, Split split = {});
 
   /// Generates the system, solves it against the clock, and checks the answer. A rank that the grid
   /// leaves over gets an empty result. If any rank lacks the memory, all throw `MemoryError`, with
   /// the largest N that would fit, before they allocate anything.
-  RunResult run(const Case& problem) {
-    return run(problem, lu::Tuning::for_device(device_.info(), problem.n));
-  }
-  RunResult run(const Case& problem, const lu::Tuning& tuning);
+  RunResult run(const Case& problem);
 
   /// The x of the latest run.
   [[nodiscard]] const std::vector<double>& solution() const { return x_; }
 
-  /// A case that fills the memory that is free, with the fastest NB unless `nb` is positive.
+  /// A case that fills the device's memory, with the fastest NB unless `nb` is positive.
   [[nodiscard]] Case largest_case(Index nb = 0, comm::GridShape grid = {}) const;
 
-  /// The bytes that this rank may take.
-  [[nodiscard]] double budget() const;
+  [[nodiscard]] Index best_block_size(Index n, comm::GridShape grid = {}) const;
+
+  /// What this rank may take in a run on that grid.
+  [[nodiscard]] Memory room(comm::GridShape grid) const;
+
+  /// How this rank would cut up a run within that room, but for a share that is yet to be measured.
+  [[nodiscard]] lu::Tuning plan(const Shape& shape, const Memory& room) const;
 
  private:
-  void require_memory(const Case& problem, bool takes_part) const;
-  void warm_up(const Case& problem);
+  void require_memory(const Case& problem, const lu::Tuning& tuning, const Memory& room) const;
+  void add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning);
+  void warm_up(const Case& problem, const Memory& room);
   RunResult solve(const Case& problem, const lu::Tuning& tuning, const comm::Grid& grid);
 
   ContextState& context_;
   device::Device& device_;
   comm::Group ranks_;
-  int sharers_;
+  comm::Seating seating_;
+  Split split_;
+  std::optional<double> measured_share_;
   Index warm_order_ = 0;
   std::vector<double> x_;
 };

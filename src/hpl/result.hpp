@@ -30,7 +30,10 @@ struct Verification {
 struct RunResult {
   double seconds = 0;  ///< factorization and back substitution
   double gflops = 0;
-  double x_norm = 0;  ///< ||x||_oo
+  double x_norm = 0;             ///< ||x||_oo
+  double overflow_bytes = 0;     ///< of the matrix in the host's memory, on this rank
+  double cpu_share = 0;          ///< of a GPU's update
+  std::optional<double> joules;  ///< of all devices that took part, in those `seconds`
   std::chrono::system_clock::time_point started;
   std::chrono::system_clock::time_point ended;
   std::optional<Verification> verification;  ///< absent when checking is off

@@ -1,12 +1,18 @@
 yoke_add_component(lu
+  balance.cpp
+  conveyor.cpp
   cpu/kernels.cpp
+  cpu_share.cpp
   dense.cpp
   factorization.cpp
+  job.cpp
   kernels.cpp
+  lent_solves.cpp
   panel.cpp
   pivot_search.cpp
   row_exchange.cpp
   tuning.cpp
+  updater.cpp
   USES yoke_comm)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)

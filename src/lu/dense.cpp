@@ -83,7 +83,7 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
               [&] { kernels.transpose_in_place(queue, matrix); });
   };
   switch_order();
-  factorization.factor(matrix.by_rows() ? matrix : matrix.transposed());
+  factorization.factor({matrix.by_rows() ? matrix : matrix.transposed()});
   switch_order();
   operand.send_back(device, steps);
   queue.copy(Copy::array(factorization.pivots(), pivots.data(), n));

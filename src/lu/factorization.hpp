@@ -2,27 +2,14 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <vector>
 
-#include "comm/grid.hpp"
-#include "device/buffer.hpp"
-#include "device/context_state.hpp"
-#include "device/step_log.hpp"
-#include "lu/panel.hpp"
-#include "lu/row_exchange.hpp"
-#include "lu/tuning.hpp"
+#include "lu/conveyor.hpp"
+#include "lu/cpu_share.hpp"
+#include "lu/updater.hpp"
 
 namespace yoke::lu {
-
-struct Problem {
-  Index n = 0;
-  Index block = 1;  ///< NB: the unit of the distribution, and the widest that a panel gets
-  /// Linpack's form: b is column n, and is eliminated with the rest, so L is not needed afterwards.
-  /// Without it, L is stored with all interchanges applied, as LAPACK stores it.
-  bool carries_rhs = false;
-
-  [[nodiscard]] Index columns() const { return n + (carries_rhs ? 1 : 0); }
-};
 
 /// Right-looking blocked LU with partial pivoting and look-ahead: the one schedule for every
 /// device.
@@ -41,6 +28,10 @@ struct Problem {
 /// and while the queues have the other section to work on. A panel is broadcast along the process
 /// rows. With P > 1 it is factored on the host, by a `PivotSearch`, and a `RowExchange` takes the
 /// place of the swaps. All processes must have the same `Tuning`.
+///
+/// What does not fit on a GPU is the leading columns, since they are finished first. In each step a
+/// `Conveyor` takes those that are left through the medium queue, while the low one fills the gaps
+/// with the resident columns. A `CpuShare` may take the last columns of either kind.
 class Factorization {
  public:
   /// Allocates the workspace.
@@ -51,14 +42,18 @@ class Factorization {
   static double workspace_bytes(const Problem& problem, const Tuning& tuning,
                                 comm::GridShape grid = {});
 
-  /// Factors `a`, this process's part of the matrix, stored by rows. It is ready when the high
+  /// The same for what it allocates on the host to let the CPU take part.
+  static double host_workspace_bytes(const Problem& problem, const Tuning& tuning,
+                                     comm::GridShape grid = {});
+
+  /// Factors `a`, which has the `Extent` of this problem and tuning. It is ready when the high
   /// queue gets to it, and finished on return. `at_midpoint`, if given, is called once, with all
   /// queues idle, when half of the columns are done.
-  void factor(Matrix a, const std::function<void()>& at_midpoint = {});
+  void factor(const LocalMatrix& a, const std::function<void()>& at_midpoint = {});
 
   /// After `factor` with a carried right-hand side y: x = inverse(U) y. Every process gets the
   /// entries of its own rows.
-  [[nodiscard]] std::vector<double> back_substitute(Matrix a);
+  [[nodiscard]] std::vector<double> back_substitute(const LocalMatrix& a);
 
   /// In device memory, if P = 1: the pivots of the columns that this process holds, at their global
   /// indices.
@@ -70,7 +65,11 @@ class Factorization {
     Panel panel;
     int buffer;
     device::EventPtr ready;
+    std::vector<int> pivots;  ///< if P > 1
   };
+
+  /// Where a broadcast's root has the data.
+  enum class Source : std::uint8_t { device, both };
 
   /// An update that is queued for some local columns.
   struct PendingUpdate {
@@ -83,40 +82,33 @@ class Factorization {
 
   PanelInFlight factor_panel(Range columns, int buffer);
   void factor_across_rows(const Panel& panel, int buffer, std::span<int> pivots);
-  void broadcast(const comm::Group& group, const char* name, const comm::Mailbox<double>& mailbox,
-                 Range part, int root);
-  void pass_messages(const char* name, const std::function<void()>& pass);
+  void broadcast(const comm::Group& processes, const char* name,
+                 const comm::Mailbox<double>& mailbox, Range part, int root,
+                 Source source = Source::device);
   void apply_panel(const PanelInFlight& current, Range next_panel);
-  device::EventPtr update(const Panel& panel, Range columns, device::Queue& prepare,
-                          device::Queue& multiply);
-  void swap_rows(const Panel& panel, Range columns, device::Queue& queue);
+  void update(const Panel& panel, Range columns, device::Queue& prepare, device::Queue& multiply);
+  void await_updates(Range columns, device::Queue& queue) const;
   void store_panel(const Panel& panel);
-  void wait_for_all(Index columns_done);
-  void finish(device::Queue& queue);
-  [[nodiscard]] Progress progress(Index columns_done) const;
+  void wait_for_all();
 
-  ContextState& context_;
+  Job job_;
   device::Device& device_;
-  const comm::Grid& grid_;
   Kernels& kernels_;
-  Problem problem_;
-  Tuning tuning_;
-  comm::BlockCyclic rows_;
-  comm::BlockCyclic columns_;
   device::Queue& high_;
   device::Queue& medium_;
   device::Queue& low_;
   device::StepLog steps_;
 
   std::array<comm::Mailbox<double>, 2> panel_buffers_;
-  device::MatrixBuffer pivot_rows_;  ///< the step's rows of U, above the columns they belong to
   device::Buffer<int> pivots_;
-  std::optional<RowExchange> row_exchange_;  ///< if P > 1
+  Updater updater_;
+  std::optional<Conveyor> conveyor_;
+  std::optional<CpuShare> cpu_;
 
-  Matrix a_;
-  Index columns_done_ = 0;              ///< before the panel that is being applied
+  LocalMatrix a_;
   Index split_ = 0;                     ///< the local column at which the right section starts
-  std::vector<PendingUpdate> updates_;  ///< of the latest step
+  std::vector<PendingUpdate> updates_;  ///< of this step
+  std::vector<PendingUpdate> earlier_updates_;  ///< of the step before
   std::array<std::vector<device::EventPtr>, 2> buffer_readers_;
 };
 

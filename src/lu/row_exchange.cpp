@@ -1,6 +1,7 @@
 #include "lu/row_exchange.hpp"
 
 #include <map>
+#include <utility>
 
 namespace yoke::lu {
 namespace {
@@ -22,14 +23,13 @@ std::map<Index, Index> origins_after(Index first, std::span<const int> pivots) {
 
 }  // namespace
 
-RowExchange::RowExchange(ContextState& context, device::Device& device,
-                         const comm::Group& processes, comm::BlockCyclic rows, Index widest,
-                         Index columns)
+RowExchange::RowExchange(ContextState& context, device::Device& device, comm::Group processes,
+                         comm::BlockCyclic rows, Index widest, Index columns)
     : kernels_(kernels_for(device)),
-      processes_(processes),
+      processes_(std::move(processes)),
       rows_(rows),
       widest_(widest),
-      packed_(context, device, 2 * widest * columns),
+      packed_(context, device, 2 * widest * columns, !processes_.carries_device_memory()),
       lists_(context, device, 8 * widest) {}
 
 double RowExchange::bytes(Index widest, Index columns) {
@@ -70,7 +70,7 @@ void RowExchange::plan(device::Queue& queue, Index first, std::span<const int> p
 
 void RowExchange::pack(device::Queue& queue, Matrix a, Range columns) const {
   const auto take = [&](Range rows) {
-    kernels_.take_rows(queue, a.col_block(columns), sources() + rows.begin, packed(rows, columns));
+    kernels_.take_rows(queue, a, sources() + rows.begin, packed(rows, columns));
     packed_.fetch(queue, place_of(rows, columns));
   };
   take(risers_[processes_.rank()]);
@@ -79,7 +79,7 @@ void RowExchange::pack(device::Queue& queue, Matrix a, Range columns) const {
 
 void RowExchange::pass(Range columns) const {
   const auto bytes_of = [&](Range rows) {
-    return std::as_writable_bytes(packed_.on_host(place_of(rows, columns)));
+    return std::as_writable_bytes(packed_.for_messages(processes_, place_of(rows, columns)));
   };
   const int own = processes_.rank();
   std::vector<comm::Send> sends;
@@ -101,8 +101,7 @@ void RowExchange::unpack(device::Queue& queue, Matrix a, Range columns, Matrix t
   packed_.deliver(queue, place_of({own_risers.end, top.rows}, columns));
   if (!holds_top()) packed_.deliver(queue, place_of(own_sinkers, columns));
   kernels_.put_rows(queue, packed({0, top.rows}, columns), targets(), top);
-  kernels_.put_rows(queue, packed(own_sinkers, columns), targets() + own_sinkers.begin,
-                    a.col_block(columns));
+  kernels_.put_rows(queue, packed(own_sinkers, columns), targets() + own_sinkers.begin, a);
 }
 
 const int* RowExchange::sources() const {

@@ -16,7 +16,7 @@ namespace yoke::lu {
 class RowExchange {
  public:
   /// For panels of up to `widest` columns, and a matrix of which this process holds `columns`.
-  RowExchange(ContextState& context, device::Device& device, const comm::Group& processes,
+  RowExchange(ContextState& context, device::Device& device, comm::Group processes,
               comm::BlockCyclic rows, Index widest, Index columns);
 
   /// What the constructor takes of the device's memory.
@@ -26,8 +26,10 @@ class RowExchange {
   /// before the last must be finished.
   void plan(device::Queue& queue, Index first, std::span<const int> pivots);
 
-  // The three stages for the local `columns` of `a`. The host must wait for the first before the
-  // second. Different columns may be at different stages.
+  [[nodiscard]] const comm::Group& processes() const { return processes_; }
+
+  // The three stages for `a`, which is the local `columns`. The host must wait for the first before
+  // the second. Different columns may be at different stages.
   void pack(device::Queue& queue, Matrix a, Range columns) const;
   void pass(Range columns) const;
   void unpack(device::Queue& queue, Matrix a, Range columns, Matrix top) const;
@@ -42,7 +44,7 @@ class RowExchange {
   [[nodiscard]] bool holds_top() const { return holder_ == processes_.rank(); }
 
   Kernels& kernels_;
-  const comm::Group& processes_;
+  comm::Group processes_;
   comm::BlockCyclic rows_;
   Index widest_;
   comm::Mailbox<double> packed_;

@@ -18,7 +18,11 @@ Tuning for_cpu(const device::DeviceInfo& cpu) {
           .split_columns = std::numeric_limits<Index>::max()};
 }
 
-Tuning for_gpu(Index n) {
+Tuning for_gpu(Index n, int process_rows) {
+  // The host factors these panels. Its time on one grows with the square of the width, and the
+  // update that hides it only with the width.
+  if (process_rows > 1) return {.stages = {{0, 512}}, .widest_panel = 512, .split_columns = 12'288};
+
   // DGEMM gains 4% from a depth of 1024 to one of 2048. The workspace is three panels, and a width
   // of N / 50 keeps it within 6% of the matrix.
   const Index widest = std::clamp<Index>(round_down(n / 50, 256), 1024, 2048);
@@ -29,14 +33,17 @@ Tuning for_gpu(Index n) {
 
 }  // namespace
 
-Tuning Tuning::for_device(const device::DeviceInfo& device, Index n) {
-  return device.is_host() ? for_cpu(device) : for_gpu(n);
+Tuning Tuning::for_device(const device::DeviceInfo& device, Index n, int process_rows) {
+  return device.is_host() ? for_cpu(device) : for_gpu(n, process_rows);
 }
 
 Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   std::array limits{widest_panel, split_columns};
   grid.all.broadcast(std::span<Index>(limits), 0);
   Tuning agreed{grid.all.share(stages), limits[0], limits[1]};
+  agreed.overflow_columns = static_cast<Index>(grid.all.max(static_cast<double>(overflow_columns)));
+  agreed.cpu_update_share = grid.all.min(cpu_update_share);
+  agreed.cpu_solve_share = cpu_solve_share;
   // Rows that travel between processes need the other section to hide behind, on any device.
   if (grid.row().size > 1) agreed.split_columns = std::min<Index>(agreed.split_columns, 1024);
   return agreed;
@@ -48,8 +55,8 @@ Index Tuning::panel_width(Index columns_left) const {
   return std::min(stage->width, widest_panel);
 }
 
-Index best_block_size(const device::DeviceInfo& device, Index n) {
-  return Tuning::for_device(device, n).panel_width(n);
+Index best_block_size(const device::DeviceInfo& device, Index n, int process_rows) {
+  return Tuning::for_device(device, n, process_rows).panel_width(n);
 }
 
 }  // namespace yoke::lu

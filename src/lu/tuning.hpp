@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "comm/grid.hpp"
@@ -26,16 +27,24 @@ struct Tuning {
   /// other, while it has at least this many columns.
   Index split_columns = 0;
 
-  /// For a matrix of order `n`.
-  static Tuning for_device(const device::DeviceInfo& device, Index n);
+  /// So many of each process's leading columns stay in the host's memory.
+  Index overflow_columns = 0;
 
-  /// The tuning of a grid's first process, on all of them.
+  /// Beside a GPU, the CPU's share of the update, and of the triangular solves if that is another.
+  double cpu_update_share = 0;
+  std::optional<double> cpu_solve_share;
+
+  /// For a matrix of order `n`, on a grid of so many process rows.
+  static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1);
+
+  /// The same on all of a grid's processes: the first one's, with the overflow that all need and
+  /// the shares that all can take.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;
 };
 
 /// The block size, NB, that is fastest for a matrix of order `n`.
-Index best_block_size(const device::DeviceInfo& device, Index n);
+Index best_block_size(const device::DeviceInfo& device, Index n, int process_rows = 1);
 
 }  // namespace yoke::lu

@@ -46,6 +46,11 @@ TEST_F(Ranks, XhplReportsOnceAndShowsWhereTheRanksAre) {
   EXPECT_THAT(file("log"), ContainsRegex("\n- +2 +[^ ]+ +cpu "));
 }
 
+TEST_F(Ranks, NcclIsRefusedOnCpus) {
+  EXPECT_THAT(error_from(mpirun(2) + "yoke hpl --n 9 --device cpu --transport nccl", 3),
+              HasSubstr("rank 0 runs on the CPU"));
+}
+
 TEST_F(Ranks, RanksDivideTheMemoryThatTheyShare) {
   const std::string command = "yoke hpl --dry-run --memory-limit 400M --nb 32 --device cpu";
   const double alone = run_json(command, 0)["result"]["runs"][0]["n"];

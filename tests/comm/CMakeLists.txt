@@ -1,1 +1,1 @@
-yoke_add_test(comm group_test.cpp seating_test.cpp world_test.cpp)
+yoke_add_test(comm device_links_test.cpp group_test.cpp seating_test.cpp world_test.cpp)

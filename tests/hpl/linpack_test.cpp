@@ -102,31 +102,69 @@ TEST_P(LinpackRuns, FailWhenOneEntryIsCorruptedMidway) {
   }
 }
 
-TEST_P(LinpackRuns, NameTheLargestOrderThatFits) {
+TEST_P(LinpackRuns, FillTheDevicesMemoryAndNoMore) {
   reset({.memory_limit = 3'000'000});
   Linpack linpack(context(), device());
-  const Index largest = largest_order(device().info(), 32, 3e6);
-  EXPECT_TRUE(check_of(linpack.run({.n = largest, .nb = 32})).passed);
-  EXPECT_THAT([&] { linpack.run({.n = largest + 1, .nb = 32}); },
-              ThrowsMessage<MemoryError>(HasSubstr("fits is " + std::to_string(largest))));
+  const Index largest = largest_order(device().info(), 32, {.device = 3e6});
+  const RunResult result = linpack.run({.n = largest, .nb = 32});
+  EXPECT_TRUE(check_of(result).passed);
+  EXPECT_EQ(result.overflow_bytes, 0);
   EXPECT_LE(linpack.largest_case(32).n, largest);
   EXPECT_GT(linpack.largest_case(32).n, largest - 32);
 }
 
+TEST_P(LinpackRuns, NameTheLargestOrderThatFits) {
+  reset({.memory_limit = 500'000});
+  Linpack linpack(context(), device());
+  const Index largest = largest_order(device().info(), 16, linpack.room({}));
+  EXPECT_TRUE(check_of(linpack.run({.n = largest, .nb = 16})).passed);
+  EXPECT_THAT([&] { linpack.run({.n = largest + 1, .nb = 16}); },
+              ThrowsMessage<MemoryError>(HasSubstr("fits is " + std::to_string(largest))));
+}
+
+TEST_P(LinpackRuns, BeyondTheLimitAndWithTheCpuGiveThePublishedAnswerAndCatchAFault) {
+  if (GetParam() == "cpu") GTEST_SKIP() << "this is for GPUs";
+  reset({.memory_limit = 5'000'000});
+  Linpack linpack(context(), device(), {}, {}, {.update = 0.7, .solves = 0.8});
+  Case problem{.n = 1000, .nb = linpack.best_block_size(1000)};
+  const RunResult result = linpack.run(problem);
+  EXPECT_NEAR(result.x_norm, 11.351297361023, 1e-8);
+  EXPECT_GT(result.overflow_bytes, 3e6);
+  EXPECT_NEAR(result.cpu_share, 0.3, 1e-9);
+  problem.inject_fault = true;
+  EXPECT_FALSE(check_of(linpack.run(problem)).passed);
+}
+
+double bytes_on(const device::DeviceInfo& device, const Shape& shape, double limit) {
+  return memory_needed(shape, tuning_within(device, shape, limit)).device;
+}
+
 TEST(Memory, ARunTakesExactlyItsEstimateAndARefusedOneNothing) {
-  test::SimulatedBackend gpu(test::Simulation{.capacity_bytes = 20e6});
+  for (const double capacity : {20e6, 4e6}) {
+    test::SimulatedBackend gpu(test::Simulation{.capacity_bytes = capacity});
+    ContextState context({.device = "cuda"}, gpu);
+    Linpack linpack(context, context.place({}));
+    EXPECT_THROW(linpack.run({.n = 50'000, .nb = 256}), MemoryError);
+    EXPECT_EQ(gpu.device().allocations(), 0);
+    EXPECT_EQ(linpack.run({.n = 777, .nb = 100}).overflow_bytes > 0, capacity < 5e6);
+    EXPECT_GE(gpu.device().peak_bytes(), bytes_on(gpu.device().info(), {777, 100}, capacity));
+    if (capacity > 5e6) {  // otherwise the warm-up may take more
+      EXPECT_EQ(gpu.device().peak_bytes(), bytes_on(gpu.device().info(), {777, 100}, capacity));
+    }
+  }
+}
+
+TEST(Memory, AMatrixThatTheHostCannotHoldEitherIsRefused) {
+  test::SimulatedBackend gpu(test::Simulation{.capacity_bytes = 80e9});
   ContextState context({.device = "cuda"}, gpu);
-  Linpack linpack(context, context.place({}));
-  EXPECT_THROW(linpack.run({.n = 5000, .nb = 256}), MemoryError);
-  EXPECT_EQ(gpu.device().allocations(), 0);
-  linpack.run({.n = 777, .nb = 100});
-  EXPECT_EQ(gpu.device().peak_bytes(), bytes_needed(gpu.device().info(), 777, 100));
+  EXPECT_THAT([&] { Linpack(context, context.place({})).run({.n = 3'000'000, .nb = 256}); },
+              ThrowsMessage<MemoryError>(HasSubstr("on the host besides what cuda:0 holds")));
 }
 
 TEST(Memory, StaysWithinSixPercentAndAGibibyteOfTheMatrix) {
   for (const char* backend : {"cpu", "cuda"}) {
     for (Index n = 1000; n < 400'000; n += n / 20) {
-      EXPECT_LT(bytes_needed({.backend = backend, .units = 16}, n, n),
+      EXPECT_LT(bytes_on({.backend = backend, .units = 16}, {n, n}, 1e18),
                 real_product(1.06 * 8, n, n) + 0.5 * gibibyte)
           << backend << ", N " << n;
     }

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "lu/factorization.hpp"
+#include "fake_nccl.hpp"
+#include "part.hpp"
 #include "support/devices.hpp"
-#include "support/matrices.hpp"
 #include "support/thread_ranks.hpp"
 
 namespace yoke::lu {
@@ -14,50 +14,44 @@ namespace {
 using comm::GridShape;
 using test::HostMatrix;
 
-/// One process's part of a factorization, in the place that it has in the whole matrix.
-class Part {
- public:
-  Part(const std::string& device, const comm::Grid& grid, const Problem& problem, Tuning tuning)
-      : simulation_(test::Simulation{.seed = static_cast<unsigned>(grid.all.rank() + problem.n)}),
-        context({.device = device == "cpu" ? "cpu" : "cuda", .threads = 2},
-                device == "simulated" ? simulation_ : device::cuda_backend()),
-        rows{problem.block, grid.row()},
-        columns{problem.block, grid.column()},
-        lu(context, context.place({}), grid, problem, std::move(tuning)) {}
-
-  [[nodiscard]] HostMatrix of(const HostMatrix& whole) const {
-    HostMatrix part(rows.local(whole.rows()), columns.local(whole.cols()), Order::by_rows);
-    for (Index i = 0; i < part.rows(); ++i) {
-      for (Index j = 0; j < part.cols(); ++j) part(i, j) = whole(rows.global(i), columns.global(j));
-    }
-    return part;
-  }
-
- private:
-  test::SimulatedBackend simulation_;
-
- public:
-  ContextState context;
-  comm::BlockCyclic rows;
-  comm::BlockCyclic columns;
-  Factorization lu;
-};
-
 class Grids : public test::OnDevice {
  protected:
   /// Calls `body(part)` on each process.
   template <class Body>
-  static void on_grid(GridShape shape, const Problem& problem, const Tuning& tuning, Body body) {
+  static void on_grid(GridShape shape, Body body, bool links_devices = false) {
+    FakeNccl::Network network;
     test::on_ranks(shape.p * shape.q, [&](const comm::Group& ranks) {
-      SCOPED_TRACE(fmt::format("N {} on {} x {}", problem.n, shape.p, shape.q));
+      SCOPED_TRACE(fmt::format("on {} x {}", shape.p, shape.q));
       const comm::Grid grid = comm::Grid::of(ranks, shape).value_or(comm::Grid());
-      Part part(GetParam(), grid, problem, tuning);
+      Part part(GetParam(), grid, {.seed = static_cast<unsigned>(ranks.rank() + 7 * shape.p)});
+      if (links_devices) {
+        ranks.connect_devices(std::make_unique<FakeNccl>(network, ranks.rank(), part.context()));
+      }
       body(part);
     });
   }
 
   static Tuning narrowing_and_split() {
     return {.stages = {{60, 20}, {0, 7}}, .widest_panel = 20, .split_columns = 10};
+  }
+
+  /// [A | b], where x counts from 1.
+  static HostMatrix counting_system(Index n) {
+    HostMatrix system = HostMatrix::random(n, n + 1, Order::by_rows, 13);
+    for (Index i = 0; i < n; ++i) {
+      system(i, n) = 0;
+      for (Index j = 0; j < n; ++j) system(i, n) += system(i, j) * static_cast<double>(j + 1);
+    }
+    return system;
+  }
+
+  static void expect_counting_solution(Part& part, Index n, const Tuning& tuning) {
+    const HostMatrix found = part.run(counting_system(n), 20, tuning);
+    const comm::BlockCyclic rows{20, part.grid().row()};
+    ASSERT_EQ(found.rows(), rows.local(n));
+    for (Index i = 0; i < found.rows(); ++i) {
+      EXPECT_NEAR(found(i, 0), real_product(rows.global(i) + 1), 1e-8) << "N " << n;
+    }
   }
 };
 
@@ -71,32 +65,36 @@ TEST_P(Grids, GiveTheTextbooksFactorsSoThePivotsAreThoseOfPartialPivoting) {
     HostMatrix expected = a;
     reference_lu(expected);
     for (const GridShape shape : shapes) {
-      on_grid(shape, {.n = n, .block = 20}, narrowing_and_split(), [&](Part& part) {
-        const test::DeviceMatrix own(part.context, part.of(a));
-        part.lu.factor(own.ref());
-        EXPECT_LT(distance(own.download(), part.of(expected)), 1e-11);
+      on_grid(shape, [&](Part& part) {
+        EXPECT_LT(distance(part.run(a, 20, narrowing_and_split()), part.of(expected, 20)), 1e-11);
       });
     }
   }
 }
 
 TEST_P(Grids, SolveForAKnownAnswer) {
-  for (const Index n : {1, 30, 80}) {  // at 80, b is alone in its block
-    HostMatrix system = HostMatrix::random(n, n + 1, Order::by_rows, 13);
-    for (Index i = 0; i < n; ++i) {
-      system(i, n) = 0;
-      for (Index j = 0; j < n; ++j) system(i, n) += system(i, j) * static_cast<double>(j + 1);
-    }
-    for (const GridShape shape : shapes) {
-      const Problem problem{.n = n, .block = 20, .carries_rhs = true};
-      on_grid(shape, problem, narrowing_and_split(), [&](Part& part) {
-        const test::DeviceMatrix own(part.context, part.of(system));
-        part.lu.factor(own.ref());
-        const std::vector<double> x = part.lu.back_substitute(own.ref());
-        ASSERT_EQ(x.size(), part.rows.local(n));
-        for (Index i = 0; i < std::ssize(x); ++i)
-          EXPECT_NEAR(x[i], real_product(part.rows.global(i) + 1), 1e-8);
-      });
+  for (const GridShape shape : shapes) {
+    on_grid(shape, [](Part& part) {
+      // At 80, b is alone in its block.
+      for (const Index n : {1, 30, 80}) expect_counting_solution(part, n, narrowing_and_split());
+    });
+  }
+}
+
+TEST_P(Grids, SolveWithTheHostsHelpByEitherTransport) {
+  if (GetParam() == "cpu") GTEST_SKIP() << "this is for GPUs";
+  for (const GridShape shape : shapes) {
+    for (const bool links_devices : {false, true}) {
+      const auto solve = [&](Part& part) {
+        Tuning tuning = narrowing_and_split();
+        expect_counting_solution(part, 80, tuning);
+        tuning.overflow_columns = 30;
+        tuning.cpu_update_share = 0.4;
+        for (const Index n : {5, 170}) expect_counting_solution(part, n, tuning);
+        const std::vector<Step>& steps = part.context().ledger().steps();
+        EXPECT_EQ(std::ranges::count(steps, "nccl", &Step::device) > 0, links_devices);
+      };
+      on_grid(shape, solve, links_devices);
     }
   }
 }
@@ -105,12 +103,9 @@ TEST_P(Grids, EndWithNoFiniteAnswerForASingularMatrixOrNaN) {
   for (const double entry : {0.0, std::nan("")}) {
     HostMatrix system = HostMatrix::random(50, 51, Order::by_rows, 14);
     for (Index i = 0; i < 50; ++i) system(i, 23) = entry;
-    on_grid({3, 2}, {.n = 50, .block = 4, .carries_rhs = true}, narrowing_and_split(),
-            [&](Part& part) {
-              const test::DeviceMatrix own(part.context, part.of(system));
-              part.lu.factor(own.ref());
-              EXPECT_FALSE(std::isfinite(part.lu.back_substitute(own.ref()).front()));
-            });
+    on_grid({3, 2}, [&](Part& part) {
+      EXPECT_FALSE(std::isfinite(part.run(system, 4, narrowing_and_split())(0, 0)));
+    });
   }
 }
 
@@ -125,11 +120,10 @@ TEST_P(Grids, SendTheTextbookVolume) {
   std::mutex mutex;
   std::map<std::string, Step> sent;
   const Tuning tuning{.stages = {{0, block}}, .widest_panel = block, .split_columns = n};
-  on_grid(shape, {.n = n, .block = block, .carries_rhs = true}, tuning, [&](Part& part) {
-    const test::DeviceMatrix own(part.context, part.of(system));
-    part.lu.factor(own.ref());
+  on_grid(shape, [&](Part& part) {
+    part.run(system, block, tuning);
     const std::scoped_lock held(mutex);
-    for (const Step& step : part.context.ledger().steps()) {
+    for (const Step& step : part.context().ledger().steps()) {
       sent[step.name].bytes += step.bytes;
       sent[step.name].calls += step.calls;
     }

@@ -21,7 +21,7 @@ double factor_error(ContextState& context, Index n, Index block) {
   const DeviceMatrix a(context, expected);
   const comm::Grid grid;
   Factorization(context, context.place({}), grid, {.n = n, .block = block}, miniature())
-      .factor(a.ref());
+      .factor({a.ref()});
   reference_lu(expected);
   return distance(expected, a.download());
 }

@@ -1,0 +1,83 @@
+#include "comm/device_links.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "device/module.hpp"
+
+namespace yoke::comm {
+namespace {
+
+bool share_a_gpu(std::span<const Seat> seats) {
+  std::set<std::string> gpus;
+  return !std::ranges::all_of(seats,
+                              [&](const Seat& seat) { return gpus.insert(seat.uuid).second; });
+}
+
+/// NCCL refuses two ranks on one GPU of one host. It does serve them, through sockets, if each
+/// claims to be a host of its own. What the user has set stands.
+void pose_as_separate_hosts(std::span<const Seat> seats, int rank) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment yet
+  setenv("NCCL_HOSTID", fmt::format("{}-{}", seats[rank].host, rank).c_str(), 0);
+  if (std::ranges::count(seats, seats[rank].host, &Seat::host) == std::ssize(seats)) {
+    setenv("NCCL_SOCKET_IFNAME", "lo", 0);
+    setenv("NCCL_IB_DISABLE", "1", 0);
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+}  // namespace
+
+std::optional<Route> parse_route(std::string_view text) {
+  if (text == "auto") return Route::automatic;
+  if (text == "nccl") return Route::nccl;
+  if (text == "host") return Route::host;
+  return std::nullopt;
+}
+
+DeviceTransportModule& nccl_module() {
+  return device::load_module<DeviceTransportModule>("nccl");
+}
+
+DeviceLinks choose_route(Route asked, std::span<const Seat> seats) {
+  const auto on_cpu = std::ranges::find(seats, "cpu", &Seat::device);
+  if (asked == Route::nccl && on_cpu != seats.end()) {
+    throw DeviceError(
+        fmt::format("NCCL joins GPUs, but rank {} runs on the CPU", on_cpu - seats.begin()));
+  }
+  if (asked != Route::automatic) return {asked, "asked for"};
+  if (on_cpu != seats.end()) return {Route::host, "not every rank has a GPU"};
+  if (share_a_gpu(seats)) return {Route::host, "ranks share a GPU"};
+  return {Route::nccl, "each rank has a GPU of its own"};
+}
+
+DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked) {
+  if (ranks.size() == 1) return {Route::host, "there is one rank"};
+  asked = ranks.share(std::vector{asked}).front();
+  DeviceLinks links = choose_route(asked, seating.seats);
+  if (links.route != Route::nccl || !seating.gpu) return links;
+
+  if (share_a_gpu(seating.seats)) pose_as_separate_hosts(seating.seats, ranks.rank());
+  DeviceTransportModule* nccl = nullptr;
+  std::string problem;
+  try {
+    nccl = &nccl_module();
+  } catch (const DeviceError& error) {
+    problem = fmt::format("rank {} cannot use NCCL: {}", ranks.rank(), error.what());
+  }
+  problem = ranks.first_complaint(problem);
+  if (nccl == nullptr || !problem.empty()) {
+    if (asked == Route::nccl) throw DeviceError(problem);
+    return {Route::host, problem, true};
+  }
+
+  const std::string point = ranks.share(ranks.rank() == 0 ? nccl->new_meeting_point() : "");
+  ranks.connect_devices(nccl->start(point, ranks.rank(), ranks.size(), seating.gpu->index));
+  links.reason += "; " + nccl->library();
+  return links;
+}
+
+}  // namespace yoke::comm

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "comm/seating.hpp"
+#include "telemetry/sensors.hpp"
+
+namespace yoke::hpl {
+
+/// The energy that a grid's devices take between `start` and `joules`. A card or a CPU that several
+/// ranks share counts once.
+class GridEnergy {
+ public:
+  /// The first `seats` are those of the `ranks`; a process alone needs none.
+  GridEnergy(const comm::Group& ranks, std::span<const comm::Seat> seats)
+      : ranks_(ranks), seats_(seats.first(std::min<std::size_t>(seats.size(), ranks.size()))) {}
+
+  /// Counts one of this rank's devices, as every rank that shares it must.
+  void add(const device::DeviceInfo& device, std::unique_ptr<telemetry::Sensors> sensors);
+
+  void start();
+
+  /// On every rank; absent unless all counters could be read.
+  [[nodiscard]] std::optional<double> joules() const;
+
+ private:
+  struct Counter {
+    std::unique_ptr<telemetry::Sensors> sensors;
+    Index sharers;
+    std::optional<telemetry::EnergyMeter> meter;
+  };
+
+  const comm::Group& ranks_;
+  std::span<const comm::Seat> seats_;
+  std::vector<Counter> counters_;
+};
+
+}  // namespace yoke::hpl

@@ -1,0 +1,55 @@
+#include "hpl/memory_plan.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "lu/factorization.hpp"
+
+namespace yoke::hpl {
+
+Memory memory_needed(const Shape& shape, const lu::Tuning& tuning) {
+  const lu::Problem problem{.n = shape.n, .block = shape.nb, .carries_rhs = true};
+  const lu::Extent part = lu::Extent::largest(problem, tuning, shape.grid);
+  const auto bytes = [&](Index columns) {
+    return device::MatrixBuffer::bytes(part.rows, columns, Order::by_rows);
+  };
+  return {.device = bytes(part.columns - part.overflow) +
+                    lu::Factorization::workspace_bytes(problem, tuning, shape.grid),
+          .host = (part.overflow > 0 ? bytes(part.overflow) : 0) +
+                  lu::Factorization::host_workspace_bytes(problem, tuning, shape.grid)};
+}
+
+lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, double device_bytes,
+                         lu::Tuning preferred) {
+  lu::Tuning tuning = std::move(preferred);
+  const auto on_device = [&] { return memory_needed(shape, tuning).device; };
+  if (device.is_host() || on_device() <= device_bytes) return tuning;
+
+  // Each step moves the overflow over the link, so panels are as wide as the workspace allows. It
+  // may take a quarter of the memory, or more if there is no other way.
+  tuning.overflow_columns = shape.n + 1;
+  if (shape.grid.p == 1) tuning.widest_panel = tuning.stages.front().width = 2048;
+  while (tuning.widest_panel > 64 && on_device() > device_bytes / 4) tuning.widest_panel /= 2;
+
+  tuning.overflow_columns = 1 + first_not(shape.n, [&](Index fewer) {
+                              tuning.overflow_columns = fewer + 1;
+                              return on_device() > device_bytes;
+                            });
+  return tuning;
+}
+
+lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape,
+                         double device_bytes) {
+  return tuning_within(device, shape, device_bytes,
+                       lu::Tuning::for_device(device, shape.n, shape.grid.p));
+}
+
+Index largest_order(const device::DeviceInfo& device, Index nb, const Memory& room,
+                    comm::GridShape grid) {
+  return first_not(std::numeric_limits<int>::max() - 1, [&](Index n) {
+    const Shape shape{n + 1, nb, grid};
+    return memory_needed(shape, tuning_within(device, shape, room.device)).fits_in(room);
+  });
+}
+
+}  // namespace yoke::hpl

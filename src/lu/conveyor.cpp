@@ -1,0 +1,54 @@
+#include "lu/conveyor.hpp"
+
+#include <utility>
+
+#include "device/task_device.hpp"
+
+namespace yoke::lu {
+
+using device::Copy;
+using device::EventPtr;
+
+Conveyor::Conveyor(const Job& job, device::Device& device)
+    : job_(job),
+      reopened_(runs_host_kernels(device) ? nullptr
+                                          : device::cuda_backend().open(device.info().index)),
+      link_(reopened_ ? *reopened_ : device),
+      inbound_(link_.queue(device::Priority::high)),
+      outbound_(link_.queue(device::Priority::low)),
+      steps_(link_, job.context.ledger()),
+      slots_(device, slot_count * job.extent.rows, batch_columns(job.extent), Order::by_rows) {}
+
+Conveyor::~Conveyor() {
+  link_.abandon();
+}
+
+double Conveyor::bytes(const Extent& extent) {
+  return device::MatrixBuffer::bytes(slot_count * extent.rows, batch_columns(extent),
+                                     Order::by_rows);
+}
+
+EventPtr Conveyor::take_through(Matrix batch, Index first_row, device::Queue& queue,
+                                const std::function<void(Matrix)>& enqueue) {
+  const int slot = std::exchange(next_slot_, (next_slot_ + 1) % slot_count);
+  const Matrix copy =
+      slots_.view().block({slot * batch.rows, (slot + 1) * batch.rows}, {0, batch.cols});
+  const Matrix at_home = batch.row_block({first_row, batch.rows});
+  const Matrix in_slot = copy.row_block({first_row, batch.rows});
+  steps_.collect();
+
+  if (vacated_[slot]) inbound_.wait(*vacated_[slot]);
+  queue.wait(*steps_.run(inbound_, {.name = "upload", .bytes = at_home.bytes()},
+                         [&] { inbound_.copy(Copy::matrix(at_home, in_slot)); }));
+  enqueue(copy);
+  outbound_.wait(*queue.record());
+  return vacated_[slot] = steps_.run(outbound_, {.name = "download", .bytes = at_home.bytes()},
+                                     [&] { outbound_.copy(Copy::matrix(in_slot, at_home)); });
+}
+
+void Conveyor::finish() {
+  job_.finish(link_, outbound_);
+  steps_.collect();
+}
+
+}  // namespace yoke::lu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+
+#include "device/buffer.hpp"
+#include "device/step_log.hpp"
+#include "lu/job.hpp"
+
+namespace yoke::lu {
+
+/// Takes the overflow through the device, a batch of columns at a time. Its three slots let one
+/// batch come in and another go back while a third is updated.
+class Conveyor {
+ public:
+  Conveyor(const Job& job, device::Device& device);
+  ~Conveyor();
+  Conveyor(const Conveyor&) = delete;
+  Conveyor& operator=(const Conveyor&) = delete;
+
+  /// What the constructor allocates on the device.
+  static double bytes(const Extent& extent);
+
+  /// The most columns of a batch.
+  static Index batch_columns(const Extent& extent) { return ceil_div(extent.widest_panel, 2); }
+
+  /// The queue that must wait for whatever else writes the next batch.
+  [[nodiscard]] device::Queue& inbound() const { return inbound_; }
+
+  /// Brings `batch` in, from `first_row` down, lets `enqueue` put work for that copy on `queue`,
+  /// and sends the same rows back. Returns the event at which they are home.
+  device::EventPtr take_through(Matrix batch, Index first_row, device::Queue& queue,
+                                const std::function<void(Matrix)>& enqueue);
+
+  /// Waits until all batches are home.
+  void finish();
+
+ private:
+  static constexpr int slot_count = 3;
+
+  const Job& job_;
+  /// The same GPU opened again, for two more queues: copies must not hold up kernels or each other.
+  /// A device that runs host kernels has no engines for copies, and lends two queues of its own.
+  std::unique_ptr<device::Device> reopened_;
+  device::Device& link_;
+  device::Queue& inbound_;
+  device::Queue& outbound_;
+  device::StepLog steps_;
+  device::MatrixBuffer slots_;
+  std::array<device::EventPtr, slot_count> vacated_;
+  int next_slot_ = 0;
+};
+
+}  // namespace yoke::lu

@@ -1,0 +1,134 @@
+#include "lu/cpu_share.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "comm/mailbox.hpp"
+
+namespace yoke::lu {
+namespace {
+
+using device::Queue;
+
+/// The CPU's first column in `side`. The GPU's part ends at a whole tile of its products.
+Index first_of_share(const Extent& extent, double share, Range side, Index reach) {
+  const Index trailing = side.end - std::clamp(reach, side.begin, side.end);
+  const Index first = side.end - std::llround(share * static_cast<double>(trailing));
+  return std::min(round_up(first, std::clamp<Index>(extent.widest_panel / 4, 1, 64)), side.end);
+}
+
+/// Room for the most columns that are ever borrowed.
+Matrix borrowed_shape(const Extent& extent, double share) {
+  const Index columns =
+      extent.columns - first_of_share(extent, share, {extent.overflow, extent.columns}, 0);
+  return {nullptr, extent.rows, columns, padded_stride(columns), Order::by_rows};
+}
+
+Index bytes_of(Matrix shape) {
+  return shape.rows * shape.stride * Index{sizeof(double)};
+}
+
+}  // namespace
+
+CpuShare::CpuShare(const Job& job, device::Device& gpu)
+    : job_(job),
+      gpu_(gpu),
+      cpu_(job.context.host()),
+      work_(cpu_.queue(device::Priority::low)),
+      gpu_steps_(gpu, job.context.ledger()),
+      cpu_steps_(cpu_, job.context.ledger()),
+      updater_(job, cpu_, cpu_steps_),
+      borrowed_(comm::host_memory_for(
+          job.context, gpu, bytes_of(borrowed_shape(job.extent, job.tuning.cpu_update_share)))),
+      panels_(comm::host_memory_for(job.context, gpu,
+                                    2 * job.extent.panel_size * Index{sizeof(double)})) {}
+
+/// Both sides' work uses the host's memory.
+CpuShare::~CpuShare() {
+  cpu_.abandon();
+  gpu_.abandon();
+}
+
+double CpuShare::host_bytes(const Extent& extent, double share) {
+  const Matrix borrowed = borrowed_shape(extent, share);
+  return real_product(borrowed.rows, borrowed.stride, sizeof(double)) +
+         real_product(2, extent.panel_size, sizeof(double)) + Updater::bytes(extent);
+}
+
+void CpuShare::begin(const LocalMatrix& a, Index reach, Queue& queue) {
+  const double share = job_.tuning.cpu_update_share;
+  const auto lease = [&](Range side, Matrix on_host) {
+    const Index first = first_of_share(job_.extent, share, side, reach);
+    return Lease{side, {first, side.end}, first, on_host};
+  };
+  Matrix borrowed = borrowed_shape(job_.extent, share);
+  borrowed.data = reinterpret_cast<double*>(borrowed_.get());
+  a_ = a;
+  overflow_ = lease(a.overflow_columns(), a.overflow);
+  resident_ = lease(a.resident_columns(), borrowed);
+  copy("download", queue, a.columns(resident_.columns), resident_.part(resident_.columns));
+}
+
+Range CpuShare::hand_over(Queue& queue) {
+  if (leavers_done_) job_.await(cpu_, *std::exchange(leavers_done_, nullptr));
+  cpu_steps_.collect();
+  gpu_steps_.collect();
+  overflow_.columns.begin = overflow_.kept;
+  const Range returned{std::exchange(resident_.columns.begin, resident_.kept), resident_.kept};
+  copy("upload", queue, resident_.part(returned), a_.columns(returned));
+  return returned;
+}
+
+void CpuShare::hand_over_all(Queue& queue) {
+  for (Lease* const lease : {&overflow_, &resident_}) lease->kept = lease->side.end;
+  leavers_done_ = work_.record();
+  hand_over(queue);
+  job_.finish(gpu_, queue);
+  gpu_steps_.collect();
+}
+
+/// The panel before last is no longer read: the CPU went on from it before the last `hand_over`.
+void CpuShare::fetch(const Panel& panel, Queue& queue) {
+  if (!has_columns()) return;
+  turn_ = 1 - turn_;
+  copy("download", queue, Matrix{panel.entries().data, panel.size(), 1, panel.size()},
+       Matrix{panel_storage(), panel.size(), 1, panel.size()});
+  fetched_ = queue.record();
+}
+
+void CpuShare::update(const Panel& panel, std::span<const int> pivots, Index next_reach) {
+  if (!has_columns()) return;
+  job_.await(gpu_, *fetched_);
+  const Panel on_host(panel.columns(), panel.entries().rows, panel_storage());
+  updater_.plan_exchange(work_, on_host, pivots);
+  const auto apply = [&](const Lease& lease, Range columns) {
+    if (!columns.empty()) updater_.update(on_host, lease.part(columns), columns, work_, work_);
+  };
+
+  for (Lease* const lease : {&overflow_, &resident_}) {
+    lease->kept = std::max(lease->kept, first_of_share(job_.extent, job_.tuning.cpu_update_share,
+                                                       lease->side, next_reach));
+    apply(*lease, {lease->columns.begin, lease->kept});
+  }
+  leavers_done_ = work_.record();
+  for (const Lease* const lease : {&overflow_, &resident_}) {
+    apply(*lease, {lease->kept, lease->side.end});
+  }
+}
+
+bool CpuShare::has_columns() const {
+  return !overflow_.columns.empty() || !resident_.columns.empty();
+}
+
+double* CpuShare::panel_storage() const {
+  return reinterpret_cast<double*>(panels_.get()) + turn_ * job_.extent.panel_size;
+}
+
+void CpuShare::copy(const char* name, Queue& queue, ConstMatrix from, Matrix to) {
+  if (to.empty()) return;
+  gpu_steps_.run(queue, {.name = name, .bytes = to.bytes()},
+                 [&] { queue.copy(device::Copy::matrix(from, to)); });
+}
+
+}  // namespace yoke::lu

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "lu/local_matrix.hpp"
+#include "lu/updater.hpp"
+
+namespace yoke::lu {
+
+/// The CPU's share of a GPU's update: the last columns of the overflow, and the last resident ones,
+/// which it borrows. It does their interchanges, solves and products in the host's memory, so all
+/// that crosses the link in a step is the panel. As the matrix shrinks, so does the share, and
+/// columns go over to the GPU for good.
+///
+/// A step calls `hand_over`, `fetch` and `update`. The CPU updates first the columns that it gives
+/// up next, so neither side waits for the other to finish a step.
+///
+/// A `reach` is the local column at which a step's look-ahead ends. Those before it are the GPU's.
+class CpuShare {
+ public:
+  CpuShare(const Job& job, device::Device& gpu);
+  ~CpuShare();
+  CpuShare(const CpuShare&) = delete;
+  CpuShare& operator=(const CpuShare&) = delete;
+
+  /// What the constructor allocates on the host.
+  static double host_bytes(const Extent& extent, double share);
+
+  void lend_solves(double share) { updater_.lend_solves(gpu_, share); }
+
+  /// Takes its columns of `a`, which is ready when the GPU's `queue` gets to it.
+  void begin(const LocalMatrix& a, Index reach, device::Queue& queue);
+
+  /// Gives up columns. Returns those among them that it had borrowed, whose copy it has put on the
+  /// GPU's `queue`.
+  Range hand_over(device::Queue& queue);
+
+  /// Gives up all its columns when the CPU has finished, and waits for their copy.
+  void hand_over_all(device::Queue& queue);
+
+  /// The first of its columns on either side; those before are the GPU's.
+  [[nodiscard]] Index first_in_overflow() const { return overflow_.columns.begin; }
+  [[nodiscard]] Index first_resident() const { return resident_.columns.begin; }
+
+  /// Puts the panel's copy to the host on the GPU's `queue`.
+  void fetch(const Panel& panel, device::Queue& queue);
+
+  /// Waits for that copy, and queues the CPU's work.
+  void update(const Panel& panel, std::span<const int> pivots, Index next_reach);
+
+ private:
+  /// The CPU's columns on one side of the matrix.
+  struct Lease {
+    Range side;
+    Range columns;
+    Index kept = 0;  ///< the first column that stays after the next `hand_over`
+    Matrix on_host;  ///< ends where `side` does
+
+    [[nodiscard]] Matrix part(Range range) const {
+      const Index origin = side.end - on_host.cols;
+      return on_host.col_block({range.begin - origin, range.end - origin});
+    }
+  };
+
+  [[nodiscard]] bool has_columns() const;
+  [[nodiscard]] double* panel_storage() const;
+  void copy(const char* name, device::Queue& queue, ConstMatrix from, Matrix to);
+
+  const Job& job_;
+  device::Device& gpu_;
+  device::Device& cpu_;
+  device::Queue& work_;
+  device::StepLog gpu_steps_;
+  device::StepLog cpu_steps_;
+  Updater updater_;
+  std::shared_ptr<std::byte> borrowed_;
+  std::shared_ptr<std::byte> panels_;  ///< two, which take turns
+
+  LocalMatrix a_;
+  Lease overflow_;
+  Lease resident_;
+  int turn_ = 0;
+  device::EventPtr fetched_;
+  device::EventPtr leavers_done_;
+};
+
+}  // namespace yoke::lu

@@ -1,0 +1,74 @@
+#include "lu/updater.hpp"
+
+namespace yoke::lu {
+
+using device::EventPtr;
+using device::Queue;
+
+Updater::Updater(const Job& job, device::Device& device, device::StepLog& steps)
+    : job_(job),
+      device_(device),
+      kernels_(kernels_for(device)),
+      steps_(steps),
+      pivot_rows_(device, job.extent.widest_panel, job.extent.columns, Order::by_rows) {
+  if (!job.extent.exchanges_rows) return;
+  const comm::Group& processes = job.grid.own_column;
+  row_exchange_.emplace(job.context, device,
+                        device.info().is_host() ? processes : processes.between_devices(), job.rows,
+                        job.extent.widest_panel, job.extent.columns);
+}
+
+double Updater::bytes(const Extent& extent) {
+  return device::MatrixBuffer::bytes(extent.widest_panel, extent.columns, Order::by_rows) +
+         (extent.exchanges_rows ? RowExchange::bytes(extent.widest_panel, extent.columns) : 0);
+}
+
+void Updater::plan_exchange(Queue& queue, const Panel& panel, std::span<const int> pivots) {
+  if (row_exchange_) row_exchange_->plan(queue, panel.columns().begin, pivots);
+}
+
+EventPtr Updater::update(const Panel& panel, Matrix part, Range columns, Queue& prepare,
+                         Queue& multiply) {
+  // U12 = inverse(L11) A12
+  const Matrix u = raise_pivot_rows(panel, part, columns, prepare);
+  const Matrix own = lent_ ? lent_->solve_share(prepare, panel.diagonal_block(), u) : u;
+  const EventPtr solved = steps_.run(
+      prepare, {.name = "triangular solve", .flops = real_product(u.rows, u.rows, own.cols)}, [&] {
+        kernels_.solve_triangular(prepare, Triangle::unit_lower, panel.diagonal_block(), own);
+        store_top(panel, u, part, prepare);
+      });
+
+  // A22 -= L21 U12
+  if (&multiply != &prepare) multiply.wait(*solved);
+  const Matrix trailing = part.row_block({job_.rows.local(panel.columns().end), part.rows});
+  return steps_.run(multiply,
+                    {.name = "update", .flops = real_product(2, trailing.rows, u.rows, u.cols)},
+                    [&] { kernels_.subtract_product(multiply, panel.lower(), u, trailing); });
+}
+
+void Updater::interchange(const Panel& panel, Matrix part, Range columns, Queue& queue) {
+  store_top(panel, raise_pivot_rows(panel, part, columns, queue), part, queue);
+}
+
+Matrix Updater::raise_pivot_rows(const Panel& panel, Matrix part, Range columns, Queue& queue) {
+  const Matrix top = pivot_rows_.view().block({0, panel.width()}, columns);
+  if (row_exchange_) {
+    row_exchange_->pack(queue, part, columns);
+    job_.finish(device_, queue);
+    job_.pass_messages("row exchange", row_exchange_->processes(),
+                       [&] { row_exchange_->pass(columns); });
+  }
+  steps_.run(queue, {.name = "row swaps", .bytes = 4 * top.bytes()}, [&] {
+    if (row_exchange_) return row_exchange_->unpack(queue, part, columns, top);
+    kernels_.gather_rows(queue, part.row_block({panel.columns().begin, part.rows}), panel.origins(),
+                         top);
+  });
+  return top;
+}
+
+void Updater::store_top(const Panel& panel, ConstMatrix top, Matrix part, Queue& queue) {
+  if (!job_.rows.owns(panel.columns().begin)) return;
+  kernels_.copy(queue, top, part.row_block(job_.rows.local(panel.columns())));
+}
+
+}  // namespace yoke::lu

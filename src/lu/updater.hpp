@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "device/buffer.hpp"
+#include "device/step_log.hpp"
+#include "lu/job.hpp"
+#include "lu/lent_solves.hpp"
+#include "lu/panel.hpp"
+#include "lu/row_exchange.hpp"
+
+namespace yoke::lu {
+
+/// Applies factored panels to columns of the matrix, on one device: the interchanges, the
+/// triangular solve and the product.
+///
+/// In its calls, `part` holds all of this process's rows of the local `columns`, in the device's
+/// memory. Only those from the panel's top down are used.
+class Updater {
+ public:
+  Updater(const Job& job, device::Device& device, device::StepLog& steps);
+
+  /// What the constructor allocates on the device.
+  static double bytes(const Extent& extent);
+
+  /// Has `helper` do that share of each triangular solve.
+  void lend_solves(device::Device& helper, double share) {
+    lent_.emplace(job_, device_, helper, share);
+  }
+
+  /// If P > 1, each panel's pivots must come here first. See `RowExchange::plan`.
+  void plan_exchange(device::Queue& queue, const Panel& panel, std::span<const int> pivots);
+
+  /// Returns the event at which the columns are up to date.
+  device::EventPtr update(const Panel& panel, Matrix part, Range columns, device::Queue& prepare,
+                          device::Queue& multiply);
+
+  /// The interchanges alone.
+  void interchange(const Panel& panel, Matrix part, Range columns, device::Queue& queue);
+
+ private:
+  /// Applies the interchanges, but leaves the top rows in the matrix that it returns.
+  Matrix raise_pivot_rows(const Panel& panel, Matrix part, Range columns, device::Queue& queue);
+  void store_top(const Panel& panel, ConstMatrix top, Matrix part, device::Queue& queue);
+
+  const Job& job_;
+  device::Device& device_;
+  Kernels& kernels_;
+  device::StepLog& steps_;
+  device::MatrixBuffer pivot_rows_;  ///< the step's rows of U, above the columns they belong to
+  std::optional<RowExchange> row_exchange_;  ///< if P > 1
+  std::optional<LentSolves> lent_;
+};
+
+}  // namespace yoke::lu
