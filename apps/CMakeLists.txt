@@ -18,6 +18,9 @@ yoke_add_program(yoke
   yoke/bench_ranks.cpp
   yoke/bench_report.cpp
   yoke/bsde.cpp
+  yoke/burn.cpp
+  yoke/burn_child.cpp
+  yoke/burn_report.cpp
   yoke/check.cpp
   yoke/command.cpp
   yoke/devices.cpp
@@ -33,7 +36,7 @@ yoke_add_program(yoke
   yoke/solve_system.cpp
   yoke/transpose.cpp
   yoke/transpose_list.cpp
-  USES yoke_cli yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
+  USES yoke_cli yoke_burn yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
 yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/launch.cpp shocdriver/main.cpp
   USES yoke_cli yoke_suite)

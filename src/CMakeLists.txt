@@ -13,6 +13,7 @@ yoke_add_library(yoke yoke
 target_compile_features(yoke PUBLIC cxx_std_20)
 
 # Each folder may use only those before it.
-foreach(folder core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check)
+foreach(folder core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
+    check/burn)
   add_subdirectory(${folder})
 endforeach()

@@ -6,6 +6,7 @@
 
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -53,6 +54,7 @@ int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
   progress_.clear();
   // A run that produced nothing must not replace an earlier file of results.
   if (output_ && !result_.empty()) attempt([&] { save(outcome_); });
+  if (rendering_ && !result_.empty()) attempt([&] { rendering_->write(render_(envelope(outcome_))); });
   if (options_.json) attempt([&] { write_results(stdout, "stdout", envelope(outcome_)); });
   if (outcome_.exit_status != 0) {
     write_diagnostic(
@@ -113,10 +115,19 @@ void Invocation::warn(const std::string& message) {
       fmt::format("yoke: {} {}\n", coloured("warning:", Colour::yellow, stderr), message));
 }
 
+void Invocation::also_save(const std::string& path,
+                           std::function<std::string(std::string_view)> render) {
+  if (!ranks_.leads()) return;
+  if (path == options_.output) throw InputError(io::quote(path) + " is named for two outputs");
+  rendering_.emplace(path);
+  render_ = std::move(render);
+}
+
 void Invocation::checkpoint() {
-  if (output_ && output_->replaceable()) {
-    save({Outcome::missing_resource, "the command had not finished when this was saved"});
-  }
+  const Outcome unfinished{Outcome::missing_resource,
+                           "the command had not finished when this was saved"};
+  if (output_ && output_->replaceable()) save(unfinished);
+  if (rendering_ && rendering_->replaceable()) rendering_->write(render_(envelope(unfinished)));
 }
 
 void Invocation::attempt(const std::function<void()>& action) {

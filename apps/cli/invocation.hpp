@@ -75,6 +75,10 @@ class Invocation {
     if (ranks_.leads()) outcome_.merge(outcome);
   }
 
+  /// Whenever the results are saved, also writes what `render` makes of their JSON to `path`.
+  /// Throws `InputError` if that cannot be written.
+  void also_save(const std::string& path, std::function<std::string(std::string_view)> render);
+
   /// Saves the results so far in `-o`, so that they outlive even a SIGKILL.
   void checkpoint();
 
@@ -89,6 +93,8 @@ class Invocation {
   Ranks ranks_;
   ProgressDisplay progress_;
   std::optional<io::OutputFile> output_;
+  std::optional<io::OutputFile> rendering_;
+  std::function<std::string(std::string_view)> render_;
   std::optional<Context> context_;
   std::string text_;
   Json result_ = Json::object();

@@ -100,8 +100,8 @@ void Options::flag(const std::string& name, bool& value, const std::string& help
 void Options::shared(SharedOptions& options) {
   ContextOptions& context = options.context;
   app_.add_option("--device", context.device,
-                  "auto (default, or YOKE_DEVICE), cpu, cuda[:N] or opencl[:N]; bench and check "
-                  "also take all")
+                  "auto (default, or YOKE_DEVICE), cpu, cuda[:N] or opencl[:N]; bench, check "
+                  "and burn also take all")
       ->type_name("DEVICE");
   integer(
       "--threads", 1, 4096, [&context](Index count) { context.threads = static_cast<int>(count); },

@@ -54,12 +54,15 @@ class Command {
 
 std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_bsde_command();
+std::unique_ptr<Command> make_burn_command();
 std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_compare_command();
 std::unique_ptr<Command> make_devices_command();
 std::unique_ptr<Command> make_fft_command();
 std::unique_ptr<Command> make_gallery_command();
 std::unique_ptr<Command> make_hpl_command();
 std::unique_ptr<Command> make_price_command();
+std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_solve_command();
 std::unique_ptr<Command> make_transpose_command();
 

@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   std::vector<std::unique_ptr<yoke::cli::Command>> commands;
   commands.push_back(yoke::cli::make_bench_command());
   commands.push_back(yoke::cli::make_bsde_command());
+  commands.push_back(yoke::cli::make_burn_command());
   commands.push_back(yoke::cli::make_check_command());
   commands.push_back(yoke::cli::make_devices_command());
   commands.push_back(yoke::cli::make_fft_command());

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "check/burn/findings.hpp"
+#include "cli/invocation.hpp"
+
+namespace yoke::cli {
+
+/// A device's entry in the result, but for its host and its software.
+Json to_json(const burn::History& history, const burn::Findings& findings);
+
+/// A table of its loads, and a line for each finding.
+std::string format_burn(const burn::History& history, const burn::Findings& findings);
+
+}  // namespace yoke::cli

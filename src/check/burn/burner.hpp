@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "check/burn/kernels.hpp"
+#include "check/burn/record.hpp"
+
+namespace yoke::burn {
+
+inline constexpr double share_of_memory = 0.9;
+
+/// A broken device would fill the disk with them. Windows still count them all.
+inline constexpr Index most_faults_told = 100;
+
+struct Settings {
+  double seconds = 60;
+  bool inject_fault = false;  ///< in the first step of each load
+  double reserved_bytes = 0;  ///< of the device's free memory, for others
+};
+
+/// Fills the device's memory, and rotates its loads for the time that is set. The context hears of
+/// progress only when the device has finished something, so a long silence means that it hangs.
+/// Throws `MemoryError`, `DeviceError` and `Cancelled`.
+void run(ContextState& context, Kernels& kernels, const Settings& settings,
+         const std::function<void(const Note&)>& tell);
+
+}  // namespace yoke::burn

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "check/burn/history.hpp"
+
+namespace yoke::burn {
+
+/// From the mildest to the gravest.
+enum class Verdict : std::uint8_t { pass, slow, not_tested, wrong };
+
+const char* name_of(Verdict verdict);
+
+/// A load's rate stayed well below what the same device had held before.
+struct Drop {
+  std::string load;
+  double at = 0;  ///< when it first did
+  double best_rate = 0;
+  double lowest_rate = 0;
+  std::string cause;  ///< the likely one, if the telemetry shows any
+};
+
+struct Findings {
+  Verdict verdict = Verdict::pass;
+  std::vector<std::string> reasons;  ///< for any verdict but a pass; the gravest first
+  std::vector<std::string> notes;    ///< worth knowing, but no failure
+  std::vector<Drop> drops;
+};
+
+/// `all` are the devices that burned together, among which like ones should keep pace.
+Findings judge(const History& history, std::span<const History> all);
+
+}  // namespace yoke::burn

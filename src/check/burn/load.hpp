@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <thread>
+
+#include "check/burn/kernels.hpp"
+#include "check/burn/record.hpp"
+
+namespace yoke::burn {
+
+/// The device that a load runs on.
+struct Rig {
+  ContextState& context;
+  Kernels& kernels;
+
+  /// It reports no progress meanwhile. It naps, since a wait for a GPU spins, and the cores may be
+  /// burning too.
+  static void await(const device::Event& event) {
+    while (!event.wait_for(std::chrono::milliseconds(1))) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+  }
+
+  /// Waits for all that is queued.
+  void finish() const {
+    await(*kernels.queue().record());
+    context.report({"prepare", 0});
+  }
+
+  /// Between the host and the device, either way. It has finished when this returns.
+  template <class T>
+  void copy(const T* from, T* to, Index count) const {
+    kernels.queue().copy(device::Copy::array(from, to, count));
+    finish();
+  }
+};
+
+/// What `inject_fault` flips: the highest bit of a floating-point number's exponent.
+inline constexpr Word significant_bit = Word{1} << 62;
+
+/// One kind of work, as an endless run of steps that the device checks for itself.
+///
+/// The host verifies a first answer by another method. Every step must then give the same bits, so
+/// the least error shows, and the device never waits for the host.
+class Load {
+ public:
+  struct Step {
+    Index number = 0;  ///< they are queued in order, from 0
+    TallySlot tally;
+    bool inject_fault = false;
+  };
+
+  virtual ~Load() = default;
+
+  [[nodiscard]] virtual LoadInfo info() const = 0;
+
+  /// Makes the data and the first answer. Returns what is wrong with that, or nothing.
+  [[nodiscard]] virtual std::string prepare() = 0;
+
+  /// Queues the work and its check, and returns its flops or bytes.
+  virtual double enqueue(const Step& step) = 0;
+
+  /// Where the tally's word is, in the load's own terms.
+  [[nodiscard]] virtual std::string place_of(Index step, const Tally& tally) const = 0;
+
+  /// A phase lasts until it has made so many steps, even if its time is up.
+  [[nodiscard]] virtual Index least_steps() const { return 1; }
+};
+
+// Each takes at most `bytes` of the device's memory, but never less than its smallest case needs.
+
+/// Products of dense random matrices in FP64, FP32 or FP16.
+std::unique_ptr<Load> make_products(Rig rig, suite::Factors factors, double bytes);
+
+/// Batches of Fourier transforms, there and back.
+std::unique_ptr<Load> make_round_trips(Rig rig, double bytes);
+
+/// Patterns that stay in memory while the other loads run. It stops short of `bytes` if others
+/// take the memory meanwhile, so that `spare_bytes` stay free.
+std::unique_ptr<Load> make_patterns(Rig rig, double bytes, double spare_bytes);
+
+}  // namespace yoke::burn
