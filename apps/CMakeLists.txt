@@ -23,6 +23,7 @@ yoke_add_program(yoke
   yoke/burn_report.cpp
   yoke/check.cpp
   yoke/command.cpp
+  yoke/compare.cpp
   yoke/devices.cpp
   yoke/fft.cpp
   yoke/gallery.cpp
@@ -31,12 +32,13 @@ yoke_add_program(yoke
   yoke/main.cpp
   yoke/price.cpp
   yoke/rank_report.cpp
+  yoke/report.cpp
   yoke/solve.cpp
   yoke/solve_report.cpp
   yoke/solve_system.cpp
   yoke/transpose.cpp
   yoke/transpose_list.cpp
-  USES yoke_cli yoke_burn yoke_check yoke_cholesky yoke_suite CLI11::CLI11)
+  USES yoke_cli yoke_burn yoke_check yoke_cholesky yoke_report yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
 yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/launch.cpp shocdriver/main.cpp
   USES yoke_cli yoke_suite)

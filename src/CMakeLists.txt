@@ -14,6 +14,6 @@ target_compile_features(yoke PUBLIC cxx_std_20)
 
 # Each folder may use only those before it.
 foreach(folder core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
-    check/burn)
+    check/burn check/report)
   add_subdirectory(${folder})
 endforeach()

@@ -7,6 +7,7 @@
 #include "burn_child.hpp"
 #include "burn_report.hpp"
 #include "check/check.hpp"
+#include "check/report/page.hpp"
 #include "cli/supervisor.hpp"
 #include "command.hpp"
 #include "core/blas.hpp"
@@ -26,6 +27,22 @@ constexpr double most_minutes = 7 * 24 * 60;
 /// driver and the libraries in each GPU's process.
 constexpr double host_bytes_per_thread = 40 * mebibyte;
 constexpr double host_bytes_per_gpu = 2 * gibibyte;
+
+/// It starts no GPU: this process would then hold some of the memory, and count as another user.
+std::vector<device::DeviceInfo> devices_to_burn(ContextState& context, bool with_cpu) {
+  const device::Request& request = context.request();
+  if (request.backend == "cuda" || request.backend == "opencl") {
+    const std::vector<device::DeviceInfo>& found = context.gpu_inventory().devices;
+    const int index = request.index.value_or(0);
+    if (index < std::ssize(found)) return {found[index]};
+    return {context.place({.runs_on_opencl = true}).info()};  // which says why there is none
+  }
+  std::vector<device::DeviceInfo> devices;
+  for (const check::Target& target : check::targets(context, with_cpu)) {
+    devices.push_back(target.device);
+  }
+  return devices;
+}
 
 void close_history(History& history, const Ending& ending) {
   if (history.ending != History::Ending::none) return;
@@ -51,9 +68,11 @@ class Burn {
       : invocation_(invocation), settings_(settings) {
     const bool with_cpu = invocation.take_all_devices();
     uname(&system_);
-    for (const check::Target& target : check::targets(invocation.context(), with_cpu)) {
-      histories_.push_back({target.device, telemetry::sensors_for(target.device)->nameplate()});
+    for (const device::DeviceInfo& device : devices_to_burn(invocation.context(), with_cpu)) {
+      histories_.push_back({device, telemetry::sensors_for(device)->nameplate()});
     }
+    invocation.progress().begin(histories_.size() == 1 ? histories_.front().device.id()
+                                                       : fmt::format("{} devices", histories_.size()));
   }
 
   void run(double hang_seconds) {
@@ -184,6 +203,7 @@ class BurnCommand final : public Command {
     options.positive("--minutes", minutes_, "How long the load lasts, such as 0.5 (default: 10)");
     options.positive("--hang-seconds", hang_seconds_,
                      "A device that finishes nothing for so long has hung (default: 60)");
+    options.text("--report", "FILE", report_, "Save a page in HTML too, with the timelines");
     options.flag("--inject-fault", injects_fault_,
                  "Flip one bit in each load's data, to see the checks fail");
   }
@@ -194,12 +214,14 @@ class BurnCommand final : public Command {
       throw InputError(
           fmt::format("--minutes is {}; the most is {}, a week", minutes_, most_minutes));
     }
+    if (report_) invocation.also_save(*report_, report::render_json);
     Burn(invocation, {.seconds = 60 * minutes_, .inject_fault = injects_fault_}).run(hang_seconds_);
   }
 
  private:
   double minutes_ = 10;
   double hang_seconds_ = 60;
+  std::optional<std::string> report_;
   bool injects_fault_ = false;
 };
 

@@ -34,9 +34,17 @@ double filled_bytes(const std::vector<Summary>& summaries) {
   return bytes;
 }
 
-Json to_json(const Summary& summary, const History& history) {
+burn::Verdict verdict_on(const Summary& summary, const burn::Findings& findings) {
+  using enum burn::Verdict;
+  if (summary.is_wrong) return wrong;
+  if (summary.steps == 0) return not_tested;
+  return std::ranges::count(findings.slow_loads, summary.load.name) > 0 ? slow : pass;
+}
+
+Json to_json(const Summary& summary, const History& history, const burn::Findings& findings) {
   return {{"name", summary.load.name},
           {"detail", summary.load.detail},
+          {"verdict", name_of(verdict_on(summary, findings))},
           {"verified", !summary.is_wrong && summary.steps > 0},
           {"value", or_null(ratio(summary.rate, 1e9))},
           {"unit", 'G' + summary.load.unit},
@@ -146,7 +154,7 @@ Json to_json(const History& history, const burn::Findings& findings) {
           {"seconds", history.seconds()},
           {"free_bytes", history.ready ? Json(static_cast<Index>(history.ready->free_bytes)) : Json()},
           {"filled_bytes", static_cast<Index>(filled_bytes(summaries))},
-          {"phases", list_of(summaries, history)},
+          {"phases", list_of(summaries, history, findings)},
           {"faults", list_of(history.faults)},
           {"drops", list_of(findings.drops)},
           {"timeline", timeline_of(history, summaries)}};

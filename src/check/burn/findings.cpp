@@ -167,6 +167,7 @@ class Judge {
     }
     if (!drop) return;
     findings_.drops.push_back(*drop);
+    findings_.slow_loads.push_back(load.name);
     charges_.emplace(Verdict::slow,
                      with_cause(fmt::format("from {:.0f} s on, {} fell from {} to as low as {}",
                                             drop->at, load.name,
@@ -190,6 +191,7 @@ class Judge {
     if (others.empty()) return;
     const double usual = Statistics::of(others).median;
     if (rate >= (1 - tolerated_loss(history_.device)) * usual) return;
+    findings_.slow_loads.push_back(load.name);
     charges_.emplace(Verdict::slow,
                      with_cause(fmt::format("{} ran at {}, and at {} on the like cards", load.name,
                                             format_rate(rate, load.unit),

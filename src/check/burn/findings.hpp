@@ -28,6 +28,7 @@ struct Findings {
   std::vector<std::string> reasons;  ///< for any verdict but a pass; the gravest first
   std::vector<std::string> notes;    ///< worth knowing, but no failure
   std::vector<Drop> drops;
+  std::vector<std::string> slow_loads;  ///< that dropped, or did not keep pace
 };
 
 /// `all` are the devices that burned together, among which like ones should keep pace.

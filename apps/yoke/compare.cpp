@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "check/report/comparison.hpp"
+#include "check/report/html.hpp"
+#include "command.hpp"
+#include "io/numbers.hpp"
+#include "saved_runs.hpp"
+
+namespace yoke::cli {
+namespace {
+
+using report::Comparison;
+using report::Finding;
+using report::Row;
+
+/// More rows than this are shown only if they are flagged.
+constexpr Index screenful = 40;
+
+Json or_null(std::optional<double> figure) {
+  return figure ? Json(*figure) : Json();
+}
+
+Json to_json(const Row& row) {
+  return {{"file", row.run->file},
+          {"host", row.device->host},
+          {"device", row.device->id},
+          {"hardware", row.device->name},
+          {"name", row.figure->name},
+          {"variant", row.figure->variant},
+          {"unit", row.figure->unit},
+          {"value", or_null(row.figure->value)},
+          {"baseline", or_null(row.baseline)},
+          {"change", or_null(row.change)},
+          {"noise", row.change ? Json(row.noise) : Json()},
+          {"finding", name_of(row.finding)}};
+}
+
+std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
+  const auto value = [](std::optional<double> figure) {
+    return figure ? report::format_value(*figure) : "-";
+  };
+  const auto title = [](const Row& row) {
+    const bool is_swept = row.run->command == "bench";
+    const std::string& variant = row.figure->variant;
+    return row.figure->name + (is_swept ? ' ' + variant.substr(0, variant.rfind(',')) : "");
+  };
+  std::size_t width = 12;
+  for (const Row& row : rows) width = std::max(width, title(row).size());
+  constexpr std::string_view columns = "  {:<{}}{:>10}{:>10} {:<9}{:>8}{:>8}  {}\n";
+
+  std::string text;
+  const report::Device* device = nullptr;
+  for (const Row& row : rows) {
+    if (std::exchange(device, row.device) != row.device) {
+      text += fmt::format("\n{}: {}, {}\n", row.run->file, device->label(), device->name);
+      text += fmt::format(columns, "", width, is_fleet ? "median" : "before",
+                          is_fleet ? "this" : "after", "", "speed", "noise", "finding");
+    }
+    text += fmt::format(columns, title(row), width, value(row.baseline), value(row.figure->value),
+                        row.figure->unit,
+                        row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
+                        row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "",
+                        name_of(row.finding));
+  }
+  return text;
+}
+
+/// "2 slower, 31 same", the gravest first.
+std::string format_counts(const Comparison& comparison) {
+  std::string text;
+  for (auto grade = static_cast<int>(Finding::wrong); grade >= 0; --grade) {
+    const auto finding = static_cast<Finding>(grade);
+    const auto count = std::ranges::count(comparison.rows, finding, &Row::finding);
+    if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(finding));
+  }
+  return text.empty() ? "no figures" : text;
+}
+
+Finding gravest_of(const Comparison& comparison) {
+  Finding gravest = Finding::same;
+  for (const Row& row : comparison.rows) gravest = std::max(gravest, row.finding);
+  for (const report::Problem& problem : comparison.problems) {
+    gravest = std::max(gravest, problem.finding);
+  }
+  return gravest;
+}
+
+int exit_status_for(Finding finding) {
+  if (finding == Finding::wrong) return Outcome::wrong_answer;
+  if (finding == Finding::not_tested) return Outcome::missing_resource;
+  return finding == Finding::slower ? Outcome::too_slow : 0;
+}
+
+class CompareCommand final : public Command {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {"compare", "Compare saved results: after with before, or nodes with their median",
+            "yoke hpl --n 2000 -o a.json && yoke hpl --n 2000 -o b.json &&\n"
+            "    yoke compare a.json b.json --tolerance 50% --csv changes.csv"};
+  }
+
+  void declare(Options& options) override {
+    options.texts("files", "FILE.json", files_,
+                  "Results of check, bench, hpl or burn. Two are before and after; any other "
+                  "number are a fleet");
+    options.flag("--fleet", is_fleet_, "Hold even two files to the median of like hardware");
+    options.text("--tolerance", "PERCENT", tolerance_,
+                 "Smaller differences are never flagged (default: 5%)");
+    options.text("--csv", "FILE", csv_, "Save every row for a spreadsheet");
+    options.flag("--every-row", every_row_, "Print all rows, and not only the flagged among many");
+  }
+
+  void run(Invocation& invocation) override {
+    const double tolerance = parse_tolerance();
+    std::optional<io::OutputFile> csv;
+    if (csv_) csv.emplace(*csv_);
+    const std::vector<report::Run> runs = read_saved_runs(files_, csv);
+    is_fleet_ = is_fleet_ || runs.size() != 2;
+    const Comparison comparison = is_fleet_ ? compare_fleet(runs, tolerance)
+                                            : compare_with(runs[0], runs[1], tolerance);
+    for (const std::string& warning : comparison.warnings) invocation.warn(warning);
+    present(invocation, comparison, tolerance);
+    if (csv) csv->write(to_csv(comparison));
+  }
+
+ private:
+  [[nodiscard]] double parse_tolerance() const {
+    const std::string given = tolerance_.value_or("5%");
+    const bool has_sign = given.ends_with('%');
+    const double percent = io::parse_real(given.substr(0, given.size() - has_sign)).value_or(-1);
+    if (percent < 0 || percent >= 100) {
+      throw InputError(fmt::format("--tolerance is {}; it must be a percentage below 100, like 5%",
+                                   io::quote(given)));
+    }
+    if (!has_sign && percent > 0 && percent < 1) {
+      throw InputError(fmt::format("--tolerance is {0}; write {0}% or {1:.6g}%, whichever is meant",
+                                   given, 100 * percent));
+    }
+    return percent / 100;
+  }
+
+  void present(Invocation& invocation, const Comparison& comparison, double tolerance) const {
+    const Finding gravest = gravest_of(comparison);
+    const int exit_status = exit_status_for(gravest);
+    std::string headline = fmt::format("{}; the tolerance is {:.6g}%", format_counts(comparison),
+                                       100 * tolerance);
+    Json problems = Json::array();
+    for (const report::Problem& problem : comparison.problems) problems.push_back(problem.text);
+    if (!problems.empty()) headline = fmt::format("{}; {}", comparison.problems[0].text, headline);
+    const char* const verdict = exit_status == 0             ? "pass"
+                                : gravest == Finding::slower ? "slow"
+                                                             : name_of(gravest);
+    Json rows = Json::array();
+    for (const Row& row : comparison.rows) rows.push_back(to_json(row));
+    invocation.result() = {{"verdict", verdict},
+                           {"headline", headline},
+                           {"mode", is_fleet_ ? "fleet" : "before and after"},
+                           {"tolerance", tolerance},
+                           {"problems", problems},
+                           {"rows", rows}};
+    if (exit_status != 0) invocation.conclude({exit_status, headline});
+
+    invocation.print_verdict("Verdict: ", fmt::format("{} ({})", verdict, headline),
+                             exit_status == 0);
+    for (std::size_t k = 1; k < comparison.problems.size(); ++k) {
+      invocation.print(fmt::format("  {}\n", comparison.problems[k].text));
+    }
+    std::vector<Row> shown = comparison.rows;
+    if (!every_row_ && std::ssize(shown) > screenful) {
+      std::erase_if(shown, [](const Row& row) { return row.finding <= Finding::same; });
+    }
+    invocation.print(format_rows(shown, is_fleet_));
+  }
+
+  std::vector<std::string> files_;
+  std::optional<std::string> tolerance_;
+  std::optional<std::string> csv_;
+  bool is_fleet_ = false;
+  bool every_row_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_compare_command() {
+  return std::make_unique<CompareCommand>();
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,40 @@
+#include "check/report/page.hpp"
+#include "command.hpp"
+#include "saved_runs.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::cli {
+namespace {
+
+class ReportCommand final : public Command {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {.name = "report",
+            .summary = "Make one self-contained page of saved results",
+            .example = "yoke check --quick -o check.json && yoke report check.json -o report.html",
+            .output = "The page to write, in HTML"};
+  }
+
+  void declare(Options& options) override {
+    options.texts("files", "FILE.json", files_, "The JSON of any yoke commands");
+  }
+
+  void run(Invocation& invocation) override {
+    std::optional<io::OutputFile> output = invocation.take_output();
+    if (!output) throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
+    const std::vector<report::Run> runs = read_saved_runs(files_, output);
+    output->write(report::render_page(runs));
+    invocation.result() = {{"page", output->name()}, {"files", files_}};
+  }
+
+ private:
+  std::vector<std::string> files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_report_command() {
+  return std::make_unique<ReportCommand>();
+}
+
+}  // namespace yoke::cli

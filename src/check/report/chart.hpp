@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "check/report/html.hpp"
+#include "check/report/run.hpp"
+
+namespace yoke::report {
+
+/// Okabe and Ito's colours, which stay apart for the colour-blind. They repeat.
+const char* colour(std::size_t index);
+
+class Axis {
+ public:
+  enum class Scale : std::uint8_t { linear, decades, bytes };
+
+  /// From `low` to `high` at least. A scale of decades is widened to whole ones.
+  Axis(Scale scale, double low, double high, std::string title = "");
+
+  /// From 0 at the low end to 1 at the high one. What lies beyond is held at the end.
+  [[nodiscard]] double position(double value) const;
+
+  [[nodiscard]] std::vector<double> ticks(int most) const;
+  [[nodiscard]] std::string label(double tick) const;
+
+  [[nodiscard]] double low() const { return low_; }
+  [[nodiscard]] double high() const { return high_; }
+  [[nodiscard]] const std::string& title() const { return title_; }
+
+ private:
+  [[nodiscard]] double mapped(double value) const;
+
+  Scale scale_;
+  double low_;
+  double high_;
+  std::string title_;
+};
+
+/// An inline SVG plot. What is added later is drawn on top.
+class Chart {
+ public:
+  /// In pixels. The ticks of `x` get labels only if it has a title.
+  Chart(int width, int height, Axis x, Axis y);
+
+  void line(std::span<const Point> points, const char* colour, bool is_dashed = false);
+  void dot(Point point, const char* colour, double radius);
+
+  /// Shades the whole height between two values of x, and names that if there is room.
+  void band(double from, double to, const char* colour, const std::string& name);
+
+  /// Beside the point, on a side where it covers no earlier label.
+  void label(Point point, const std::string& text, const char* colour);
+
+  /// `title` is for those who cannot see it.
+  [[nodiscard]] Html svg(const std::string& title) const;
+
+ private:
+  struct Box {
+    double left;
+    double baseline;
+    double width;
+  };
+
+  [[nodiscard]] Point pixel(Point point) const;
+  [[nodiscard]] bool is_free(const Box& box) const;
+  [[nodiscard]] Html grid() const;
+
+  int width_;
+  int height_;
+  Axis x_;
+  Axis y_;
+  int bottom_;  ///< of the plot itself
+  Html marks_;
+  std::vector<Box> labels_;
+};
+
+/// A thin row of ticks that lines up with the charts of the same width and `x`.
+Html strip(int width, const Axis& x, std::span<const double> moments, const std::string& name,
+           const char* colour);
+
+}  // namespace yoke::report

@@ -1,0 +1,232 @@
+#include "check/report/page.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "check/report/chart.hpp"
+#include "check/report/plots.hpp"
+#include "check/report/style.hpp"
+#include "core/units.hpp"
+#include "core/version.hpp"
+
+namespace yoke::report {
+namespace {
+
+/// The style sheet's class.
+std::string tone_of(const std::string& verdict) {
+  return verdict == "pass" || verdict == "slow" || verdict == "wrong" ? verdict : "open";
+}
+
+Html badge(const std::string& verdict) {
+  return verdict.empty() ? Html() : Html("<span class='badge {}'>{}</span>", tone_of(verdict), verdict);
+}
+
+Html fact_line(const std::vector<Fact>& facts) {
+  Html line;
+  for (auto [name, text] : facts) {
+    std::ranges::replace(name, '_', ' ');
+    line.add("<span><b>{}</b> {}</span> ", name, text);
+  }
+  return line.empty() ? line : Html("<p class='facts'>{}</p>\n", line);
+}
+
+Html bullets(const std::vector<std::string>& texts) {
+  Html items;
+  for (const std::string& text : texts) items.add("<li>{}</li>\n", text);
+  return items.empty() ? items : Html("<ul>\n{}</ul>\n", items);
+}
+
+Html table(const std::string& caption, const Html& heading, const Html& rows) {
+  if (rows.empty()) return {};
+  return Html("<h3>{}</h3>\n<table><thead>{}</thead><tbody>\n{}</tbody></table>\n", caption, heading,
+              rows);
+}
+
+Html meter(double share, const std::string& text) {
+  return Html("<span class='meter'><i style='width:{:.0f}%'></i></span>{}",
+              100 * std::min(share, 1.0), text);
+}
+
+/// "51.2 TFLOP/s" for a unit that has a prefix to move.
+std::string format_figure(double value, const std::string& unit) {
+  const bool is_rate = unit.starts_with('G') && unit.ends_with("/s");
+  return is_rate ? format_rate(1e9 * value, unit.substr(1)) : format_value(value) + ' ' + unit;
+}
+
+/// A sweep has a figure for each size. Its best stands for all, unless one is wrong.
+std::vector<const Figure*> headline_figures(const Device& device) {
+  std::vector<const Figure*> shown;
+  for (const Figure& figure : device.figures) {
+    const auto known = std::ranges::find(shown, figure.name, &Figure::name);
+    if (known == shown.end()) {
+      shown.push_back(&figure);
+    } else if ((*known)->value &&
+               (!figure.value || (figure.value < (*known)->value) == figure.is_time())) {
+      *known = &figure;
+    }
+  }
+  return shown;
+}
+
+Html share_cell(const Figure& figure) {
+  if (figure.value && figure.expected) {
+    const double share = *figure.value / *figure.expected;
+    return meter(share, fmt::format("{:.0f}% of expected", 100 * share));
+  }
+  if (!figure.share) return {};
+  return meter(*figure.share, fmt::format("{:.0f}% of {}", 100 * *figure.share, figure.ceiling));
+}
+
+Html results(const Device& device) {
+  Html rows;
+  for (const Figure* const figure : headline_figures(device)) {
+    const bool is_fine = figure->verdict == "pass";
+    rows.add(
+        "<tr class='{}'><th>{}</th><td>{}</td><td class='n'>{}</td><td class='n'><small>{}</small>"
+        "</td><td class='share'>{}</td><td class='n'>{}</td><td><small>{}</small>{}</td></tr>\n",
+        tone_of(figure->verdict), figure->name, badge(figure->verdict),
+        figure->value ? format_figure(*figure->value, figure->unit) : "",
+        figure->value && figure->spread ? fmt::format("±{:.1f}%", 100 * *figure->spread) : "",
+        share_cell(*figure), figure->watts ? fmt::format("{:.0f} W", *figure->watts) : "",
+        figure->detail,
+        is_fine || figure->reason.empty() ? Html()
+                                          : Html("<div class='reason'>{}</div>", figure->reason));
+  }
+  return rows.empty() ? rows : Html("<table><tbody>\n{}</tbody></table>\n", rows);
+}
+
+Html faults(const Device& device) {
+  Html rows;
+  for (const Timeline::Fault& fault : device.timeline.faults) {
+    rows.add("<tr><td class='n'>{:.1f} s</td><th>{}</th><td>{}</td><td>{}</td></tr>\n",
+             fault.seconds, fault.phase, fault.place, fault.bits);
+  }
+  return table("Faults", Html("<tr><th class='n'>at</th><th>in</th><th>place</th><th>bits</th></tr>"),
+               rows);
+}
+
+Html where_time_went(const Html& bars) {
+  return table("Where the time went", {}, bars);
+}
+
+Html device_section(const Device& device) {
+  Html section("<h3>{} <small>{}</small> {}</h3>\n", device.name, device.label(),
+               badge(device.verdict));
+  section.add("{}{}{}{}", fact_line(device.hardware), fact_line(device.software),
+              bullets(device.notes), results(device));
+  const Html plots("{}{}", roofline(device), bandwidth_against_size(device));
+  if (!plots.empty()) section.add("<div class='pair'>{}</div>\n", plots);
+  Html bars;
+  for (const Figure& figure : device.figures) {
+    if (figure.kind == "workload") bars.add(time_bar(figure.name, figure.steps));
+  }
+  section.add("{}{}{}", where_time_went(bars), timelines(device), faults(device));
+  return section;
+}
+
+bool stands_beside(const Device& opencl, const Device& cuda) {
+  if (opencl.host != cuda.host || !opencl.id.starts_with("opencl")) return false;
+  return opencl.same_as.empty() ? cuda.id.starts_with("cuda") && cuda.name == opencl.name
+                                : opencl.same_as == cuda.id;
+}
+
+Html side_by_side(const Device& cuda, const Device& opencl) {
+  const std::vector<const Figure*> others = headline_figures(opencl);
+  Html rows;
+  for (const Figure* const first : headline_figures(cuda)) {
+    const auto second = std::ranges::find(others, first->name, &Figure::name);
+    if (second == others.end()) continue;
+    const double a = first->value.value_or(0);
+    const double b = (*second)->value.value_or(0);
+    if (a == 0 || b == 0) continue;
+    const double speed = first->is_time() ? a / b : b / a;
+    rows.add(
+        "<tr><th>{}</th><td class='n'>{}</td><td class='n'>{}</td><td class='n'>{:.2f}</td>"
+        "<td style='width:45%'><div class='stack'><i style='width:{:.1f}%;background:{}'></i></div>"
+        "<div class='stack'><i style='width:{:.1f}%;background:{}'></i></div></td></tr>\n",
+        first->name, format_figure(a, first->unit), format_figure(b, first->unit), speed,
+        100 * std::min(1 / speed, 1.0), colour(0), 100 * std::min(speed, 1.0), colour(4));
+  }
+  return table("CUDA beside OpenCL",
+               Html("<tr><th></th><th class='n'>{}</th><th class='n'>{}</th><th class='n'>OpenCL's "
+                    "speed</th><th><span class='key'><i style='background:{}'></i>CUDA</span>"
+                    "<span class='key'><i style='background:{}'></i>OpenCL</span></th></tr>",
+                    cuda.label(), opencl.id, colour(0), colour(4)),
+               rows);
+}
+
+/// With many devices, the reader wants to know first which to look at.
+Html overview(const Run& run) {
+  Html rows;
+  if (run.devices.size() < 3) return rows;
+  for (const Device& device : run.devices) {
+    if (device.verdict.empty()) continue;
+    rows.add("<tr><th>{}</th><td>{}</td><td><small>{}</small></td><td>{}</td></tr>\n",
+             device.label(), device.name, device.uuid, badge(device.verdict));
+  }
+  return table("Devices", {}, rows);
+}
+
+Html run_section(const Run& run) {
+  Html section("<h2>yoke {} <small>{}</small></h2>\n{}{}", run.command, run.file,
+               fact_line(run.facts), overview(run));
+  bool has_own_steps = false;
+  for (const Device& device : run.devices) {
+    section.add(device_section(device));
+    const auto twin = std::ranges::find_if(
+        run.devices, [&](const Device& cuda) { return stands_beside(device, cuda); });
+    if (twin != run.devices.end()) section.add(side_by_side(*twin, device));
+    has_own_steps = has_own_steps || std::ranges::count(device.figures, "workload", &Figure::kind) > 0;
+  }
+  if (!has_own_steps) {
+    section.add(where_time_went(Html("{}{}", time_bar("wall time", run.stages),
+                                     time_bar("steps, which overlap", run.steps))));
+  }
+  return section;
+}
+
+Html verdict_of(const Run& run) {
+  const std::string usual = run.verdict == "pass" ? "done and verified" : "";
+  return Html(
+      "<div class='verdict {}'><strong>{}</strong><div>{} <small>yoke {}, {}</small>{}</div></div>\n",
+      tone_of(run.verdict), run.verdict, run.headline.empty() ? usual : run.headline, run.command,
+      format_seconds(run.seconds), bullets(run.warnings));
+}
+
+std::string title_for(std::span<const Run> runs) {
+  std::set<std::string> hosts;
+  for (const Run& run : runs) {
+    for (const Device& device : run.devices) hosts.insert(device.host);
+  }
+  hosts.erase("");
+  if (hosts.empty()) return "yoke report";
+  return hosts.size() > 3 ? fmt::format("yoke report on {} nodes", hosts.size())
+                          : fmt::format("yoke report on {}", fmt::join(hosts, ", "));
+}
+
+}  // namespace
+
+std::string render_page(std::span<const Run> runs) {
+  const std::string title = title_for(runs);
+  const Html head(
+      "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
+      "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src "
+      "'unsafe-inline'\">\n<title>{}</title>\n",
+      title);
+  Html body("<h1>{}</h1>\n", title);
+  for (const Run& run : runs) body.add(verdict_of(run));
+  for (const Run& run : runs) body.add(run_section(run));
+  body.add("<footer>Made by yoke {}. A wrong answer never gets a speed.</footer>\n", version());
+  return fmt::format("{}<style>{}</style></head>\n<body>\n{}</body></html>\n", head.text(),
+                     style_sheet, body.text());
+}
+
+std::string render_json(std::string_view json) {
+  const Run run = parse_run(json);
+  return render_page({&run, 1});
+}
+
+}  // namespace yoke::report

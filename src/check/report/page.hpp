@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "check/report/run.hpp"
+
+namespace yoke::report {
+
+/// One HTML page for all the runs, with no script and nothing to fetch.
+std::string render_page(std::span<const Run> runs);
+
+/// The page for one command's JSON.
+std::string render_json(std::string_view json);
+
+}  // namespace yoke::report

@@ -1,0 +1,257 @@
+#include "check/report/plots.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "check/report/chart.hpp"
+#include "core/units.hpp"
+
+namespace yoke::report {
+namespace {
+
+using enum Axis::Scale;
+
+constexpr int half_width = 440;
+constexpr int half_height = 290;
+constexpr int full_width = 900;
+constexpr const char* ink = "#333b45";
+constexpr const char* alarm = "#c62828";
+
+/// The least box that holds the points that it was shown.
+struct Extent {
+  Point low{std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
+  Point high;
+
+  void add(std::span<const Point> points) {
+    for (const Point& point : points) {
+      low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+    }
+  }
+};
+
+Html figure(const std::string& caption, const Chart& chart, const Html& below = {}) {
+  return Html("<figure><figcaption>{}</figcaption>\n{}{}</figure>\n", caption, chart.svg(caption),
+              below);
+}
+
+Html key(const char* colour, const std::string& text) {
+  return Html("<span class='key'><i style='background:{}'></i>{}</span> ", colour, text);
+}
+
+/// The highest of the ceilings that are in `unit`.
+const Figure* ceiling_in(const Device& device, std::string_view unit) {
+  const Figure* best = nullptr;
+  for (const Figure& line : device.figures) {
+    if (line.kind != "ceiling" || line.unit != unit || !line.value) continue;
+    if (best == nullptr || line.value > best->value) best = &line;
+  }
+  return best;
+}
+
+/// Its flops for each byte, and its GFLOP/s.
+std::optional<Point> roofline_point(const Figure& line) {
+  if (!line.value || line.flops == 0 || line.bytes == 0) return std::nullopt;
+  const double intensity = line.flops / line.bytes;
+  if (line.unit == "GFLOP/s") return Point{intensity, *line.value};
+  if (line.unit == "GB/s") return Point{intensity, *line.value * intensity};
+  return std::nullopt;
+}
+
+/// Panels that share the axis of time, the phases' shading and the faults.
+class Panels {
+ public:
+  explicit Panels(const Device& device) : device_(device), timeline_(device.timeline) {
+    for (const Timeline::Phase& phase : timeline_.phases) end_ = std::max(end_, phase.end);
+    for (const Timeline::Fault& fault : timeline_.faults) end_ = std::max(end_, fault.seconds);
+  }
+
+  [[nodiscard]] Html all() const {
+    Html panels;
+    Extent errors;
+    errors.add(timeline_.ecc_errors);
+    if (errors.high.y > errors.low.y) panels.add(sensor(timeline_.ecc_errors, "ECC errors"));
+    panels.add(sensor(timeline_.watts, "power, W", device_.power_limit_watts));
+    panels.add(sensor(timeline_.celsius, "temperature, °C"));
+    panels.add(sensor(timeline_.clock_mhz, "clock, MHz"));
+    panels.add(throttles());
+    panels.add(rates());
+    return panels;
+  }
+
+ private:
+  [[nodiscard]] const char* colour_of(const std::string& load) const {
+    return colour(std::ranges::find(device_.figures, load, &Figure::name) - device_.figures.begin());
+  }
+
+  /// Long burns count minutes.
+  [[nodiscard]] double tick_seconds() const { return end_ > 600 ? 60 : 1; }
+  [[nodiscard]] Point at(double seconds, double y) const { return {seconds / tick_seconds(), y}; }
+
+  [[nodiscard]] Chart panel(int height, const Axis& y, bool is_last = false) const {
+    const char* const title = !is_last ? "" : tick_seconds() > 1 ? "minutes" : "seconds";
+    Chart chart(full_width, height, Axis(linear, 0, end_ / tick_seconds(), title), y);
+    for (const Timeline::Phase& phase : timeline_.phases) {
+      chart.band(phase.begin / tick_seconds(), phase.end / tick_seconds(), colour_of(phase.name),
+                 is_last ? phase.name : "");
+    }
+    for (const Timeline::Fault& fault : timeline_.faults) {
+      chart.line(std::array{at(fault.seconds, y.low()), at(fault.seconds, y.high())}, alarm);
+    }
+    return chart;
+  }
+
+  [[nodiscard]] Html sensor(std::vector<Point> points, const std::string& title,
+                            std::optional<double> limit = std::nullopt) const {
+    if (points.empty()) return {};
+    Extent extent;
+    extent.add(points);
+    const double high = 1.08 * std::max(extent.high.y, limit.value_or(0));
+    Chart chart = panel(116, Axis(linear, limit ? 0 : 0.85 * extent.low.y, high, title));
+    for (Point& point : points) point = at(point.x, point.y);
+    if (limit) chart.line(std::array{at(0, *limit), at(end_, *limit)}, "#777", true);
+    chart.line(points, ink);
+    return chart.svg(title);
+  }
+
+  /// A strip for each reason, marked where it held the clocks down.
+  [[nodiscard]] Html throttles() const {
+    Html strips;
+    for (const Series& reason : timeline_.throttles) {
+      std::vector<double> moments;
+      for (const Point& point : reason.points) moments.push_back(point.x / tick_seconds());
+      strips.add(strip(full_width, Axis(linear, 0, end_ / tick_seconds()), moments, reason.name,
+                       reason.name == "power cap" ? "#999" : alarm));
+    }
+    return strips;
+  }
+
+  /// Each load's as a percentage of its own median, so that they share a scale.
+  [[nodiscard]] Html rates() const {
+    Chart chart = panel(170, Axis(linear, 0, 125, "rate, % of median"), true);
+    for (const Timeline::Phase& phase : timeline_.phases) {
+      const auto load = std::ranges::find(device_.figures, phase.name, &Figure::name);
+      const auto rates = std::ranges::find(timeline_.rates, phase.name, &Series::name);
+      if (load == device_.figures.end() || rates == timeline_.rates.end()) continue;
+      std::vector<Point> points;
+      for (const Point& rate : rates->points) {
+        if (rate.x <= phase.begin || rate.x > phase.end) continue;
+        points.push_back(at(rate.x, 100 * rate.y / load->value.value_or(1)));
+      }
+      // A window's rate holds from its beginning.
+      if (!points.empty()) points.insert(points.begin(), at(phase.begin, points.front().y));
+      chart.line(points, colour_of(phase.name));
+    }
+    return chart.svg("rates");
+  }
+
+  const Device& device_;
+  const Timeline& timeline_;
+  double end_ = 0;
+};
+
+}  // namespace
+
+Html roofline(const Device& device) {
+  const Figure* const arithmetic = ceiling_in(device, "GFLOP/s");
+  const Figure* const memory = ceiling_in(device, "GB/s");
+  if (arithmetic == nullptr || memory == nullptr) return {};
+  const double bandwidth = memory->value.value_or(1);
+  const Point ridge{arithmetic->value.value_or(1) / bandwidth, arithmetic->value.value_or(1)};
+
+  Extent extent;
+  extent.add(std::array{Point{ridge.x / 10, ridge.y / 10}, Point{ridge.x * 3, ridge.y * 1.5}});
+  std::vector<std::pair<Point, const Figure*>> dots;
+  Html others;
+  for (const Figure& line : device.figures) {
+    if (line.kind != "workload" && line.kind != "suite") continue;
+    if (const std::optional<Point> point = roofline_point(line)) {
+      dots.emplace_back(*point, &line);
+      extent.add(std::array{*point});
+    } else if (line.value) {
+      others.add("{}{}", others.empty() ? "" : ", ", line.name);
+    }
+  }
+
+  const Axis x(decades, extent.low.x / 1.2, extent.high.x * 1.2, "FLOP per byte");
+  const Axis y(decades, extent.low.y / 1.2, extent.high.y, "GFLOP/s");
+  Chart chart(half_width, half_height, x, y);
+  const double foot = std::max(x.low(), y.low() / bandwidth);
+  chart.line(std::array{Point{foot, foot * bandwidth}, ridge, Point{x.high(), ridge.y}}, ink);
+  for (const auto& [point, line] : dots) {
+    chart.dot(point, line->verdict == "pass" ? colour(line->kind == "suite" ? 2 : 0) : alarm, 4);
+  }
+  for (const auto& [point, line] : dots) chart.label(point, line->name, ink);
+  Html below("<p class='legend'>The roof is {}, {}, and {}, {}.", memory->name,
+             format_rate(1e9 * bandwidth, "B/s"), arithmetic->name,
+             format_rate(1e9 * ridge.y, "FLOP/s"));
+  if (!others.empty()) below.add(" Not counted in flops: {}.", others);
+  below.add("</p>");
+  return figure("Roofline", chart, below);
+}
+
+Html bandwidth_against_size(const Device& device) {
+  std::vector<Series> sweeps = device.sweeps;
+  std::erase_if(sweeps, [](const Series& sweep) { return sweep.points.size() < 2; });
+  if (sweeps.empty()) return {};
+  Extent extent;
+  for (const Series& sweep : sweeps) extent.add(sweep.points);
+  Chart chart(half_width, half_height, Axis(bytes, extent.low.x, extent.high.x, "size"),
+              Axis(decades, extent.low.y, extent.high.y, "GB/s"));
+  Html legend;
+  for (std::size_t k = 0; k < sweeps.size(); ++k) {
+    chart.line(sweeps[k].points, colour(k));
+    for (const Point& point : sweeps[k].points) chart.dot(point, colour(k), 2);
+    legend.add(key(colour(k), sweeps[k].name));
+  }
+  return figure("Bandwidth against size", chart, Html("<p class='legend'>{}</p>", legend));
+}
+
+Html time_bar(const std::string& job, std::span<const Step> steps) {
+  constexpr std::size_t most_named = 6;
+  std::vector<Step> parts(steps.begin(), steps.end());
+  std::ranges::stable_sort(parts, std::greater(), &Step::seconds);
+  double total = 0;
+  for (const Step& part : parts) total += part.seconds;
+  if (total <= 0) return {};
+  if (parts.size() > most_named + 1) {
+    Step rest{.name = fmt::format("{} others", parts.size() - most_named)};
+    for (; parts.size() > most_named; parts.pop_back()) rest.seconds += parts.back().seconds;
+    parts.push_back(rest);
+  }
+
+  const bool is_on_several = std::ranges::count(steps, steps[0].device, &Step::device) < std::ssize(steps);
+  Html bar;
+  Html legend;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const Step& part = parts[k];
+    const double percent = 100 * part.seconds / total;
+    const std::string where = is_on_several && !part.device.empty() ? " on " + part.device : "";
+    bar.add("<i style='width:{:.2f}%;background:{}'></i>", percent, colour(k));
+    if (percent < 0.5) continue;
+    legend.add(key(colour(k), fmt::format("{}{} {:.0f}%", part.name, where, percent)));
+  }
+  return Html(
+      "<tr><th>{}</th><td class='n'>{}</td><td class='wide'><div class='stack'>{}</div>"
+      "<p class='legend'>{}</p></td></tr>\n",
+      job, format_seconds(total), bar, legend);
+}
+
+Html timelines(const Device& device) {
+  const Timeline& timeline = device.timeline;
+  if (timeline.phases.empty()) return {};
+  Html legend;
+  for (std::size_t k = 0; k < device.figures.size(); ++k) {
+    legend.add(key(colour(k), device.figures[k].name));
+  }
+  if (!timeline.faults.empty()) legend.add(key(alarm, "fault"));
+  if (device.power_limit_watts) legend.add("The dashes are the power limit.");
+  if (timeline.watts.empty() && timeline.celsius.empty()) {
+    legend.add("Power and temperature could not be read.");
+  }
+  return Html("<figure><figcaption>Timelines</figcaption>\n{}<p class='legend'>{}</p></figure>\n",
+              Panels(device).all(), legend);
+}
+
+}  // namespace yoke::report

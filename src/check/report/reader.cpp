@@ -1,0 +1,332 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "check/report/member.hpp"
+#include "check/report/run.hpp"
+#include "core/units.hpp"
+#include "io/numbers.hpp"
+#include "io/text_file.hpp"
+#include "suite/result.hpp"
+
+namespace yoke::report {
+namespace {
+
+constexpr int known_schema = 1;
+constexpr std::size_t most_bytes = std::size_t{256} << 20;
+
+/// The item that has this name, which is added if there is none.
+template <class Item>
+Item& named(std::vector<Item>& items, const std::string& name) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  return found != items.end() ? *found : items.emplace_back(Item{name});
+}
+
+void add_fact(std::vector<Fact>& facts, std::string name, std::string text) {
+  if (!text.empty()) facts.emplace_back(std::move(name), std::move(text));
+}
+
+std::vector<Step> read_steps(const Member& list) {
+  std::vector<Step> steps;
+  for (const Member& step : list.items()) {
+    steps.push_back({.name = step["name"].text(),
+                     .device = step["device"].text(),
+                     .seconds = step["seconds"].number_or_zero()});
+  }
+  return steps;
+}
+
+Device read_device(const Member& entry) {
+  Device device{.host = entry["host"].text(),
+                .id = entry["id"].text(),
+                .name = entry["name"].text(),
+                .uuid = entry["uuid"].text(),
+                .units = entry["units"].number_or_zero(),
+                .same_as = entry["same_as"].text(),
+                .verdict = entry["verdict"].text(),
+                .notes = entry["reasons"].texts(),
+                .power_limit_watts = entry["power_limit_watts"].positive()};
+  for (const std::string& note : entry["notes"].texts()) device.notes.push_back(note);
+  if (entry["rank"].exists()) device.id += fmt::format(" (rank {})", entry["rank"].shown());
+
+  std::vector<Fact>& facts = device.hardware;
+  add_fact(facts, "architecture", entry["architecture"].text());
+  add_fact(facts, device.id == "cpu" ? "threads" : "units", entry["units"].shown());
+  for (const auto& [name, key] : {Fact("memory", "memory_bytes"), {"filled", "filled_bytes"}}) {
+    if (const auto bytes = entry[key].positive()) add_fact(facts, name, format_bytes(*bytes));
+  }
+  if (device.power_limit_watts) {
+    add_fact(facts, "power limit", fmt::format("{:.0f} W", *device.power_limit_watts));
+  }
+  add_fact(facts, "link", entry["link"].text());
+  add_fact(facts, "PCI", entry["pci_address"].text());
+  add_fact(facts, "serial", entry["serial"].text());
+  add_fact(facts, "UUID", device.uuid);
+  for (const auto& [name, version] : entry["software"].entries()) {
+    add_fact(device.software, name, version.shown());
+  }
+  add_fact(device.software, "firmware", entry["firmware"].text());
+  return device;
+}
+
+/// The members that the lines of check, bench and burn have in common.
+Figure read_figure(const Member& line, std::string name, std::string variant) {
+  Figure figure{.name = std::move(name),
+                .variant = std::move(variant),
+                .unit = line["unit"].text(),
+                .verdict = line["verdict"].text(),
+                .detail = line["detail"].text(),
+                .value = line["value"].positive(),
+                .spread = line["spread"].number(),
+                .share = line["share"].number(),
+                .ceiling = line["ceiling"].text()};
+  const bool is_verified = line["verified"].flag().value_or(false);
+  if (figure.verdict.empty()) figure.verdict = is_verified ? "pass" : "wrong";
+  if (!is_verified || figure.verdict == "wrong") figure.value = figure.share = std::nullopt;
+  return figure;
+}
+
+/// The bytes of a suite's attribute such as "64kB" or "Block:00064KB".
+std::optional<double> size_in(std::string_view attribute) {
+  if (!attribute.ends_with("kB") && !attribute.ends_with("KB")) return std::nullopt;
+  attribute.remove_suffix(2);
+  const auto kibibytes = io::parse_integer(attribute.substr(attribute.find(':') + 1));
+  return kibibytes > 0 ? std::optional(real_product(kibibytes.value_or(0), 1024)) : std::nullopt;
+}
+
+Timeline read_timeline(const Member& entry) {
+  Timeline timeline;
+  const Member saved = entry["timeline"];
+  for (const Member& phase : saved["phases"].items()) {
+    timeline.phases.push_back(
+        {phase["phase"].text(), phase["begin"].number_or_zero(), phase["end"].number_or_zero()});
+  }
+  for (const Member& fault : entry["faults"].items()) {
+    const std::string found = fault["found"].text();
+    timeline.faults.push_back(
+        {fault["seconds"].number_or_zero(), fault["phase"].text(), fault["place"].text(),
+         found.empty() ? "" : fmt::format("{} for {}", found, fault["expected"].text())});
+  }
+  for (const Member& rate : saved["rates"].items()) {
+    named(timeline.rates, rate["phase"].text())
+        .points.push_back({rate["seconds"].number_or_zero(), rate["value"].number_or_zero()});
+  }
+  for (const Member& sample : saved["samples"].items()) {
+    const double seconds = sample["seconds"].number_or_zero();
+    const auto add = [&](std::vector<Point>& points, const char* key, double more = 0) {
+      if (const auto value = sample[key].number()) points.push_back({seconds, *value + more});
+    };
+    add(timeline.watts, "watts");
+    add(timeline.celsius, "celsius");
+    add(timeline.clock_mhz, "clock_mhz");
+    add(timeline.ecc_errors, "corrected_errors", sample["uncorrected_errors"].number_or_zero());
+    for (const std::string& reason : sample["throttles"].texts()) {
+      named(timeline.throttles, reason).points.push_back({seconds, 1});
+    }
+  }
+  return timeline;
+}
+
+class Reader {
+ public:
+  explicit Reader(const Member& root) : root_(root), result_(root["result"]) {}
+
+  Run read() {
+    read_envelope();
+    if (run_.command == "check") read_check();
+    if (run_.command == "bench") read_bench();
+    if (run_.command == "burn") read_burn();
+    if (run_.command == "devices") read_devices();
+    if (run_.devices.empty() && root_["device"].exists()) {
+      run_.devices.push_back(read_device(root_["device"]));
+    }
+    if (run_.command == "hpl" && !run_.devices.empty()) read_hpl(run_.devices.front());
+    return std::move(run_);
+  }
+
+ private:
+  void read_envelope() {
+    run_.command = root_["command"].text();
+    run_.status = root_["status"].text();
+    run_.warnings = root_["warnings"].texts();
+    run_.steps = read_steps(root_["steps"]);
+    for (const auto& [name, seconds] : root_["seconds"].entries()) {
+      if (name != "total") run_.stages.push_back({.name = name, .seconds = seconds.number_or_zero()});
+    }
+    run_.seconds = root_["seconds"]["total"].number_or_zero();
+    for (const auto& [name, member] : result_.entries()) {
+      if (name != "verdict" && name != "headline") add_fact(run_.facts, name, member.shown());
+    }
+
+    const std::string error = root_["error"]["message"].text();
+    run_.verdict = result_["verdict"].text();
+    run_.headline = result_["headline"].text();
+    // What a stopped run had passed so far is no pass.
+    if (run_.verdict.empty() || (run_.verdict == "pass" && run_.status != "pass")) {
+      run_.verdict = run_.status == "fail"    ? "wrong"
+                     : run_.status == "error" ? "not tested"
+                                              : run_.status;
+      run_.headline = error;
+    }
+    if (run_.status == "error" && error != run_.headline) run_.warnings.push_back(error);
+  }
+
+  void read_devices() {
+    for (const Member& entry : result_["devices"].items()) {
+      places_.emplace(key_of(entry, "id"), run_.devices.size());
+      run_.devices.push_back(read_device(entry));
+    }
+  }
+
+  static std::string key_of(const Member& entry, const char* id) {
+    return fmt::format("{}\n{}\n{}", entry["host"].text(), entry[id].text(), entry["rank"].shown());
+  }
+
+  Device& device_of(const Member& line) {
+    const auto found = places_.find(key_of(line, "device"));
+    if (found != places_.end()) return run_.devices[found->second];
+    throw InputError(fmt::format("a result is for {}, which is not in result.devices",
+                                 io::quote(line["device"].text())));
+  }
+
+  void read_check() {
+    read_devices();
+    for (const Member& node : result_["nodes"].items()) {
+      const std::string host = node["host"].text();
+      add_fact(run_.facts, host, node["cpu"].text());
+      for (const std::string& problem : node["problems"].texts()) {
+        run_.warnings.push_back(fmt::format("{}: {}", host, problem));
+      }
+    }
+    for (const Member& line : result_["checks"].items()) {
+      Figure figure = read_figure(line, line["name"].text(), result_["mode"].text());
+      figure.kind = line["kind"].text();
+      figure.reason = line["reason"].text();
+      if (const std::string cause = line["cause"].text(); !cause.empty()) {
+        figure.reason += "; likely cause: " + cause;
+      }
+      figure.expected = line["expected"].positive();
+      figure.watts = line["telemetry"]["watts"].number();
+      figure.flops = line["flops"].positive().value_or(0);
+      figure.bytes = line["bytes"].positive().value_or(0);
+      figure.steps = read_steps(line["steps"]);
+      Device& device = device_of(line);
+      for (const Member& point : line["sweep"].items()) {
+        named(device.sweeps, figure.name)
+            .points.push_back(
+                {point["bytes"].number_or_zero(), point["gigabytes_per_second"].number_or_zero()});
+      }
+      device.figures.push_back(std::move(figure));
+    }
+  }
+
+  void read_bench() {
+    read_devices();
+    run_.has_meaningful_rates = !result_["smoke"].flag().value_or(false);
+    for (const Member& line : result_["benchmarks"].items()) {
+      const std::string attribute = line["attribute"].text();
+      Figure figure =
+          read_figure(line, fmt::format("{}: {}", line["name"].text(), line["metric"].text()),
+                      fmt::format("{}, {} cache", attribute, result_["cache"].text()));
+      figure.detail = fmt::format("{}, {}", attribute, line["route"].text());
+      figure.reason = line["failure"].text();
+      Device& device = device_of(line);
+      if (const auto bytes = size_in(attribute);
+          bytes && figure.value && figure.unit.starts_with("GB/s")) {
+        named(device.sweeps, line["metric"].text()).points.push_back({*bytes, *figure.value});
+      }
+      device.figures.push_back(std::move(figure));
+    }
+  }
+
+  void read_burn() {
+    for (const Member& entry : result_["devices"].items()) {
+      Device& device = run_.devices.emplace_back(read_device(entry));
+      device.timeline = read_timeline(entry);
+      for (const Member& phase : entry["phases"].items()) {
+        // The patterns' size follows what was free, and does not change their rate.
+        const std::string name = phase["name"].text();
+        Figure figure = read_figure(phase, name, name == "memory" ? "" : phase["detail"].text());
+        figure.watts = phase["median_watts"].number();
+        figure.share = phase["share_of_power_limit"].number();
+        figure.ceiling = "the power limit";
+        device.figures.push_back(std::move(figure));
+      }
+    }
+  }
+
+  /// Runs of one shape are its trials.
+  void read_hpl(Device& device) const {
+    std::map<std::string, std::vector<double>> rates;
+    for (const Member& run : result_["runs"].items()) {
+      if (!run["seconds"].exists()) continue;  // a dry run
+      const std::string shape = fmt::format("N = {}, NB = {}, {} x {}", run["n"].shown(),
+                                            run["nb"].shown(), run["p"].shown(), run["q"].shown());
+      Figure& figure = named(device.figures, "Linpack, " + shape);
+      const std::optional<bool> passed = run["passed"].flag();
+      if (figure.verdict == "wrong") continue;
+      figure = {.name = figure.name,
+                .unit = "GFLOP/s",
+                .verdict = !passed   ? "unchecked"
+                           : *passed ? "pass"
+                                     : "wrong",
+                .detail = passed ? "residual " + run["residual"].shown() : ""};
+      const std::optional<double> rate = run["gflops"].positive();
+      if (figure.verdict == "wrong" || !rate) continue;
+      rates[shape].push_back(*rate);
+      const suite::Statistics trials = suite::Statistics::of(rates[shape]);
+      figure.value = trials.median;
+      if (rates[shape].size() > 1) figure.spread = trials.spread();
+    }
+  }
+
+  Member root_;
+  Member result_;
+  Run run_;
+  std::map<std::string, std::size_t> places_;  ///< in `run_.devices`
+};
+
+nlohmann::json parse_json(std::string_view text) {
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) throw InputError("it is empty");
+  if (text.find('\0') != std::string_view::npos) {
+    throw InputError("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8");
+  }
+  try {
+    return nlohmann::json::parse(text);
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(
+        fmt::format("it is not one JSON object, as `-o FILE.json` saves it: {}",
+                    io::printable(message.substr(message.find(' ') + 1, 200))));
+  }
+}
+
+}  // namespace
+
+Run parse_run(std::string_view json) {
+  const nlohmann::json whole = parse_json(json);
+  const Member root(whole);
+  if (!whole.is_object() || !root["schema"].exists() || !root["command"].is_text() ||
+      !root["status"].is_text() || !root["result"].exists()) {
+    throw InputError("it is JSON, but not yoke's, which has schema, command, status and result");
+  }
+  if (root["schema"].number() != known_schema) {
+    throw InputError(fmt::format("its schema is {}, and this yoke reads {}; use a later release",
+                                 root["schema"].shown(), known_schema));
+  }
+  return Reader(root).read();
+}
+
+Run read_run(const std::filesystem::path& file) {
+  const std::string text = io::read_text(file, most_bytes);
+  const std::string name = io::printable(file.string());
+  try {
+    Run run = parse_run(text);
+    run.file = name;
+    return run;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+}  // namespace yoke::report

@@ -1,0 +1,119 @@
+#pragma once
+
+// Saved results, in the one form that the page and the comparison need of every command.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "yoke/context.hpp"
+
+namespace yoke::report {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+struct Series {
+  std::string name;
+  std::vector<Point> points;
+};
+
+/// A name and its text, such as "driver" and "580.95".
+using Fact = std::pair<std::string, std::string>;
+
+/// One rate or time.
+struct Figure {
+  std::string name;
+  std::string variant;  ///< its size or mode; figures compare only if this is the same
+  std::string kind;     ///< of a check's line
+  std::string unit;
+  std::string verdict;  ///< "pass", "slow", "wrong", "not tested" or "unchecked"
+  std::string detail;
+  std::string reason;            ///< with its likely cause
+  std::optional<double> value;   ///< positive; a wrong answer has none
+  std::optional<double> spread;  ///< the trials' deviation over their mean
+  std::optional<double> expected;
+  std::optional<double> share;  ///< of `ceiling`
+  std::string ceiling;
+  std::optional<double> watts;
+  double flops = 0;
+  double bytes = 0;
+  std::vector<Step> steps;
+
+  [[nodiscard]] bool is_time() const {
+    return unit == "s" || unit == "ms" || unit == "us" || unit == "ns";
+  }
+};
+
+/// A burn's course. Each x is in seconds since the load began.
+struct Timeline {
+  struct Phase {
+    std::string name;
+    double begin = 0;
+    double end = 0;
+  };
+  struct Fault {
+    double seconds = 0;
+    std::string phase;
+    std::string place;
+    std::string bits;
+  };
+
+  std::vector<Phase> phases;
+  std::vector<Fault> faults;
+  std::vector<Series> rates;  ///< named as the phases are
+  std::vector<Point> watts;
+  std::vector<Point> celsius;
+  std::vector<Point> clock_mhz;
+  std::vector<Point> ecc_errors;  ///< of both kinds, as the counters stood
+  std::vector<Series> throttles;  ///< the moments at which each reason held
+};
+
+struct Device {
+  std::string host;
+  std::string id;
+  std::string name;
+  std::string uuid;
+  double units = 0;     ///< multiprocessors or threads; 0 if not saved
+  std::string same_as;  ///< the CUDA device that an OpenCL one stands beside
+  std::string verdict;
+  std::vector<std::string> notes;
+  std::vector<Fact> hardware;
+  std::vector<Fact> software;
+  std::optional<double> power_limit_watts;
+  std::vector<Figure> figures;
+  std::vector<Series> sweeps;  ///< GB/s against bytes
+  Timeline timeline;
+
+  /// "node7 cuda:0"
+  [[nodiscard]] std::string label() const { return host.empty() ? id : host + ' ' + id; }
+};
+
+struct Run {
+  std::string file;
+  std::string command;
+  std::string status;   ///< the envelope's
+  std::string verdict;  ///< the command's own, or else what the status amounts to
+  std::string headline;
+  std::vector<std::string> warnings;
+  std::vector<Fact> facts;  ///< the result's plain members, and its nodes
+  bool has_meaningful_rates = true;
+  double seconds = 0;
+  std::vector<Step> stages;  ///< of the wall time
+  std::vector<Step> steps;
+  std::vector<Device> devices;
+};
+
+/// Reads the JSON of any command. Its texts come back without control characters, and its numbers
+/// from 0 to 1e30. Throws `InputError`, which names the member that is wrong.
+Run parse_run(std::string_view json);
+
+/// The same for a file as people save it. The error also names the file.
+Run read_run(const std::filesystem::path& file);
+
+}  // namespace yoke::report
