@@ -46,6 +46,6 @@ function(yoke_add_script_tests suite script)
 endfunction()
 
 foreach(folder support core device comm lu fft transpose ordering cholesky io bsde hpl suite check
-    compat apps fuzz scripts packaging)
+    burn compat apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

@@ -60,7 +60,7 @@ class Burner {
   Burner& operator=(const Burner&) = delete;
 
   void prepare() {
-    const double free = device().available_bytes();
+    const double free = rig_.free_bytes();
     const double usable = std::max(free - settings_.reserved_bytes, 0.0);
     rig_.context.require_memory(device(), least_bytes, "a burn");
     const double target = std::min(share_of_memory * usable, rig_.context.memory_limit());

@@ -1,7 +1,6 @@
 #include "check/burn/kernels.cl.hpp"
 #include "check/burn/kernels.hpp"
 #include "device/buffer.hpp"
-#include "device/program.hpp"
 #include "fft/workshop.hpp"
 
 namespace yoke::burn {
@@ -15,8 +14,7 @@ class GpuKernels final : public Kernels {
       : Kernels(gpu),
         context_(context),
         runtime_(device::runtime_for(gpu)),
-        program_(runtime_.program(
-            {"burn", embedded::burn_kernels, {{"SPOILING_STRIDE", spoiling_stride}}})) {}
+        program_(runtime_.program(gpu_source())) {}
 
   void write_pattern(Words words, Index address, Index pass) override {
     on_pairs("write_pattern", words, address, pass);
@@ -74,6 +72,10 @@ class GpuKernels final : public Kernels {
 };
 
 }  // namespace
+
+device::Source gpu_source() {
+  return {"burn", embedded::burn_kernels, {{"SPOILING_STRIDE", spoiling_stride}}};
+}
 
 std::unique_ptr<Kernels> make_gpu_kernels(ContextState& context, device::Device& device) {
   return std::make_unique<GpuKernels>(context, device);

@@ -6,6 +6,7 @@
 
 #include "check/burn/pattern.hpp"
 #include "device/context_state.hpp"
+#include "device/program.hpp"
 #include "fft/problem.hpp"
 #include "suite/vendor.hpp"
 
@@ -74,6 +75,9 @@ class Kernels {
 
 /// For the CPU, and the simulated device.
 std::unique_ptr<Kernels> make_host_kernels(device::Device& device);
+
+/// What `make_gpu_kernels` compiles.
+device::Source gpu_source();
 
 /// For CUDA and OpenCL. Throws `DeviceError`.
 std::unique_ptr<Kernels> make_gpu_kernels(ContextState& context, device::Device& device);

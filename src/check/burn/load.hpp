@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <thread>
@@ -13,6 +14,13 @@ namespace yoke::burn {
 struct Rig {
   ContextState& context;
   Kernels& kernels;
+
+  /// OpenCL on a CPU takes the host's memory, and knows nothing of its limits.
+  [[nodiscard]] double free_bytes() const {
+    const double own = kernels.device().available_bytes();
+    const bool is_the_hosts = kernels.device().info().architecture == "CPU";
+    return is_the_hosts ? std::min(own, context.host().available_bytes()) : own;
+  }
 
   /// It reports no progress meanwhile. It naps, since a wait for a GPU spins, and the cores may be
   /// burning too.

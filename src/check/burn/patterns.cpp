@@ -35,7 +35,7 @@ class Patterns final : public Load {
                                       static_cast<Index>(gibibyte) / word_bytes);
     while (words_ < wanted_words_) {
       const Index count = std::min(slab_words, wanted_words_ - words_);
-      if (device.available_bytes() - real_product(count, word_bytes) < spare_bytes_) break;
+      if (rig_.free_bytes() - real_product(count, word_bytes) < spare_bytes_) break;
       slabs_.push_back({device::Buffer<Word>(device, count), count, words_});
       rig_.kernels.write_pattern(slabs_.back().words(), words_, 0);
       rig_.finish();
