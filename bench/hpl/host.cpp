@@ -26,7 +26,7 @@ using device::Queue;
 /// flops on scratch, which occupy the multiprocessors as the product itself would.
 class SlowedKernels final : public lu::Kernels {
  public:
-  SlowedKernels(Device& gpu, double delay)
+  SlowedKernels(Device& gpu, const double& delay)
       : real_(device::load_module<lu::KernelModule>("lu-cuda").make_kernels(gpu)),
         delay_(delay),
         scratch_(gpu, side, 3 * side, Order::by_columns) {
@@ -73,15 +73,19 @@ class SlowedKernels final : public lu::Kernels {
   static constexpr Index side = 8192;
 
   std::unique_ptr<lu::Kernels> real_;
-  double delay_;
+  const double& delay_;
   device::MatrixBuffer scratch_;
 };
 
-hpl::RunResult run(ContextState& context, Device& device, Index n, const hpl::Split& split = {}) {
-  hpl::Linpack linpack(context, device, {}, {}, split);
+hpl::RunResult run(hpl::Linpack& linpack, Index n) {
   const hpl::RunResult result = linpack.run({n, linpack.best_block_size(n), 0.05});
   if (!result.verification || !result.verification->passed) throw NumericalError("a wrong answer");
   return result;
+}
+
+hpl::RunResult run(ContextState& context, Device& device, Index n, const hpl::Split& split = {}) {
+  hpl::Linpack linpack(context, device, {}, {}, split);
+  return run(linpack, n);
 }
 
 std::string rate(const hpl::RunResult& result) {
@@ -120,16 +124,19 @@ void compare_together(Index n) {
 }
 
 void compare_slowed(Index n) {
-  ContextState unslowed({.device = "cuda"});
-  const lu::UpdateRates rates = lu::measure_update_rates(unslowed, unslowed.place({}), gibibyte);
+  double delay = 0;
   ContextState context({.device = "cuda"});
   Device& gpu = context.place({});
-  gpu.kernels<lu::Kernels>(
-      [&] { return std::make_unique<SlowedKernels>(gpu, rates.gpu / rates.cpu - 1); });
+  gpu.kernels<lu::Kernels>([&] { return std::make_unique<SlowedKernels>(gpu, delay); });
+  hpl::Linpack alone(context, gpu);
+  hpl::Linpack shared(context, gpu, {}, {}, {.is_measured = true});
+  run(shared, n);  // both warm up at full speed
+  run(alone, n);
 
   const hpl::RunResult on_cpu = run(context, context.host(), n);
-  const hpl::RunResult on_gpu = run(context, gpu, n);
-  const hpl::RunResult together = run(context, gpu, n, {.is_measured = true});
+  delay = lu::measure_update_rates(context, gpu, gibibyte).gpu / (1e9 * on_cpu.gflops) - 1;
+  const hpl::RunResult on_gpu = run(alone, n);
+  const hpl::RunResult together = run(shared, n);
   fmt::print("| N | CPU | slowed GPU | together | the CPU's share | of the sum |\n");
   fmt::print("|--:|--:|--:|--:|--:|--:|\n| {} | {} | {} | {} | {:.0f}% | {:.0f}% |\n", n,
              rate(on_cpu), rate(on_gpu), rate(together), 100 * together.cpu_share,

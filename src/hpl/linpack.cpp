@@ -160,14 +160,12 @@ void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
 }
 
 /// The share shrinks to what the memory allows.
-void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) {
+void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) const {
   if (!split_.is_measured || split_.update || shape.n < least_order_to_share) return;
-  if (!measured_share_) {
-    measured_share_ = lu::measure_update_rates(context_, device_, room.device).cpu_share();
-  }
+  const double measured = lu::measure_update_rates(context_, device_, room.device).cpu_share();
   constexpr Index steps = 100;
   const auto set_share = [&](Index step) {
-    tuning.cpu_update_share = *measured_share_ * real_product(step) / steps;
+    tuning.cpu_update_share = measured * real_product(step) / steps;
   };
   set_share(first_not(steps, [&](Index step) {
     set_share(step + 1);

@@ -65,7 +65,7 @@ class Linpack {
 
  private:
   void require_memory(const Case& problem, const lu::Tuning& tuning, const Memory& room) const;
-  void add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning);
+  void add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) const;
   void warm_up(const Case& problem, const Memory& room);
   RunResult solve(const Case& problem, const lu::Tuning& tuning, const comm::Grid& grid);
 
@@ -74,7 +74,6 @@ class Linpack {
   comm::Group ranks_;
   comm::Seating seating_;
   Split split_;
-  std::optional<double> measured_share_;
   Index warm_order_ = 0;
   std::vector<double> x_;
 };
