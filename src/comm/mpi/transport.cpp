@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -43,7 +44,9 @@ class Module final : public TransportModule {
     int length = 0;
     MPI_Get_library_version(text.data(), &length);
     const std::string whole = text.data();
-    return whole.substr(0, whole.find_first_of(",\n"));
+    std::string name = whole.substr(0, whole.find_first_of(",\n"));
+    std::ranges::replace(name, '\t', ' ');  // MPICH's
+    return name;
   }
 
   std::unique_ptr<Transport> start() override {
