@@ -25,11 +25,11 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
   const auto on_device = [&] { return memory_needed(shape, tuning).device; };
   if (device.is_host() || on_device() <= device_bytes) return tuning;
 
-  // Each step moves the overflow over the link, so panels are as wide as the workspace allows. It
-  // may take a quarter of the memory, or more if there is no other way.
+  // The overflow crosses the link once for a panel or two, so they are as wide as the workspace
+  // allows. It may take a third of the memory, or more if there is no other way.
   tuning.overflow_columns = shape.n + 1;
   if (shape.grid.p == 1) tuning.widest_panel = tuning.stages.front().width = 2048;
-  while (tuning.widest_panel > 64 && on_device() > device_bytes / 4) tuning.widest_panel /= 2;
+  while (tuning.widest_panel > 64 && on_device() > device_bytes / 3) tuning.widest_panel /= 2;
 
   tuning.overflow_columns = 1 + first_not(shape.n, [&](Index fewer) {
                               tuning.overflow_columns = fewer + 1;

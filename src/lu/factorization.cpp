@@ -27,6 +27,16 @@ bool panels_visit_host(const comm::Grid& grid) {
          (grid.column().size > 1 && !grid.own_row.between_devices().carries_device_memory());
 }
 
+/// An exchange of rows keeps only the latest panel's plan.
+bool puts_off_overflow(const Extent& extent) {
+  return extent.overflow > 0 && !extent.exchanges_rows;
+}
+
+/// One panel is applied while the next is factored, and the overflow may still need the last.
+int panel_buffer_count(const Extent& extent) {
+  return puts_off_overflow(extent) ? 3 : 2;
+}
+
 /// The share of the CPU's triangular solves that the GPU does, and the reverse.
 double solves_lent_to_gpu(const Tuning& tuning) {
   const double update = tuning.cpu_update_share;
@@ -51,10 +61,12 @@ Factorization::Factorization(ContextState& context, device::Device& device, cons
       medium_(device.queue(Priority::medium)),
       low_(device.queue(Priority::low)),
       steps_(device, context.ledger()),
-      panel_buffers_{{{context, device, job_.extent.panel_size, panels_visit_host(grid)},
-                      {context, device, job_.extent.panel_size, panels_visit_host(grid)}}},
       pivots_(device, problem.n),
-      updater_(job_, device, steps_) {
+      updater_(job_, device, steps_),
+      buffer_readers_(panel_buffer_count(job_.extent)) {
+  while (panel_buffers_.size() < buffer_readers_.size()) {
+    panel_buffers_.emplace_back(context, device, job_.extent.panel_size, panels_visit_host(grid));
+  }
   if (job_.extent.overflow > 0) conveyor_.emplace(job_, device);
   if (device.info().is_host()) return;
   if (job_.tuning.cpu_update_share > 0) {
@@ -69,8 +81,9 @@ Factorization::Factorization(ContextState& context, device::Device& device, cons
 double Factorization::workspace_bytes(const Problem& problem, const Tuning& tuning,
                                       comm::GridShape grid) {
   const Extent extent = Extent::largest(problem, tuning, grid);
-  return real_product(2, extent.panel_size, sizeof(double)) + real_product(problem.n, sizeof(int)) +
-         Updater::bytes(extent) + (extent.overflow > 0 ? Conveyor::bytes(extent) : 0) +
+  return real_product(panel_buffer_count(extent), extent.panel_size, sizeof(double)) +
+         real_product(problem.n, sizeof(int)) + Updater::bytes(extent) +
+         (extent.overflow > 0 ? Conveyor::bytes(extent) : 0) +
          (solves_lent_to_gpu(tuning) > 0 ? LentSolves::bytes(extent) : 0);
 }
 
@@ -87,6 +100,7 @@ void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at
   if (n == 0) return;
   a_ = a;
   split_ = 0;
+  arrears_.reset();
   job_.columns_done = 0;
   if (cpu_) cpu_->begin(a, job_.columns.local(panel_from(panel_from(0).end).end), high_);
 
@@ -101,7 +115,7 @@ void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at
       at_midpoint();
     }
     if (next.empty()) break;
-    current = factor_panel(next, 1 - current.buffer);
+    current = factor_panel(next, (current.buffer + 1) % panel_buffer_count(job_.extent));
 
     milestones.emplace_back(current.ready, done.end);
     if (milestones.size() > steps_ahead) {
@@ -243,7 +257,7 @@ void Factorization::apply_panel(const PanelInFlight& current, Range next_panel) 
   for (const Range section : sections({std::max(resident.begin, ahead.end), resident.end})) {
     update(panel, section, medium_, low_);
   }
-  update(panel, {ahead.end, overflow.end}, medium_, medium_);
+  update_overflow(current, {ahead.end, overflow.end}, !next_panel.empty());
   store_panel(panel);
   buffer_readers_[current.buffer] = {medium_.record(), low_.record()};
   if (cpu_) {
@@ -261,15 +275,31 @@ void Factorization::update(const Panel& panel, Range columns, Queue& prepare, Qu
     return;
   }
   const Index width = Conveyor::batch_columns(job_.extent);
-  const Index top = job_.rows.local(panel.columns().begin);
-  for (Index first = columns.begin; first < columns.end; first += width) {
-    const Range batch{first, std::min(first + width, columns.end)};
+  for (Range batch{0, columns.begin}; batch.end < columns.end;) {
+    const bool is_behind = arrears_ && batch.end < arrears_->columns.end;
+    const Panel& oldest = is_behind ? arrears_->panel : panel;
+    const Index top = job_.rows.local(oldest.columns().begin);
+    batch = {batch.end, std::min(batch.end + width, columns.end)};
+    if (is_behind) batch.end = std::min(batch.end, arrears_->columns.end);
     await_updates(batch, conveyor_->inbound());
     updates_.push_back(
         {batch, conveyor_->take_through(a_.columns(batch), top, multiply, [&](Matrix copy) {
+           if (is_behind) updater_.update(oldest, copy, batch, multiply, multiply);
            updater_.update(panel, copy, batch, multiply, multiply);
          })});
   }
+}
+
+void Factorization::update_overflow(const PanelInFlight& current, Range columns, bool may_put_off) {
+  if (!arrears_ && may_put_off && puts_off_overflow(job_.extent) && !columns.empty()) {
+    arrears_ = {current.panel, current.buffer, columns};
+    std::ranges::copy_if(earlier_updates_, std::back_inserter(updates_),
+                         [&](const PendingUpdate& last) { return last.columns.overlaps(columns); });
+    return;
+  }
+  update(current.panel, columns, medium_, medium_);
+  if (arrears_) buffer_readers_[arrears_->buffer].push_back(medium_.record());
+  arrears_.reset();
 }
 
 void Factorization::await_updates(Range columns, Queue& queue) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -29,9 +28,10 @@ namespace yoke::lu {
 /// rows. With P > 1 it is factored on the host, by a `PivotSearch`, and a `RowExchange` takes the
 /// place of the swaps. All processes must have the same `Tuning`.
 ///
-/// What does not fit on a GPU is the leading columns, since they are finished first. In each step a
+/// What does not fit on a GPU is the leading columns, since they are finished first. A
 /// `Conveyor` takes those that are left through the medium queue, while the low one fills the gaps
-/// with the resident columns. A `CpuShare` may take the last columns of either kind.
+/// with the resident columns. If P = 1 they travel only in every other step, and catch up on two
+/// panels at once. A `CpuShare` may take the last columns of either kind.
 class Factorization {
  public:
   /// Allocates the workspace.
@@ -77,6 +77,13 @@ class Factorization {
     device::EventPtr done;
   };
 
+  /// Columns of the overflow that have yet to get a panel.
+  struct Arrears {
+    Panel panel;
+    int buffer;
+    Range columns;
+  };
+
   [[nodiscard]] Range panel_from(Index column) const;
   [[nodiscard]] std::vector<Range> sections(Range columns);
 
@@ -87,6 +94,7 @@ class Factorization {
                  Source source = Source::device);
   void apply_panel(const PanelInFlight& current, Range next_panel);
   void update(const Panel& panel, Range columns, device::Queue& prepare, device::Queue& multiply);
+  void update_overflow(const PanelInFlight& current, Range columns, bool may_put_off);
   void await_updates(Range columns, device::Queue& queue) const;
   void store_panel(const Panel& panel);
   void wait_for_all();
@@ -99,7 +107,7 @@ class Factorization {
   device::Queue& low_;
   device::StepLog steps_;
 
-  std::array<comm::Mailbox<double>, 2> panel_buffers_;
+  std::vector<comm::Mailbox<double>> panel_buffers_;
   device::Buffer<int> pivots_;
   Updater updater_;
   std::optional<Conveyor> conveyor_;
@@ -109,7 +117,8 @@ class Factorization {
   Index split_ = 0;                     ///< the local column at which the right section starts
   std::vector<PendingUpdate> updates_;  ///< of this step
   std::vector<PendingUpdate> earlier_updates_;  ///< of the step before
-  std::array<std::vector<device::EventPtr>, 2> buffer_readers_;
+  std::optional<Arrears> arrears_;
+  std::vector<std::vector<device::EventPtr>> buffer_readers_;
 };
 
 }  // namespace yoke::lu

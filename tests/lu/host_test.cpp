@@ -76,14 +76,15 @@ TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
   }
 }
 
-// The step at column k moves (N - k) (H - k - NB) entries each way.
+// The step at column k moves the next panel, from row k down. The one after it moves the rest of
+// the overflow, from the same row.
 TEST_P(WithHost, OnlyTheUnfinishedOverflowCrossesTheLink) {
   constexpr Index n = 320;
   constexpr Index overflow = 96;
   Tuning tuning = with_host(overflow, 0);
   tuning.stages = {{0, 16}};
   double bytes = 0;
-  for (Index k = 0; k < overflow; k += 16) bytes += real_product(8, n - k, overflow - k - 16);
+  for (Index k = 0; k < overflow; k += 32) bytes += real_product(8, n - k, overflow - k - 16);
   const Trial trial = factor(GetParam(), n, tuning);
   EXPECT_EQ(trial.step("upload", "cuda:0").bytes, bytes);
   EXPECT_EQ(trial.step("download", "cuda:0").bytes, bytes);
