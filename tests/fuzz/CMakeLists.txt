@@ -31,6 +31,10 @@ yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_bsde)
 yoke_add_fuzzer(formula formula_fuzzer.cpp USES yoke_bsde)
 yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_bsde yoke_cli)
 
+file(GLOB report_sources CONFIGURE_DEPENDS ${src}/check/report/*.cpp)
+yoke_add_fuzzer(results results_fuzzer.cpp ${report_sources}
+  ${src}/bsde/files/table.cpp ${src}/suite/result.cpp USES yoke_io nlohmann_json::nlohmann_json)
+
 yoke_add_fuzzer(mnist mnist_fuzzer.cpp ${src}/suite/neural_net/mnist.cpp USES yoke_io)
 if(yaml-cpp_FOUND)
   set(s3d ${src}/suite/s3d)

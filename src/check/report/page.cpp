@@ -20,15 +20,13 @@ std::string tone_of(const std::string& verdict) {
 }
 
 Html badge(const std::string& verdict) {
-  return verdict.empty() ? Html() : Html("<span class='badge {}'>{}</span>", tone_of(verdict), verdict);
+  return verdict.empty() ? Html()
+                         : Html("<span class='badge {}'>{}</span>", tone_of(verdict), verdict);
 }
 
 Html fact_line(const std::vector<Fact>& facts) {
   Html line;
-  for (auto [name, text] : facts) {
-    std::ranges::replace(name, '_', ' ');
-    line.add("<span><b>{}</b> {}</span> ", name, text);
-  }
+  for (const auto& [name, text] : facts) line.add("<span><b>{}</b> {}</span> ", name, text);
   return line.empty() ? line : Html("<p class='facts'>{}</p>\n", line);
 }
 
@@ -40,8 +38,8 @@ Html bullets(const std::vector<std::string>& texts) {
 
 Html table(const std::string& caption, const Html& heading, const Html& rows) {
   if (rows.empty()) return {};
-  return Html("<h3>{}</h3>\n<table><thead>{}</thead><tbody>\n{}</tbody></table>\n", caption, heading,
-              rows);
+  return Html("<h3>{}</h3>\n<table><thead>{}</thead><tbody>\n{}</tbody></table>\n", caption,
+              heading, rows);
 }
 
 Html meter(double share, const std::string& text) {
@@ -79,6 +77,14 @@ Html share_cell(const Figure& figure) {
   return meter(*figure.share, fmt::format("{:.0f}% of {}", 100 * *figure.share, figure.ceiling));
 }
 
+Html energy_cell(const Figure& figure) {
+  Html cell;
+  if (figure.watts) cell.add("{:.0f} W ", *figure.watts);
+  if (figure.per_watt)
+    cell.add("<small>{} per W</small>", format_figure(*figure.per_watt, figure.unit));
+  return cell;
+}
+
 Html results(const Device& device) {
   Html rows;
   for (const Figure* const figure : headline_figures(device)) {
@@ -89,8 +95,7 @@ Html results(const Device& device) {
         tone_of(figure->verdict), figure->name, badge(figure->verdict),
         figure->value ? format_figure(*figure->value, figure->unit) : "",
         figure->value && figure->spread ? fmt::format("±{:.1f}%", 100 * *figure->spread) : "",
-        share_cell(*figure), figure->watts ? fmt::format("{:.0f} W", *figure->watts) : "",
-        figure->detail,
+        share_cell(*figure), energy_cell(*figure), figure->detail,
         is_fine || figure->reason.empty() ? Html()
                                           : Html("<div class='reason'>{}</div>", figure->reason));
   }
@@ -103,8 +108,8 @@ Html faults(const Device& device) {
     rows.add("<tr><td class='n'>{:.1f} s</td><th>{}</th><td>{}</td><td>{}</td></tr>\n",
              fault.seconds, fault.phase, fault.place, fault.bits);
   }
-  return table("Faults", Html("<tr><th class='n'>at</th><th>in</th><th>place</th><th>bits</th></tr>"),
-               rows);
+  return table("Faults",
+               Html("<tr><th class='n'>at</th><th>in</th><th>place</th><th>bits</th></tr>"), rows);
 }
 
 Html where_time_went(const Html& bars) {
@@ -178,7 +183,8 @@ Html run_section(const Run& run) {
     const auto twin = std::ranges::find_if(
         run.devices, [&](const Device& cuda) { return stands_beside(device, cuda); });
     if (twin != run.devices.end()) section.add(side_by_side(*twin, device));
-    has_own_steps = has_own_steps || std::ranges::count(device.figures, "workload", &Figure::kind) > 0;
+    has_own_steps =
+        has_own_steps || std::ranges::count(device.figures, "workload", &Figure::kind) > 0;
   }
   if (!has_own_steps) {
     section.add(where_time_went(Html("{}{}", time_bar("wall time", run.stages),
@@ -188,11 +194,11 @@ Html run_section(const Run& run) {
 }
 
 Html verdict_of(const Run& run) {
-  const std::string usual = run.verdict == "pass" ? "done and verified" : "";
   return Html(
-      "<div class='verdict {}'><strong>{}</strong><div>{} <small>yoke {}, {}</small>{}</div></div>\n",
-      tone_of(run.verdict), run.verdict, run.headline.empty() ? usual : run.headline, run.command,
-      format_seconds(run.seconds), bullets(run.warnings));
+      "<div class='verdict {}'><strong>{}</strong><div>{} <small class='source'>yoke {}, "
+      "{}</small>{}</div></div>\n",
+      tone_of(run.verdict), run.verdict, run.headline, run.command, format_seconds(run.seconds),
+      bullets(run.warnings));
 }
 
 std::string title_for(std::span<const Run> runs) {

@@ -50,13 +50,60 @@ const Figure* ceiling_in(const Device& device, std::string_view unit) {
   return best;
 }
 
-/// Its flops for each byte, and its GFLOP/s.
-std::optional<Point> roofline_point(const Figure& line) {
-  if (!line.value || line.flops == 0 || line.bytes == 0) return std::nullopt;
-  const double intensity = line.flops / line.bytes;
-  if (line.unit == "GFLOP/s") return Point{intensity, *line.value};
-  if (line.unit == "GB/s") return Point{intensity, *line.value * intensity};
-  return std::nullopt;
+/// In GFLOP/s and GB/s; 0 where it is not counted.
+struct Demand {
+  const Figure* line;
+  double arithmetic;
+  double bandwidth;
+
+  [[nodiscard]] Point point() const { return {arithmetic / bandwidth, arithmetic}; }
+  [[nodiscard]] const char* shade() const {
+    return line->verdict == "pass" ? colour(line->kind == "suite" ? 2 : 0) : alarm;
+  }
+};
+
+Demand demand_of(const Figure& line) {
+  const double value = line.value.value_or(0);
+  const bool has_both = line.flops > 0 && line.bytes > 0;
+  if (line.unit == "GFLOP/s") return {&line, value, has_both ? value * line.bytes / line.flops : 0};
+  if (line.unit == "GB/s") return {&line, has_both ? value * line.flops / line.bytes : 0, value};
+  // Other work, such as options priced, has its flops in its ledger.
+  Step whole;
+  for (const Step& step : line.steps) {
+    whole.flops += step.flops;
+    whole.seconds += step.seconds;
+  }
+  return {&line, whole.seconds > 0 ? whole.flops / whole.seconds / 1e9 : 0, 0};
+}
+
+/// Work that has only flops, or only bytes, is no point but a line: a level, or a slope.
+void draw_under_roof(Chart& chart, const Axis& x, const Axis& y, Point ridge,
+                     const std::vector<Demand>& demands) {
+  const auto slope = [&](double bandwidth) {
+    const double foot = std::max(x.low(), y.low() / bandwidth);
+    return std::array{Point{foot, foot * bandwidth}, Point{ridge.x, ridge.x * bandwidth}};
+  };
+  chart.line(std::array{slope(ridge.y / ridge.x)[0], ridge, Point{x.high(), ridge.y}}, ink);
+  std::vector<Point> anchors;
+  for (const Demand& demand : demands) {
+    if (demand.bandwidth == 0) {
+      const std::array level{
+          Point{std::max(x.low(), demand.arithmetic * ridge.x / ridge.y), demand.arithmetic},
+          Point{x.high(), demand.arithmetic}};
+      chart.line(level, demand.shade(), true);
+      anchors.push_back({x.high(), demand.arithmetic * 0.8});
+    } else if (demand.arithmetic == 0) {
+      const std::array ends = slope(demand.bandwidth);
+      chart.line(ends, demand.shade(), true);
+      anchors.push_back({2 * ends[0].x, 1.7 * ends[0].y});
+    } else {
+      chart.dot(demand.point(), demand.shade(), 4);
+      anchors.push_back(demand.point());
+    }
+  }
+  for (std::size_t k = 0; k < demands.size(); ++k) {
+    chart.label(anchors[k], demands[k].line->name, demands[k].shade());
+  }
 }
 
 /// Panels that share the axis of time, the phases' shading and the faults.
@@ -82,7 +129,8 @@ class Panels {
 
  private:
   [[nodiscard]] const char* colour_of(const std::string& load) const {
-    return colour(std::ranges::find(device_.figures, load, &Figure::name) - device_.figures.begin());
+    return colour(std::ranges::find(device_.figures, load, &Figure::name) -
+                  device_.figures.begin());
   }
 
   /// Long burns count minutes.
@@ -129,7 +177,7 @@ class Panels {
 
   /// Each load's as a percentage of its own median, so that they share a scale.
   [[nodiscard]] Html rates() const {
-    Chart chart = panel(170, Axis(linear, 0, 125, "rate, % of median"), true);
+    Chart chart = panel(170, Axis(linear, 0, 140, "rate, % of median"), true);
     for (const Timeline::Phase& phase : timeline_.phases) {
       const auto load = std::ranges::find(device_.figures, phase.name, &Figure::name);
       const auto rates = std::ranges::find(timeline_.rates, phase.name, &Series::name);
@@ -162,32 +210,26 @@ Html roofline(const Device& device) {
 
   Extent extent;
   extent.add(std::array{Point{ridge.x / 10, ridge.y / 10}, Point{ridge.x * 3, ridge.y * 1.5}});
-  std::vector<std::pair<Point, const Figure*>> dots;
-  Html others;
+  std::vector<Demand> demands;
   for (const Figure& line : device.figures) {
-    if (line.kind != "workload" && line.kind != "suite") continue;
-    if (const std::optional<Point> point = roofline_point(line)) {
-      dots.emplace_back(*point, &line);
-      extent.add(std::array{*point});
-    } else if (line.value) {
-      others.add("{}{}", others.empty() ? "" : ", ", line.name);
-    }
+    if ((line.kind != "workload" && line.kind != "suite") || !line.value) continue;
+    const Demand demand = demand_of(line);
+    if (demand.arithmetic == 0 && demand.bandwidth == 0) continue;
+    demands.push_back(demand);
+    extent.add(std::array{demand.bandwidth == 0    ? Point{ridge.x, demand.arithmetic}
+                          : demand.arithmetic == 0 ? Point{ridge.x, ridge.x * demand.bandwidth / 3}
+                                                   : demand.point()});
   }
 
   const Axis x(decades, extent.low.x / 1.2, extent.high.x * 1.2, "FLOP per byte");
   const Axis y(decades, extent.low.y / 1.2, extent.high.y, "GFLOP/s");
   Chart chart(half_width, half_height, x, y);
-  const double foot = std::max(x.low(), y.low() / bandwidth);
-  chart.line(std::array{Point{foot, foot * bandwidth}, ridge, Point{x.high(), ridge.y}}, ink);
-  for (const auto& [point, line] : dots) {
-    chart.dot(point, line->verdict == "pass" ? colour(line->kind == "suite" ? 2 : 0) : alarm, 4);
-  }
-  for (const auto& [point, line] : dots) chart.label(point, line->name, ink);
-  Html below("<p class='legend'>The roof is {}, {}, and {}, {}.", memory->name,
-             format_rate(1e9 * bandwidth, "B/s"), arithmetic->name,
-             format_rate(1e9 * ridge.y, "FLOP/s"));
-  if (!others.empty()) below.add(" Not counted in flops: {}.", others);
-  below.add("</p>");
+  draw_under_roof(chart, x, y, ridge, demands);
+  const Html below(
+      "<p class='legend'>The roof is {}, {}, and {}, {}. Dashes are work that only moves bytes, or "
+      "only computes.</p>",
+      memory->name, format_rate(1e9 * bandwidth, "B/s"), arithmetic->name,
+      format_rate(1e9 * ridge.y, "FLOP/s"));
   return figure("Roofline", chart, below);
 }
 
@@ -221,7 +263,8 @@ Html time_bar(const std::string& job, std::span<const Step> steps) {
     parts.push_back(rest);
   }
 
-  const bool is_on_several = std::ranges::count(steps, steps[0].device, &Step::device) < std::ssize(steps);
+  const bool is_on_several =
+      std::ranges::count(steps, steps[0].device, &Step::device) < std::ssize(steps);
   Html bar;
   Html legend;
   for (std::size_t k = 0; k < parts.size(); ++k) {

@@ -31,7 +31,8 @@ std::vector<Step> read_steps(const Member& list) {
   for (const Member& step : list.items()) {
     steps.push_back({.name = step["name"].text(),
                      .device = step["device"].text(),
-                     .seconds = step["seconds"].number_or_zero()});
+                     .seconds = step["seconds"].positive().value_or(0),
+                     .flops = step["flops"].number_or_zero()});
   }
   return steps;
 }
@@ -79,10 +80,13 @@ Figure read_figure(const Member& line, std::string name, std::string variant) {
                 .value = line["value"].positive(),
                 .spread = line["spread"].number(),
                 .share = line["share"].number(),
-                .ceiling = line["ceiling"].text()};
+                .ceiling = line["ceiling"].text(),
+                .per_watt = line["work_per_joule"].positive()};
   const bool is_verified = line["verified"].flag().value_or(false);
   if (figure.verdict.empty()) figure.verdict = is_verified ? "pass" : "wrong";
-  if (!is_verified || figure.verdict == "wrong") figure.value = figure.share = std::nullopt;
+  if (!is_verified || figure.verdict == "wrong") {
+    figure.value = figure.share = figure.per_watt = std::nullopt;
+  }
   return figure;
 }
 
@@ -151,11 +155,14 @@ class Reader {
     run_.warnings = root_["warnings"].texts();
     run_.steps = read_steps(root_["steps"]);
     for (const auto& [name, seconds] : root_["seconds"].entries()) {
-      if (name != "total") run_.stages.push_back({.name = name, .seconds = seconds.number_or_zero()});
+      if (name != "total")
+        run_.stages.push_back({.name = name, .seconds = seconds.number_or_zero()});
     }
     run_.seconds = root_["seconds"]["total"].number_or_zero();
-    for (const auto& [name, member] : result_.entries()) {
-      if (name != "verdict" && name != "headline") add_fact(run_.facts, name, member.shown());
+    for (auto& [name, member] : result_.entries()) {
+      std::ranges::replace(name, '_', ' ');
+      const std::string text = member.shown();
+      if (name != "verdict" && name != "headline" && text != "no") add_fact(run_.facts, name, text);
     }
 
     const std::string error = root_["error"]["message"].text();
@@ -193,7 +200,7 @@ class Reader {
     read_devices();
     for (const Member& node : result_["nodes"].items()) {
       const std::string host = node["host"].text();
-      add_fact(run_.facts, host, node["cpu"].text());
+      add_fact(run_.facts, "CPU of " + host, node["cpu"].text());
       for (const std::string& problem : node["problems"].texts()) {
         run_.warnings.push_back(fmt::format("{}: {}", host, problem));
       }
@@ -224,6 +231,7 @@ class Reader {
     read_devices();
     run_.has_meaningful_rates = !result_["smoke"].flag().value_or(false);
     for (const Member& line : result_["benchmarks"].items()) {
+      if (line["unit"].text() == "N") continue;  // SHOC's parity: a ratio of two other results
       const std::string attribute = line["attribute"].text();
       Figure figure =
           read_figure(line, fmt::format("{}: {}", line["name"].text(), line["metric"].text()),
@@ -276,6 +284,7 @@ class Reader {
       rates[shape].push_back(*rate);
       const suite::Statistics trials = suite::Statistics::of(rates[shape]);
       figure.value = trials.median;
+      figure.per_watt = run["gflops_per_watt"].positive();
       if (rates[shape].size() > 1) figure.spread = trials.spread();
     }
   }
@@ -295,9 +304,8 @@ nlohmann::json parse_json(std::string_view text) {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(
-        fmt::format("it is not one JSON object, as `-o FILE.json` saves it: {}",
-                    io::printable(message.substr(message.find(' ') + 1, 200))));
+    throw InputError(fmt::format("it is not one JSON object, as `-o FILE.json` saves it: {}",
+                                 io::printable(message.substr(message.find(' ') + 1, 200))));
   }
 }
 

@@ -41,6 +41,7 @@ struct Figure {
   std::optional<double> share;  ///< of `ceiling`
   std::string ceiling;
   std::optional<double> watts;
+  std::optional<double> per_watt;  ///< in `unit`
   double flops = 0;
   double bytes = 0;
   std::vector<Step> steps;

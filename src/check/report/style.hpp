@@ -22,7 +22,8 @@ ul { margin: 6px 0; padding-left: 20px }
 .open { --tone: #55606d; --wash: #eef0f3 }
 .verdict { display: flex; gap: 16px; align-items: baseline; margin: 6px 0; padding: 10px 14px;
            background: var(--wash); border-left: 5px solid var(--tone); break-inside: avoid }
-.verdict strong { color: var(--tone); font-size: 19px; min-width: 64px; white-space: nowrap }
+.verdict strong { color: var(--tone); font-size: 19px; min-width: 72px; white-space: nowrap }
+.source { white-space: nowrap }
 .badge { color: var(--tone); background: var(--wash); font-size: 12px; font-weight: 600;
          padding: 1px 8px; border-radius: 9px; white-space: nowrap }
 .reason { color: var(--tone) }
@@ -37,7 +38,7 @@ thead th { font-weight: normal }
 tr, figure { break-inside: avoid }
 .n { text-align: right; white-space: nowrap }
 .wide { width: 74% }
-.share { white-space: nowrap }
+.share { white-space: nowrap; padding-left: 8px }
 .meter { display: inline-block; width: 64px; height: 8px; margin-right: 6px; background: #e4e7eb }
 .meter i { display: block; height: 100%; background: var(--tone, #0072b2) }
 .stack { display: flex; height: 11px; gap: 1px }

@@ -1,0 +1,24 @@
+// Any text is refused, or makes a page with no tag of its own, and a CSV with a line a row.
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "check/report/comparison.hpp"
+#include "check/report/page.hpp"
+#include "yoke/error.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace yoke::report;
+  const Run run = parse_run({reinterpret_cast<const char*>(data), size});
+  const std::string page = render_page({&run, 1});
+  for (const char* const forbidden : {"<script", "<img", "='nan", "='-nan", "='inf"}) {
+    if (page.find(forbidden) != std::string::npos) std::abort();
+  }
+  for (const Comparison& each : {compare_with(run, run, 0.05), compare_fleet({&run, 1}, 0.05)}) {
+    if (std::ranges::count(to_csv(each), '\n') != 1 + std::ssize(each.rows)) std::abort();
+  }
+  return 0;
+} catch (const yoke::InputError&) {
+  return 0;
+}
