@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "check/ceilings.hpp"
+#include "check/workloads.hpp"
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
 #include "device/cuda/status.hpp"
@@ -50,7 +50,9 @@ class CusolverPeer final : public LuPeer {
   }
 
   /// On a GPU, yoke's ceiling is one call of cublasDgemm after another.
-  double dgemm_rate() override { return check::measure_dgemm(context_, gpu_, 10).per_second; }
+  double dgemm_rate() override {
+    return check::measure_dgemm({context_, gpu_, {.sustained_seconds = 10}}).per_second();
+  }
 
   PeerTimes solve(Matrix a, double* b) override {
     const Index n = a.rows;

@@ -1,12 +1,15 @@
-#include "check/ceilings.hpp"
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <vector>
 
+#include "check/workloads.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "device/bit_flip.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
 #include "hpl/generator.hpp"
@@ -17,7 +20,14 @@
 namespace yoke::check {
 namespace {
 
+using device::Copy;
 using device::Device;
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+device::Queue& queue_of(Device& device) {
+  return device.queue(device::Priority::low);
+}
 
 /// A matrix of Linpack's numbers on the device, any entry of which the host can compute for itself.
 /// Random data matters: a GPU multiplies zeros faster.
@@ -26,7 +36,7 @@ class KnownMatrix {
   /// Matrices with different `variant`s hold different numbers.
   KnownMatrix(Device& device, Index rows, Index cols, Index variant)
       : buffer_(device, rows, cols, Order::by_rows), origin_{.n = rows, .column = variant << 32} {
-    hpl::generate(device, device.queue(device::Priority::low), origin_, view());
+    hpl::generate(device, queue_of(device), origin_, view());
   }
 
   [[nodiscard]] Matrix view() const { return buffer_.view(); }
@@ -41,45 +51,59 @@ class KnownMatrix {
   hpl::Origin origin_;
 };
 
-struct Timing {
-  Index calls = 0;  ///< with the first, which is not timed
-  double seconds = 0;
-
-  [[nodiscard]] Ceiling ceiling(double work_per_call, bool verified) const {
-    return {work_per_call * static_cast<double>(calls - 1) / seconds, seconds, verified};
-  }
-};
-
-/// Repeats a step, always with the next one queued, and times it by the device's clock.
+/// Repeats a run for `seconds`, always with more of them queued, and times it by the device's
+/// clock. Fills in the trials and the joules, and returns the number of runs, with those that
+/// warmed up.
 template <class Enqueue>
-Timing sustain(ContextState& context, Device& device, const device::Cost& cost, double seconds,
-               Enqueue enqueue) {
-  device::Queue& queue = device.queue(device::Priority::low);
-  device::StepLog steps(device, context.ledger());
-  const device::EventPtr warm = steps.run(queue, cost, enqueue);
-  device::EventPtr last = warm;
-  Index calls = 1;
+Index sustain(const Rig& rig, const char* name, double seconds, Measurement& into,
+              Enqueue enqueue) {
+  device::StepLog steps(rig.device, rig.context.ledger());
+  const auto queue_runs = [&](Index count) {
+    const device::Cost cost{name, real_product(into.flops, count), real_product(into.bytes, count),
+                            count};
+    return steps.run(queue_of(rig.device), cost, [&] {
+      for (Index k = 0; k < count; ++k) enqueue();
+    });
+  };
+  const device::EventPtr cold = queue_runs(1);
+  const device::EventPtr warm = queue_runs(1);
+  rig.context.await(rig.device, *warm, {name, 0});
+  // A batch outlasts a hiccup of the host, and several turns of another process on the device.
+  const auto batch = static_cast<Index>(std::clamp(0.02 / warm->seconds_since(*cold), 1.0, 64.0));
+
+  const telemetry::EnergyMeter meter(*rig.sensors);
   const Stopwatch clock;
-  for (; calls < 3 || clock.seconds() < seconds; ++calls) {
-    const device::EventPtr previous = std::exchange(last, steps.run(queue, cost, enqueue));
-    context.await(device, *previous, {cost.name, std::min(clock.seconds() / seconds, 1.0)});
+  std::vector<double> runs;
+  device::EventPtr start = queue_of(rig.device).record();
+  for (device::EventPtr end = queue_runs(batch); end;) {
+    const bool goes_on = runs.empty() || clock.seconds() < seconds;
+    const device::EventPtr next = goes_on ? queue_runs(batch) : nullptr;
+    rig.context.await(rig.device, *end, {name, std::min(clock.seconds() / seconds, 1.0)});
+    runs.push_back(end->seconds_since(*start) / static_cast<double>(batch));
+    start = std::exchange(end, next);
     steps.collect();
   }
-  context.await(device, *last, {cost.name, 1});
-  steps.collect();
-  return {calls, last->seconds_since(*warm)};
+  const Index timed = batch * std::ssize(runs);
+  if (const auto joules = meter.joules()) into.joules = *joules / static_cast<double>(timed);
+  into.seconds = trials_of(runs);
+  return 2 + timed;
+}
+
+std::vector<double> fetch(ContextState& context, Device& device, const double* values,
+                          Index count) {
+  std::vector<double> on_host(count);
+  queue_of(device).copy(Copy::array(values, on_host.data(), count));
+  context.finish(device, queue_of(device), {"verify", 0});
+  return on_host;
 }
 
 /// Whether `is_right(row, col, value)` for a lattice of entries that takes in all four corners.
 template <class IsRight>
 bool samples_are_right(ContextState& context, Device& device, Matrix result, IsRight is_right) {
   constexpr Index samples = 48;
-  device::Queue& queue = device.queue(device::Priority::low);
-  std::vector<double> values(result.cols);
   for (Index i = 0; i < samples; ++i) {
     const Index row = i * (result.rows - 1) / (samples - 1);
-    queue.copy(device::Copy::array(result.at(row, 0), values.data(), result.cols));
-    context.finish(device, queue, {"verify", 0});
+    const std::vector<double> values = fetch(context, device, result.at(row, 0), result.cols);
     for (Index j = 0; j < samples; ++j) {
       const Index col = j * (result.cols - 1) / (samples - 1);
       if (!is_right(row, col, values[col])) return false;
@@ -88,20 +112,93 @@ bool samples_are_right(ContextState& context, Device& device, Matrix result, IsR
   return true;
 }
 
+/// -A x, where the device holds A and does the work.
+std::vector<double> minus_product(const Rig& rig, ConstMatrix a, const std::vector<double>& x) {
+  const device::Buffer<double> factor(rig.device, a.cols);
+  const device::Buffer<double> result(rig.device, a.rows);
+  device::Queue& queue = queue_of(rig.device);
+  queue.copy(Copy::array(x.data(), factor.data(), a.cols));
+  queue.fill(result.data(), 0, a.rows * sizeof(double));
+  lu::kernels_for(rig.device)
+      .subtract_product(queue, a, Matrix{factor.data(), a.cols, 1, a.cols, Order::by_columns},
+                        Matrix{result.data(), a.rows, 1, a.rows, Order::by_columns});
+  return fetch(rig.context, rig.device, result.data(), a.rows);
+}
+
 /// The order of a square matrix of about `bytes`, and no less than 128.
 Index order_of(double bytes) {
   return std::max<Index>(round_down(static_cast<Index>(std::sqrt(bytes / sizeof(double))), 128),
                          128);
 }
 
+/// Copies from the start of one matrix to another, which a second device may hold.
+class Copier {
+ public:
+  Copier(const Rig& rig, Device& target, Index n)
+      : rig_(rig), target_(target), from_(rig.device, n, n, 0), to_(target, n, n, 1) {
+    rig.context.finish(target, queue_of(target), {"copy", 0});
+  }
+
+  /// The doubles from the first entry to the last.
+  [[nodiscard]] Index size() const {
+    const Matrix all = from_.view();
+    return all.at(all.rows - 1, all.cols) - all.data;
+  }
+
+  /// A copy within one device counts its bytes twice: read, and written.
+  [[nodiscard]] Measurement measure(Index count, double seconds) const {
+    const double bytes = real_product(count, sizeof(double));
+    const bool is_within = &target_ == &rig_.device;
+    Measurement line{.detail = format_bytes(bytes) + (is_within ? ", read plus written" : ""),
+                     .unit = "B/s",
+                     .work = is_within ? 2 * bytes : bytes,
+                     .bytes = is_within ? 2 * bytes : 0};
+    sustain(rig_, "copy", seconds, line, [&] {
+      queue_of(rig_.device).copy(Copy::array(from_.view().data, to_.view().data, count));
+    });
+    if (rig_.settings.inject_fault) {
+      device::flip_bit(rig_.context, target_, to_.view().data + count / 2);
+    }
+    const auto is_right = [&](Index row, Index col, double value) {
+      return value == from_.entry(row, col);
+    };
+    line.verified =
+        has_arrived(count) &&
+        (count < size() || samples_are_right(rig_.context, target_, to_.view(), is_right));
+    return line;
+  }
+
+ private:
+  /// Bit for bit, since the padding may hold NaNs.
+  [[nodiscard]] bool has_arrived(Index count) const {
+    constexpr Index piece = 1 << 20;
+    for (Index first = 0; first < count; first += piece) {
+      const Index length = std::min(piece, count - first);
+      const auto sent = fetch(rig_.context, rig_.device, from_.view().data + first, length);
+      const auto arrived = fetch(rig_.context, target_, to_.view().data + first, length);
+      const std::span bytes = std::as_bytes(std::span(sent));
+      if (std::memcmp(bytes.data(), arrived.data(), bytes.size()) != 0) return false;
+    }
+    return true;
+  }
+
+  const Rig& rig_;
+  Device& target_;
+  KnownMatrix from_;
+  KnownMatrix to_;
+};
+
 }  // namespace
 
-Ceiling measure_dgemm(ContextState& context, Device& device, double seconds) {
+Measurement measure_dgemm(const Rig& rig) {
+  ContextState& context = rig.context;
+  Device& device = rig.device;
   lu::Kernels& kernels = lu::kernels_for(device);
   // As deep as the update of the largest LU that the device can hold.
   const Index depth = lu::best_block_size(device.info(), order_of(device.info().memory_bytes));
   // One product takes about a tenth of a second, and its matrices at most half of the memory.
-  const double entries = 0.1 * device.info().peak_flops / (2 * static_cast<double>(depth));
+  const double entries =
+      0.1 * rig.settings.scale * device.info().peak_flops / (2 * static_cast<double>(depth));
   const Index n =
       order_of(std::min({entries * sizeof(double), context.budget(device) / 4, 8 * gibibyte}));
   const Index k = std::min(depth, n / 2);
@@ -110,42 +207,67 @@ Ceiling measure_dgemm(ContextState& context, Device& device, double seconds) {
   const KnownMatrix a_transposed(device, k, n, 0);
   const KnownMatrix b(device, k, n, 1);
   const KnownMatrix c(device, n, n, 2);
-  const device::Cost cost{.name = "dgemm", .flops = real_product(2, n, n, k)};
-  const Timing timing = sustain(context, device, cost, seconds, [&] {
-    kernels.subtract_product(device.queue(device::Priority::low), a_transposed.view().transposed(),
-                             b.view(), c.view());
-  });
+  const Matrix a = a_transposed.view().transposed();
+  std::vector<double> x(n);
+  for (Index j = 0; j < n; ++j) x[j] = 1 + std::sin(j) / 2;
+  const std::vector<double> minus_c0_x = minus_product(rig, c.view(), x);
+  const std::vector<double> a_b_x = minus_product(rig, a, minus_product(rig, b.view(), x));
+
+  const double flops = real_product(2, n, n, k);
+  Measurement line{.detail = fmt::format("{0} x {0} x {1}, sustained", n, k),
+                   .unit = "FLOP/s",
+                   .work = flops,
+                   .flops = flops,
+                   .bytes = real_product(2, n, n + k, sizeof(double))};
+  const auto r =
+      static_cast<double>(sustain(rig, "dgemm", rig.settings.sustained_seconds, line, [&] {
+        kernels.subtract_product(queue_of(device), a, b.view(), c.view());
+      }));
+  if (rig.settings.inject_fault) device::flip_bit(context, device, c.view().at(n / 2, n / 3));
 
   // After r products C = C0 - r A B. Each adds an error of at most (k + r) eps times the sum of its
   // terms' magnitudes, which is below k / 4.
-  const auto r = static_cast<double>(timing.calls);
-  const double tolerance = r * static_cast<double>(k + timing.calls) *
-                           std::numeric_limits<double>::epsilon() * static_cast<double>(k) / 4;
-  const auto is_right = [&](Index row, Index col, double value) {
-    double product = 0;
-    for (Index l = 0; l < k; ++l) product += a_transposed.entry(l, row) * b.entry(l, col);
-    return std::abs(value - (c.entry(row, col) - r * product)) <= tolerance;
-  };
-  return timing.ceiling(cost.flops, samples_are_right(context, device, c.view(), is_right));
+  const double tolerance = r * (static_cast<double>(k) + r) * epsilon * static_cast<double>(k) / 4;
+  line.verified =
+      samples_are_right(context, device, c.view(), [&](Index row, Index col, double value) {
+        double product = 0;
+        for (Index l = 0; l < k; ++l) product += a_transposed.entry(l, row) * b.entry(l, col);
+        return std::abs(value - (c.entry(row, col) - r * product)) <= tolerance;
+      });
+  // Freivalds's check covers the entries between the samples: C x = C0 x - r A (B x).
+  const std::vector<double> minus_c_x = minus_product(rig, c.view(), x);
+  for (Index i = 0; i < n; ++i) {
+    const double error = std::abs(minus_c_x[i] - (minus_c0_x[i] + r * a_b_x[i]));
+    line.verified = line.verified && error <= static_cast<double>(n) * tolerance;
+  }
+  return line;
 }
 
-Ceiling measure_copy(ContextState& context, Device& device, double seconds) {
-  const Index n = order_of(std::min(gibibyte, context.budget(device) / 4));
-  context.require_memory(device, 2 * device::MatrixBuffer::bytes(n, n, Order::by_rows), "the copy");
-  const KnownMatrix from(device, n, n, 0);
-  const KnownMatrix to(device, n, n, 1);
+Measurement measure_copy(const Rig& rig) {
+  const Index n =
+      order_of(std::min(gibibyte * rig.settings.scale, rig.context.budget(rig.device) / 4));
+  rig.context.require_memory(rig.device, 2 * device::MatrixBuffer::bytes(n, n, Order::by_rows),
+                             "the copy");
+  const Copier copier(rig, rig.device, n);
+  std::vector<SweepPoint> sweep;
+  bool is_sweep_right = true;
+  for (Index count = 8192; 2 * count < copier.size(); count *= 4) {
+    const Measurement part = copier.measure(count, 0);
+    sweep.push_back({part.work / 2, part.per_second()});
+    is_sweep_right = is_sweep_right && part.verified;
+  }
+  Measurement line = copier.measure(copier.size(), rig.settings.seconds);
+  line.verified = line.verified && is_sweep_right;
+  line.sweep = std::move(sweep);
+  line.sweep.push_back({line.work / 2, line.per_second()});
+  return line;
+}
 
-  // One contiguous run, from the first entry to the last.
-  const Index count = from.view().at(n - 1, n) - from.view().data;
-  const device::Cost cost{.name = "copy", .bytes = real_product(2, count, sizeof(double))};
-  const Timing timing = sustain(context, device, cost, seconds, [&] {
-    device.queue(device::Priority::low)
-        .copy(device::Copy::array(from.view().data, to.view().data, count));
-  });
-  const auto is_right = [&](Index row, Index col, double value) {
-    return value == from.entry(row, col);
-  };
-  return timing.ceiling(cost.bytes, samples_are_right(context, device, to.view(), is_right));
+Measurement measure_link(const Rig& rig, Device& peer) {
+  const double room = std::min(rig.context.budget(rig.device), rig.context.budget(peer)) / 2;
+  const Copier copier(rig, peer, order_of(std::min(128 * mebibyte * rig.settings.scale, room)));
+  // Eight GPUs have 56 links.
+  return copier.measure(copier.size(), rig.settings.seconds / 32);
 }
 
 }  // namespace yoke::check

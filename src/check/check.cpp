@@ -4,69 +4,25 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "check/ceilings.hpp"
-#include "check/sparse.hpp"
-#include "hpl/linpack.hpp"
+#include "check/expectation.hpp"
+#include "check/workloads.hpp"
+#include "suite/vendor.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::check {
 namespace {
 
-/// A CPU's peak is only our estimate, so no share of it is given.
-Measurement against_peak(std::string name, std::string detail, const Ceiling& measured,
-                         std::string unit, double peak) {
-  Measurement line{std::move(name), std::move(detail), measured.per_second,
-                   std::move(unit), measured.seconds,  measured.verified};
-  line.is_ceiling = true;
-  if (peak > 0) {
-    line.share = measured.per_second / peak;
-    line.ceiling = "peak";
-  }
+Workload from_suite(std::string name, std::string kind, std::string_view benchmark) {
+  return {std::move(name), std::move(kind),
+          [benchmark](const Rig& rig) { return run_benchmark(rig, benchmark); }};
+}
+
+Measurement copy_to_peer(const Rig& rig, const device::DeviceInfo& peer) {
+  const bool is_direct = suite::Primitives::load().link(rig.device, peer.index);
+  Measurement line = measure_link(rig, rig.context.use(peer, "the other end of a link"));
+  line.detail += is_direct ? ", direct" : ", through the host";
   return line;
-}
-
-Measurement against_dgemm(Measurement line, const Ceiling& dgemm) {
-  if (dgemm.verified) {
-    line.share = line.per_second / dgemm.per_second;
-    line.ceiling = "dgemm";
-  }
-  return line;
-}
-
-Measurement measure_lu(ContextState& context, device::Device& device, const Settings& settings,
-                       const Ceiling& dgemm) {
-  hpl::Linpack linpack(context, device);
-  const double flops = 3 * settings.effort * dgemm.per_second;
-  const Index wanted = round_up(static_cast<Index>(std::cbrt(1.5 * flops)), 256);
-  const Index n = std::min(wanted, linpack.largest_case().n);
-  // HPL's own threshold of 16 would let a device lose 12 bits and more.
-  const hpl::RunResult result = linpack.run({.n = n,
-                                             .nb = lu::best_block_size(device.info(), n),
-                                             .threshold = n >= 1000 ? 0.05 : 1,
-                                             .inject_fault = settings.inject_fault});
-  const hpl::Verification found = result.verification.value_or(hpl::Verification{});
-  return {.name = "lu",
-          .detail = fmt::format("N = {}, residual {:.2g}", n, found.scaled_residual),
-          .per_second = result.gflops * 1e9,
-          .unit = "FLOP/s",
-          .seconds = result.seconds,
-          .verified = found.passed};
-}
-
-Measurement measure_sparse(ContextState& context, device::Device& device, const Settings& settings,
-                           const Ceiling& dgemm) {
-  // It is factored three times. For a GPU the limit is the unknowns, which the host must analyze.
-  const SparseSize most{.flops = 0.3 * settings.effort * dgemm.per_second,
-                        .unknowns = 150'000 * settings.effort};
-  const SparseRun run = run_sparse(context, device, most, settings.inject_fault);
-  return {.name = "sparse",
-          .detail = fmt::format("n = {}, error {:.2g}", run.n, run.backward_error),
-          .per_second = run.flops / run.seconds,
-          .unit = "FLOP/s",
-          .seconds = run.seconds,
-          .verified = run.backward_error < 1e-13};
 }
 
 }  // namespace
@@ -93,15 +49,37 @@ std::vector<Target> targets(ContextState& context, bool with_cpu) {
   return found;
 }
 
-void run(ContextState& context, device::Device& device, const Settings& settings,
-         const std::function<void(const Measurement&)>& report) {
-  const device::DeviceInfo& info = device.info();
-  const Ceiling dgemm = measure_dgemm(context, device, 1.5 * settings.effort);
-  report(against_peak("dgemm", "sustained", dgemm, "FLOP/s", info.is_host() ? 0 : info.peak_flops));
-  const Ceiling copy = measure_copy(context, device, 0.4 * settings.effort);
-  report(against_peak("copy", "read plus written", copy, "B/s", info.peak_bytes_per_second));
-  report(against_dgemm(measure_lu(context, device, settings, dgemm), dgemm));
-  report(against_dgemm(measure_sparse(context, device, settings, dgemm), dgemm));
+std::vector<Workload> own_workloads(const device::DeviceInfo& device, const Settings& settings) {
+  std::vector<Workload> all{{"dgemm", "ceiling", measure_dgemm},
+                            {"copy", "ceiling", measure_copy},
+                            {"lu", "workload", run_linpack},
+                            {"sparse", "workload", run_sparse},
+                            {"transpose", "workload", run_transposition},
+                            {"fft", "workload", run_fft},
+                            {"price", "workload", run_pricing}};
+  if (!is_known(device)) all.insert(all.begin(), {"fma", "ceiling", measure_fma});
+  std::ranges::move(suite_core(settings), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Workload> suite_core(const Settings& settings) {
+  std::vector<Workload> core;
+  for (const char* const name : {"Reduction", "Scan", "Stencil2D"}) {
+    if (core.empty() || !settings.is_quick) core.push_back(from_suite(name, "suite", name));
+  }
+  return core;
+}
+
+std::vector<Workload> link_workloads(const device::DeviceInfo& gpu,
+                                     std::span<const device::DeviceInfo> gpus) {
+  std::vector<Workload> links{from_suite("download", "link", "BusSpeedDownload"),
+                              from_suite("readback", "link", "BusSpeedReadback")};
+  for (const device::DeviceInfo& peer : gpus) {
+    if (peer.index == gpu.index) continue;
+    links.push_back(
+        {"peer " + peer.id(), "link", [peer](const Rig& rig) { return copy_to_peer(rig, peer); }});
+  }
+  return links;
 }
 
 }  // namespace yoke::check

@@ -1,26 +1,15 @@
 #pragma once
 
+// Which devices are checked, and with which lines.
+
 #include <functional>
-#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "device/context_state.hpp"
+#include "check/rig.hpp"
 
 namespace yoke::check {
-
-/// One line of the check.
-struct Measurement {
-  std::string name;  ///< "dgemm", "copy", "lu", "sparse", "transpose", "fft" or "price"
-  std::string detail;
-  double per_second = 0;
-  std::string unit;  ///< "FLOP/s", "B/s" or "option/s"
-  double seconds = 0;
-  bool verified = false;
-  std::optional<double> share;  ///< of `ceiling`, where that is known
-  std::string ceiling;
-  bool is_ceiling = false;
-};
 
 struct Target {
   device::DeviceInfo device;
@@ -32,21 +21,20 @@ struct Target {
 /// since a pass on the CPU would hide just what the check is for.
 std::vector<Target> targets(ContextState& context, bool with_cpu);
 
-struct Settings {
-  double effort = 1;  ///< scales all durations; at 1 a device takes about 8 s
-  bool inject_fault = false;
+struct Workload {
+  std::string name;
+  std::string kind;  ///< "ceiling", "workload", "suite" or "link"
+  std::function<Measurement(const Rig&)> run;
 };
 
-/// Measures the ceilings and runs each workload, handing over every line as it is ready.
-void run(ContextState& context, device::Device& device, const Settings& settings,
-         const std::function<void(const Measurement&)>& report);
+/// All that runs within one device, the ceilings first.
+std::vector<Workload> own_workloads(const device::DeviceInfo& device, const Settings& settings);
 
-/// Transposes a random matrix in host arrays on `device`, through the public API as a user would,
-/// and traces every entry of the result back to the input.
-Measurement run_transposition(ContextState& context, device::Device& device,
-                              const Settings& settings);
+/// The last of those, which OpenCL can run too.
+std::vector<Workload> suite_core(const Settings& settings);
 
-/// Prices a book of options on `device`, and a sample of it again by another method on the CPU.
-Measurement run_pricing(ContextState& context, device::Device& device, const Settings& settings);
+/// The copies between a GPU and the host, and to each of the other `gpus`.
+std::vector<Workload> link_workloads(const device::DeviceInfo& gpu,
+                                     std::span<const device::DeviceInfo> gpus);
 
 }  // namespace yoke::check

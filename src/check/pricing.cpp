@@ -4,27 +4,58 @@
 
 #include "bsde/book/cross_check.hpp"
 #include "bsde/book/pricer.hpp"
+#include "bsde/book/quotes.hpp"
+#include "bsde/book/refinement.hpp"
 #include "bsde/book/sample_book.hpp"
-#include "check/check.hpp"
+#include "check/workloads.hpp"
+#include "device/bit_flip.hpp"
 
 namespace yoke::check {
+namespace {
 
-Measurement run_pricing(ContextState& context, device::Device& device, const Settings& settings) {
-  const double wanted = device.info().is_host() ? 3000.0 * device.info().units : 100'000;
-  const auto count = static_cast<Index>(std::max(wanted * settings.effort, 16.0));
+/// All the device's sweeps so far.
+Step sweeps_of(const Rig& rig) {
+  for (const Step& step : rig.context.ledger().steps()) {
+    if (step.name == "sweep" && step.device == rig.device.info().id()) return step;
+  }
+  return {};
+}
+
+/// The contract's price when a bit of its strike flips in the device's memory.
+Quote price_with_fault(const Rig& rig, const Contract& contract, const PricingOptions& options) {
+  const auto flip = [&](bsde::Terms* terms) {
+    device::flip_bit(rig.context, rig.device, &terms->claim.strike);
+  };
+  const auto refine = [&](std::span<const bsde::Terms> terms, double /*share*/) {
+    return bsde::refine_in_rounds(rig.context, rig.device, terms, options.tolerance, 0, 1, flip);
+  };
+  return bsde::quotes_for({&contract, 1}, options, refine, 1).front();
+}
+
+}  // namespace
+
+Measurement run_pricing(const Rig& rig) {
+  const device::DeviceInfo& info = rig.device.info();
+  const double wanted = info.is_host() ? 3000.0 * info.units : 100'000;
+  const auto count = static_cast<Index>(std::max(wanted * rig.settings.scale, 16.0));
   const std::vector<Contract> book = bsde::sample_book(count, 1);
   const PricingOptions options{.tolerance = 1e-3};
 
-  const Stopwatch clock;
-  std::vector<Quote> quotes = bsde::price_on(context, device, book, options);
-  const double seconds = clock.seconds();
-  if (settings.inject_fault) quotes.front().price += 1;
-  return {.name = "price",
-          .detail = fmt::format("{} options, two rates", count),
-          .per_second = static_cast<double>(count) / seconds,
-          .unit = "option/s",
-          .seconds = seconds,
-          .verified = !bsde::cross_check(context, book, quotes, options.method, 200)};
+  Measurement line{.detail = fmt::format("{} options, two rates", count),
+                   .unit = "option/s",
+                   .work = static_cast<double>(count)};
+  std::vector<Quote> quotes;
+  // Between a GPU's sweeps the host plans the next, which says nothing of the card.
+  rig.repeat("price", line, [&] {
+    const Step before = sweeps_of(rig);
+    quotes = bsde::price_on(rig.context, rig.device, book, options);
+    const Step after = sweeps_of(rig);
+    line.flops = after.flops - before.flops;
+    return after.seconds - before.seconds;
+  });
+  if (rig.settings.inject_fault) quotes.front() = price_with_fault(rig, book.front(), options);
+  line.verified = !bsde::cross_check(rig.context, book, quotes, options.method, 200);
+  return line;
 }
 
 }  // namespace yoke::check

@@ -1,13 +1,14 @@
-#include "check/sparse.hpp"
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
+#include "check/uploaded.hpp"
+#include "check/workloads.hpp"
 #include "cholesky/solver.hpp"
 #include "core/stopwatch.hpp"
-#include "device/buffer.hpp"
+#include "device/bit_flip.hpp"
 #include "io/gallery.hpp"
 #include "yoke/error.hpp"
 
@@ -18,12 +19,12 @@ constexpr Index unknowns_per_node = 3;
 
 /// A cube with the 27-point stencil. Dissected, a side of s nodes with d unknowns each has about
 /// 23 d^3 s^6 flops, and 8 d^2 s^4 entries in its factor.
-io::Model largest_model(SparseSize most, double bytes) {
+io::Model largest_model(double most_flops, double most_unknowns, double bytes) {
   const auto fits = [&](Index side) {
     const double n = real_product(side, side, side, unknowns_per_node);
     const double entries = real_product(8, unknowns_per_node, side, n);
     // Twice the factor covers its workspace, and each unknown brings 40 entries of the matrix.
-    return n <= most.unknowns && real_product(23, unknowns_per_node, n, n) <= most.flops &&
+    return n <= most_unknowns && real_product(23, unknowns_per_node, n, n) <= most_flops &&
            2 * entries * sizeof(double) + 4000 * n <= bytes;
   };
   Index side = 2;
@@ -81,75 +82,56 @@ double backward_error(const SparseMatrix& lower, const std::vector<double>& x,
   return norm(residual) / (2 * norm(lower.values) * norm(x) + norm(b));
 }
 
-/// A copy in the device's memory. The original must stay until the high queue has taken it.
-template <class Item>
-struct Uploaded : device::Buffer<Item> {
-  Uploaded(device::Device& device, const std::vector<Item>& items)
-      : device::Buffer<Item>(device, std::ssize(items)) {
-    device.queue(device::Priority::high)
-        .copy(device::Copy::array(items.data(), this->data(), std::ssize(items)));
-  }
-};
+}  // namespace
 
-/// The matrix lies in the device's own memory, which keeps the solver on a GPU even under `auto`.
-SparseRun factor_and_solve(ContextState& context, device::Device& device, const io::Model& model,
-                           bool inject_fault) {
+Measurement run_sparse(const Rig& rig) {
+  ContextState& context = rig.context;
+  device::Device& device = rig.device;
+  // For a GPU the limit is the unknowns, which the host must analyze.
+  const io::Model model = largest_model(
+      0.25 * rig.settings.scale * device.info().peak_flops, 150'000 * rig.settings.scale,
+      std::min(context.budget(device), context.host().available_bytes()));
   const SparseMatrix lower = io::generate(model, {.threads = context.host().info().units});
-  std::vector<double> factored = lower.values;
-  if (inject_fault) factored[lower.starts[lower.cols / 2]] *= 1.001;
-  const Uploaded starts(device, lower.starts);
-  const Uploaded indices(device, lower.indices);
-  const Uploaded values(device, factored);
-  context.finish(device, device.queue(device::Priority::high), {"upload", 0});
-  const Memory memory = device.info().is_host() ? Memory::host : Memory::device;
-  const SparseView<double> a{lower.rows,     lower.cols,    starts.data(),
-                             indices.data(), values.data(), memory};
+  const Index n = lower.rows;
+  const Uploaded starts(rig, lower.starts);
+  const Uploaded indices(rig, lower.indices);
+  const Uploaded values(rig, lower.values);
+  if (rig.settings.inject_fault) {
+    device::flip_bit(context, device, values.data() + lower.starts[n / 2]);
+  }
+  const SparseView<double> a{n, n, starts.data(), indices.data(), values.data(), memory_of(rig)};
 
   const Range side{0, model.grid[0]};
   std::vector<Index> order;
   dissect({side, side, side}, side.size(), order);
   cholesky::Solver<double> solver(context, a, {.permutation = order});
-  SparseRun run{.n = lower.rows, .flops = solver.analysis().factor_flops};
+  const double flops = solver.analysis().factor_flops;
+  Measurement line{.unit = "FLOP/s",
+                   .work = flops,
+                   .flops = flops,
+                   .bytes = real_product(solver.analysis().factor_entries, sizeof(double))};
+  const auto factor = [&] {
+    const Stopwatch clock;
+    solver.factor(a);
+    return clock.seconds();
+  };
   try {
-    // The first one allocates, and on a GPU the second one records what the third replays.
-    for (int round = 0; round < 3; ++round) {
-      const Stopwatch clock;
-      solver.factor(a);
-      run.seconds = clock.seconds();
-    }
-  } catch (const PivotError&) {
-    run.backward_error = std::numeric_limits<double>::quiet_NaN();
-    return run;
+    // The first one allocates, and on a GPU the second one records what the rest replay.
+    factor();
+    factor();
+    rig.repeat("sparse", line, factor);
+  } catch (const PivotError& error) {
+    return {.detail = fmt::format("n = {}, pivot {} failed", n, error.step()), .unit = line.unit};
   }
 
-  std::vector<double> b(run.n);
-  for (Index i = 0; i < run.n; ++i) b[i] = 1 + std::sin(i);
+  std::vector<double> b(n);
+  for (Index i = 0; i < n; ++i) b[i] = 1 + std::sin(i);
   std::vector<double> x = b;
-  solver.solve({x.data(), run.n, 1});
-  run.backward_error = backward_error(lower, x, b);
-  return run;
-}
-
-}  // namespace
-
-SparseRun run_sparse(ContextState& context, device::Device& device, SparseSize most,
-                     bool inject_fault) {
-  const double budget = context.budget(device);
-  const io::Model model = largest_model(most, std::min(budget, context.host().available_bytes()));
-  if (!device.info().is_host()) return factor_and_solve(context, device, model, inject_fault);
-
-  // Only a context that names the CPU keeps the solver there.
-  const auto forward = [&](const Progress& progress) {
-    context.report(progress);
-    return true;
-  };
-  ContextState cpu({.device = "cpu",
-                    .threads = device.info().units,
-                    .memory_limit = static_cast<std::size_t>(budget),
-                    .progress = forward});
-  const SparseRun run = factor_and_solve(cpu, cpu.host(), model, inject_fault);
-  for (const Step& step : cpu.ledger().steps()) context.ledger().add(step);
-  return run;
+  solver.solve({x.data(), n, 1});
+  const double error = backward_error(lower, x, b);
+  line.detail = fmt::format("n = {}, error {:.2g}", n, error);
+  line.verified = error < 1e-13;
+  return line;
 }
 
 }  // namespace yoke::check

@@ -8,9 +8,11 @@
 #include <limits>
 #include <numbers>
 
+#include "check/uploaded.hpp"
+#include "check/workloads.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "device/buffer.hpp"
+#include "device/bit_flip.hpp"
 #include "fft/job.hpp"
 #include "fft/layout.hpp"
 
@@ -153,9 +155,11 @@ BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Sig
   return check;
 }
 
-Measurement run_fft(ContextState& context, device::Device& device, const Settings& settings) {
+Measurement run_fft(const Rig& rig) {
+  ContextState& context = rig.context;
+  device::Device& device = rig.device;
   constexpr Index n = 4096;
-  const double bytes = std::min(256e6 * settings.effort, context.budget(device) / 6);
+  const double bytes = std::min(256e6 * rig.settings.scale, context.budget(device) / 6);
   const Index rows = std::max<Index>(1, static_cast<Index>(bytes) / (16 * n));
   const Index reals = 2 * rows * n;
   context.require_host_memory(real_product(2, reals, sizeof(double)), "the FFT's check");
@@ -164,30 +168,29 @@ Measurement run_fft(ContextState& context, device::Device& device, const Setting
   SplitMix random(1);
   for (double& value : input.values) value = static_cast<double>(random()) * 0x1p-64 - 0.5;
 
-  const device::Buffer<double> from(device, reals);
+  const Uploaded from(rig, input.values);
   const device::Buffer<double> to(device, reals);
-  device::Queue& queue = device.queue(device::Priority::high);
-  queue.copy(device::Copy::array(input.values.data(), from.data(), reals));
-  context.finish(device, queue, {"fft", 0});
   const fft::Problem problem{.axes = {{n, 1, 1}}, .batch = fft::merged({{rows, n, n}})};
-  double seconds = std::numeric_limits<double>::infinity();
-  for (int round = 0; round < 5; ++round) {
+  const double flops = fft::nominal_flops(problem);
+  Measurement line{.unit = "FLOP/s",
+                   .work = flops,
+                   .flops = flops,
+                   .bytes = real_product(2, reals, sizeof(double))};
+  const auto transform = [&] {
     const Stopwatch clock;
     fft::Job(context, device, nullptr).run_alone(problem, {from.data(), to.data()});
-    seconds = std::min(seconds, clock.seconds());
-  }
-  queue.copy(device::Copy::array(to.data(), output.values.data(), reals));
-  context.finish(device, queue, {"fft", 1});
-  if (settings.inject_fault) output.values[reals / 2] += 1;
+    return clock.seconds();
+  };
+  transform();  // makes the plan
+  rig.repeat("fft", line, transform);
+  if (rig.settings.inject_fault) device::flip_bit(context, device, to.data() + reals / 2);
+  download(rig, to, output.values);
 
   const BinCheck bins = check_bins(context, {.layout = {{rows, n}, {1}}}, input, output);
   const double error = std::max(parseval_error(input, output), bins.error);
-  return {.name = "fft",
-          .detail = fmt::format("{} x {}, error {:.2g}", rows, n, error),
-          .per_second = fft::nominal_flops(problem) / seconds,
-          .unit = "FLOP/s",
-          .seconds = seconds,
-          .verified = bins.passed() && error <= bins.limit};
+  line.detail = fmt::format("{} x {}, error {:.2g}", rows, n, error);
+  line.verified = bins.passed() && error <= bins.limit;
+  return line;
 }
 
 }  // namespace yoke::check

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "check/check.hpp"
+#include "device/context_state.hpp"
 #include "io/signal.hpp"
 #include "yoke/fft.hpp"
 
@@ -26,8 +26,5 @@ struct BinCheck {
 /// Sums a sample of the outputs by their definition, in long double. Throws Cancelled.
 BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Signal& input,
                     const io::Signal& output);
-
-/// The line of `yoke check`: a batch of transforms in the device's own memory.
-Measurement run_fft(ContextState& context, device::Device& device, const Settings& settings);
 
 }  // namespace yoke::check

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <atomic>
 
-#include "check/check.hpp"
+#include "check/uploaded.hpp"
+#include "check/workloads.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
+#include "device/bit_flip.hpp"
 #include "io/gallery_tensors.hpp"
 #include "yoke/transpose.hpp"
 
@@ -44,28 +46,15 @@ bool is_transpose(const Compressed& rows, const Compressed& columns, int threads
   return is_right;
 }
 
-/// Returns the seconds of the second of two runs: the first touches the output's pages.
-double transpose_twice(Context& context, const Compressed& rows, Compressed& columns) {
-  double seconds = 0;
-  for (int round = 0; round < 2; ++round) {
-    const Stopwatch clock;
-    transpose_matrix(context, {rows.n, rows.n, rows.starts.data(), rows.indices.data()},
-                     {columns.starts.data(), columns.indices.data()},
-                     {rows.values.data(), columns.values.data()});
-    seconds = clock.seconds();
-  }
-  return seconds;
-}
-
 }  // namespace
 
-Measurement run_transposition(ContextState& context, device::Device& device,
-                              const Settings& settings) {
-  constexpr double most_bytes_per_row = 2000;  // of the input, the output and any scratch
+Measurement run_transposition(const Rig& rig) {
+  constexpr double most_bytes_per_row = 3000;  // of two inputs, two outputs and any scratch
+  ContextState& context = rig.context;
   const int threads = context.host().info().units;
-  const double budget = context.budget(device);
-  const double room = std::min(budget, context.host().available_bytes()) / most_bytes_per_row;
-  const auto n = static_cast<Index>(std::max(std::min(500'000 * settings.effort, room), 1.0));
+  const double room =
+      std::min(context.budget(rig.device), context.host().available_bytes()) / most_bytes_per_row;
+  const auto n = static_cast<Index>(std::max(std::min(500'000 * rig.settings.scale, room), 1.0));
   const auto forward = [&](const Progress& progress) {
     context.report(progress);
     return true;
@@ -73,24 +62,36 @@ Measurement run_transposition(ContextState& context, device::Device& device,
   const Compressed rows = io::generate_rows({.kind = io::TensorModel::Kind::uniform, .size = n},
                                             {.threads = threads, .progress = forward});
   const Index entries = std::ssize(rows.indices);
+  const Uploaded row_starts(rig, rows.starts);
+  const Uploaded row_indices(rig, rows.indices);
+  const Uploaded row_values(rig, rows.values);
+  const device::Buffer<std::int32_t> starts(rig.device, n + 1);
+  const device::Buffer<std::int32_t> indices(rig.device, entries);
+  const device::Buffer<double> values(rig.device, entries);
+
+  const double bytes = 2 * (real_product(entries, 12) + real_product(n + 1, 4));
+  Measurement line{
+      .detail = fmt::format("{} entries", entries), .unit = "B/s", .work = bytes, .bytes = bytes};
+  Context library = context.handle();
+  const auto transpose = [&] {
+    const Stopwatch clock;
+    transpose_matrix(library,
+                     {n, n, row_starts.data(), row_indices.data(), memory_of(rig), entries},
+                     {starts.data(), indices.data()}, {row_values.data(), values.data()});
+    return clock.seconds();
+  };
+  transpose();  // takes its scratch, and touches the output's pages
+  rig.repeat("transpose", line, transpose);
+  if (rig.settings.inject_fault)
+    device::flip_bit(context, rig.device, indices.data() + entries / 2);
+
   Compressed columns{n, Array<std::int32_t>(n + 1), Array<std::int32_t>(entries),
                      Array<double>(entries)};
-
-  // Only a context that names the device keeps the work there.
-  Context named({.device = device.info().id(),
-                 .threads = threads,
-                 .memory_limit = static_cast<std::size_t>(budget),
-                 .progress = forward});
-  const double seconds = transpose_twice(named, rows, columns);
-  for (const Step& step : named.ledger()) context.ledger().add(step);
-  if (settings.inject_fault) columns.indices[entries / 2] ^= 1;
-
-  return {.name = "transpose",
-          .detail = fmt::format("{} entries, on the host", entries),
-          .per_second = 2 * (real_product(entries, 12) + real_product(n + 1, 4)) / seconds,
-          .unit = "B/s",
-          .seconds = seconds,
-          .verified = is_transpose(rows, columns, threads)};
+  download(rig, starts, columns.starts);
+  download(rig, indices, columns.indices);
+  download(rig, values, columns.values);
+  line.verified = is_transpose(rows, columns, threads);
+  return line;
 }
 
 }  // namespace yoke::check

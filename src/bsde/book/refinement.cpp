@@ -76,6 +76,8 @@ class Refinement {
     queue_.upload(Copy::array(book.data(), device_terms_.data(), std::ssize(book)), threads_);
   }
 
+  [[nodiscard]] Terms* terms() const { return device_terms_.data(); }
+
   std::vector<Limit> run(double from, double to) {
     while (!waiting_.empty()) {
       const double left =
@@ -157,9 +159,11 @@ double refinement_bytes() {
 
 std::vector<Limit> refine_in_rounds(ContextState& context, device::Device& device,
                                     std::span<const Terms> book, double tolerance, double from,
-                                    double to) {
+                                    double to, const std::function<void(Terms*)>& tamper) {
   if (book.empty()) return {};
-  return Refinement(context, device, book, tolerance).run(from, to);
+  Refinement refinement(context, device, book, tolerance);
+  if (tamper) tamper(refinement.terms());
+  return refinement.run(from, to);
 }
 
 }  // namespace yoke::bsde

@@ -2,6 +2,7 @@
 
 // A GPU's schedule: each round makes the next sweep of every contract that still needs one.
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,8 +15,9 @@ namespace yoke::bsde {
 double refinement_bytes();
 
 /// Climbs each contract's ladder until it is finished. Progress goes from `from` to `to`.
+/// `tamper` gets the terms in the device's memory before any sweep, to inject a fault.
 std::vector<Limit> refine_in_rounds(ContextState& context, device::Device& device,
                                     std::span<const Terms> book, double tolerance, double from,
-                                    double to);
+                                    double to, const std::function<void(Terms*)>& tamper = {});
 
 }  // namespace yoke::bsde

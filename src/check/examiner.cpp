@@ -1,0 +1,54 @@
+#include "check/examiner.hpp"
+
+#include <algorithm>
+
+#include "telemetry/recorder.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::check {
+
+Line Examiner::examine(const Workload& workload) {
+  earlier_.emplace(workload.name, workload);
+  Line line = attempt(workload, rig_);
+
+  Rig brief = rig_;
+  brief.settings.seconds = std::min(brief.settings.seconds, 1.0);
+  brief.settings.sustained_seconds = std::min(brief.settings.sustained_seconds, 2.0);
+  for (int retry = 0; retry < 2; ++retry) {
+    const Judgement& found = line.judgement;
+    if (found.verdict != Verdict::slow || !found.cause.empty()) break;
+    if (found.expected->is_measured) {
+      Line ceiling = attempt(earlier_.at(found.expected->ceiling), brief);
+      if (ceiling.judgement.verdict == Verdict::wrong) return ceiling;
+    }
+    // What a sustained run has shown, a short one must not hide.
+    line = attempt(workload, workload.kind == "ceiling" ? rig_ : brief);
+  }
+  return line;
+}
+
+Line Examiner::attempt(const Workload& workload, const Rig& rig) {
+  rig.context.ledger().clear();
+  telemetry::Recorder recorder(*rig.sensors, 0.2);
+  const telemetry::EnergyMeter meter(*rig.sensors);
+  const Stopwatch clock;
+  Line line;
+  try {
+    line.measured = workload.run(rig);
+  } catch (const NumericalError& error) {
+    line.measured = {.detail = error.what()};
+  } catch (const ResourceError& error) {
+    line.judgement = {Verdict::not_tested, error.what()};
+  }
+  line.seconds = clock.seconds();
+  line.joules = meter.joules();
+  line.steps = rig.context.ledger().steps();
+  line.conditions = Conditions::of(recorder.take(), hardware_);
+  if (!line.measured) return line;
+
+  line.judgement = judge(workload.name, *line.measured, hardware_, line.conditions, rates_);
+  if (line.judgement.verdict != Verdict::wrong) rates_[workload.name] = line.measured->per_second();
+  return line;
+}
+
+}  // namespace yoke::check

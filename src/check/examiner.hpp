@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "check/check.hpp"
+#include "check/verdict.hpp"
+
+namespace yoke::check {
+
+/// One line of the check, with all its evidence.
+struct Line {
+  std::optional<Measurement> measured;  ///< absent if the work could not run
+  Conditions conditions;
+  Judgement judgement;
+  double seconds = 0;  ///< with the preparation and the check
+  std::optional<double> joules;
+  std::vector<Step> steps;
+};
+
+/// Runs one device's workloads under the eye of its sensors, and judges them.
+class Examiner {
+ public:
+  Examiner(Rig rig, Hardware hardware) : rig_(std::move(rig)), hardware_(std::move(hardware)) {}
+
+  /// A line that is slow for no visible cause gets two more tries, each after a fresh measurement
+  /// of the ceiling that it is judged by. A wrong answer gets none. Throws `Cancelled`.
+  [[nodiscard]] Line examine(const Workload& workload);
+
+  [[nodiscard]] const Rates& rates() const { return rates_; }
+
+ private:
+  Line attempt(const Workload& workload, const Rig& rig);
+
+  Rig rig_;
+  Hardware hardware_;
+  Rates rates_;
+  std::map<std::string, Workload> earlier_;
+};
+
+}  // namespace yoke::check

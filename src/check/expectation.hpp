@@ -1,0 +1,31 @@
+#pragma once
+
+// The rates that healthy hardware gives. docs/check.md states every number here.
+
+#include <map>
+#include <string_view>
+
+#include "check/hardware.hpp"
+#include "check/rig.hpp"
+
+namespace yoke::check {
+
+/// The verified rates of the device's lines so far, by name.
+using Rates = std::map<std::string, double, std::less<>>;
+
+struct Expectation {
+  double rate = 0;           ///< in the line's unit
+  double least = 0;          ///< below which the line is slow
+  std::string ceiling;       ///< the line that binds it, if any
+  bool is_measured = false;  ///< it follows from that line's rate, and not from any property
+};
+
+/// Whether the device's properties tell its rates. A CPU's do not: its clock under load is unknown.
+bool is_known(const device::DeviceInfo& device);
+
+/// Nothing for a line that has no yardstick on this hardware, or whose ceiling is not in `rates`.
+std::optional<Expectation> expect(std::string_view line, const Measurement& measured,
+                                  const Hardware& hardware, const Conditions& conditions,
+                                  const Rates& rates);
+
+}  // namespace yoke::check

@@ -1,0 +1,43 @@
+#pragma once
+
+// The evidence that a rate is judged by.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "telemetry/sensors.hpp"
+
+namespace yoke::check {
+
+/// A device and its surroundings, before any work.
+struct Hardware {
+  device::DeviceInfo info;
+  telemetry::Nameplate plate;
+  telemetry::Sample idle;  ///< from before this process started the device
+  double free_bytes = 0;   ///< within the memory limit
+  bool is_far = false;     ///< from every CPU that this process may use
+  int allowed_cpus = 0;
+  std::optional<double> cpu_quota;
+  std::optional<std::string> outdated_blas;
+};
+
+/// What the sensors showed during one line.
+struct Conditions {
+  std::optional<double> celsius;            ///< the highest
+  std::optional<double> watts;              ///< the median
+  std::optional<double> clock_mhz;          ///< the median
+  telemetry::Throttles throttles;           ///< those that held for a fifth of the time or more
+  std::optional<telemetry::PcieLink> link;  ///< the best
+  int processes = 0;                        ///< the most
+  std::int64_t corrected_errors = 0;        ///< that were new
+  std::int64_t uncorrected_errors = 0;
+  /// The share of our threads' time that others had, beyond the CPUs that we left them.
+  std::optional<double> foreign_cpu_share;
+
+  static Conditions of(std::span<const telemetry::Sample> samples, const Hardware& hardware);
+};
+
+}  // namespace yoke::check

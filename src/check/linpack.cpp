@@ -1,0 +1,41 @@
+#include "hpl/linpack.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/workloads.hpp"
+
+namespace yoke::check {
+
+Measurement run_linpack(const Rig& rig) {
+  const device::DeviceInfo& info = rig.device.info();
+  hpl::Linpack linpack(rig.context, rig.device);
+  // About a second of work. The size follows from no timing, so that runs can be compared.
+  const double wanted_flops = 0.75 * rig.settings.scale * info.peak_flops;
+  const Index wanted = round_up(static_cast<Index>(std::cbrt(1.5 * wanted_flops)), 256);
+  const Index n = std::min(wanted, linpack.largest_case().n);
+  // HPL's own threshold of 16 would let a device lose 12 bits and more.
+  const hpl::Case problem{.n = n,
+                          .nb = lu::best_block_size(info, n),
+                          .threshold = n >= 1000 ? 0.05 : 1,
+                          .inject_fault = rig.settings.inject_fault};
+  Measurement line{.verified = true,
+                   .unit = "FLOP/s",
+                   .work = hpl::credited_flops(n),
+                   .flops = hpl::credited_flops(n),
+                   .bytes = real_product(2, n, n, sizeof(double))};
+  rig.repeat("lu", line, [&] {
+    const hpl::RunResult result = linpack.run(problem);
+    if (line.verified) {
+      const hpl::Verification found = result.verification.value_or(hpl::Verification{});
+      line.detail = fmt::format("N = {}, residual {:.2g}", n, found.scaled_residual);
+      line.verified = found.passed;
+    }
+    return result.seconds;
+  });
+  return line;
+}
+
+}  // namespace yoke::check

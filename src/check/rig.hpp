@@ -1,0 +1,61 @@
+#pragma once
+
+// What a workload of the check runs on, and what it hands back.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/context_state.hpp"
+#include "telemetry/sensors.hpp"
+
+namespace yoke::check {
+
+struct Settings {
+  double seconds = 0;            ///< for which a workload is repeated
+  double sustained_seconds = 0;  ///< the same for DGEMM, which heats the device
+  bool is_quick = false;         ///< so that little of the suite runs
+  bool inject_fault = false;     ///< flip a bit in the device's memory, in every workload
+  double scale = 1;              ///< of the problems; the expected rates hold for 1
+};
+
+struct SweepPoint {
+  double bytes = 0;
+  double per_second = 0;
+};
+
+struct Measurement {
+  std::string detail;  ///< the problem, and its error
+  bool verified = false;
+  std::string unit;  ///< "FLOP/s", "B/s" or "option/s"
+  // Of one run:
+  double work = 0;  ///< what the unit counts
+  double flops = 0;
+  double bytes = 0;  ///< the least that it must move in the device's memory
+  std::optional<double> joules;
+  std::vector<double> seconds;  ///< in each trial
+
+  std::vector<SweepPoint> sweep;
+
+  /// By the median trial; 0 if there is none.
+  [[nodiscard]] double per_second() const;
+  /// The trials' deviation over their mean, if there are several.
+  [[nodiscard]] std::optional<double> spread() const;
+};
+
+struct Rig {
+  ContextState& context;  ///< which names the device, and which a `shared_ptr` owns
+  device::Device& device;
+  Settings settings;
+  std::shared_ptr<telemetry::Sensors> sensors = std::make_shared<telemetry::Sensors>();
+
+  /// Calls `run`, which returns its own seconds, for the settings' time and at least once. Fills in
+  /// the joules, and up to ten trials, each the median of some runs in a row.
+  void repeat(const char* task, Measurement& into, const std::function<double()>& run) const;
+};
+
+/// The medians of up to ten even parts of `runs`.
+std::vector<double> trials_of(const std::vector<double>& runs);
+
+}  // namespace yoke::check

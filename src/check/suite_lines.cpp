@@ -1,0 +1,76 @@
+// Lines of the check that the benchmark suite measures.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "check/workloads.hpp"
+#include "core/units.hpp"
+#include "suite/catalog.hpp"
+#include "suite/ceilings.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::check {
+namespace {
+
+using suite::Result;
+
+/// Without the results that only restate another.
+std::vector<Result> results_of(const Rig& rig, std::string_view name, bool is_metered,
+                               const std::function<void(suite::Harness&)>& benchmark) {
+  const suite::Settings settings{
+      .smoke = rig.settings.scale < 1,
+      .fault = rig.settings.inject_fault ? suite::Fault::bit : suite::Fault::none,
+      .metered_seconds = is_metered && !rig.settings.is_quick ? 0.6 : 0};
+  suite::Findings findings;
+  suite::Harness(rig.context, rig.device).run(name, settings, benchmark, findings);
+  std::erase_if(findings.results, [](const Result& result) { return result.is_derived; });
+  if (findings.results.empty()) throw DeviceError(fmt::format("{} measured nothing", name));
+  return std::move(findings.results);
+}
+
+Measurement line_of(const Result& result, std::string unit, double work) {
+  const suite::Trials& trials = result.headline();
+  Measurement line{.detail = fmt::format("{}, {}", result.metric,
+                                         result.verified() ? trials.route : trials.failure),
+                   .verified = result.verified(),
+                   .unit = std::move(unit),
+                   .work = work,
+                   .flops = result.demand.operations,
+                   .bytes = result.demand.bytes,
+                   .joules = trials.joules};
+  if (!line.verified) return line;
+  const double median_rate = suite::Statistics::of(trials.values).median;
+  for (const double rate : trials.values)
+    line.seconds.push_back(result.seconds * median_rate / rate);
+  return line;
+}
+
+}  // namespace
+
+Measurement measure_fma(const Rig& rig) {
+  const Result result = results_of(rig, "fma", true, [](suite::Harness& harness) {
+                          suite::probe_arithmetic(harness, suite::Arithmetic::fp64);
+                        }).front();
+  return line_of(result, "FLOP/s", result.demand.operations);
+}
+
+Measurement run_benchmark(const Rig& rig, std::string_view name) {
+  const bool is_bus = name.starts_with("BusSpeed");
+  Measurement best;
+  std::vector<SweepPoint> sweep;
+  for (const Result& result : results_of(rig, name, !is_bus, suite::find_benchmark(name).run)) {
+    Measurement line =
+        line_of(result, "B/s", is_bus ? result.demand.bus_bytes : result.demand.bytes);
+    if (!line.verified) return line;
+    if (is_bus) {
+      line.detail = format_bytes(line.work) + ", pinned";
+      sweep.push_back({line.work, line.per_second()});
+    }
+    if (line.per_second() > best.per_second()) best = std::move(line);
+  }
+  best.sweep = std::move(sweep);
+  return best;
+}
+
+}  // namespace yoke::check

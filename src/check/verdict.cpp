@@ -1,0 +1,72 @@
+#include "check/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "check/causes.hpp"
+#include "core/units.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::check {
+namespace {
+
+constexpr std::array<std::string_view, 4> names{"pass", "not tested", "slow", "wrong"};
+
+/// With less, the problems shrink until overheads set their rates.
+constexpr double least_free_bytes = 2 * gibibyte;
+
+/// Threads that wait for each other lose far more than the time that was taken from one of them.
+constexpr double most_foreign_cpu_share = 0.05;
+
+Judgement without_yardstick(std::string_view line) {
+  if (line == "fma" || line == "copy") {
+    return {Verdict::pass, "verified; a ceiling that other lines are judged by"};
+  }
+  return {Verdict::not_tested, "verified, but there is no rate to judge it by"};
+}
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) {
+  return names[static_cast<int>(verdict)];
+}
+
+Verdict verdict_named(std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw InputError(fmt::format("'{}' is not a verdict", name));
+  return static_cast<Verdict>(found - names.begin());
+}
+
+Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
+                const Conditions& conditions, const Rates& rates) {
+  if (!measured.verified) return {Verdict::wrong, "a wrong answer: " + measured.detail};
+  if (conditions.uncorrected_errors > 0) {
+    return {Verdict::wrong,
+            fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors)};
+  }
+  if (hardware.free_bytes < least_free_bytes) {
+    return {Verdict::not_tested,
+            fmt::format("verified, but a rate is judged only with {} of memory to use, not {}",
+                        format_bytes(least_free_bytes), format_bytes(hardware.free_bytes))};
+  }
+  const std::optional<Expectation> expected = expect(line, measured, hardware, conditions, rates);
+  if (!expected) return without_yardstick(line);
+
+  const std::string reason =
+      fmt::format("{:.0f}% of the {} expected{}", 100 * measured.per_second() / expected->rate,
+                  format_rate(expected->rate, measured.unit),
+                  expected->is_measured ? " from its own " + expected->ceiling : "");
+  if (measured.per_second() >= expected->least) return {Verdict::pass, reason, "", expected};
+  if (const double share = conditions.foreign_cpu_share.value_or(0);
+      share > most_foreign_cpu_share) {
+    return {Verdict::not_tested,
+            fmt::format("verified, but other work had {:.0f}% of the CPU, so {} says nothing",
+                        100 * share, reason),
+            "", expected};
+  }
+  return {Verdict::slow, reason, likely_cause(line, hardware, conditions), expected};
+}
+
+}  // namespace yoke::check

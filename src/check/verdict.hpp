@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "check/expectation.hpp"
+
+namespace yoke::check {
+
+/// From the best to the gravest.
+enum class Verdict : std::uint8_t { pass, not_tested, slow, wrong };
+
+/// "pass", "not tested", "slow" or "wrong".
+std::string_view name_of(Verdict verdict);
+
+/// Throws `InputError`.
+Verdict verdict_named(std::string_view name);
+
+struct Judgement {
+  Verdict verdict = Verdict::not_tested;
+  std::string reason;
+  std::string cause;  ///< the likely one, of a slow line
+  std::optional<Expectation> expected;
+};
+
+/// It reads no sensor and no clock, so recorded evidence always gets the same verdict.
+Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
+                const Conditions& conditions, const Rates& rates);
+
+}  // namespace yoke::check
