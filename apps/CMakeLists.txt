@@ -12,6 +12,7 @@ yoke_add_component(cli
   cli/terminal.cpp
   USES yoke yoke_hpl nlohmann_json::nlohmann_json)
 target_include_directories(yoke_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_subdirectory(checkup)
 
 yoke_add_program(yoke
   yoke/bench.cpp
@@ -38,7 +39,7 @@ yoke_add_program(yoke
   yoke/solve_system.cpp
   yoke/transpose.cpp
   yoke/transpose_list.cpp
-  USES yoke_cli yoke_burn yoke_check yoke_cholesky yoke_report yoke_suite CLI11::CLI11)
+  USES yoke_cli yoke_burn yoke_checkup yoke_cholesky yoke_report yoke_suite CLI11::CLI11)
 yoke_add_program(xhpl xhpl/main.cpp USES yoke_cli)
 yoke_add_program(shocdriver shocdriver/flags.cpp shocdriver/launch.cpp shocdriver/main.cpp
   USES yoke_cli yoke_suite)

@@ -54,7 +54,8 @@ int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
   progress_.clear();
   // A run that produced nothing must not replace an earlier file of results.
   if (output_ && !result_.empty()) attempt([&] { save(outcome_); });
-  if (rendering_ && !result_.empty()) attempt([&] { rendering_->write(render_(envelope(outcome_))); });
+  if (rendering_ && !result_.empty())
+    attempt([&] { rendering_->write(render_(envelope(outcome_))); });
   if (options_.json) attempt([&] { write_results(stdout, "stdout", envelope(outcome_)); });
   if (outcome_.exit_status != 0) {
     write_diagnostic(
@@ -151,10 +152,11 @@ void Invocation::save(const Outcome& outcome) {
 
 std::string Invocation::envelope(const Outcome& outcome) {
   seconds_["total"] = clock_.seconds();
+  const bool has_placed = context_ && childs_device_.id.empty();
   Json object = {{"schema", json_schema},
                  {"command", command_},
                  {"status", outcome.status()},
-                 {"device", context_ ? to_json(context_->last_device()) : Json()},
+                 {"device", to_json(has_placed ? context_->last_device() : childs_device_)},
                  {"seconds", seconds_},
                  {"steps", context_ ? to_json(context_->state().ledger()) : Json::array()},
                  {"result", result_},

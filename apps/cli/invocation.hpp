@@ -49,6 +49,9 @@ class Invocation {
   /// Call before `context`.
   void set_gpu_share(double share) { options_.context.gpu_share = share; }
 
+  /// For a command whose children do the work: the `device` of its JSON.
+  void set_device(DeviceChoice device) { childs_device_ = std::move(device); }
+
   Context& library_context();
   ContextState& context() { return library_context().state(); }
   ProgressDisplay& progress() { return progress_; }
@@ -96,6 +99,7 @@ class Invocation {
   std::optional<io::OutputFile> rendering_;
   std::function<std::string(std::string_view)> render_;
   std::optional<Context> context_;
+  DeviceChoice childs_device_;
   std::string text_;
   Json result_ = Json::object();
   Json seconds_ = {{"total", 0}};

@@ -1,87 +1,241 @@
-#include "check/check.hpp"
-
 #include <fmt/format.h>
+#include <sched.h>
 
-#include "check/spectrum.hpp"
+#include <cmath>
+#include <cstring>
+
+#include "checkup/child.hpp"
+#include "checkup/node.hpp"
+#include "checkup/roster.hpp"
+#include "checkup/summary.hpp"
 #include "command.hpp"
-#include "core/units.hpp"
+#include "core/host_limits.hpp"
 #include "machine.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
 
-/// A wrong answer gets no rate.
-Json to_json(const check::Measurement& line, const std::string& device) {
-  const bool has_share = line.verified && line.share;
-  return {{"name", line.name},
-          {"device", device},
-          {"verified", line.verified},
-          {"value", line.verified ? Json(line.per_second / 1e9) : Json()},
-          {"unit", 'G' + line.unit},
-          {"share", has_share ? Json(*line.share) : Json()},
-          {"ceiling", has_share ? Json(line.ceiling) : Json()},
-          {"seconds", line.seconds},
-          {"detail", line.detail}};
+using checkup::Orders;
+using checkup::Survey;
+
+struct Mode {
+  const char* name;
+  check::Settings settings;
+  double usual_seconds;
+};
+
+constexpr Mode quick{"quick", {.seconds = 0.55, .sustained_seconds = 2, .is_quick = true}, 15};
+constexpr Mode usual{"default", {.seconds = 2.5, .sustained_seconds = 12}, 60};
+constexpr Mode full{"full", {.seconds = 20, .sustained_seconds = 150}, 300};
+
+/// In a child, since even listing the GPUs may hang on a broken one.
+void survey_as_child(Invocation& invocation, Parent& parent) {
+  const bool with_cpu = invocation.take_all_devices();
+  ContextState& context = invocation.context();
+  Survey survey;
+  for (const device::DeviceInfo& gpu : context.gpu_inventory().devices)
+    survey.gpus.push_back(gpu.uuid);
+  Json found = {{"machine", show_machine(invocation, /*starts_gpus=*/false)},
+                {"threads", context.host().info().units},
+                {"survey", survey.text()}};
+  parent.send(checkup::one_line(found));
+
+  const std::vector<check::Target> targets = check::targets(context, with_cpu);
+  for (const check::Target& target : targets) {
+    survey.devices.push_back(checkup::device_entry({target.device}, ""));
+  }
+  found.update({{"survey", survey.text()}, {"reason", targets.front().reason}});
+  parent.send(checkup::one_line(found));
 }
 
-void report(Invocation& invocation, const check::Measurement& line, const std::string& device) {
-  invocation.result()["checks"].push_back(to_json(line, device));
-  invocation.add_seconds(line.name, line.seconds);
-  const std::string rate = line.verified ? format_rate(line.per_second, line.unit) : "-";
-  std::string share = line.verified && line.is_ceiling ? "the ceiling" : "";
-  if (line.verified && line.share) {
-    share = fmt::format("{:.0f}% of {}", 100 * *line.share, line.ceiling);
-  }
-  invocation.print_verdict(
-      fmt::format("  {:<9}{:>13}   {:<15}{:<30}", line.name, rate, share, line.detail),
-      line.verified ? "verified" : "FAILED", line.verified);
-  if (!line.verified) {
-    invocation.conclude({Outcome::wrong_answer, fmt::format("{} gave a wrong answer on {} ({})",
-                                                            line.name, device, line.detail)});
-  }
-  invocation.checkpoint();
+/// A launcher binds a rank to a core or a socket, but its children are to check the whole node. The
+/// kernel keeps them within the job's cpuset.
+void leave_launchers_binding() {
+  cpu_set_t all;
+  std::memset(&all, 0xff, sizeof all);
+  sched_setaffinity(0, sizeof all, &all);
 }
 
 class CheckCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"check", "Measure this machine's ceilings, and run verified work against them",
-            "yoke check --device all"};
+    return {.name = "check",
+            .summary =
+                "Say whether this machine is healthy: right answers, at the rates it should give",
+            .example = "yoke check --quick --expect-gpus 8",
+            .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
-    options.flag("--inject-fault", settings_.inject_fault,
-                 "Corrupt one entry in each workload, to see the check fail");
+    options.flag("--quick", is_quick_, "About 15 s, not 60");
+    options.flag("--full", is_full_, "About 5 minutes, long enough for a card to heat through");
+    options.integer(
+        "--expect-gpus", 0, 4096, [this](Index count) { expected_gpus_ = count; },
+        "Fail a node that has fewer");
+    options.positive("--timeout", silence_seconds_,
+                     "Seconds without progress after which a device counts as hung (default: 60)");
+    options.flag("--inject-fault", injects_fault_,
+                 "Flip a bit in the device's memory in each workload, to see the check fail");
   }
 
   void run(Invocation& invocation) override {
-    const bool with_cpu = invocation.take_all_devices();
-    ContextState& context = invocation.context();
-    const Json machine = show_machine(invocation);
-    const std::vector<check::Target> targets = check::targets(context, with_cpu);
-    invocation.result() = {{"machine", machine}, {"checks", Json::array()}};
-
-    bool all_verified = true;
-    for (const check::Target& target : targets) {
-      const std::string id = target.device.id();
-      device::Device& device = context.use(target.device, target.reason);
-      invocation.print(fmt::format("\nOn {}, {}:\n", id, target.device.name));
-      invocation.progress().begin(id);
-      const auto take = [&](const check::Measurement& line) {
-        all_verified = all_verified && line.verified;
-        report(invocation, line, id);
-      };
-      check::run(context, device, settings_, take);
-      take(check::run_transposition(context, device, settings_));
-      take(check::run_fft(context, device, settings_));
-      take(check::run_pricing(context, device, settings_));
+    if (Parent* const parent = Parent::find()) {
+      const Orders orders = Orders::parse(parent->orders());
+      if (orders.stage == checkup::Stage::survey) return survey_as_child(invocation, *parent);
+      checkup::Equipment equipment;
+      return checkup::serve(orders, *parent, equipment);
     }
-    context.use(targets.front().device, targets.front().reason);  // the `device` of the JSON
-    invocation.print_verdict("\nVerdict: ", all_verified ? "pass" : "FAILED", all_verified);
+    if (is_quick_ && is_full_) throw InputError("give --quick or --full, not both");
+
+    const comm::Group& ranks = invocation.ranks().all();
+    checkup::Node::Options options = options_for(invocation);
+    if (ranks.size() > 1) leave_launchers_binding();
+    std::vector<Survey> surveys;
+    for (const std::string& text : ranks.all_gather(survey(invocation, options).text())) {
+      surveys.push_back(Survey::parse(text));
+    }
+    invocation.result()["nodes"] = checkup::nodes_of(surveys, expected_gpus_);
+    check_devices(invocation, surveys, std::move(options));
   }
 
  private:
-  check::Settings settings_;
+  [[nodiscard]] const Mode& mode() const { return is_quick_ ? quick : is_full_ ? full : usual; }
+
+  [[nodiscard]] checkup::Node::Options options_for(Invocation& invocation) const {
+    const bool wants_all = invocation.take_all_devices();
+    ContextState& context = invocation.context();
+    const auto& [backend, index] = context.request();
+    const std::string device = index ? fmt::format("{}:{}", backend, *index) : backend;
+    checkup::Node::Options options{
+        .orders = {.settings = mode().settings},
+        .child = {.arguments = {"check", "--quiet", "--device", wants_all ? "all" : device},
+                  .deadline_seconds = 10 * (mode().usual_seconds + silence_seconds_),
+                  .silence_seconds = silence_seconds_}};
+    options.orders.settings.inject_fault = injects_fault_;
+    if (const double limit = context.memory_limit(); std::isfinite(limit)) {
+      options.orders.memory_limit = static_cast<std::size_t>(limit);
+    }
+    // Unless the user chose them, the survey counts the threads, free of a launcher's binding.
+    if (const int threads = context.host().info().units; threads != default_thread_count()) {
+      options.child.arguments.insert(options.child.arguments.end(),
+                                     {"--threads", std::to_string(threads)});
+    }
+    // The fraction must never stand still, or the other ranks take this one for hung.
+    invocation.progress().begin(mode().name);
+    options.on_tick = [&context, clock = Stopwatch(), usual_seconds = mode().usual_seconds] {
+      const double now = clock.seconds();
+      context.report({"check", now / std::max(usual_seconds, now + 1)});
+    };
+    return options;
+  }
+
+  /// Also begins the result, and sets the threads in `options`.
+  Survey survey(Invocation& invocation, checkup::Node::Options& options) const {
+    ChildPlan plan = options.child;
+    plan.orders = options.orders.text();
+    Json found = {{"machine", nullptr}, {"threads", 1}, {"survey", Survey().text()}};
+    const auto take = [&](int, const std::string& line) { found = Json::parse(line); };
+    const Ending ending = supervise({&plan, 1}, {take, options.on_tick}).front();
+
+    Survey survey = Survey::parse(found["survey"]);
+    if (ending.is_clean()) {
+      const Json& first = survey.devices.front();
+      invocation.set_device({first["backend"], first["id"], first["name"], found["reason"]});
+    } else {
+      const bool is_fault = checkup::is_fault(ending);
+      survey.node["verdict"] =
+          name_of(is_fault ? check::Verdict::wrong : check::Verdict::not_tested);
+      survey.node["problems"].push_back((is_fault ? "the devices could not be listed: " : "") +
+                                        checkup::explain(ending));
+    }
+    options.orders.threads = found["threads"];
+    invocation.result() = {{"verdict", name_of(check::Verdict::not_tested)},
+                           {"headline", ""},
+                           {"mode", mode().name},
+                           {"injected_fault", injects_fault_},
+                           {"nodes", Json::array()},
+                           {"devices", Json::array()},
+                           {"checks", Json::array()},
+                           {"machine", found["machine"]}};
+    return survey;
+  }
+
+  static void check_devices(Invocation& invocation, std::span<const Survey> surveys,
+                            checkup::Node::Options options) {
+    const comm::Group& ranks = invocation.ranks().all();
+    Json& result = invocation.result();
+    std::optional<checkup::Node> node;
+    const auto publish_own = [&] {
+      result["devices"] = node->devices();
+      result["checks"] = node->lines();
+    };
+    options.on_line = [&] {
+      publish_own();
+      checkup::conclude(result);
+      invocation.checkpoint();
+    };
+    node.emplace(surveys[ranks.rank()].node["host"], checkup::devices_of(ranks.rank(), surveys),
+                 std::move(options));
+    std::vector<std::string> parts;
+    try {
+      node->run();
+      parts = ranks.gather(checkup::one_line(Json::array({node->devices(), node->lines()})));
+    } catch (const std::exception&) {
+      publish_own();
+      report(invocation, /*is_whole=*/false);
+      throw;
+    }
+    if (!invocation.ranks().leads()) return;
+    checkup::join(parts, result);
+    report(invocation, /*is_whole=*/true);
+  }
+
+  static void report(Invocation& invocation, bool is_whole) {
+    Json& result = invocation.result();
+    if (!is_whole) {
+      checkup::add_problem(result["nodes"][0], check::Verdict::not_tested,
+                           "the check was cut short");
+    }
+    const Outcome outcome = checkup::conclude(result);
+    fill_in_envelope(invocation);
+    const std::string verdict = result["verdict"];
+    invocation.print_verdict("Verdict: ", verdict, verdict == "pass");
+    invocation.print(fmt::format("{}\n{}", result["headline"].get<std::string>(),
+                                 checkup::format_summary(result)));
+    if (!is_whole) return;
+    if (outcome.exit_status == 0 && !outcome.checked) {
+      invocation.warn("every answer was right, but some rates could not be judged");
+    }
+    invocation.conclude(outcome);
+  }
+
+  /// The ledger, the seconds and the free memory, of the first node.
+  static void fill_in_envelope(Invocation& invocation) {
+    Json& result = invocation.result();
+    const Json host = result["nodes"][0]["host"];
+    for (const Json& line : result["checks"]) {
+      if (line["host"] != host) continue;
+      invocation.add_seconds(line["name"], line["seconds"]);
+      for (const Json& step : line["steps"]) {
+        invocation.context().ledger().add({step["name"], step["device"], step["calls"],
+                                           step["seconds"], step["flops"], step["bytes"]});
+      }
+    }
+    if (result["machine"].is_null()) return;
+    for (Json& listed : result["machine"]["devices"]) {
+      for (const Json& checked : result["devices"]) {
+        if (checked["host"] != host || checked["id"] != listed["id"]) continue;
+        listed["available_bytes"] = checked["available_bytes"];
+      }
+    }
+  }
+
+  bool is_quick_ = false;
+  bool is_full_ = false;
+  bool injects_fault_ = false;
+  std::optional<Index> expected_gpus_;
+  double silence_seconds_ = 60;
 };
 
 }  // namespace

@@ -60,13 +60,15 @@ Json show_blas(Invocation& invocation) {
 }
 
 /// A GPU counts as usable only once it has started and has taken our kernels.
-Json show_gpu(Invocation& invocation, device::DeviceInfo gpu) {
+Json show_gpu(Invocation& invocation, device::DeviceInfo gpu, bool starts_it) {
   double available = 0;
   try {
-    ContextState trial({.device = gpu.id()});
-    device::Device& device = trial.place({});
-    available = device.available_bytes();
-    lu::kernels_for(device);
+    if (starts_it) {
+      ContextState trial({.device = gpu.id()});
+      device::Device& device = trial.place({});
+      available = device.available_bytes();
+      lu::kernels_for(device);
+    }
   } catch (const ResourceError& error) {
     gpu.problem = error.what();
   }
@@ -109,7 +111,7 @@ Json backend_entry(std::string_view name, std::string_view problem, std::string_
 
 }  // namespace
 
-Json show_machine(Invocation& invocation) {
+Json show_machine(Invocation& invocation, bool starts_gpus) {
   Json devices = Json::array({show_cpu(invocation)});
   const Json blas = show_blas(invocation);
 
@@ -118,7 +120,9 @@ Json show_machine(Invocation& invocation) {
                                      ? device::cuda_backend().inventory()
                                      : context.gpu_inventory();
   line(invocation, "CUDA", cuda.devices.empty() ? "not usable: " + cuda.problem : cuda.version);
-  for (const device::DeviceInfo& gpu : cuda.devices) devices.push_back(show_gpu(invocation, gpu));
+  for (const device::DeviceInfo& gpu : cuda.devices) {
+    devices.push_back(show_gpu(invocation, gpu, starts_gpus));
+  }
   if (cuda.unreachable()) {
     for (const std::string& place : cuda.hardware) {
       line(invocation, "", "an NVIDIA GPU is present, at " + place);

@@ -5,7 +5,8 @@
 namespace yoke::cli {
 
 /// Prints the CPUs, the BLAS, and the GPUs or why there are none, and returns the same as JSON.
-Json show_machine(Invocation& invocation);
+/// A GPU that is not started is not tried either, and its free memory is unknown.
+Json show_machine(Invocation& invocation, bool starts_gpus = true);
 
 /// Prints the OpenCL devices, and adds them to what `show_machine` returned.
 void show_opencl(Invocation& invocation, Json& machine);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/workloads.hpp"
+#include "core/array.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
 #include "device/bit_flip.hpp"
@@ -171,13 +172,24 @@ class Copier {
  private:
   /// Bit for bit, since the padding may hold NaNs.
   [[nodiscard]] bool has_arrived(Index count) const {
-    constexpr Index piece = 1 << 20;
+    const Index piece = std::min<Index>(count, 1 << 22);
+    const auto on_host = [&](Device& device, const double* values, Index length,
+                             Array<double>& room) {
+      if (!device.info().is_host()) {
+        queue_of(device).download(Copy::array(values, room.data(), length),
+                                  rig_.context.host().info().units);
+        rig_.context.finish(device, queue_of(device), {"verify", 0});
+        values = room.data();
+      }
+      return std::as_bytes(std::span(values, length));
+    };
+    Array<double> sent_room(piece);
+    Array<double> arrived_room(piece);
     for (Index first = 0; first < count; first += piece) {
       const Index length = std::min(piece, count - first);
-      const auto sent = fetch(rig_.context, rig_.device, from_.view().data + first, length);
-      const auto arrived = fetch(rig_.context, target_, to_.view().data + first, length);
-      const std::span bytes = std::as_bytes(std::span(sent));
-      if (std::memcmp(bytes.data(), arrived.data(), bytes.size()) != 0) return false;
+      const auto sent = on_host(rig_.device, from_.view().data + first, length, sent_room);
+      const auto arrived = on_host(target_, to_.view().data + first, length, arrived_room);
+      if (std::memcmp(sent.data(), arrived.data(), sent.size()) != 0) return false;
     }
     return true;
   }
@@ -244,8 +256,10 @@ Measurement measure_dgemm(const Rig& rig) {
 }
 
 Measurement measure_copy(const Rig& rig) {
+  const device::DeviceInfo& info = rig.device.info();
+  const double bytes = info.is_host() ? std::max(4 * info.cache_bytes, 256 * mebibyte) : gibibyte;
   const Index n =
-      order_of(std::min(gibibyte * rig.settings.scale, rig.context.budget(rig.device) / 4));
+      order_of(std::min(bytes * rig.settings.scale, rig.context.budget(rig.device) / 4));
   rig.context.require_memory(rig.device, 2 * device::MatrixBuffer::bytes(n, n, Order::by_rows),
                              "the copy");
   const Copier copier(rig, rig.device, n);

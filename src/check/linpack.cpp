@@ -15,10 +15,11 @@ Measurement run_linpack(const Rig& rig) {
   // About a second of work. The size follows from no timing, so that runs can be compared.
   const double wanted_flops = 0.75 * rig.settings.scale * info.peak_flops;
   const Index wanted = round_up(static_cast<Index>(std::cbrt(1.5 * wanted_flops)), 256);
-  const Index n = std::min(wanted, linpack.largest_case().n);
+  const Index nb = lu::best_block_size(info, std::min(wanted, linpack.largest_case().n));
+  const Index n = std::min(wanted, linpack.largest_case(nb).n);
   // HPL's own threshold of 16 would let a device lose 12 bits and more.
   const hpl::Case problem{.n = n,
-                          .nb = lu::best_block_size(info, n),
+                          .nb = nb,
                           .threshold = n >= 1000 ? 0.05 : 1,
                           .inject_fault = rig.settings.inject_fault};
   Measurement line{.verified = true,

@@ -38,7 +38,9 @@ Measurement run_pricing(const Rig& rig) {
   const device::DeviceInfo& info = rig.device.info();
   const double wanted = info.is_host() ? 3000.0 * info.units : 100'000;
   const auto count = static_cast<Index>(std::max(wanted * rig.settings.scale, 16.0));
-  const std::vector<Contract> book = bsde::sample_book(count, 1);
+  std::vector<Contract> book = bsde::sample_book(count, 1);
+  // The first is always priced again. So let it be an American one, which has no closed form.
+  std::swap(book[0], book[1]);
   const PricingOptions options{.tolerance = 1e-3};
 
   Measurement line{.detail = fmt::format("{} options, two rates", count),
@@ -54,6 +56,9 @@ Measurement run_pricing(const Rig& rig) {
     return after.seconds - before.seconds;
   });
   if (rig.settings.inject_fault) quotes.front() = price_with_fault(rig, book.front(), options);
+  // A fault may keep the sweeps from converging, and must not hide behind the error that this
+  // gives.
+  for (Quote& quote : quotes) quote.error = std::min(10 * options.tolerance, quote.error);
   line.verified = !bsde::cross_check(rig.context, book, quotes, options.method, 200);
   return line;
 }

@@ -49,10 +49,18 @@ Measurement line_of(const Result& result, std::string unit, double work) {
 }  // namespace
 
 Measurement measure_fma(const Rig& rig) {
-  const Result result = results_of(rig, "fma", true, [](suite::Harness& harness) {
-                          suite::probe_arithmetic(harness, suite::Arithmetic::fp64);
-                        }).front();
-  return line_of(result, "FLOP/s", result.demand.operations);
+  const auto probe = [](suite::Harness& harness) {
+    suite::probe_arithmetic(harness, suite::Arithmetic::fp64);
+  };
+  // The probe is so short that one turn of another process spoils it, so the best one counts.
+  Measurement best;
+  for (const Stopwatch clock; !best.verified || clock.seconds() < rig.settings.seconds;) {
+    const Result result = results_of(rig, "fma", true, probe).front();
+    Measurement line = line_of(result, "FLOP/s", result.demand.operations);
+    if (!line.verified) return line;
+    if (line.per_second() >= best.per_second()) best = std::move(line);
+  }
+  return best;
 }
 
 Measurement run_benchmark(const Rig& rig, std::string_view name) {

@@ -109,25 +109,5 @@ TEST_F(Devices, WarnsOfOldBlasKernels) {
   EXPECT_THAT(json["warnings"].dump(), HasSubstr("OPENBLAS_CORETYPE="));
 }
 
-using CheckCommand = Shell;
-
-TEST_F(CheckCommand, GivesEachRateItsShareAndAWrongAnswerNone) {
-  const Json json = run_json("yoke check --device cpu --memory-limit 30M --inject-fault", 1);
-  const Json& checks = json["result"]["checks"];
-  ASSERT_EQ(checks.size(), 7U);
-  EXPECT_GT(checks[0]["value"], 0);
-  for (const Json& spoiled : {checks[2], checks[3], checks[4], checks[5], checks[6]}) {
-    EXPECT_EQ(spoiled["verified"], false);
-    EXPECT_TRUE(spoiled["value"].is_null());
-  }
-  EXPECT_THAT(run("yoke check --device cpu --memory-limit 30M").out,
-              testing::AllOf(HasSubstr("% of dgemm"), HasSubstr("Verdict: pass")));
-}
-
-TEST_F(CheckCommand, AHiddenGpuExitsWith3) {
-  if (!why_no_gpu().empty()) GTEST_SKIP() << why_no_gpu();
-  EXPECT_THAT(error_of("CUDA_VISIBLE_DEVICES= yoke check", 3), HasSubstr("CUDA_VISIBLE_DEVICES"));
-}
-
 }  // namespace
 }  // namespace yoke::test

@@ -1,1 +1,1 @@
-yoke_add_test(check check_test.cpp USES yoke_check)
+yoke_add_test(check workloads_test.cpp USES yoke_check)

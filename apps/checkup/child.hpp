@@ -1,0 +1,23 @@
+#pragma once
+
+#include "checkup/messages.hpp"
+#include "cli/parent.hpp"
+
+namespace yoke::checkup {
+
+/// Where a child's devices, sensors and workloads come from.
+class Equipment {
+ public:
+  virtual ~Equipment() = default;
+  virtual device::Backend& gpus() { return device::cuda_backend(); }
+  virtual std::unique_ptr<telemetry::Sensors> sensors(const device::DeviceInfo& device);
+  /// `all` are the devices of the orders.
+  virtual std::vector<check::Workload> workloads(const Orders& orders,
+                                                 const device::DeviceInfo& device,
+                                                 std::span<const device::DeviceInfo> all);
+};
+
+/// Carries out the orders of any stage but the survey, and sends each line as it is ready.
+void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment);
+
+}  // namespace yoke::checkup

@@ -1,0 +1,165 @@
+#include "checkup/messages.hpp"
+
+#include <sys/utsname.h>
+
+#include "core/version.hpp"
+#include "device/cpu_info.hpp"
+
+namespace yoke::check {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seconds, sustained_seconds, is_quick, inject_fault,
+                                   scale)
+}
+
+namespace yoke::checkup {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, stage, devices, threads, memory_limit, settings)
+
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// In billions; 0 is unknown.
+Json giga(double value) {
+  return value > 0 ? Json(value / 1e9) : Json();
+}
+
+std::string text_of(const std::optional<telemetry::PcieLink>& link) {
+  return link ? link->text() : "";
+}
+
+utsname this_system() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+Json to_json(const check::Conditions& seen) {
+  return {{"celsius", or_null(seen.celsius)},
+          {"watts", or_null(seen.watts)},
+          {"clock_mhz", or_null(seen.clock_mhz)},
+          {"throttles", seen.throttles.names()},
+          {"link", text_of(seen.link)},
+          {"corrected_errors", seen.corrected_errors},
+          {"foreign_cpu_share", or_null(seen.foreign_cpu_share)}};
+}
+
+/// The name of the ceiling, and the line's share of it.
+std::pair<Json, Json> share_of(const std::string& name, const check::Measurement& measured,
+                               const check::Judgement& judgement, const device::DeviceInfo& info,
+                               const check::Rates& rates) {
+  const double rate = measured.per_second();
+  if (rate == 0) return {};
+  const double peak = name == "dgemm"  ? info.peak_flops
+                      : name == "copy" ? info.peak_bytes_per_second
+                                       : 0;
+  if (peak > 0 && !info.is_host()) return {"peak", rate / peak};
+  const auto ceiling = rates.find(judgement.expected ? judgement.expected->ceiling : "");
+  if (ceiling == rates.end()) return {};
+  const double demand = ceiling->first == "dgemm"  ? measured.flops
+                        : ceiling->first == "copy" ? measured.bytes
+                                                   : measured.work;
+  return {ceiling->first, rate * demand / measured.work / ceiling->second};
+}
+
+}  // namespace
+
+std::string Orders::text() const {
+  return nlohmann::json(*this).dump();
+}
+
+Orders Orders::parse(const std::string& text) {
+  return nlohmann::json::parse(text).get<Orders>();
+}
+
+std::string one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json line_entry(const std::string& device, const check::Workload& workload, const check::Line& line,
+                const check::Hardware& hardware, const check::Rates& rates) {
+  const check::Judgement& judgement = line.judgement;
+  check::Measurement measured = line.measured.value_or(check::Measurement());
+  if (judgement.verdict == check::Verdict::wrong) {
+    measured = {.detail = measured.detail, .unit = measured.unit};  // it gets no rate
+  }
+  const check::Expectation expected = judgement.expected.value_or(check::Expectation());
+  const auto [ceiling, share] = share_of(workload.name, measured, judgement, hardware.info, rates);
+  Ledger ledger;
+  for (const Step& step : line.steps) ledger.add(step);
+  Json sweep = Json::array();
+  for (const auto [bytes, per_second] : measured.sweep) {
+    sweep.push_back({{"bytes", bytes}, {"gigabytes_per_second", giga(per_second)}});
+  }
+  return {{"host", ""},
+          {"device", device},
+          {"name", workload.name},
+          {"kind", workload.kind},
+          {"verdict", name_of(judgement.verdict)},
+          {"reason", judgement.reason},
+          {"cause", judgement.cause},
+          {"verified", measured.verified},
+          {"detail", measured.detail},
+          {"value", giga(measured.per_second())},
+          {"unit", measured.unit.empty() ? "" : 'G' + measured.unit},
+          {"spread", or_null(measured.spread())},
+          {"expected", giga(expected.rate)},
+          {"least", giga(expected.least)},
+          {"share", share},
+          {"ceiling", ceiling},
+          {"flops", measured.flops},
+          {"bytes", measured.bytes},
+          {"seconds", line.seconds},
+          {"joules", or_null(line.joules)},
+          {"work_per_joule", giga(measured.joules ? measured.work / *measured.joules : 0)},
+          {"telemetry", to_json(line.conditions)},
+          {"steps", cli::to_json(ledger)},
+          {"sweep", sweep}};
+}
+
+Json device_entry(const check::Hardware& hardware, const std::string& runtime) {
+  const device::DeviceInfo& info = hardware.info;
+  const telemetry::Nameplate& plate = hardware.plate;
+  const blas::Identity blas = blas::identify();
+  return {{"host", ""},
+          {"id", info.id()},
+          {"backend", info.backend},
+          {"name", info.name},
+          {"architecture", info.architecture},
+          {"units", info.units},
+          {"memory_bytes", static_cast<Index>(info.memory_bytes)},
+          {"available_bytes", static_cast<Index>(hardware.free_bytes)},
+          {"uuid", info.uuid},
+          {"pci_address", info.pci_address},
+          {"serial", plate.serial},
+          {"firmware", plate.firmware},
+          {"software",
+           {{"yoke", version()},
+            {"kernel", this_system().release},
+            {"blas", blas.kernel_set.empty() ? blas.name : blas.name + ", " + blas.kernel_set},
+            {"runtime", runtime},
+            {"driver", plate.driver}}},
+          {"known", check::is_known(info)},
+          {"peak_gflops", giga(info.is_host() ? 0 : info.peak_flops)},
+          {"peak_gigabytes_per_second", giga(info.peak_bytes_per_second)},
+          {"power_limit_watts", or_null(plate.power_limit_watts)},
+          {"default_power_limit_watts", or_null(plate.default_power_limit_watts)},
+          {"link", text_of(plate.best_link)},
+          {"same_as", ""},
+          {"verdict", name_of(check::Verdict::not_tested)},
+          {"notes", Json::array()}};
+}
+
+Json node_entry() {
+  const utsname system = this_system();
+  return {{"host", system.nodename},
+          {"cpu", device::this_cpu().packages.front()},
+          {"kernel", system.release},
+          {"gpus", 0},
+          {"verdict", name_of(check::Verdict::pass)},
+          {"problems", Json::array()}};
+}
+
+}  // namespace yoke::checkup

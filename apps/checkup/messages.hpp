@@ -1,0 +1,49 @@
+#pragma once
+
+// What passes between a node's parent and its children. A child sends objects of one member:
+// "device" and "line", which are as in the result and update the entry of that name, or "note".
+
+#include <cstdint>
+
+#include "check/examiner.hpp"
+#include "cli/invocation.hpp"
+
+namespace yoke::checkup {
+
+using cli::Json;
+
+enum class Stage : std::uint8_t {
+  survey,  ///< find the devices
+  own,     ///< all that runs within one device
+  links,   ///< of all the GPUs, one copy at a time, since they share switches and the host's memory
+  opencl   ///< the suite's core, on the OpenCL device that is the same card
+};
+
+struct Orders {
+  Stage stage = Stage::survey;
+  std::vector<std::string> devices;
+  int threads = 0;
+  std::size_t memory_limit = 0;
+  check::Settings settings;
+
+  [[nodiscard]] std::string text() const;
+  static Orders parse(const std::string& text);
+};
+
+/// Names and errors need not be UTF-8.
+std::string one_line(const Json& value);
+
+/// A line that has not run yet has this reason.
+inline constexpr const char* not_reached = "the check ended before it";
+
+Json line_entry(const std::string& device, const check::Workload& workload,
+                const check::Line& line = {.judgement = {.reason = not_reached}},
+                const check::Hardware& hardware = {}, const check::Rates& rates = {});
+
+/// `runtime` is the back end's version.
+Json device_entry(const check::Hardware& hardware, const std::string& runtime);
+
+/// This node's host, CPU and kernel.
+Json node_entry();
+
+}  // namespace yoke::checkup

@@ -1,0 +1,121 @@
+#include "checkup/node.hpp"
+
+#include <algorithm>
+
+namespace yoke::checkup {
+namespace {
+
+using check::Verdict;
+
+constexpr std::string_view error_prefix = "yoke: error: ";
+
+template <class T>
+std::vector<std::vector<T>> each_alone(const std::vector<T>& items) {
+  std::vector<std::vector<T>> lists;
+  lists.reserve(items.size());
+  for (const T& item : items) lists.push_back({item});
+  return lists;
+}
+
+}  // namespace
+
+bool is_fault(const cli::Ending& ending) {
+  return ending.kind != cli::Ending::Kind::exited || ending.code != cli::Outcome::missing_resource;
+}
+
+std::string explain(const cli::Ending& ending) {
+  if (is_fault(ending) || !ending.last_words.starts_with(error_prefix)) {
+    return "its process " + ending.text();
+  }
+  return ending.last_words.substr(error_prefix.size());
+}
+
+Node::Node(std::string host, Json devices, Options options)
+    : host_(std::move(host)), devices_(std::move(devices)), options_(std::move(options)) {
+  for (Json& device : devices_) device["host"] = host_;
+}
+
+void Node::run() {
+  Ids gpus;
+  Ids cpus;
+  for (const Json& device : devices_) (device["id"] == "cpu" ? cpus : gpus).push_back(device["id"]);
+  gpus = run_stage(Stage::own, each_alone(gpus));
+  if (!gpus.empty()) gpus = run_stage(Stage::links, {gpus});
+  if (!options_.orders.settings.is_quick) run_stage(Stage::opencl, each_alone(gpus));
+  run_stage(Stage::own, each_alone(cpus));
+}
+
+Node::Ids Node::run_stage(Stage stage, const std::vector<Ids>& children) {
+  std::vector<cli::ChildPlan> plans(children.size(), options_.child);
+  for (std::size_t k = 0; k < plans.size(); ++k) {
+    Orders orders = options_.orders;
+    orders.stage = stage;
+    orders.devices = children[k];
+    orders.threads = std::max(orders.threads / static_cast<int>(children.size()), 1);
+    plans[k].orders = orders.text();
+  }
+  std::vector<std::vector<std::size_t>> lines_of(children.size());
+  const auto on_line = [&](int child, const std::string& line) {
+    take(Json::parse(line), children[child].front(), lines_of[child]);
+  };
+  const std::vector<cli::Ending> endings = cli::supervise(plans, {on_line, options_.on_tick});
+
+  Ids sound;
+  for (std::size_t k = 0; k < endings.size(); ++k) {
+    if (endings[k].is_clean()) {
+      sound.insert(sound.end(), children[k].begin(), children[k].end());
+    } else {
+      blame(endings[k], stage, children[k].front(), lines_of[k]);
+    }
+  }
+  return sound;
+}
+
+void Node::take(const Json& message, const std::string& device,
+                std::vector<std::size_t>& its_lines) {
+  if (message.contains("note")) return device_named(device)["notes"].push_back(message["note"]);
+  if (message.contains("device")) {
+    Json& entry = device_named(message["device"]["id"]);
+    entry.update(message["device"]);
+    entry["host"] = host_;
+    return;
+  }
+  Json line = message.at("line");
+  line["host"] = host_;
+  const auto planned = std::ranges::find_if(its_lines, [&](std::size_t k) {
+    return lines_[k]["device"] == line["device"] && lines_[k]["name"] == line["name"];
+  });
+  if (planned == its_lines.end()) {
+    its_lines.push_back(lines_.size());
+    return lines_.push_back(std::move(line));
+  }
+  lines_[*planned] = std::move(line);
+  options_.on_line();
+}
+
+void Node::blame(const cli::Ending& ending, Stage stage, const std::string& device,
+                 const std::vector<std::size_t>& its_lines) {
+  // OpenCL is an extra: a card that has just passed is not failed for a broken installation of it.
+  if (stage == Stage::opencl) {
+    return device_named(device)["notes"].push_back("OpenCL was cut short: " + explain(ending));
+  }
+  const auto running = std::ranges::find_if(
+      its_lines, [&](std::size_t k) { return lines_[k]["reason"] == not_reached; });
+  const bool is_within_a_line = running != its_lines.end();
+  if (!is_within_a_line) {
+    lines_.push_back(line_entry(device, {"process", stage == Stage::links ? "link" : "workload"}));
+  }
+  Json& line = is_within_a_line ? lines_[*running] : lines_.back();
+  line.update({{"host", host_},
+               {"verdict", name_of(is_fault(ending) ? Verdict::wrong : Verdict::not_tested)},
+               {"reason", explain(ending)}});
+}
+
+Json& Node::device_named(const std::string& id) {
+  for (Json& device : devices_) {
+    if (device["id"] == id) return device;
+  }
+  return devices_.emplace_back(Json::object());
+}
+
+}  // namespace yoke::checkup

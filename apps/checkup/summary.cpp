@@ -1,0 +1,256 @@
+#include "checkup/summary.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/units.hpp"
+
+namespace yoke::checkup {
+namespace {
+
+using check::Verdict;
+using cli::Outcome;
+using Rows = std::vector<std::string>;
+
+constexpr std::size_t most_rows = 22;
+constexpr std::size_t most_devices = 10;
+
+std::string text(const Json& entry, const char* member) {
+  return entry.at(member).get<std::string>();
+}
+
+Verdict verdict_of(const Json& entry) {
+  return check::verdict_named(text(entry, "verdict"));
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string rate_of(const Json& line, const char* member) {
+  if (line.at(member).is_null()) return "-";
+  return format_rate(1e9 * line[member].get<double>(), text(line, "unit").substr(1));
+}
+
+/// A device with its lines.
+struct Part {
+  const Json* device;
+  std::string label;  ///< with its host, if there are several
+  std::vector<const Json*> lines;
+
+  /// OpenCL beside CUDA, whose absence counts for nothing.
+  [[nodiscard]] bool is_extra() const { return !text(*device, "same_as").empty(); }
+
+  [[nodiscard]] Verdict verdict() const {
+    Verdict gravest = lines.empty() ? Verdict::not_tested : Verdict::pass;
+    for (const Json* line : lines) gravest = std::max(gravest, verdict_of(*line));
+    return gravest;
+  }
+
+  [[nodiscard]] const Json* line_named(std::string_view name) const {
+    const auto found =
+        std::ranges::find(lines, name, [](const Json* line) { return text(*line, "name"); });
+    return found != lines.end() ? *found : nullptr;
+  }
+};
+
+std::vector<Part> parts_of(const Json& result) {
+  const bool is_one_node = result.at("nodes").size() == 1;
+  std::vector<Part> parts;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const Json& device : result.at("devices")) {
+    places[{text(device, "host"), text(device, "id")}] = parts.size();
+    parts.push_back(
+        {&device, (is_one_node ? "" : text(device, "host") + ' ') + text(device, "id")});
+  }
+  for (const Json& line : result.at("checks")) {
+    parts[places.at({text(line, "host"), text(line, "device")})].lines.push_back(&line);
+  }
+  return parts;
+}
+
+/// Something that did not pass.
+struct Finding {
+  Verdict verdict;
+  std::string message;
+  bool has_run = false;
+};
+
+/// The gravest first.
+std::vector<Finding> findings_of(const Json& result, const std::vector<Part>& parts) {
+  std::vector<Finding> findings;
+  for (const Json& node : result.at("nodes")) {
+    for (const Json& problem : node.at("problems")) {
+      findings.push_back(
+          {verdict_of(node), text(node, "host") + ": " + problem.get<std::string>()});
+    }
+  }
+  for (const Part& part : parts) {
+    if (part.lines.empty() && !part.is_extra()) {
+      findings.push_back({Verdict::not_tested, part.label + ": " + not_reached});
+    }
+    for (const Json* line : part.lines) {
+      const Verdict verdict = verdict_of(*line);
+      if (verdict == Verdict::pass || (verdict == Verdict::not_tested && part.is_extra())) continue;
+      const std::string cause = text(*line, "cause");
+      findings.push_back(
+          {verdict,
+           fmt::format("{} on {}: {}{}", text(*line, "name"), part.label, text(*line, "reason"),
+                       cause.empty() ? "" : "; likely " + cause),
+           line->at("verified")});
+    }
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::verdict);
+  return findings;
+}
+
+Outcome outcome_of(const Finding& finding) {
+  if (finding.verdict == Verdict::wrong) return {Outcome::wrong_answer, finding.message};
+  if (finding.verdict == Verdict::slow) return {Outcome::too_slow, finding.message};
+  return finding.has_run ? Outcome{.checked = false}
+                         : Outcome{Outcome::missing_resource, finding.message};
+}
+
+std::string headline_of(const Json& result, const std::vector<Part>& parts) {
+  std::array<int, 4> counts{};
+  for (const Json& line : result.at("checks")) ++counts[static_cast<int>(verdict_of(line))];
+  Rows tallies;
+  for (const Verdict verdict :
+       {Verdict::wrong, Verdict::slow, Verdict::not_tested, Verdict::pass}) {
+    const int count = counts[static_cast<int>(verdict)];
+    if (count > 0) tallies.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  }
+  const std::size_t nodes = result.at("nodes").size();
+  return fmt::format(
+      "{} on {} of {}{}{}", count_of(result.at("checks").size(), "line"),
+      count_of(parts.size() - std::ranges::count_if(parts, &Part::is_extra), "device"),
+      nodes == 1 ? text(result["nodes"][0], "host") : count_of(nodes, "node"),
+      tallies.empty() ? "" : ": ", fmt::join(tallies, ", "));
+}
+
+Rows identity_of(const Json& device) {
+  Rows facts;
+  const auto add = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) facts.push_back(fmt::format("{}{}", label, value));
+  };
+  add("", text(device, "name"));
+  add("PCI ", text(device, "pci_address"));
+  add("firmware ", text(device, "firmware"));
+  Rows rows{fmt::format("{:<8}{}", text(device, "id"), fmt::join(facts, ", "))};
+  if (const std::string uuid = text(device, "uuid"); !uuid.empty()) {
+    rows.push_back(fmt::format("{:<8}{}", "", uuid));
+  }
+  return rows;
+}
+
+/// Its lines, beside those of its twin in OpenCL if there is one.
+Rows table_of_lines(const Part& part, const Part* twin) {
+  constexpr std::string_view columns = "  {:<11}{:<11}{:>15}{:>15}{:>9}{:>15}{:>12}";
+  const bool has_energy = std::ranges::any_of(
+      part.lines, [](const Json* line) { return !line->at("joules").is_null(); });
+  Rows rows = identity_of(*part.device);
+  rows.push_back(fmt::format(columns, "", "", "rate", "expected", has_energy ? "joules" : "",
+                             has_energy ? "per joule" : "", twin != nullptr ? "OpenCL" : ""));
+  for (const Json* const entry : part.lines) {
+    const Json& line = *entry;
+    const Json* const beside = twin != nullptr ? twin->line_named(text(line, "name")) : nullptr;
+    const std::string per_joule = rate_of(line, "work_per_joule");
+    rows.push_back(fmt::format(
+        columns, text(line, "name"), text(line, "verdict"), rate_of(line, "value"),
+        rate_of(line, "expected"),
+        line["joules"].is_null() ? "" : fmt::format("{:.0f}", line["joules"].get<double>()),
+        per_joule == "-" ? "" : per_joule.substr(0, per_joule.size() - 1) + 'J',
+        beside != nullptr ? rate_of(*beside, "value") : ""));
+  }
+  return rows;
+}
+
+/// The gravest first, if not all fit.
+Rows table_of_devices(std::vector<Part> parts) {
+  constexpr std::string_view columns = "  {:<{}}{:<11}{:>13}{:>11}{:>11}  {:<14}{}";
+  if (parts.size() > most_devices) std::ranges::stable_sort(parts, std::greater(), &Part::verdict);
+  std::size_t width = 0;
+  for (const Part& part : parts) width = std::max(width, part.label.size() + 2);
+  Rows rows{fmt::format(columns, "", width, "", "dgemm", "copy", "download", "PCI", "")};
+  for (const Part& part : std::span(parts).first(std::min(parts.size(), most_devices))) {
+    const auto rate = [&](std::string_view name) {
+      const Json* const line = part.line_named(name);
+      return line != nullptr ? rate_of(*line, "value") : "-";
+    };
+    rows.push_back(fmt::format(columns, part.label, width, name_of(part.verdict()), rate("dgemm"),
+                               rate("copy"), rate("download"), text(*part.device, "pci_address"),
+                               text(*part.device, "name")));
+  }
+  if (parts.size() > most_devices) {
+    rows.push_back(fmt::format("  and {} more, none of them worse", parts.size() - most_devices));
+  }
+  return rows;
+}
+
+/// Each note once, with the first device that has it.
+Rows notes_of(const std::vector<Part>& parts) {
+  std::map<std::string, Rows> devices_by_note;
+  for (const Part& part : parts) {
+    for (const Json& note : part.device->at("notes")) devices_by_note[note].push_back(part.label);
+  }
+  Rows rows;
+  for (const auto& [note, labels] : devices_by_note) {
+    const std::string others = fmt::format(" and {}", count_of(labels.size() - 1, "other"));
+    rows.push_back(
+        fmt::format("note: {}{}: {}", labels.front(), labels.size() > 1 ? others : "", note));
+  }
+  return rows;
+}
+
+}  // namespace
+
+Outcome conclude(Json& result) {
+  const std::vector<Part> parts = parts_of(result);
+  const std::vector<Finding> findings = findings_of(result, parts);
+  const std::string headline = headline_of(result, parts);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    result["devices"][k]["verdict"] = name_of(parts[k].verdict());
+  }
+  result["verdict"] = name_of(findings.empty() ? Verdict::pass : findings.front().verdict);
+  result["headline"] = headline;
+  Outcome outcome;
+  for (const Finding& finding : findings) outcome.merge(outcome_of(finding));
+  return outcome;
+}
+
+std::string format_summary(const Json& result) {
+  const std::vector<Part> parts = parts_of(result);
+  std::vector<Part> proper = parts;
+  std::erase_if(proper, [](const Part& part) { return part.is_extra(); });
+  const auto twin = std::ranges::find_if(parts, &Part::is_extra);
+  Rows rows;
+  if (proper.size() == 1) rows = table_of_lines(proper[0], twin != parts.end() ? &*twin : nullptr);
+  if (proper.size() > 1) rows = table_of_devices(proper);
+
+  // The notes come second, but two of them are sure of a place.
+  Rows remarks;
+  for (const Finding& finding : findings_of(result, parts)) {
+    remarks.push_back(fmt::format("{}: {}", name_of(finding.verdict), finding.message));
+  }
+  const Rows notes = notes_of(parts);
+  const std::size_t room = most_rows - std::min(rows.size(), most_rows - 4);
+  const std::size_t before_notes =
+      std::min(remarks.size(), room - 1 - std::min<std::size_t>(notes.size(), 2));
+  remarks.insert(remarks.begin() + static_cast<Index>(before_notes), notes.begin(), notes.end());
+  if (const std::size_t count = remarks.size(); count > room) {
+    remarks.resize(room - 1);
+    remarks.push_back(
+        fmt::format("and {} more, which --json and -o FILE.json give", count - room + 1));
+  }
+  rows.insert(rows.end(), remarks.begin(), remarks.end());
+
+  std::string summary;
+  for (const std::string& row : rows)
+    summary += row.substr(0, row.find_last_not_of(' ') + 1) + '\n';
+  return summary;
+}
+
+}  // namespace yoke::checkup
