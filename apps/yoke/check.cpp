@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "check/report/page.hpp"
 #include "checkup/child.hpp"
 #include "checkup/node.hpp"
 #include "checkup/roster.hpp"
@@ -73,6 +74,7 @@ class CheckCommand final : public Command {
     options.integer(
         "--expect-gpus", 0, 4096, [this](Index count) { expected_gpus_ = count; },
         "Fail a node that has fewer");
+    options.text("--report", "FILE", report_, "Save a page in HTML too");
     options.positive("--timeout", silence_seconds_,
                      "Seconds without progress after which a device counts as hung (default: 60)");
     options.flag("--inject-fault", injects_fault_,
@@ -87,6 +89,7 @@ class CheckCommand final : public Command {
       return checkup::serve(orders, *parent, equipment);
     }
     if (is_quick_ && is_full_) throw InputError("give --quick or --full, not both");
+    if (report_) invocation.also_save(*report_, report::render_json);
 
     const comm::Group& ranks = invocation.ranks().all();
     checkup::Node::Options options = options_for(invocation);
@@ -183,15 +186,15 @@ class CheckCommand final : public Command {
       parts = ranks.gather(checkup::one_line(Json::array({node->devices(), node->lines()})));
     } catch (const std::exception&) {
       publish_own();
-      report(invocation, /*is_whole=*/false);
+      present(invocation, /*is_whole=*/false);
       throw;
     }
     if (!invocation.ranks().leads()) return;
     checkup::join(parts, result);
-    report(invocation, /*is_whole=*/true);
+    present(invocation, /*is_whole=*/true);
   }
 
-  static void report(Invocation& invocation, bool is_whole) {
+  static void present(Invocation& invocation, bool is_whole) {
     Json& result = invocation.result();
     if (!is_whole) {
       checkup::add_problem(result["nodes"][0], check::Verdict::not_tested,
@@ -235,6 +238,7 @@ class CheckCommand final : public Command {
   bool is_full_ = false;
   bool injects_fault_ = false;
   std::optional<Index> expected_gpus_;
+  std::optional<std::string> report_;
   double silence_seconds_ = 60;
 };
 
