@@ -8,6 +8,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "device/bit_flip.hpp"
 #include "hpl/energy.hpp"
 #include "hpl/generator.hpp"
 #include "hpl/verify.hpp"
@@ -19,7 +20,6 @@
 namespace yoke::hpl {
 namespace {
 
-using device::Copy;
 using device::Device;
 
 /// No device wants wider panels, so a plan for this NB shows the width that it does want.
@@ -27,17 +27,6 @@ constexpr Index widest_block = 2048;
 
 /// Below this order a run is over before a measurement of rates would be.
 constexpr Index least_order_to_share = 4096;
-
-/// Adds 1, about the size of an entry, to the entry of U that is finished last.
-void corrupt_last_pivot(ContextState& context, Device& device, double* entry) {
-  device::Queue& queue = device.queue(device::Priority::high);
-  double value = 0;
-  queue.copy(Copy::array(entry, &value, 1));
-  context.finish(device, queue, {"factor", 0.875});
-  value += 1;
-  queue.copy(Copy::array(&value, entry, 1));
-  context.finish(device, queue, {"factor", 0.875});
-}
 
 /// All of x, from each process row's part.
 std::vector<double> assemble(std::vector<double> own_rows, const Case& problem,
@@ -206,11 +195,11 @@ RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const co
   context_.finish(device_, queue, {"generate", 0});
   steps.collect();
 
-  std::function<void()> fault;
+  std::function<void()> fault;  // in the entry of U that is finished last
   if (problem.inject_fault && n > 0 && rows.owns(n - 1) && columns.owns(n - 1)) {
     fault = [&] {
       const Matrix last_column = a.columns(columns.local(Range{n - 1, n}));
-      corrupt_last_pivot(context_, device_, last_column.at(rows.local(n - 1), 0));
+      device::flip_bit(context_, device_, last_column.at(rows.local(n - 1), 0));
     };
   }
 

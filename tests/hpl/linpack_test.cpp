@@ -98,7 +98,7 @@ TEST_P(LinpackRuns, FailWhenOneEntryIsCorruptedMidway) {
   for (const Index n : {1, 700}) {
     const Verification found = check_of(linpack.run({.n = n, .nb = 64, .inject_fault = true}));
     EXPECT_FALSE(found.passed);
-    EXPECT_GT(found.scaled_residual, 1e6);
+    EXPECT_FALSE(found.scaled_residual < 1e6);  // it may be NaN
   }
 }
 
