@@ -71,8 +71,9 @@ class Burn {
     for (const device::DeviceInfo& device : devices_to_burn(invocation.context(), with_cpu)) {
       histories_.push_back({device, telemetry::sensors_for(device)->nameplate()});
     }
-    invocation.progress().begin(histories_.size() == 1 ? histories_.front().device.id()
-                                                       : fmt::format("{} devices", histories_.size()));
+    invocation.progress().begin(histories_.size() == 1
+                                    ? histories_.front().device.id()
+                                    : fmt::format("{} devices", histories_.size()));
   }
 
   void run(double hang_seconds) {

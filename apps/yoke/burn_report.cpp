@@ -136,28 +136,29 @@ Json to_json(const History& history, const burn::Findings& findings) {
   const std::vector<Summary> summaries = summarize(history);
   const device::DeviceInfo& device = history.device;
   const telemetry::Nameplate& nameplate = history.nameplate;
-  return {{"id", device.id()},
-          {"backend", device.backend},
-          {"name", device.name},
-          {"architecture", device.architecture},
-          {"units", device.units},
-          {"memory_bytes", static_cast<Index>(device.memory_bytes)},
-          {"uuid", device.uuid},
-          {"pci_address", device.pci_address},
-          {"serial", nameplate.serial},
-          {"firmware", nameplate.firmware},
-          {"power_limit_watts", or_null(nameplate.power_limit_watts)},
-          {"default_power_limit_watts", or_null(nameplate.default_power_limit_watts)},
-          {"verdict", name_of(findings.verdict)},
-          {"reasons", findings.reasons},
-          {"notes", findings.notes},
-          {"seconds", history.seconds()},
-          {"free_bytes", history.ready ? Json(static_cast<Index>(history.ready->free_bytes)) : Json()},
-          {"filled_bytes", static_cast<Index>(filled_bytes(summaries))},
-          {"phases", list_of(summaries, history, findings)},
-          {"faults", list_of(history.faults)},
-          {"drops", list_of(findings.drops)},
-          {"timeline", timeline_of(history, summaries)}};
+  return {
+      {"id", device.id()},
+      {"backend", device.backend},
+      {"name", device.name},
+      {"architecture", device.architecture},
+      {"units", device.units},
+      {"memory_bytes", static_cast<Index>(device.memory_bytes)},
+      {"uuid", device.uuid},
+      {"pci_address", device.pci_address},
+      {"serial", nameplate.serial},
+      {"firmware", nameplate.firmware},
+      {"power_limit_watts", or_null(nameplate.power_limit_watts)},
+      {"default_power_limit_watts", or_null(nameplate.default_power_limit_watts)},
+      {"verdict", name_of(findings.verdict)},
+      {"reasons", findings.reasons},
+      {"notes", findings.notes},
+      {"seconds", history.seconds()},
+      {"free_bytes", history.ready ? Json(static_cast<Index>(history.ready->free_bytes)) : Json()},
+      {"filled_bytes", static_cast<Index>(filled_bytes(summaries))},
+      {"phases", list_of(summaries, history, findings)},
+      {"faults", list_of(history.faults)},
+      {"drops", list_of(findings.drops)},
+      {"timeline", timeline_of(history, summaries)}};
 }
 
 std::string format_burn(const History& history, const burn::Findings& findings) {

@@ -58,11 +58,10 @@ std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
       text += fmt::format(columns, "", width, is_fleet ? "median" : "before",
                           is_fleet ? "this" : "after", "", "speed", "noise", "finding");
     }
-    text += fmt::format(columns, title(row), width, value(row.baseline), value(row.figure->value),
-                        row.figure->unit,
-                        row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
-                        row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "",
-                        name_of(row.finding));
+    text += fmt::format(
+        columns, title(row), width, value(row.baseline), value(row.figure->value), row.figure->unit,
+        row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
+        row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "", name_of(row.finding));
   }
   return text;
 }
@@ -73,7 +72,8 @@ std::string format_counts(const Comparison& comparison) {
   for (auto grade = static_cast<int>(Finding::wrong); grade >= 0; --grade) {
     const auto finding = static_cast<Finding>(grade);
     const auto count = std::ranges::count(comparison.rows, finding, &Row::finding);
-    if (count > 0) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(finding));
+    if (count > 0)
+      text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, name_of(finding));
   }
   return text.empty() ? "no figures" : text;
 }
@@ -118,8 +118,8 @@ class CompareCommand final : public Command {
     if (csv_) csv.emplace(*csv_);
     const std::vector<report::Run> runs = read_saved_runs(files_, csv);
     is_fleet_ = is_fleet_ || runs.size() != 2;
-    const Comparison comparison = is_fleet_ ? compare_fleet(runs, tolerance)
-                                            : compare_with(runs[0], runs[1], tolerance);
+    const Comparison comparison =
+        is_fleet_ ? compare_fleet(runs, tolerance) : compare_with(runs[0], runs[1], tolerance);
     for (const std::string& warning : comparison.warnings) invocation.warn(warning);
     present(invocation, comparison, tolerance);
     if (csv) csv->write(to_csv(comparison));
@@ -144,8 +144,8 @@ class CompareCommand final : public Command {
   void present(Invocation& invocation, const Comparison& comparison, double tolerance) const {
     const Finding gravest = gravest_of(comparison);
     const int exit_status = exit_status_for(gravest);
-    std::string headline = fmt::format("{}; the tolerance is {:.6g}%", format_counts(comparison),
-                                       100 * tolerance);
+    std::string headline =
+        fmt::format("{}; the tolerance is {:.6g}%", format_counts(comparison), 100 * tolerance);
     Json problems = Json::array();
     for (const report::Problem& problem : comparison.problems) problems.push_back(problem.text);
     if (!problems.empty()) headline = fmt::format("{}; {}", comparison.problems[0].text, headline);

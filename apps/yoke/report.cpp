@@ -21,7 +21,8 @@ class ReportCommand final : public Command {
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> output = invocation.take_output();
-    if (!output) throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
+    if (!output)
+      throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
     const std::vector<report::Run> runs = read_saved_runs(files_, output);
     output->write(report::render_page(runs));
     invocation.result() = {{"page", output->name()}, {"files", files_}};

@@ -19,7 +19,8 @@ inline std::vector<report::Run> read_saved_runs(const std::vector<std::string>& 
   std::vector<report::Run> runs;
   runs.reserve(files.size());
   for (const std::string& file : files) {
-    if (std::error_code absent; output && std::filesystem::equivalent(file, output->name(), absent)) {
+    if (std::error_code absent;
+        output && std::filesystem::equivalent(file, output->name(), absent)) {
       throw InputError(io::quote(file) + " is both read and written");
     }
     runs.push_back(report::read_run(file));

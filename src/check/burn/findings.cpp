@@ -168,20 +168,20 @@ class Judge {
     if (!drop) return;
     findings_.drops.push_back(*drop);
     findings_.slow_loads.push_back(load.name);
-    charges_.emplace(Verdict::slow,
-                     with_cause(fmt::format("from {:.0f} s on, {} fell from {} to as low as {}",
-                                            drop->at, load.name,
-                                            format_rate(drop->best_rate, load.unit),
-                                            format_rate(drop->lowest_rate, load.unit)),
-                                drop->cause));
+    charges_.emplace(
+        Verdict::slow,
+        with_cause(fmt::format("from {:.0f} s on, {} fell from {} to as low as {}", drop->at,
+                               load.name, format_rate(drop->best_rate, load.unit),
+                               format_rate(drop->lowest_rate, load.unit)),
+                   drop->cause));
   }
 
   /// A card that is slow from the first second never drops, but shows beside its like.
   void weigh_pace(const LoadInfo& load, double rate, std::span<const History> all) {
     std::vector<double> others;
     for (const History& other : all) {
-      const bool is_alike = other.device.name == history_.device.name &&
-                            other.device.units == history_.device.units;
+      const bool is_alike =
+          other.device.name == history_.device.name && other.device.units == history_.device.units;
       if (!is_alike || other.device.id() == history_.device.id()) continue;
       for (const Summary& theirs : summarize(other)) {
         if (theirs.load.name != load.name || theirs.seconds < stretch_seconds) continue;
@@ -192,11 +192,11 @@ class Judge {
     const double usual = Statistics::of(others).median;
     if (rate >= (1 - tolerated_loss(history_.device)) * usual) return;
     findings_.slow_loads.push_back(load.name);
-    charges_.emplace(Verdict::slow,
-                     with_cause(fmt::format("{} ran at {}, and at {} on the like cards", load.name,
-                                            format_rate(rate, load.unit),
-                                            format_rate(usual, load.unit)),
-                                cause_in(history_, 0, history_.seconds())));
+    charges_.emplace(
+        Verdict::slow,
+        with_cause(fmt::format("{} ran at {}, and at {} on the like cards", load.name,
+                               format_rate(rate, load.unit), format_rate(usual, load.unit)),
+                   cause_in(history_, 0, history_.seconds())));
   }
 
   const History& history_;

@@ -37,8 +37,7 @@ struct History {
   [[nodiscard]] double seconds() const { return windows.empty() ? 0 : windows.back().end; }
 
   [[nodiscard]] double phase_end(std::size_t phase) const {
-    return phase + 1 < phases.size() ? phases[phase + 1].at
-                                     : std::max(seconds(), phases[phase].at);
+    return phase + 1 < phases.size() ? phases[phase + 1].at : std::max(seconds(), phases[phase].at);
   }
 
   [[nodiscard]] std::span<const telemetry::Sample> samples_between(double from, double to) const;

@@ -58,7 +58,8 @@ std::vector<double> Axis::ticks(int most) const {
     const double least_step = (high_ - low_) / most;
     const double decade = std::pow(10, std::floor(std::log10(least_step)));
     double step = 10 * decade;
-    for (const double factor : {5, 2, 1}) step = factor * decade >= least_step ? factor * decade : step;
+    for (const double factor : {5, 2, 1})
+      step = factor * decade >= least_step ? factor * decade : step;
     const double first = std::ceil(low_ / step);
     for (int k = 0; (first + k) * step <= high_; ++k) ticks.push_back((first + k) * step);
     return ticks;
@@ -140,7 +141,8 @@ void Chart::label(Point point, const std::string& text, const char* colour) {
   const Box& box = labels_.emplace_back(free != places.end() ? *free : places.front());
   const bool is_left = box.left < at.x;
   marks_.add("<text class='mark' x='{:.1f}' y='{:.1f}' text-anchor='{}' fill='{}'>{}</text>\n",
-             box.left + (is_left ? width : 0), box.baseline, is_left ? "end" : "start", colour, text);
+             box.left + (is_left ? width : 0), box.baseline, is_left ? "end" : "start", colour,
+             text);
 }
 
 Html Chart::grid() const {

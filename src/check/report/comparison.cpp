@@ -29,8 +29,9 @@ using Groups = std::map<decltype(likeness({})), std::vector<Row>>;
 void add_rows(std::vector<Row>& rows, const Run& run) {
   constexpr std::array commands{"check", "bench", "hpl", "burn"};
   if (std::ranges::count(commands, run.command) == 0) {
-    throw InputError(fmt::format("{} is a result of {}; only those of check, bench, hpl and burn compare",
-                                 run.file, io::quote(run.command)));
+    throw InputError(
+        fmt::format("{} is a result of {}; only those of check, bench, hpl and burn compare",
+                    run.file, io::quote(run.command)));
   }
   if (!run.has_meaningful_rates) {
     throw InputError(fmt::format("{} is a smoke test, whose rates mean nothing", run.file));

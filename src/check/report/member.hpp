@@ -42,7 +42,8 @@ class Member {
   [[nodiscard]] std::vector<std::pair<std::string, Member>> entries() const {
     std::vector<std::pair<std::string, Member>> all;
     if (!holds(&nlohmann::json::is_object, "an object")) return all;
-    for (const auto& item : value_->items()) all.emplace_back(clean(item.key()), (*this)[item.key()]);
+    for (const auto& item : value_->items())
+      all.emplace_back(clean(item.key()), (*this)[item.key()]);
     return all;
   }
 

@@ -168,6 +168,7 @@ class Panels {
     Html strips;
     for (const Series& reason : timeline_.throttles) {
       std::vector<double> moments;
+      moments.reserve(reason.points.size());
       for (const Point& point : reason.points) moments.push_back(point.x / tick_seconds());
       strips.add(strip(full_width, Axis(linear, 0, end_ / tick_seconds()), moments, reason.name,
                        reason.name == "power cap" ? "#999" : alarm));
@@ -253,7 +254,7 @@ Html bandwidth_against_size(const Device& device) {
 Html time_bar(const std::string& job, std::span<const Step> steps) {
   constexpr std::size_t most_named = 6;
   std::vector<Step> parts(steps.begin(), steps.end());
-  std::ranges::stable_sort(parts, std::greater(), &Step::seconds);
+  std::ranges::sort(parts, std::greater(), &Step::seconds);
   double total = 0;
   for (const Step& part : parts) total += part.seconds;
   if (total <= 0) return {};
