@@ -29,19 +29,17 @@ constexpr double host_bytes_per_thread = 40 * mebibyte;
 constexpr double host_bytes_per_gpu = 2 * gibibyte;
 
 /// It starts no GPU: this process would then hold some of the memory, and count as another user.
-std::vector<device::DeviceInfo> devices_to_burn(ContextState& context, bool with_cpu) {
+std::vector<check::Target> targets_of(ContextState& context, bool with_cpu) {
   const device::Request& request = context.request();
-  if (request.backend == "cuda" || request.backend == "opencl") {
-    const std::vector<device::DeviceInfo>& found = context.gpu_inventory().devices;
-    const int index = request.index.value_or(0);
-    if (index < std::ssize(found)) return {found[index]};
-    return {context.place({.runs_on_opencl = true}).info()};  // which says why there is none
+  if (request.backend != "cuda" && request.backend != "opencl") {
+    return check::targets(context, with_cpu);
   }
-  std::vector<device::DeviceInfo> devices;
-  for (const check::Target& target : check::targets(context, with_cpu)) {
-    devices.push_back(target.device);
-  }
-  return devices;
+  const std::vector<device::DeviceInfo>& found = context.gpu_inventory().devices;
+  const int index = request.index.value_or(0);
+  // Where there is no such device, placing work on it says why.
+  return {
+      {index < std::ssize(found) ? found[index] : context.place({.runs_on_opencl = true}).info(),
+       "asked for by name"}};
 }
 
 void close_history(History& history, const Ending& ending) {
@@ -56,9 +54,8 @@ void close_history(History& history, const Ending& ending) {
 }
 
 int exit_status_for(Verdict verdict) {
-  constexpr int statuses[] = {0, Outcome::too_slow, Outcome::missing_resource,
-                              Outcome::wrong_answer};
-  return statuses[static_cast<int>(verdict)];
+  if (verdict == Verdict::wrong) return Outcome::wrong_answer;
+  return verdict == Verdict::slow ? Outcome::too_slow : Outcome::missing_resource;
 }
 
 /// The parent's side of a burn: it starts a child for each device, and keeps the result up to date.
@@ -68,12 +65,14 @@ class Burn {
       : invocation_(invocation), settings_(settings) {
     const bool with_cpu = invocation.take_all_devices();
     uname(&system_);
-    for (const device::DeviceInfo& device : devices_to_burn(invocation.context(), with_cpu)) {
-      histories_.push_back({device, telemetry::sensors_for(device)->nameplate()});
+    const std::vector<check::Target> targets = targets_of(invocation.context(), with_cpu);
+    for (const check::Target& target : targets) {
+      histories_.push_back({target.device, telemetry::sensors_for(target.device)->nameplate()});
     }
-    invocation.progress().begin(histories_.size() == 1
-                                    ? histories_.front().device.id()
-                                    : fmt::format("{} devices", histories_.size()));
+    const auto& [first, reason] = targets.front();
+    invocation.set_device({first.backend, first.id(), first.name, reason});
+    subject_ = targets.size() == 1 ? first.id() : fmt::format("{} devices", targets.size());
+    invocation.progress().begin(subject_);
   }
 
   void run(double hang_seconds) {
@@ -147,9 +146,7 @@ class Burn {
   void update() {
     findings_.clear();
     verdict_ = Verdict::pass;
-    headline_ = fmt::format("{} stayed right and steady for {}",
-                            histories_.size() == 1 ? histories_.front().device.id()
-                                                   : fmt::format("{} devices", histories_.size()),
+    headline_ = fmt::format("{} stayed right and steady for {}", subject_,
                             format_seconds(settings_.seconds));
     Json devices = Json::array();
     bool is_cut_short = false;
@@ -186,6 +183,7 @@ class Burn {
   Invocation& invocation_;
   burn::Settings settings_;
   utsname system_{};
+  std::string subject_;
   std::vector<History> histories_;
   std::vector<burn::Findings> findings_;
   Verdict verdict_ = Verdict::pass;
@@ -202,8 +200,8 @@ class BurnCommand final : public Command {
 
   void declare(Options& options) override {
     options.positive("--minutes", minutes_, "How long the load lasts, such as 0.5 (default: 10)");
-    options.positive("--hang-seconds", hang_seconds_,
-                     "A device that finishes nothing for so long has hung (default: 60)");
+    options.positive("--timeout", hang_seconds_,
+                     "Seconds without progress after which a device counts as hung (default: 60)");
     options.text("--report", "FILE", report_, "Save a page in HTML too, with the timelines");
     options.flag("--inject-fault", injects_fault_,
                  "Flip one bit in each load's data, to see the checks fail");

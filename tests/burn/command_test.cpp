@@ -86,7 +86,7 @@ TEST_F(BurnCommand, AStoppedOrKilledRunLeavesWhatItMeasured) {
 }
 
 TEST_F(BurnCommand, AHangIsNamedWithItsPhase) {
-  const std::unique_ptr<Program> program = under_way("--hang-seconds 4");
+  const std::unique_ptr<Program> program = under_way("--timeout 4");
   signal_child(SIGSTOP);
   const Finished finished = program->wait();
   EXPECT_EQ(finished.status, 1);

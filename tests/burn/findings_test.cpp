@@ -101,7 +101,7 @@ TEST(BurnFindings, AFaultOutweighsAllElseAndTakesItsLoadsRate) {
   history.add(Fault{"dgemm", 21.5, "row 3, column 4 of product 230"});
   EXPECT_THAT(alone(history).reasons,
               ElementsAre(AllOf(HasSubstr("21.5 s"), HasSubstr("row 3, column 4")),
-                          HasSubstr("cut short"), HasSubstr("memory fell")));
+                          HasSubstr("memory fell"), HasSubstr("cut short")));
   EXPECT_FALSE(summarize(history)[0].rate);
   EXPECT_TRUE(summarize(history)[1].rate);
 }

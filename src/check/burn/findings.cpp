@@ -207,11 +207,6 @@ class Judge {
 
 }  // namespace
 
-const char* name_of(Verdict verdict) {
-  constexpr const char* names[] = {"pass", "slow", "not tested", "wrong"};
-  return names[static_cast<int>(verdict)];
-}
-
 Findings judge(const History& history, std::span<const History> all) {
   return Judge(history).findings(all);
 }

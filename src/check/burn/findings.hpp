@@ -1,18 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "check/burn/history.hpp"
+#include "check/verdict.hpp"
 
 namespace yoke::burn {
 
-/// From the mildest to the gravest.
-enum class Verdict : std::uint8_t { pass, slow, not_tested, wrong };
-
-const char* name_of(Verdict verdict);
+using check::Verdict;
 
 /// A load's rate stayed well below what the same device had held before.
 struct Drop {
