@@ -5,11 +5,13 @@
 
 #include "bench_ranks.hpp"
 #include "bench_report.hpp"
+#include "cli/noisy_figures.hpp"
 #include "cli/signals.hpp"
 #include "cli/suite_outcome.hpp"
 #include "command.hpp"
 #include "io/quote.hpp"
 #include "io/read.hpp"
+#include "telemetry/sensors.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -122,6 +124,8 @@ class BenchCommand final : public Command {
     options.text("--mnist", "FOLDER", settings_.mnist, "MNIST's four files, for NeuralNet");
     options.flag("--every-row", every_row_,
                  "Print each size of a sweep, and the _PCIe forms, as the JSON does");
+    options.flag("--energy", meters_,
+                 "Repeat each route for a second on the energy counter, for its work per joule");
     options.flag("--smoke", settings_.smoke, "One trial of tiny problems, for the checks alone");
     options.flag("--inject-fault", injects_fault_, "Corrupt every answer, to see the checks fail");
   }
@@ -131,6 +135,7 @@ class BenchCommand final : public Command {
     const Ranks& ranks = invocation.ranks();
     const bool is_alone = ranks.all().size() == 1;
     const suite::Catalog benchmarks = chosen_benchmarks(is_alone);
+    if (meters_ && !is_alone) throw InputError("--energy is for one process: ranks share counters");
     if (is_alone) {
       run_alone(invocation, benchmarks);
     } else {
@@ -143,6 +148,9 @@ class BenchCommand final : public Command {
     const std::size_t results = invocation.result()["benchmarks"].size();
     if (results == 0 && has_passed_) {
       throw DeviceError("no benchmark that was asked for runs on this device");
+    }
+    if (const auto noise = noisy_figures_warning(invocation.result()["benchmarks"])) {
+      invocation.warn(*noise);
     }
     if (settings_.smoke) invocation.print("\nThe problems were tiny, so the rates mean nothing.");
     const bool is_right =
@@ -177,6 +185,9 @@ class BenchCommand final : public Command {
       const device::DeviceInfo& device = runner.device();
       invocation.print(fmt::format("{:<10}{}\n", device.id(), device.name));
       invocation.result()["devices"].push_back({{"id", device.id()}, {"name", device.name}});
+      if (meters_ && !telemetry::sensors_for(device)->joules()) {
+        invocation.warn(fmt::format("{} has no energy counter that can be read", device.id()));
+      }
     }
     for (const suite::Benchmark& benchmark : benchmarks) run_one(invocation, lineup, benchmark);
   }
@@ -188,7 +199,8 @@ class BenchCommand final : public Command {
                            {"smoke", settings_.smoke},
                            {"devices", Json::array()},
                            {"benchmarks", Json::array()},
-                           {"omitted", Json::array()}};
+                           {"omitted", Json::array()},
+                           {"energy", Json::array()}};
   }
 
   void complete_settings(Invocation& invocation, const suite::Catalog& benchmarks) {
@@ -199,6 +211,7 @@ class BenchCommand final : public Command {
     if (settings_.smoke && settings_.size_class > 0)
       throw InputError("give -s or --smoke, not both");
     if (injects_fault_) settings_.fault = suite::Fault::shift;
+    if (meters_) settings_.metered_seconds = 1;
     if (matrix_) {
       io::SparseInput input = io::read_general(*matrix_, invocation.file_options());
       for (const std::string& warning : input.warnings) invocation.warn(warning);
@@ -215,8 +228,17 @@ class BenchCommand final : public Command {
     for (suite::Runner& runner : lineup.runners()) {
       const std::string id = runner.device().id();
       invocation.progress().begin(id);
-      const suite::Report& report =
-          columns.emplace_back(Column{id, runner.run(benchmark, settings_)}).report;
+      const auto sensors = telemetry::sensors_for(runner.device());
+      const telemetry::EnergyMeter meter(*sensors);
+      const Column& column =
+          columns.emplace_back(Column{id, runner.run(benchmark, settings_), meter.joules()});
+      const suite::Report& report = column.report;
+      if (column.joules) {
+        invocation.result()["energy"].push_back({{"name", benchmark.name},
+                                                 {"device", id},
+                                                 {"seconds", report.seconds},
+                                                 {"joules", *column.joules}});
+      }
       for (const suite::Result& result : report.results) {
         invocation.result()["benchmarks"].push_back(to_json(result, benchmark.name, id));
       }
@@ -244,6 +266,7 @@ class BenchCommand final : public Command {
   std::optional<std::string> matrix_;
   bool lists_ = false;
   bool every_row_ = false;
+  bool meters_ = false;
   bool injects_fault_ = false;
   bool has_passed_ = true;
 };

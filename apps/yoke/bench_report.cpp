@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/units.hpp"
+
 namespace yoke::cli {
 namespace {
 
@@ -58,6 +60,16 @@ struct Line {
   std::string unit;
   std::vector<const Result*> cells;
 };
+
+/// The cells' work per joule, under their rates; empty if none has any.
+std::string format_efficiency(const Line& line) {
+  std::string text;
+  for (const Result* const cell : line.cells) {
+    const bool is_metered = cell != nullptr && cell->per_joule;
+    text += fmt::format("{:>10}{:22}", is_metered ? format_value(*cell->per_joule) : "", "");
+  }
+  return text.erase(text.find_last_not_of(' ') + 1);
+}
 
 std::vector<Line> lines_of(std::span<const Column> columns, bool every_row) {
   std::vector<Line> lines;
@@ -159,6 +171,8 @@ Json to_json(const Result& result, std::string_view benchmark, const std::string
           {"trials", headline.values.size()},
           {"share", result.share ? Json(result.share->fraction) : Json()},
           {"ceiling", result.share ? Json(result.share->ceiling) : Json()},
+          {"joules", result.per_joule ? Json(*headline.joules) : Json()},
+          {"work_per_joule", result.per_joule ? Json(*result.per_joule) : Json()},
           {"route", headline.route},
           {"routes", routes}};
 }
@@ -185,10 +199,17 @@ std::string format_results(std::string_view benchmark, std::span<const Column> c
       row += cell != nullptr ? format_figures(*cell) : fmt::format("{:>10}{:22}", '-', "");
     }
     add(is_alone ? row + "  " + format_routes(*line.cells.front()) : row);
+    if (const std::string efficiency = format_efficiency(line); !efficiency.empty()) {
+      add(fmt::format("  {:<{}}{}", "  for each watt", width + 8, efficiency));
+    }
   }
   for (const Column& column : columns) {
     for (const std::string& omission : column.report.omissions) {
       add(fmt::format("  left out on {}: {}", column.device, omission));
+    }
+    if (column.joules) {
+      add(fmt::format("  {:.0f} J in all on {}, in {}", *column.joules, column.device,
+                      format_seconds(column.report.seconds)));
     }
   }
   return text;

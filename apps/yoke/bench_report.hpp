@@ -16,6 +16,7 @@ Json to_json(const suite::Result& result, std::string_view benchmark, const std:
 struct Column {
   std::string device;
   suite::Report report;
+  std::optional<double> joules;  ///< of the whole benchmark, with its preparation and its checks
 };
 
 /// One benchmark, with a column for each device if there are several. Unless `every_row`, a metric

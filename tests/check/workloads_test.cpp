@@ -21,7 +21,7 @@ class Workloads : public test::OnDevice {
  protected:
   /// Those of an unknown device, which are the most. The simulated one cannot run the suite.
   [[nodiscard]] std::vector<Workload> all() {
-    reset({.memory_limit = 8'000'000});
+    reset({.memory_limit = GetParam() == "cuda" ? 64'000'000U : 8'000'000U});
     std::vector<Workload> found = own_workloads({}, small);
     if (GetParam() == "cuda") {
       std::ranges::move(link_workloads(device().info(), {}), std::back_inserter(found));

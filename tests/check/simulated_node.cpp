@@ -1,0 +1,92 @@
+// A child of the check on a node of simulated cards. Each argument is how one of them behaves:
+// healthy, slow, wrong, hung, crashing, or unusable.
+
+#include <csignal>
+#include <thread>
+
+#include "check/workloads.hpp"
+#include "checkup/child.hpp"
+#include "support/simulated_device.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::checkup {
+namespace {
+
+class SimulatedNode final : public Equipment {
+ public:
+  explicit SimulatedNode(std::vector<std::string> cards)
+      : cards_(std::move(cards)), backend_(inventory_of(cards_)) {}
+
+  device::Backend& gpus() override { return backend_; }
+
+  std::vector<check::Workload> workloads(const Orders& orders, const device::DeviceInfo& device,
+                                         std::span<const device::DeviceInfo> all) override {
+    const std::string card = cards_[device.index];
+    if (orders.stage == Stage::own) {
+      return {{"dgemm", "ceiling", [=](const check::Rig& rig) { return multiply(rig, card); }},
+              {"copy", "ceiling", [](const check::Rig& rig) { return copy_at(rig, 3e12); }}};
+    }
+    std::vector<check::Workload> links = Equipment::workloads(orders, device, all);
+    for (check::Workload& link : links) {
+      link.run = [](const check::Rig& rig) { return copy_at(rig, 50e9); };
+    }
+    return links;
+  }
+
+  std::unique_ptr<telemetry::Sensors> sensors(const device::DeviceInfo& /*device*/) override {
+    struct Card : telemetry::Sensors {
+      telemetry::Nameplate nameplate() override { return {.driver = "1", .best_link = {{5, 16}}}; }
+    };
+    return std::make_unique<Card>();
+  }
+
+ private:
+  static device::Inventory inventory_of(const std::vector<std::string>& cards) {
+    device::Inventory inventory;
+    for (const std::string& card : cards) {
+      inventory.devices.push_back({.backend = "cuda",
+                                   .index = static_cast<int>(inventory.devices.size()),
+                                   .name = "simulated GPU",
+                                   .architecture = "sm_90",
+                                   .peak_flops = 67e12,
+                                   .peak_bytes_per_second = 3.35e12,
+                                   .problem = card == "unusable" ? "it is switched off" : ""});
+    }
+    return inventory;
+  }
+
+  /// The work and its check are real, and only the clock is not.
+  static check::Measurement copy_at(const check::Rig& rig, double per_second) {
+    check::Measurement line = check::measure_copy(rig);
+    line.seconds = {line.work / per_second};
+    return line;
+  }
+
+  static check::Measurement multiply(check::Rig rig, const std::string& card) {
+    if (card == "crashing") std::ignore = std::raise(SIGKILL);
+    // As a host waits for a kernel that never ends.
+    while (card == "hung") {
+      rig.context.report({"dgemm", 0.5});
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    rig.settings.inject_fault = card == "wrong";
+    check::Measurement line = check::measure_dgemm(rig);
+    line.seconds = {line.work / (card == "slow" ? 18e12 : 54e12)};
+    return line;
+  }
+
+  std::vector<std::string> cards_;
+  test::SimulatedBackend backend_;
+};
+
+}  // namespace
+}  // namespace yoke::checkup
+
+int main(int argc, char** argv) {
+  return yoke::cli::Invocation("check", {}).run([&] {
+    yoke::cli::Parent* const parent = yoke::cli::Parent::find();
+    if (parent == nullptr) throw yoke::InputError("test-check starts this program");
+    yoke::checkup::SimulatedNode node({argv + 1, argv + argc});
+    serve(yoke::checkup::Orders::parse(parent->orders()), *parent, node);
+  });
+}
