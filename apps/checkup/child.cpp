@@ -131,10 +131,11 @@ class Child {
       entry.update({{"id", subject.runs_as.id()},
                     {"backend", subject.runs_as.backend},
                     {"same_as", subject.hardware.info.id()}});
-    } else {
-      entry["notes"] = check::notes_on(subject.hardware);
+      return send("device", entry);
     }
+    entry.erase("notes");  // the survey's stay
     send("device", entry);
+    for (const std::string& note : check::notes_on(subject.hardware)) send("note", note);
   }
 
   void examine(Subject& subject) {

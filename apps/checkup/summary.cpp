@@ -237,10 +237,11 @@ std::string format_summary(const Json& result) {
   }
   const Rows notes = notes_of(parts);
   const std::size_t room = most_rows - std::min(rows.size(), most_rows - 4);
-  const std::size_t before_notes =
-      std::min(remarks.size(), room - 1 - std::min<std::size_t>(notes.size(), 2));
-  remarks.insert(remarks.begin() + static_cast<Index>(before_notes), notes.begin(), notes.end());
-  if (const std::size_t count = remarks.size(); count > room) {
+  const std::size_t count = remarks.size() + notes.size();
+  const std::size_t kept_notes = std::min<std::size_t>(notes.size(), 2);
+  if (count > room) remarks.resize(std::min(remarks.size(), room - 1 - kept_notes));
+  remarks.insert(remarks.end(), notes.begin(), notes.end());
+  if (count > room) {
     remarks.resize(room - 1);
     remarks.push_back(
         fmt::format("and {} more, which --json and -o FILE.json give", count - room + 1));

@@ -46,6 +46,9 @@ void survey_as_child(Invocation& invocation, Parent& parent) {
   for (const check::Target& target : targets) {
     survey.devices.push_back(checkup::device_entry({target.device}, ""));
   }
+  if (context.request().backend == "auto" && survey.gpus.empty()) {
+    survey.devices[0]["notes"].push_back("no GPU is checked: " + targets.front().reason);
+  }
   found.update({{"survey", survey.text()}, {"reason", targets.front().reason}});
   parent.send(checkup::one_line(found));
 }

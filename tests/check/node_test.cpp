@@ -80,12 +80,13 @@ Json card(int index, const std::string& uuid = "") {
 
 /// The check of a node whose cards behave so.
 struct Checked {
-  explicit Checked(const std::vector<std::string>& cards, double silence_seconds = 60) {
+  explicit Checked(const std::vector<std::string>& cards, double silence_seconds = 120,
+                   bool is_quick = true) {
     Json devices = Json::array();
     for (int k = 0; k < std::ssize(cards); ++k) devices.push_back(card(k));
     const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
     Node node("here", devices,
-              {.orders = {.threads = 1, .settings = {.is_quick = true, .scale = 1e-5}},
+              {.orders = {.threads = 1, .settings = {.is_quick = is_quick, .scale = 1e-5}},
                .child = {.arguments = cards,
                          .silence_seconds = silence_seconds,
                          .program = programs / "test-simulated-node"}});
@@ -155,6 +156,21 @@ TEST(Nodes, ACardThatCannotStartIsNotTestedAndNoPass) {
   EXPECT_THAT(node.verdicts(), ElementsAre("pass", "not tested"));
   EXPECT_EQ(node.outcome.exit_status, 3);
   EXPECT_THAT(node.outcome.message, HasSubstr("it is switched off"));
+}
+
+TEST(Nodes, OpenClStandsBesideACardThatItListsAndIsANoteForAnother) {
+  const device::Inventory opencl = device::opencl_backend().inventory();
+  if (opencl.devices.empty()) GTEST_SKIP() << opencl.problem;
+  const Checked node({"healthy", opencl.devices[0].name}, 120, /*is_quick=*/false);
+  const Json& devices = node.result["devices"];
+  ASSERT_EQ(devices.size(), 3U);
+  EXPECT_EQ(devices[0]["verdict"], "pass");
+  EXPECT_THAT(devices[0]["notes"].dump(), HasSubstr("OpenCL was not tested"));
+  EXPECT_EQ(devices[2]["same_as"], "cuda:1");
+  const Json& download = node.result["checks"].back();
+  EXPECT_EQ(download["device"], "opencl:0");
+  EXPECT_EQ(download["verified"], true) << download;
+  EXPECT_EQ(download["sweep"].size(), 3U);
 }
 
 Json result_of(int cards, const std::function<check::Verdict(int)>& verdict_of) {

@@ -1,5 +1,5 @@
 // A child of the check on a node of simulated cards. Each argument is how one of them behaves:
-// healthy, slow, wrong, hung, crashing, or unusable.
+// healthy, slow, wrong, hung, crashing, or unusable. Any other is the name of a healthy one.
 
 #include <csignal>
 #include <thread>
@@ -26,6 +26,10 @@ class SimulatedNode final : public Equipment {
       return {{"dgemm", "ceiling", [=](const check::Rig& rig) { return multiply(rig, card); }},
               {"copy", "ceiling", [](const check::Rig& rig) { return copy_at(rig, 3e12); }}};
     }
+    if (orders.stage == Stage::opencl) {
+      return {check::suite_core(orders.settings).front(),
+              check::link_workloads(device, {}).front()};
+    }
     std::vector<check::Workload> links = Equipment::workloads(orders, device, all);
     for (check::Workload& link : links) {
       link.run = [](const check::Rig& rig) { return copy_at(rig, 50e9); };
@@ -46,7 +50,7 @@ class SimulatedNode final : public Equipment {
     for (const std::string& card : cards) {
       inventory.devices.push_back({.backend = "cuda",
                                    .index = static_cast<int>(inventory.devices.size()),
-                                   .name = "simulated GPU",
+                                   .name = card,
                                    .architecture = "sm_90",
                                    .peak_flops = 67e12,
                                    .peak_bytes_per_second = 3.35e12,

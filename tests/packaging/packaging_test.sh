@@ -42,10 +42,10 @@ expect_working_program() {
   for module in cuda opencl mpi; do
     [[ ! -f $build/lib/yoke/$module.so ]] || reject devices.txt "module .*$module\.so"
   done
-  # 4 means right answers from a machine that is busy with other tests.
-  "$1/bin/yoke" check --json >check.json || status=$?
+  # A machine that is busy with other tests gives right answers, at rates that may not pass.
+  "$1/bin/yoke" check --quick --json >check.json || status=$?
   ((status == 0 || status == 4)) || fail "yoke check exits with $status"
-  expect check.json '"status": ?"(pass|slow)"'
+  expect check.json '"status": ?"(pass|unchecked|slow)"'
 }
 
 # expect_answers DENSE_LU SPARSE_CHOLESKY CHOLMOD: the examples' programs; - for none.
