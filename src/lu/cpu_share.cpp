@@ -12,16 +12,17 @@ namespace {
 using device::Queue;
 
 /// The CPU's first column in `side`. The GPU's part ends at a whole tile of its products.
-Index first_of_share(const Extent& extent, double share, Range side, Index reach) {
-  const Index trailing = side.end - std::clamp(reach, side.begin, side.end);
-  const Index first = side.end - std::llround(share * static_cast<double>(trailing));
+Index first_of_share(const Extent& extent, double share, Range side, Range ahead) {
+  const Index trailing = side.end - std::clamp(ahead.begin, side.begin, side.end);
+  const Index first =
+      std::max<Index>(side.end - std::llround(share * static_cast<double>(trailing)), ahead.end);
   return std::min(round_up(first, std::clamp<Index>(extent.widest_panel / 4, 1, 64)), side.end);
 }
 
 /// Room for the most columns that are ever borrowed.
 Matrix borrowed_shape(const Extent& extent, double share) {
   const Index columns =
-      extent.columns - first_of_share(extent, share, {extent.overflow, extent.columns}, 0);
+      extent.columns - first_of_share(extent, share, {extent.overflow, extent.columns}, {});
   return {nullptr, extent.rows, columns, padded_stride(columns), Order::by_rows};
 }
 
@@ -56,10 +57,10 @@ double CpuShare::host_bytes(const Extent& extent, double share) {
          real_product(2, extent.panel_size, sizeof(double)) + Updater::bytes(extent);
 }
 
-void CpuShare::begin(const LocalMatrix& a, Index reach, Queue& queue) {
+void CpuShare::begin(const LocalMatrix& a, Range ahead, Queue& queue) {
   const double share = job_.tuning.cpu_update_share;
   const auto lease = [&](Range side, Matrix on_host) {
-    const Index first = first_of_share(job_.extent, share, side, reach);
+    const Index first = first_of_share(job_.extent, share, side, ahead);
     return Lease{side, {first, side.end}, first, on_host};
   };
   Matrix borrowed = borrowed_shape(job_.extent, share);
@@ -97,7 +98,7 @@ void CpuShare::fetch(const Panel& panel, Queue& queue) {
   fetched_ = queue.record();
 }
 
-void CpuShare::update(const Panel& panel, std::span<const int> pivots, Index next_reach) {
+void CpuShare::update(const Panel& panel, std::span<const int> pivots, Range next_ahead) {
   if (!has_columns()) return;
   job_.await(gpu_, *fetched_);
   const Panel on_host(panel.columns(), panel.entries().rows, panel_storage());
@@ -108,7 +109,7 @@ void CpuShare::update(const Panel& panel, std::span<const int> pivots, Index nex
 
   for (Lease* const lease : {&overflow_, &resident_}) {
     lease->kept = std::max(lease->kept, first_of_share(job_.extent, job_.tuning.cpu_update_share,
-                                                       lease->side, next_reach));
+                                                       lease->side, next_ahead));
     apply(*lease, {lease->columns.begin, lease->kept});
   }
   leavers_done_ = work_.record();

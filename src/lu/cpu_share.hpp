@@ -16,7 +16,7 @@ namespace yoke::lu {
 /// A step calls `hand_over`, `fetch` and `update`. The CPU updates first the columns that it gives
 /// up next, so neither side waits for the other to finish a step.
 ///
-/// A `reach` is the local column at which a step's look-ahead ends. Those before it are the GPU's.
+/// `ahead` is the local columns of a step's look-ahead, which count towards the GPU's share.
 class CpuShare {
  public:
   CpuShare(const Job& job, device::Device& gpu);
@@ -30,7 +30,7 @@ class CpuShare {
   void lend_solves(double share) { updater_.lend_solves(gpu_, share); }
 
   /// Takes its columns of `a`, which is ready when the GPU's `queue` gets to it.
-  void begin(const LocalMatrix& a, Index reach, device::Queue& queue);
+  void begin(const LocalMatrix& a, Range ahead, device::Queue& queue);
 
   /// Gives up columns. Returns those among them that it had borrowed, whose copy it has put on the
   /// GPU's `queue`.
@@ -47,7 +47,7 @@ class CpuShare {
   void fetch(const Panel& panel, device::Queue& queue);
 
   /// Waits for that copy, and queues the CPU's work.
-  void update(const Panel& panel, std::span<const int> pivots, Index next_reach);
+  void update(const Panel& panel, std::span<const int> pivots, Range next_ahead);
 
  private:
   /// The CPU's columns on one side of the matrix.

@@ -102,7 +102,7 @@ void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at
   split_ = 0;
   arrears_.reset();
   job_.columns_done = 0;
-  if (cpu_) cpu_->begin(a, job_.columns.local(panel_from(panel_from(0).end).end), high_);
+  if (cpu_) cpu_->begin(a, job_.columns.local(panel_from(panel_from(0).end)), high_);
 
   std::deque<std::pair<EventPtr, Index>> milestones;
   PanelInFlight current = factor_panel(panel_from(0), 0);
@@ -261,7 +261,7 @@ void Factorization::apply_panel(const PanelInFlight& current, Range next_panel) 
   store_panel(panel);
   buffer_readers_[current.buffer] = {medium_.record(), low_.record()};
   if (cpu_) {
-    cpu_->update(panel, current.pivots, job_.columns.local(panel_from(next_panel.end).end));
+    cpu_->update(panel, current.pivots, job_.columns.local(panel_from(next_panel.end)));
   }
 }
 
