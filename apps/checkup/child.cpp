@@ -117,6 +117,7 @@ class Child {
     for (const DeviceInfo& device : inventory_.devices) {
       if (device.name != gpu.name || place-- > 0) continue;
       subject.runs_as = device;
+      subject.hardware.runs_opencl = true;
       return true;
     }
     send("note",
@@ -131,6 +132,7 @@ class Child {
       entry.update({{"id", subject.runs_as.id()},
                     {"backend", subject.runs_as.backend},
                     {"same_as", subject.hardware.info.id()}});
+      entry["software"]["runtime"] = subject.runs_as.platform;
       return send("device", entry);
     }
     entry.erase("notes");  // the survey's stay
@@ -145,7 +147,7 @@ class Child {
     const std::shared_ptr<ContextState> context = context_for(id);
     device::Device& device = context->place({.runs_on_opencl = true});
     hardware.free_bytes = context->budget(device);
-    if (orders_.stage == Stage::own) {
+    if (orders_.stage != Stage::links) {
       send("device",
            {{"id", id}, {"available_bytes", static_cast<Index>(device.available_bytes())}});
     }

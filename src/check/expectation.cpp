@@ -21,12 +21,15 @@ struct Typical {
 
 constexpr std::array<Typical, 8> typical{{{"lu", {0.85, 0}, {0.8, 0}},
                                           {"sparse", {0.3, 0}, {0.4, 0}},
-                                          {"transpose", {0, 0.18}, {0, 0.1}},
-                                          {"fft", {0.3, 0.6}, {0.2, 0.5}},
+                                          {"transpose", {0, 0.16}, {0, 0.1}},
+                                          {"fft", {0.3, 0.85}, {0.2, 0.5}},
                                           {"price", {0.03, 0}, {0.3, 0}},
                                           {"Reduction", {0, 0.95}, {0, 0.85}},
                                           {"Scan", {0, 0.85}, {0, 0.85}},
                                           {"Stencil2D", {0, 0.9}, {0, 0.85}}}};
+
+/// OpenCL runs only the scan of several passes, which reads its input twice.
+constexpr Typical scan_in_opencl{"Scan", {0, 0.5}, {}};
 
 // The parts of the expected rate below which a line is slow.
 constexpr double least_of_a_ceiling = 0.8;
@@ -114,6 +117,9 @@ std::optional<Expectation> expect(std::string_view line, const Measurement& meas
   if (line == "dgemm") return share_of("fma", 0.8, 0.5, hardware, rates);
   if (line == "download" || line == "readback") return of_bus(hardware, conditions);
   if (line.starts_with("peer")) return of_peer(hardware, rates);
+  if (hardware.runs_opencl && line == scan_in_opencl.line) {
+    return of_workload(scan_in_opencl, measured, hardware, rates);
+  }
   const auto workload = std::ranges::find(typical, line, &Typical::line);
   if (workload == typical.end()) return std::nullopt;
   return of_workload(*workload, measured, hardware, rates);

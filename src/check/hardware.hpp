@@ -16,9 +16,10 @@ namespace yoke::check {
 struct Hardware {
   device::DeviceInfo info;
   telemetry::Nameplate plate;
-  telemetry::Sample idle;  ///< from before this process started the device
-  double free_bytes = 0;   ///< within the memory limit
-  bool is_far = false;     ///< from every CPU that this process may use
+  telemetry::Sample idle;    ///< from before this process started the device
+  double free_bytes = 0;     ///< within the memory limit
+  bool is_far = false;       ///< from every CPU that this process may use
+  bool runs_opencl = false;  ///< in place of CUDA, whose `info` this is
   int allowed_cpus = 0;
   std::optional<double> cpu_quota;
   std::optional<std::string> outdated_blas;
