@@ -8,6 +8,8 @@ namespace {
 
 using device::Grid;
 
+constexpr Index item_pairs = 4;
+
 class GpuKernels final : public Kernels {
  public:
   GpuKernels(ContextState& context, device::Device& gpu)
@@ -63,7 +65,8 @@ class GpuKernels final : public Kernels {
   template <class... Values>
   void on_pairs(const char* kernel, Words words, Values... values) {
     const Index pairs = words.count / 2;
-    program_.kernel(kernel)(queue(), Grid::covering(pairs), words.data, pairs, values...);
+    program_.kernel(kernel)(queue(), Grid::covering(ceil_div(pairs, item_pairs)), words.data, pairs,
+                            values...);
   }
 
   ContextState& context_;
@@ -74,7 +77,9 @@ class GpuKernels final : public Kernels {
 }  // namespace
 
 device::Source gpu_source() {
-  return {"burn", embedded::burn_kernels, {{"SPOILING_STRIDE", spoiling_stride}}};
+  return {"burn",
+          embedded::burn_kernels,
+          {{"ITEM_PAIRS", item_pairs}, {"SPOILING_STRIDE", spoiling_stride}}};
 }
 
 std::unique_ptr<Kernels> make_gpu_kernels(ContextState& context, device::Device& device) {
