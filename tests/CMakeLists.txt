@@ -46,6 +46,6 @@ function(yoke_add_script_tests suite script)
 endfunction()
 
 foreach(folder support core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
-    burn compat apps fuzz scripts packaging)
+    burn report compat apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

@@ -97,8 +97,7 @@ class CompareCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
     return {"compare", "Compare saved results: after with before, or nodes with their median",
-            "yoke hpl --n 2000 -o a.json && yoke hpl --n 2000 -o b.json &&\n"
-            "    yoke compare a.json b.json --tolerance 50% --csv changes.csv"};
+            "yoke compare before.json after.json --csv changes.csv"};
   }
 
   void declare(Options& options) override {

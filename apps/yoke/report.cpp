@@ -11,7 +11,7 @@ class ReportCommand final : public Command {
   [[nodiscard]] Description describe() const override {
     return {.name = "report",
             .summary = "Make one self-contained page of saved results",
-            .example = "yoke check --quick -o check.json && yoke report check.json -o report.html",
+            .example = "yoke report check.json burn.json -o report.html",
             .output = "The page to write, in HTML"};
   }
 

@@ -46,8 +46,9 @@ TEST_F(Contract, ANamedGpuThatIsNotThereExitsWith3) {
 }
 
 TEST_F(Contract, EveryHelpEndsWithAnExample) {
-  for (const char* command : {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve",
-                              "yoke transpose", "yoke price", "yoke bsde", "xhpl"}) {
+  for (const char* command :
+       {"yoke", "yoke check", "yoke devices", "yoke hpl", "yoke solve", "yoke transpose",
+        "yoke price", "yoke bsde", "yoke burn", "yoke report", "yoke compare", "xhpl"}) {
     const Finished help = run(std::string(command) + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_THAT(help.out, testing::ContainsRegex("Example:\n *yoke [^\n]+\n*$")) << command;

@@ -9,13 +9,14 @@
 #include "yoke/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  using namespace yoke::report;
-  const Run run = parse_run({reinterpret_cast<const char*>(data), size});
-  const std::string page = render_page({&run, 1});
+  const yoke::report::Run run =
+      yoke::report::parse_run({reinterpret_cast<const char*>(data), size});
+  const std::string page = yoke::report::render_page({&run, 1});
   for (const char* const forbidden : {"<script", "<img", "='nan", "='-nan", "='inf"}) {
     if (page.find(forbidden) != std::string::npos) std::abort();
   }
-  for (const Comparison& each : {compare_with(run, run, 0.05), compare_fleet({&run, 1}, 0.05)}) {
+  for (const auto& each :
+       {compare_with(run, run, 0.05), yoke::report::compare_fleet({&run, 1}, 0.05)}) {
     if (std::ranges::count(to_csv(each), '\n') != 1 + std::ssize(each.rows)) std::abort();
   }
   return 0;

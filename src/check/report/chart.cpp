@@ -148,7 +148,7 @@ void Chart::label(Point point, const std::string& text, const char* colour) {
 Html Chart::grid() const {
   Html grid;
   const int right = width_ - right_margin;
-  for (const double tick : x_.ticks((right - left_margin) / 62)) {
+  for (const double tick : x_.ticks((right - left_margin) / 60)) {
     const double x = pixel({tick, 0}).x;
     grid.add("<path class='grid' d='M{:.1f} {}V{}'/>", x, top_margin, bottom_);
     if (x_.title().empty()) continue;

@@ -77,27 +77,28 @@ Html share_cell(const Figure& figure) {
   return meter(*figure.share, fmt::format("{:.0f}% of {}", 100 * *figure.share, figure.ceiling));
 }
 
-Html energy_cell(const Figure& figure) {
-  Html cell;
-  if (figure.watts) cell.add("{:.0f} W ", *figure.watts);
-  if (figure.per_watt)
-    cell.add("<small>{} per W</small>", format_figure(*figure.per_watt, figure.unit));
-  return cell;
+/// A rate for each watt is work for each joule.
+std::string format_efficiency(const Figure& figure) {
+  if (!figure.per_watt) return "";
+  std::string text = format_figure(*figure.per_watt, figure.unit);
+  return text.ends_with("/s") ? text.replace(text.size() - 1, 1, "J") : text + " per W";
 }
 
 Html results(const Device& device) {
   Html rows;
   for (const Figure* const figure : headline_figures(device)) {
-    const bool is_fine = figure->verdict == "pass";
     rows.add(
         "<tr class='{}'><th>{}</th><td>{}</td><td class='n'>{}</td><td class='n'><small>{}</small>"
-        "</td><td class='share'>{}</td><td class='n'>{}</td><td><small>{}</small>{}</td></tr>\n",
+        "</td><td class='share'>{}</td><td class='n'>{}</td><td class='n'><small>{}</small></td>"
+        "<td><small>{}</small></td></tr>\n",
         tone_of(figure->verdict), figure->name, badge(figure->verdict),
         figure->value ? format_figure(*figure->value, figure->unit) : "",
         figure->value && figure->spread ? fmt::format("±{:.1f}%", 100 * *figure->spread) : "",
-        share_cell(*figure), energy_cell(*figure), figure->detail,
-        is_fine || figure->reason.empty() ? Html()
-                                          : Html("<div class='reason'>{}</div>", figure->reason));
+        share_cell(*figure), figure->watts ? fmt::format("{:.0f} W", *figure->watts) : "",
+        format_efficiency(*figure), figure->detail);
+    if (figure->verdict == "pass" || figure->reason.empty()) continue;
+    rows.add("<tr class='reason {}'><td></td><td colspan='7'>{}</td></tr>\n",
+             tone_of(figure->verdict), figure->reason);
   }
   return rows.empty() ? rows : Html("<table><tbody>\n{}</tbody></table>\n", rows);
 }

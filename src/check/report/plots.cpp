@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "check/report/chart.hpp"
@@ -62,14 +63,15 @@ struct Demand {
   }
 };
 
-Demand demand_of(const Figure& line) {
+Demand demand_of(const Figure& line, const Device& device) {
   const double value = line.value.value_or(0);
   const bool has_both = line.flops > 0 && line.bytes > 0;
   if (line.unit == "GFLOP/s") return {&line, value, has_both ? value * line.bytes / line.flops : 0};
   if (line.unit == "GB/s") return {&line, has_both ? value * line.flops / line.bytes : 0, value};
-  // Other work, such as options priced, has its flops in its ledger.
+  // Other work, such as options priced, has its flops in its ledger, beside those of its check.
   Step whole;
   for (const Step& step : line.steps) {
+    if (step.device != device.id) continue;
     whole.flops += step.flops;
     whole.seconds += step.seconds;
   }
@@ -85,6 +87,7 @@ void draw_under_roof(Chart& chart, const Axis& x, const Axis& y, Point ridge,
   };
   chart.line(std::array{slope(ridge.y / ridge.x)[0], ridge, Point{x.high(), ridge.y}}, ink);
   std::vector<Point> anchors;
+  int slopes = 0;
   for (const Demand& demand : demands) {
     if (demand.bandwidth == 0) {
       const std::array level{
@@ -95,7 +98,9 @@ void draw_under_roof(Chart& chart, const Axis& x, const Axis& y, Point ridge,
     } else if (demand.arithmetic == 0) {
       const std::array ends = slope(demand.bandwidth);
       chart.line(ends, demand.shade(), true);
-      anchors.push_back({2 * ends[0].x, 1.7 * ends[0].y});
+      // Slopes may coincide, so each is named further down than the last.
+      const double along = std::max(ends[1].x / std::pow(1.7, slopes++), ends[0].x);
+      anchors.push_back({along, along * demand.bandwidth});
     } else {
       chart.dot(demand.point(), demand.shade(), 4);
       anchors.push_back(demand.point());
@@ -214,7 +219,7 @@ Html roofline(const Device& device) {
   std::vector<Demand> demands;
   for (const Figure& line : device.figures) {
     if ((line.kind != "workload" && line.kind != "suite") || !line.value) continue;
-    const Demand demand = demand_of(line);
+    const Demand demand = demand_of(line, device);
     if (demand.arithmetic == 0 && demand.bandwidth == 0) continue;
     demands.push_back(demand);
     extent.add(std::array{demand.bandwidth == 0    ? Point{ridge.x, demand.arithmetic}
@@ -264,14 +269,13 @@ Html time_bar(const std::string& job, std::span<const Step> steps) {
     parts.push_back(rest);
   }
 
-  const bool is_on_several =
-      std::ranges::count(steps, steps[0].device, &Step::device) < std::ssize(steps);
   Html bar;
   Html legend;
   for (std::size_t k = 0; k < parts.size(); ++k) {
     const Step& part = parts[k];
     const double percent = 100 * part.seconds / total;
-    const std::string where = is_on_several && !part.device.empty() ? " on " + part.device : "";
+    const bool is_elsewhere = !part.device.empty() && part.device != parts.front().device;
+    const std::string where = is_elsewhere ? " on " + part.device : "";
     bar.add("<i style='width:{:.2f}%;background:{}'></i>", percent, colour(k));
     if (percent < 0.5) continue;
     legend.add(key(colour(k), fmt::format("{}{} {:.0f}%", part.name, where, percent)));

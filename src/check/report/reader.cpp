@@ -153,6 +153,10 @@ class Reader {
     run_.command = root_["command"].text();
     run_.status = root_["status"].text();
     run_.warnings = root_["warnings"].texts();
+    if (result_["injected_fault"].flag().value_or(false)) {
+      run_.warnings.insert(run_.warnings.begin(),
+                           "bits were flipped on purpose, by --inject-fault");
+    }
     run_.steps = read_steps(root_["steps"]);
     for (const auto& [name, seconds] : root_["seconds"].entries()) {
       if (name != "total")

@@ -27,6 +27,7 @@ ul { margin: 6px 0; padding-left: 20px }
 .badge { color: var(--tone); background: var(--wash); font-size: 12px; font-weight: 600;
          padding: 1px 8px; border-radius: 9px; white-space: nowrap }
 .reason { color: var(--tone) }
+tr:has(+ .reason) > * { border: 0; padding-bottom: 0 }
 .facts { margin: 3px 0; font-size: 12.5px }
 .facts span, .key { display: inline-block; margin-right: 12px }
 
