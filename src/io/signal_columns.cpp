@@ -28,8 +28,11 @@ std::string_view trimmed(std::string_view text, std::string_view ends) {
 Cells cells_of(std::string_view line) {
   const std::string_view separators = ";,";
   const auto separator = std::ranges::find_first_of(separators, line);
-  if (separator == separators.end() && line.find('\t') == std::string_view::npos)
-    return split_words(line);
+  if (separator == separators.end() && line.find('\t') == std::string_view::npos) {
+    Cells words = split_words(line);
+    for (std::string_view& word : words) word = trimmed(word, "\"");
+    return words;
+  }
   const bool has_tabs = separator == separators.end();
   Cells cells;
   bool is_quoted = false;
@@ -87,10 +90,23 @@ bool starts_with_error(std::string_view text) {
   return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
 }
 
-/// A cell that starts as a number does is a mistyped one, and no heading.
+/// As a number does in any typeface, or in an accountant's brackets.
+bool starts_like_number(std::string_view cell) {
+  if (cell.starts_with('(')) cell.remove_prefix(1);
+  const std::string_view first = cell.substr(0, 3);  // in UTF-8, which sorts as its characters do
+  return cell.find_first_of("0123456789+-.") == 0 || first == "\u2212" || first == "\u2013" ||
+         (first >= "\uff0b" && first <= "\uff19");
+}
+
+/// A first sample that is mistyped or missing is no heading: to skip it would shift all the rest.
 bool is_heading(std::string_view cell) {
-  return !parse_sample(cell) && cell.find_first_of("0123456789+-.") != 0 &&
-         !starts_with_error(cell);
+  constexpr std::array<std::string_view, 6> missing{"NA", "N/A", "n/a", "NULL", "null", "None"};
+  return !parse_sample(cell) && !starts_like_number(cell) && !starts_with_error(cell) &&
+         std::ranges::find(missing, cell) == missing.end();
+}
+
+bool are_headings(const Cells& cells) {
+  return !cells.back().empty() && std::ranges::all_of(cells, is_heading);
 }
 
 /// Whether they are "real" and "imag" in turn, as `write_signal` names them.
@@ -112,7 +128,7 @@ class ColumnReader {
     const bool is_comment = line.starts_with('#') && !starts_with_error(line);
     const Cells cells = cells_of(is_comment ? line.substr(1) : line);
     if (cells.empty() || (is_comment && rows_ > 0)) return;
-    if (rows_ == 0 && (is_comment || std::ranges::all_of(cells, is_heading))) {
+    if (rows_ == 0 && (is_comment || are_headings(cells))) {
       has_pairs_ = name_pairs(cells);
       headings_ = is_comment ? 0 : std::ssize(cells);
       return;

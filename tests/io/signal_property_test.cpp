@@ -49,6 +49,18 @@ TEST(SignalColumns, ASpreadsheetsErrorIsNoCommentAndNoHeading) {
   EXPECT_EQ(read_signal(input, {.column = 1}, job).signal.values, (std::vector<double>{4, 5}));
 }
 
+TEST(SignalColumns, AFirstSampleThatIsMissingOrMistypedIsNoHeading) {
+  for (const std::string first : {"n/a", "NA", "\"\"", "\u22120.5", "\uff11", "(0.5)"}) {
+    EXPECT_THROW(read("value\n" + first + "\n2\n3\n"), InputError) << first;
+  }
+  EXPECT_EQ(read("Na\n(mmol)\n2\n3\n").values, (std::vector<double>{2, 3}));
+}
+
+TEST(SignalColumns, OneColumnMayBeQuotedButHaveNoGap) {
+  EXPECT_EQ(read("\"my value\"\n\"2\"\n\"3\"\n").values, (std::vector<double>{2, 3}));
+  EXPECT_THROW(read("1\n\"\"\n3\n"), InputError);
+}
+
 TEST(SignalProperty, ADamagedFileIsRefusedOrFillsItsShape) {
   test::expect_always([] {
     std::string bytes = write_signal(any_signal(), any_format(), job);
