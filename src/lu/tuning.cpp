@@ -1,7 +1,6 @@
 #include "lu/tuning.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 namespace yoke::lu {
@@ -38,9 +37,10 @@ Tuning Tuning::for_device(const device::DeviceInfo& device, Index n, int process
 }
 
 Tuning Tuning::agreed_by(const comm::Grid& grid) const {
-  std::array limits{widest_panel, split_columns};
-  grid.all.broadcast(std::span<Index>(limits), 0);
-  Tuning agreed{grid.all.share(stages), limits[0], limits[1]};
+  Tuning agreed{grid.all.share(stages), 0, split_columns};
+  grid.all.broadcast(std::span(&agreed.split_columns, 1), 0);
+  // Each has budgeted its workspace for its own width.
+  agreed.widest_panel = static_cast<Index>(grid.all.min(static_cast<double>(widest_panel)));
   agreed.overflow_columns = static_cast<Index>(grid.all.max(static_cast<double>(overflow_columns)));
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
   agreed.cpu_solve_share = cpu_solve_share;

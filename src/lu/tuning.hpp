@@ -38,7 +38,7 @@ struct Tuning {
   static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1);
 
   /// The same on all of a grid's processes: the first one's, with the overflow that all need and
-  /// the shares that all can take.
+  /// the width and the shares that all can take.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;
