@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "device/buffer.hpp"
 #include "device/module.hpp"
 
 namespace yoke::comm {
@@ -78,6 +79,27 @@ DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked
   ranks.connect_devices(nccl->start(point, ranks.rank(), ranks.size(), seating.gpu->index));
   links.reason += "; " + nccl->library();
   return links;
+}
+
+void open_links(ContextState& context, device::Device& device, const Grid& grid) {
+  const Group row = grid.own_row.between_devices();
+  const Group column = grid.own_column.between_devices();
+  if (!row.carries_device_memory()) return;
+  const device::Buffer<double> words(device, column.size());
+  device::Queue& queue = device.queue(device::Priority::high);
+  queue.fill(words.data(), 0, column.size() * sizeof(double));
+  context.finish(device, queue, {"connect", 0});
+  const auto word_of = [&](int rank) { return std::span(words.data() + rank, 1); };
+
+  for (int root = 0; root < row.size(); ++root) row.broadcast(word_of(0), root);
+  std::vector<Send> sends;
+  std::vector<Receive> receives;
+  for (int other = 0; other < column.size(); ++other) {
+    if (other == column.rank()) continue;
+    sends.push_back({other, std::as_bytes(word_of(column.rank()))});
+    receives.push_back({other, std::as_writable_bytes(word_of(other))});
+  }
+  column.exchange(std::move(sends), std::move(receives));
 }
 
 }  // namespace yoke::comm

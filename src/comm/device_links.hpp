@@ -4,7 +4,9 @@
 #include <span>
 #include <string>
 
+#include "comm/grid.hpp"
 #include "comm/seating.hpp"
+#include "device/context_state.hpp"
 
 namespace yoke::comm {
 
@@ -32,5 +34,9 @@ DeviceLinks choose_route(Route asked, std::span<const Seat> seats);
 /// Starts NCCL on all the `ranks` if that is the route, so that `Group::between_devices` uses it.
 /// Throws `DeviceError`.
 DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked);
+
+/// NCCL connects two GPUs at their first message, which takes time and their memory. This passes
+/// that message for every broadcast along the grid's rows and every exchange within its columns.
+void open_links(ContextState& context, device::Device& device, const Grid& grid);
 
 }  // namespace yoke::comm

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "comm/device_links.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
 #include "device/bit_flip.hpp"
@@ -70,6 +71,7 @@ RunResult Linpack::run(const Case& problem) {
                                  problem.grid.q, problem.grid.processes(), ranks_.size()));
   }
   const std::optional<comm::Grid> grid = comm::Grid::of(ranks_, problem.grid, problem.mapping);
+  if (grid) comm::open_links(context_, device_, *grid);
   ranks_.barrier();  // so that all have freed the last run's memory
   Memory own = room(problem.grid);
   // All processes follow one plan, which must suit the GPU with the least room.
@@ -80,14 +82,20 @@ RunResult Linpack::run(const Case& problem) {
   require_memory(problem, tuning, own);
   if (!grid) return {};
 
-  warm_up(problem, own);
-  grid->all.barrier();  // so that ranks that share a card or a host measure their own part of it
-  add_measured_share(problem.shape(), own, tuning);
-  RunResult result = solve(problem, tuning.agreed_by(*grid), *grid);
-  if (problem.threshold > 0) {
-    result.verification = verify(context_, x_, problem.threshold, grid->all);
+  try {
+    warm_up(problem, own);
+    grid->all.barrier();  // so that ranks that share a card or a host measure their own part of it
+    add_measured_share(problem.shape(), own, tuning);
+    RunResult result = solve(problem, tuning.agreed_by(*grid), *grid);
+    if (problem.threshold > 0) {
+      result.verification = verify(context_, x_, problem.threshold, grid->all);
+    }
+    return result;
+  } catch (const MemoryError& error) {
+    if (ranks_.size() == 1) throw;
+    // The others are still within this run, and would take the next one's messages for its own.
+    throw ResourceError(fmt::format("N = {}: {}", problem.n, error.what()));
   }
-  return result;
 }
 
 Memory Linpack::room(comm::GridShape grid) const {
@@ -116,6 +124,10 @@ Index Linpack::best_block_size(Index n, comm::GridShape grid) const {
 
 Case Linpack::largest_case(Index nb, comm::GridShape grid) const {
   const device::DeviceInfo& info = device_.info();
+  if (grid.processes() <= ranks_.size()) {
+    if (const auto own = comm::Grid::of(ranks_, grid)) comm::open_links(context_, device_, *own);
+    ranks_.barrier();
+  }
   // The host's memory is shared with everything else that runs; 80% is HPL's own rule of thumb.
   const double share = info.is_host() ? 0.8 : 0.99;
   const double free = std::min(context_.budget(device_), share * device_.available_bytes());

@@ -46,7 +46,8 @@ class Linpack {
 
   /// Generates the system, solves it against the clock, and checks the answer. A rank that the grid
   /// leaves over gets an empty result. If any rank lacks the memory, all throw `MemoryError`, with
-  /// the largest N that would fit, before they allocate anything.
+  /// the largest N that would fit, before they allocate anything, and may go on to another run. An
+  /// allocation that fails all the same on one of several ranks is a plain `ResourceError`.
   RunResult run(const Case& problem);
 
   /// The x of the latest run.
