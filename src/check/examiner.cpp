@@ -6,6 +6,20 @@
 #include "yoke/error.hpp"
 
 namespace yoke::check {
+namespace {
+
+/// After a fault in a kernel, in its memory or on its bus, a GPU refuses all further work. After a
+/// missing library or a refused allocation it does not.
+bool has_stopped(const Rig& rig) {
+  try {
+    rig.context.finish(rig.device, rig.device.queue(device::Priority::high), {"probe", 0});
+    return false;
+  } catch (const DeviceError&) {
+    return true;
+  }
+}
+
+}  // namespace
 
 Line Examiner::examine(const Workload& workload) {
   earlier_.emplace(workload.name, workload);
@@ -33,18 +47,24 @@ Line Examiner::attempt(const Workload& workload, const Rig& rig) {
   const telemetry::EnergyMeter meter(*rig.sensors);
   const Stopwatch clock;
   Line line;
+  std::string failure;
   try {
     line.measured = workload.run(rig);
   } catch (const NumericalError& error) {
     line.measured = {.detail = error.what()};
   } catch (const ResourceError& error) {
-    line.judgement = {Verdict::not_tested, error.what()};
+    failure = error.what();
   }
   line.seconds = clock.seconds();
   line.joules = meter.joules();
   line.steps = rig.context.ledger().steps();
   line.conditions = Conditions::of(recorder.take(), hardware_);
-  if (!line.measured) return line;
+  if (!line.measured) {
+    // A broken installation of OpenCL is no fault of the card.
+    line.judgement =
+        judge_unfinished(failure, !hardware_.runs_opencl && has_stopped(rig), line.conditions);
+    return line;
+  }
 
   line.judgement = judge(workload.name, *line.measured, hardware_, line.conditions, rates_);
   if (line.judgement.verdict != Verdict::wrong) rates_[workload.name] = line.measured->per_second();

@@ -20,6 +20,10 @@ constexpr double least_free_bytes = 2 * gibibyte;
 /// Threads that wait for each other lose far more than the time that was taken from one of them.
 constexpr double most_foreign_cpu_share = 0.05;
 
+std::string ecc_errors(const Conditions& conditions) {
+  return fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors);
+}
+
 Judgement without_yardstick(std::string_view line) {
   if (line == "fma" || line == "copy") {
     return {Verdict::pass, "verified; a ceiling that other lines are judged by"};
@@ -42,10 +46,7 @@ Verdict verdict_named(std::string_view name) {
 Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
                 const Conditions& conditions, const Rates& rates) {
   if (!measured.verified) return {Verdict::wrong, "a wrong answer: " + measured.detail};
-  if (conditions.uncorrected_errors > 0) {
-    return {Verdict::wrong,
-            fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors)};
-  }
+  if (conditions.uncorrected_errors > 0) return {Verdict::wrong, ecc_errors(conditions)};
   if (hardware.free_bytes < least_free_bytes) {
     return {Verdict::not_tested,
             fmt::format("verified, but a rate is judged only with {} of memory to use, not {}",
@@ -67,6 +68,15 @@ Judgement judge(std::string_view line, const Measurement& measured, const Hardwa
             "", expected};
   }
   return {Verdict::slow, reason, likely_cause(line, hardware, conditions), expected};
+}
+
+Judgement judge_unfinished(const std::string& error, bool has_stopped,
+                           const Conditions& conditions) {
+  if (conditions.uncorrected_errors > 0) {
+    return {Verdict::wrong, fmt::format("{}: {}", ecc_errors(conditions), error)};
+  }
+  if (has_stopped) return {Verdict::wrong, "the device has stopped working: " + error};
+  return {Verdict::not_tested, error};
 }
 
 }  // namespace yoke::check

@@ -26,4 +26,9 @@ struct Judgement {
 Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
                 const Conditions& conditions, const Rates& rates);
 
+/// Of work that ended in `error` for want of a resource. That is a fault, and no lack, if the
+/// device `has_stopped` taking work, or if its memory failed.
+Judgement judge_unfinished(const std::string& error, bool has_stopped,
+                           const Conditions& conditions);
+
 }  // namespace yoke::check

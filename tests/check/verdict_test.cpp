@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
+
 #include "check/causes.hpp"
 #include "check/examiner.hpp"
 #include "core/units.hpp"
@@ -287,7 +289,47 @@ TEST_F(Examining, WorkThatCannotRunIsNotTestedAndFailedMathematicsIsWrong) {
   };
   EXPECT_EQ(after(MemoryError("no room")).verdict, Verdict::not_tested);
   EXPECT_EQ(after(MemoryError("no room")).reason, "no room");
+  EXPECT_EQ(after(DeviceError("no cuFFT")).verdict, Verdict::not_tested);
   EXPECT_EQ(after(SingularMatrixError(3)).verdict, Verdict::wrong);
+}
+
+/// As a GPU is after a fault in a kernel.
+struct StoppedDevice final : device::Device {
+  [[nodiscard]] const device::DeviceInfo& info() const override { return description; }
+  device::Queue& queue(device::Priority /*priority*/) override { throw DeviceError("stopped"); }
+  [[nodiscard]] double available_bytes() override { return 0; }
+  [[nodiscard]] void* allocate(std::size_t /*bytes*/) override { throw DeviceError("stopped"); }
+  void release(void* /*memory*/, std::size_t /*bytes*/) noexcept override {}
+  void abandon() noexcept override {}
+
+  device::DeviceInfo description;
+};
+
+TEST_F(Examining, AnErrorThatStopsTheDeviceIsWrongUnlessItIsOpenCls) {
+  StoppedDevice device;
+  const Workload work{"lu", "", [](const Rig&) -> Measurement { throw DeviceError("Xid 79"); }};
+  const Judgement found = Examiner({context, device}, hardware).examine(work).judgement;
+  EXPECT_EQ(found.verdict, Verdict::wrong);
+  EXPECT_EQ(found.reason, "the device has stopped working: Xid 79");
+  hardware.runs_opencl = true;
+  EXPECT_EQ(Examiner({context, device}, hardware).examine(work).judgement.verdict,
+            Verdict::not_tested);
+}
+
+TEST_F(Examining, AnEccErrorIsWrongEvenIfItEndsTheWork) {
+  struct Counting final : telemetry::Sensors {
+    Sample sample() override { return {.uncorrected_errors = errors.load()}; }
+    std::atomic<int> errors = 0;
+  };
+  const auto sensors = std::make_shared<Counting>();
+  const auto work = [&](const Rig&) -> Measurement {
+    sensors->errors = 2;
+    throw DeviceError("lost");
+  };
+  Examiner examiner({context, context.host(), {}, sensors}, hardware);
+  const Judgement found = examiner.examine({"lu", "", work}).judgement;
+  EXPECT_EQ(found.verdict, Verdict::wrong);
+  EXPECT_EQ(found.reason, "2 uncorrected ECC errors while it ran: lost");
 }
 
 }  // namespace
