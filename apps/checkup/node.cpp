@@ -20,7 +20,11 @@ std::vector<std::vector<T>> each_alone(const std::vector<T>& items) {
 }  // namespace
 
 bool is_fault(const cli::Ending& ending) {
-  return ending.kind != cli::Ending::Kind::exited || ending.code != cli::Outcome::missing_resource;
+  if (ending.kind != cli::Ending::Kind::exited) return true;
+  // These libraries end the process themselves when a limit denies them a thread or memory.
+  const bool was_denied = ending.last_words.starts_with("libgomp: ") ||
+                          ending.last_words.starts_with("OpenBLAS error: Memory allocation");
+  return ending.code != cli::Outcome::missing_resource && !was_denied;
 }
 
 std::string explain(const cli::Ending& ending) {

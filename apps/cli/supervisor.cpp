@@ -15,6 +15,7 @@
 #include <list>
 #include <optional>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "cli/parent.hpp"
@@ -35,6 +36,13 @@ class Pipe {
  public:
   Pipe() {
     require_started(pipe2(ends_.data(), O_CLOEXEC) == 0 ? 0 : errno);
+    // If a standard stream is closed, an end may have a number that the child needs for another.
+    for (int& end : ends_) {
+      if (end > Parent::descriptor) continue;
+      const int higher = fcntl(end, F_DUPFD_CLOEXEC, Parent::descriptor + 1);
+      require_started(higher >= 0 ? 0 : errno);
+      close(std::exchange(end, higher));
+    }
     fcntl(ends_[0], F_SETFL, O_NONBLOCK);
   }
   ~Pipe() {
@@ -189,6 +197,8 @@ std::string Ending::text() const {
 }
 
 std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& listener) {
+  // A program inherits an ignored SIGCHLD, under which the system drops how its children ended.
+  std::ignore = std::signal(SIGCHLD, SIG_DFL);
   std::list<Child> children(plans.begin(), plans.end());
   const auto is_running = [](const Child& child) { return !child.ending(); };
   for (Stopwatch tick; std::ranges::any_of(children, is_running);) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -42,6 +43,30 @@ TEST(Supervisor, PassesWholeLinesAndTellsHowEachChildEnded) {
   EXPECT_EQ(heard.endings[1].text(), "ended with status 3: the reason");
   EXPECT_EQ(heard.endings[2].kind, Ending::Kind::crashed);
   EXPECT_EQ(heard.endings[2].code, SIGKILL);
+}
+
+TEST(Supervisor, SeesAFailureEvenIfItsOwnParentIgnoredChildren) {
+  ASSERT_NE(std::signal(SIGCHLD, SIG_IGN), SIG_ERR);
+  EXPECT_EQ(Heard({shell("exit 3")}).endings[0].code, 3);
+}
+
+TEST(Supervisor, HearsAChildEvenIfItsOwnStandardStreamsAreClosed) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto listen = [] {
+    close(STDIN_FILENO);
+    close(STDERR_FILENO);
+    const Heard heard({shell("echo said >&3; echo noise")});
+    std::_Exit(heard.lines[0] == std::vector<std::string>{"said"} ? 0 : 1);
+  };
+  EXPECT_EXIT(listen(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Endings, AThreadThatALimitDeniesIsNoFaultOfTheDevice) {
+  Ending ending{.code = 1, .last_words = "libgomp: Thread creation failed: Resource unavailable"};
+  EXPECT_FALSE(is_fault(ending));
+  EXPECT_THAT(explain(ending), HasSubstr("Thread creation failed"));
+  ending.last_words = "something else";
+  EXPECT_TRUE(is_fault(ending));
 }
 
 TEST(Supervisor, KillsASilentChildAndOneThatNeverEndsWhileAnotherFinishes) {
