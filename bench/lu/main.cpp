@@ -121,9 +121,9 @@ class Comparison {
 #endif
   }
 
-  /// Notes the device's free memory as x comes back: all is still allocated, and no clock runs.
+  /// Notes the device's free memory at the end of the factorization, when all is still allocated.
   bool watch_memory(const Progress& progress) {
-    if (least_free_ > 0 && progress.task == "download") {
+    if (least_free_ > 0 && progress.task == "factor" && progress.fraction == 1) {
       least_free_ = std::min(least_free_, device_.available_bytes());
     }
     return true;
