@@ -31,9 +31,7 @@ constexpr double host_bytes_per_gpu = 2 * gibibyte;
 /// It starts no GPU: this process would then hold some of the memory, and count as another user.
 std::vector<check::Target> targets_of(ContextState& context, bool with_cpu) {
   const device::Request& request = context.request();
-  if (request.backend != "cuda" && request.backend != "opencl") {
-    return check::targets(context, with_cpu);
-  }
+  if (request.backend != "opencl") return check::targets(context, with_cpu);
   const std::vector<device::DeviceInfo>& found = context.gpu_inventory().devices;
   const int index = request.index.value_or(0);
   // Where there is no such device, placing work on it says why.

@@ -28,7 +28,15 @@ Measurement copy_to_peer(const Rig& rig, const device::DeviceInfo& peer) {
 }  // namespace
 
 std::vector<Target> targets(ContextState& context, bool with_cpu) {
-  if (context.request().backend != "auto") {
+  const device::Request& request = context.request();
+  if (request.backend == "cuda") {
+    std::vector<Target> named;
+    for (const device::DeviceInfo& gpu : context.gpu_inventory().devices) {
+      if (request.index.value_or(gpu.index) == gpu.index) named.push_back({gpu, "asked for by name"});
+    }
+    if (!named.empty()) return named;  // otherwise placing work says why there is none
+  }
+  if (request.backend != "auto") {
     const device::DeviceInfo named = context.place({}).info();
     return {{named, context.last_device().reason}};
   }

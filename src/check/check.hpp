@@ -16,7 +16,8 @@ struct Target {
   std::string reason;
 };
 
-/// The devices to check: the one that was named, or else every GPU, or else the CPU.
+/// The devices to check: the one that was named, or else every GPU, or else the CPU. A GPU is not
+/// started, and "cuda" without a number names them all.
 /// `with_cpu` adds the CPU in any case. Throws `DeviceError` if a GPU is present but unusable,
 /// since a pass on the CPU would hide just what the check is for.
 std::vector<Target> targets(ContextState& context, bool with_cpu);

@@ -46,14 +46,18 @@ class Kernels {
   virtual void subtract_product(device::Queue& queue, ConstMatrix a, ConstMatrix b, Matrix c) = 0;
 };
 
+/// The rows of a triangle in two parts, in the order in which they are solved.
+inline std::pair<Range, Range> halves_of(Triangle triangle, Index order, Index leaf) {
+  const Range top{0, round_up(order / 2, leaf)};
+  const Range bottom{top.end, order};
+  return triangle == Triangle::upper ? std::pair(bottom, top) : std::pair(top, bottom);
+}
+
 /// One level of a recursive triangular solve, for a back end whose own kernel takes triangles only
 /// up to the order `leaf`. Nearly all the flops go into the product.
 inline void solve_by_halves(Kernels& kernels, device::Queue& queue, Triangle triangle,
                             ConstMatrix t, Matrix b, Index leaf) {
-  const Index middle = round_up(t.rows / 2, leaf);
-  Range first{0, middle};
-  Range second{middle, t.rows};
-  if (triangle == Triangle::upper) std::swap(first, second);
+  const auto [first, second] = halves_of(triangle, t.rows, leaf);
   // X1 = inverse(T11) B1, and X2 = inverse(T22) (B2 - T21 X1)
   kernels.solve_triangular(queue, triangle, t.block(first, first), b.row_block(first));
   kernels.subtract_product(queue, t.block(second, first), b.row_block(first), b.row_block(second));

@@ -111,6 +111,19 @@ TEST(Targets, AGpuThatIsPresentButUnusableIsAnError) {
   EXPECT_TRUE(targets(cpu_only, false).front().device.is_host());
 }
 
+TEST(Targets, CudaWithoutANumberIsEveryGpuAndNoneIsStarted) {
+  test::SimulatedBackend two(device::Inventory{
+      .devices = {{.backend = "cuda", .index = 0}, {.backend = "cuda", .index = 1}}});
+  ContextState every({.device = "cuda"}, two);
+  EXPECT_EQ(targets(every, false).size(), 2);
+  EXPECT_FALSE(every.has_started_gpu());
+  ContextState second({.device = "cuda:1"}, two);
+  ASSERT_EQ(targets(second, false).size(), 1);
+  EXPECT_EQ(targets(second, false).front().device.index, 1);
+  ContextState third({.device = "cuda:2"}, two);
+  EXPECT_THROW(targets(third, false), DeviceError);
+}
+
 TEST(Targets, AreTheGpusEvenWeakOnesOrElseTheCpu) {
   test::SimulatedBackend weak(test::Simulation{.peak_flops = 1});
   ContextState context({.device = "auto"}, weak);

@@ -46,6 +46,7 @@ int attribute(cudaDeviceAttr which, int index) {
 
 /// FP64 operations that a multiprocessor finishes in a cycle.
 double flops_per_cycle(int capability, int index) {
+  if (capability == 86 || capability == 89) return 4;  // they have two FP64 lanes
   const int fp32_lanes = capability <= 80 ? 64 : 128;
   const int fp32_per_fp64 = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
   const int tensor_core_gain = capability == 80 || capability == 90 ? 2 : 1;

@@ -74,6 +74,16 @@ void factor_strip_now(const Strip& strip) {
   }
 }
 
+/// A BLAS solves at about half the rate of its product, so it gets only small triangles.
+void solve_triangular_now(Triangle triangle, ConstMatrix t, Matrix b) {
+  constexpr Index leaf = 24;
+  if (t.rows <= leaf) return blas::solve_triangular(triangle, t, b);
+  const auto [first, second] = halves_of(triangle, t.rows, leaf);
+  solve_triangular_now(triangle, t.block(first, first), b.row_block(first));
+  blas::subtract_product(t.block(second, first), b.row_block(first), b.row_block(second));
+  solve_triangular_now(triangle, t.block(second, second), b.row_block(second));
+}
+
 struct Tile {
   Range rows;
   Range cols;
@@ -171,7 +181,7 @@ class CpuKernels final : public Kernels {
     constexpr Index largest_tile = 768;
     if (t.rows > largest_tile) return solve_by_halves(*this, queue, triangle, t, b, largest_tile);
     for_each_part(queue, b.cols, b.rows,
-                  [=](Range cols) { blas::solve_triangular(triangle, t, b.col_block(cols)); });
+                  [=](Range cols) { solve_triangular_now(triangle, t, b.col_block(cols)); });
   }
 
   void subtract_product(Queue& queue, ConstMatrix a, ConstMatrix b, Matrix c) override {

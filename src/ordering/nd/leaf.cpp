@@ -49,7 +49,7 @@ struct Summary {
 [[gnu::target_clones("popcnt", "default")]]
 #endif
 Summary absorb(Word* __restrict row, const Word* pivot, const Word* live, Index words) {
-  Summary summary;
+  Summary summary{0, 0};  // Clang emits no constructor that only clones call
   for (Index k = 0; k < words; ++k) {
     row[k] = (row[k] | pivot[k]) & live[k];
     summary.count += std::popcount(row[k]);
