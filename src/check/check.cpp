@@ -32,7 +32,8 @@ std::vector<Target> targets(ContextState& context, bool with_cpu) {
   if (request.backend == "cuda") {
     std::vector<Target> named;
     for (const device::DeviceInfo& gpu : context.gpu_inventory().devices) {
-      if (request.index.value_or(gpu.index) == gpu.index) named.push_back({gpu, "asked for by name"});
+      if (request.index.value_or(gpu.index) == gpu.index)
+        named.push_back({gpu, "asked for by name"});
     }
     if (!named.empty()) return named;  // otherwise placing work says why there is none
   }
