@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass
 
 # Measured on one H100 and its host, within runs of Linpack.
-UPDATE_FLOPS = {1792: 51.4e12, 512: 47e12}  # by NB, with swaps and solves
+UPDATE_FLOPS = {1792: 51.6e12, 512: 48e12}  # 94% of DGEMM at that NB
 GPU_PANEL_FLOPS = 4.0e12
-HOST_PANEL_FLOPS = 100e9
+HOST_PANEL_FLOPS = 65e9  # on 8 cores
 BUS_BYTES = 50e9
 
 # Assumed.
@@ -57,7 +57,7 @@ class Job:
 def main() -> None:
     print("| GPUs | grid | N | NB | projected time | projected rate | for each GPU |")
     print("|--:|---|--:|--:|--:|--:|--:|")
-    for job in (Job(1, 8, 1792, NVLINK_BYTES), Job(32, 16, 512, NETWORK_BYTES)):
+    for job in (Job(1, 8, 1792, NVLINK_BYTES), Job(64, 8, 512, NETWORK_BYTES)):
         gpus = job.p * job.q
         seconds = job.seconds()
         teraflops = 2 / 3 * job.n**3 / seconds / 1e12

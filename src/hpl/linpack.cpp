@@ -49,9 +49,17 @@ device::Workload workload(Index n) {
 }
 
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks) {
-  int p = !device.is_host() && ranks <= 8 ? 1 : static_cast<int>(std::sqrt(ranks));
-  while (ranks % p != 0) --p;
-  return {p, ranks / p};
+  const auto divisor_up_to = [&](double bound) {
+    int divisor = std::max(static_cast<int>(bound), 1);
+    while (ranks % divisor != 0) --divisor;
+    return divisor;
+  };
+  if (device.is_host()) {
+    const int p = divisor_up_to(std::sqrt(ranks));
+    return {p, ranks / p};
+  }
+  const int q = ranks <= 8 ? ranks : divisor_up_to(std::sqrt(ranks) / 2);
+  return {ranks / q, q};
 }
 
 Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Seating seating,

@@ -33,7 +33,8 @@ struct Split {
 device::Workload workload(Index n);
 
 /// A grid of all the ranks: about square, with P at most Q. GPUs form one row if they are few,
-/// since their panels then stay on the cards.
+/// since their panels then stay on the cards. Otherwise P is about 4 Q, so that many hosts share a
+/// panel.
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks);
 
 /// Runs of the Linpack benchmark, by TOP500's rules, with one device on each rank. All ranks make
