@@ -14,6 +14,9 @@ target_compile_features(yoke PUBLIC cxx_std_20)
 
 # Each folder may use only those before it.
 foreach(folder core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
-    check/burn check/report)
+    check/burn)
   add_subdirectory(${folder})
 endforeach()
+if(YOKE_PROGRAMS)
+  add_subdirectory(check/report)  # it needs their JSON library
+endif()

@@ -47,7 +47,13 @@ __device__ bool compare(const Survey& survey, int mode, Index first, unsigned (&
   return static_cast<Int>(greatest) >= 0 && static_cast<Index>(greatest) < survey.shape[mode];
 }
 
-__global__ void __launch_bounds__(threads, 5)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+constexpr int resident_blocks = 4;  // its multiprocessors hold only 1024 threads
+#else
+constexpr int resident_blocks = 5;
+#endif
+
+__global__ void __launch_bounds__(threads, resident_blocks)
     survey_entries(const __grid_constant__ Survey survey) {
   __shared__ unsigned falling[1 << Survey::tracked_modes];
   const int sets = 1 << min(survey.order, int{Survey::tracked_modes});
