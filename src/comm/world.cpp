@@ -27,6 +27,9 @@ constexpr double grace_seconds = 1;
 /// Polls at once at first, and then ever more seldom, so that a long wait leaves the core to the
 /// rank's other threads, and ends at most an eighth late.
 void poll_until(const std::function<bool()>& done) {
+  // Where one process may not read another's memory, as in many containers, MPI moves only a few
+  // fragments of a message for each poll. So this bounds the bandwidth, to about a GB/s.
+  constexpr double longest_sleep = 100e-6;
   for (Stopwatch idle;;) {
     const Stopwatch poll;
     if (done()) return;
@@ -35,7 +38,7 @@ void poll_until(const std::function<bool()>& done) {
       std::this_thread::yield();
     } else {
       std::this_thread::sleep_for(
-          std::chrono::duration<double>(std::min(idle.seconds() / 8, 1e-3)));
+          std::chrono::duration<double>(std::min(idle.seconds() / 8, longest_sleep)));
     }
   }
 }

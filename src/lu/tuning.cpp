@@ -6,21 +6,34 @@
 namespace yoke::lu {
 namespace {
 
-Tuning for_cpu(const device::DeviceInfo& cpu) {
+constexpr Index never = std::numeric_limits<Index>::max();
+
+/// Rows that travel between processes need the other section to hide behind.
+constexpr Index split_for_exchanges = 1024;
+
+Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
+  // A lone core copies its messages itself, so nothing hides them. Narrow blocks even out the
+  // processes' loads, and shorten the solves that every process row repeats.
+  if (process_rows > 1 && cpu.units == 1) {
+    return {.stages = {{768, 192}, {0, 64}}, .widest_panel = 768, .split_columns = never};
+  }
+
   // The depth to which OpenBLAS, BLIS and MKL pack their operands.
   const Index depth = cpu.architecture == "AVX-512" ? 384 : 256;
   // One thread's time on a panel must stay below the whole team's time on the update.
   const Index team = std::max(cpu.units, 6);
-  // Every thread shares in the swaps and solves, so there is nothing for a split to hide.
+  // Every thread shares in the swaps and solves, so a split has only messages to hide.
   return {.stages = {{depth * team * 5 / 4, depth}, {128 * team, depth / 2}, {0, 64}},
           .widest_panel = 768,
-          .split_columns = std::numeric_limits<Index>::max()};
+          .split_columns = process_rows > 1 ? split_for_exchanges : never};
 }
 
 Tuning for_gpu(Index n, int process_rows) {
   // The host factors these panels. Its time on one grows with the square of the width, and the
   // update that hides it only with the width.
-  if (process_rows > 1) return {.stages = {{0, 512}}, .widest_panel = 512, .split_columns = 12'288};
+  if (process_rows > 1) {
+    return {.stages = {{0, 512}}, .widest_panel = 512, .split_columns = split_for_exchanges};
+  }
 
   // DGEMM gains 4% from a depth of 1024 to one of 2048. The workspace is three panels, and a width
   // of N / 50 keeps it within 6% of the matrix.
@@ -33,7 +46,7 @@ Tuning for_gpu(Index n, int process_rows) {
 }  // namespace
 
 Tuning Tuning::for_device(const device::DeviceInfo& device, Index n, int process_rows) {
-  return device.is_host() ? for_cpu(device) : for_gpu(n, process_rows);
+  return device.is_host() ? for_cpu(device, process_rows) : for_gpu(n, process_rows);
 }
 
 Tuning Tuning::agreed_by(const comm::Grid& grid) const {
@@ -44,8 +57,6 @@ Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   agreed.overflow_columns = static_cast<Index>(grid.all.max(static_cast<double>(overflow_columns)));
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
   agreed.cpu_solve_share = cpu_solve_share;
-  // Rows that travel between processes need the other section to hide behind, on any device.
-  if (grid.row().size > 1) agreed.split_columns = std::min<Index>(agreed.split_columns, 1024);
   return agreed;
 }
 
