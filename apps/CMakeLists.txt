@@ -2,6 +2,7 @@
 yoke_add_component(cli
   cli/hpl_plan.cpp
   cli/invocation.cpp
+  cli/named_files.cpp
   cli/outcome.cpp
   cli/parent.cpp
   cli/problem_file.cpp

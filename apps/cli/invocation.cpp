@@ -6,7 +6,6 @@
 
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -119,7 +118,6 @@ void Invocation::warn(const std::string& message) {
 void Invocation::also_save(const std::string& path,
                            std::function<std::string(std::string_view)> render) {
   if (!ranks_.leads()) return;
-  if (path == options_.output) throw InputError(io::quote(path) + " is named for two outputs");
   rendering_.emplace(path);
   render_ = std::move(render);
 }

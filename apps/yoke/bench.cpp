@@ -118,9 +118,9 @@ class BenchCommand final : public Command {
     options.flag("--list", lists_, "List the benchmarks, and run none");
     options.text("--cache", "cold|warm", cache_,
                  "Whether each trial starts with a flushed cache (default: cold, or warm with -s)");
-    options.text("--matrix", "FILE", matrix_, "Your own matrix, for Spmv and BFS");
-    options.text("--mechanism", "FILE", settings_.mechanism,
-                 "A mechanism in Cantera's YAML, for S3D");
+    options.input("--matrix", "FILE", matrix_, "Your own matrix, for Spmv and BFS");
+    options.input("--mechanism", "FILE", settings_.mechanism,
+                  "A mechanism in Cantera's YAML, for S3D");
     options.text("--mnist", "FOLDER", settings_.mnist, "MNIST's four files, for NeuralNet");
     options.flag("--every-row", every_row_,
                  "Print each size of a sweep, and the _PCIe forms, as the JSON does");

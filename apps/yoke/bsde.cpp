@@ -26,7 +26,7 @@ class BsdeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.text("problem", "PROBLEM", file_, "A JSON file with the model and the formulas");
+    options.input("problem", "PROBLEM", file_, "A JSON file with the model and the formulas");
     options.positive("--tolerance", options_.tolerance,
                      "The absolute error to aim for (default: 1e-5 of the value in one dimension, "
                      "1e-3 in more)");
@@ -36,7 +36,7 @@ class BsdeCommand final : public Command {
     options.integer(
         "--steps", 1, 1 << 15, [this](Index steps) { options_.steps = static_cast<int>(steps); },
         "In one dimension, take this many time steps and do not extrapolate");
-    options.text("--plot", "FILE", plot_, "In one dimension, draw today's value and hedge as SVG");
+    options.rendering("--plot", plot_, "In one dimension, draw today's value and hedge as SVG");
   }
 
   void run(Invocation& invocation) override {

@@ -84,6 +84,30 @@ void Options::texts(const std::string& name, const std::string& kind,
   app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(!name.starts_with('-'));
 }
 
+void Options::input(const std::string& name, const std::string& kind,
+                    std::optional<std::string>& path, const std::string& help) {
+  file(name, kind, path, files_.inputs, help);
+}
+
+void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
+                     const std::string& help) {
+  app_.add_option("files", paths, help)
+      ->type_name(kind)
+      ->each([&inputs = files_.inputs](const std::string& path) { inputs.push_back(path); });
+}
+
+void Options::rendering(const std::string& name, std::optional<std::string>& path,
+                        const std::string& help) {
+  file(name, "FILE", path, files_.renderings, help);
+}
+
+void Options::file(const std::string& name, const std::string& kind,
+                   std::optional<std::string>& path, std::vector<std::string>& its_like,
+                   const std::string& help) {
+  const auto store = [&](const std::string& given) { path = its_like.emplace_back(given); };
+  app_.add_option_function<std::string>(name, store, help)->type_name(kind);
+}
+
 void Options::positive(const std::string& name, double& value, const std::string& help) {
   const auto parse = [name, &value](const std::string& given) {
     value = io::parse_real(given).value_or(0);
@@ -126,12 +150,13 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
 
   // The shared options may stand before the command or after it.
   SharedOptions shared;
-  Options(app).shared(shared);
+  NamedFiles files;
+  Options(app, files).shared(shared);
   for (const auto& command : commands) {
     const Command::Description about = command->describe();
     CLI::App* subcommand = app.add_subcommand(about.name, about.summary);
     subcommand->footer("Example:\n  " + about.example);
-    Options options(*subcommand);
+    Options options(*subcommand, files);
     command->declare(options);
     options.shared(shared);
     if (!about.output.empty()) subcommand->get_option("--output")->description(about.output);
@@ -148,9 +173,14 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
 
   const std::string name = chosen_command(app);
   for (const auto& command : commands) {
-    if (command->describe().name != name) continue;
+    const Command::Description about = command->describe();
+    if (about.name != name) continue;
     Invocation invocation(name, shared);
-    return invocation.run([&] { command->run(invocation); }, command->describe().runs_on_ranks);
+    const auto body = [&] {
+      files.require_no_loss(shared.output, about.output_role);
+      command->run(invocation);
+    };
+    return invocation.run(body, about.runs_on_ranks);
   }
   return refuse("", arguments, "a command is needed, such as `yoke check`");
 }

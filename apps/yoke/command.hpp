@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/invocation.hpp"
+#include "cli/named_files.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -16,7 +17,7 @@ namespace yoke::cli {
 /// The options of one subcommand. This keeps CLI11, which is slow to compile, out of their files.
 class Options {
  public:
-  explicit Options(CLI::App& app) : app_(app) {}
+  Options(CLI::App& app, NamedFiles& files) : app_(app), files_(files) {}
 
   /// A name without dashes is a positional argument.
   void text(const std::string& name, const std::string& kind, std::optional<std::string>& value,
@@ -27,12 +28,24 @@ class Options {
   /// An option that may be given several times or, if its name has no dash, all the plain words.
   void texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,
              const std::string& help);
+  /// A file to read, which no output may replace.
+  void input(const std::string& name, const std::string& kind, std::optional<std::string>& path,
+             const std::string& help);
+  /// All the plain words, as files to read.
+  void inputs(const std::string& kind, std::vector<std::string>& paths, const std::string& help);
+  /// A file to write beside `-o`, and not in JSON.
+  void rendering(const std::string& name, std::optional<std::string>& path,
+                 const std::string& help);
   void positive(const std::string& name, double& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void shared(SharedOptions& options);
 
  private:
+  void file(const std::string& name, const std::string& kind, std::optional<std::string>& path,
+            std::vector<std::string>& its_like, const std::string& help);
+
   CLI::App& app_;
+  NamedFiles& files_;
 };
 
 /// A subcommand of `yoke`.
@@ -42,7 +55,8 @@ class Command {
     std::string name;
     std::string summary;
     std::string example;
-    std::string output;          ///< the help for `-o`, if the command takes that file for its data
+    std::string output;  ///< the help for `-o`, if the command takes that file for its data
+    OutputRole output_role = OutputRole::separate;
     bool runs_on_ranks = false;  ///< under a launcher; other commands run once in each process
   };
 

@@ -6,6 +6,7 @@
 #include "check/report/html.hpp"
 #include "command.hpp"
 #include "io/numbers.hpp"
+#include "io/quote.hpp"
 #include "saved_runs.hpp"
 
 namespace yoke::cli {
@@ -101,13 +102,13 @@ class CompareCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.texts("files", "FILE.json", files_,
-                  "Results of check, bench, hpl or burn. Two are before and after; any other "
-                  "number are a fleet");
+    options.inputs("FILE.json", files_,
+                   "Results of check, bench, hpl or burn. Two are before and after; any other "
+                   "number are a fleet");
     options.flag("--fleet", is_fleet_, "Hold even two files to the median of like hardware");
     options.text("--tolerance", "PERCENT", tolerance_,
                  "Smaller differences are never flagged (default: 5%)");
-    options.text("--csv", "FILE", csv_, "Save every row for a spreadsheet");
+    options.rendering("--csv", csv_, "Save every row for a spreadsheet");
     options.flag("--every-row", every_row_, "Print all rows, and not only the flagged among many");
   }
 
@@ -115,7 +116,7 @@ class CompareCommand final : public Command {
     const double tolerance = parse_tolerance();
     std::optional<io::OutputFile> csv;
     if (csv_) csv.emplace(*csv_);
-    const std::vector<report::Run> runs = read_saved_runs(files_, csv);
+    const std::vector<report::Run> runs = read_saved_runs(files_);
     is_fleet_ = is_fleet_ || runs.size() != 2;
     const Comparison comparison =
         is_fleet_ ? compare_fleet(runs, tolerance) : compare_with(runs[0], runs[1], tolerance);

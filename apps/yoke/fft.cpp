@@ -113,11 +113,11 @@ class FftCommand final : public Command {
   [[nodiscard]] Description describe() const override {
     return {"fft", "Take the Fourier transform of an array, and check the result",
             "yoke fft signal.csv --real -o spectrum.npy --plot spectrum.svg",
-            "The result's file: .npy, .csv or .txt; else the input's format"};
+            "The result's file: .npy, .csv or .txt; else the input's format", OutputRole::in_place};
   }
 
   void declare(Options& options) override {
-    options.text("input", "IN", input_, "NumPy .npy, or columns of text or CSV");
+    options.input("input", "IN", input_, "NumPy .npy, or columns of text or CSV");
     options.flag("--inverse", inverse_, "From a spectrum to its signal");
     options.flag("--real", real_,
                  "The signal is real, and the spectrum has N/2+1 bins on the last axis");
@@ -132,7 +132,7 @@ class FftCommand final : public Command {
         "Read only this column of a text, counted from 0");
     options.flag("--complex", hints_.are_pairs,
                  "A text's columns are real and imaginary parts in turn");
-    options.text("--plot", "FILE", plot_, "Draw the spectrum as SVG");
+    options.rendering("--plot", plot_, "Draw the spectrum as SVG");
   }
 
   void run(Invocation& invocation) override {

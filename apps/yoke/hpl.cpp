@@ -130,7 +130,7 @@ class HplCommand final : public Command {
 
   void declare(Options& options) override {
     constexpr Index most = std::numeric_limits<int>::max();
-    options.text("file", "HPL.dat", file_, "netlib HPL's input file");
+    options.input("file", "HPL.dat", file_, "netlib HPL's input file");
     options.integer(
         "--n", 0, most, [this](Index n) { n_ = n; }, "Order of the matrix (default: fill memory)");
     options.integer(
@@ -139,7 +139,7 @@ class HplCommand final : public Command {
                  "The grid of ranks under mpirun (default: one of them all)");
     options.text("--transport", "auto|nccl|host", transport_,
                  "Between the ranks' GPUs (default: NCCL, if each has its own)");
-    options.text("--write-dat", "FILE", write_dat_, "Save these runs as an HPL.dat");
+    options.rendering("--write-dat", write_dat_, "Save these runs as an HPL.dat");
     options.flag("--dry-run", dry_run_, "List the runs and their memory, and run nothing");
     options.flag("--inject-fault", inject_fault_,
                  "Corrupt one entry in each run, to see the check fail");

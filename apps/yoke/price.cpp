@@ -90,11 +90,12 @@ class PriceCommand final : public Command {
             .summary = "Price a book of options, or one given by flags, under one rate or two",
             .example = "yoke price book.csv -o priced.csv --tolerance 1e-4",
             .output = "The priced book's file (default: stdout)",
+            .output_role = OutputRole::in_place,
             .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
-    options.text("book", "BOOK", file_, "A CSV file whose columns are named like the flags below");
+    options.input("book", "BOOK", file_, "A CSV file whose columns are named like the flags below");
     options.positive("--tolerance", pricing_.tolerance,
                      "The absolute error to aim for in each price (default: 1e-4)");
     options.text("--method", "NAME", method_, "theta (default) or binomial");

@@ -12,18 +12,20 @@ class ReportCommand final : public Command {
     return {.name = "report",
             .summary = "Make one self-contained page of saved results",
             .example = "yoke report check.json burn.json -o report.html",
-            .output = "The page to write, in HTML"};
+            .output = "The page to write, in HTML",
+            .output_role = OutputRole::rendering};
   }
 
   void declare(Options& options) override {
-    options.texts("files", "FILE.json", files_, "The JSON of any yoke commands");
+    options.inputs("FILE.json", files_, "The JSON of any yoke commands");
   }
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> output = invocation.take_output();
-    if (!output)
+    if (!output) {
       throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
-    const std::vector<report::Run> runs = read_saved_runs(files_, output);
+    }
+    const std::vector<report::Run> runs = read_saved_runs(files_);
     output->write(report::render_page(runs));
     invocation.result() = {{"page", output->name()}, {"files", files_}};
   }

@@ -172,16 +172,17 @@ class SolveCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.text("matrix", "A", matrix_,
-                 "Matrix Market, Harwell- or Rutherford-Boeing, .tar.gz, .npz, or gallery:NAME");
-    options.text("--rhs", "B", right_hand_side_, "Right-hand sides, a column each (default: ones)");
+    options.input("matrix", "A", matrix_,
+                  "Matrix Market, Harwell- or Rutherford-Boeing, .tar.gz, .npz, or gallery:NAME");
+    options.input("--rhs", "B", right_hand_side_,
+                  "Right-hand sides, a column each (default: ones)");
     options.text("--ordering", "NAME", ordering_, "auto (default), nd, amd, metis or natural");
     options.text("--effort", "N", effort_,
                  "Spend N times as long on nd, for a sparser factor (default: 1)");
     options.flag("--ldl", ldl_, "LDL' without pivoting, for a quasi-definite A; gives the inertia");
     options.flag("--normal", normal_, "Solve A A' X = B, for an A of any shape");
     options.text("--shift", "S", shift_, "Add S to the diagonal");
-    options.text("--spy", "FILE", spy_, "Draw the patterns of A and of its factor, as SVG");
+    options.rendering("--spy", spy_, "Draw the patterns of A and of its factor, as SVG");
   }
 
   void run(Invocation& invocation) override {

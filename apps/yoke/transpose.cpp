@@ -83,11 +83,12 @@ class TransposeCommand final : public Command {
         .example = "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
         .output =
             "The result's file: .tns or .mtx, either with .gz, or .npz; else the input's format",
+        .output_role = OutputRole::in_place,
         .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
-    options.text("input", "IN", input_, "FROSTT .tns, Matrix Market, SciPy .npz, or gallery:NAME");
+    options.input("input", "IN", input_, "FROSTT .tns, Matrix Market, SciPy .npz, or gallery:NAME");
     options.text("--modes", "A,B,...", modes_,
                  "The input's modes in their new order, counted from 0 (default: reversed)");
     options.flag("--conjugate", conjugate_, "Conjugate complex values");

@@ -64,6 +64,46 @@ TEST_F(Contract, TheOutputFileIsCheckedFirstAndNeverLost) {
   EXPECT_EQ(file("out.json"), saved);
 }
 
+TEST_F(Contract, NoOutputReplacesAnInput) {
+  folder.write("mine", "a week's work");
+  ASSERT_EQ(run("ln -s mine link").status, 0);
+  for (const std::string arguments :
+       {"hpl mine -o", "hpl mine --write-dat", "solve mine -o", "solve mine --spy",
+        "solve gallery:shell --rhs mine -o", "fft mine --plot", "bsde mine -o", "bsde mine --plot",
+        "bench Spmv --matrix mine -o", "bench S3D --mechanism mine -o", "report other mine -o",
+        "compare other mine -o", "compare mine other --csv"}) {
+    for (const char* const output : {" ./mine", " link"}) {
+      EXPECT_THAT(error_of("yoke " + arguments + output, 2), HasSubstr("both read and written"))
+          << arguments;
+    }
+  }
+  EXPECT_EQ(file("mine"), "a week's work");
+}
+
+TEST_F(Contract, NoOutputReplacesAnother) {
+  for (const std::string arguments : {"hpl --n 9 --write-dat", "solve a.mtx --spy",
+                                      "fft x.csv --plot", "check --report", "compare a --csv"}) {
+    EXPECT_THAT(error_of("yoke " + arguments + " new -o ./new", 2), HasSubstr("two outputs"))
+        << arguments;
+  }
+  EXPECT_EQ(run("yoke hpl --n 9 --write-dat /dev/null -o /dev/null").status, 0);
+}
+
+TEST_F(Contract, AForgottenNameDoesNotCostTheFirstSavedResult) {
+  ASSERT_EQ(run("yoke hpl --n 9 -o 1.json && cp 1.json 2.json && cp 1.json 3.json").status, 0);
+  for (const std::string arguments :
+       {"compare --csv *.json", "report -o *.json", "check --report 1.json"}) {
+    EXPECT_THAT(error_of("yoke " + arguments, 2), HasSubstr("would not hold JSON")) << arguments;
+  }
+  EXPECT_EQ(file("1.json"), file("2.json"));
+}
+
+TEST_F(Contract, ATransformMayReplaceItsInput) {
+  folder.write("a.tns", "1 2 5\n");
+  ASSERT_EQ(run("yoke transpose a.tns -o a.tns").status, 0);
+  EXPECT_THAT(file("a.tns"), HasSubstr("2 1 5\n"));
+}
+
 TEST_F(Contract, AFullDiskIsAnError) {
   EXPECT_THAT(error_of("yoke hpl --n 9 -o /dev/full", 3), HasSubstr("No space"));
   EXPECT_EQ(run("yoke hpl --n 9 >/dev/full").status, 3);
