@@ -260,6 +260,24 @@ TEST_F(ImitatedCard, TheLeastBitOfALaterProductShows) {
               ElementsAre(Field(&Fault::place, "row 5, column 2 of product 0")));
 }
 
+TEST_F(ImitatedCard, ALoadThatIsAlwaysWrongLeavesRoomForTheFaultsOfOthers) {
+  int products = 0;
+  card.after_product = [&](const suite::Product& product) {
+    if (product.factors == suite::Factors::fp64 && ++products > 1) {
+      card.flip(static_cast<Word*>(product.c), 0, 1);
+    }
+  };
+  // Longer and longer, until even a slow machine has made more wrong products than are told.
+  History history;
+  for (double seconds = 0.2; products <= most_faults_told + 2; seconds *= 2) {
+    products = 0;
+    history = burn(context, card, {.seconds = seconds, .inject_fault = true});
+  }
+  EXPECT_EQ(summarize(history)[0].wrong_steps, products - 1);
+  EXPECT_EQ(std::ranges::count(history.faults, "dgemm", &Fault::load), most_faults_told);
+  EXPECT_EQ(std::ranges::count(history.faults, "memory", &Fault::load), 1);
+}
+
 TEST_F(ImitatedCard, ATransformThatDoesNothingIsNoRoundTrip) {
   card.skips_transforms = true;
   EXPECT_THAT(burn(context, card).faults,

@@ -63,6 +63,18 @@ TEST(BurnFindings, ADropHasItsTimeAndItsCause) {
   EXPECT_EQ(alone(history).verdict, Verdict::pass);
 }
 
+TEST(BurnFindings, AStallShortOfAHangIsADrop) {
+  History history = card();
+  Window& stalled = history.windows[45];
+  stalled.seconds += 20;
+  for (Window& later : std::span(history.windows).subspan(45)) later.end += 20;
+  const Findings found = alone(history);
+  EXPECT_EQ(found.verdict, Verdict::slow);
+  ASSERT_EQ(found.drops.size(), 1);
+  EXPECT_EQ(found.drops[0].at, 22.5);
+  EXPECT_EQ(found.drops[0].lowest_rate, 25e12 / 20.5);
+}
+
 TEST(BurnFindings, ACardThatIsAlwaysSlowShowsBesideItsLike) {
   std::vector<History> node{card(), card([](double) { return 0.8; }, 1),
                             card([](double) { return 0.97; }, 2)};

@@ -35,6 +35,7 @@ struct Running {
   std::unique_ptr<Load> load;
   Index next_step = 0;
   Index batch_steps = 1;
+  Index faults = 0;
 };
 
 struct Batch {
@@ -137,11 +138,10 @@ class Burner {
   void collect() {
     const Batch batch = std::move(in_flight_.front());
     in_flight_.pop_front();
-    const Load& load = *batch.source->load;
     if (batch.phase != phase_) {
       close_window();
       phase_ = batch.phase;
-      window_.load = load.info().name;
+      window_.load = batch.source->load->info().name;
       tell_(PhaseStart{window_.load, window_.end});
     }
     Rig::await(*batch.end);
@@ -154,16 +154,17 @@ class Burner {
     window_.work += batch.work;
     window_.steps += batch.steps.size();
     for (Index k = 0; k < batch.steps.size(); ++k) {
-      if (batch.tallies[k].wrong_words != 0) note(load, batch.steps.begin + k, batch.tallies[k]);
+      const Tally& tally = batch.tallies[k];
+      if (tally.wrong_words != 0) note(*batch.source, batch.steps.begin + k, tally);
     }
     if (window_.seconds >= window_seconds_) close_window();
     rig_.context.report({window_.load, std::min(window_.end / settings_.seconds, 1.0)});
   }
 
-  void note(const Load& load, Index step, const Tally& tally) {
+  void note(Running& source, Index step, const Tally& tally) {
     ++window_.wrong_steps;
-    if (++faults_ > most_faults_told) return;
-    tell_(Fault{window_.load, window_.end, load.place_of(step, tally), tally.wrong_words,
+    if (++source.faults > most_faults_told) return;
+    tell_(Fault{window_.load, window_.end, source.load->place_of(step, tally), tally.wrong_words,
                 fmt::format("{:#018x}", tally.found), fmt::format("{:#018x}", tally.expected)});
   }
 
@@ -187,7 +188,6 @@ class Burner {
   device::EventPtr last_end_;
   Index phase_ = -1;  ///< of the latest batch that was taken in
   Window window_;
-  Index faults_ = 0;
 };
 
 }  // namespace

@@ -9,8 +9,8 @@ namespace yoke::burn {
 
 inline constexpr double share_of_memory = 0.9;
 
-/// A broken device would fill the disk with them. Windows still count them all.
-inline constexpr Index most_faults_told = 100;
+/// Of each load. A broken device would fill the disk with them; windows still count them all.
+inline constexpr Index most_faults_told = 25;
 
 struct Settings {
   double seconds = 60;

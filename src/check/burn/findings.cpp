@@ -38,6 +38,8 @@ std::vector<Stretch> stretches_of(const History& history, const std::string& loa
       rates.clear();
       continue;
     }
+    // A stall is one long window, which the median of its neighbours would hide.
+    if (window.seconds >= stretch_seconds) rates.clear();
     if (rates.empty()) begin = window.end - window.seconds;
     rates.push_back(window.rate());
     if (window.end - begin < stretch_seconds) continue;
