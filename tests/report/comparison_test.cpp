@@ -97,6 +97,17 @@ TEST(Comparison, AFleetIsHeldToTheMedianOfLikeHardware) {
   EXPECT_THAT(comparison.warnings, ElementsAre(HasSubstr("1 of 7")));
 }
 
+TEST(Comparison, ARunThatFoundItselfSlowIsNamedThoughItsFiguresAreLikeTheOthers) {
+  std::vector<Saved> fleet(3, check_of({card("", 100)}));
+  fleet[1].file = "hot.json";
+  fleet[1].status = "slow";
+  fleet[1].headline = "dgemm fell";
+  const auto names_it = ElementsAre("hot.json is slow by its own verdict: dgemm fell");
+  EXPECT_THAT(compare_fleet(fleet, 0.05).warnings, names_it);
+  EXPECT_THAT(compare_with(fleet[0], fleet[1], 0.05).warnings, names_it);
+  EXPECT_THAT(compare_with(fleet[1], fleet[0], 0.05).warnings, testing::IsEmpty());
+}
+
 TEST(Comparison, OneSlowCardOfTwoIsSeen) {
   const Saved node = check_of({card("a", 92), card("b", 100)});
   EXPECT_THAT(findings(compare_fleet({&node, 1}, 0.05)), ElementsAre(slower, same));

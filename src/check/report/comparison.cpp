@@ -78,8 +78,13 @@ void hold_to(Row& row, const Figure* baseline, double tolerance) {
                                                                    : Finding::faster;
 }
 
-/// A run that failed or was stopped does not pass on the figures that it has left.
+/// A run that failed or was stopped does not pass on the figures that it has left. Nor do medians
+/// show a burn's late drop, or that a whole fleet is slow, so a run's own verdict is repeated.
 void add_problems(Comparison& comparison, const Run& run) {
+  if (run.status == "slow") {
+    comparison.warnings.push_back(
+        fmt::format("{} is slow by its own verdict: {}", run.file, run.headline));
+  }
   if (run.status != "fail" && run.status != "error") return;
   comparison.problems.push_back({run.verdict == "wrong" ? Finding::wrong : Finding::not_tested,
                                  fmt::format("{}: {}", run.file, run.headline)});
