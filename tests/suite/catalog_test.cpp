@@ -1,8 +1,8 @@
 // What holds for every benchmark, on every back end.
 
+#include "core/simd.hpp"
 #include "device/module.hpp"
 #include "fixture.hpp"
-#include "suite/simd.hpp"
 #include "support/program.hpp"
 #include "yoke/error.hpp"
 
@@ -42,7 +42,7 @@ class Benchmarks : public testing::TestWithParam<Case> {
     if (!reason.empty()) GTEST_SKIP() << reason;
   }
 
-  void TearDown() override { suite::usable_targets() = hwy::SupportedTargets(); }
+  void TearDown() override { usable_targets() = hwy::SupportedTargets(); }
 
   static const std::string& name() { return GetParam().benchmark; }
 };
@@ -70,7 +70,7 @@ using CpuBenchmarks = Benchmarks;
 
 TEST_P(CpuBenchmarks, PassWithEachInstructionSet) {
   for (const std::int64_t target : {HWY_AVX2, HWY_SSE4, HWY_SCALAR}) {
-    suite::usable_targets() = hwy::SupportedTargets() & target;
+    usable_targets() = hwy::SupportedTargets() & target;
     expect_verified(Rig("cpu", {.threads = 1}).run(name(), {.smoke = true}));
   }
 }

@@ -1,6 +1,6 @@
 #include "suite/device_memory/cpu.hpp"
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/device_memory/cpu.cpp"

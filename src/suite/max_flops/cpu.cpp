@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/max_flops/cpu.cpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/simd.hpp"
 #include "suite/md/atoms.hpp"
-#include "suite/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/md/cpu.cpp"

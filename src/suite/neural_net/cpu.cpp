@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/neural_net/cpu.cpp"

@@ -4,7 +4,7 @@
 
 #include <numbers>
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/s3d/cpu.cpp"

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/scan/cpu.cpp"

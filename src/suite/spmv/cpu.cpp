@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/spmv/cpu.cpp"

@@ -1,6 +1,6 @@
 #include "suite/stream/cpu.hpp"
 
-#include "suite/simd.hpp"
+#include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "suite/stream/cpu.cpp"

@@ -1,13 +1,13 @@
 #pragma once
 
-// Run-time dispatch for the benchmarks' Highway code. Unlike Highway's own, it takes templates.
+// Run-time dispatch for Highway code. Unlike Highway's own, it takes templates.
 
 #include <hwy/targets.h>
 
 #include <cstdint>
 #include <type_traits>
 
-namespace yoke::suite {
+namespace yoke {
 
 /// Highway's bits for the instruction sets to choose from. Tests narrow them.
 inline std::int64_t& usable_targets() {
@@ -29,9 +29,9 @@ Function* best_version(Function* baseline, std::type_identity_t<Function>* avx51
   return usable(neon, HWY_NEON) ? neon : baseline;
 }
 
-}  // namespace yoke::suite
+}  // namespace yoke
 
-#define YOKE_BEST_VERSION(function)                                                      \
-  ::yoke::suite::best_version(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX3(function), \
-                              HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function),      \
-                              HWY_CHOOSE_NEON(function))
+#define YOKE_BEST_VERSION(function)                                               \
+  ::yoke::best_version(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX3(function), \
+                       HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function),      \
+                       HWY_CHOOSE_NEON(function))
