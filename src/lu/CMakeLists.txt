@@ -2,6 +2,7 @@ yoke_add_component(lu
   balance.cpp
   conveyor.cpp
   cpu/kernels.cpp
+  cpu/substitution.cpp
   cpu_share.cpp
   dense.cpp
   factorization.cpp
@@ -13,7 +14,7 @@ yoke_add_component(lu
   row_exchange.cpp
   tuning.cpp
   updater.cpp
-  USES yoke_comm)
+  USES yoke_comm yoke::Highway)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 

@@ -8,6 +8,7 @@
 #include "core/blas.hpp"
 #include "device/task_device.hpp"
 #include "lu/cpu/elimination.hpp"
+#include "lu/cpu/substitution.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -77,6 +78,9 @@ void factor_strip_now(const Strip& strip) {
 /// A BLAS solves at about half the rate of its product, so it gets only small triangles.
 void solve_triangular_now(Triangle triangle, ConstMatrix t, Matrix b) {
   constexpr Index leaf = 24;
+  if (triangle == Triangle::unit_lower && b.by_rows() && t.rows <= most_rows_to_substitute) {
+    return substitute_forward(t, b);
+  }
   if (t.rows <= leaf) return blas::solve_triangular(triangle, t, b);
   const auto [first, second] = halves_of(triangle, t.rows, leaf);
   solve_triangular_now(triangle, t.block(first, first), b.row_block(first));
