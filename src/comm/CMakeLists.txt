@@ -6,6 +6,7 @@ yoke_add_component(comm
   launcher.cpp
   mailbox.cpp
   seating.cpp
+  short_slice.cpp
   topology.cpp
   world.cpp
   USES PkgConfig::hwloc)

@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "comm/short_slice.hpp"
 #include "device/task_device.hpp"
 #include "lu/pivot_search.hpp"
 
@@ -98,6 +99,8 @@ double Factorization::host_workspace_bytes(const Problem& problem, const Tuning&
 void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at_midpoint) {
   const Index n = job_.problem.n;
   if (n == 0) return;
+  std::optional<comm::ShortSlice> for_messages;
+  if (job_.grid.all.size() > 1) for_messages.emplace();
   a_ = a;
   split_ = 0;
   arrears_.reset();

@@ -12,10 +12,12 @@ constexpr Index never = std::numeric_limits<Index>::max();
 constexpr Index split_for_exchanges = 1024;
 
 Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
-  // A lone core copies its messages itself, so nothing hides them. Narrow blocks even out the
-  // processes' loads, and shorten the solves that every process row repeats.
+  // Narrow blocks even out the loads of lone cores, and shorten the solves that every process row
+  // repeats. Such a core copies its messages itself, but the split gives it work while it waits for
+  // a slower one.
   if (process_rows > 1 && cpu.units == 1) {
-    return {.stages = {{768, 192}, {0, 64}}, .widest_panel = 768, .split_columns = never};
+    return {
+        .stages = {{768, 192}, {0, 64}}, .widest_panel = 768, .split_columns = split_for_exchanges};
   }
 
   // The depth to which OpenBLAS, BLIS and MKL pack their operands.
