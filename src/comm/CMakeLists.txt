@@ -5,6 +5,7 @@ yoke_add_component(comm
   guest.cpp
   launcher.cpp
   mailbox.cpp
+  polling.cpp
   seating.cpp
   short_slice.cpp
   topology.cpp

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 #include <utility>
 
+#include "comm/polling.hpp"
 #include "core/units.hpp"
 
 namespace yoke::comm {
@@ -24,29 +24,6 @@ constexpr int heartbeats_per_limit = 10;
 /// How long a job that has failed waits for an orderly end.
 constexpr double grace_seconds = 1;
 
-/// Polls at once at first, and then ever more seldom, so that a long wait leaves the core to the
-/// rank's other threads, and ends at most an eighth late.
-void poll_until(const std::function<bool()>& done) {
-  // Where one process may not read another's memory, as in many containers, MPI moves only a few
-  // fragments of a message for each poll. So this bounds the bandwidth, to about a GB/s.
-  constexpr double longest_sleep = 100e-6;
-  for (Stopwatch idle;;) {
-    const Stopwatch poll;
-    if (done()) return;
-    if (poll.seconds() > 50e-6) idle = {};  // it has moved data, and more is likely to follow
-    if (idle.seconds() < 400e-6) {
-      std::this_thread::yield();
-    } else {
-      std::this_thread::sleep_for(
-          std::chrono::duration<double>(std::min(idle.seconds() / 8, longest_sleep)));
-    }
-  }
-}
-
-bool are_done(std::span<const RequestPtr> requests) {
-  return std::ranges::all_of(requests, &Request::done);
-}
-
 }  // namespace
 
 World::World(std::unique_ptr<Transport> transport, Options options)
@@ -58,24 +35,23 @@ World::World(std::unique_ptr<Transport> transport, Options options)
 
 void World::exchange(std::span<const Send> sends, std::span<const Receive> receives) {
   const std::scoped_lock held(mutex_);
-  const auto for_each_piece = [most = transport_->longest_message()](auto bytes, auto post) {
-    for (std::size_t first = 0; first < bytes.size(); first += most) {
-      post(bytes.subspan(first, std::min(most, bytes.size() - first)));
-    }
-  };
-  std::vector<RequestPtr> requests;
+  const std::size_t longest = transport_->longest_message();
+  Requests requests;
   try {
     for (const Receive& receive : receives) {
-      for_each_piece(receive.bytes, [&](std::span<std::byte> piece) {
-        requests.push_back(transport_->receive(receive.from, piece));
-      });
+      for (const Range piece : pieces_of(receive.bytes.size(), longest)) {
+        requests.add_receive(
+            receive.from,
+            transport_->receive(receive.from, receive.bytes.subspan(piece.begin, piece.size())));
+      }
     }
     for (const Send& send : sends) {
-      for_each_piece(send.bytes, [&](std::span<const std::byte> piece) {
-        requests.push_back(transport_->send(send.to, piece));
+      for (const Range piece : pieces_of(send.bytes.size(), longest)) {
+        requests.add(send.to,
+                     transport_->send(send.to, send.bytes.subspan(piece.begin, piece.size())));
         ++traffic_.messages;
         traffic_.bytes += static_cast<double>(piece.size());
-      });
+      }
     }
   } catch (...) {
     withdraw(requests);
@@ -112,10 +88,11 @@ void World::exchange_between_devices(std::span<const Send> sends,
   exchange(greetings, answers);
 
   const std::scoped_lock held(mutex_);
-  const RequestPtr request = device_transport_->exchange(full_sends, full_receives);
+  Requests requests;
+  requests.add(rank_, device_transport_->exchange(full_sends, full_receives));
   traffic_.messages += std::ssize(full_sends);
   for (const Send& send : full_sends) traffic_.bytes += static_cast<double>(send.bytes.size());
-  complete(std::span(&request, 1));
+  complete(requests);
 }
 
 void World::attend(bool has_advanced) {
@@ -146,9 +123,9 @@ void World::leave(int exit_status, const std::string& message) {
   transport_->finalize();
 }
 
-void World::complete(std::span<const RequestPtr> requests) {
+void World::complete(const Requests& requests) {
   try {
-    wait_until([&] { return are_done(requests); });
+    wait_until([&] { return requests.are_done(); }, [&] { return requests.may_be_moving(); });
     note_progress();
   } catch (...) {
     withdraw(requests);
@@ -156,12 +133,14 @@ void World::complete(std::span<const RequestPtr> requests) {
   }
 }
 
-void World::wait_until(const std::function<bool()>& done) {
-  poll_until([&] {
-    const bool is_done = done();
-    if (since_listening_.seconds() > 2e-3) listen(true);
-    return is_done;
-  });
+void World::wait_until(const std::function<bool()>& done, const std::function<bool()>& is_urgent) {
+  poll_until(
+      [&] {
+        const bool is_done = done();
+        if (since_listening_.seconds() > 2e-3) listen(true);
+        return is_done;
+      },
+      is_urgent);
 }
 
 void World::listen(bool is_alive) {
@@ -226,11 +205,11 @@ void World::note_progress() {
   standstill_ = 0;
 }
 
-void World::withdraw(std::span<const RequestPtr> requests) {
-  for (const RequestPtr& request : requests) request->withdraw();
+void World::withdraw(const Requests& requests) {
+  requests.withdraw();
   const Stopwatch clock;
-  poll_until([&] { return are_done(requests) || clock.seconds() > grace_seconds; });
-  must_abort_ = must_abort_ || !are_done(requests);
+  poll_until([&] { return requests.are_done() || clock.seconds() > grace_seconds; });
+  must_abort_ = must_abort_ || !requests.are_done();
 }
 
 void World::give_verdict(int exit_status) {

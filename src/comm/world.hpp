@@ -11,6 +11,8 @@
 
 namespace yoke::comm {
 
+class Requests;
+
 /// What one rank has sent.
 struct Traffic {
   Index messages = 0;
@@ -81,13 +83,13 @@ class World {
     bool has_left = false;
   };
 
-  void complete(std::span<const RequestPtr> requests);
-  void wait_until(const std::function<bool()>& done);
+  void complete(const Requests& requests);
+  void wait_until(const std::function<bool()>& done, const std::function<bool()>& is_urgent = {});
   void listen(bool is_alive);
   void hear(const Note& note);
   void count_silence(double seconds);
   void note_progress();
-  void withdraw(std::span<const RequestPtr> requests);
+  void withdraw(const Requests& requests);
   void give_verdict(int exit_status);
   [[nodiscard]] std::string name_of(int rank) const;
 
