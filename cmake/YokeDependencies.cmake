@@ -63,6 +63,23 @@ function(yoke_find_lapack result)
   endif()
 endfunction()
 
+# Debian ships mpicxx with the launcher, and the headers apart. On such an MPI, FindMPI stops CMake
+# rather than report that it found none.
+function(yoke_check_mpi_lacks_headers result)
+  set(${result} OFF PARENT_SCOPE)
+  find_program(yoke_wrapper NAMES ${MPI_CXX_COMPILER} mpicxx NO_CACHE
+    HINTS ${MPI_HOME} ENV MPI_HOME ENV I_MPI_ROOT PATH_SUFFIXES bin)
+  execute_process(COMMAND ${yoke_wrapper} -show OUTPUT_VARIABLE command ERROR_QUIET)
+  separate_arguments(folders UNIX_COMMAND "${command}")
+  list(FILTER folders INCLUDE REGEX "^-I.")
+  list(TRANSFORM folders REPLACE "^-I" "")
+  find_file(yoke_header mpi.h PATHS ${folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+  if(folders AND NOT yoke_header)
+    message(STATUS "No usable MPI: ${yoke_wrapper} has no mpi.h")
+    set(${result} ON PARENT_SCOPE)
+  endif()
+endfunction()
+
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
@@ -90,8 +107,12 @@ find_package(CLBlast QUIET)
 find_package(yaml-cpp QUIET)
 
 # Whichever MPI has its compiler on the PATH. Without one, yoke runs as one process.
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI 3 QUIET COMPONENTS CXX)
+set(MPI_FOUND OFF)
+yoke_check_mpi_lacks_headers(yoke_mpi_lacks_headers)
+if(NOT yoke_mpi_lacks_headers)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+endif()
 
 set(yoke_missing "")
 foreach(package IN LISTS yoke_needed)

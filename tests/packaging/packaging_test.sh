@@ -158,6 +158,20 @@ test_deb_runs_elsewhere_and_does_not_need_cuda() {
   expect_working_program "$scratch/unpacked/usr"
 }
 
+test_an_mpi_without_its_headers_counts_as_missing() {
+  mkdir -p mpi/bin mpi/lib
+  touch mpi/lib/libmpi.so
+  cat >mpi/bin/mpicxx <<END
+#!/bin/sh
+[ "\$1" = -show ] && echo c++ -I$scratch/mpi/include -L$scratch/mpi/lib -lmpi
+END
+  chmod +x mpi/bin/mpicxx
+  env -u MPI_HOME -u I_MPI_ROOT PATH="$scratch/mpi/bin:$PATH" \
+    cmake -S "$root/scripts/probe" -B probe -G Ninja -DNAMES=MPI >out
+  expect out 'No usable MPI: .*/mpi/bin/mpicxx has no mpi\.h'
+  expect probe/missing.txt '^MPI$'
+}
+
 # It builds the library again, so it is unoptimized, without CUDA, and left to CI.
 test_parent_project_fetches_from_git() {
   [[ -n ${YOKE_TEST_FETCH-} ]] || skip "YOKE_TEST_FETCH is not set"
