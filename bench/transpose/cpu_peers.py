@@ -109,7 +109,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--patience",
         type=float,
-        default=0.7,
+        default=10,  # a virtual machine may take seconds to provide a first run's pages
         help="the best of five runs counts, but none starts after this many seconds",
     )
     return parser.parse_args()
