@@ -15,8 +15,7 @@
 namespace yoke::bench {
 namespace {
 
-/// A first factorization also allocates. In one that takes this long, that is lost in the noise, so
-/// both sides run only once.
+/// Work that takes this long is not tried again with fewer threads.
 constexpr double longest_repeated_seconds = 10;
 
 /// CHOLMOD through its 64-bit interface, the only one that can hold the largest factors.
@@ -59,6 +58,15 @@ class Cholmod {
     factor_ = cholmod_l_analyze_p(&a_, permutation.empty() ? nullptr : permutation.data(), nullptr,
                                   0, &common_);
     require_success();
+  }
+
+  /// Allocates the factor and touches its pages, as a first factorization does at far more cost.
+  void prepare_to_refactor() {
+    if (factor_->is_super == 0) return factor();
+    cholmod_l_change_factor(CHOLMOD_REAL, /*to_ll=*/1, /*to_super=*/1, /*to_packed=*/1,
+                            /*to_monotonic=*/1, factor_, &common_);
+    require_success();
+    std::fill_n(static_cast<double*>(factor_->x), factor_->xsize, 0.0);
   }
 
   /// Its own OpenMP loops only fight the BLAS's threads, so they are turned off.
@@ -128,16 +136,14 @@ void compare_large(const std::vector<std::string>& names) {
                                            CholeskyOptions{.ordering = Ordering::metis});
     const CholeskyAnalysis analysis = solver->analysis();
     const auto factor = [&] { solver->factor(problem.view()); };
-    double own = best_seconds(1, 1, factor);
-    const bool repeat = own < longest_repeated_seconds;
-    if (repeat) own = best_seconds(5, 2, factor);
+    factor();  // Fresh pages can be a tenth of the first one's time.
+    const double own = best_seconds(5, 2, factor);
     std::vector<double> x(problem.n, 1);
     solver->solve({x.data(), problem.n, 1});
     peer.analyze(solver->permutation());
     solver.reset();
 
-    blas::set_thread_count(threads);
-    if (repeat) peer.factor();
+    peer.prepare_to_refactor();
     const auto [seconds, best_threads] = at_best_thread_count(threads, 3, [&] { peer.factor(); });
     peer.solve();
     peer.verify();
