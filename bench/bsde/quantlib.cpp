@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <ctime>
 #include <functional>
 #include <ql/exercise.hpp>
 #include <ql/instruments/vanillaoption.hpp>
@@ -18,6 +17,7 @@
 
 #include "bsde/known_prices.hpp"
 #include "core/arithmetic.hpp"
+#include "core/stopwatch.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -34,14 +34,15 @@ struct Result {
   double seconds_each = INFINITY;
 };
 
-/// `price_all` returns the prices of `puts`. The time is the CPU's, and the best of three.
+/// `price_all` returns the prices of `puts`. The time is the best of five, by the wall's clock:
+/// the process's CPU time would include the BLAS's threads, which spin for a while after loading.
 template <class PriceAll>
 Result measure(PriceAll price_all) {
   Result result;
-  for (int run = 0; run < 3; ++run) {
-    const std::clock_t start = std::clock();
+  for (int run = 0; run < 5; ++run) {
+    const Stopwatch clock;
     const std::vector<double> prices = price_all();
-    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const double seconds = clock.seconds();
     result.seconds_each = std::min(result.seconds_each, seconds / real_product(puts.size()));
     for (std::size_t k = 0; k < puts.size(); ++k) {
       result.worst_error = std::max(result.worst_error, std::abs(prices[k] - puts[k].price));
