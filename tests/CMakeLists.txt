@@ -45,7 +45,7 @@ function(yoke_add_script_tests suite script)
   set(script_tests ${names} PARENT_SCOPE)
 endfunction()
 
-foreach(folder support core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
-    burn report compat apps fuzz scripts packaging)
+foreach(folder support core device telemetry comm lu fft transpose ordering cholesky io pricing bsde
+    hpl suite check burn report compat apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

@@ -15,9 +15,9 @@
 #include <ql/time/daycounters/actual365fixed.hpp>
 #include <ql/version.hpp>
 
-#include "bsde/known_prices.hpp"
 #include "core/arithmetic.hpp"
 #include "core/stopwatch.hpp"
+#include "pricing/known_prices.hpp"
 
 namespace yoke::bench {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "bsde/book/pricer.hpp"
 #include "bsde/equation/methods.hpp"
-#include "bsde/finite_differences.hpp"
 #include "bsde/known_equations.hpp"
-#include "bsde/known_prices.hpp"
 #include "core/parallel.hpp"
+#include "pricing/finite_differences.hpp"
+#include "pricing/known_prices.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bench {

@@ -15,7 +15,7 @@ namespace yoke {
 /// The backward SDE -dY = f(t, X, Y, Z) dt - Z dW, with Y = g(X) at the horizon.
 ///
 /// Each component of X has a Brownian motion of its own, and the same component of Z is Y's
-/// exposure to it. Formulas are those of docs/pricing.md.
+/// exposure to it. Formulas are those of docs/bsde.md.
 struct Bsde {
   enum class Model {
     gbm,       ///< dX = X (drift dt + volatility dW)

@@ -1,11 +1,4 @@
 yoke_add_component(bsde
-  book/cross_check.cpp
-  book/dealt_book.cpp
-  book/kernels.cpp
-  book/plan.cpp
-  book/pricer.cpp
-  book/quotes.cpp
-  book/refinement.cpp
   cpu/program.cpp
   cpu/sweeps.cpp
   cpu/vector_unit.cpp
@@ -19,14 +12,11 @@ yoke_add_component(bsde
   equation/solve.cpp
   equation/source.cpp
   equation/theta.cpp
-  files/book_reader.cpp
-  files/book_writer.cpp
-  files/cells.cpp
   files/plot.cpp
-  files/table.cpp
   formula/interpreter.cpp
   formula/parser.cpp
   USES yoke_comm yoke_io yoke::Highway)
+add_subdirectory(book)
 # Nobody reads errno or the exception flags. Only the loops that ask for it are vectorized, so that
 # Highway's scalar target is scalar.
 set_source_files_properties(cpu/sweeps.cpp cpu/vector_unit.cpp PROPERTIES
