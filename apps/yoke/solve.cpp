@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cholesky/breakdown.hpp"
 #include "cholesky/solver.hpp"
 #include "command.hpp"
 #include "io/numbers.hpp"
@@ -17,11 +18,13 @@
 namespace yoke::cli {
 namespace {
 
-/// Of the right-hand side. A singular matrix often gives a tiny backward error, but not this.
-constexpr double largest_residual = 0.01;
-constexpr double largest_row_backward_error = 1e-10;
-/// Beyond this, fewer than two digits of X are sure.
-constexpr double largest_trusted_condition = 0.01 / std::numeric_limits<double>::epsilon();
+using cholesky::Breakdown;
+
+constexpr double max_row_backward_error = 1e-10;
+constexpr double max_condition = 1 / std::numeric_limits<double>::epsilon();
+
+/// Nobody asked for the determinant, so it gets only a few seconds of repair.
+constexpr double determinant_repair_flops = 3e9;
 
 Ordering parse_ordering(std::string_view name) {
   for (const Ordering ordering :
@@ -79,8 +82,17 @@ class Solution {
         solver_.solve_refined(a_, {reinterpret_cast<T*>(b.values.data()), b.rows, b.cols});
     seconds_.solve = end_phase("solve");
     const Condition condition = solver_.estimate_condition(a_);
+    const std::string fault = fault_in(accuracy, condition);
+    const std::optional<cholesky::Determinant> determinant =
+        fault.empty() ? solver_.determinant(&a_, determinant_repair_flops) : std::nullopt;
     end_phase("condition");
-    conclude(accuracy, condition);
+
+    report_.work(seconds_, solver_.analysis().factor_flops, fault.empty());
+    report_.answer(accuracy, condition);
+    if (fault.empty()) report_.determinant(determinant);
+    if (fault.empty() && request_.options.ldl) report_.inertia(solver_.pivots());
+    report_.verdict(fault.empty());
+    if (!fault.empty()) throw NumericalError(fault);
   }
 
  private:
@@ -93,64 +105,39 @@ class Solution {
   void factor() {
     try {
       solver_.factor(a_, request_.shift);
-    } catch (const PivotError& error) {
-      const Index column = error.column() + system_.first_index;
+    } catch (const Breakdown& breakdown) {
+      const Index column = breakdown.column() + system_.first_index;
       invocation_.result()["failing_column"] = column;
-      throw NumericalError(fmt::format(
-          "{} at column {} (counted from {}). {}",
-          request_.options.ldl ? "LDL' without pivoting meets a pivot that is zero or not finite"
-                               : "the matrix is not positive definite: elimination fails",
-          column, system_.first_index, advice()));
+      if (breakdown.kind() == Breakdown::Kind::singular) {
+        invocation_.result()["smallest_pivot_row"] = column;
+      }
+      report_.verdict(false);
+      throw NumericalError(
+          fmt::format("{}. {}", breakdown.message(system_.first_index), advice(breakdown.kind())));
     }
   }
 
-  [[nodiscard]] const char* advice() const {
+  [[nodiscard]] const char* advice(Breakdown::Kind kind) const {
     if (request_.normal()) return "A A' is singular unless A's rows are independent; see --shift";
-    if (request_.options.ldl) return "It needs a quasi-definite matrix; see --shift";
-    return "If it is quasi-definite, use --ldl";
+    if (kind == Breakdown::Kind::singular)
+      return "In a structure, look there for a missing support";
+    if (kind == Breakdown::Kind::not_definite) return "If it is quasi-definite, use --ldl";
+    return "This matrix needs a solver that pivots";
   }
 
-  void conclude(const Accuracy& accuracy, const Condition& condition) {
-    const std::string fault = fault_in(accuracy);
-    report_.work(seconds_, solver_.analysis().factor_flops, fault.empty());
-    report_.answer(accuracy, condition, solver_.log_determinant());
-    if (request_.options.ldl) report_.inertia(solver_.pivots());
-    report_.verdict(fault.empty());
-    if (!fault.empty()) throw NumericalError(fault);
-    if (condition.scaled < largest_trusted_condition) return;
-    invocation_.warn(fmt::format(
-        "the matrix is nearly singular: its condition number is about {:.1g} even with the "
-        "diagonal scaled to 1, so X may have no correct digit. The smallest pivot is in row {}",
-        condition.scaled, note_smallest_pivot()));
-  }
-
-  /// Why X is wrong; empty if it is right. A NaN fails both comparisons.
-  std::string fault_in(const Accuracy& accuracy) {
-    const bool solves = accuracy.relative_residual <= largest_residual;
-    if (solves && accuracy.row_backward_error <= largest_row_backward_error) return "";
-    const std::string symptom =
-        solves ? fmt::format("the backward error of a row stays at {:.2g} despite refinement",
-                             accuracy.row_backward_error)
-               : fmt::format(
-                     "the matrix is numerically singular: the residual is {:.2g} times the "
-                     "right-hand side",
-                     accuracy.relative_residual);
-    return fmt::format("{}. The smallest pivot is in row {} (counted from {})", symptom,
-                       note_smallest_pivot(), system_.first_index);
-  }
-
-  /// The row, as the file numbers it, whose pivot kept the least of its diagonal entry.
-  Index note_smallest_pivot() {
-    const std::vector<double> diagonal = diagonal_of(request_, system_.a);
-    const cholesky::Permutation& order = solver_.symbolic().order;
-    std::vector<double> shares = solver_.pivots();
-    for (Index k = 0; k < std::ssize(shares); ++k) {
-      shares[k] = std::abs(shares[k] / diagonal[order[k]]);
+  /// Why X is wrong; empty if it is right. A NaN fails each comparison.
+  static std::string fault_in(const Accuracy& accuracy, const Condition& condition) {
+    if (!(condition.scaled <= max_condition)) {
+      return fmt::format(
+          "the matrix is numerically singular: its condition number is about {:.0e} even after "
+          "scaling",
+          condition.scaled);
     }
-    const Index row =
-        order[std::ranges::min_element(shares) - shares.begin()] + system_.first_index;
-    invocation_.result()["smallest_pivot_row"] = row;
-    return row;
+    if (std::isnan(accuracy.row_backward_error))
+      return "X overflows; scale the right-hand side down";
+    if (accuracy.row_backward_error <= max_row_backward_error) return "";
+    return fmt::format("the backward error of a row stays at {:.2g} despite refinement",
+                       accuracy.row_backward_error);
   }
 
   Invocation& invocation_;
@@ -181,7 +168,7 @@ class SolveCommand final : public Command {
                  "Spend N times as long on nd, for a sparser factor (default: 1)");
     options.flag("--ldl", ldl_, "LDL' without pivoting, for a quasi-definite A; gives the inertia");
     options.flag("--normal", normal_, "Solve A A' X = B, for an A of any shape");
-    options.text("--shift", "S", shift_, "Add S to the diagonal");
+    options.text("--shift", "S", shift_, "Solve with A + S I in place of A");
     options.rendering("--spy", spy_, "Draw the patterns of A and of its factor, as SVG");
   }
 

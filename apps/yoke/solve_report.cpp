@@ -61,13 +61,17 @@ void SolveReport::matrix(const SolveRequest& request, const LinearSystem& system
   invocation_.result() = {{"n", a.rows},
                           {"entries", a.entries()},
                           {"complex", a.is_complex},
-                          {"right_hand_sides", system.b.cols}};
+                          {"right_hand_sides", system.b.cols},
+                          {"shift", request.shift}};
   const char* const field = a.is_complex ? "complex" : "real";
   line("matrix", request.normal()
                      ? fmt::format("n = {}: A A' for a {} A of {} x {} with {} entries", a.rows,
                                    field, a.rows, a.cols, a.entries())
                      : fmt::format("n = {}, {}, {} entries in the lower triangle", a.rows, field,
                                    a.entries()));
+  if (request.shift == 0) return;
+  line("shift", fmt::format("{}, added to the diagonal: all that follows is of the shifted matrix",
+                            request.shift));
 }
 
 void SolveReport::analysis(const CholeskyAnalysis& analysis) {
@@ -106,22 +110,29 @@ void SolveReport::inertia(std::span<const double> pivots) {
   line("inertia", fmt::format("{} positive, {} negative", positive, negative));
 }
 
-void SolveReport::answer(const Accuracy& accuracy, const Condition& condition,
-                         double log_determinant) {
+void SolveReport::answer(const Accuracy& accuracy, const Condition& condition) {
   invocation_.result().update({{"backward_error", accuracy.backward_error},
                                {"row_backward_error", accuracy.row_backward_error},
                                {"relative_residual", accuracy.relative_residual},
                                {"refinements", accuracy.refinements},
                                {"condition", condition.unscaled},
-                               {"scaled_condition", condition.scaled},
-                               {"log_determinant", log_determinant}});
+                               {"scaled_condition", condition.scaled}});
   line("backward error",
        fmt::format("{:.2g}; {:.2g} in the worst row; refinement steps: {}", accuracy.backward_error,
                    accuracy.row_backward_error, accuracy.refinements));
   line("residual", fmt::format("{:.2g} of the right-hand side", accuracy.relative_residual));
-  line("condition", fmt::format("about {:.2g}; {:.2g} with the diagonal scaled to 1",
-                                condition.unscaled, condition.scaled));
-  line("log-determinant", fmt::format("{:.15g}", log_determinant));
+  line("condition",
+       fmt::format("about {:.2g}; {:.2g} after scaling", condition.unscaled, condition.scaled));
+}
+
+void SolveReport::determinant(const std::optional<cholesky::Determinant>& determinant) {
+  invocation_.result().update(
+      {{"log_determinant", determinant ? Json(determinant->logarithm) : Json()},
+       {"log_determinant_error", determinant ? Json(determinant->error) : Json()}});
+  line("log-determinant",
+       determinant
+           ? fmt::format("{:.15g}, to within {:.1e}", determinant->logarithm, determinant->error)
+           : "not known: growth has spoiled it, and the factor is too large to repair");
 }
 
 void SolveReport::verdict(bool passed) {

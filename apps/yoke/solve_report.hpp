@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "cholesky/symbolic.hpp"
+#include "cholesky/solver.hpp"
 #include "solve_system.hpp"
 
 namespace yoke::cli {
@@ -33,7 +33,8 @@ class SolveReport {
   void work(const Seconds& seconds, double factor_flops, bool passed);
 
   void inertia(std::span<const double> pivots);
-  void answer(const Accuracy& accuracy, const Condition& condition, double log_determinant);
+  void answer(const Accuracy& accuracy, const Condition& condition);
+  void determinant(const std::optional<cholesky::Determinant>& determinant);
   void verdict(bool passed);
 
  private:

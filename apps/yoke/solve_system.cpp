@@ -107,19 +107,4 @@ LinearSystem read_system(Invocation& invocation, const SolveRequest& request) {
   return system;
 }
 
-std::vector<double> diagonal_of(const SolveRequest& request, const SparseMatrix& a) {
-  std::vector<double> diagonal(a.rows, request.shift);
-  for (Index col = 0; col < a.cols; ++col) {
-    for (Index entry = a.starts[col]; entry < a.starts[col + 1]; ++entry) {
-      const Index row = a.indices[entry];
-      if (request.normal()) {
-        diagonal[row] += std::norm(a.value(entry));
-      } else if (row == col) {
-        diagonal[row] += a.value(entry).real();
-      }
-    }
-  }
-  return diagonal;
-}
-
 }  // namespace yoke::cli

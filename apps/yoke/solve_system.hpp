@@ -32,7 +32,4 @@ struct LinearSystem {
 /// Reads the files, and meanwhile starts the GPU if the work is likely to go there.
 LinearSystem read_system(Invocation& invocation, const SolveRequest& request);
 
-/// The diagonal of the matrix that is factored.
-std::vector<double> diagonal_of(const SolveRequest& request, const SparseMatrix& a);
-
 }  // namespace yoke::cli

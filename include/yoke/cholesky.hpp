@@ -36,6 +36,9 @@ struct CholeskyOptions {
   int effort = 1;
   /// If false, a given or natural ordering is not rearranged: P, L and D are exactly its own.
   bool postorder = true;
+  /// Takes a definite matrix however ill conditioned it is, as an optimizer's last steps or a
+  /// preconditioner may need. Solves are then backward stable, but may have no correct digit.
+  bool accept_singular = false;
 };
 
 /// What is known before any arithmetic.
@@ -67,8 +70,7 @@ struct Accuracy {
   /// The same for the worst single row, by that row's own norm. Huge entries in other rows, such as
   /// penalty terms, cannot hide an error from this one.
   double row_backward_error = 0;
-  /// |R| / |B|, or the same with all rows scaled to one norm, whichever is greater. Above 0.01 or
-  /// so M is numerically singular, however small the backward error.
+  /// |R| / |B|, or the same with all rows scaled to one norm, whichever is greater.
   double relative_residual = 0;
   int refinements = 0;
 };
@@ -76,7 +78,9 @@ struct Accuracy {
 /// Estimates of the condition number in the 1-norm: lower bounds, usually within a factor of 3.
 struct Condition {
   double unscaled = 0;
-  double scaled = 0;  ///< of M scaled to a unit diagonal, which is what limits the accuracy
+  /// Of M equilibrated, which is what limits the accuracy: a definite M to a unit diagonal, and any
+  /// other to a greatest entry of 1 in each row.
+  double scaled = 0;
 };
 
 /// L on the host, compressed by columns, each sorted and so led by its diagonal. It may include the
@@ -86,6 +90,20 @@ struct CholeskyFactor {
   std::vector<std::int64_t> column_starts;
   std::vector<std::int64_t> row_indices;
   std::vector<T> values;
+};
+
+/// The pattern of L by supernodes: runs of columns in which each has the rows of the one before,
+/// less that one's diagonal.
+struct CholeskySupernodes {
+  std::vector<std::int64_t> first_columns{0};  ///< of each supernode, and then n
+  std::vector<std::int64_t> row_starts{0};     ///< likewise, in `rows`
+  std::vector<std::int32_t> rows;              ///< those of each one's first column, in order
+};
+
+/// How `Cholesky::export_values` stores the columns of L, one after another.
+enum class FactorLayout : std::uint8_t {
+  columns,  ///< each from its diagonal down
+  panels,   ///< each with all the rows of its supernode, and so with zeros above the diagonal
 };
 
 namespace cholesky {
@@ -118,9 +136,15 @@ class YOKE_API Cholesky {
   /// pivot.
   [[nodiscard]] std::vector<std::int64_t> permutation() const;
 
-  /// Factors M + shift I. Throws `InputError`, and keeps any earlier factor, if the pattern of `a`
-  /// is not the one that was analyzed. Throws `PivotError` if the matrix is not positive definite
-  /// or, for LDL', has a zero pivot: there is then no factor until a later call succeeds.
+  /// Factors M + shift I.
+  ///
+  /// Throws `InputError`, and keeps any earlier factor, if the pattern of `a` is not the one that
+  /// was analyzed, if its diagonal is not real, or if all its entries off the diagonal are in the
+  /// triangle that is ignored.
+  ///
+  /// Throws `PivotError` if the matrix is numerically singular or not positive definite or, for
+  /// LDL', has a zero pivot or growth that cannot be repaired. There is then no factor until a
+  /// later call succeeds.
   void factor(const SparseView<T>& a, double shift = 0);
 
   /// Changes `CholeskyOptions::ldl`, for the present factor and for later ones. Throws
@@ -137,30 +161,40 @@ class YOKE_API Cholesky {
   /// may gain entries. Until the next `factor` it is then on the host, where updates and solves run
   /// on one thread, and the `a` that other calls take is the changed matrix, with any pattern.
   ///
-  /// Throws `PivotError` as `factor` does. After any exception the factor is as it was.
+  /// Throws `PivotError` as `factor` does, and if cancellation or growth would spoil the factor.
+  /// After any exception the factor is as it was.
   void update(const SparseView<T>& w);
 
   /// Likewise, of M - W W'.
   void downdate(const SparseView<T>& w);
 
-  /// Overwrites `b`, which has a column for each right-hand side.
+  /// Overwrites `b`, which has a column for each right-hand side. If LDL' had growth, the full
+  /// system is refined, on the host, and `NumericalError` is thrown if that fails.
   void solve(MatrixView<T> b, CholeskySystem system = CholeskySystem::full);
 
   /// Solves as `solve` does, and refines for as long as the backward error calls for it. `a` is the
   /// matrix that was factored. The residuals are computed on the host.
   Accuracy solve_refined(const SparseView<T>& a, MatrixView<T> b);
 
-  /// Costs five solves with two right-hand sides. `a` is the matrix that was factored.
+  /// Costs five solves with two right-hand sides, and a few more if M is indefinite. `a` is the
+  /// matrix that was factored.
   [[nodiscard]] Condition estimate_condition(const SparseView<T>& a);
 
   /// In the order of elimination: D for LDL', and otherwise the squares of L's diagonal. By
   /// Sylvester's law their signs are the inertia.
   [[nodiscard]] std::vector<double> pivots();
 
-  /// The logarithm of the determinant's magnitude.
+  /// The logarithm of the determinant's magnitude. Throws `NumericalError` if growth has spoiled it
+  /// and the factor is too large to repair, or if M turns out to be numerically singular.
   [[nodiscard]] double log_determinant();
 
   [[nodiscard]] CholeskyFactor<T> export_factor();
+
+  /// The same L in two parts, for a caller with arrays of its own. The pattern is shared: for as
+  /// long as the pointer stays the same, only the values change. `values` is on the host, and
+  /// `InputError` is thrown unless it has exactly the size of L in that layout.
+  [[nodiscard]] std::shared_ptr<const CholeskySupernodes> supernodes();
+  void export_values(std::span<T> values, FactorLayout layout);
 
  private:
   Cholesky(std::shared_ptr<ContextState> context, std::unique_ptr<cholesky::Solver<T>> solver);

@@ -44,23 +44,25 @@ class YOKE_API NumericalError : public Error {
   using Error::Error;
 };
 
-/// Elimination met a pivot that is exactly zero.
+/// Elimination with pivoting found the matrix singular, exactly or to working precision.
 class YOKE_API SingularMatrixError : public NumericalError {
  public:
   explicit SingularMatrixError(std::int64_t pivot_index)
       : NumericalError("the matrix is singular: pivot " + std::to_string(pivot_index) +
                        " (counted from 0) is zero"),
         pivot_index_(pivot_index) {}
+  SingularMatrixError(const std::string& message, std::int64_t pivot_index)
+      : NumericalError(message), pivot_index_(pivot_index) {}
 
-  /// The first k, counted from 0, for which U(k, k) = 0.
+  /// The first k, counted from 0, for which U(k, k) = 0, or else that of the smallest pivot.
   [[nodiscard]] std::int64_t pivot_index() const noexcept { return pivot_index_; }
 
  private:
   std::int64_t pivot_index_;
 };
 
-/// Elimination without pivoting met a pivot that it cannot use: for Cholesky, the matrix is not
-/// positive definite.
+/// Elimination without pivoting met a pivot that it cannot use: the matrix is not positive
+/// definite, is numerically singular, or needs pivoting.
 class YOKE_API PivotError : public NumericalError {
  public:
   PivotError(const std::string& message, std::int64_t column, std::int64_t step)

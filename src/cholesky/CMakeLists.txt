@@ -1,13 +1,16 @@
 yoke_add_component(cholesky
-  accuracy.cpp
   amalgamation.cpp
   analysis.cpp
+  arguments.cpp
   choice.cpp
   column_counts.cpp
+  condition.cpp
   cpu/dense.cpp
   cpu/engine.cpp
   cpu/schedule.cpp
   cpu/sweep_schedule.cpp
+  extended.cpp
+  factor.cpp
   gpu/assembly.cpp
   gpu/budget.cpp
   gpu/engine.cpp
@@ -15,17 +18,23 @@ yoke_add_component(cholesky
   gpu/launch_builder.cpp
   gpu/plan.cpp
   matrix.cpp
+  refinement.cpp
   rows.cpp
+  simplicial.cpp
   solver.cpp
+  supernodal.cpp
   symbolic.cpp
   tree.cpp
   updown.cpp
+  verification.cpp
   USES yoke_ordering yoke_transpose BLAS::BLAS)
+# Double-double arithmetic relies on each operation being rounded.
+set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_cholesky)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cholesky-cuda
-    cuda/assemble.cu cuda/kernels.cpp cuda/products.cu cuda/strips.cu cuda/sweep.cu
+    cuda/assemble.cu cuda/inspect.cu cuda/kernels.cpp cuda/products.cu cuda/strips.cu cuda/sweep.cu
     USES CUDA::cudart CUDA::cublas)
 endif()

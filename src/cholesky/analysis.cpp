@@ -29,6 +29,15 @@ void load_kernels(device::Device& device) {
   gpu::kernels_for<double>(device);
 }
 
+bool is_diagonal(const Pattern& pattern) {
+  for (Vertex col = 0; col < pattern.cols(); ++col) {
+    for (Index entry = pattern.starts[col]; entry < pattern.starts[col + 1]; ++entry) {
+      if (pattern.indices[entry] != col) return false;
+    }
+  }
+  return true;
+}
+
 void enter(ContextState& context, const char* name, const Stopwatch& clock) {
   context.ledger().add({.name = name, .device = "cpu", .calls = 1, .seconds = clock.seconds()});
 }
@@ -71,6 +80,7 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
       transpose::mirror_of_triangle(pattern.starts, pattern.indices, upper_, threads);
   const ordering::Graph graph =
       ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, mirror, threads);
+  ignores_all_coupling_ = graph.adjacency.empty() && !is_diagonal(pattern);
   auto [tree, why] =
       order_unknowns(context, graph, options, device_ == nullptr ? Memory::host : Memory::device);
   enter(context, "ordering", ordering_clock);
@@ -104,6 +114,18 @@ void Analysis::order_and_plan(ContextState& context, const CholeskyOptions& opti
               .factor_flops = tree.flops,
               .supernodes = symbolic_.count(),
               .ordering_reason = std::move(why)};
+}
+
+Triangle Analysis::triangle(ContextState& context) const {
+  const Pattern& pattern = system();
+  if (!mirror_) {
+    context.require_host_memory(
+        real_product(pattern.entries() + pattern.cols(), sizeof(transpose::Mirror::Entry)),
+        "the rows of the matrix");
+    mirror_ = transpose::mirror_of_triangle(pattern.starts, pattern.indices, upper_,
+                                            context.host().info().units);
+  }
+  return {pattern, *mirror_, upper_};
 }
 
 Pattern download_pattern(ContextState& context, device::Device& gpu, const PatternView& view) {

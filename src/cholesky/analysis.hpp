@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "cholesky/matrix.hpp"
 #include "cholesky/symbolic.hpp"
@@ -30,6 +31,12 @@ class Analysis {
   [[nodiscard]] const NormalProduct* normal() const { return normal_.get(); }
   [[nodiscard]] bool upper() const { return upper_; }
 
+  /// The system's pattern, by rows too. Only residuals need that, so it is built on first use.
+  [[nodiscard]] Triangle triangle(ContextState& context) const;
+
+  /// Whether there are entries off the diagonal, and all are in the triangle that is ignored.
+  [[nodiscard]] bool ignores_all_coupling() const { return ignores_all_coupling_; }
+
   [[nodiscard]] const Symbolic& symbolic() const { return symbolic_; }
   [[nodiscard]] const CholeskyAnalysis& summary() const { return summary_; }
   [[nodiscard]] device::Device& device() const { return *device_; }
@@ -41,6 +48,8 @@ class Analysis {
   Pattern given_;
   std::unique_ptr<NormalProduct> normal_;
   bool upper_;
+  bool ignores_all_coupling_ = false;
+  mutable std::optional<transpose::Mirror> mirror_;
   Symbolic symbolic_;
   CholeskyAnalysis summary_;
   device::Device* device_ = nullptr;

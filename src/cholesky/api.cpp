@@ -92,6 +92,16 @@ CholeskyFactor<T> Cholesky<T>::export_factor() {
   return solver_->export_factor();
 }
 
+template <class T>
+std::shared_ptr<const CholeskySupernodes> Cholesky<T>::supernodes() {
+  return solver_->supernodes();
+}
+
+template <class T>
+void Cholesky<T>::export_values(std::span<T> values, FactorLayout layout) {
+  solver_->export_values(values, layout);
+}
+
 template class Cholesky<double>;
 template class Cholesky<float>;
 template class Cholesky<Complex>;

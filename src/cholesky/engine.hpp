@@ -7,6 +7,7 @@
 // with some signs flipped, and L and D are diagonal scalings away.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,9 +25,20 @@ struct Footprint {
   bool spills = false;
 };
 
+/// What a factorization found of its pivots.
+struct PivotScreen {
+  Vertex failed = 0;        ///< the first column whose pivot is not valid, or n
+  bool is_suspect = false;  ///< see `is_suspect_pivot`
+};
+
+/// Its arrays of n numbers are in the plan's order.
 template <class T>
 class Engine {
  public:
+  /// Gets some consecutive supernodes, and values on the host that start with the first one's
+  /// panel.
+  using PanelVisitor = std::function<void(std::span<const Supernode>, const T*)>;
+
   virtual ~Engine() = default;
 
   /// What the first `factor` allocates.
@@ -35,15 +47,20 @@ class Engine {
   /// Whether index arrays in the engine's own device memory are those of the analyzed pattern.
   virtual bool has_device_pattern(const PatternView& view) = 0;
 
-  /// Returns the first column whose pivot fails, or n.
-  virtual Vertex factor(const T* values, Memory memory, double shift) = 0;
+  virtual PivotScreen factor(const T* values, Memory memory, double shift) = 0;
 
   virtual void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) = 0;
 
-  virtual std::vector<Real<T>> pivots() = 0;
+  virtual Array<Real<T>> pivots() = 0;
 
-  /// C's panels on the host, in the engine's own memory or else in `storage`.
-  virtual const T* panels(std::vector<T>& storage) = 0;
+  /// Of the matrix that was factored, with its shift.
+  virtual Array<Real<T>> diagonal() = 0;
+
+  /// For the screening of later factorizations. The floors start as 0.
+  virtual void set_pivot_floors(const Array<Real<T>>& floors) = 0;
+
+  /// Shows `visit` all of C's panels, in order.
+  virtual void visit_panels(const PanelVisitor& visit) = 0;
 };
 
 /// `pattern` and `plan` must outlive the engine.

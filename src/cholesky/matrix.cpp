@@ -2,12 +2,37 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
+
+#include "cholesky/sweeps.hpp"
 #include "cholesky/tree.hpp"
 #include "core/units.hpp"
 #include "transpose/transpose.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cholesky {
+
+Vertex first_complex_diagonal(const Pattern& pattern, const Complex* values, int threads) {
+  const auto has_real_diagonal = [&](Vertex col) {
+    const Vertex* const rows = pattern.indices.data();
+    const Vertex* const begin = rows + pattern.starts[col];
+    const Vertex* const end = rows + pattern.starts[col + 1];
+    // A sorted triangle has it at one end of the column.
+    const Vertex* const found =
+        begin < end && end[-1] == col ? end - 1 : std::find(begin, end, col);
+    return found == end ||
+           is_real_diagonal(values[found - rows].real(), values[found - rows].imag());
+  };
+  std::atomic<bool> all_real = true;
+  for_each_index(pattern.cols(), threads, [&](Index col) {
+    if (!has_real_diagonal(static_cast<Vertex>(col))) all_real = false;
+  });
+  if (all_real) return pattern.cols();
+  Vertex col = 0;
+  while (has_real_diagonal(col)) ++col;
+  return col;
+}
 
 NormalProduct::NormalProduct(const Pattern& a, double budget) : a_(a), product_{.rows = a.rows} {
   // With its values, its graph and its places in the factor.

@@ -7,11 +7,10 @@
 #include <numeric>
 #include <optional>
 
-#include "cholesky/accuracy.hpp"
+#include "cholesky/breakdown.hpp"
+#include "cholesky/refinement.hpp"
+#include "cholesky/reordered.hpp"
 #include "cholesky/updown.hpp"
-#include "core/stopwatch.hpp"
-#include "device/operand.hpp"
-#include "yoke/error.hpp"
 
 namespace yoke::cholesky {
 namespace {
@@ -35,12 +34,6 @@ Sweeps sweeps_for(CholeskySystem system, bool ldl) {
   }
 }
 
-constexpr std::string_view not_definite = "the matrix is not positive definite: elimination fails";
-
-std::string_view failure_of(bool ldl) {
-  return ldl ? "LDL' without pivoting meets a pivot that is zero or not finite" : not_definite;
-}
-
 /// The order that the caller chose, if it must be kept and the plan has another; or else nothing.
 std::vector<Vertex> order_to_keep(const CholeskyOptions& options, const Symbolic& plan) {
   const bool is_given = !options.permutation.empty();
@@ -52,27 +45,6 @@ std::vector<Vertex> order_to_keep(const CholeskyOptions& options, const Symbolic
   return order;
 }
 
-/// L from an engine's panels, in the plan's order.
-template <class T>
-CholeskyFactor<T> compressed(const Symbolic& plan, const T* panels, bool ldl) {
-  CholeskyFactor<T> l{.column_starts = {0}};
-  l.row_indices.reserve(plan.stored_entries);
-  l.values.reserve(plan.stored_entries);
-  for (const Supernode& node : plan.supernodes) {
-    const BasicMatrix<const T> panel = node.panel(panels);
-    for (Vertex j = 0; j < node.width; ++j) {
-      const Real<T> divisor = ldl ? std::real(panel(j, j)) : 1;
-      for (Vertex i = j; i < node.height(); ++i) {
-        l.row_indices.push_back(i < node.width ? node.first + i
-                                               : plan.rows_below(node)[i - node.width]);
-        l.values.push_back(panel(i, j) / divisor);
-      }
-      l.column_starts.push_back(std::ssize(l.values));
-    }
-  }
-  return l;
-}
-
 }  // namespace
 
 template <class T>
@@ -81,9 +53,11 @@ Solver<T>::Solver(ContextState& context, const SparseView<T>& a, const CholeskyO
       analysis_(std::make_shared<Analysis>(
           context, a, a.memory, options,
           Analysis::Scalar{sizeof(T), real_product(sizeof(T), sizeof(T)) / 64})),
+      arguments_(context, *analysis_),
       summary_(analysis_->summary()),
       kept_order_(order_to_keep(options, symbolic())),
-      ldl_(options.ldl) {
+      ldl_(options.ldl),
+      accepts_singular_(options.accept_singular) {
   prepare_engine();
 }
 
@@ -91,9 +65,11 @@ template <class T>
 Solver<T>::Solver(const Solver* original)
     : context_(original->context_),
       analysis_(original->analysis_),
+      arguments_(original->arguments_),
       summary_(original->summary_),
       kept_order_(original->kept_order_),
       ldl_(original->ldl_),
+      accepts_singular_(original->accepts_singular_),
       shift_(original->shift_) {}
 
 template <class T>
@@ -108,31 +84,39 @@ std::span<const Vertex> Solver<T>::order() const {
 template <class T>
 void Solver<T>::factor(const SparseView<T>& a, double shift) {
   if (!std::isfinite(shift)) throw InputError("the shift is not a finite number");
-  admit_matrix(a);
-  const T* values = a.values;
-  std::vector<T> storage;
+  arguments_.check_pattern(a, supernodal_ ? &supernodal_->engine() : nullptr);
+  arguments_.check_values(a);
+  const Index entries = analysis_->given().entries();
   const NormalProduct* const normal = analysis_->normal();
-  if (normal != nullptr) {
-    storage = normal->values(host_values(a, analysis_->given().entries(), storage));
-    values = storage.data();
-  }
+  std::vector<T> storage;
+  if (normal != nullptr) storage = normal->values(arguments_.host_values(a, entries, storage));
 
-  has_factor_ = false;
-  simplicial_.reset();
-  prepare_engine();
-  const Vertex failed = engine_->factor(values, normal ? Memory::host : a.memory, shift);
-  if (failed < summary_.n) reject_pivot(failure_of(ldl_), symbolic().order[failed]);
-  has_factor_ = true;
+  present_ = {};
+  is_simplicial_ = false;
   shift_ = shift;
+  prepare_engine();
+  const PivotScreen screen =
+      supernodal_->factor(normal ? storage.data() : a.values, normal ? Memory::host : a.memory,
+                          shift, !accepts_singular_);
+  const auto matrix = [&] {
+    return matrix_with(normal ? storage.data() : arguments_.host_values(a, entries, storage));
+  };
+  VerifiedFactor<T> verified =
+      verify<T>({supernodal_, screen, std::cref(matrix), summary_, order(), accepts_singular_});
+  if (!kept_order_.empty()) {
+    verified.factor = std::make_shared<ReorderedFactor<T>>(verified.factor, kept_order_);
+  }
+  present_ = std::move(verified);
 }
 
-/// Both forms are scalings of what an engine holds, so a present factor needs no arithmetic.
+/// Both forms are scalings of what a factor holds, so a present one needs no arithmetic.
 template <class T>
 void Solver<T>::set_ldl(bool ldl) {
-  if (has_factor_ && ldl_ && !ldl) {
-    const std::vector<double> d = pivots();
+  if (present_.factor && ldl_ && !ldl) {
+    const Array<Real<T>> d = present_.factor->pivots();
     const auto negative = std::ranges::find_if(d, [](double pivot) { return pivot < 0; });
-    if (negative != d.end()) reject_pivot(not_definite, order()[negative - d.begin()]);
+    if (negative != d.end())
+      throw Breakdown::at_pivot(false, order()[negative - d.begin()], order());
   }
   ldl_ = ldl;
 }
@@ -140,271 +124,239 @@ void Solver<T>::set_ldl(bool ldl) {
 template <class T>
 std::unique_ptr<Solver<T>> Solver<T>::clone() {
   std::unique_ptr<Solver> copy(new Solver(this));
-  if (has_factor_) copy->simplicial_ = simplicial_copy();
-  copy->has_factor_ = has_factor_;
+  if (!present_.factor) return copy;
+  require_known_condition();
+  copy->present_ = {simplicial_copy(), present_.correction, true};
+  copy->is_simplicial_ = true;
   return copy;
 }
 
 template <class T>
 void Solver<T>::modify(const SparseView<T>& w, double sign) {
   require_factor();
-  const Pattern pattern = host_pattern(w);
+  const Pattern pattern = arguments_.host_pattern(w);
   std::vector<T> storage;
-  const T* const values = host_values(w, pattern.entries(), storage);
+  const T* const values = arguments_.host_values(w, pattern.entries(), storage);
   if (pattern.entries() == 0) return;
 
-  std::unique_ptr<SimplicialFactor<T>> first = simplicial_ ? nullptr : simplicial_copy();
+  const std::shared_ptr<SimplicialFactor<T>> changed =
+      is_simplicial_ ? std::static_pointer_cast<SimplicialFactor<T>>(present_.factor)
+                     : simplicial_copy();
   context_.use(context_.host().info(), "updates change the factor's pattern, so they run here");
-  const Vertex failed =
-      (first ? first : simplicial_)->modify(context_, {pattern, values, sign}, ldl_);
-  if (failed < summary_.n) reject_pivot(failure_of(ldl_), order()[failed]);
-  if (first) simplicial_ = std::move(first);
+  cholesky::modify<T>(*changed, {pattern, values, sign}, ldl_, [&](bool is_suspect) {
+    if (is_suspect) verify_update(*changed, accepts_singular_);
+  });
+  present_ = {changed, nullptr, true};
+  is_simplicial_ = true;
 }
 
 template <class T>
 void Solver<T>::solve(MatrixView<T> b, CholeskySystem system) {
-  run_solve(admit_right_hand_side(b), b.memory, system);
-}
-
-template <class T>
-template <class Use>
-auto Solver<T>::with_matrix(const SparseView<T>& a, Use use) {
-  std::optional<Pattern> own;
-  std::optional<NormalProduct> own_product;
-  const NormalProduct* normal = analysis_->normal();
-  if (simplicial_) {
-    own = host_pattern(a);
-    if (normal != nullptr) {
-      normal = &own_product.emplace(*own, context_.host().available_bytes());
-    } else if (a.cols != a.rows) {
-      throw InputError(fmt::format("the matrix is {} x {}; it must be square", a.rows, a.cols));
-    }
-  } else {
-    admit_matrix(a);
+  require_factor();
+  const BasicMatrix<T> given = arguments_.right_hand_side(b);
+  if (given.empty()) return;
+  note_device();
+  const Correction<T>* const correction = present_.correction.get();
+  if (system == CholeskySystem::full && correction != nullptr) {
+    return arguments_.on_host(given, b.memory, [&](BasicMatrix<T> x) {
+      solve_and_refine(matrix_with(correction->values.data()), present_.inverse(), x,
+                       &correction->scaling);
+    });
   }
-  const Pattern& given = own ? *own : analysis_->given();
-  std::vector<T> storage;
-  const T* const values = host_values(a, given.entries(), storage);
-  if (normal == nullptr) return use(Hermitian<T>{given, values, analysis_->upper(), shift_});
-  storage = normal->values(values);
-  return use(Hermitian<T>{normal->pattern(), storage.data(), false, shift_});
+  Factor<T>& factor = *present_.factor;
+  const Sweeps sweeps = sweeps_for(system, ldl_);
+  if (!factor.device().is_host() && (kept_order_.empty() || system == CholeskySystem::full)) {
+    return factor.solve(given, b.memory, sweeps);
+  }
+  arguments_.on_host(given, b.memory,
+                     [&](BasicMatrix<T> x) { factor.solve(x, Memory::host, sweeps); });
 }
 
 template <class T>
 Accuracy Solver<T>::solve_refined(const SparseView<T>& a, MatrixView<T> b) {
-  const BasicMatrix<T> given = admit_right_hand_side(b);
-  const Solve<T> solve = [&](BasicMatrix<T> x) {
-    run_solve(x, Memory::host, CholeskySystem::full);
-  };
-  return with_matrix(a, [&](const Hermitian<T>& matrix) {
-    Accuracy accuracy;
-    if (given.empty()) return accuracy;
-    on_host(given, b.memory, [&](auto x) { accuracy = solve_and_refine(matrix, solve, x); });
-    return accuracy;
+  require_factor();
+  const BasicMatrix<T> given = arguments_.right_hand_side(b);
+  const Weights* const scaling = present_.correction ? &present_.correction->scaling : nullptr;
+  Accuracy accuracy;
+  with_matrix(a, [&](const Hermitian<T>& matrix) {
+    if (given.empty()) return;
+    arguments_.on_host(given, b.memory, [&](BasicMatrix<T> x) {
+      accuracy = solve_and_refine(matrix, present_.inverse(), x, scaling);
+    });
   });
+  return accuracy;
 }
 
 template <class T>
 Condition Solver<T>::estimate_condition(const SparseView<T>& a) {
-  require_factor();
-  return with_matrix(a, [&](const Hermitian<T>& matrix) {
-    return cholesky::estimate_condition<T>(
-        matrix, [&](BasicMatrix<T> x) { run_solve(x, Memory::host, CholeskySystem::full); });
+  const bool is_definite = have_one_sign(require_factor().pivots());
+  Condition condition;
+  with_matrix(a, [&](const Hermitian<T>& matrix) {
+    condition = cholesky::estimate_condition(matrix, present_.inverse(), is_definite);
   });
+  return condition;
 }
 
 template <class T>
 std::vector<double> Solver<T>::pivots() {
-  require_factor();
-  const std::vector<Real<T>> found = simplicial_ ? simplicial_->pivots() : engine_->pivots();
-  if (simplicial_ || kept_order_.empty()) return {found.begin(), found.end()};
-  std::vector<double> of_unknown(found.size());
-  for (Index k = 0; k < summary_.n; ++k) of_unknown[symbolic().order[k]] = found[k];
-  std::vector<double> in_order(found.size());
-  for (Index k = 0; k < summary_.n; ++k) in_order[k] = of_unknown[kept_order_[k]];
-  return in_order;
+  const Array<Real<T>> found = require_factor().pivots();
+  return {found.begin(), found.end()};
 }
 
 template <class T>
 double Solver<T>::log_determinant() {
-  long double sum = 0;
-  for (const double pivot : pivots()) sum += std::log(std::abs(pivot));
-  return static_cast<double>(sum);
+  if (const std::optional<Determinant> found = determinant(nullptr, max_repair_flops)) {
+    return found->logarithm;
+  }
+  throw NumericalError(
+      "LDL' without pivoting is unstable on this matrix: growth has spoiled the determinant, and "
+      "the factor is too large to repair. Solves and the inertia are right");
+}
+
+template <class T>
+std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a, double repair_flops) {
+  require_known_condition();
+  const Correction<T>* const correction = present_.correction.get();
+  std::optional<ExtendedFactor<T>> extended;
+  if (correction != nullptr && correction->spoils_determinant) {
+    if (summary_.factor_flops > repair_flops) return std::nullopt;
+    extended.emplace(matrix_with(correction->values.data()), *present_.factor,
+                     summary_.factor_entries);
+    if (extended->failed() < summary_.n) return std::nullopt;
+  }
+  const Array<Real<T>> pivots =
+      extended ? extended->rounded_factor()->pivots() : present_.factor->pivots();
+  Determinant found{.logarithm = log_determinant_of(pivots)};
+  if (a == nullptr || pivots.empty()) return found;
+
+  with_matrix(*a, [&](const Hermitian<T>& matrix) {
+    const Solve<T> inverse = extended ? extended->inverse() : present_.inverse();
+    const Weights scaling =
+        correction ? correction->scaling : choose_scaling(matrix, inverse, have_one_sign(pivots));
+    found.error = measure_factor_error(matrix, inverse, scaling).log_determinant;
+  });
+  // The pivots and their logarithms are rounded too.
+  for (const double pivot : pivots)
+    found.error += epsilon<T> * (1 + std::abs(std::log(std::abs(pivot))));
+  return found;
 }
 
 template <class T>
 CholeskyFactor<T> Solver<T>::export_factor() {
-  require_factor();
-  const Index entries = simplicial_ ? simplicial_->entries() : symbolic().stored_entries;
-  context_.require_host_memory(real_product(entries, 2 * sizeof(T) + 2 * sizeof(Index)),
+  const auto& [first_columns, row_starts, rows] = *supernodes();
+  const Index entries = value_starts(*supernodes(), FactorLayout::columns).back();
+  context_.require_host_memory(real_product(entries, sizeof(T) + sizeof(Index)),
                                "exporting the factor");
-  if (simplicial_) return simplicial_->exported(ldl_);
-  if (!kept_order_.empty()) return simplicial_copy()->exported(ldl_);
-  std::vector<T> storage;
-  return compressed(symbolic(), engine_->panels(storage), ldl_);
+  CholeskyFactor<T> l{.column_starts = {0}, .values = std::vector<T>(entries)};
+  l.row_indices.reserve(entries);
+  for (Index s = 0; s + 1 < std::ssize(first_columns); ++s) {
+    for (Index j = 0; j < first_columns[s + 1] - first_columns[s]; ++j) {
+      l.row_indices.insert(l.row_indices.end(), rows.begin() + row_starts[s] + j,
+                           rows.begin() + row_starts[s + 1]);
+      l.column_starts.push_back(std::ssize(l.row_indices));
+    }
+  }
+  export_values(l.values, FactorLayout::columns);
+  return l;
+}
+
+template <class T>
+std::shared_ptr<const CholeskySupernodes> Solver<T>::supernodes() {
+  return require_factor().supernodes();
+}
+
+template <class T>
+void Solver<T>::export_values(std::span<T> values, FactorLayout layout) {
+  const Index entries = value_starts(*supernodes(), layout).back();
+  if (std::ssize(values) != entries) {
+    throw InputError(
+        fmt::format("there is room for {} values, but the factor has {} in that layout",
+                    values.size(), entries));
+  }
+  present_.factor->export_values(values.data(), layout, ldl_);
 }
 
 template <class T>
 void Solver<T>::prepare_engine() {
-  if (engine_ && engine_ldl_ == ldl_) return;
-  const Stopwatch clock;
-  engine_.reset();  // so that its memory counts as free
-  const Job job{context_, analysis_->device(), analysis_->system(), symbolic(), ldl_};
-  engine_ = job.device.info().is_host() ? make_cpu_engine<T>(job) : make_gpu_engine<T>(job);
-  engine_ldl_ = ldl_;
-  context_.ledger().add({.name = "symbolic", .device = "cpu", .seconds = clock.seconds()});
-  const Footprint footprint = engine_->footprint();
+  if (supernodal_ && supernodal_->is_ldl() == ldl_) return;
+  supernodal_.reset();  // so that its memory counts as free
+  supernodal_ = std::make_shared<SupernodalFactor<T>>(context_, *analysis_, ldl_);
+  const Footprint footprint = supernodal_->engine().footprint();
   summary_.host_bytes = footprint.host_bytes;
   summary_.device_bytes = footprint.device_bytes;
   summary_.spills = footprint.spills;
 }
 
 template <class T>
-void Solver<T>::require_factor() const {
-  if (!has_factor_) throw InputError("there is no factor: `factor` has not run, or has failed");
+Factor<T>& Solver<T>::require_factor() const {
+  if (!present_.factor) throw InputError("there is no factor: `factor` has not run, or has failed");
+  return *present_.factor;
 }
 
+/// Pivots may hide a singular matrix from the screening of a refactorization.
 template <class T>
-void Solver<T>::reject_pivot(std::string_view cause, Vertex unknown) const {
-  throw PivotError(fmt::format("{} at column {} (counted from 0)", cause, unknown), unknown,
-                   std::ranges::find(order(), unknown) - order().begin());
-}
-
-/// Checks that an array is within the solver's reach, and orders the work after the caller's
-/// stream.
-template <class T>
-void Solver<T>::admit(const void* array, Memory memory) {
-  device::Device& device = analysis_->device();
-  if (memory == Memory::device &&
-      (device.info().is_host() || &context_.place_with(array) != &device)) {
-    throw InputError(
-        fmt::format("an array is in the memory of a GPU that the solver, on {}, cannot reach",
-                    device.info().id()));
-  }
-  context_.use(device.info(), analysis_->reason());
-}
-
-template <class T>
-void Solver<T>::admit_matrix(const SparseView<T>& a) {
-  const Pattern& known = analysis_->given();
-  check_shape(a);
-  admit(a.column_starts.data(), a.memory);
-  if (a.values == nullptr && known.entries() > 0) throw InputError("the matrix's values are null");
-  const auto has_known_pattern = [&] {
-    if (a.memory == Memory::host) return has_pattern(a, known, context_.host().info().units);
-    if (engine_ && analysis_->normal() == nullptr) return engine_->has_device_pattern(a);
-    const Pattern found = download_pattern(context_, analysis_->device(), a);
-    return found.starts == known.starts && found.indices == known.indices;
-  };
-  if (a.rows != known.rows || a.cols != known.cols() || !has_known_pattern()) {
-    throw InputError("the matrix's pattern is not the one that was analyzed; analyze it afresh");
-  }
-}
-
-template <class T>
-BasicMatrix<T> Solver<T>::admit_right_hand_side(MatrixView<T> b) {
+void Solver<T>::require_known_condition() {
   require_factor();
-  const BasicMatrix<T> matrix = device::checked_matrix(b, "the right-hand side");
-  if (b.rows != summary_.n) {
-    throw InputError(
-        fmt::format("the right-hand side has {} rows, but the matrix has {}", b.rows, summary_.n));
-  }
-  admit(b.data, matrix.empty() ? Memory::host : b.memory);
-  return matrix;
-}
-
-/// Of a matrix that has the factor's rows, but need not have the analyzed pattern.
-template <class T>
-Pattern Solver<T>::host_pattern(const SparseView<T>& a) {
-  check_shape(a);
-  if (a.rows != summary_.n) {
-    throw InputError(
-        fmt::format("the matrix has {} rows, but the factor has {}", a.rows, summary_.n));
-  }
-  admit(a.column_starts.data(), a.memory);
-  return a.memory == Memory::host ? checked_pattern(a)
-                                  : download_pattern(context_, analysis_->device(), a);
+  if (present_.has_known_condition || accepts_singular_) return;
+  verify_condition(*supernodal_, order());
+  present_.has_known_condition = true;
 }
 
 template <class T>
-const T* Solver<T>::host_values(const SparseView<T>& a, Index entries, std::vector<T>& storage) {
-  if (a.values == nullptr && entries > 0) throw InputError("the matrix's values are null");
-  if (a.memory == Memory::host) return a.values;
-  storage.resize(entries);
-  transfer(device::Copy::array(a.values, storage.data(), entries));
-  return storage.data();
-}
-
-template <class T>
-template <class Work>
-void Solver<T>::on_host(BasicMatrix<T> b, Memory memory, Work work) {
-  if (memory == Memory::host) return work(b);
-  std::vector<T> storage(b.rows * b.cols);
-  const BasicMatrix<T> copy{storage.data(), b.rows, b.cols, b.line_length(), b.order};
-  transfer(device::Copy::matrix(b, copy));
-  work(copy);
-  transfer(device::Copy::matrix(copy, b));
-}
-
-template <class T>
-void Solver<T>::transfer(const device::Copy& copy) {
-  device::Queue& queue = analysis_->device().queue(device::Priority::high);
-  queue.copy(copy);
-  context_.finish(analysis_->device(), queue, {"copy", 0});
-}
-
-template <class T>
-std::unique_ptr<SimplicialFactor<T>> Solver<T>::simplicial_copy() {
-  using Simplicial = SimplicialFactor<T>;
-  const Index entries = simplicial_ ? simplicial_->entries() : symbolic().stored_entries;
-  const bool downloads = !simplicial_ && !analysis_->device().info().is_host();
-  context_.require_host_memory(
-      Simplicial::bytes(summary_.n, entries) + (downloads ? real_product(entries, sizeof(T)) : 0),
-      "a copy of the factor");
-  if (simplicial_) return std::make_unique<Simplicial>(*simplicial_);
-  std::vector<T> storage;
-  return std::make_unique<Simplicial>(symbolic(), engine_->panels(storage), engine_->pivots(),
-                                      order());
-}
-
-template <class T>
-void Solver<T>::run_solve(BasicMatrix<T> b, Memory memory, CholeskySystem system) {
-  if (b.empty()) return;
-  const Sweeps sweeps = sweeps_for(system, ldl_);
-  const Stopwatch clock;
-  context_.report({"solve", 0});
-  if (simplicial_) {
+void Solver<T>::note_device() {
+  if (is_simplicial_) {
     context_.use(context_.host().info(), "a factor that was updated or cloned is on the host");
-    on_host(b, memory, [&](BasicMatrix<T> x) { simplicial_->solve(x, sweeps); });
-  } else if (kept_order_.empty() || system == CholeskySystem::full) {
-    engine_->solve(b, memory, sweeps);
-  } else {
-    on_host(b, memory, [&](BasicMatrix<T> x) { solve_in_kept_order(x, sweeps); });
+  } else if (present_.correction && present_.correction->extended) {
+    context_.use(context_.host().info(), "a factor that was repaired is on the host");
   }
-  const int passes = (sweeps.forward ? 1 : 0) + (sweeps.backward ? 1 : 0);
-  const Index entries = simplicial_ ? simplicial_->entries() : summary_.factor_entries;
-  context_.ledger().add({.name = "substitution",
-                         .device = simplicial_ ? "cpu" : analysis_->device().info().id(),
-                         .calls = 1,
-                         .seconds = clock.seconds(),
-                         .flops = real_product(2, passes, entries, b.cols)});
 }
 
-/// The two orders give the same factor, with its rows and columns renumbered. So the engine can
-/// work in the numbering of the unknowns, which both know.
 template <class T>
-void Solver<T>::solve_in_kept_order(BasicMatrix<T> b, Sweeps sweeps) {
-  const bool gathers = std::exchange(sweeps.permute, true);
-  const bool scatters = std::exchange(sweeps.unpermute, true);
-  std::vector<T> storage(b.rows * b.cols);
-  const BasicMatrix<T> y{storage.data(), b.rows, b.cols, b.rows};
-  for (Index r = 0; r < b.cols; ++r) {
-    for (Index k = 0; k < b.rows; ++k) y(gathers ? k : kept_order_[k], r) = b(k, r);
+std::shared_ptr<SimplicialFactor<T>> Solver<T>::simplicial_copy() {
+  if (!is_simplicial_) return std::make_shared<SimplicialFactor<T>>(*present_.factor, order());
+  const auto& present = static_cast<const SimplicialFactor<T>&>(*present_.factor);
+  context_.require_host_memory(SimplicialFactor<T>::bytes(summary_.n, present.entries()),
+                               "a copy of the factor");
+  return std::make_shared<SimplicialFactor<T>>(present);
+}
+
+template <class T>
+Hermitian<T> Solver<T>::matrix_with(const T* values) {
+  return {analysis_->triangle(context_), values, shift_, context_.host().info().units};
+}
+
+template <class T>
+void Solver<T>::with_matrix(const SparseView<T>& a,
+                            const std::function<void(const Hermitian<T>&)>& use) {
+  std::vector<T> storage;
+  const auto values_of = [&](const Pattern& given, const NormalProduct* normal) {
+    const T* const values = arguments_.host_values(a, given.entries(), storage);
+    if (normal == nullptr) return values;
+    storage = normal->values(values);
+    return std::as_const(storage).data();
+  };
+  if (!is_simplicial_) {
+    arguments_.check_pattern(a, &supernodal_->engine());
+    note_device();
+    return use(matrix_with(values_of(analysis_->given(), analysis_->normal())));
   }
-  engine_->solve(y, Memory::host, sweeps);
-  for (Index r = 0; r < b.cols; ++r) {
-    for (Index k = 0; k < b.rows; ++k) b(k, r) = y(scatters ? k : kept_order_[k], r);
+
+  const Pattern given = arguments_.host_pattern(a);
+  note_device();
+  std::optional<NormalProduct> normal;
+  if (analysis_->normal() != nullptr) {
+    normal.emplace(given, context_.host().available_bytes());
+  } else if (a.cols != a.rows) {
+    throw InputError(fmt::format("the matrix is {} x {}; it must be square", a.rows, a.cols));
   }
+  const Pattern& pattern = normal ? normal->pattern() : given;
+  const int threads = context_.host().info().units;
+  const transpose::Mirror mirror =
+      transpose::mirror_of_triangle(pattern.starts, pattern.indices, analysis_->upper(), threads);
+  use({{pattern, mirror, analysis_->upper()},
+       values_of(given, normal ? &*normal : nullptr),
+       shift_,
+       threads});
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

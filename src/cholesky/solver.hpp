@@ -1,19 +1,23 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "cholesky/analysis.hpp"
-#include "cholesky/engine.hpp"
+#include "cholesky/arguments.hpp"
+#include "cholesky/verification.hpp"
 
 namespace yoke::cholesky {
 
-template <class T>
-class SimplicialFactor;
+/// The logarithm of a determinant's magnitude, and a bound on its error.
+struct Determinant {
+  double logarithm = 0;
+  double error = 0;
+};
 
-/// What stands behind `yoke::Cholesky`, whose contracts it has: it checks the caller's arguments,
-/// and turns each call into the terms of an engine or, after an update, of the factor on the host.
+/// What stands behind `yoke::Cholesky`, whose contracts it has. It keeps the analysis, the engine
+/// and the present factor, and passes each call to the one that it concerns.
 template <class T>
 class Solver {
  public:
@@ -40,7 +44,14 @@ class Solver {
   Condition estimate_condition(const SparseView<T>& a);
   std::vector<double> pivots();
   double log_determinant();
+
+  /// Empty if growth has spoiled it, and a repair would take more than `repair_flops`. The error is
+  /// measured only if `a`, the matrix that was factored, is given.
+  std::optional<Determinant> determinant(const SparseView<T>* a, double repair_flops);
+
   CholeskyFactor<T> export_factor();
+  std::shared_ptr<const CholeskySupernodes> supernodes();
+  void export_values(std::span<T> values, FactorLayout layout);
 
  private:
   /// Shares the analysis of `original`, and has no factor.
@@ -49,39 +60,31 @@ class Solver {
   /// One that computes the form `ldl_`. A new one has no factor.
   void prepare_engine();
 
-  void require_factor() const;
-  [[noreturn]] void reject_pivot(std::string_view cause, Vertex unknown) const;
-  void admit(const void* array, Memory memory);
-  void admit_matrix(const SparseView<T>& a);
-  BasicMatrix<T> admit_right_hand_side(MatrixView<T> b);
+  Factor<T>& require_factor() const;
+  void require_known_condition();
 
-  // Copies on the host, where the caller's arrays are not there already.
-  Pattern host_pattern(const SparseView<T>& a);
-  const T* host_values(const SparseView<T>& a, Index entries, std::vector<T>& storage);
-  template <class Work>
-  void on_host(BasicMatrix<T> b, Memory memory, Work work);
-  void transfer(const device::Copy& copy);
+  /// Tells the context if solves run on the host, away from the solver's device.
+  void note_device();
+
+  std::shared_ptr<SimplicialFactor<T>> simplicial_copy();
+
+  /// The matrix that is factored, given its values on the host.
+  Hermitian<T> matrix_with(const T* values);
 
   /// Calls `use` with the matrix M that `a` stands for, on the host.
-  template <class Use>
-  auto with_matrix(const SparseView<T>& a, Use use);
-
-  /// The present factor, as a copy that can be updated.
-  std::unique_ptr<SimplicialFactor<T>> simplicial_copy();
-
-  void run_solve(BasicMatrix<T> b, Memory memory, CholeskySystem system);
-  void solve_in_kept_order(BasicMatrix<T> b, Sweeps sweeps);
+  void with_matrix(const SparseView<T>& a, const std::function<void(const Hermitian<T>&)>& use);
 
   ContextState& context_;
   std::shared_ptr<const Analysis> analysis_;
+  Arguments<T> arguments_;
   CholeskyAnalysis summary_;
   std::vector<Vertex> kept_order_;  ///< the caller's own, if it is to be kept and is not the plan's
   bool ldl_;
-  std::unique_ptr<Engine<T>> engine_;
-  bool engine_ldl_ = false;
-  std::unique_ptr<SimplicialFactor<T>> simplicial_;  ///< if there is one, the engine's is stale
-  bool has_factor_ = false;
+  bool accepts_singular_;
   double shift_ = 0;
+  std::shared_ptr<SupernodalFactor<T>> supernodal_;
+  VerifiedFactor<T> present_;   ///< its factor is null if there is none
+  bool is_simplicial_ = false;  ///< after an update or in a clone, and then in `order()`
 };
 
 }  // namespace yoke::cholesky

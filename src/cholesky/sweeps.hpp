@@ -15,6 +15,19 @@ constexpr bool is_valid_pivot(Real pivot, bool ldl) {
   return magnitude > 0 && magnitude <= std::numeric_limits<Real>::max();
 }
 
+/// A pivot is suspect if it is less than `floor` times its diagonal entry, and so if it is
+/// negative.
+template <class Real>
+constexpr bool is_suspect_pivot(Real pivot, Real diagonal, Real floor) {
+  return !(pivot > 0 && pivot >= floor * diagonal);
+}
+
+/// Whether a diagonal entry of a complex matrix is real, but for rounding.
+constexpr bool is_real_diagonal(double real, double imaginary) {
+  const auto magnitude = [](double x) { return x < 0 ? -x : x; };
+  return imaginary == 0 || magnitude(imaginary) <= 1e-12 * magnitude(real);
+}
+
 /// What a solve multiplies each unknown by between its sweeps, as a function of its pivot d.
 enum class Scaling : std::uint8_t {
   one,

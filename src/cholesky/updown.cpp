@@ -6,29 +6,14 @@
 #include <unordered_map>
 #include <utility>
 
+#include "cholesky/breakdown.hpp"
+#include "cholesky/tree.hpp"
+#include "core/norms.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
 
 namespace yoke::cholesky {
 namespace {
-
-template <class T>
-using Entries = std::vector<std::pair<Vertex, T>>;
-
-template <class T>
-Real<T> pivot_of(const SparseColumn<T>& column) {
-  return std::real(column.values.front());
-}
-
-template <class T>
-SparseColumn<T> sorted_column(Entries<T>& entries) {
-  constexpr auto row = &std::pair<Vertex, T>::first;
-  if (!std::ranges::is_sorted(entries, {}, row)) std::ranges::sort(entries, {}, row);
-  SparseColumn<T> column{std::vector<Vertex>(entries.size()), std::vector<T>(entries.size())};
-  std::ranges::transform(entries, column.rows.begin(), row);
-  std::ranges::transform(entries, column.values.begin(), &std::pair<Vertex, T>::second);
-  return column;
-}
 
 /// The entries of `column` from `first` on, with zeros added for the rest of `rows`.
 template <class T>
@@ -56,21 +41,32 @@ struct Term {
 template <class T>
 class Transaction {
  public:
-  Transaction(ContextState& context, std::vector<SparseColumn<T>>& columns, bool ldl)
-      : context_(context), columns_(columns), ldl_(ldl) {}
+  Transaction(SimplicialFactor<T>& factor, bool ldl)
+      : factor_(factor), context_(factor.context()), columns_(factor.columns()), ldl_(ldl) {}
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
 
   ~Transaction() {
     for (auto& [j, column] : originals_) columns_[j] = std::move(column);
+    if (!originals_.empty()) factor_.note_new_pattern();
   }
 
   void commit() { originals_.clear(); }
   [[nodiscard]] double flops() const { return flops_; }
 
+  /// Whether a pivot has changed its sign, or has fallen below its floor.
+  [[nodiscard]] bool has_suspect_pivot() const {
+    return std::ranges::any_of(originals_, [&](const auto& original) {
+      const FactorColumn<T>& column = columns_[original.first];
+      const double pivot = original.second.pivot() < 0 ? -column.pivot() : column.pivot();
+      return is_suspect_pivot(pivot, column.magnitude, column.floor);
+    });
+  }
+
   /// The terms advance together, so that each column comes from memory once for all of them.
   /// Returns the first column whose pivot fails, or `none`.
   Vertex absorb(std::vector<Term<T>> terms, double progress) {
+    for (const Term<T>& term : terms) note_magnitudes(term.w);
     const auto next_row = [](const Term<T>& term) { return term.rows().front(); };
     while (true) {
       std::erase_if(terms, [](const Term<T>& term) { return term.rows().empty(); });
@@ -84,17 +80,30 @@ class Transaction {
   }
 
  private:
-  /// Saves column j, and gives it and the term the union of their patterns.
-  SparseColumn<T>& prepared(Vertex j, Term<T>& term) {
-    SparseColumn<T>& column = columns_[j];
+  /// Column j, which may now be changed.
+  FactorColumn<T>& saved(Vertex j) {
+    FactorColumn<T>& column = columns_[j];
     if (originals_.try_emplace(j, column).second) budget(std::ssize(column.rows));
+    return column;
+  }
+
+  void note_magnitudes(const SparseColumn<T>& w) {
+    for (Index k = 0; k < std::ssize(w.rows); ++k) {
+      raise_to(saved(w.rows[k]).magnitude, std::norm(Wide<T>{w.values[k]}));
+    }
+  }
+
+  /// Saves column j, and gives it and the term the union of their patterns.
+  FactorColumn<T>& prepared(Vertex j, Term<T>& term) {
+    FactorColumn<T>& column = saved(j);
     if (std::ranges::equal(column.rows, term.rows())) return column;
 
     united_.clear();
     std::ranges::set_union(column.rows, term.rows(), std::back_inserter(united_));
     if (const Index fill = std::ssize(united_) - std::ssize(column.rows); fill > 0) {
       budget(fill);
-      column = widened(column, 0, united_);
+      factor_.note_new_pattern();
+      column = {widened(column, 0, united_), column.magnitude, column.floor};
     }
     term.w = widened(term.w, std::exchange(term.first, 0), united_);
     return column;
@@ -102,11 +111,11 @@ class Transaction {
 
   /// With p the term's leading entry: d' = d + weight |p|^2, w' = w - p l,
   /// l' = l + w' weight conj(p) / d', and weight' = weight d / d'. Returns whether d' will do.
-  bool eliminate(Term<T>& term, SparseColumn<T>& column) {
+  bool eliminate(Term<T>& term, FactorColumn<T>& column) {
     T* const w = &term.w.values[term.first];
     T* const l = column.values.data();
     const T p = w[0];
-    const Real<T> before = pivot_of(column);
+    const Real<T> before = column.pivot();
     const Real<T> after = before + term.weight * std::norm(p);
     if (!is_valid_pivot(after, ldl_)) return false;
 
@@ -117,6 +126,7 @@ class Transaction {
       l[i] += gain * w[i];
     }
     l[0] = after;
+    raise_to(column.magnitude, std::abs(after));
     term.weight *= before / after;
     flops_ += real_product(4, height);
     return true;
@@ -130,10 +140,11 @@ class Transaction {
     context_.require_host_memory(2 * std::exchange(unbudgeted_bytes_, 0), "updating the factor");
   }
 
+  SimplicialFactor<T>& factor_;
   ContextState& context_;
-  std::vector<SparseColumn<T>>& columns_;
+  std::span<FactorColumn<T>> columns_;
   bool ldl_;
-  std::unordered_map<Vertex, SparseColumn<T>> originals_;
+  std::unordered_map<Vertex, FactorColumn<T>> originals_;
   std::vector<Vertex> united_;
   double unbudgeted_bytes_ = 0;
   double flops_ = 0;
@@ -142,13 +153,13 @@ class Transaction {
 
 template <class T>
 std::vector<Term<T>> terms_of(const Modification<T>& change, Range columns,
-                              const std::vector<Vertex>& place) {
+                              std::span<const Vertex> steps) {
   std::vector<Term<T>> terms;
-  Entries<T> entries;
+  std::vector<std::pair<Vertex, T>> entries;
   for (Index k = columns.begin; k < columns.end; ++k) {
     entries.clear();
     for (Index at = change.pattern.starts[k]; at < change.pattern.starts[k + 1]; ++at) {
-      entries.emplace_back(place[change.pattern.indices[at]], change.values[at]);
+      entries.emplace_back(steps[change.pattern.indices[at]], change.values[at]);
     }
     terms.push_back({sorted_column(entries), static_cast<Real<T>>(change.sign)});
   }
@@ -158,115 +169,33 @@ std::vector<Term<T>> terms_of(const Modification<T>& change, Range columns,
 }  // namespace
 
 template <class T>
-SimplicialFactor<T>::SimplicialFactor(const Symbolic& plan, const T* panels,
-                                      std::span<const Real<T>> pivots,
-                                      std::span<const Vertex> order)
-    : order_(order.begin(), order.end()), place_(order.size()), columns_(order.size()) {
-  for (Vertex k = 0; k < n(); ++k) place_[order_[k]] = k;
-  const auto renumbered = [&](Vertex row) { return place_[plan.order[row]]; };
-  Entries<T> entries;
-  for (const Supernode& node : plan.supernodes) {
-    const BasicMatrix<const T> panel = node.panel(panels);
-    for (Vertex j = 0; j < node.width; ++j) {
-      const Vertex column = renumbered(node.first + j);
-      entries.assign(1, {column, pivots[node.first + j]});
-      for (Vertex i = j + 1; i < node.height(); ++i) {
-        if (panel(i, j) == T{}) continue;
-        const Vertex row = i < node.width ? node.first + i : plan.rows_below(node)[i - node.width];
-        entries.emplace_back(renumbered(row), panel(i, j) / std::real(panel(j, j)));
-      }
-      columns_[column] = sorted_column(entries);
-    }
-  }
-}
-
-template <class T>
-Index SimplicialFactor<T>::entries() const {
-  Index count = 0;
-  for (const SparseColumn<T>& column : columns_) count += std::ssize(column.rows);
-  return count;
-}
-
-template <class T>
-Vertex SimplicialFactor<T>::modify(ContextState& context, const Modification<T>& change, bool ldl) {
+void modify(SimplicialFactor<T>& factor, const Modification<T>& change, bool ldl,
+            const std::function<void(bool)>& verify) {
   constexpr Index terms_at_once = 8;
   const Stopwatch clock;
   const Index rank = change.pattern.cols();
-  Transaction<T> transaction(context, columns_, ldl);
+  Transaction<T> transaction(factor, ldl);
   for (Index first = 0; first < rank; first += terms_at_once) {
+    const Range terms{first, std::min(first + terms_at_once, rank)};
     const Vertex failed =
-        transaction.absorb(terms_of(change, {first, std::min(first + terms_at_once, rank)}, place_),
+        transaction.absorb(terms_of(change, terms, factor.steps()),
                            static_cast<double>(first) / static_cast<double>(rank));
-    if (failed != none) return failed;
+    if (failed != none) throw Breakdown::at_pivot(ldl, factor.order()[failed], factor.order());
   }
-  context.ledger().add({.name = "updown",
-                        .device = "cpu",
-                        .calls = 1,
-                        .seconds = clock.seconds(),
-                        .flops = transaction.flops()});
+  factor.context().ledger().add({.name = "updown",
+                                 .device = "cpu",
+                                 .calls = 1,
+                                 .seconds = clock.seconds(),
+                                 .flops = transaction.flops()});
+  verify(transaction.has_suspect_pivot());
   transaction.commit();
-  return n();
 }
 
-template <class T>
-void SimplicialFactor<T>::solve(BasicMatrix<T> b, const Sweeps& sweeps) const {
-  std::vector<T> y(n());
-  for (Index r = 0; r < b.cols; ++r) {
-    for (Vertex k = 0; k < n(); ++k) y[k] = b(sweeps.permute ? order_[k] : k, r);
-    sweep(y, sweeps);
-    for (Vertex k = 0; k < n(); ++k) b(sweeps.unpermute ? order_[k] : k, r) = y[k];
-  }
-}
-
-/// The sweeps are with C = L sqrt|D|, so each brings a division by sqrt|D|.
-template <class T>
-void SimplicialFactor<T>::sweep(std::vector<T>& y, const Sweeps& sweeps) const {
-  for (Vertex j = 0; j < n(); ++j) {
-    const SparseColumn<T>& column = columns_[j];
-    const Real<T> root = scale_factor(Scaling::root, pivot_of(column));
-    if (const T known = y[j]; sweeps.forward && known != T{}) {
-      for (Index k = 1; k < std::ssize(column.rows); ++k) {
-        y[column.rows[k]] -= column.values[k] * known;
-      }
-    }
-    y[j] *= scale_factor(sweeps.scaling, pivot_of(column)) / (sweeps.forward ? root : 1) /
-            (sweeps.backward ? root : 1);
-  }
-  if (!sweeps.backward) return;
-  for (Vertex j = n() - 1; j >= 0; --j) {
-    const SparseColumn<T>& column = columns_[j];
-    T sum{};
-    for (Index k = 1; k < std::ssize(column.rows); ++k) {
-      sum += conjugate(column.values[k]) * y[column.rows[k]];
-    }
-    y[j] -= sum;
-  }
-}
-
-template <class T>
-std::vector<Real<T>> SimplicialFactor<T>::pivots() const {
-  std::vector<Real<T>> found(n());
-  std::ranges::transform(columns_, found.begin(), pivot_of<T>);
-  return found;
-}
-
-template <class T>
-CholeskyFactor<T> SimplicialFactor<T>::exported(bool ldl) const {
-  CholeskyFactor<T> l{.column_starts = {0}};
-  l.row_indices.reserve(entries());
-  l.values.reserve(entries());
-  for (const SparseColumn<T>& column : columns_) {
-    const Real<T> diagonal = ldl ? 1 : std::sqrt(pivot_of(column));
-    l.row_indices.insert(l.row_indices.end(), column.rows.begin(), column.rows.end());
-    l.values.push_back(diagonal);
-    for (const T value : std::span(column.values).subspan(1)) l.values.push_back(value * diagonal);
-    l.column_starts.push_back(std::ssize(l.values));
-  }
-  return l;
-}
-
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T) template class SimplicialFactor<T>;
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T)                                                \
+  template void modify(SimplicialFactor<T>&, const Modification<T>&, bool, \
+                       const std::function<void(bool)>&);
+// NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
 }  // namespace yoke::cholesky

@@ -8,6 +8,7 @@
 #include "apps/fixture.hpp"
 #include "io/read.hpp"
 #include "support/devices.hpp"
+#include "support/own_files.hpp"
 
 namespace yoke::test {
 namespace {
@@ -36,6 +37,12 @@ class Solve : public Shell, public testing::WithParamInterface<std::string> {
 
   static std::string solve(std::string_view arguments) {
     return fmt::format("yoke solve --device {} {}", GetParam(), arguments);
+  }
+
+  /// The arguments for one of the test files.
+  static std::string system(std::string_view name, bool has_right_hand_side = false) {
+    const std::string stem = own_file("systems") / name;
+    return fmt::format("{}.mtx{}", stem, has_right_hand_side ? " --rhs " + stem + "-b.mtx" : "");
   }
 
   Json result_of(std::string_view arguments, int status = 0) {
@@ -153,23 +160,53 @@ TEST_P(Solve, NamesTheFailingColumnAsTheFileDoesAndLeavesX) {
   EXPECT_THAT(error_of(solve("one.npz --shift -1"), 1), HasSubstr("column 0 (counted from 0)"));
 }
 
-TEST_P(Solve, AStructureWithAlmostNoSupportFailsThoughItsBackwardErrorIsTiny) {
+TEST_P(Solve, AStructureWithAlmostNoSupportFailsWithNoFigures) {
   write_free_chain(3e-14);
   const Json json = run_json(solve("A --ordering natural -o X"), 1);
-  EXPECT_LT(json["result"]["backward_error"], 1e-14);
-  EXPECT_TRUE(json["result"]["gflops"].is_null());
+  EXPECT_EQ(json["result"]["smallest_pivot_row"], 50);
   EXPECT_THAT(json["error"]["message"], AllOf(HasSubstr("singular"), HasSubstr("in row 50")));
-  EXPECT_FALSE(std::filesystem::exists(folder.path() / "X"));
   EXPECT_THAT(run(solve("A")).out, AllOf(HasSubstr("FAILED"), Not(HasSubstr("FLOP/s"))));
+
+  for (const char* method : {"", "--ldl"}) {
+    const Json floating =
+        run_json(solve(fmt::format("{} {} -o X", system("floating", true), method)), 1);
+    EXPECT_THAT(floating["error"]["message"], HasSubstr("singular"));
+    EXPECT_FALSE(floating["result"].contains("inertia"));
+    EXPECT_FALSE(floating["result"].contains("log_determinant"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "X"));
 }
 
-TEST_P(Solve, WarnsOfANearlySingularMatrixButNotOfAPenalty) {
-  write("A", symmetric, "2 2 3\n1 1 1\n2 1 1\n2 2 1.000000000000004\n");
-  EXPECT_THAT(run_json(solve("A"), 0)["warnings"].dump(), HasSubstr("nearly singular"));
+TEST_P(Solve, AnHonestConditionOf1e14PassesAndSoDoesBadScaling) {
+  write("A", symmetric, "2 2 3\n1 1 1\n2 1 1\n2 2 1.00000000000004\n");
+  write("B", array, "2 1\n1\n0.3\n");
+  const Json honest = result_of("A --rhs B");
+  EXPECT_NEAR(honest["scaled_condition"], 1e14, 1e12);
+  EXPECT_NEAR(honest["log_determinant"], std::log(1.00000000000004 - 1),
+              honest["log_determinant_error"]);
+
+  EXPECT_NEAR(result_of(system("scaled"))["scaled_condition"], 3, 0.1);
   write_free_chain(1e30);
-  const Json json = run_json(solve("A"), 0);
-  EXPECT_THAT(json["warnings"], IsEmpty());
-  EXPECT_LT(json["result"]["row_backward_error"], 1e-14);
+  EXPECT_LT(result_of("A")["row_backward_error"], 1e-14);
+}
+
+TEST_P(Solve, GrowthSpoilsNoFigure) {
+  const Json inertia = result_of(system("growth-inertia", true) + " --ldl");
+  EXPECT_EQ(inertia["inertia"], Json({{"positive", 2}, {"negative", 2}}));
+  EXPECT_NEAR(inertia["log_determinant"], std::log(15.0), 1e-13);
+  EXPECT_NEAR(result_of(system("growth-determinant") + " --ldl")["log_determinant"], std::log(69.5),
+              1e-13);
+
+  result_of(system("growth-called-singular") + " --ldl -o X");
+  EXPECT_THAT(read("X").matrix.values,
+              Pointwise(DoubleNear(1e-12), {13.0 / 36, 13.0 / 36, 310.0 / 36, 553.0 / 36}));
+}
+
+TEST_P(Solve, ASaddlePointNeedsPivotingAndAShiftIsNamed) {
+  EXPECT_THAT(error_of(solve(system("stokes", true) + " --ldl"), 1),
+              AllOf(HasSubstr("pivots"), Not(HasSubstr("singular")), Not(HasSubstr("--shift"))));
+  EXPECT_EQ(result_of("A --shift 0.25")["shift"], 0.25);
+  EXPECT_THAT(run(solve("A --shift 0.25")).out, ContainsRegex("\nshift +0.25"));
 }
 
 TEST_P(Solve, APenaltyDoesNotHideASingularPart) {

@@ -1,4 +1,5 @@
-yoke_add_component(test_problems problems.cpp USES yoke_cholesky yoke_io yoke_test_support)
+yoke_add_component(test_problems problems.cpp spectrum.cpp
+  USES yoke_cholesky yoke_io yoke_test_support)
 
 yoke_add_test(cholesky
   analysis_test.cpp
@@ -10,6 +11,8 @@ yoke_add_test(cholesky
   public_test.cpp
   solve_test.cpp
   updown_test.cpp
+  verification_property_test.cpp
+  verification_test.cpp
   USES yoke yoke_test_problems)
 
 # It replaces operator new, so it is a program of its own.

@@ -124,8 +124,9 @@ TEST_P(Faults, EachPhaseCanBeCancelledAndThenRunAgain) {
     unwanted = "factor";
     EXPECT_THROW(solver.factor(a), Cancelled);
     EXPECT_THROW(solver.pivots(), InputError);
-    unwanted = "solve";
+    unwanted = {};
     solver.factor(a);
+    unwanted = "solve";
     EXPECT_THROW(forward_error(solver, problem), Cancelled);
     unwanted = {};
     EXPECT_LT(forward_error(solver, problem), tolerance<double>);

@@ -66,22 +66,6 @@ TEST_P(Solving, EachSystemAlone) {
   });
 }
 
-TEST_P(Solving, RefinementRepairsTheGrowthFromATinyPivot) {
-  Problem problem = model("cube,grid=4,r2=2");
-  problem.diagonal(0) = 1e-10;
-  const Arrays<double> a(problem);
-  Solver<double> solver(context(), a, {.ordering = Ordering::natural, .ldl = true});
-  solver.factor(a);
-  const Dense b = Dense::random(problem.rows, 1);
-  EXPECT_GT(relative_distance(b, hermitian_product(problem, solved(solver, b))), 1e-10);
-
-  Block<double> x(b);
-  const Accuracy accuracy = solver.solve_refined(a, x.view());
-  EXPECT_GT(accuracy.refinements, 0);
-  EXPECT_LT(accuracy.row_backward_error, 2e-15);
-  EXPECT_LT(relative_distance(b, hermitian_product(problem, x.read())), 1e-13);
-}
-
 // The factor of another matrix stands in for a device that computes wrongly.
 TEST_P(Solving, PenaltyTermsNeitherSpoilTheAnswerNorHideAWrongOne) {
   Problem problem = model("plane,grid=9");

@@ -105,10 +105,11 @@ TEST_P(Updating, TakesArraysInEitherMemoryAndSaysThatItRanOnTheHost) {
     solver.factor(a);
     context().ledger().clear();
     solver.modify(Arrays<double, int>(w, place), 1);
+    EXPECT_EQ(calls(context(), "updown", "cpu"), 1);
     Block<double> b(m * x, place, Layout::row_major);
+    context().ledger().clear();
     solver.solve(b.view());
     EXPECT_EQ(context().last_device().id, "cpu");
-    EXPECT_EQ(calls(context(), "updown", "cpu"), 1);
     EXPECT_EQ(calls(context(), "substitution", "cpu"), 1);
     EXPECT_LT(relative_distance(x, b.read()), tolerance<double>);
 

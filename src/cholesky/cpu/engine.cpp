@@ -53,16 +53,17 @@ class CpuEngine final : public Engine<T> {
       : job_(job), plan_(job.plan), schedule_(schedule_for_cpu(plan_, job.device.info().units)) {}
 
   [[nodiscard]] Footprint footprint() const override {
-    return {.host_bytes = real_product(plan_.stored_entries + 2 * Index{plan_.n()}, sizeof(T)) +
+    return {.host_bytes = real_product(plan_.stored_entries + 4 * Index{plan_.n()}, sizeof(T)) +
                           threads() * Worker<T>::bytes(plan_)};
   }
 
   bool has_device_pattern(const PatternView& /*view*/) override { return false; }
 
-  Vertex factor(const T* values, Memory /*memory*/, double shift) override {
+  PivotScreen factor(const T* values, Memory /*memory*/, double shift) override {
     if (!factor_) allocate();
-    const CpuArrays<T> arrays{values, static_cast<Real<T>>(shift), factor_->data(), pivots_.data(),
-                              job_.ldl};
+    const CpuArrays<T> arrays{values,           static_cast<Real<T>>(shift),
+                              factor_->data(),  pivots_.data(),
+                              diagonal_.data(), job_.ldl};
     if (is_one_task()) {
       const blas::SingleThreaded one_thread;
       workers_->run(schedule_.stages.front().front(), arrays);
@@ -75,9 +76,7 @@ class CpuEngine final : public Engine<T> {
       }
     }
     workers_->enter_counts(job_.context.ledger());
-    const auto failed = std::ranges::find_if_not(
-        pivots_, [&](Real<T> pivot) { return is_valid_pivot(pivot, job_.ldl); });
-    return static_cast<Vertex>(failed - pivots_.begin());
+    return screen_pivots();
   }
 
   void solve(BasicMatrix<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
@@ -98,9 +97,13 @@ class CpuEngine final : public Engine<T> {
     }
   }
 
-  std::vector<Real<T>> pivots() override { return {pivots_.begin(), pivots_.end()}; }
+  Array<Real<T>> pivots() override { return pivots_; }
+  Array<Real<T>> diagonal() override { return diagonal_; }
+  void set_pivot_floors(const Array<Real<T>>& floors) override { floors_ = floors; }
 
-  const T* panels(std::vector<T>& /*storage*/) override { return factor_->data(); }
+  void visit_panels(const Engine<T>::PanelVisitor& visit) override {
+    visit(plan_.supernodes, factor_->data());
+  }
 
  private:
   /// Then the calling thread does it, and no other is woken.
@@ -113,8 +116,19 @@ class CpuEngine final : public Engine<T> {
   void allocate() {
     job_.context.require_memory(job_.device, footprint().host_bytes, "the factor");
     pivots_.resize(plan_.n());
+    diagonal_.resize(plan_.n());
+    floors_.assign(plan_.n(), 0);
     workers_ = std::make_unique<Workers<T>>(plan_, threads(), !is_one_task());
     factor_ = std::make_unique<device::Buffer<T>>(job_.device, plan_.stored_entries);
+  }
+
+  [[nodiscard]] PivotScreen screen_pivots() const {
+    bool is_suspect = false;
+    Vertex k = 0;
+    for (; k < plan_.n() && is_valid_pivot(pivots_[k], job_.ldl); ++k) {
+      is_suspect |= is_suspect_pivot(pivots_[k], diagonal_[k], floors_[k]);
+    }
+    return {k, is_suspect};
   }
 
   void run_stages(const CpuArrays<T>& arrays) {
@@ -165,6 +179,8 @@ class CpuEngine final : public Engine<T> {
   CpuSchedule schedule_;
   SweepSchedule sweep_schedule_;
   Array<Real<T>> pivots_;
+  Array<Real<T>> diagonal_;
+  Array<Real<T>> floors_;
   std::unique_ptr<Workers<T>> workers_;
   std::unique_ptr<device::Buffer<T>> factor_;
 };

@@ -17,6 +17,7 @@ struct CpuArrays {
   Real<T> shift = 0;
   T* factor = nullptr;
   Real<T>* pivots = nullptr;
+  Real<T>* diagonal = nullptr;
   bool ldl = false;
 };
 
@@ -144,7 +145,9 @@ class Worker {
         if (row < rows.begin || row >= rows.end) continue;
         column[row] = source >= 0 ? arrays_.values[source] : conjugate(arrays_.values[~source]);
       }
-      if (j >= rows.begin) column[j] += arrays_.shift;
+      if (j < rows.begin || j >= rows.end) continue;
+      column[j] += arrays_.shift;
+      arrays_.diagonal[node.first + j] = std::real(column[j]);
     }
   }
 

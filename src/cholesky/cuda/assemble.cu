@@ -1,5 +1,6 @@
 // Kernels that only move and add entries.
 
+#include "cholesky/cuda/grid.cuh"
 #include "cholesky/cuda/launch.hpp"
 #include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
@@ -11,26 +12,6 @@ using gpu::Entries;
 using gpu::Target;
 using gpu::Term;
 using yoke::cuda::check;
-
-constexpr int threads = 256;
-
-__device__ Index thread_index() {
-  return Index{blockIdx.x} * threads + threadIdx.x;
-}
-
-unsigned blocks_for(Index count) {
-  return static_cast<unsigned>(ceil_div(count, threads));
-}
-
-__device__ Index index_at(Indices array, Index k) {
-  return array.is_wide ? static_cast<const Index*>(array.data)[k]
-                       : static_cast<const int*>(array.data)[k];
-}
-
-__global__ void compare(Indices a, Indices b, Index count, unsigned* differs) {
-  const Index k = thread_index();
-  if (k < count && index_at(a, k) != index_at(b, k)) *differs = 1;
-}
 
 /// The threads that share a column's entries.
 constexpr int load_team = 8;
@@ -46,13 +27,6 @@ __global__ void load(S* factor, const S* values, Entries entries) {
     const Index source = placement.source();
     diagonal[placement.drop()] = source >= 0 ? values[source] : conj(values[~source]);
   }
-}
-
-template <class S>
-__global__ void add(S* factor, List<Index> offsets, Part<S> shift) {
-  if (thread_index() >= offsets.count) return;
-  S& entry = factor[offsets[thread_index()]];
-  entry = entry + S{shift};
 }
 
 template <class S>
@@ -111,24 +85,12 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-void launch_compare(cudaStream_t stream, Indices a, Indices b, Index count, unsigned* differs) {
-  compare<<<blocks_for(count), threads, 0, stream>>>(a, b, count, differs);
-  check(cudaGetLastError(), "launch the comparison of patterns");
-}
-
 template <class T>
 void launch_load(cudaStream_t stream, T* factor, const T* values, Entries entries) {
   using S = OnDevice<T>;
   load<<<blocks_for(entries.diagonals.count * load_team), threads, 0, stream>>>(
       reinterpret_cast<S*>(factor), reinterpret_cast<const S*>(values), entries);
   check(cudaGetLastError(), "launch the loading of the matrix");
-}
-
-template <class T>
-void launch_add(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift) {
-  add<<<blocks_for(offsets.count), threads, 0, stream>>>(reinterpret_cast<OnDevice<T>*>(factor),
-                                                         offsets, shift);
-  check(cudaGetLastError(), "launch the shift");
 }
 
 template <class T>
@@ -159,7 +121,6 @@ void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> t
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                               \
   template void launch_load(cudaStream_t, T*, const T*, Entries);                         \
-  template void launch_add(cudaStream_t, T*, List<Index>, Real<T>);                       \
   template void launch_move(cudaStream_t, const gpu::Move<T>&);                           \
   template void launch_scatter(cudaStream_t, const Arrays<T>&, List<Target>, const Term*, \
                                const int*, Index);

@@ -13,6 +13,10 @@ using device::Device;
 using device::Queue;
 using yoke::cuda::stream_of;
 
+Indices indices_of(IndexArray array) {
+  return {array.data(), array.is_wide()};
+}
+
 template <class T>
 class CudaKernels final : public gpu::Kernels<T> {
  public:
@@ -20,8 +24,13 @@ class CudaKernels final : public gpu::Kernels<T> {
 
   void compare(Queue& queue, IndexArray a, IndexArray b, Index count, unsigned* differs) override {
     const Current current(device_);
-    launch_compare(stream_of(queue), {a.data(), a.is_wide()}, {b.data(), b.is_wide()}, count,
-                   differs);
+    launch_compare(stream_of(queue), indices_of(a), indices_of(b), count, differs);
+  }
+
+  void find_complex_diagonal(Queue& queue, const SparseView<Complex>& a, unsigned* first) override {
+    const Current current(device_);
+    launch_find_complex_diagonal(stream_of(queue), indices_of(a.column_starts),
+                                 indices_of(a.row_indices), a.values, a.cols, first);
   }
 
   void load(Queue& queue, T* factor, const T* values, gpu::Entries entries) override {
@@ -29,9 +38,15 @@ class CudaKernels final : public gpu::Kernels<T> {
     launch_load(stream_of(queue), factor, values, entries);
   }
 
-  void add(Queue& queue, T* factor, List<Index> offsets, Real<T> shift) override {
+  void shift_diagonal(Queue& queue, T* factor, List<Index> offsets, Real<T> shift,
+                      Real<T>* diagonal) override {
     const Current current(device_);
-    launch_add(stream_of(queue), factor, offsets, shift);
+    launch_shift_diagonal(stream_of(queue), factor, offsets, shift, diagonal);
+  }
+
+  void screen(Queue& queue, const gpu::Screening<Real<T>>& screening) override {
+    const Current current(device_);
+    launch_screen(stream_of(queue), screening);
   }
 
   void factor_strips(Queue& queue, const Arrays<T>& arrays, const gpu::Strip* strips,
@@ -115,7 +130,7 @@ class CudaModule final : public gpu::KernelModule {
 }  // namespace
 }  // namespace yoke::cholesky::cuda
 
-extern "C" YOKE_API yoke::cholesky::gpu::KernelModule* yoke_cholesky_v2() {
+extern "C" YOKE_API yoke::cholesky::gpu::KernelModule* yoke_cholesky_v3() {
   static yoke::cholesky::cuda::CudaModule module;
   return &module;
 }

@@ -25,7 +25,14 @@ template <class T>
 void launch_load(cudaStream_t stream, T* factor, const T* values, gpu::Entries entries);
 
 template <class T>
-void launch_add(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift);
+void launch_shift_diagonal(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift,
+                           Real<T>* diagonal);
+
+template <class R>
+void launch_screen(cudaStream_t stream, const gpu::Screening<R>& screening);
+
+void launch_find_complex_diagonal(cudaStream_t stream, Indices starts, Indices rows,
+                                  const Complex* values, Index n, unsigned* first);
 
 template <class T>
 void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<gpu::Target> targets,

@@ -18,11 +18,11 @@ Index largest_panel(double factor_bytes, Index scalar_bytes, double budget) {
 double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& demand) {
   const Index n = symbolic.n();
   const Index scalars = plan.slot_entries * (plan.spills() ? 2 : 1) + plan.scratch_entries +
-                        demand.matrix_entries + n /* pivots */ +
+                        demand.matrix_entries + 3 * n /* pivots, diagonal, floors */ +
                         entries_per_right_hand_side(symbolic);
   const Index vertices = 2 * n + std::ssize(symbolic.rows) + demand.matrix_entries;
   const Index words = 2 * (n + 1) + std::ssize(symbolic.placements);
-  constexpr Index most_padding = 24 * array_alignment;
+  constexpr Index most_padding = 26 * array_alignment;
   return plan.lists.bytes() + real_product(scalars, demand.scalar_bytes) +
          real_product(vertices, sizeof(Vertex)) + real_product(words, sizeof(Index)) + most_padding;
 }

@@ -27,7 +27,7 @@ class GpuEngine final : public Engine<T> {
 
   bool has_device_pattern(const PatternView& view) override {
     const Pattern& pattern = job_.pattern;
-    unsigned* const differs = state().resident.word.data();
+    unsigned* const differs = state().resident.words.data();
     if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_);
     // The starts go first: if they differ, the caller's indices may be fewer than ours.
     const auto matches = [&](IndexArray given, IndexArray known, Index count) {
@@ -41,7 +41,7 @@ class GpuEngine final : public Engine<T> {
            matches(view.indices, known_pattern_->indices.data(), pattern.entries());
   }
 
-  Vertex factor(const T* values, Memory memory, double shift) override {
+  PivotScreen factor(const T* values, Memory memory, double shift) override {
     State& ready = state();
     if (memory == Memory::host) {
       gpu::upload(job_, values, ready.resident.values.data(), job_.pattern.entries());
@@ -55,14 +55,36 @@ class GpuEngine final : public Engine<T> {
     state().substitution.solve(b, memory, sweeps, demand_.budget - footprint_.device_bytes);
   }
 
-  std::vector<Real<T>> pivots() override {
+  Array<Real<T>> pivots() override {
     return download<Real<T>>(state().resident.pivots.data(), job_.plan.n());
   }
 
-  const T* panels(std::vector<T>& storage) override {
-    if (plan_.spills()) return state().resident.spilled.data();
-    storage = download<T>(state().resident.slots.data(), job_.plan.stored_entries);
-    return storage.data();
+  Array<Real<T>> diagonal() override {
+    return download<Real<T>>(state().resident.diagonal.data(), job_.plan.n());
+  }
+
+  void set_pivot_floors(const Array<Real<T>>& floors) override {
+    gpu::upload(job_, floors.data(), state().resident.floors.data(), job_.plan.n());
+    job_.context.finish(job_.device, queue_, {"upload", 0});
+  }
+
+  /// The panels come a few at a time, so that the host needs no room for another whole factor.
+  void visit_panels(const Engine<T>::PanelVisitor& visit) override {
+    const Symbolic& plan = job_.plan;
+    const gpu::Resident<T>& resident = state().resident;
+    if (plan_.spills()) return visit(plan.supernodes, resident.spilled.data());
+
+    constexpr Index batch_entries = (Index{32} << 20) / sizeof(T);
+    Array<T> batch(std::min(std::max(batch_entries, plan.most_entries), plan.stored_entries));
+    for (std::span<const Supernode> left = plan.supernodes; !left.empty();) {
+      const Index first = left.front().offset;
+      const auto extent = [&](const Supernode& node) { return node.offset + node.size() - first; };
+      const auto nodes = left.first(first_not(
+          std::ssize(left), [&](Index s) { return extent(left[s]) <= std::ssize(batch); }));
+      download(resident.slots.data() + first, batch.data(), extent(nodes.back()));
+      visit(nodes, batch.data());
+      left = left.subspan(nodes.size());
+    }
   }
 
  private:
@@ -100,10 +122,15 @@ class GpuEngine final : public Engine<T> {
   }
 
   template <class Item>
-  std::vector<Item> download(const Item* from, Index count) {
-    std::vector<Item> items(count);
-    queue_.copy(Copy::array(from, items.data(), count));
+  void download(const Item* from, Item* to, Index count) {
+    queue_.download(Copy::array(from, to, count), job_.context.host().info().units);
     job_.context.finish(job_.device, queue_, {"download", 0});
+  }
+
+  template <class Item>
+  Array<Item> download(const Item* from, Index count) {
+    Array<Item> items(count);
+    download(from, items.data(), count);
     return items;
   }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cholesky/cpu/dense.hpp"
-#include "cholesky/pattern.hpp"
+#include "cholesky/matrix.hpp"
 #include "device/module.hpp"
 #include "device/task_device.hpp"
 
@@ -77,6 +77,12 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
+  void find_complex_diagonal(Queue& queue, const SparseView<Complex>& a, unsigned* first) override {
+    launch(queue, 1, [=](Index) {
+      *first = std::min<unsigned>(*first, first_complex_diagonal(checked_pattern(a), a.values, 1));
+    });
+  }
+
   void load(Queue& queue, T* factor, const T* values, Entries entries) override {
     launch(queue, 1, [=](Index) {
       for (Index col = 0; col < entries.diagonals.count; ++col) {
@@ -89,9 +95,19 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
-  void add(Queue& queue, T* factor, List<Index> offsets, Real<T> shift) override {
+  void shift_diagonal(Queue& queue, T* factor, List<Index> offsets, Real<T> shift,
+                      Real<T>* diagonal) override {
     launch(queue, 1, [=](Index) {
-      for (const Index offset : std::span(offsets.items, offsets.count)) factor[offset] += shift;
+      for (Index k = 0; k < offsets.count; ++k)
+        diagonal[k] = std::real(factor[offsets[k]] += shift);
+    });
+  }
+
+  void screen(Queue& queue, const Screening<Real<T>>& s) override {
+    launch(queue, 1, [=](Index) {
+      for (unsigned k = 0; k < s.n; ++k) {
+        if (is_suspect_pivot(s.pivots[k], s.diagonal[k], s.floors[k])) *s.suspect = k;
+      }
     });
   }
 

@@ -19,10 +19,17 @@ class Kernels {
   virtual void compare(device::Queue& queue, IndexArray a, IndexArray b, Index count,
                        unsigned* differs) = 0;
 
+  /// Lowers *first to each column of `a` whose diagonal entry is not real.
+  virtual void find_complex_diagonal(device::Queue& queue, const SparseView<Complex>& a,
+                                     unsigned* first) = 0;
+
   virtual void load(device::Queue& queue, T* factor, const T* values, Entries entries) = 0;
 
-  /// factor[offset] += shift
-  virtual void add(device::Queue& queue, T* factor, List<Index> offsets, Real<T> shift) = 0;
+  /// factor[offsets[k]] += shift, and diagonal[k] gets the real part of the sum.
+  virtual void shift_diagonal(device::Queue& queue, T* factor, List<Index> offsets, Real<T> shift,
+                              Real<T>* diagonal) = 0;
+
+  virtual void screen(device::Queue& queue, const Screening<Real<T>>& screening) = 0;
 
   virtual void factor_strips(device::Queue& queue, const Arrays<T>& arrays, const Strip* strips,
                              List<Block> blocks) = 0;
@@ -51,7 +58,7 @@ class Kernels {
 /// What the module `cholesky-<back end>` provides. The second argument only selects the type.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_cholesky_v2";
+  static constexpr const char* entry = "yoke_cholesky_v3";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels<double>> make(device::Device& device, double) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 
@@ -23,17 +24,16 @@ class Numeric {
         kernels_(kernels_for<T>(job.device)),
         queue_(job.device.queue(device::Priority::high)),
         arrays_{resident.slots.data(),    resident.scratch.data(), resident.pivots.data(),
-                resident.arrivals.data(), resident.word.data(),    job.ldl} {
+                resident.arrivals.data(), resident.words.data(),   job.ldl} {
     if (!plan.large_products.empty()) kernels_.prepare_large_products();
   }
 
-  /// `values` are in device memory. Returns the first column whose pivot fails, or n. The host
-  /// calls `meanwhile` when all is queued.
-  Vertex factor(const T* values, Real<T> shift, const std::function<void()>& meanwhile) {
+  /// `values` are in device memory. The host calls `meanwhile` when all is queued.
+  PivotScreen factor(const T* values, Real<T> shift, const std::function<void()>& meanwhile) {
     device::StepLog steps(job_.device, job_.context.ledger());
     flops_queued_ = flops_reported_ = 0;
     milestones_.clear();
-    queue_.fill(arrays_.first_failed, 0xff, sizeof(unsigned));
+    queue_.fill(arrays_.first_failed, 0xff, sizeof(firsts_));
     queue_.fill(arrays_.arrivals, 0, job_.plan.n() * sizeof(unsigned));
     for (const Segment& segment : plan_.segments) {
       load(segment, values, shift);
@@ -43,13 +43,18 @@ class Numeric {
         factor_in_place(segment, steps);
       }
     }
+    const auto n = static_cast<unsigned>(job_.plan.n());
+    if (n > 0) {
+      kernels_.screen(queue_, {arrays_.pivots, resident_.diagonal.data(), resident_.floors.data(),
+                               n, arrays_.first_failed + 1});
+    }
     meanwhile();
-    queue_.copy(device::Copy::array<unsigned>(arrays_.first_failed, &first_failed_, 1));
+    queue_.copy(device::Copy::array<unsigned>(arrays_.first_failed, firsts_.data(), 2));
     job_.context.finish(job_.device, queue_, {"factor", fraction(flops_reported_)});
     plan_.tally.enter(job_.context.ledger(), job_.device.info().id(), sizeof(T));
     steps.collect();
     has_run_ = true;
-    return static_cast<Vertex>(std::min<unsigned>(first_failed_, job_.plan.n()));
+    return {static_cast<Vertex>(std::min(firsts_[0], n)), firsts_[1] < n};
   }
 
  private:
@@ -64,7 +69,8 @@ class Numeric {
     kernels_.load(queue_, arrays_.factor, values,
                   {diagonals, resident_.placement_starts.data() + segment.columns.begin,
                    resident_.placements.data()});
-    if (shift != 0) kernels_.add(queue_, arrays_.factor, diagonals, shift);
+    kernels_.shift_diagonal(queue_, arrays_.factor, diagonals, shift,
+                            resident_.diagonal.data() + segment.columns.begin);
   }
 
   void factor_in_place(const Segment& segment, device::StepLog& steps) {
@@ -165,7 +171,7 @@ class Numeric {
   Arrays<T> arrays_;
   std::function<void()> replay_;
   bool has_run_ = false;
-  unsigned first_failed_ = 0;
+  std::array<unsigned, 2> firsts_{};  ///< a pivot that failed, and one that is suspect
   double flops_queued_ = 0;
   double flops_reported_ = 0;
   std::deque<std::pair<device::EventPtr, double>> milestones_;

@@ -44,6 +44,7 @@ class Resident {
     for_each_array(job, plan, take);
     memory_.emplace(job.device, std::exchange(bytes, 0));
     for_each_array(job, plan, take);
+    job.device.queue(device::Priority::high).fill(floors.data(), 0, job.plan.n() * sizeof(Real<T>));
   }
 
   /// The copies of a segment between the host and the slot that starts at `slot_start`.
@@ -64,8 +65,10 @@ class Resident {
   Slice<T> values;   ///< for a matrix on the host
   Slice<T> vectors;  ///< for a solve with one right-hand side
   Slice<Real<T>> pivots;
+  Slice<Real<T>> diagonal;
+  Slice<Real<T>> floors;
   Slice<unsigned> arrivals;
-  Slice<unsigned> word;  ///< a flag or a counter, for whichever kernel is running
+  Slice<unsigned> words;  ///< two flags or counters, for whichever kernels are running
 
   Slice<Vertex> order;
   Slice<Vertex> rows;
@@ -99,8 +102,10 @@ class Resident {
     work(values, job.pattern.entries());
     work(vectors, entries_per_right_hand_side(symbolic));
     work(pivots, symbolic.n());
+    work(diagonal, symbolic.n());
+    work(floors, symbolic.n());
     work(arrivals, symbolic.n());
-    work(word, 1);
+    work(words, 2);
     list(order, symbolic.order);
     list(rows, symbolic.rows);
     list(placement_starts, symbolic.placement_starts);

@@ -88,7 +88,7 @@ class Substitution {
                                 .n = n_,
                                 .sum_count = plan_.sum_count,
                                 .right_hand_sides = static_cast<int>(cols),
-                                .tickets = resident_.word.data()};
+                                .tickets = resident_.words.data()};
     queue_.fill(arrays.out, pending_byte, n_ * cols * sizeof(T));
     if (forward) queue_.fill(arrays.sums, pending_byte, plan_.sum_count * cols * sizeof(T));
 

@@ -45,6 +45,16 @@ struct Entries {
   const Placement* placements;
 };
 
+/// Sets *suspect to a column whose pivot is suspect, if there is one.
+template <class R>
+struct Screening {
+  const R* pivots;
+  const R* diagonal;
+  const R* floors;
+  Index n;
+  unsigned* suspect;
+};
+
 /// A few columns, all of whose updates are in: factor their square, and solve for the rows below.
 struct Strip {
   static constexpr int most_columns = 32;

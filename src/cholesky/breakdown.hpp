@@ -1,0 +1,53 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+
+#include "cholesky/pattern.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::cholesky {
+
+/// The solver's `PivotError`, with what a program needs to word it for its own user.
+class Breakdown : public PivotError {
+ public:
+  enum class Kind : std::uint8_t { not_definite, zero_pivot, singular, unstable };
+
+  /// The number of the `unknown` is to follow the `cause`. `order` is that of elimination.
+  Breakdown(Kind kind, std::string cause, Vertex unknown, std::span<const Vertex> order)
+      : PivotError(describe(cause, unknown, 0), unknown,
+                   std::ranges::find(order, unknown) - order.begin()),
+        kind_(kind),
+        cause_(std::move(cause)) {}
+
+  /// For a pivot that `is_valid_pivot` rejects.
+  static Breakdown at_pivot(bool ldl, Vertex unknown, std::span<const Vertex> order) {
+    if (ldl) {
+      return {Kind::zero_pivot,
+              "LDL' without pivoting meets a pivot that is zero or not finite at column", unknown,
+              order};
+    }
+    return {Kind::not_definite, "the matrix is not positive definite: elimination fails at column",
+            unknown, order};
+  }
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+  /// The message, with the unknowns counted from `first_index`.
+  [[nodiscard]] std::string message(Index first_index) const {
+    return describe(cause_, column(), first_index);
+  }
+
+ private:
+  static std::string describe(const std::string& cause, Index unknown, Index first_index) {
+    return fmt::format("{} {} (counted from {})", cause, unknown + first_index, first_index);
+  }
+
+  Kind kind_;
+  std::string cause_;
+};
+
+}  // namespace yoke::cholesky

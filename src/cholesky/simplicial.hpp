@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "cholesky/factor.hpp"
+
+namespace yoke::cholesky {
+
+/// With its rows in increasing order.
+template <class T>
+struct SparseColumn {
+  std::vector<Vertex> rows;
+  std::vector<T> values;
+};
+
+/// A column of the unit L, led by its pivot in place of the diagonal, and what updates track of it.
+template <class T>
+struct FactorColumn : SparseColumn<T> {
+  double magnitude = 0;  ///< the greatest term that has gone into the row of the same number
+  /// The pivot is suspect below this share of the magnitude, and so always until it is verified.
+  double floor = HUGE_VAL;
+
+  [[nodiscard]] Real<T> pivot() const { return std::real(this->values.front()); }
+};
+
+/// A factor on the host in which each column has storage of its own, so that its pattern can
+/// change.
+template <class T>
+class SimplicialFactor final : public Factor<T> {
+ public:
+  SimplicialFactor(ContextState& context, std::span<const Vertex> order,
+                   std::vector<FactorColumn<T>> columns);
+
+  /// A copy, less its zeros. `order` may differ from the source's, but only by a rearrangement that
+  /// keeps each column before its ancestors in the elimination tree.
+  SimplicialFactor(Factor<T>& source, std::span<const Vertex> order);
+
+  /// What a factor of this size takes.
+  static double bytes(Index n, Index entries) {
+    return real_product(n, 2 * sizeof(FactorColumn<T>)) +
+           real_product(entries, sizeof(T) + sizeof(Vertex));
+  }
+
+  [[nodiscard]] Index entries() const;
+
+  /// Whoever changes their rows calls `note_new_pattern`.
+  [[nodiscard]] std::span<FactorColumn<T>> columns() { return columns_; }
+  void note_new_pattern() noexcept { supernodes_.reset(); }
+
+  /// Of each unknown in `order()`.
+  [[nodiscard]] std::span<const Vertex> steps() const { return steps_; }
+
+  [[nodiscard]] std::span<const Vertex> order() const override { return order_; }
+  [[nodiscard]] const device::DeviceInfo& device() const override {
+    return this->context().host().info();
+  }
+
+  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override;
+  Array<Real<T>> pivots() override;
+  std::shared_ptr<const CholeskySupernodes> supernodes() override;
+  void export_values(T* values, FactorLayout layout, bool ldl) override;
+
+ private:
+  void sweep(std::vector<T>& y, const Sweeps& sweeps) const;
+
+  std::vector<Vertex> order_;
+  std::vector<Vertex> steps_;
+  std::vector<FactorColumn<T>> columns_;
+  std::shared_ptr<const CholeskySupernodes> supernodes_;
+};
+
+/// Sorts the entries, and returns them as a column.
+template <class T>
+SparseColumn<T> sorted_column(std::vector<std::pair<Vertex, T>>& entries) {
+  constexpr auto row = &std::pair<Vertex, T>::first;
+  if (!std::ranges::is_sorted(entries, {}, row)) std::ranges::sort(entries, {}, row);
+  SparseColumn<T> column{std::vector<Vertex>(entries.size()), std::vector<T>(entries.size())};
+  std::ranges::transform(entries, column.rows.begin(), row);
+  std::ranges::transform(entries, column.values.begin(), &std::pair<Vertex, T>::second);
+  return column;
+}
+
+}  // namespace yoke::cholesky

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "cholesky/analysis.hpp"
+#include "cholesky/engine.hpp"
+#include "cholesky/factor.hpp"
+
+namespace yoke::cholesky {
+
+/// The factor that an engine holds, in the plan's order. Each factorization overwrites it.
+template <class T>
+class SupernodalFactor final : public Factor<T> {
+ public:
+  /// `analysis` must outlive it. Only an `ldl` one can take negative pivots.
+  SupernodalFactor(ContextState& context, const Analysis& analysis, bool ldl);
+
+  [[nodiscard]] Engine<T>& engine() const { return *engine_; }
+  [[nodiscard]] bool is_ldl() const { return ldl_; }
+
+  /// Whether column k has no entry below its diagonal.
+  [[nodiscard]] bool is_root(Vertex k) const {
+    const Symbolic& plan = analysis_.symbolic();
+    const Supernode& node = plan.supernodes[plan.supernode_of[k]];
+    return k + 1 == node.end() && node.below == 0;
+  }
+
+  /// The pivots are suspect, too, until they have floors to be compared with.
+  PivotScreen factor(const T* values, Memory memory, double shift, bool needs_floors) {
+    PivotScreen screen = engine_->factor(values, memory, shift);
+    screen.is_suspect |= needs_floors && !has_floors_;
+    return screen;
+  }
+
+  void set_pivot_floors(const Array<Real<T>>& floors) {
+    engine_->set_pivot_floors(floors);
+    has_floors_ = true;
+  }
+
+  [[nodiscard]] std::span<const Vertex> order() const override {
+    return analysis_.symbolic().order;
+  }
+  [[nodiscard]] const device::DeviceInfo& device() const override {
+    return analysis_.device().info();
+  }
+
+  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override;
+  Array<Real<T>> pivots() override { return engine_->pivots(); }
+  std::shared_ptr<const CholeskySupernodes> supernodes() override;
+  void export_values(T* values, FactorLayout layout, bool ldl) override;
+
+ private:
+  const Analysis& analysis_;
+  bool ldl_;
+  bool has_floors_ = false;
+  std::unique_ptr<Engine<T>> engine_;
+  std::shared_ptr<const CholeskySupernodes> supernodes_;
+};
+
+}  // namespace yoke::cholesky

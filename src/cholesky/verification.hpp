@@ -1,0 +1,81 @@
+#pragma once
+
+// Whether a factor can be trusted, and what it takes to make its figures right.
+//
+// A definite factorization is backward stable, so only a singular matrix spoils it. Its condition
+// is estimated the first time, and again when a pivot has shrunk by much since. An indefinite one
+// may have any growth, so it is compared with the matrix every time. Its solves are then refined,
+// or it is computed again in double-double arithmetic, or it is refused.
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "cholesky/extended.hpp"
+#include "cholesky/supernodal.hpp"
+
+namespace yoke::cholesky {
+
+/// The flops up to which a factorization is repeated in double-double arithmetic, at about a
+/// nanosecond each: to save the determinant unasked, and to save the factor.
+inline constexpr double quick_repair_flops = 1e8;
+inline constexpr double max_repair_flops = 3e10;
+
+/// What refines the solves of a factor that had growth.
+template <class T>
+struct Correction {
+  Array<T> values;  ///< of the matrix
+  Weights scaling;
+  std::optional<ExtendedFactor<T>> extended;  ///< if it was repaired
+  bool spoils_determinant = false;
+};
+
+template <class T>
+struct VerifiedFactor {
+  std::shared_ptr<Factor<T>> factor;
+  std::shared_ptr<const Correction<T>> correction;  ///< null if solves need none
+  bool has_known_condition = false;                 ///< or else only its pivots were screened
+
+  /// The most accurate full solve that needs no refinement.
+  [[nodiscard]] Solve<T> inverse() const {
+    return correction && correction->extended ? correction->extended->inverse() : factor->inverse();
+  }
+};
+
+/// A factorization that an engine has just computed.
+template <class T>
+struct Attempt {
+  std::shared_ptr<SupernodalFactor<T>> factor;
+  PivotScreen screen;
+  std::function<Hermitian<T>()> matrix;  ///< brings it to the host
+  const CholeskyAnalysis& analysis;
+  std::span<const Vertex> callers_order;
+  bool accepts_singular = false;  ///< if it is definite
+};
+
+/// Throws `Breakdown` if the factor cannot be made right.
+template <class T>
+VerifiedFactor<T> verify(const Attempt<T>& attempt);
+
+/// Throws `Breakdown` if a definite factor is numerically singular. It does without the matrix.
+template <class T>
+void verify_condition(SupernodalFactor<T>& factor, std::span<const Vertex> callers_order);
+
+/// After an update, when the matrix is not at hand: throws `Breakdown` unless a bound on the
+/// rounding errors shows that the factor is right. Otherwise it sets the floors of the pivots.
+template <class T>
+void verify_update(SimplicialFactor<T>& factor, bool accepts_singular);
+
+template <class Pivots>
+bool have_one_sign(const Pivots& pivots) {
+  return std::ranges::all_of(pivots, [&](auto pivot) { return (pivot < 0) == (pivots[0] < 0); });
+}
+
+template <class Pivots>
+double log_determinant_of(const Pivots& pivots) {
+  long double sum = 0;
+  for (const double pivot : pivots) sum += std::log(std::abs(pivot));
+  return static_cast<double>(sum);
+}
+
+}  // namespace yoke::cholesky
