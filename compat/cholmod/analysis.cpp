@@ -38,6 +38,7 @@ int ordering_code(Ordering used, bool postorder) {
 Solver solver_in(const std::shared_ptr<SharedContext>& place, const Operand& a,
                  CholeskyOptions options) {
   options.form = a.form();
+  options.accept_singular = true;  // as CHOLMOD does: an optimizer's last steps need it
   const std::scoped_lock lock(place->mutex);
   const auto analyzed = [&]<class T>(const SparseView<T>& view) {
     Cholesky<T> cholesky(place->context, view, options);

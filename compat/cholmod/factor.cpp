@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "checks.hpp"
+#include "threads.hpp"
 
 namespace yoke::cholmod {
 namespace {
@@ -25,75 +27,78 @@ void drop_arrays(cholmod_factor& l) {
   }
   l.nzmax = l.nsuper = l.ssize = l.xsize = 0;
   state_of(l).is_whole = false;
+  state_of(l).pattern.reset();
 }
 
-void lay_out_simplicial(cholmod_factor& l, cholmod_sparse& columns) {
-  l.nz = allocate_array(l.n, index_bytes(l.itype));
-  for (Index j = 0; j < cols_of(columns); ++j) {
-    Indices(l.nz, l.itype).set(j, column_of(columns, j).size());
-  }
-  l.nzmax = columns.nzmax;
-  std::swap(l.p, columns.p);
-  std::swap(l.i, columns.i);
-  std::swap(l.x, columns.x);
+Indices allocate_indices(void*& array, const cholmod_factor& l, std::size_t count) {
+  array = allocate_array(count, index_bytes(l.itype));
+  return {array, l.itype};
 }
 
-/// The runs of columns in which each has the rows of the one before, less that one's diagonal.
-std::vector<Range> find_supernodes(const cholmod_sparse& columns) {
-  const Indices rows(columns.i, columns.itype);
-  std::vector<Range> supernodes;
-  for (Index j = 0; j < cols_of(columns); ++j) {
-    const Range own = column_of(columns, j);
-    bool continues = j > 0 && column_of(columns, j - 1).size() == own.size() + 1;
-    for (Index k = own.begin; continues && k < own.end; ++k) {
-      continues = rows[k] == rows[k - own.size()];
+void lay_out_simplicial(const Call& call, cholmod_factor& l, const CholeskySupernodes& pattern) {
+  const auto& [first_columns, row_starts, rows] = pattern;
+  const Indices starts = allocate_indices(l.p, l, l.n + 1);
+  const Indices counts = allocate_indices(l.nz, l, l.n);
+  for (Index s = 0; s + 1 < std::ssize(first_columns); ++s) {
+    Index count = row_starts[s + 1] - row_starts[s];
+    for (Index j = first_columns[s]; j < first_columns[s + 1]; ++j, --count) {
+      counts.set(j, count);
+      starts.set(j + 1, static_cast<Index>(l.nzmax += count));
     }
-    if (!continues) supernodes.push_back({j, j});
-    ++supernodes.back().end;
   }
-  return supernodes;
-}
-
-void lay_out_supernodal(const Call& call, cholmod_factor& l, const cholmod_sparse& columns) {
-  const std::vector<Range> supernodes = find_supernodes(columns);
-  l.nsuper = supernodes.size();
-  for (void** array : {&l.super, &l.pi, &l.px}) {
-    *array = allocate_array(l.nsuper + 1, index_bytes(l.itype));
-  }
-  const Indices pi(l.pi, l.itype);
-  const Indices px(l.px, l.itype);
-  for (Index s = 0; s < std::ssize(supernodes); ++s) {
-    const Index height = column_of(columns, supernodes[s].begin).size();
-    Indices(l.super, l.itype).set(s + 1, supernodes[s].end);
-    pi.set(s + 1, static_cast<Index>(l.ssize += height));
-    px.set(s + 1, static_cast<Index>(l.xsize += height * supernodes[s].size()));
-  }
-  require_countable(call, l.xsize);
-  l.s = allocate_array(l.ssize, index_bytes(l.itype));
-  l.x = allocate_array(l.xsize, value_bytes(l.xtype));
-
-  for (Index s = 0; s < std::ssize(supernodes); ++s) {
-    const Range first = column_of(columns, supernodes[s].begin);
-    for (Index i = 0; i < first.size(); ++i) {
-      Indices(l.s, l.itype).set(pi[s] + i, Indices(columns.i, l.itype)[first.begin + i]);
-    }
-    for (Index j = 0, k = first.begin; j < supernodes[s].size(); ++j) {
-      for (Index i = j; i < first.size(); ++i) {
-        Values(l).set(px[s] + j * first.size() + i, Values(columns)[k++]);
+  require_countable(call, l.nzmax);
+  const Indices indices = allocate_indices(l.i, l, l.nzmax);
+  const int threads = threads_for(static_cast<Index>(l.nzmax));
+  for_each_task(parts_for(threads), threads, [&](Index part, int) {
+    const Range supernodes = balanced_part(row_starts, parts_for(threads), part);
+    for (Index s = supernodes.begin; s < supernodes.end; ++s) {
+      for (Index j = first_columns[s]; j < first_columns[s + 1]; ++j) {
+        const std::int32_t* row = &rows[row_starts[s] + j - first_columns[s]];
+        for (Index k = starts[j], end = starts[j + 1]; k < end; ++k) indices.set(k, *row++);
       }
     }
-  }
+  });
+  l.x = allocate_array(l.nzmax, value_bytes(l.xtype));
 }
 
-/// If the arrays cannot be made, the factor is left with no values rather than with half of them.
-void lay_out(const Call& call, cholmod_factor& l, Owned<cholmod_sparse> columns) {
+void lay_out_supernodal(const Call& call, cholmod_factor& l, const CholeskySupernodes& pattern) {
+  const auto& [first_columns, row_starts, rows] = pattern;
+  l.nsuper = first_columns.size() - 1;
+  l.ssize = rows.size();
+  const Indices super = allocate_indices(l.super, l, l.nsuper + 1);
+  const Indices pi = allocate_indices(l.pi, l, l.nsuper + 1);
+  const Indices px = allocate_indices(l.px, l, l.nsuper + 1);
+  for (Index s = 1; s < std::ssize(first_columns); ++s) {
+    l.xsize += (first_columns[s] - first_columns[s - 1]) * (row_starts[s] - row_starts[s - 1]);
+    super.set(s, first_columns[s]);
+    pi.set(s, row_starts[s]);
+    px.set(s, static_cast<Index>(l.xsize));
+  }
+  require_countable(call, l.xsize);
+  const Indices indices = allocate_indices(l.s, l, l.ssize);
+  for (Index k = 0; k < std::ssize(rows); ++k) indices.set(k, rows[k]);
+  l.x = allocate_array(l.xsize, value_bytes(l.xtype));
+}
+
+/// Makes the arrays for a pattern, with the solver's xtype. If they cannot be made, the factor is
+/// left with no values rather than with half of them.
+void lay_out(const Call& call, cholmod_factor& l, const CholeskySupernodes& pattern) {
   drop_arrays(l);
+  l.xtype = state_of(l).solver->xtype();
   try {
-    l.is_super ? lay_out_supernodal(call, l, *columns) : lay_out_simplicial(l, *columns);
+    (l.is_super ? lay_out_supernodal : lay_out_simplicial)(call, l, pattern);
   } catch (...) {
     show_nothing(l);
     throw;
   }
+}
+
+CholeskySupernodes diagonal_pattern(Index n) {
+  CholeskySupernodes pattern{std::vector<Index>(n + 1), {}, std::vector<std::int32_t>(n)};
+  std::iota(pattern.first_columns.begin(), pattern.first_columns.end(), 0);
+  std::iota(pattern.rows.begin(), pattern.rows.end(), 0);
+  pattern.row_starts = pattern.first_columns;
+  return pattern;
 }
 
 template <class T>
@@ -158,18 +163,35 @@ void show_nothing(cholmod_factor& l) {
 }
 
 void show_diagonal(const Call& call, cholmod_factor& l) {
-  const int xtype = state_of(l).solver->xtype();
-  if (std::exchange(l.xtype, xtype) != xtype || l.x == nullptr || state_of(l).is_whole) {
-    lay_out(call, l, speye(call, l.n, l.n, xtype));
+  if (l.xtype != state_of(l).solver->xtype() || l.x == nullptr || state_of(l).is_whole) {
+    lay_out(call, l, diagonal_pattern(static_cast<Index>(l.n)));
   }
   const std::vector<double> diagonal = diagonal_of(l);
   const Values values(l);
   for (Index j = 0; j < std::ssize(diagonal); ++j) values.set(j, diagonal[j]);
 }
 
+/// A refactorization keeps the arrays, and writes only the values.
 void show_whole(const Call& call, cholmod_factor& l) {
-  lay_out(call, l, columns_of(call, l));
-  state_of(l).is_whole = true;
+  if (l.minor < l.n) return show_diagonal(call, l);
+  FactorState& state = state_of(l);
+  const auto pattern = state.solver->visit([](auto& cholesky) { return cholesky.supernodes(); });
+  if (pattern != state.pattern) lay_out(call, l, *pattern);
+  state.pattern = pattern;
+  state.is_whole = true;
+  state.solver->visit([&]<class T>(Cholesky<T>& cholesky) {
+    cholesky.export_values({static_cast<T*>(l.x), l.is_super ? l.xsize : l.nzmax},
+                           l.is_super ? FactorLayout::panels : FactorLayout::columns);
+  });
+  if (l.is_ll) return;
+  const std::vector<double> d = diagonal_of(l);
+  const Indices starts(l.p, l.itype);
+  const Values values(l);
+  for (Index j = 0; j < std::ssize(d); ++j) values.set(starts[j], d[j]);
+}
+
+void show_values(const Call& call, cholmod_factor& l) {
+  (call.common.diagonal_only ? show_diagonal : show_whole)(call, l);
 }
 
 Owned<cholmod_sparse> columns_of(const Call& call, const cholmod_factor& l) {

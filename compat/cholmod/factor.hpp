@@ -36,6 +36,7 @@ struct FactorState {
   std::optional<Solver> solver;
   Index entries = 0;      ///< of L, by the analysis
   bool is_whole = false;  ///< whether the fields hold more than the diagonal
+  std::shared_ptr<const CholeskySupernodes> pattern;  ///< that the fields hold, if any
 
   void set_solver(std::optional<Solver> fresh);
 };
@@ -62,6 +63,9 @@ void set_form(cholmod_factor& l, bool is_ll, bool is_super);
 void show_nothing(cholmod_factor& l);
 void show_diagonal(const Call& call, cholmod_factor& l);
 void show_whole(const Call& call, cholmod_factor& l);
+
+/// One of those two, as the common's `diagonal_only` says.
+void show_values(const Call& call, cholmod_factor& l);
 
 /// L, with D on its diagonal for LDL'.
 Owned<cholmod_sparse> columns_of(const Call& call, const cholmod_factor& l);

@@ -18,7 +18,7 @@ void change_values(const Call& call, cholmod_factor& l, Work work) {
   try {
     work();
     l.minor = l.n;
-    show_diagonal(call, l);
+    show_values(call, l);
   } catch (const PivotError& error) {
     l.minor = error.step();
     show_diagonal(call, l);
@@ -79,7 +79,11 @@ void factor_in_present_form(const Call& call, const Operand& a, double shift, ch
     } catch (const InputError&) {  // If the matrix is malformed, the analysis says how.
     }
     analyze_again(call, a, l);
-    run_solver(call, a, shift, l);
+    try {
+      run_solver(call, a, shift, l);
+    } catch (const InputError& error) {  // of the values, and the earlier factor is gone
+      throw Failure(CHOLMOD_INVALID, error.what());
+    }
   });
 }
 
@@ -96,7 +100,6 @@ void drop_values(cholmod_factor& l) {
   state_of(l).set_solver(std::nullopt);
 }
 
-/// Leaves the diagonal on show.
 void convert(const Call& call, bool to_ll, bool to_super, cholmod_factor& l) {
   set_form(l, to_ll, to_super);
   if (!is_usable(l)) return show_diagonal(call, l);

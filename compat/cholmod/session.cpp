@@ -74,6 +74,7 @@ std::string try_gpu(const std::string& name) {
 void set_defaults(const Call& call) {
   cholmod_common& common = call.common;
   common.useGPU = -1;
+  common.diagonal_only = strtol(variable("YOKE_CHOLMOD_DIAGONAL_ONLY").c_str(), nullptr, 10) != 0;
   common.maxGpuMemBytes = 0;
   common.maxGpuMemFraction = 0;
   common.supernodal = CHOLMOD_AUTO;

@@ -1,4 +1,5 @@
-yoke_add_test(cholmod devices_test.cpp files_test.cpp layer_test.cpp USES yoke::cholmod)
+yoke_add_test(cholmod devices_test.cpp factor_test.cpp files_test.cpp layer_test.cpp
+  USES yoke::cholmod)
 
 # Each client is built in both spellings.
 function(yoke_choose_spelling target spelling)

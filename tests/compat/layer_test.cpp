@@ -19,23 +19,6 @@ using testing::Pointwise;
 
 using CholmodLayer = CholmodFixture;
 
-TEST_F(CholmodLayer, TheFieldsHoldTheDiagonalUntilTheRestIsFetched) {
-  c->nmethods = 1;
-  c->method[0].ordering = CHOLMOD_NATURAL;
-  cholmod_factor* const l = factored(second_difference(3));
-  EXPECT_THAT(std::vector(static_cast<int*>(l->p), static_cast<int*>(l->p) + 4),
-              ElementsAre(0, 1, 2, 3));
-  const auto values = [&] {
-    return std::vector(static_cast<double*>(l->x), static_cast<double*>(l->x) + l->nzmax);
-  };
-  EXPECT_THAT(values(), Pointwise(DoubleNear(1e-15), {2.0, 1.5, 4.0 / 3}));
-
-  ASSERT_TRUE(cholmod_change_factor(CHOLMOD_REAL, 0, 0, 1, 1, l, c));
-  std::vector<double> whole = values();
-  std::erase(whole, 0);
-  EXPECT_THAT(whole, Pointwise(DoubleNear(1e-15), {2.0, -0.5, 1.5, -2.0 / 3, 4.0 / 3}));
-}
-
 TEST_F(CholmodLayer, AFailedFactorSolvesToNaNAndServesAgain) {
   c->supernodal = CHOLMOD_SUPERNODAL;
   cholmod_sparse* const a = second_difference(20);

@@ -35,6 +35,10 @@ typedef struct cholmod_common_struct {
   /* 1: the GPU, or else a warning, and the field becomes 0. 0: the CPU. -1, the default: as the
    * variable CHOLMOD_USE_GPU says or, if that is unset, wherever the work should finish first. */
   int useGPU;
+  /* yoke's own. If 1, `factorize` and `updown` put only the diagonal in a factor's arrays, which
+   * saves the copy from the GPU. It starts as the variable YOKE_CHOLMOD_DIAGONAL_ONLY, or else 0.
+   */
+  int diagonal_only;
   /* The most of the GPU's memory for one factor; 0 means no limit. */
   size_t maxGpuMemBytes;
   double maxGpuMemFraction;
@@ -116,8 +120,8 @@ typedef struct cholmod_triplet_struct {
 
 /* P A P' = L L', or L D L' with D stored on L's diagonal. All of it is read-only.
  *
- * The factor itself may be on a GPU. So after `factorize` and `updown` the arrays describe only its
- * DIAGONAL, as a matrix with one entry in each column. After `change_factor` they hold all of it.
+ * The arrays are a copy of the solver's factor, which may be on a GPU. With the common's
+ * `diagonal_only` they describe a matrix with one entry in each column, until `change_factor`.
  */
 typedef struct cholmod_factor_struct {
   size_t n;
