@@ -49,6 +49,9 @@ class SlowedKernels final : public lu::Kernels {
 
   void copy(Queue& queue, ConstMatrix from, Matrix to) override { real_->copy(queue, from, to); }
   void transpose_in_place(Queue& queue, Matrix a) override { real_->transpose_in_place(queue, a); }
+  void measure(Queue& queue, ConstMatrix a, lu::LineNorms rows, lu::LineNorms cols) override {
+    real_->measure(queue, a, rows, cols);
+  }
   void number_rows(Queue& queue, double* labels, Index count) override {
     real_->number_rows(queue, labels, count);
   }

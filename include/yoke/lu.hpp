@@ -14,17 +14,20 @@ namespace yoke {
 /// L below its unit diagonal replace A, as LAPACK's dgetrf leaves them, in either layout.
 ///
 /// Returns the pivots, counted from 0: step k interchanged rows k and pivots[k].
-/// The work is finished when the call returns. NaN and infinity propagate into the factors.
+/// The work is finished when the call returns.
 ///
-/// Throws `SingularMatrixError`, with the index of the first zero pivot, after `a` is overwritten.
-/// `InputError`, `MemoryError` and a `DeviceError` for an absent device leave `a` as it was.
+/// After `a` is overwritten, throws `SingularMatrixError` if a pivot is zero or the condition
+/// number is above 1 / epsilon even after scaling, and `NumericalError` if growth has spoiled the
+/// factors. `InputError`, as for NaN or infinity, `MemoryError` and a `DeviceError` for an absent
+/// device leave `a` as it was.
 [[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a);
 
 /// Solves A X = B from the results of `lu_factor`. X replaces `b`, which has a column for each
 /// right-hand side. `factors` and `b` may differ in layout and in the memory that they are in.
 /// The work is finished when the call returns.
 ///
-/// Throws `SingularMatrixError`, and leaves `b` as it was, if U has a zero on its diagonal.
+/// Throws `SingularMatrixError` if U has a zero on its diagonal, `InputError` for NaN or infinity,
+/// and `NumericalError` if X overflows. Each leaves `b` as it was.
 YOKE_API void lu_solve(Context& context, MatrixView<const double> factors,
                        std::span<const std::int64_t> pivots, MatrixView<double> b);
 

@@ -12,13 +12,15 @@ yoke_add_component(lu
   panel.cpp
   pivot_search.cpp
   row_exchange.cpp
+  scaling.cpp
   tuning.cpp
   updater.cpp
+  verification.cpp
   USES yoke_comm yoke::Highway)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 
 if(YOKE_HAS_CUDA)
-  yoke_add_module(lu-cuda cuda/kernels.cpp cuda/move.cu cuda/solve.cu cuda/strip.cu
+  yoke_add_module(lu-cuda cuda/kernels.cpp cuda/measure.cu cuda/move.cu cuda/solve.cu cuda/strip.cu
     USES CUDA::cudart CUDA::cublas)
 endif()

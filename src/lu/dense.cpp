@@ -7,6 +7,7 @@
 
 #include "device/operand.hpp"
 #include "lu/factorization.hpp"
+#include "lu/verification.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {
@@ -38,18 +39,6 @@ std::vector<double> origins_of(std::span<const Index> pivots, Index n) {
   return origins;
 }
 
-void require_nonsingular(ContextState& context, device::Device& device, Matrix factors,
-                         const Progress& progress) {
-  const Index n = factors.rows;
-  std::vector<double> diagonal(n);
-  device::Queue& queue = device.queue(device::Priority::high);
-  queue.copy(Copy::matrix(Matrix{factors.data, 1, n, factors.stride + 1},
-                          Matrix{diagonal.data(), 1, n, 1}));
-  context.finish(device, queue, progress);
-  const auto zero = std::ranges::find(diagonal, 0.0);
-  if (zero != diagonal.end()) throw SingularMatrixError(zero - diagonal.begin());
-}
-
 }  // namespace
 
 std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
@@ -66,9 +55,11 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
   Kernels& kernels = kernels_for(device);
   const Tuning tuning = Tuning::for_device(device.info(), n);
   const Problem problem{.n = n, .block = tuning.panel_width(n)};
-  context.require_memory(
-      device, operand.staging_bytes(device) + Factorization::workspace_bytes(problem, tuning),
-      fmt::format("LU of order {}", n));
+  context.require_memory(device,
+                         operand.staging_bytes(device) +
+                             Factorization::workspace_bytes(problem, tuning) +
+                             Verification::workspace_bytes(n),
+                         fmt::format("LU of order {}", n));
   std::vector<int> pivots(n);
   const comm::Grid grid;
   Factorization factorization(context, device, grid, problem, tuning);
@@ -76,6 +67,7 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
   device::StepLog steps(device, context.ledger());
   device::Queue& queue = device.queue(device::Priority::high);
   const Matrix matrix = operand.bring_to(device, steps);
+  Verification verification(context, device, matrix);
   // The schedule works by rows. A matrix stored by columns is turned round, and later back.
   const auto switch_order = [&] {
     if (matrix.by_rows()) return;
@@ -90,8 +82,9 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
   context.finish(device, queue, {"factor", 1});
   steps.collect();
 
-  require_nonsingular(context, device, matrix, {"factor", 1});
-  return {pivots.begin(), pivots.end()};
+  std::vector<Index> interchanges(pivots.begin(), pivots.end());
+  verification.check(origins_of(interchanges, n));
+  return interchanges;
 }
 
 void solve(ContextState& context, MatrixView<const double> factors, std::span<const Index> pivots,
@@ -115,25 +108,32 @@ void solve(ContextState& context, MatrixView<const double> factors, std::span<co
   Kernels& kernels = kernels_for(device);
   context.require_memory(device,
                          lu.staging_bytes(device) + rhs.staging_bytes(device) +
-                             device::MatrixBuffer::bytes(n, b.cols + 1, Order::by_columns),
+                             device::MatrixBuffer::bytes(n, b.cols + 1, Order::by_columns) +
+                             Measurer::workspace_bytes(n, std::max(n, b.cols)),
                          fmt::format("solving for {} x {} unknowns", n, b.cols));
   const device::MatrixBuffer workspace(device, n, b.cols + 1, Order::by_columns);
   const Matrix x = workspace.view().col_block({0, b.cols});
   double* const device_origins = workspace.view().at(0, b.cols);
+  Measurer measurer(context, device, n, std::max(n, b.cols), {"solve", 0});
 
   device::StepLog steps(device, context.ledger());
   device::Queue& queue = device.queue(device::Priority::high);
   const Matrix triangles = lu.bring_to(device, steps);
   const Matrix given = rhs.bring_to(device, steps);
-  require_nonsingular(context, device, triangles, {"solve", 0});
+  nonzero_diagonal(context, device, triangles, {"solve", 0});
   queue.copy(Copy::array(origins.data(), device_origins, n));
   // X = inverse(U) inverse(L) P B
   steps.run(queue, {.name = "substitution", .flops = flops}, [&] {
     kernels.gather_rows(queue, given, device_origins, x);
     kernels.solve_triangular(queue, Triangle::unit_lower, triangles, x);
     kernels.solve_triangular(queue, Triangle::upper, triangles, x);
-    kernels.copy(queue, x, given);
   });
+  if (!measurer.is_finite(x)) {
+    measurer.require_finite(given, "the right-hand side");
+    measurer.require_finite(triangles, "the matrix of factors");
+    throw NumericalError("the solution overflows; scale the right-hand side down");
+  }
+  kernels.copy(queue, x, given);
   rhs.send_back(device, steps);
   context.finish(device, queue, {"solve", 0});
   steps.collect();

@@ -5,6 +5,7 @@
 
 #include "core/matrix.hpp"
 #include "device/device.hpp"
+#include "lu/line_norms.hpp"
 #include "lu/strip.hpp"
 
 namespace yoke::lu {
@@ -18,6 +19,10 @@ class Kernels {
   virtual void copy(device::Queue& queue, ConstMatrix from, Matrix to) = 0;
 
   virtual void transpose_in_place(device::Queue& queue, Matrix square) = 0;
+
+  /// Raises the maxima to, and adds to the sums, rows.scaling[i] |a(i, j)| cols.scaling[j]. The
+  /// order of the additions may vary.
+  virtual void measure(device::Queue& queue, ConstMatrix a, LineNorms rows, LineNorms cols) = 0;
 
   /// labels[i] = i
   virtual void number_rows(device::Queue& queue, double* labels, Index count) = 0;
@@ -67,7 +72,7 @@ inline void solve_by_halves(Kernels& kernels, device::Queue& queue, Triangle tri
 /// What the module `lu-<back end>` provides.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_lu_v2";
+  static constexpr const char* entry = "yoke_lu_v3";
 
   virtual ~KernelModule() = default;
   [[nodiscard]] virtual std::unique_ptr<Kernels> make_kernels(device::Device& device) = 0;

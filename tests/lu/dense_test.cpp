@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include <cmath>
-#include <limits>
 #include <memory>
 #include <thread>
 
@@ -80,16 +79,6 @@ TEST_P(Dense, SubnormalPivotsDoNotOverflow) {
   factor(context(), a.view());
   EXPECT_EQ(a(1, 0), 0.5);
   EXPECT_EQ(a(1, 1), 1);
-}
-
-TEST_P(Dense, ANanPropagatesAndThePivotsStayInRange) {
-  constexpr Index n = 600;
-  HostMatrix a = HostMatrix::random(n, n, Order::by_columns, 24);
-  a(400, 3) = std::numeric_limits<double>::quiet_NaN();
-  a(17, 350) = std::numeric_limits<double>::infinity();
-  const std::vector<Index> pivots = factor(context(), a.view());
-  for (Index k = 0; k < n; ++k) ASSERT_TRUE(k <= pivots[k] && pivots[k] < n) << k;
-  EXPECT_TRUE(std::isnan(a(n - 1, n - 1)));
 }
 
 TEST_P(Dense, GivesTheSameBitsEveryTime) {

@@ -86,6 +86,33 @@ TEST_P(LuKernels, TransposeInPlace) {
   }
 }
 
+TEST_P(LuKernels, MeasureScaledRowsAndColumns) {
+  for (const Order order : orders) {
+    for (const auto& [rows, cols] : shapes) {
+      const HostMatrix a = HostMatrix::random(rows, cols, order, 3);
+      // Columns of scalings, maxima and sums, each for the rows and then the columns.
+      HostMatrix expected(rows + cols, 3);
+      for (Index k = 0; k < rows + cols; ++k) expected(k, 0) = static_cast<double>(1 + k % 7);
+      const DeviceMatrix found(context(), expected);
+      const DeviceMatrix source(context(), a);
+      const auto norms_from = [&](Index k) {
+        return LineNorms{found.ref().at(k, 0), found.ref().at(k, 1), found.ref().at(k, 2)};
+      };
+      kernels().measure(queue(), source.ref(), norms_from(0), norms_from(rows));
+      for (Index k = 0; k < rows * cols; ++k) {
+        const Index i = k % rows;
+        const Index j = k / rows;
+        const double entry = expected(i, 0) * std::abs(a(i, j)) * expected(rows + j, 0);
+        for (const Index line : {i, rows + j}) {
+          expected(line, 1) = std::max(expected(line, 1), entry);
+          expected(line, 2) += entry;
+        }
+      }
+      EXPECT_LT(distance(expected, found.download()), 1e-9) << rows << " x " << cols;
+    }
+  }
+}
+
 TEST_P(LuKernels, GatherRowsEqualsOneInterchangeAfterAnother) {
   constexpr Index rows = 60;
   constexpr Index cols = 1500;

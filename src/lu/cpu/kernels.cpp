@@ -51,6 +51,33 @@ void mirror(Matrix a, Range lines) {
   }
 }
 
+/// Other threads may do other rows of `a` meanwhile.
+void measure_rows(ConstMatrix a, Range part, LineNorms rows, LineNorms cols) {
+  std::vector<double> col_maxima(a.cols);
+  std::vector<double> col_sums(a.cols);
+  for (Index i = part.begin; i < part.end; ++i) {
+    const double* const row = a.at(i, 0);
+    const double scale = rows.scaling[i];
+    double maximum = rows.maxima[i];
+    double sum = 0;
+#pragma omp simd reduction(max : maximum) reduction(+ : sum)
+    for (Index j = 0; j < a.cols; ++j) {
+      const double entry = scale * std::abs(row[j]) * cols.scaling[j];
+      maximum = entry > maximum ? entry : maximum;
+      sum += entry;
+      col_maxima[j] = entry > col_maxima[j] ? entry : col_maxima[j];
+      col_sums[j] += entry;
+    }
+    rows.maxima[i] = maximum;
+    rows.sums[i] += sum;
+  }
+#pragma omp critical(yoke_column_norms)
+  for (Index j = 0; j < a.cols; ++j) {
+    cols.maxima[j] = std::max(cols.maxima[j], col_maxima[j]);
+    cols.sums[j] += col_sums[j];
+  }
+}
+
 void factor_strip_now(const Strip& strip) {
   const Matrix& panel = strip.panel;
   const Range columns = strip.columns;
@@ -139,6 +166,11 @@ class CpuKernels final : public Kernels {
       const Index first = (bands - 1 - tile) * square;  // the longest first
       mirror(a, {first, std::min(first + square, a.rows)});
     });
+  }
+
+  void measure(Queue& queue, ConstMatrix a, LineNorms rows, LineNorms cols) override {
+    if (!a.by_rows()) return measure(queue, a.transposed(), cols, rows);
+    for_each_part(queue, a.rows, a.cols, [=](Range part) { measure_rows(a, part, rows, cols); });
   }
 
   void number_rows(Queue& queue, double* labels, Index count) override {

@@ -90,6 +90,12 @@ class CudaKernels final : public Kernels {
     if (!square.empty()) launch_transpose_in_place(stream_of(queue), square);
   }
 
+  void measure(Queue& queue, ConstMatrix a, LineNorms rows, LineNorms cols) override {
+    if (!a.by_rows()) return measure(queue, a.transposed(), cols, rows);
+    const Current current(device_);
+    if (!a.empty()) launch_measure(stream_of(queue), a, rows, cols);
+  }
+
   void number_rows(Queue& queue, double* labels, Index count) override {
     const Current current(device_);
     if (count > 0) launch_number_rows(stream_of(queue), labels, count);
@@ -180,7 +186,7 @@ class CudaModule final : public KernelModule {
 }  // namespace
 }  // namespace yoke::lu::cuda
 
-extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v2() {
+extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v3() {
   static yoke::lu::cuda::CudaModule module;
   return &module;
 }

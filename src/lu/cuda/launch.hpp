@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "core/matrix.hpp"
+#include "lu/line_norms.hpp"
 #include "lu/strip.hpp"
 
 namespace yoke::lu::cuda {
@@ -16,6 +17,9 @@ void launch_copy(cudaStream_t stream, ConstMatrix from, Matrix to);
 void launch_transpose_in_place(cudaStream_t stream, Matrix square);
 void launch_number_rows(cudaStream_t stream, double* labels, Index count);
 void launch_gather_rows(cudaStream_t stream, Matrix a, const double* origins, Matrix top);
+
+/// `a` is stored by rows.
+void launch_measure(cudaStream_t stream, ConstMatrix a, LineNorms rows, LineNorms cols);
 
 /// One list is null, and all the rows of its matrix are copied.
 void launch_copy_listed_rows(cudaStream_t stream, ConstMatrix from, const int* from_rows, Matrix to,
