@@ -42,6 +42,8 @@ if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)
     USES yoke yoke_io CUDA::cufft CUDA::cudart)
 endif()
 
+yoke_add_program(time-checks cholesky/checks.cpp USES yoke yoke_io)
+
 if(METIS_FOUND)
   yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
 endif()
@@ -53,7 +55,7 @@ if(CHOLMOD_FOUND)
 endif()
 
 find_path(CUDSS_INCLUDE_DIR cudss.h)
-find_library(CUDSS_LIBRARY NAMES libcudss.so.0 cudss)
+find_library(CUDSS_LIBRARY NAMES libcudss.so.1 cudss)
 if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
   yoke_add_program(compare-cudss cholesky/cudss.cpp
     USES yoke yoke_io ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})

@@ -65,7 +65,7 @@ if(YOKE_PROGRAMS)
   endif()
 endif()
 
-install(FILES ../README.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -49,7 +49,7 @@ struct Times {
 std::string threading_layer() {
   Dl_info library{};
   dladdr(reinterpret_cast<const void*>(&cudssCreate), &library);
-  return std::filesystem::path(library.dli_fname).replace_filename("libcudss_mtlayer_gomp.so.0");
+  return std::filesystem::path(library.dli_fname).replace_filename("libcudss_mtlayer_gomp.so.1");
 }
 
 /// cuDSS's own context, which is made once as ours is.
@@ -78,7 +78,8 @@ class Cudss {
     // The lower triangle by columns is the upper one by rows.
     require(cudssMatrixCreateCsr(&a_, n, n, std::ssize(system.problem.rows), system.starts.data(),
                                  nullptr, system.rows.data(), system.values.data(), CUDA_R_32I,
-                                 CUDA_R_64F, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER, CUDSS_BASE_ZERO));
+                                 CUDA_R_32I, CUDA_R_64F, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER,
+                                 CUDSS_BASE_ZERO));
     require(cudssMatrixCreateDn(&b_, n, 1, n, system.b.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
     require(cudssMatrixCreateDn(&x_, n, 1, n, system.x.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
   }
