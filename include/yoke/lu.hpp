@@ -17,9 +17,9 @@ namespace yoke {
 /// The work is finished when the call returns.
 ///
 /// After `a` is overwritten, throws `SingularMatrixError` if a pivot is zero or the condition
-/// number is above 1 / epsilon even after scaling, and `NumericalError` if growth has spoiled the
-/// factors. `InputError`, as for NaN or infinity, `MemoryError` and a `DeviceError` for an absent
-/// device leave `a` as it was.
+/// number is above 1 / epsilon even after scaling, and `NumericalError` if growth or underflow has
+/// spoiled the factors. `InputError`, as for NaN or infinity, `MemoryError` and a `DeviceError` for
+/// an absent device leave `a` as it was.
 [[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a);
 
 /// Solves A X = B from the results of `lu_factor`. X replaces `b`, which has a column for each

@@ -140,9 +140,11 @@ class Verifier {
  private:
   VerifiedFactor<T> definite() {
     const Weights scaling = scaling_from(factor_, diagonal_);
-    const Extreme smallest = scaled_extreme(factor_.order(), pivots_, scaling, std::less());
-    if (smallest.value <= null_pivot<T>) {
-      throw singular(has_null_pivot, smallest.unknown, attempt_.callers_order);
+    const auto share = [&](Index k) { return double{pivots_[k]} / diagonal_[k]; };
+    const auto is_null = [&](Vertex k) { return share(k) <= null_pivot<T>; };
+    if (std::ranges::any_of(std::views::iota(0, factor_.n()), is_null)) {
+      throw singular(has_null_pivot, smallest_pivot(factor_, scaling).unknown,
+                     attempt_.callers_order);
     }
     double condition = rough_inverse_norm(factor_.inverse(), scaling, factor_.threads());
     if (!(condition * epsilon<T> < 1e-6)) {
@@ -152,9 +154,8 @@ class Verifier {
     }
     const double decline = allowed_decline(condition, 1 / epsilon<T>);
     Array<Real<T>> floors(factor_.n());
-    for_each_index(factor_.n(), factor_.threads(), [&](Index k) {
-      floors[k] = static_cast<Real<T>>(pivots_[k] / diagonal_[k] / decline);
-    });
+    for_each_index(factor_.n(), factor_.threads(),
+                   [&](Index k) { floors[k] = static_cast<Real<T>>(share(k) / decline); });
     factor_.set_pivot_floors(floors);
     return {attempt_.factor, nullptr, true};
   }
@@ -276,7 +277,8 @@ class Verifier {
 template <class T>
 VerifiedFactor<T> verify(const Attempt<T>& attempt) {
   const Vertex n = attempt.factor->n();
-  if (n == 0 || (attempt.screen.failed == n && !attempt.screen.is_suspect)) return {attempt.factor};
+  if (n == 0) return {attempt.factor, nullptr, true};
+  if (attempt.screen.failed == n && !attempt.screen.is_suspect) return {attempt.factor};
   return Verifier<T>(attempt).run();
 }
 

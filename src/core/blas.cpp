@@ -64,11 +64,6 @@ void subtract_product(ConstMatrix a, ConstMatrix b, Matrix c) {
 void solve_triangular(Triangle triangle, ConstMatrix t, Matrix b) {
   if (b.empty()) return;
   const TrsmCall call(triangle, t, b);
-  if (b.cols == 1) {
-    return dtrsv_(call.lower ? "L" : "U", t.by_rows() ? "T" : "N", call.unit_diagonal ? "U" : "N",
-                  Dimension(t.rows), t.data, Dimension(t.stride), b.data, Dimension(step_down(b)),
-                  1, 1, 1);
-  }
   dtrsm_(call.from_right ? "R" : "L", call.lower ? "L" : "U", call.transpose ? "T" : "N",
          call.unit_diagonal ? "U" : "N", Dimension(call.b.rows), Dimension(call.b.cols), &one,
          t.data, Dimension(t.stride), call.b.data, Dimension(call.b.stride), 1, 1, 1, 1);

@@ -39,8 +39,6 @@ Herk<Complex> zherk_;
 Trsm<float> strsm_;
 Trsm<double> dtrsm_;
 Trsm<Complex> ztrsm_;
-void dtrsv_(const char*, const char*, const char*, const int* n, const double* a, const int* lda,
-            double* x, const int* incx, std::size_t, std::size_t, std::size_t);
 void dscal_(const int* n, const double* alpha, double* x, const int* incx);
 int idamax_(const int* n, const double* x, const int* incx);
 }

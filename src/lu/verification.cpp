@@ -68,6 +68,10 @@ double Verification::workspace_bytes(Index n) {
 
 void Verification::check(std::span<const double> origins) {
   const std::vector<double> diagonal = nonzero_diagonal(context_, device_, a_, {"factor", 1});
+  // A BLAS solves with the pivots' reciprocals.
+  if (std::ranges::any_of(diagonal, [](double u) { return std::fpclassify(u) == FP_SUBNORMAL; })) {
+    throw NumericalError("a pivot is below 2e-308, where doubles lose digits; scale the matrix up");
+  }
   std::vector<double> errors(scalings_.size());
   for (Index k = 0; k < std::ssize(errors); ++k) errors[k] = forward_error(k, origins);
   if (infinity_norm(errors) <= small_error) return;

@@ -71,12 +71,13 @@ TEST_P(Dense, ASingularMatrixIsReportedByItsFirstZeroPivot) {
   EXPECT_THROW(solve(context(), zero.view(), std::vector<Index>{0}, b.view()), SingularMatrixError);
 }
 
-TEST_P(Dense, SubnormalPivotsDoNotOverflow) {
+TEST_P(Dense, ASubnormalPivotIsNamedAndDoesNotOverflow) {
   HostMatrix a(2, 2);
   a(0, 0) = 0x1p-1040;
   a(1, 0) = 0x1p-1041;
   a(1, 1) = 1;
-  factor(context(), a.view());
+  EXPECT_THAT([&] { factor(context(), a.view()); },
+              ThrowsMessage<NumericalError>(HasSubstr("scale the matrix up")));
   EXPECT_EQ(a(1, 0), 0.5);
   EXPECT_EQ(a(1, 1), 1);
 }

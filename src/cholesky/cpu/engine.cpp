@@ -3,6 +3,7 @@
 #include "cholesky/engine.hpp"
 
 #include <deque>
+#include <limits>
 #include <mutex>
 #include <optional>
 
@@ -40,6 +41,15 @@ class Workers {
     }
   }
 
+  PivotScreen take_screen() {
+    PivotScreen all{.failed = std::numeric_limits<Vertex>::max()};
+    for (Worker<T>& worker : all_) {
+      const auto [failed, is_suspect] = worker.take_screen();
+      all = {std::min(all.failed, failed), all.is_suspect || is_suspect};
+    }
+    return all;
+  }
+
  private:
   std::vector<Worker<T>> all_;
   std::vector<Worker<T>*> idle_;
@@ -61,9 +71,11 @@ class CpuEngine final : public Engine<T> {
 
   PivotScreen factor(const T* values, Memory /*memory*/, double shift) override {
     if (!factor_) allocate();
+    workers_->take_screen();  // of a factorization that was cancelled
     const CpuArrays<T> arrays{values,           static_cast<Real<T>>(shift),
                               factor_->data(),  pivots_.data(),
-                              diagonal_.data(), job_.ldl};
+                              diagonal_.data(), floors_.data(),
+                              job_.ldl};
     if (is_one_task()) {
       const blas::SingleThreaded one_thread;
       workers_->run(schedule_.stages.front().front(), arrays);
@@ -76,7 +88,7 @@ class CpuEngine final : public Engine<T> {
       }
     }
     workers_->enter_counts(job_.context.ledger());
-    return screen_pivots();
+    return workers_->take_screen();
   }
 
   void solve(BasicMatrix<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
@@ -120,15 +132,6 @@ class CpuEngine final : public Engine<T> {
     floors_.assign(plan_.n(), 0);
     workers_ = std::make_unique<Workers<T>>(plan_, threads(), !is_one_task());
     factor_ = std::make_unique<device::Buffer<T>>(job_.device, plan_.stored_entries);
-  }
-
-  [[nodiscard]] PivotScreen screen_pivots() const {
-    bool is_suspect = false;
-    Vertex k = 0;
-    for (; k < plan_.n() && is_valid_pivot(pivots_[k], job_.ldl); ++k) {
-      is_suspect |= is_suspect_pivot(pivots_[k], diagonal_[k], floors_[k]);
-    }
-    return {k, is_suspect};
   }
 
   void run_stages(const CpuArrays<T>& arrays) {

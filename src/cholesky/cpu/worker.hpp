@@ -6,6 +6,7 @@
 
 #include "cholesky/cpu/dense.hpp"
 #include "cholesky/cpu/schedule.hpp"
+#include "cholesky/engine.hpp"
 #include "cholesky/tally.hpp"
 
 namespace yoke::cholesky {
@@ -18,6 +19,7 @@ struct CpuArrays {
   T* factor = nullptr;
   Real<T>* pivots = nullptr;
   Real<T>* diagonal = nullptr;
+  const Real<T>* floors = nullptr;
   bool ldl = false;
 };
 
@@ -68,6 +70,9 @@ class Worker {
 
   Tally take_tally() { return std::exchange(tally_, {}); }
 
+  /// Of the pivots that it has computed since the last call.
+  PivotScreen take_screen() { return std::exchange(screen_, {plan_.n()}); }
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -94,6 +99,11 @@ class Worker {
   void factor(const Supernode& node, Range rows, Range cols) {
     dense::factor(node.panel(arrays_.factor).block(rows, cols),
                   arrays_.pivots + node.first + cols.begin, arrays_.ldl);
+    for (auto k = static_cast<Vertex>(node.first + cols.begin); k < node.first + cols.end; ++k) {
+      const Real<T> pivot = arrays_.pivots[k];
+      if (!is_valid_pivot(pivot, arrays_.ldl)) screen_.failed = std::min(screen_.failed, k);
+      screen_.is_suspect |= is_suspect_pivot(pivot, arrays_.diagonal[k], arrays_.floors[k]);
+    }
     tally_.count_panel(cols.size(), rows.size() - cols.size());
     lap(Operation::potrf);
   }
@@ -208,6 +218,7 @@ class Worker {
   std::unique_ptr<T[]> product_;
   CpuArrays<T> arrays_;
   Tally tally_;
+  PivotScreen screen_{plan_.n()};
   Clock::time_point lap_start_;
 };
 
