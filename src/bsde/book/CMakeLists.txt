@@ -7,6 +7,7 @@ target_sources(yoke_bsde PRIVATE
   quotes.cpp
   refinement.cpp
   ../files/book_reader.cpp
+  ../files/book_terms.cpp
   ../files/book_writer.cpp
   ../files/cells.cpp
   ../files/table.cpp)

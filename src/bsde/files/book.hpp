@@ -6,6 +6,7 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "bsde/files/table.hpp"
 #include "yoke/pricing.hpp"
@@ -19,12 +20,16 @@ inline constexpr std::array<std::string_view, 15> book_columns = {
 
 struct BookOptions {
   std::map<std::string, std::string> renamed;  ///< from a book's own column name to ours
+  std::set<std::string> ignored;  ///< columns not to read, whatever their names suggest
   std::optional<std::chrono::sys_days> valuation_date;
   bool percent = false;  ///< whether volatilities, rates and yields without a % are in percent
 };
 
 /// Adds "Theirs=ours,..." to `options.renamed`. Throws `InputError`.
 void add_renamings(BookOptions& options, std::string_view list);
+
+/// Adds "Name,..." to `options.ignored`.
+void add_ignored(BookOptions& options, std::string_view list);
 
 struct BookRow {
   Record record;
@@ -41,7 +46,8 @@ struct Book {
   std::vector<BookRow> rows;
 };
 
-/// Throws `InputError` if the text as a whole is not a book. A bad row only gets its `fault`.
+/// Throws `InputError` if the text as a whole is not a book, or has a column that suggests a term
+/// of the contract and is neither read nor ignored. A bad row only gets its `fault`.
 Book parse_book(std::string_view bytes, const BookOptions& options);
 
 /// The same for a table that is already in cells.
@@ -56,6 +62,9 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
 /// A result's name, and where a quote holds it.
 using QuoteField = std::pair<const char*, double Quote::*>;
 std::span<const QuoteField> quote_fields(bool greeks);
+
+/// A result to 15 digits, or an error rounded up to two. Empty if the quote does not have it.
+std::string field_text(const Quote& quote, double Quote::* field);
 
 /// A column's name in lower case, with an underscore for each space or hyphen.
 std::string canonical_name(std::string_view name);

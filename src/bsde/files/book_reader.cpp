@@ -6,6 +6,7 @@
 
 #include "bsde/book/plan.hpp"
 #include "bsde/files/book.hpp"
+#include "bsde/files/book_terms.hpp"
 #include "bsde/files/cells.hpp"
 #include "io/lines.hpp"
 #include "io/quote.hpp"
@@ -22,9 +23,25 @@ constexpr double days_per_year = 365;
 /// Which of `book_columns` a cell of the header names; empty if none.
 std::string_view column_named(std::string_view cell, const BookOptions& options) {
   std::string name = canonical_name(cell);
+  if (options.ignored.contains(name)) return "";
   if (const auto own = options.renamed.find(name); own != options.renamed.end()) name = own->second;
   const auto* const found = std::ranges::find(book_columns, name);
   return found == book_columns.end() ? "" : *found;
+}
+
+void require_named_columns(const Book& book, const BookOptions& options) {
+  const auto require = [&](const char* option, const std::string& name) {
+    if (std::ranges::count(book.header, name, canonical_name) > 0) return;
+    throw InputError(
+        fmt::format("{} names the column {}, but there is none", option, io::quote(name)));
+  };
+  for (const auto& [own, ours] : options.renamed) require("--map", own);
+  for (const std::string& name : options.ignored) {
+    require("--ignore", name);
+    if (options.renamed.contains(name)) {
+      throw InputError(fmt::format("both --map and --ignore name the column {}", io::quote(name)));
+    }
+  }
 }
 
 Columns find_columns(Book& book, const BookOptions& options) {
@@ -39,11 +56,7 @@ Columns find_columns(Book& book, const BookOptions& options) {
                                    io::quote(book.header[k])));
     }
   }
-  for (const auto& [own, ours] : options.renamed) {
-    if (std::ranges::count(book.header, own, canonical_name) == 0) {
-      throw InputError(fmt::format("--map names the column {}, but there is none", io::quote(own)));
-    }
-  }
+  require_named_columns(book, options);
   std::vector<std::string_view> missing;
   for (const char* name : {"payoff", "exercise", "spot", "strike", "volatility", "rate"}) {
     if (!columns.contains(name)) missing.emplace_back(name);
@@ -58,6 +71,32 @@ Columns find_columns(Book& book, const BookOptions& options) {
     throw InputError("the book gives expiry dates, so it needs --valuation-date");
   }
   return columns;
+}
+
+/// Pricing a book without one of its terms would give the prices of other contracts.
+void refuse_unread_terms(const Book& book, const std::vector<Record>& records,
+                         const Columns& columns, const BookOptions& options) {
+  std::vector<bool> is_filled(book.header.size());
+  for (const Record& record : records) {
+    for (std::size_t k = 0; k < std::min(record.cells.size(), is_filled.size()); ++k) {
+      if (!record.cells[k].empty()) is_filled[k] = true;
+    }
+  }
+  const auto has_column = [&](std::string_view name) { return columns.contains(name); };
+  std::vector<std::string> unread;
+  for (std::size_t k = 0; k < book.header.size(); ++k) {
+    const std::string& name = book.header[k];
+    const bool is_settled =
+        !column_named(name, options).empty() || options.ignored.contains(canonical_name(name));
+    if (is_filled[k] && !is_settled && suggests_a_term(name, has_column)) {
+      unread.push_back(io::quote(name));
+    }
+  }
+  if (unread.empty()) return;
+  throw InputError(fmt::format(
+      "columns that look like terms of the contract would not be used: {}; read one as in --map "
+      "Yours=dividend, or price without it by --ignore {}",
+      fmt::join(unread, ", "), unread.front()));
 }
 
 /// The mark that the numbers prove, or else the point if commas part the cells. Otherwise 0.
@@ -94,19 +133,19 @@ class RowReader {
         .payoff = choice<Contract::Payoff>(
             "payoff", {"call", "put", "straddle", "call_spread", "digital_call", "digital_put"}, 2),
         .exercise = choice<Contract::Exercise>("exercise", {"european", "american", "bermudan"}, 3),
-        .spot = number("spot"),
-        .strike = number("strike"),
+        .spot = money("spot"),
+        .strike = money("strike"),
         .maturity = maturity(),
         .volatility = fraction("volatility", 5),
         .rate = fraction("rate", 0.99)};
     if (has("borrow_rate")) contract.borrow_rate = fraction("borrow_rate", 0.99);
     if (has("dividend")) contract.dividend = fraction("dividend", 0.99);
-    if (has("quantity")) contract.is_short = number("quantity") < 0;
+    if (has("quantity")) contract.is_short = money("quantity") < 0;
     if (contract.exercise == Contract::Exercise::bermudan) {
       contract.dates_per_year = number("dates_per_year");
     }
     if (contract.payoff == Contract::Payoff::call_spread) {
-      contract.strike2 = number("strike2");
+      contract.strike2 = money("strike2");
       if (has("weight2")) contract.weight2 = number("weight2");
     }
     return contract;
@@ -139,18 +178,22 @@ class RowReader {
     });
   }
 
-  [[nodiscard]] double number(std::string_view column) const {
+  [[nodiscard]] double number(std::string_view column, bool may_be_money = false) const {
     return read(column, [&](std::string_view text) {
       const Amount amount = parse_amount(text, decimal_mark_);
       if (amount.is_percent) throw InputError("cannot be a percentage");
+      if (amount.is_money && !may_be_money) throw InputError("cannot be an amount of money");
       return amount.value;
     });
   }
 
+  [[nodiscard]] double money(std::string_view column) const { return number(column, true); }
+
   /// A bare number above `most` could as well be meant in percent.
   [[nodiscard]] double fraction(std::string_view column, double most) const {
     return read(column, [&](std::string_view text) {
-      const auto [value, is_percent] = parse_amount(text, decimal_mark_);
+      const auto [value, is_percent, is_money] = parse_amount(text, decimal_mark_);
+      if (is_money) throw InputError("is an amount of money; it must be a yearly rate, such as 2%");
       if (is_percent || options_.percent) return value / 100;
       if (std::abs(value) <= most) return value;
       throw InputError(
@@ -228,10 +271,18 @@ void add_renamings(BookOptions& options, std::string_view list) {
   }
 }
 
+void add_ignored(BookOptions& options, std::string_view list) {
+  RecordReader reader(list, ',');
+  for (Record names; reader.next(names);) {
+    for (const std::string& name : names.cells) options.ignored.insert(canonical_name(name));
+  }
+}
+
 Book make_book(std::vector<std::string> header, std::vector<Record> records, char delimiter,
                const BookOptions& options) {
   Book book{.delimiter = delimiter, .header = std::move(header)};
   const Columns columns = find_columns(book, options);
+  refuse_unread_terms(book, records, columns, options);
   const char decimal_mark = find_decimal_mark(records, columns, delimiter);
   // Spreadsheets write semicolons where the comma is the decimal mark.
   const char usual_mark = delimiter == ';' ? ',' : '.';

@@ -27,6 +27,7 @@ struct Digits {
   std::string text;  ///< in which a space stands for every separator but the point and the comma
   bool is_negative = false;
   bool is_percent = false;
+  bool is_money = false;
 };
 
 Digits digits_of(std::string_view cell) {
@@ -35,7 +36,7 @@ Digits digits_of(std::string_view cell) {
   digits.is_negative = strip(cell, "(", ")") || strip(cell, "-") || strip(cell, "\u2212");
   if (!digits.is_negative) strip(cell, "+");
   for (const std::string_view currency : {"$", "\u20ac", "\u00a3"}) {
-    if (strip(cell, currency) || strip(cell, "", currency)) break;
+    digits.is_money = digits.is_money || strip(cell, currency) || strip(cell, "", currency);
   }
   digits.text = cell;
   for (const std::string_view gap : {"\u00a0", "\u202f", "'", "\u2019"}) {
@@ -92,7 +93,7 @@ char evident_decimal_mark(std::string_view cell) {
 }
 
 Amount parse_amount(std::string_view cell, char decimal_mark) {
-  auto [text, is_negative, is_percent] = digits_of(cell);
+  auto [text, is_negative, is_percent, is_money] = digits_of(cell);
   std::size_t mark = text.find_last_of(".,");
   if (mark != none && is_grouped(text)) {
     const bool is_alone = mark == text.find_first_of(".,");
@@ -111,7 +112,7 @@ Amount parse_amount(std::string_view cell, char decimal_mark) {
   const bool is_plain = whole.find_first_of("+-") != 0 && whole.find_first_of("dD") == none;
   const std::optional<double> value = is_plain ? io::parse_real(whole) : std::nullopt;
   if (!value) throw InputError("is not a number");
-  return {is_negative ? -*value : *value, is_percent};
+  return {is_negative ? -*value : *value, is_percent, is_money};
 }
 
 std::chrono::sys_days parse_date(std::string_view cell) {

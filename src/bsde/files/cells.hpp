@@ -14,6 +14,7 @@ char evident_decimal_mark(std::string_view cell);
 struct Amount {
   double value = 0;  ///< as written, so 5 for "5%"
   bool is_percent = false;
+  bool is_money = false;  ///< whether it has a currency sign
 };
 
 /// Takes "1,234.5", "1 234,5", "5%", "$100", "(3)" and the like. `decimal_mark` decides "1,234" and
