@@ -2,10 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "bsde/book/cross_check.hpp"
 #include "bsde/book/dealt_book.hpp"
 #include "bsde/book/pricer.hpp"
+#include "bsde/book/quotes.hpp"
 #include "bsde/files/book.hpp"
 #include "bsde/files/cells.hpp"
 #include "command.hpp"
@@ -83,6 +85,42 @@ std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contra
   return quotes;
 }
 
+/// The rows of a book that hold a valid contract, and their quotes.
+struct ValidRows {
+  explicit ValidRows(bsde::Book& book) {
+    for (bsde::BookRow& row : book.rows) {
+      if (!row.fault.empty()) continue;
+      rows.push_back(&row);
+      contracts.push_back(row.contract);
+    }
+  }
+
+  /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns the
+  /// quotes of the others.
+  std::vector<Quote> reject_failures(const bsde::CrossCheck& check) {
+    for (const auto& [k, other_price] : check.contradictions) {
+      rows[k]->fault = fmt::format("the price {} failed its check: another method gives {}",
+                                   quotes[k].price, other_price);
+    }
+    std::vector<Quote> kept;
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      if (std::isnan(quotes[k].price)) rows[k]->fault = bsde::failure_of(quotes[k]);
+      if (rows[k]->fault.empty()) kept.push_back(quotes[k]);
+    }
+    return kept;
+  }
+
+  std::vector<bsde::BookRow*> rows;
+  std::vector<Contract> contracts;
+  std::vector<Quote> quotes;
+};
+
+std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> book,
+                               const PricingOptions& options) {
+  return bsde::price_on(context, context.place(bsde::checked_workload(book, options)), book,
+                        options);
+}
+
 class PriceCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -96,11 +134,13 @@ class PriceCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("book", "BOOK", file_, "A CSV file whose columns are named like the flags below");
-    options.positive("--tolerance", pricing_.tolerance,
-                     "The absolute error to aim for in each price (default: 1e-4)");
+    options.positive(
+        "--tolerance", tolerance_,
+        "The greatest error of a price (default: 1e-4, or 1e-6 of it if that is more)");
     options.text("--method", "NAME", method_, "theta (default) or binomial");
     options.flag("--greeks", pricing_.greeks, "Add vega, theta and rho");
     options.texts("--map", "YOURS=OURS", renamings_, "A column's name, such as Vol=volatility");
+    options.texts("--ignore", "COLUMN", ignored_, "A column to leave unread, such as barrier");
     options.text("--valuation-date", "DATE", valuation_date_, "Today, for a book of expiry dates");
     options.flag("--percent", reading_.percent, "Volatilities, rates and yields are in percent");
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
@@ -117,36 +157,28 @@ class PriceCommand final : public Command {
     std::optional<io::OutputFile> output = invocation.take_output();
     apply_options();
     // A rank's context must wait for its seat, which depends on the book.
-    Context* const alone =
-        invocation.ranks().all().size() == 1 ? &invocation.library_context() : nullptr;
+    ContextState* const alone =
+        invocation.ranks().all().size() == 1 ? &invocation.context() : nullptr;
 
     const Stopwatch reading;
-    const bsde::Book book = file_ ? read_book(invocation) : book_of_flags();
+    bsde::Book book = file_ ? read_book(invocation) : book_of_flags();
     invocation.add_seconds("read", reading.seconds());
-    std::vector<Contract> contracts;
-    std::vector<const bsde::BookRow*> priced_rows;
-    for (const bsde::BookRow& row : book.rows) {
-      if (!row.fault.empty()) continue;
-      contracts.push_back(row.contract);
-      priced_rows.push_back(&row);
-    }
+    ValidRows valid(book);
 
     const Stopwatch pricing;
-    const std::vector<Quote> quotes = alone != nullptr
-                                          ? price(*alone, contracts, pricing_)
-                                          : price_on_ranks(invocation, contracts, pricing_);
+    valid.quotes = alone != nullptr ? price_alone(*alone, valid.contracts, pricing_)
+                                    : price_on_ranks(invocation, valid.contracts, pricing_);
     invocation.add_seconds("price", pricing.seconds());
     const Stopwatch checking;
-    if (const auto found = bsde::cross_check(invocation.context(), contracts, quotes,
-                                             pricing_.method, rows_cross_checked)) {
-      throw NumericalError(
-          fmt::format("{}: the price {} failed its check: the other method gives {}",
-                      name_of(*priced_rows[found->contract]), quotes[found->contract].price,
-                      found->other_price));
-    }
+    const bsde::CrossCheck check =
+        bsde::cross_check(invocation.context(), valid.contracts, valid.quotes, rows_cross_checked);
     invocation.add_seconds("check", checking.seconds());
 
-    warn(invocation, book, priced_rows, quotes);
+    const std::vector<Quote> quotes = valid.reject_failures(check);
+    if (!file_ && quotes.empty()) throw NumericalError(book.rows.front().fault);
+    warn(invocation, book, valid);
+    conclude_faults(invocation, book, valid);
+    conclude_check(invocation, valid, check);
     report(invocation, book, quotes, output);
   }
 
@@ -158,7 +190,9 @@ class PriceCommand final : public Command {
           fmt::format("--method is {}; it must be theta or binomial", io::quote(method)));
     }
     if (method == "binomial") pricing_.method = PricingOptions::Method::binomial;
+    if (tolerance_ > 0) pricing_.tolerance = tolerance_;
     for (const std::string& list : renamings_) bsde::add_renamings(reading_, list);
+    for (const std::string& list : ignored_) bsde::add_ignored(reading_, list);
     if (valuation_date_) {
       reading_.valuation_date = about("--valuation-date " + io::quote(*valuation_date_) + ' ',
                                       [&] { return bsde::parse_date(*valuation_date_); });
@@ -217,36 +251,61 @@ class PriceCommand final : public Command {
                        row.id.empty() ? "" : " (id " + io::quote(row.id) + ')');
   }
 
-  void warn(Invocation& invocation, const bsde::Book& book,
-            std::span<const bsde::BookRow* const> priced_rows,
-            std::span<const Quote> quotes) const {
+  void warn(Invocation& invocation, const bsde::Book& book, const ValidRows& valid) const {
     std::vector<std::string> ignored;
-    std::ranges::transform(book.ignored_columns, std::back_inserter(ignored), io::quote);
+    for (const std::string& name : book.ignored_columns) {
+      if (!reading_.ignored.contains(bsde::canonical_name(name)))
+        ignored.push_back(io::quote(name));
+    }
     if (!ignored.empty())
       invocation.warn(fmt::format("ignored columns: {}", fmt::join(ignored, ", ")));
     if (book.rows.empty()) invocation.warn("the book has no rows");
 
-    Index rough = 0;
-    for (std::size_t k = 0; k < quotes.size(); ++k) {
-      if (quotes[k].error <= pricing_.tolerance || ++rough > most_rows_named) continue;
-      invocation.warn(fmt::format("{}: the error is about {:.1e}, above the tolerance",
-                                  name_of(*priced_rows[k]), quotes[k].error));
-    }
-    if (rough > most_rows_named) {
-      invocation.warn(fmt::format("{} prices in all are above the tolerance", rough));
-    }
-
-    const std::size_t bad = book.rows.size() - quotes.size();
-    for (Index named = 0; const bsde::BookRow& row : book.rows) {
-      if (row.fault.empty() || ++named > most_rows_named) continue;
-      const std::string fault = name_of(row) + ": " + row.fault;
-      if (named > 1) {
-        invocation.warn(fault);
-        continue;
+    std::vector<const bsde::BookRow*> incomplete;
+    for (std::size_t k = 0; k < valid.rows.size(); ++k) {
+      const auto is_empty = [&](const bsde::QuoteField& field) {
+        return std::isnan(valid.quotes[k].*field.second);
+      };
+      if (valid.rows[k]->fault.empty() &&
+          std::ranges::any_of(bsde::quote_fields(pricing_.greeks), is_empty)) {
+        incomplete.push_back(valid.rows[k]);
       }
-      invocation.conclude({Outcome::bad_input, fmt::format("{} (rows not priced: {} of {})", fault,
-                                                           bad, book.rows.size())});
     }
+    if (incomplete.empty()) return;
+    invocation.warn(fmt::format(
+        "{}: a Greek is left empty, since it does not exist or does not converge (such rows: {})",
+        name_of(*incomplete.front()), incomplete.size()));
+  }
+
+  /// Names the rows that have no price. One that failed outranks one that is not valid.
+  void conclude_faults(Invocation& invocation, const bsde::Book& book,
+                       const ValidRows& valid) const {
+    std::vector<const bsde::BookRow*> faulty;
+    for (const bsde::BookRow& row : book.rows) {
+      if (!row.fault.empty()) faulty.push_back(&row);
+    }
+    if (faulty.empty()) return;
+    const auto has_failed = [&](const bsde::BookRow* row) {
+      return std::ranges::binary_search(valid.rows, row, std::less<const bsde::BookRow*>());
+    };
+    std::ranges::stable_partition(faulty, has_failed);
+    const auto describe = [&](Index k) { return name_of(*faulty[k]) + ": " + faulty[k]->fault; };
+    for (Index k = 1; k < std::min(std::ssize(faulty), most_rows_named); ++k) {
+      invocation.warn(describe(k));
+    }
+    invocation.conclude({has_failed(faulty.front()) ? Outcome::wrong_answer : Outcome::bad_input,
+                         fmt::format("{} (rows not priced: {} of {})", describe(0), faulty.size(),
+                                     book.rows.size())});
+  }
+
+  void conclude_check(Invocation& invocation, const ValidRows& valid,
+                      const bsde::CrossCheck& check) const {
+    invocation.result()["confirmed"] = check.confirmed;
+    if (check.confirmed == 0 || !check.unconfirmed.empty()) invocation.conclude({.checked = false});
+    if (check.unconfirmed.empty()) return;
+    invocation.warn(fmt::format("{}: no second method can confirm the price (such rows: {})",
+                                name_of(*valid.rows[std::ranges::min(check.unconfirmed)]),
+                                check.unconfirmed.size()));
   }
 
   [[nodiscard]] Json to_json(const bsde::Book& book, std::span<const Quote> quotes) const {
@@ -256,7 +315,7 @@ class PriceCommand final : public Command {
       Json& entry = rows.emplace_back(Json{{"id", row.id}, {"line", row.record.line}});
       const Quote* const quote = row.fault.empty() ? &*next++ : nullptr;
       for (const auto& [name, field] : bsde::quote_fields(pricing_.greeks)) {
-        entry[name] = quote != nullptr ? Json(quote->*field) : Json();
+        entry[name] = quote != nullptr && !std::isnan(quote->*field) ? Json(quote->*field) : Json();
       }
       if (quote == nullptr) entry["fault"] = row.fault;
     }
@@ -267,7 +326,8 @@ class PriceCommand final : public Command {
               std::optional<io::OutputFile>& output) const {
     invocation.result().update({{"priced", quotes.size()},
                                 {"refused", book.rows.size() - quotes.size()},
-                                {"tolerance", pricing_.tolerance},
+                                {"tolerance", static_cast<double>(pricing_.tolerance)},
+                                {"relative_tolerance", pricing_.tolerance.relative()},
                                 {"ignored_columns", book.ignored_columns}});
     if (invocation.wants_json()) invocation.result()["contracts"] = to_json(book, quotes);
     const std::string where = where_it_ran(invocation);
@@ -281,8 +341,7 @@ class PriceCommand final : public Command {
       invocation.print(bsde::priced_book(book, quotes, pricing_));
     } else {
       for (const auto& [name, field] : bsde::quote_fields(pricing_.greeks)) {
-        invocation.print(fmt::format("{:<7}{:.{}g}\n", name, quotes.front().*field,
-                                     field == &Quote::error ? 2 : 10));
+        invocation.print(fmt::format("{:<7}{}\n", name, bsde::field_text(quotes.front(), field)));
       }
       invocation.print(where);
     }
@@ -291,7 +350,9 @@ class PriceCommand final : public Command {
   std::optional<std::string> file_;
   std::optional<std::string> method_;
   std::optional<std::string> valuation_date_;
+  double tolerance_ = 0;  ///< if one is given
   std::vector<std::string> renamings_;
+  std::vector<std::string> ignored_;
   std::array<std::optional<std::string>, contract_flags.size()> flag_values_;
   bsde::BookOptions reading_;
   PricingOptions pricing_;

@@ -25,6 +25,12 @@ class Extrapolation {
   [[nodiscard]] int results() const { return count_; }
   [[nodiscard]] double limit() const { return limit_; }
 
+  /// How far the limit is from the last result.
+  [[nodiscard]] double correction() const { return std::abs(limit_ - last_); }
+
+  /// How far the limit moved with the last result, or with one or two before it.
+  [[nodiscard]] double change(int age) const { return changes_[age]; }
+
   /// An estimate of the limit's error, or infinity. Kinks make the error wander, so the latest
   /// change can be small by luck, and the earlier ones count too.
   [[nodiscard]] double error() const {

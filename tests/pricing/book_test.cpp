@@ -99,6 +99,9 @@ TEST(Book, ABadRowGetsItsOwnFault) {
   const std::pair<const char*, const char*> cases[] = {
       {"a,call,e,100,100,1,20,0.05", "volatility '20' is ambiguous"},
       {"a,swap,e,100,100,1,0.2,0.05", "payoff 'swap' is not one of"},
+      {"a,call,e,100,100,1,$0.2,0.05", "volatility '$0.2' is an amount of money"},
+      {"a,call,e,100,100,1,0.2,0.05\u20ac", "is an amount of money"},
+      {"a,call,e,$100,$100,$1,0.2,0.05", "maturity '$1' cannot be an amount of money"},
       {"a,call,e,-1,100,1,0.2,0.05", "spot is -1"},
       {"a,call,e,100,100,1,0,2,0,05", "10 cells"},
       {"a,call,e,100,100,1,0.2", "rate is missing"},
@@ -108,6 +111,43 @@ TEST(Book, ABadRowGetsItsOwnFault) {
   }
   EXPECT_EQ(parse_book(header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
             0.05);
+}
+
+/// A book with further columns, the first of which has a value.
+Book book_with_columns(const std::string& names, const BookOptions& options = {}) {
+  return parse_book(header.substr(0, header.size() - 1) + ',' + names + "\na,c,e,1,1,1,0.2,0,0.1",
+                    options);
+}
+
+TEST(Book, AColumnThatSuggestsATermMustBeReadOrIgnored) {
+  for (const std::string name :
+       {"dividend_yield", "Div", "DivYld(%)", "q", "Ex-Date", "barrier", "KOLevel", "knock-in",
+        "Rebate", "cap", "Repo", "borrow cost", "Strike 2", "Implied Vol", "averaging", "payout",
+        "Qty,borrow_rate", "Buy/Sell,borrow_rate", "weight_2,strike2"}) {
+    const std::string first = name.substr(0, name.find(','));
+    EXPECT_THAT([&] { book_with_columns(name); }, refuses(("'" + first + "'").c_str())) << name;
+    BookOptions options;
+    add_ignored(options, first);
+    EXPECT_EQ(book_with_columns(name, options).rows.at(0).fault, "") << name;
+  }
+}
+
+TEST(Book, OtherColumnsPassThrough) {
+  for (const char* name :
+       {"Ticker", "desk", "division", "Volume", "open_interest", "market_cap", "FX rate",
+        "avg_price", "trade_date", "strategy", "Qty", "weight", "input_price", "note,barrier"}) {
+    EXPECT_EQ(book_with_columns(name).rows.at(0).fault, "") << name;
+  }
+}
+
+TEST(Book, AnIgnoredColumnIsNotRead) {
+  EXPECT_EQ(book_with_columns("dividend").rows.at(0).contract.dividend, 0.1);
+  EXPECT_EQ(book_with_columns("dividend", {.ignored = {"dividend"}}).rows.at(0).contract.dividend,
+            0);
+  EXPECT_THAT([] { book_with_columns("desk", {.ignored = {"barrier"}}); },
+              refuses("--ignore names"));
+  EXPECT_THAT([] { book_with_columns("q", {.renamed = {{"q", "dividend"}}, .ignored = {"q"}}); },
+              refuses("both"));
 }
 
 TEST(Book, WhatIsNoBookIsRefusedWhole) {
@@ -123,10 +163,10 @@ TEST(Book, WhatIsNoBookIsRefusedWhole) {
 TEST(Book, TheOutputKeepsEveryCellAsText) {
   const Book book =
       parse_book("Price," + header + "-2.5,=1+1,c,e,1,1,1,0.2,0\n-1+2,\"x\"\"y\",c", {});
-  EXPECT_EQ(priced_book(book, std::array{Quote{1.5, 0.5, 0, 1e-3}}, {}),
+  EXPECT_EQ(priced_book(book, std::array{Quote{1.5, 0.5, Quote::empty, 1.01e-3}}, {}),
             "input_Price,id,payoff,exercise,spot,strike,maturity,volatility,rate,price,delta,gamma,"
             "error,status\n"
-            "-2.5,'=1+1,c,e,1,1,1,0.2,0,1.5,0.5,0,0.001,warning: above the tolerance\n"
+            "-2.5,'=1+1,c,e,1,1,1,0.2,0,1.5,0.5,,0.0011,ok\n"
             "'-1+2,\"x\"\"y\",c,,,,,,,,,,,error: exercise is missing\n");
 }
 

@@ -39,8 +39,63 @@ TEST_F(PriceCommand, TakesOneContractFromFlags) {
   EXPECT_THAT(run(straddle).out, HasSubstr("price  24.070"));
   EXPECT_THAT(run(straddle + " --quantity -1 --greeks").out,
               testing::AllOf(HasSubstr("price  23.109"), HasSubstr("vega")));
-  EXPECT_THAT(run_json(straddle + " --tolerance 1e-12", 0)["warnings"].dump(),
+  EXPECT_THAT(error_of(straddle + " --dividend '$2'", 2), HasSubstr("amount of money"));
+}
+
+const std::string header = "payoff,exercise,spot,strike,maturity,volatility,rate,dividend";
+
+TEST_F(PriceCommand, APriceAboveTheToleranceFailsItsRowAlone) {
+  folder.write("book.csv", header +
+                               "\nswap,european,36,40,1,0.2,0.06,0"
+                               "\nput,european,1e12,1e12,1,0.2,0.06,0"
+                               "\nput,european,36,40,1,0.2,0.06,0\n");
+  const Json json = run_json("yoke price book.csv --tolerance 1e-9 -o out.csv", 1);
+  EXPECT_EQ(json["status"], "fail");
+  EXPECT_THAT(json["error"]["message"], HasSubstr("line 3: the price's error"));
+  EXPECT_THAT(json["warnings"].dump(), HasSubstr("line 2: payoff 'swap'"));
+  EXPECT_TRUE(json["result"]["contracts"][1]["price"].is_null());
+  EXPECT_THAT(file("out.csv"), testing::AllOf(HasSubstr("0.06,0,,,,,\"error: the price's error"),
+                                              HasSubstr("0.06,0,3.844307")));
+  EXPECT_THAT(error_of("yoke price --payoff put --spot 1e12 --strike 1e12 --maturity 1 "
+                       "--volatility 0.2 --rate 0 --tolerance 1e-9",
+                       1),
               HasSubstr("above the tolerance"));
+}
+
+TEST_F(PriceCommand, PassesOnlyWhatASecondMethodConfirms) {
+  folder.write("book.csv", header +
+                               ",borrow_rate\ndigital_put,european,50,100,10,0.005,0,-0.05,0.3"
+                               "\nput,european,36,40,1,0.2,0.06,0,\n");
+  const Json confirmed = run_json("yoke price book.csv", 0);
+  EXPECT_EQ(confirmed["status"], "pass");
+  EXPECT_EQ(confirmed["result"]["confirmed"], 2);
+  EXPECT_NEAR(confirmed["result"]["contracts"][0]["price"], 1, 1e-12);
+
+  folder.write("book.csv", header + "\nput,american,100,100,30,0.01,0.4,0\nput,e,36,40,1,0.2,0,0");
+  const Json unconfirmed = run_json("yoke price book.csv", 0);
+  EXPECT_EQ(unconfirmed["status"], "unchecked");
+  EXPECT_THAT(unconfirmed["warnings"].dump(), HasSubstr("line 2: no second method"));
+}
+
+TEST_F(PriceCommand, LeavesAGreekEmptyThatDoesNotExist) {
+  folder.write("book.csv", header + "\ncall,european,100,100,0,0.2,0.06,0\n");
+  const Json json = run_json("yoke price book.csv -o out.csv", 0);
+  EXPECT_TRUE(json["result"]["contracts"][0]["gamma"].is_null());
+  EXPECT_THAT(file("out.csv"), HasSubstr("0.06,0,0,,,"));
+}
+
+TEST_F(PriceCommand, StopsAtAnUnusedTermAndCanPriceItsOwnOutput) {
+  folder.write("book.csv",
+               "payoff,exercise,spot,strike,maturity,volatility,rate,dividend_yield,barrier,desk\n"
+               "call,european,100,100,1,25%,5%,2%,90,a\n");
+  EXPECT_THAT(error_of("yoke price book.csv -o out.csv", 2),
+              HasSubstr("'dividend_yield', 'barrier';"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "out.csv"));
+  const std::string settled = " --map dividend_yield=dividend --ignore Barrier --greeks -o out.csv";
+  for (const char* input : {"book.csv", "out.csv", "out.csv"}) {
+    const Json result = run_json("yoke price " + (input + settled), 0)["result"];
+    EXPECT_NEAR(result["contracts"][0]["price"], 11.123762, 1e-6);
+  }
 }
 
 TEST_F(PriceCommand, RefusesAFlagThatWouldChangeNothing) {

@@ -5,6 +5,7 @@
 
 #include "bsde/book/cross_check.hpp"
 #include "bsde/book/pricer.hpp"
+#include "closed_forms.hpp"
 #include "finite_differences.hpp"
 #include "known_prices.hpp"
 #include "support/devices.hpp"
@@ -56,13 +57,11 @@ TEST_P(Pricing, ErrorEstimatesCoverTheDistanceToFiniteDifferences) {
     return prices;
   }();
   const std::vector<Quote> quotes = price(book, {.tolerance = 1e-3});
-  int covered = 0;
   for (std::size_t k = 0; k < book.size(); ++k) {
-    const double distance = std::abs(quotes[k].price - references[k].price);
-    EXPECT_LT(distance, 2e-3) << k;
-    covered += distance <= quotes[k].error + references[k].uncertainty ? 1 : 0;
+    EXPECT_NEAR(quotes[k].price, references[k].price,
+                quotes[k].error + references[k].uncertainty + 1e-6)
+        << k;
   }
-  EXPECT_GE(covered, 86);
 }
 
 TEST_P(Pricing, BothMethodsAgreeOnEveryKindOfContract) {
@@ -80,17 +79,15 @@ TEST_P(Pricing, BothMethodsAgreeOnEveryKindOfContract) {
 }
 
 TEST_P(Pricing, AnAmericanDigitalIsWorthItsFirstPassage) {
-  // E[exp(-r t); t < T] for the time t at which the stock reaches the strike, by reflection.
-  const double barrier = std::log(1.1);
-  const double drift = 0.05 - 0.02;
-  const double root = std::sqrt(drift * drift + 2 * 0.05 * 0.04);
-  double exact = 0;
-  for (const double side : {-1, 1}) {
-    exact += std::exp(barrier * (drift + side * root) / 0.04) * 0.5 *
-             std::erfc((barrier + side * root) / 0.2 / std::numbers::sqrt2);
-  }
   const Contract touch{Payoff::digital_call, Exercise::american, 100, 110, 1, 0.2, 0.05};
-  EXPECT_NEAR(price_one(touch, {.tolerance = 1e-6}).price, exact, 1e-6);
+  EXPECT_NEAR(price_one(touch).price, first_passage(touch), 1e-12);
+  // A dividend yield below zero lets the hedge switch rates, so this one needs a grid.
+  Contract on_a_grid = touch;
+  on_a_grid.dividend = -1e-12;
+  on_a_grid.borrow_rate = touch.rate + 1e-12;
+  const Quote quote = price_one(on_a_grid, {.tolerance = 1e-6});
+  EXPECT_EQ(quote.method, Quote::Method::theta);
+  EXPECT_NEAR(quote.price, first_passage(touch), quote.error);
 }
 
 TEST_P(Pricing, ExtremeContractsHaveTheirLimits) {
@@ -111,21 +108,91 @@ TEST_P(Pricing, ExtremeContractsHaveTheirLimits) {
        100 - 80 * std::exp(-0.06)}};
   for (const auto& [contract, exact] : cases) {
     const Quote quote = price_one(contract);
-    EXPECT_NEAR(quote.price, exact, 1e-4) << exact;
-    EXPECT_LE(quote.error, 1e-3) << exact;
+    EXPECT_NEAR(quote.price, exact, quote.error + 1e-9) << exact;
+    EXPECT_LE(quote.error, 1e-4) << exact;
   }
 }
 
 TEST_P(Pricing, AWorthlessContractHasAPriceOfZero) {
-  const Quote quote = price_one({Payoff::call, Exercise::american, 10, 100, 0.1, 0.2, 0.05});
+  const Quote quote =
+      price_one({Payoff::call, Exercise::american, 10, 100, 0.1, 0.2, 0.05, {}, 0.01});
   EXPECT_THAT((std::array{quote.price, quote.delta, quote.gamma}), testing::Each(0));
 }
 
-TEST_P(Pricing, AVolatilityBeyondEveryGridShowsInTheError) {
-  // The perpetual put, which this one all but is, is worth 99.92.
-  const Quote quote = price_one({Payoff::put, Exercise::american, 100, 100, 1, 40, 0.05}, {1e-2});
-  EXPECT_GT(quote.error, std::abs(quote.price - 99.92));
-  EXPECT_LT(quote.error, 5);
+TEST_P(Pricing, LowAndHighVolatilitiesArePricedAsTheyAre) {
+  constexpr Exercise american = Exercise::american;
+  const std::vector<Contract> book{
+      {Payoff::digital_call, american, 99.99, 100, 5, 0.003, 0.02, {}, 0.42},
+      {Payoff::digital_call, american, 99.9, 100, 5, 0.02, 0.02, {}, 0.42},
+      {Payoff::put, american, 100, 100, 30, 0.01, 0.4},
+      {Payoff::put, american, 100, 100, 1, 40, 0.05}};
+  // All four are decided long before maturity, so they are worth their perpetual options.
+  const std::array exact{0.000137837, 0.135057973, 0.004598206, perpetual_american(book[3])};
+  const std::vector<Quote> quotes = price(book);
+  for (std::size_t k = 0; k < book.size(); ++k) {
+    EXPECT_NEAR(quotes[k].price, exact[k], quotes[k].error + 1e-9) << k;
+    EXPECT_NEAR(perpetual_american(book[k]), exact[k], 1e-9) << k;
+  }
+}
+
+TEST_P(Pricing, GammaVanishesWithTheVolatility) {
+  const Quote quote =
+      price_one({Payoff::call, Exercise::american, 100, 80, 0.5, 1e-5, 0.04, {}, 0.01});
+  EXPECT_NEAR(quote.price, 100 * std::exp(-0.005) - 80 * std::exp(-0.02), quote.error);
+  EXPECT_NEAR(quote.delta, std::exp(-0.005), 1e-5);
+  EXPECT_NEAR(quote.gamma, 0, 1e-7);
+}
+
+TEST_P(Pricing, GreeksAreRightBesideTheExerciseBoundary) {
+  // The boundary is at 80.875. The figures are differences of QuantLib's QdFp prices.
+  const auto put_at = [&](double spot, bool greeks = true) {
+    return price_one({Payoff::put, Exercise::american, spot, 100, 1, 0.2, 0.05},
+                     {.greeks = greeks});
+  };
+  const Quote held = put_at(81);
+  EXPECT_NEAR(held.gamma, 0.0381, 1e-4);
+  EXPECT_NEAR(held.vega, 0.575, 3e-3);
+  EXPECT_NEAR(held.rho, -0.729, 3e-3);
+  EXPECT_NEAR(held.theta, -0.021, 1e-3);
+  EXPECT_NEAR(put_at(81, false).gamma, 0.0381, 1e-4);
+  EXPECT_NEAR(put_at(81.2).theta, -0.055, 1e-3);
+  const Quote exercised = put_at(80.8);
+  EXPECT_EQ(exercised.delta, -1);
+  EXPECT_THAT((std::array{exercised.gamma, exercised.vega, exercised.theta, exercised.rho}),
+              testing::Each(0));
+  EXPECT_THAT(context().ledger().steps(),
+              testing::Contains(testing::Field(&Step::name, "finite differences")));
+}
+
+TEST_P(Pricing, AGreekThatDoesNotExistOrWasNotAskedForIsEmpty) {
+  const Quote at_the_kink = price_one({Payoff::call, Exercise::european, 100, 100, 0, 0.2, 0.05});
+  EXPECT_EQ(at_the_kink.price, 0);
+  EXPECT_THAT((std::array{at_the_kink.delta, at_the_kink.gamma}), testing::Each(testing::IsNan()));
+  const Quote plain = price_one({Payoff::call, Exercise::european, 100, 100, 1, 0.2, 0.05});
+  EXPECT_THAT((std::array{plain.vega, plain.theta, plain.rho}), testing::Each(testing::IsNan()));
+}
+
+TEST_P(Pricing, TheDefaultToleranceIsRelativeButAGivenOneIsNot) {
+  const Contract large{Payoff::put, Exercise::bermudan, 36e6, 40e6, 1, 0.2, 0.06, {}, 0, 2};
+  const Quote quote = price_one(large);
+  EXPECT_GT(quote.error, 1e-4);
+  EXPECT_LE(quote.error, 1e-6 * quote.price);
+  EXPECT_THROW(price_one(large, {.tolerance = 1e-4}), PricingError);
+}
+
+TEST_P(Pricing, APriceAboveItsToleranceThrowsWithTheOthers) {
+  std::vector<Contract> book(2, {Payoff::put, Exercise::european, 36, 40, 1, 0.2, 0.06});
+  book[1].spot = book[1].strike = 1e12;
+  try {
+    price(book, {.tolerance = 1e-9});
+    ADD_FAILURE() << "no double holds the second price to 1e-9";
+  } catch (const PricingError& error) {
+    EXPECT_THAT(error.what(), testing::HasSubstr("contract 1 (counted from 0): the price's error"));
+    EXPECT_NEAR(error.quotes().at(0).price, 3.8443077916, 1e-9);
+    EXPECT_THAT((std::array{error.quotes().at(1).price, error.quotes().at(1).delta}),
+                testing::Each(testing::IsNan()));
+    EXPECT_GT(error.quotes().at(1).error, 1e-9);
+  }
 }
 
 TEST_P(Pricing, AnAmericanIsNeverBelowItsEuropeanOrItsPayoff) {
@@ -142,12 +209,12 @@ TEST_P(Pricing, AnAmericanIsNeverBelowItsEuropeanOrItsPayoff) {
 }
 
 TEST_P(Pricing, GreeksAreBlackAndScholess) {
-  // With no dividend the American call is the European one, but is priced on a grid.
+  // With all but no dividend the American call is the European one, but is priced on grids.
   const double density = std::exp(-0.35 * 0.35 / 2) / std::sqrt(2 * std::acos(-1));
   const double owed = 100 * std::exp(-0.05) * 0.5 * std::erfc(-0.15 / std::numbers::sqrt2);
   for (const Exercise exercise : {Exercise::european, Exercise::american}) {
     const Quote quote =
-        price_one({Payoff::call, exercise, 100, 100, 1, 0.2, 0.05}, {.greeks = true});
+        price_one({Payoff::call, exercise, 100, 100, 1, 0.2, 0.05, {}, 1e-9}, {.greeks = true});
     EXPECT_NEAR(quote.gamma, density / 20, 1e-5);
     EXPECT_NEAR(quote.vega, 100 * density, 1e-2);
     EXPECT_NEAR(quote.theta, -10 * density - 0.05 * owed, 1e-2);
@@ -179,12 +246,18 @@ TEST_P(Pricing, RefusesABadContractByItsPlace) {
   EXPECT_TRUE(price({}).empty());
 }
 
-TEST_P(Pricing, TheCrossCheckFindsAWrongPrice) {
-  const std::vector<Contract> book = bsde::sample_book(15, 2);
-  std::vector<Quote> quotes = price(book, {.tolerance = 1e-3});
-  EXPECT_FALSE(bsde::cross_check(context(), book, quotes, Method::theta, 15));
-  quotes[7].price += 0.2;
-  EXPECT_EQ(bsde::cross_check(context(), book, quotes, Method::theta, 15).value().contract, 7);
+TEST_P(Pricing, TheCrossCheckFindsEachWrongPriceWhicheverMethodGaveIt) {
+  std::vector<Contract> book = bsde::sample_book(15, 2);
+  book[3] = {Payoff::put, Exercise::american, 81, 100, 1, 0.2, 0.05};
+  book[4].maturity = 0;
+  std::vector<Quote> quotes = price(book);
+  ASSERT_EQ(quotes[3].method, Quote::Method::finite_differences);
+  EXPECT_EQ(bsde::cross_check(context(), book, quotes, 15).confirmed, 15);
+  for (const int k : {3, 4, 7}) quotes[k].price += 0.05;
+  const bsde::CrossCheck check = bsde::cross_check(context(), book, quotes, 15);
+  const auto is_of = [](Index k) { return testing::Field(&bsde::Contradiction::contract, k); };
+  EXPECT_THAT(check.contradictions, testing::ElementsAre(is_of(3), is_of(4), is_of(7)));
+  EXPECT_EQ(check.confirmed, 12);
 }
 
 }  // namespace

@@ -38,12 +38,12 @@ class Sweeps : public test::OnDevice {
     }
   }
 
-  std::vector<Jet> on_device() {
+  std::vector<SweepResult> on_device() {
     const int count = static_cast<int>(tasks_.size());
-    std::vector<Jet> results(count);
+    std::vector<SweepResult> results(count);
     const device::Buffer<Terms> terms(device(), count);
     const device::Buffer<Task> tasks(device(), count);
-    const device::Buffer<Jet> jets(device(), count);
+    const device::Buffer<SweepResult> jets(device(), count);
     queue().copy(device::Copy::array(terms_.data(), terms.data(), count));
     queue().copy(device::Copy::array(tasks_.data(), tasks.data(), count));
     kernels_for(device()).sweep(queue(),
@@ -53,19 +53,21 @@ class Sweeps : public test::OnDevice {
     return results;
   }
 
-  std::vector<Jet> on_unit(const cpu::VectorUnit& unit) {
-    std::vector<Jet> results(tasks_.size());
+  std::vector<SweepResult> on_unit(const cpu::VectorUnit& unit) {
+    std::vector<SweepResult> results(tasks_.size());
     for (const Task& task : tasks_)
       results[task.contract] = cpu::sweep(unit, terms_[task.contract], task);
     return results;
   }
 
-  void expect_as_defined(const std::vector<Jet>& results) {
+  void expect_as_defined(const std::vector<SweepResult>& results) {
     for (std::size_t k = 0; k < tasks_.size(); ++k) {
       std::vector<double> workspace(workspace_size(tasks_[k].nodes), NAN);
-      const Jet defined = sweep(terms_[k], tasks_[k], NodeByNode<OneThread>{}, workspace.data());
-      EXPECT_NEAR(results[k].value, defined.value, 1e-9) << k;
-      EXPECT_NEAR(results[k].slope, defined.slope, 1e-7) << k;
+      const SweepResult defined =
+          sweep(terms_[k], tasks_[k], NodeByNode<OneThread>{}, workspace.data());
+      EXPECT_NEAR(results[k].jet.value, defined.jet.value, 1e-9) << k;
+      EXPECT_NEAR(results[k].jet.slope, defined.jet.slope, 1e-7) << k;
+      EXPECT_NEAR(results[k].clearance, defined.clearance, 1e-9) << k;
     }
   }
 

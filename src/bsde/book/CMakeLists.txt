@@ -1,6 +1,13 @@
 target_sources(yoke_bsde PRIVATE
+  closed_form.cpp
   cross_check.cpp
   dealt_book.cpp
+  estimate.cpp
+  grid_refinement.cpp
+  implicit/exercise_date.cpp
+  implicit/finite_differences.cpp
+  implicit/mesh.cpp
+  implicit/scheme.cpp
   kernels.cpp
   plan.cpp
   pricer.cpp

@@ -1,23 +1,30 @@
 #pragma once
 
-#include <optional>
 #include <span>
+#include <vector>
 
 #include "device/context_state.hpp"
 #include "yoke/pricing.hpp"
 
 namespace yoke::bsde {
 
-struct Disagreement {
+struct Contradiction {
   Index contract = 0;
   double other_price = 0;
 };
 
-/// Prices up to `samples` contracts from all over the book again: on the CPU, coarsely, and by the
-/// method that `used` is not. Returns the first that differs by far more than the errors allow, or
-/// any whose price is not finite.
-std::optional<Disagreement> cross_check(ContextState& context, std::span<const Contract> book,
-                                        std::span<const Quote> quotes, PricingOptions::Method used,
-                                        Index samples);
+struct CrossCheck {
+  Index confirmed = 0;
+  /// Contracts on which no second method converges: those of the sample, and any others that only
+  /// finite differences can price.
+  std::vector<Index> unconfirmed;
+  std::vector<Contradiction> contradictions;
+};
+
+/// Prices up to `samples` contracts from all over the book again, on the CPU and coarsely: by
+/// finite differences, or by the theta scheme if those gave the price. Quotes without a price are
+/// left out.
+CrossCheck cross_check(ContextState& context, std::span<const Contract> book,
+                       std::span<const Quote> quotes, Index samples);
 
 }  // namespace yoke::bsde

@@ -11,7 +11,7 @@ namespace yoke::bsde {
 
 inline constexpr int node_multiple = 8;  ///< the widest vector
 inline constexpr int most_nodes = 4096;
-inline constexpr int margin = 8;  ///< nodes beyond each end, which keep the value of the first step
+inline constexpr int margin = 8;  ///< nodes beyond each end, which keep their last values
 inline constexpr int row_count = 5;
 
 constexpr int row_size(int nodes) {
@@ -38,6 +38,11 @@ YOKE_PORTABLE int node_count(const Terms& terms, int steps) {
   return (static_cast<int>(2 * half) / node_multiple + 1) * node_multiple;
 }
 
+/// About the nodes that a sweep visits, as its grid narrows towards today.
+inline double node_steps_of(const Task& task) {
+  return task.steps * std::fmin(task.nodes, 2.0 / 3 * task.nodes + 2 * margin);
+}
+
 struct Grid {
   YOKE_PORTABLE Grid(const Terms& terms, int steps, int node_total)
       : nodes(node_total), step(terms.maturity / steps) {
@@ -58,6 +63,13 @@ struct Grid {
 
   /// At an even time t, node j stands for the price anchor * exp(offset(j) + drift * t).
   [[nodiscard]] YOKE_PORTABLE double offset(int j) const { return (j - anchor_node) * spacing; }
+
+  /// Drops `margin` nodes at each end.
+  YOKE_PORTABLE void narrow() {
+    nodes -= 2 * margin;
+    anchor_node -= margin;
+    spot_node -= margin;
+  }
 
   int nodes;
   double step;

@@ -19,8 +19,8 @@ struct Run {
 struct Batch {
   const Terms* terms = nullptr;
   const Task* tasks = nullptr;
-  Jet* results = nullptr;  ///< one for each task
-  std::vector<Run> runs;   ///< the largest tasks first
+  SweepResult* results = nullptr;  ///< one for each task
+  std::vector<Run> runs;           ///< the largest tasks first
 };
 
 class Kernels {
@@ -38,7 +38,7 @@ Kernels& kernels_for(device::Device& device);
 /// What the module `pricing-<back end>` provides.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_pricing_v1";
+  static constexpr const char* entry = "yoke_pricing_v2";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels> make_kernels(device::Device& device) = 0;

@@ -54,14 +54,12 @@ void sort_by_size(Round& round) {
 
 class Refinement {
  public:
-  Refinement(ContextState& context, device::Device& device, std::span<const Terms> book,
-             double tolerance)
+  Refinement(ContextState& context, device::Device& device, std::span<const Terms> book, Goal goal)
       : context_(context),
         device_(device),
         kernels_(kernels_for(device)),
-        tolerance_(tolerance),
         threads_(context.host().info().units),
-        ladders_(book.size()),
+        grids_(book.size()),
         waiting_(book.size()),
         results_(first_sweeps * book.size()),
         queue_(device.queue(device::Priority::high)),
@@ -72,23 +70,23 @@ class Refinement {
     std::iota(waiting_.rbegin(), waiting_.rend(), 0);
     const int node_limit = kernels_.node_limit();
     for_each_index(std::ssize(book), threads_,
-                   [&](Index k) { ladders_[k] = {book[k], node_limit}; });
+                   [&](Index k) { grids_[k] = {book[k], goal, node_limit}; });
     queue_.upload(Copy::array(book.data(), device_terms_.data(), std::ssize(book)), threads_);
   }
 
   [[nodiscard]] Terms* terms() const { return device_terms_.data(); }
 
-  std::vector<Limit> run(double from, double to) {
+  std::vector<Estimate> run(double from, double to) {
     while (!waiting_.empty()) {
-      const double left =
-          static_cast<double>(waiting_.size()) / static_cast<double>(ladders_.size());
+      const double left = static_cast<double>(waiting_.size()) / static_cast<double>(grids_.size());
       plan_round();
       run_round({"price", to - (to - from) * left});
       take_results();
     }
-    std::vector<Limit> limits(ladders_.size());
-    for_each_index(std::ssize(limits), threads_, [&](Index k) { limits[k] = ladders_[k].limit(); });
-    return limits;
+    std::vector<Estimate> estimates(grids_.size());
+    for_each_index(std::ssize(estimates), threads_,
+                   [&](Index k) { estimates[k] = grids_[k].estimate(); });
+    return estimates;
   }
 
  private:
@@ -99,10 +97,10 @@ class Refinement {
     while (!waiting_.empty() && round_.node_steps <= budget) {
       const int contract = waiting_.back();
       waiting_.pop_back();
-      Ladder& ladder = ladders_[contract];
-      for (int k = ladder.has_results() ? 1 : first_sweeps; k > 0 && ladder.can_climb(); --k) {
-        const Task task = round_.asked.emplace_back(ladder.climb(contract));
-        round_.node_steps += real_product(task.steps, task.nodes);
+      GridRefinement& grids = grids_[contract];
+      for (int k = grids.has_results() ? 1 : first_sweeps; k > 0 && grids.can_refine(); --k) {
+        const Task task = round_.asked.emplace_back(grids.next_task(contract));
+        round_.node_steps += node_steps_of(task);
       }
       round_.contracts.push_back(contract);
       round_.starts.push_back(static_cast<int>(round_.asked.size()));
@@ -126,42 +124,41 @@ class Refinement {
   void take_results() {
     for_each_index(std::ssize(round_.contracts), threads_, [&](Index k) {
       for (int task = round_.starts[k]; task < round_.starts[k + 1]; ++task) {
-        ladders_[round_.contracts[k]].add(results_[round_.places[task]]);
+        grids_[round_.contracts[k]].add(results_[round_.places[task]]);
       }
     });
     for (const int contract : round_.contracts) {
-      if (!ladders_[contract].is_finished(tolerance_)) waiting_.push_back(contract);
+      if (!grids_[contract].is_finished()) waiting_.push_back(contract);
     }
   }
 
   ContextState& context_;
   device::Device& device_;
   Kernels& kernels_;
-  double tolerance_;
   int threads_;
-  std::vector<Ladder> ladders_;
+  std::vector<GridRefinement> grids_;
   std::vector<int> waiting_;
   Round round_;
-  std::vector<Jet> results_;
+  std::vector<SweepResult> results_;
   device::Queue& queue_;
   device::StepLog steps_;
   // Last, since freeing them waits for the work that uses all the above.
   Buffer<Terms> device_terms_;
   Buffer<Task> device_tasks_;
-  Buffer<Jet> device_results_;
+  Buffer<SweepResult> device_results_;
 };
 
 }  // namespace
 
 double refinement_bytes() {
-  return sizeof(Terms) + first_sweeps * (sizeof(Task) + sizeof(Jet));
+  return sizeof(Terms) + first_sweeps * (sizeof(Task) + sizeof(SweepResult));
 }
 
-std::vector<Limit> refine_in_rounds(ContextState& context, device::Device& device,
-                                    std::span<const Terms> book, double tolerance, double from,
-                                    double to, const std::function<void(Terms*)>& tamper) {
+std::vector<Estimate> refine_in_rounds(ContextState& context, device::Device& device,
+                                       std::span<const Terms> book, Goal goal, double from,
+                                       double to, const std::function<void(Terms*)>& tamper) {
   if (book.empty()) return {};
-  Refinement refinement(context, device, book, tolerance);
+  Refinement refinement(context, device, book, goal);
   if (tamper) tamper(refinement.terms());
   return refinement.run(from, to);
 }

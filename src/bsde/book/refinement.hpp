@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "bsde/book/ladder.hpp"
+#include "bsde/book/grid_refinement.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::bsde {
@@ -14,10 +14,10 @@ namespace yoke::bsde {
 /// The device memory that `refine_in_rounds` takes for each contract.
 double refinement_bytes();
 
-/// Climbs each contract's ladder until it is finished. Progress goes from `from` to `to`.
+/// Refines each contract's grid until it is finished. Progress goes from `from` to `to`.
 /// `tamper` gets the terms in the device's memory before any sweep, to inject a fault.
-std::vector<Limit> refine_in_rounds(ContextState& context, device::Device& device,
-                                    std::span<const Terms> book, double tolerance, double from,
-                                    double to, const std::function<void(Terms*)>& tamper = {});
+std::vector<Estimate> refine_in_rounds(ContextState& context, device::Device& device,
+                                       std::span<const Terms> book, Goal goal, double from,
+                                       double to, const std::function<void(Terms*)>& tamper = {});
 
 }  // namespace yoke::bsde

@@ -31,6 +31,11 @@ YOKE_PORTABLE Jet interpolate(const double* values, double position, double spac
   return {jet.value, jet.slope / spacing, (jet.curve / spacing - jet.slope) / spacing};
 }
 
+struct NodeRange {
+  int first = 0;
+  int count = 0;
+};
+
 template <int taps, class Team>
 class Sweep {
  public:
@@ -38,6 +43,8 @@ class Sweep {
       : terms_(terms),
         steps_(task.steps),
         grid_(terms, task.steps, task.nodes),
+        strike_offset_(std::log(terms.claim.strike / grid_.anchor) / grid_.spacing),
+        drift_per_step_(grid_.drift * grid_.step / grid_.spacing),
         team_(team),
         value_(workspace + margin),
         mean_(value_ + row_size(task.nodes)),
@@ -45,14 +52,16 @@ class Sweep {
         cash_(forecast_ + row_size(task.nodes)),
         level_(cash_ + row_size(task.nodes)) {}
 
-  /// Today's value if the option is not exercised today.
-  YOKE_PORTABLE Jet run() {
+  /// Of a team of threads, only the first gets the clearance.
+  YOKE_PORTABLE SweepResult run() {
     const Stencil<taps> stencil(terms_, grid_);
     const bool is_linear = terms_.half_spread == 0;
     const int period = terms_.dates == Terms::american ? 1 : steps_ / terms_.dates;
     const double from_odd = std::exp(-grid_.drift * grid_.step - stagger(1));
     const double from_even = std::exp(-grid_.drift * grid_.step + stagger(1));
     Obstacle obstacle = take_first_step();
+    double clearance = SweepResult::max_clearance;
+    int narrower_from = time_to_narrow();
     for (int n = steps_ - 1, since_date = 1;; --n, ++since_date) {
       const bool is_date = since_date == period;
       if (is_linear) {
@@ -62,10 +71,17 @@ class Sweep {
       } else {
         drive(since_date == 1 ? 1 : 0.5, is_date);
       }
-      if (n == 0) return value_at_spot();
+      if (n == 0) return {value_at_spot(), clearance};
       if (is_date) {
-        exercise(obstacle);
+        exercise(obstacle, n);
         since_date = 0;
+      }
+      if (n == 1 && terms_.dates == Terms::american) {
+        team_.each(0, 1, [&](int) { clearance = distance_to_boundary(cash_); });
+      }
+      if (n < narrower_from) {
+        narrow();
+        narrower_from = time_to_narrow();
       }
       obstacle.growth *= n % 2 == 1 ? from_odd : from_even;
       const int shift = drifts ? (n - 1) % 2 : 0;
@@ -83,6 +99,25 @@ class Sweep {
 
   [[nodiscard]] YOKE_PORTABLE double stagger(int time) const {
     return drifts && time % 2 == 1 ? 0.5 * grid_.spacing : 0;
+  }
+
+  /// The paths from the spot spread as the root of the time, so the grid can narrow towards today.
+  /// Returns the time below which they stay clear of the outer `margin` nodes.
+  [[nodiscard]] YOKE_PORTABLE int time_to_narrow() const {
+    const int kept = grid_.nodes / 2 - margin;
+    if (kept < 2 * margin) return 0;
+    const double root_time = (kept - 4) / (terms_.reach * node_density(terms_.rule));
+    return static_cast<int>(root_time * root_time);
+  }
+
+  /// The nodes that are dropped become the margin.
+  YOKE_PORTABLE void narrow() {
+    grid_.narrow();
+    value_ += margin;
+    mean_ += margin;
+    forecast_ += margin;
+    cash_ += margin;
+    level_ += margin;
   }
 
   /// Fills all rows for the time one step before maturity, and returns the obstacle then.
@@ -117,12 +152,25 @@ class Sweep {
     if (drifts) team_.mend_kinks(grid_.nodes, cash_, 2 * charge, sum);
   }
 
-  YOKE_PORTABLE void exercise(const Obstacle& obstacle) {
+  /// The nodes at which exercise can pay at a time, in whole vectors: a call's or a put's are on
+  /// one side of the strike. The last time takes all, for `distance_to_boundary`.
+  [[nodiscard]] YOKE_PORTABLE NodeRange in_the_money(int time) const {
+    const Claim& claim = terms_.claim;
+    if (!drifts || time == 1 || claim.calls == claim.puts) return {0, grid_.nodes};
+    const double strike = grid_.anchor_node + strike_offset_ - time * drift_per_step_;
+    const double edge = strike + (claim.puts != 0 ? 3 + node_multiple : -3);
+    const int node = edge < 0 ? 0 : edge > grid_.nodes ? grid_.nodes : static_cast<int>(edge);
+    const int split = node / node_multiple * node_multiple;
+    return claim.puts != 0 ? NodeRange{0, split} : NodeRange{split, grid_.nodes - split};
+  }
+
+  YOKE_PORTABLE void exercise(const Obstacle& obstacle, int time) {
     double* const gain = cash_;
-    team_.reflect(grid_.nodes, obstacle, level_, value_, gain);
+    const auto [first, count] = in_the_money(time);
+    team_.reflect(count, obstacle, level_ + first, value_ + first, gain + first);
     if (!drifts && terms_.dates == Terms::american) return;
     if (terms_.claim.digital == 0) {
-      team_.mend_kinks(grid_.nodes, gain, 1, value_);
+      team_.mend_kinks(count, gain + first, 1, value_ + first);
       if (drifts || terms_.claim.calls2 == 0) return;
       at_anchor([&](int j) { mend_peak(gain + j, value_ + j); });
       mend_foot(gain);
@@ -152,7 +200,7 @@ class Sweep {
   /// A spread that can go negative may be exercised across the kink at its first strike too.
   YOKE_PORTABLE void mend_foot(const double* gain) {
     const double strike = terms_.claim.strike;
-    const double position = grid_.anchor_node + std::log(strike / grid_.anchor) / grid_.spacing;
+    const double position = grid_.anchor_node + strike_offset_;
     at_node(position, [&](int j) {
       if (gain[j] < 0 || gain[j + 1] < 0) return;
       double moneyness[4];
@@ -162,6 +210,30 @@ class Sweep {
       value_[j] += due.left;
       value_[j + 1] += due.right;
     });
+  }
+
+  /// The nodes from the spot to the nearest root of `gain`, one step from today.
+  [[nodiscard]] YOKE_PORTABLE double distance_to_boundary(const double* gain) const {
+    const double spot_node = grid_.spot_node - (drifts ? 0.5 : 0);
+    const int middle = grid_.nodes / 2;
+    double distance = SweepResult::max_clearance;
+    for (int j = middle - SweepResult::max_clearance; j < middle + SweepResult::max_clearance;
+         ++j) {
+      if (!has_kink(gain, j, grid_.nodes) || ends_on_anchor(gain, j)) continue;
+      distance = std::fmin(distance, std::fabs(j + 0.5 - spot_node));
+    }
+    return distance;
+  }
+
+  /// Whether exercise ends in cell j because the payoff peaks or jumps there, which the grid
+  /// resolves. The gain then falls in proportion to the distance; at a free boundary, to its
+  /// square.
+  [[nodiscard]] YOKE_PORTABLE bool ends_on_anchor(const double* gain, int j) const {
+    const int exercised = gain[j] < 0 ? j + 1 : j;
+    const int away = gain[j] < 0 ? -1 : 1;
+    return !drifts && exercised == grid_.anchor_node &&
+           (terms_.claim.digital != 0 ||
+            gain[exercised + away] < 0.42 * gain[exercised + 2 * away]);
   }
 
   template <class Body>
@@ -197,6 +269,8 @@ class Sweep {
   const Terms& terms_;
   int steps_;
   Grid grid_;
+  double strike_offset_;   ///< in nodes from the anchor, today
+  double drift_per_step_;  ///< in nodes
   Team team_;
   double* value_;     ///< Y, with the share of f that the next step takes from this time
   double* mean_;      ///< its expectation
@@ -208,7 +282,7 @@ class Sweep {
 /// `workspace` holds `workspace_size(task.nodes)` doubles.
 template <class Team>
 // NOLINTNEXTLINE(readability-non-const-parameter): `Sweep` writes it
-YOKE_PORTABLE Jet sweep(const Terms& terms, Task task, Team team, double* workspace) {
+YOKE_PORTABLE SweepResult sweep(const Terms& terms, Task task, Team team, double* workspace) {
   if (terms.rule == Rule::gaussian) {
     return Sweep<gaussian_taps, Team>(terms, task, team, workspace).run();
   }

@@ -44,6 +44,12 @@ struct Claim {
     return calls2 == 0 || (calls + calls2 >= 0 && strike2 >= strike);
   }
 
+  [[nodiscard]] YOKE_PORTABLE bool is_convex() const { return digital == 0 && calls2 == 0; }
+
+  [[nodiscard]] bool is_strike(double spot) const {
+    return spot == strike || (calls2 != 0 && spot == strike2);
+  }
+
   /// Where the payoff jumps or peaks, and so where a fixed grid needs a node.
   [[nodiscard]] YOKE_PORTABLE double anchor() const { return calls2 < 0 ? strike2 : strike; }
 };
@@ -70,14 +76,28 @@ struct Task {
   int nodes = 0;
 };
 
+struct SweepResult {
+  /// The distance up to which a sweep looks for the exercise boundary.
+  static constexpr int max_clearance = 12;
+
+  Jet jet;                           ///< today's value if the option is not exercised today
+  double clearance = max_clearance;  ///< nodes from the spot to an American's exercise boundary
+};
+
+/// Formulas divide by the standard deviation. At this one they equal their limit at zero.
+inline constexpr double min_deviation = 1e-50;
+
 /// Black and Scholes's value of a claim some time before it is paid, at the single rate m.
 class BlackScholes {
  public:
-  YOKE_PORTABLE BlackScholes(const Terms& terms, double time)
+  /// The normal distribution is cut off at `certain` deviations, which spares most nodes of a grid
+  /// the special functions.
+  YOKE_PORTABLE BlackScholes(const Terms& terms, double time, double certain = 8.5)
       : claim_(terms.claim),
+        certain_(certain),
         discount_(std::exp(-terms.rate * time)),
         yield_(std::exp(-terms.dividend * time)),
-        deviation_(std::fmax(terms.volatility * std::sqrt(time), 1e-12)),
+        deviation_(std::fmax(terms.volatility * std::sqrt(time), min_deviation)),
         sharpness_(1 / deviation_),
         shift_((terms.rate - terms.dividend) * time - 0.5 * deviation_ * deviation_),
         log_strike_(std::log(claim_.strike)),
@@ -98,15 +118,12 @@ class BlackScholes {
   }
 
  private:
-  /// Most nodes are further than this from a strike, and need no special function.
-  static constexpr double certain = 8.5;
-
-  static YOKE_PORTABLE double density(double d) {
-    return std::fabs(d) > certain ? 0 : 0.3989422804014327 * std::exp(-0.5 * d * d);
+  [[nodiscard]] YOKE_PORTABLE double density(double d) const {
+    return std::fabs(d) > certain_ ? 0 : 0.3989422804014327 * std::exp(-0.5 * d * d);
   }
 
-  static YOKE_PORTABLE double probability(double d) {
-    return d > certain ? 1 : d < -certain ? 0 : 0.5 * std::erfc(-0.7071067811865476 * d);
+  [[nodiscard]] YOKE_PORTABLE double probability(double d) const {
+    return d > certain_ ? 1 : d < -certain_ ? 0 : 0.5 * std::erfc(-0.7071067811865476 * d);
   }
 
   /// Adds `count` calls if `side` is 1, and puts if it is -1.
@@ -121,6 +138,7 @@ class BlackScholes {
   }
 
   Claim claim_;
+  double certain_;
   double discount_;
   double yield_;
   double deviation_;

@@ -63,7 +63,7 @@ class VectorTeam {
 
 }  // namespace
 
-Jet sweep(const VectorUnit& unit, const Terms& terms, Task task) {
+SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task) {
   alignas(64) std::array<double, workspace_size(most_nodes)> workspace;
   return bsde::sweep(terms, task, VectorTeam(unit), workspace.data());
 }

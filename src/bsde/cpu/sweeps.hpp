@@ -6,6 +6,6 @@
 namespace yoke::bsde::cpu {
 
 /// One sweep on the calling thread, with the lanes of `unit` sharing out its nodes.
-Jet sweep(const VectorUnit& unit, const Terms& terms, Task task);
+SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task);
 
 }  // namespace yoke::bsde::cpu

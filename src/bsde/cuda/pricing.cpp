@@ -39,7 +39,7 @@ class CudaModule final : public KernelModule {
 }  // namespace
 }  // namespace yoke::bsde::cuda
 
-extern "C" YOKE_API yoke::bsde::KernelModule* yoke_pricing_v1() {
+extern "C" YOKE_API yoke::bsde::KernelModule* yoke_pricing_v2() {
   static yoke::bsde::cuda::CudaModule module;
   return &module;
 }

@@ -25,11 +25,12 @@ struct Block {
 
 /// The grid stays in shared memory from maturity to today.
 __global__ void __launch_bounds__(most_threads)
-    sweep_tasks(const Terms* __restrict__ book, const Task* __restrict__ tasks, Jet* results) {
+    sweep_tasks(const Terms* __restrict__ book, const Task* __restrict__ tasks,
+                SweepResult* results) {
   extern __shared__ double workspace[];
   const Task task = tasks[blockIdx.x];
   const Terms terms = book[task.contract];
-  const Jet result = sweep(terms, task, NodeByNode<Block>{}, workspace);
+  const SweepResult result = sweep(terms, task, NodeByNode<Block>{}, workspace);
   if (threadIdx.x == 0) results[blockIdx.x] = result;
 }
 
@@ -46,7 +47,7 @@ int prepare_sweeps() {
   return std::min(most_nodes, bytes / static_cast<int>(row_count * sizeof(double)) - 2 * margin);
 }
 
-void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, Jet* results,
+void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, SweepResult* results,
                    int count, int nodes) {
   const int warps = (nodes - 1) / (32 * nodes_per_thread) + 1;
   const int threads = std::min(most_threads, 32 * warps);

@@ -10,7 +10,7 @@ namespace yoke::bsde::cuda {
 int prepare_sweeps();
 
 /// One block for each of `count` tasks, of which none has more than `nodes` nodes.
-void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, Jet* results,
+void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, SweepResult* results,
                    int count, int nodes);
 
 }  // namespace yoke::bsde::cuda

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "bsde/files/book.hpp"
 
@@ -20,14 +21,15 @@ std::vector<std::string> priced_header(const Book& book, std::span<const QuoteFi
   return header;
 }
 
-std::string number_text(const Quote& quote, double Quote::* field, char decimal_mark) {
-  // Adding 0 turns -0 into 0.
-  std::string text = fmt::format("{:.{}g}", quote.*field + 0.0, field == &Quote::error ? 2 : 15);
-  std::ranges::replace(text, '.', decimal_mark);
-  return text;
-}
-
 }  // namespace
+
+std::string field_text(const Quote& quote, double Quote::* field) {
+  const double value = quote.*field + 0.0;  // which turns -0 into 0
+  if (std::isnan(value)) return "";
+  if (field != &Quote::error || value < 1e-300) return fmt::format("{:.15g}", value);
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 1);
+  return fmt::format("{:.2g}", std::ceil(value / unit - 1e-9) * unit);
+}
 
 std::span<const QuoteField> quote_fields(bool greeks) {
   static constexpr std::array<QuoteField, 7> fields{{{"price", &Quote::price},
@@ -56,9 +58,10 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
     if (row.fault.empty()) {
       const Quote& quote = *next++;
       for (const QuoteField& field : fields) {
-        cells.push_back(number_text(quote, field.second, book.decimal_mark));
+        std::ranges::replace(cells.emplace_back(field_text(quote, field.second)), '.',
+                             book.decimal_mark);
       }
-      cells.emplace_back(quote.error <= options.tolerance ? "ok" : "warning: above the tolerance");
+      cells.emplace_back("ok");
     } else {
       cells.resize(cells.size() + fields.size());
       cells.push_back("error: " + row.fault);

@@ -1,0 +1,77 @@
+#pragma once
+
+// A contract's figures with their errors, and the accuracy at which they may be reported.
+
+#include <array>
+#include <limits>
+
+#include "bsde/book/terms.hpp"
+#include "yoke/pricing.hpp"
+
+namespace yoke::bsde {
+
+/// A figure that has not been found has an infinite error. One that is known not to exist, such as
+/// delta at a kink, has no value and no error.
+struct Figure {
+  double value = Quote::empty;
+  double error = std::numeric_limits<double>::infinity();
+};
+
+struct Estimate {
+  Figure price;
+  Figure slope;  ///< S dV/dS
+  Figure curve;  ///< S^2 d2V/dS2
+  Figure vega;
+  Figure theta;
+  Figure rho;
+  Quote::Method method = Quote::Method::finite_differences;  ///< which is tried last
+};
+
+/// The price first, and then the Greeks that are always given.
+inline constexpr std::array all_figures{&Estimate::price, &Estimate::slope, &Estimate::curve,
+                                        &Estimate::vega,  &Estimate::theta, &Estimate::rho};
+
+/// The figures that are wanted, as a count of `all_figures`.
+enum class Wanted { price = 1, delta_and_gamma = 3, all_greeks = 6 };
+
+struct Goal {
+  Tolerance tolerance;
+  Wanted wanted = Wanted::delta_and_gamma;
+};
+
+/// The errors that one contract's figures may have.
+class Accuracy {
+ public:
+  Accuracy(const Terms& terms, Goal goal);
+
+  [[nodiscard]] bool accepts_price(const Estimate& estimate) const { return accepts(estimate, 0); }
+  [[nodiscard]] bool accepts_curve(const Figure& curve) const {
+    return accepts({.curve = curve}, 2);
+  }
+  [[nodiscard]] bool accepts(const Estimate& estimate) const;
+
+  /// Replaces each figure of `estimate` that is not accurate enough, if `other` has a better one.
+  void complete(Estimate& estimate, const Estimate& other) const;
+
+  /// The figures that are wanted and accurate enough. Without the price, only its error.
+  [[nodiscard]] Quote quote(const Estimate& estimate) const;
+
+ private:
+  [[nodiscard]] bool accepts(const Estimate& estimate, int figure) const;
+
+  double spot_;
+  Tolerance tolerance_;
+  int wanted_;  ///< figures
+  std::array<double, all_figures.size()> usual_sizes_{};
+};
+
+/// The figures of an option that is exercised today.
+Estimate exercised(const Terms& terms);
+
+/// Theta by Black and Scholes's equation, with the dearer rate wherever it applies.
+double theta_of(const Terms& terms, const Jet& jet);
+
+/// The interest and dividends that are lost, per year, by putting off exercise at today's spot.
+double cost_of_waiting(const Terms& terms);
+
+}  // namespace yoke::bsde

@@ -1,0 +1,172 @@
+#include "bsde/book/implicit/finite_differences.hpp"
+
+#include <cfloat>
+
+#include "bsde/book/implicit/scheme.hpp"
+#include "bsde/book/plan.hpp"
+#include "bsde/extrapolation.hpp"
+
+namespace yoke::bsde::implicit {
+namespace {
+
+/// No mesh resolves a finer detail in the log price, since it could not tell its nodes apart.
+constexpr double min_detail_for_price = 1e-9;
+/// On a finer detail, rounding can hide gamma.
+constexpr double min_detail_for_greeks = 1e-3;
+constexpr int min_results = 3;
+
+/// The results of one contract on meshes that are each twice as fine as the one before.
+class MeshRefinement {
+ public:
+  MeshRefinement(const Terms& terms, Wanted wanted, double detail)
+      : terms_(terms), wanted_(wanted), detail_(detail), mesh_(terms, detail) {}
+
+  [[nodiscard]] double next_node_steps() const { return mesh_.node_steps(); }
+
+  /// Solves on the next mesh, and returns what all so far give.
+  Estimate refine() {
+    const MeshResult result = solve_on(mesh_, terms_, wanted_ == Wanted::all_greeks);
+    const Jet& jet = result.jet;
+    const double theta = result.is_exercised ? 0 : theta_of(terms_, jet);
+    const auto [vega, rho] = result.sensitivities;
+    const std::array values{jet.value, jet.slope, jet.curve, vega, theta, rho};
+    Estimate estimate;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      limits_[k].add(values[k], 4);
+      const bool is_reported_price = k == 0 && wanted_ != Wanted::price;
+      estimate.*all_figures[k] = {limits_[k].limit(), error_of(limits_[k], is_reported_price)};
+    }
+    add_rounding(estimate);
+    decide_exercise(result, estimate);
+    add_boundary_error(result, estimate);
+    add_unresolved(result, estimate);
+    last_ = result;
+    mesh_.refine();
+    return estimate;
+  }
+
+  /// The rounding in the curve on the next mesh, for a value of this size.
+  [[nodiscard]] double curve_rounding(double size) const {
+    return 64 * DBL_EPSILON * size / (cell() * cell());
+  }
+
+ private:
+  [[nodiscard]] double cell() const { return mesh_.cell_at(0); }
+
+  /// Three results bound the error by the whole of the last correction, which serves for a Greek or
+  /// a check. A price that is reported waits for a closer estimate from four. Only an American
+  /// option's boundary makes the convergence irregular.
+  [[nodiscard]] double error_of(const Extrapolation& limits, bool is_reported_price) const {
+    const int needed = is_reported_price ? Extrapolation::least_results : min_results;
+    if (limits.results() < needed) return std::numeric_limits<double>::infinity();
+    if (!is_reported_price) return limits.change(0) + limits.correction();
+    if (terms_.dates == Terms::american) return limits.error();
+    return 1.5 * limits.change(0) + 0.25 * limits.change(1) + 0.05 * limits.correction();
+  }
+
+  void add_rounding(Estimate& estimate) const {
+    const double size = std::abs(estimate.price.value) + std::abs(estimate.slope.value);
+    const double in_curve = curve_rounding(size);
+    if (std::abs(estimate.curve.value) < in_curve) estimate.curve.value = 0;
+    estimate.price.error += 1e-9 * (std::abs(estimate.price.value) + 1e-2 * size_of(terms_));
+    estimate.slope.error += in_curve * cell();
+    estimate.curve.error += in_curve;
+  }
+
+  /// Gamma jumps at an exercise boundary, so the Greeks count only once the boundary moves by less
+  /// than its distance from the spot.
+  void decide_exercise(const MeshResult& result, Estimate& estimate) const {
+    const bool is_on_anchor = mesh_.anchor_node() == mesh_.spot_node();
+    const double cost = cost_of_waiting(terms_);
+    if (terms_.dates != Terms::american || (cost <= 0 && !is_on_anchor)) return;
+    if (limits_.front().results() < min_results) return;
+
+    const double move = std::abs(result.clearance - last_.clearance);
+    const bool hides_kink = result.is_exercised && distance_to_convex_kink(terms_) < 2 * cell();
+    const bool is_decided = result.is_exercised == last_.is_exercised && !hides_kink &&
+                            (is_on_anchor || result.clearance > move);
+    if (is_decided && result.is_exercised) estimate = exercised(terms_);
+    if (is_decided) return;
+    // The value leaves the payoff no faster than the stock rises, and a smooth one as a parabola.
+    const double distance = move + cell();
+    const double parabola = cost * std::pow(distance / terms_.volatility, 2);
+    estimate = {.price = estimate.price};
+    estimate.price.error += hides_kink ? cell() * size_of(terms_)
+                                       : std::fmin(std::abs(parabola), distance * size_of(terms_));
+  }
+
+  /// An exercise boundary is moved to the nearest node, which costs up to curve (cell / 2)^2 / 2.
+  /// That averages out while the boundary moves. Once it has settled, finer meshes can keep the
+  /// same node.
+  void add_boundary_error(const MeshResult& result, Estimate& estimate) const {
+    if (!mesh_.is_stationary()) return;
+    const double variance = terms_.volatility * terms_.volatility;
+    const double settling_rate =
+        std::pow(terms_.rate - terms_.dividend, 2) / variance + variance + std::abs(terms_.rate);
+    const double settled = std::fmin(0.25 * settling_rate * terms_.maturity, 1.0);
+    const double width = mesh_.cell_at(std::min(result.clearance, 20 * detail_of(terms_)));
+    estimate.price.error += settled * std::abs(result.jet.curve) * width * width / 8;
+  }
+
+  /// Numerical diffusion shrinks only as the root of the spacing. And a price in the middle of a
+  /// jump that it smears is the same on every mesh, though its slope is not.
+  void add_unresolved(const MeshResult& result, Estimate& estimate) const {
+    double& error = estimate.price.error;
+    if (const double width = mesh_.numerical_diffusion(terms_); width > 0) {
+      const double change = std::abs(result.jet.slope - last_.jet.slope);
+      const double jump = std::abs(terms_.claim.digital);
+      error = 2 * error + change * std::fmin(jump * width, 1 / std::abs(result.jet.slope));
+    }
+    if (detail_of(terms_) < detail_) error += 2 * detail_of(terms_) * size_of(terms_);
+  }
+
+  const Terms& terms_;
+  Wanted wanted_;
+  double detail_;
+  Mesh mesh_;
+  std::array<Extrapolation, all_figures.size()> limits_;
+  MeshResult last_;
+};
+
+}  // namespace
+
+Index complete(const Terms& terms, Goal goal, Estimate& estimate, double max_node_steps) {
+  const Accuracy accuracy(terms, goal);
+  double node_steps = 0;
+  // Refines until `is_enough`, and then keeps the figures of the finest mesh that `estimate` lacks.
+  const auto refine = [&](double detail, auto is_enough) {
+    MeshRefinement meshes(terms, goal.wanted, detail);
+    Estimate completed = estimate;
+    while (meshes.next_node_steps() <= max_node_steps && !is_enough(completed, meshes)) {
+      node_steps += meshes.next_node_steps();
+      completed = estimate;
+      accuracy.complete(completed, meshes.refine());
+    }
+    estimate = completed;
+  };
+  // A Bermudan option needs its many steps. Other Greeks that take so many do not converge.
+  const double max_for_greeks = max_node_steps / (terms.dates > 1 ? 1 : 4);
+  const auto is_done = [&](const Estimate& found, const MeshRefinement& meshes) {
+    return accuracy.accepts(found) ||
+           (accuracy.accepts_price(found) && meshes.next_node_steps() > max_for_greeks);
+  };
+  refine(std::max(detail_of(terms), min_detail_for_price),
+         [&](const Estimate& found, const MeshRefinement& meshes) {
+           const double size = std::fmax(std::abs(found.price.value), std::abs(found.slope.value));
+           const bool is_curve_lost =
+               !accuracy.accepts_curve({found.curve.value, meshes.curve_rounding(size)});
+           return is_done(found, meshes) || (accuracy.accepts_price(found) && is_curve_lost);
+         });
+  if (!accuracy.accepts_price(estimate)) return static_cast<Index>(node_steps);
+  if (detail_of(terms) < min_detail_for_greeks) {
+    // Where the value is smooth after all, wider cells give its Greeks. A kink that they do not
+    // resolve keeps them from converging.
+    refine(min_detail_for_greeks, is_done);
+  } else if (terms.dates == Terms::american) {
+    // The spot may lie so near the exercise boundary that only narrower cells separate them.
+    refine(detail_of(terms) / 50, is_done);
+  }
+  return static_cast<Index>(node_steps);
+}
+
+}  // namespace yoke::bsde::implicit
