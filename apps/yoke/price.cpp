@@ -286,7 +286,7 @@ class PriceCommand final : public Command {
     }
     if (faulty.empty()) return;
     const auto has_failed = [&](const bsde::BookRow* row) {
-      return std::ranges::binary_search(valid.rows, row, std::less<const bsde::BookRow*>());
+      return std::ranges::binary_search(valid.rows, row, std::less<>());
     };
     std::ranges::stable_partition(faulty, has_failed);
     const auto describe = [&](Index k) { return name_of(*faulty[k]) + ": " + faulty[k]->fault; };

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "yoke/pricing.hpp"
 
 namespace yoke::test {
 
 inline long double normal(long double x) {
-  return std::erfc(-x / std::sqrt(2.0L)) / 2;
+  return std::erfc(-x / std::numbers::sqrt2_v<long double>) / 2;
 }
 
 /// The drift of the log price.

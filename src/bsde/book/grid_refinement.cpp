@@ -32,8 +32,9 @@ bool GridRefinement::is_finished() const {
   if (value_.results() < Extrapolation::least_results) return false;
   const Accuracy accuracy(*terms_, goal_);
   const Estimate found = estimate();
-  if (terms_->dates != Terms::american || steps_ <= max_steps_for_greeks)
+  if (terms_->dates != Terms::american || steps_ <= max_steps_for_greeks) {
     return accuracy.accepts(found);
+  }
   return accuracy.accepts_price(found) || (is_near_boundary() && goal_.wanted != Wanted::price);
 }
 

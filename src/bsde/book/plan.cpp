@@ -162,7 +162,7 @@ bool can_sweep(const Terms& terms) {
   // wide.
   const double deviation = deviation_of(terms);
   return deviation >= 1e-4 && deviation <= 10 &&
-         steps_to_resolve(terms, fastest_rate(terms)) <= 256;
+         steps_to_resolve(terms, fastest_rate(terms)) <= 1024;
 }
 
 double reach_for(const Terms& terms, double tolerance) {

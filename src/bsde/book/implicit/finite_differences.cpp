@@ -128,45 +128,63 @@ class MeshRefinement {
   MeshResult last_;
 };
 
+/// Fills in the figures that one contract's estimate lacks.
+class Completion {
+ public:
+  Completion(const Terms& terms, Goal goal, double max_node_steps)
+      : terms_(terms),
+        wanted_(goal.wanted),
+        accuracy_(terms, goal),
+        max_node_steps_(max_node_steps) {}
+
+  [[nodiscard]] double node_steps() const { return node_steps_; }
+
+  Estimate run(Estimate estimate) {
+    const double detail = detail_of(terms_);
+    estimate = refine(estimate, std::max(detail, min_detail_for_price));
+    if (!accuracy_.accepts_price(estimate)) return estimate;
+    // Where the value is smooth after all, wider cells give its Greeks. A kink that they do not
+    // resolve keeps them from converging.
+    if (detail < min_detail_for_greeks) return refine(estimate, min_detail_for_greeks);
+    // The spot may lie so near the exercise boundary that only narrower cells separate them.
+    return terms_.dates == Terms::american ? refine(estimate, detail / 50) : estimate;
+  }
+
+ private:
+  /// Returns `known`, with what it lacks from the finest mesh.
+  Estimate refine(const Estimate& known, double detail) {
+    MeshRefinement meshes(terms_, wanted_, detail);
+    Estimate completed = known;
+    while (is_worth_refining(completed, meshes)) {
+      node_steps_ += meshes.next_node_steps();
+      completed = known;
+      accuracy_.complete(completed, meshes.refine());
+    }
+    return completed;
+  }
+
+  [[nodiscard]] bool is_worth_refining(const Estimate& found, const MeshRefinement& meshes) const {
+    if (!accuracy_.accepts_price(found)) return meshes.next_node_steps() <= max_node_steps_;
+    // A Bermudan option needs its many steps. Other Greeks that take so many do not converge.
+    const double max_for_greeks = max_node_steps_ / (terms_.dates > 1 ? 1 : 4);
+    const double size = std::fmax(std::abs(found.price.value), std::abs(found.slope.value));
+    return !accuracy_.accepts(found) && meshes.next_node_steps() <= max_for_greeks &&
+           accuracy_.accepts_curve({found.curve.value, meshes.curve_rounding(size)});
+  }
+
+  const Terms& terms_;
+  Wanted wanted_;
+  Accuracy accuracy_;
+  double max_node_steps_;
+  double node_steps_ = 0;
+};
+
 }  // namespace
 
 Index complete(const Terms& terms, Goal goal, Estimate& estimate, double max_node_steps) {
-  const Accuracy accuracy(terms, goal);
-  double node_steps = 0;
-  // Refines until `is_enough`, and then keeps the figures of the finest mesh that `estimate` lacks.
-  const auto refine = [&](double detail, auto is_enough) {
-    MeshRefinement meshes(terms, goal.wanted, detail);
-    Estimate completed = estimate;
-    while (meshes.next_node_steps() <= max_node_steps && !is_enough(completed, meshes)) {
-      node_steps += meshes.next_node_steps();
-      completed = estimate;
-      accuracy.complete(completed, meshes.refine());
-    }
-    estimate = completed;
-  };
-  // A Bermudan option needs its many steps. Other Greeks that take so many do not converge.
-  const double max_for_greeks = max_node_steps / (terms.dates > 1 ? 1 : 4);
-  const auto is_done = [&](const Estimate& found, const MeshRefinement& meshes) {
-    return accuracy.accepts(found) ||
-           (accuracy.accepts_price(found) && meshes.next_node_steps() > max_for_greeks);
-  };
-  refine(std::max(detail_of(terms), min_detail_for_price),
-         [&](const Estimate& found, const MeshRefinement& meshes) {
-           const double size = std::fmax(std::abs(found.price.value), std::abs(found.slope.value));
-           const bool is_curve_lost =
-               !accuracy.accepts_curve({found.curve.value, meshes.curve_rounding(size)});
-           return is_done(found, meshes) || (accuracy.accepts_price(found) && is_curve_lost);
-         });
-  if (!accuracy.accepts_price(estimate)) return static_cast<Index>(node_steps);
-  if (detail_of(terms) < min_detail_for_greeks) {
-    // Where the value is smooth after all, wider cells give its Greeks. A kink that they do not
-    // resolve keeps them from converging.
-    refine(min_detail_for_greeks, is_done);
-  } else if (terms.dates == Terms::american) {
-    // The spot may lie so near the exercise boundary that only narrower cells separate them.
-    refine(detail_of(terms) / 50, is_done);
-  }
-  return static_cast<Index>(node_steps);
+  Completion completion(terms, goal, max_node_steps);
+  estimate = completion.run(estimate);
+  return static_cast<Index>(completion.node_steps());
 }
 
 }  // namespace yoke::bsde::implicit

@@ -71,9 +71,8 @@ void Mesh::place_nodes(const Terms& terms, double detail) {
   const double slip = slip_rate(terms, drift_) * terms.maturity;
   space_ = {detail, std::min(3.0, 3 * std::max(deviation_of(terms), detail) + slip / 8)};
   // The cells must resolve what the volatility does between two dates.
-  const double period_deviation = std::max(deviation_of(terms), detail) / std::sqrt(periods_);
-  spacing_ = 0.25 * std::min(1.0, 6 * period_deviation /
-                                      std::min(1.0, std::max(deviation_of(terms), detail)));
+  const double relative_deviation = std::max(deviation_of(terms), 1.0) / std::sqrt(periods_);
+  spacing_ = 0.25 * std::min(1.0, 6 * relative_deviation);
   const double below = reach_to(-1, terms, drift_, detail);
   const double above = reach_to(1, terms, drift_, detail);
 
@@ -95,16 +94,23 @@ void Mesh::place_times(const Terms& terms) {
   if (is_american(terms)) time_.fine = std::min(time_.coarse, 2 * space_.fine / std::abs(drift_));
   period_ = time_.inverse(length);
 
-  // The steps must resolve growth that the discounting leaves, and a kink that crosses the nodes.
-  const double slip = slip_rate(terms, drift_);
-  const double least_rate = std::min(terms.rate - std::abs(terms.half_spread), terms.dividend);
-  const double growth = is_stationary_ ? -std::min(least_rate, 0.0)
-                                       : slip + (is_american(terms) ? std::abs(terms.rate) / 3 : 0);
-  const double crossing = is_stationary_ && drifts_from_exercise(terms) ? 0 : slip / space_.coarse;
-  const double for_variance =
-      is_american(terms) ? 0 : std::min(terms.volatility * terms.volatility * length / 2, 4.0);
-  steps_ = static_cast<int>(std::ceil(2.99 * period_ / std::sqrt(periods_) +
-                                      (3 * growth + 2 * crossing) * length + for_variance));
+  // Six steps for the whole life, and more for a kink that crosses the nodes.
+  const double for_diffusion = 2.99 * period_ / std::sqrt(periods_);
+  const bool has_crossing = !is_stationary_ || !drifts_from_exercise(terms);
+  const double for_crossing =
+      has_crossing ? 2 * slip_rate(terms, drift_) * length / space_.coarse : 0;
+  const double period_variance =
+      is_american(terms) ? 0 : terms.volatility * terms.volatility * length;
+  steps_ =
+      static_cast<int>(std::ceil(for_diffusion + for_crossing + 3 * growth_rate(terms) * length +
+                                 std::min(period_variance / 2, 4.0)));
+}
+
+/// The fastest growth of the unknown, which is discounted unless the payoff is stationary.
+double Mesh::growth_rate(const Terms& terms) const {
+  if (is_stationary_)
+    return -std::min({terms.rate - std::abs(terms.half_spread), terms.dividend, 0.0});
+  return slip_rate(terms, drift_) + (is_american(terms) ? std::abs(terms.rate) / 3 : 0);
 }
 
 void Mesh::refine() {

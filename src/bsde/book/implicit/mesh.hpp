@@ -59,6 +59,7 @@ class Mesh {
  private:
   void place_nodes(const Terms& terms, double detail);
   void place_times(const Terms& terms);
+  [[nodiscard]] double growth_rate(const Terms& terms) const;
 
   double drift_ = 0;
   bool is_stationary_ = false;
