@@ -164,6 +164,15 @@ TEST_P(Pricing, GreeksAreRightBesideTheExerciseBoundary) {
               testing::Contains(testing::Field(&Step::name, "finite differences")));
 }
 
+TEST_P(Pricing, ASpotThatMissesTheStrikeByRoundingIsPricedAsOnIt) {
+  // The stock collapses, and at a negative rate it pays to wait for the digital's 1.
+  for (const double spot : {100.0, std::nextafter(100.0, 0.0), std::nextafter(100.0, 200.0)}) {
+    const Quote quote =
+        price_one({Payoff::digital_put, Exercise::american, spot, 100, 1, 100, -0.05});
+    EXPECT_NEAR(quote.price, std::exp(0.05), quote.error);
+  }
+}
+
 TEST_P(Pricing, AGreekThatDoesNotExistOrWasNotAskedForIsEmpty) {
   const Quote at_the_kink = price_one({Payoff::call, Exercise::european, 100, 100, 0, 0.2, 0.05});
   EXPECT_EQ(at_the_kink.price, 0);

@@ -148,7 +148,7 @@ double size_of(const Terms& terms) {
   if (terms.claim.digital != 0) return cash_growth;
   const double stock = terms.spot * std::exp(std::max(0.0, -terms.dividend) * terms.maturity);
   const double strike = terms.claim.puts * terms.claim.strike * cash_growth;
-  return std::max(1.0, -terms.claim.calls2) * std::max(stock, strike);
+  return std::max(1.0, -terms.claim.calls2) * std::max(terms.claim.calls * stock, strike);
 }
 
 double distance_to_convex_kink(const Terms& terms) {

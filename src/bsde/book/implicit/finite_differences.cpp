@@ -182,8 +182,19 @@ class Completion {
 }  // namespace
 
 Index complete(const Terms& terms, Goal goal, Estimate& estimate, double max_node_steps) {
-  Completion completion(terms, goal, max_node_steps);
+  // An American spread or digital needs nodes on both the spot and the anchor. If they are too near
+  // for that, the value on the anchor serves, since it is continuous there.
+  const double gap = std::abs(std::log(terms.spot / terms.claim.anchor()));
+  const bool is_moved = terms.dates == Terms::american && !terms.claim.is_convex() && gap > 0 &&
+                        gap < min_detail_for_price;
+  Terms moved = terms;
+  if (is_moved) moved.spot = terms.claim.anchor();
+  Completion completion(moved, goal, max_node_steps);
   estimate = completion.run(estimate);
+  if (is_moved && estimate.method == Quote::Method::finite_differences) {
+    estimate.price.error +=
+        gap * size_of(terms) * (terms.claim.digital != 0 ? 1 / detail_of(terms) : 2);
+  }
   return static_cast<Index>(completion.node_steps());
 }
 
