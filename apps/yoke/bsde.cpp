@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "bsde/files/plot.hpp"
 #include "cli/problem_file.hpp"
@@ -18,6 +18,30 @@ namespace {
 constexpr std::size_t most_problem_bytes = std::size_t{64} << 20;
 constexpr std::size_t components_shown = 6;
 
+Json to_json(const BsdeSolution& solution) {
+  Json result = {{"y0", solution.y0},
+                 {"z0", solution.z0},
+                 {"error", solution.error},
+                 {"z0_error", solution.z0_error},
+                 {"tolerance", solution.tolerance},
+                 {"method", solution.method},
+                 {"lower_bound", solution.is_lower_bound}};
+  if (solution.is_lower_bound) {
+    result["confidence_interval"] = {solution.y0 - solution.error, solution.y0 + solution.error};
+  }
+  return result;
+}
+
+std::string to_text(const BsdeSolution& solution) {
+  const auto shown = std::span(solution.z0).first(std::min(solution.z0.size(), components_shown));
+  const bool is_bound = solution.is_lower_bound;
+  return fmt::format("y0     {:.11g}{}\nz0     {:.7g}{} (within {:.2g}{})\nerror  {:.2g}{}\n",
+                     solution.y0, is_bound ? " (a lower bound)" : "", fmt::join(shown, " "),
+                     shown.size() < solution.z0.size() ? " ..." : "",
+                     std::ranges::max(solution.z0_error), is_bound ? ", for the bound" : "",
+                     solution.error, is_bound ? " (of the bound: three standard errors)" : "");
+}
+
 class BsdeCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -27,9 +51,10 @@ class BsdeCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("problem", "PROBLEM", file_, "A JSON file with the model and the formulas");
-    options.positive("--tolerance", options_.tolerance,
-                     "The absolute error to aim for (default: 1e-5 of the value in one dimension, "
-                     "1e-3 in more)");
+    options.positive(
+        "--tolerance", options_.tolerance,
+        "The absolute error to reach, or else fail (default: aim for 1e-5 of the value "
+        "in one dimension, 1e-3 in more)");
     options.integer(
         "--seed", 0, std::numeric_limits<Index>::max(),
         [this](Index seed) { options_.seed = seed; }, "Which paths to draw (default: 1)");
@@ -63,34 +88,21 @@ class BsdeCommand final : public Command {
 
  private:
   static void report(Invocation& invocation, const BsdeSolution& solution, double seconds) {
-    const bool is_estimated = std::isfinite(solution.error);
-    if (!is_estimated) {
-      invocation.warn("with --steps the error is not estimated");
-      invocation.conclude({.checked = false});
-    } else if (solution.error > solution.tolerance) {
-      invocation.warn(fmt::format("the error is about {:.1e}, above the tolerance of {:.1e}",
+    if (solution.error > solution.tolerance) {
+      invocation.warn(fmt::format("the error is {:.1e}, above the default tolerance of {:.1e}",
                                   solution.error, solution.tolerance));
     }
-    invocation.result() = {{"y0", solution.y0},         {"z0", solution.z0},
-                           {"error", solution.error},   {"tolerance", solution.tolerance},
-                           {"method", solution.method}, {"lower_bound", solution.is_lower_bound}};
-    if (solution.is_lower_bound) {
-      invocation.result()["confidence_interval"] = {solution.y0 - solution.error,
-                                                    solution.y0 + solution.error};
+    if (!solution.is_confirmed) {
+      invocation.warn(solution.is_lower_bound
+                          ? "y0 is a lower bound, and its gap to the true value is not known"
+                          : "no independent method has confirmed y0");
+      invocation.conclude({.checked = false});
     }
-
-    const auto shown = std::span(solution.z0).first(std::min(solution.z0.size(), components_shown));
+    invocation.result() = to_json(solution);
     const DeviceChoice& device = invocation.context().last_device();
-    invocation.print(fmt::format("y0     {:.9g}{}\nz0     {:.7g}{}\n", solution.y0,
-                                 solution.is_lower_bound ? " (a lower bound)" : "",
-                                 fmt::join(shown, " "),
-                                 shown.size() < solution.z0.size() ? " ..." : ""));
-    if (is_estimated) {
-      invocation.print(
-          fmt::format("error  {:.2g}{}\n", solution.error,
-                      solution.is_lower_bound ? " (of the bound, at 95% confidence)" : ""));
-    }
-    invocation.print(fmt::format("Method {}, in {}\nRan on {}: {}\n", solution.method,
+    invocation.print(fmt::format("{}Method {}{}, in {}\nRan on {}: {}\n", to_text(solution),
+                                 solution.method,
+                                 solution.is_confirmed ? ", confirmed by finite differences" : "",
                                  format_seconds(seconds), device.id, device.reason));
   }
 

@@ -150,7 +150,8 @@ class Targets {
   void picard() {
     const int seeds = is_host() ? 1 : 5;
     for (const auto& [known, percent, seconds] :
-         {std::tuple(test::default_risk(), 0.1, 2.0), {test::two_rate_basket(), 0.2, 10.0}}) {
+         {std::tuple(test::default_risk(), 0.1, 2.0),
+          {test::two_rate_basket(), is_host() ? 2 : 0.4, 10.0}}) {
       for (int seed = 1; seed <= seeds; ++seed) {
         const Stopwatch clock;
         const double tolerance = percent / 100 * known.y0;

@@ -47,10 +47,12 @@ struct Bsde {
 };
 
 struct BsdeOptions {
-  /// The absolute error to aim for. 0 means 1e-5 of the value in one dimension, and 1e-3 in more.
+  /// The absolute error to reach, or else fail. With 0 the aim is 1e-5 of the value in one
+  /// dimension and 1e-3 in more, and a solution that misses it states its larger error.
   double tolerance = 0;
   std::uint64_t seed = 1;
-  /// In one dimension, a number of time steps to take as they are, with no extrapolation.
+  /// In one dimension, a number of time steps to take as they are, with no extrapolation. The
+  /// error is then measured against a converged solution.
   int steps = 0;
 };
 
@@ -63,19 +65,23 @@ struct BsdeSolution {
 
   double y0 = 0;
   std::vector<double> z0;
-  /// An estimate of y0's absolute error. For a lower bound it is half the width of the bound's 95%
-  /// confidence interval, and says nothing of the gap to the true value.
+  /// The true value lies within this of y0. For a lower bound it is three standard errors of the
+  /// bound: the true value is above y0 - error, by a gap that is not known.
   double error = 0;
   double tolerance = 0;  ///< the one that was aimed for; `error` is above it if the work ran out
   bool is_lower_bound = false;
   std::string method;          ///< "theta", "regression" or "picard"
   std::vector<Point> profile;  ///< in one dimension, today's solution around x0
+  /// For each component of z0. For a lower bound, both describe the bound's exposure.
+  std::vector<double> z0_error;
+  bool is_confirmed = false;  ///< whether an independent method gave the same y0
 };
 
 /// Solves by the theta scheme in one dimension. In more, it uses regression Monte Carlo if there
 /// is early exercise, and multilevel Picard iteration otherwise.
 ///
-/// Throws `InputError` for an equation that is not valid, and `NumericalError` if it diverges.
+/// Throws `InputError` for an equation that is not valid. Throws `NumericalError` if the solution
+/// diverges, if the method cannot bound its error, or if it misses a tolerance that was given.
 [[nodiscard]] YOKE_API BsdeSolution solve_bsde(Context& context, const Bsde& equation,
                                                const BsdeOptions& options = {});
 

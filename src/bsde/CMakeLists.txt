@@ -3,17 +3,30 @@ yoke_add_component(bsde
   cpu/sweeps.cpp
   cpu/vector_unit.cpp
   equation/equation.cpp
-  equation/formulas.cpp
+  equation/events.cpp
+  equation/forward.cpp
+  equation/grid/finite_differences.cpp
+  equation/grid/formulas.cpp
+  equation/grid/quadrature.cpp
+  equation/grid/refinement.cpp
+  equation/grid/survey.cpp
+  equation/grid/theta.cpp
+  equation/grid/time_grid.cpp
+  equation/linear_driver.cpp
   equation/multilevel.cpp
+  equation/picard_series.cpp
   equation/policy.cpp
   equation/program.cpp
+  equation/rare_values.cpp
   equation/regression.cpp
   equation/sampler.cpp
+  equation/section.cpp
   equation/solve.cpp
   equation/source.cpp
-  equation/theta.cpp
+  equation/tally.cpp
   files/plot.cpp
   formula/interpreter.cpp
+  formula/interval.cpp
   formula/parser.cpp
   USES yoke_comm yoke_io yoke::Highway)
 add_subdirectory(book)

@@ -1,4 +1,5 @@
 yoke_add_test(bsde bsde_command_test.cpp equation_test.cpp formula_test.cpp
+  hard_equations_test.cpp random_equations_test.cpp
   PROPERTY_SOURCES formula_property_test.cpp
   USES yoke_bsde yoke_cli)
 add_dependencies(test-bsde_program yoke_program)

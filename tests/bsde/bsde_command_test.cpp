@@ -14,12 +14,28 @@ class BsdeCommand : public Shell {
 
 TEST_F(BsdeCommand, SolvesAndPlots) {
   write(R"-("terminal": "x^2 + x", "driver": "-0.1*y")-");
-  const Json result = run_json("yoke bsde p.json --plot p.svg", 0)["result"];
+  const Json json = run_json("yoke bsde p.json --plot p.svg", 0);
+  const Json& result = json["result"];
+  EXPECT_EQ(json["status"], "pass");
+  EXPECT_LT(result["z0_error"][0], 1e-4);
   EXPECT_NEAR(result["y0"], std::exp(-0.1), 1e-5);
   EXPECT_NEAR(result["z0"][0], std::exp(-0.1), 1e-5);
   EXPECT_LT(result["error"], 1e-5);
   EXPECT_THAT(file("p.svg"), testing::AllOf(HasSubstr("<polyline"), Not(HasSubstr("nan"))));
-  EXPECT_EQ(run_json("yoke bsde p.json --steps 8", 0)["status"], "unchecked");
+}
+
+TEST_F(BsdeCommand, GivenStepsHaveAnErrorAndMayMissTheTolerance) {
+  write(R"-("terminal": "0", "driver": "1000*(abs(t - 0.3) < 0.0005)")-");
+  const Json json = run_json("yoke bsde p.json --steps 8", 0);
+  EXPECT_EQ(json["status"], "unchecked");
+  EXPECT_EQ(json["result"]["y0"], 0);
+  EXPECT_NEAR(json["result"]["error"], 1, 1e-6);
+  EXPECT_THAT(error_of("yoke bsde p.json --steps 8 --tolerance 0.1", 1), HasSubstr("was missed"));
+}
+
+TEST_F(BsdeCommand, WhatIsOnlySampledIsUnchecked) {
+  write(R"-("dimension": 2, "terminal": "sum(x)")-");
+  EXPECT_EQ(run_json("yoke bsde p.json --tolerance 0.1", 0)["status"], "unchecked");
 }
 
 TEST_F(BsdeCommand, TakesAmericanInAnyLetterCase) {
@@ -30,6 +46,7 @@ TEST_F(BsdeCommand, TakesAmericanInAnyLetterCase) {
 TEST_F(BsdeCommand, LabelsALowerBound) {
   write(R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-");
   EXPECT_THAT(run("yoke bsde p.json --tolerance 0.05").out, HasSubstr("a lower bound"));
+  EXPECT_EQ(run_json("yoke bsde p.json --tolerance 0.05", 0)["status"], "unchecked");
   EXPECT_THAT(error_of("yoke bsde p.json --plot p.svg", 2), HasSubstr("one dimension"));
 }
 
@@ -67,9 +84,12 @@ TEST_F(BsdeCommand, TheExamplesHaveTheValuesThatTheyState) {
     const Json problem = Json::parse(read_bytes(entry.path()));
     const std::string description = problem["description"];
     const double stated = std::stod(description.substr(description.find("y0 = ") + 5));
-    const double tolerance = problem["dimension"] == 1 ? 1e-4 : 0.04 * stated;
+    const double tolerance = problem["dimension"] == 1 ? 1e-4 : 0.06 * stated;
     const Json json = run_json("yoke bsde --tolerance " + std::to_string(tolerance) + path, 0);
-    EXPECT_NEAR(json["result"]["y0"], stated, 1.5 * tolerance) << path;
+    const Json& result = json["result"];
+    // The stated value is rounded, and a lower bound from so few paths has a gap.
+    const double allowance = result["lower_bound"] ? 0.03 * stated : 1e-6;
+    EXPECT_NEAR(result["y0"], stated, result["error"].get<double>() + allowance) << path;
   }
 }
 

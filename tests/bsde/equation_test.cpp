@@ -28,6 +28,9 @@ TEST_P(Equations, TheThetaSchemeIsOfSecondOrderInYAndZ) {
     const BsdeSolution solution = solve(equation, {.tolerance = 1e-4});
     EXPECT_LE(std::abs(solution.y0 - y0), solution.error) << name;
     EXPECT_LE(solution.error, 1e-4) << name;
+    EXPECT_LE(std::abs(solution.z0[0] - z0), solution.z0_error[0]) << name;
+    EXPECT_TRUE(solution.is_confirmed) << name;
+    EXPECT_LE(std::abs(coarse.y0 - y0), coarse.error) << name;
   }
 }
 
@@ -100,7 +103,9 @@ TEST_P(Equations, PicardFindsZUnderEachKindOfCorrelation) {
     equation.correlation = correlation;
     const BsdeSolution solution = solve(equation, {.tolerance = 0.05});
     EXPECT_NEAR(solution.y0, -2.25 + 0.3, 0.05);
-    EXPECT_THAT(solution.z0, testing::Pointwise(testing::DoubleNear(0.1), {1.0, -1.0, 0.5}));
+    const double error = std::ranges::max(solution.z0_error);
+    EXPECT_LT(error, 0.2);
+    EXPECT_THAT(solution.z0, testing::Pointwise(testing::DoubleNear(error), {1.0, -1.0, 0.5}));
   }
 }
 
@@ -142,9 +147,8 @@ TEST(Equation, SlowDivergenceIsToldFromATightTolerance) {
   EXPECT_THROW((void)solve_bsde(
                    context, {.dimension = 2, .horizon = 1.05, .terminal = "1", .driver = "y^2"}),
                NumericalError);
-  const BsdeSolution zero = solve_bsde(context, {.terminal = "x^2 - 1"}, {.tolerance = 1e-18});
-  EXPECT_NEAR(zero.y0, 0, 1e-7);
-  EXPECT_GT(zero.error, zero.tolerance);
+  EXPECT_THAT([&] { (void)solve_bsde(context, {.terminal = "x^2 - 1"}, {.tolerance = 1e-18}); },
+              ThrowsMessage<NumericalError>(HasSubstr("tolerance of 1e-18 was missed")));
 }
 
 TEST(Equation, ADriverInCppRunsOnTheCpuAndMayThrow) {

@@ -4,6 +4,7 @@
 
 #include "bsde/equation/equation.hpp"
 #include "bsde/formula/interpreter.hpp"
+#include "bsde/formula/interval.hpp"
 #include "cli/problem_file.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
@@ -59,6 +60,25 @@ TEST(FormulaProperty, ItHasItsValueAtPointsAndOverComponents) {
     Interpreter over_components(vector, Interpreter::Rows::components, 3);
     RC_ASSERT(*over_components(0, x.data(), x.data(), x.data()) ==
               std::ranges::min(written.values));
+  });
+}
+
+TEST(FormulaProperty, ItsIntervalHoldsItsValues) {
+  test::expect_always([] {
+    const auto outer = any_of<std::string>(
+        {"abs({})", "floor({})", "sqrt({})", "exp({})", "log({})", "cos({})", "tan({})", "cosh({})",
+         "erf({})", "1/({})", "({})^5", "({})^-2", "x^({})", "if(x < {}, x, 2)", "min(x, {})"});
+    const Formula formula =
+        parse_formula(fmt::format(fmt::runtime(outer), any_formula(3).text), {});
+    const double low = any_between(-300, 300) / 100.0;
+    const double width = std::ldexp(1, any_between(-8, 2));
+    const Interval range = IntervalInterpreter(formula, 1)({.x = {{low, low + width}}});
+    const double point = low + width * any_between(0, 16) / 16;
+    const double value = *Interpreter(formula, Interpreter::Rows::points, 1)(0, &point, {}, {});
+    RC_PRE(std::isfinite(value));
+    const double rounding = 1e-12 * (1 + std::abs(value));
+    RC_ASSERT(range.low <= value + rounding);
+    RC_ASSERT(value - rounding <= range.high);
   });
 }
 

@@ -61,12 +61,10 @@ void evaluate(const Equation& equation, const Job& job) {
     }
     return;
   }
-  const Formula& formula = is_driver                            ? equation.driver
-                           : job.function == Function::terminal ? equation.terminal
-                                                                : equation.obstacle;
   // Rows stay in the cache. The last one overlaps the one before it.
   const Index width = std::min<Index>(job.count, 128);
-  Interpreter interpreter(formula, Interpreter::Rows::points, static_cast<int>(width));
+  Interpreter interpreter(equation.formula(job.function), Interpreter::Rows::points,
+                          static_cast<int>(width));
   for (Index next = 0; next < job.count; next += width) {
     const Index k = std::min(next, job.count - width);
     std::copy_n(interpreter(job.time, x + k, y + k, z + k), width, job.sums + k);

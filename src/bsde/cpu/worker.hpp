@@ -56,6 +56,11 @@ class Worker {
     return equation_.callable(t, std::span(x, size_), y, std::span(z, size_));
   }
 
+  double evaluate(Function function, double t, const double* x, double y, const double* z) {
+    if (function == Function::driver) return driver(t, x, y, z);
+    return function == Function::terminal ? terminal(x) : obstacle(t, x);
+  }
+
  private:
   const VectorUnit& unit_ = vector_units().front();
   const Equation& equation_;

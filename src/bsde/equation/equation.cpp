@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bsde/sampling/job.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -62,6 +61,11 @@ Equation::Equation(const Bsde& given)
   if (text != nullptr) return;
   callable = std::get<Bsde::Driver>(given.driver);
   if (!callable) throw InputError("the driver is an empty function");
+}
+
+std::string_view name_of(Function function) {
+  if (function == Function::driver) return "the driver";
+  return function == Function::terminal ? "the terminal value" : "the obstacle";
 }
 
 void report_divergence(std::string_view evidence) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bsde/formula/formula.hpp"
+#include "bsde/sampling/job.hpp"
 #include "yoke/bsde.hpp"
 
 namespace yoke::bsde {
@@ -13,7 +14,21 @@ struct Equation {
   explicit Equation(const Bsde& given);
 
   [[nodiscard]] bool has_matrix() const { return correlation.size() > 1; }
-  [[nodiscard]] bool uses_z() const { return callable || driver.uses(Formula::Kind::z); }
+  [[nodiscard]] bool uses_z() const { return uses(Function::driver, Formula::Kind::z); }
+  [[nodiscard]] bool uses(Function function, Formula::Kind variable) const {
+    return (function == Function::driver && callable) || formula(function).uses(variable);
+  }
+  [[nodiscard]] bool is_american() const { return exercise_dates == Bsde::american; }
+
+  [[nodiscard]] const Formula& formula(Function function) const {
+    if (function == Function::driver) return driver;
+    return function == Function::terminal ? terminal : obstacle;
+  }
+
+  /// Component i of X after a move from x0, which is of the logarithm if it is geometric.
+  [[nodiscard]] double moved(int i, double move) const {
+    return is_geometric ? x0[i] * std::exp(move) : x0[i] + move;
+  }
 
   int dimension;
   double horizon;
@@ -28,6 +43,9 @@ struct Equation {
   Formula obstacle;
   Bsde::Driver callable;  ///< if there is one, it stands for `driver`
 };
+
+/// "the driver", and so on.
+std::string_view name_of(Function function);
 
 /// Throws the `NumericalError` for a solution that has no finite value.
 [[noreturn]] void report_divergence(std::string_view evidence);

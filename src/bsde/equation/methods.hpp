@@ -19,6 +19,9 @@ BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
 BsdeSolution solve_by_picard(ContextState& context, device::Device& device,
                              const Equation& equation, const BsdeOptions& options);
 
+/// For a solution that is exercised today: sets z0 from the obstacle's gradient.
+void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution);
+
 /// The tolerance for a sampled value whose samples have this standard deviation.
 inline double sampling_tolerance(const BsdeOptions& options, double value, double deviation) {
   if (options.tolerance > 0) return options.tolerance;

@@ -3,7 +3,12 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
+#include "bsde/equation/events.hpp"
 #include "bsde/equation/methods.hpp"
+#include "bsde/equation/picard_series.hpp"
+#include "bsde/equation/rare_values.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "bsde/sampling/picard.hpp"
 #include "yoke/error.hpp"
@@ -11,177 +16,204 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr double standard_errors = 3;
 constexpr double most_steps_in_a_sample = 4e5;
+/// The driver is searched for rare values on no more pieces of time than this.
+constexpr std::size_t max_searched_pieces = 16;
+
+double steps_of_term(int level, int branching);
+
+/// The path steps in iterate n at one point.
+double steps_of_iterate(int n, int branching) {
+  double steps = 0;
+  for (int l = 0; l < n; ++l) steps += std::pow(branching, n - l) * steps_of_term(l, branching);
+  return steps;
+}
 
 /// The path steps in one sample of a term.
 double steps_of_term(int level, int branching) {
-  const auto steps_of_iterate = [&](int n) {
-    double steps = 0;
-    for (int l = 0; l < n; ++l) steps += std::pow(branching, n - l) * steps_of_term(l, branching);
-    return steps;
-  };
-  return level == 0 ? 1 : 1 + steps_of_iterate(level) + steps_of_iterate(level - 1);
+  if (level == 0) return 1;
+  return 1 + steps_of_iterate(level, branching) + steps_of_iterate(level - 1, branching);
 }
-
-struct Term {
-  double steps = 0;
-  Tally tally;
-
-  [[nodiscard]] double standard_error() const { return std::sqrt(tally.variance() / tally.count); }
-
-  /// The part of its size that chance does not explain.
-  [[nodiscard]] double evident_size() const {
-    return std::max(0.0, std::abs(tally.mean()) - 2 * standard_error());
-  }
-};
 
 class Multilevel {
  public:
   Multilevel(ContextState& context, device::Device& device, const Equation& equation,
              const BsdeOptions& options)
-      : options_(options),
+      : equation_(equation),
+        options_(options),
         sampler_(context, device, equation, Job::Kind::picard),
         // A driver's nonlinearity turns the noise of z, which is large, into bias.
         branching_(equation.uses_z() ? 32 : 4),
-        varies_(equation.terminal.uses(Formula::Kind::x)) {}
+        events_(find_events(equation)),
+        shares_(sampling_shares(equation, events_.pieces)),
+        piece_ends_(device, 2 * std::ssize(shares_)) {
+    std::vector<double> table(2 * shares_.size());
+    const auto sums = std::ranges::transform(events_.pieces, table.begin(), &Piece::end).out;
+    sums[-1] = equation.horizon;
+    std::partial_sum(shares_.begin(), shares_.end(), sums);
+    sampler_.copy(table.data(), piece_ends_.data(), std::ssize(table), {"sample", 0});
+  }
 
   BsdeSolution solve() {
-    add_term();
-    baseline_ = terms_.front().tally.mean();
-    terms_.clear();
-    while (terms_.size() < 3) add_term();
-    if (varies_) seek_rare_payoff();
-    for (int round = 0; round < 20 && error() > tolerance(); ++round) {
-      if (!can_deepen()) require_convergence();
-      if (bias(&Term::evident_size) > 0.4 * tolerance() && can_deepen()) {
-        add_term();
-      } else if (!add_samples()) {
-        if (bias() <= 0.4 * tolerance() || !can_deepen() || is_spent_) break;
-        add_term();
-      }
+    series_.baseline = sample_term(0).tally.mean();
+    for (int level = 0; level < 2; ++level) series_.terms.push_back(sample_term(level));
+    find_rare_values();
+    reach_rare_values();
+    add_level();
+    for (int round = 0; round < 20 && error() > tolerance() && improve(); ++round) {
+      reach_rare_values();
     }
     require_convergence();
-    std::vector<double> z(terms_.front().tally.z.size());
-    for (const Term& term : terms_) {
-      for (std::size_t i = 0; i < z.size(); ++i) z[i] += term.tally.z[i] / term.tally.count;
-    }
-    return {value(), z, error(), tolerance(), false, "picard"};
+    return {.y0 = series_.value(),
+            .z0 = series_.z(),
+            .error = error(),
+            .tolerance = tolerance(),
+            .method = "picard",
+            .z0_error = series_.z_error(equation_.horizon)};
   }
 
  private:
-  /// Samples that are all alike would claim an error of 0.
-  void seek_rare_payoff() {
-    const Tally& tally = terms_.front().tally;
-    const double most = std::min(0x1p22, sampler_.step_budget() / 20);
-    while (tally.variance() == 0 && 4 * tally.count <= most) extend(0, 4 * tally.count);
-  }
-
-  void require_convergence() const {
-    const Term& before = terms_[terms_.size() - 2];
-    const double size_before = std::abs(before.tally.mean()) + 2 * before.standard_error();
-    const double scale =
-        std::abs(value()) + std::abs(baseline_) + std::sqrt(terms_.front().tally.variance());
-    const bool creeps = before.evident_size() > terms_.back().evident_size() &&
-                        bias(&Term::evident_size) > std::max(tolerance(), 0.25 * scale);
-    if (creeps || terms_.back().evident_size() > std::max(tolerance(), size_before) ||
-        error() > std::max(tolerance(), scale)) {
-      throw NumericalError(fmt::format(
-          "Picard's iteration diverges: its last corrections are {:.3g} and {:.3g}. Either the "
-          "solution does, or the driver is too strong for this horizon",
-          before.tally.mean(), terms_.back().tally.mean()));
+  void find_rare_values() {
+    rare_terminal_.search(equation_, sampler_.parameters(), equation_.horizon);
+    if (!equation_.uses(Function::driver, Formula::Kind::x) &&
+        !equation_.uses(Function::driver, Formula::Kind::y)) {
+      return;
+    }
+    // The stride is odd, so that it meets both the events and the times between them.
+    const std::size_t stride = 1 + 2 * (events_.pieces.size() / max_searched_pieces);
+    for (std::size_t k = 0; k < events_.pieces.size(); k += stride) {
+      const Piece& piece = events_.pieces[k];
+      rare_driver_.search(equation_, sampler_.parameters(), piece.begin + 0.8 * piece.width(),
+                          real_product(stride) * piece.width(), shares_[k] / 4);
     }
   }
 
-  [[nodiscard]] double value() const {
-    double sum = baseline_;
-    for (const Term& term : terms_) sum += term.tally.mean();
-    return sum;
+  void reach_rare_values() {
+    const auto reach = [&](Term& term, const RareValues& rare, double small_error) {
+      sample_rare_values(term.tally, rare, std::max(small_error, 1e-5 * std::abs(series_.value())),
+                         sampler_.search_budget() / term.steps,
+                         [&](double count) { extend(term, count); });
+    };
+    reach(series_.terms[0], rare_terminal_, 0);
+    reach(series_.terms[1], rare_driver_, series_.terms[0].standard_error());
+  }
+
+  /// Adds a level or samples, whichever the error needs. Returns whether it could.
+  bool improve() {
+    if (series_.bias(-2) > 0.4 * tolerance() && can_deepen()) {
+      add_level();
+      return true;
+    }
+    return series_.bias(0) <= std::max(tolerance(), scale()) && add_samples();
+  }
+
+  /// The size of the solution near x0, against which a bias is large or small.
+  [[nodiscard]] double scale() const {
+    return std::abs(series_.value()) + series_.terms[0].root_mean_square() +
+           0.1 * series_.terms[1].root_mean_square();
+  }
+
+  void require_convergence() const {
+    if (series_.bias(0) <= std::max(tolerance(), 0.1 * scale())) return;
+    const std::vector<Term>& terms = series_.terms;
+    throw NumericalError(fmt::format(
+        "Picard's iteration diverges or is too slow: its last corrections are {:.3g} and {:.3g} in "
+        "size. The driver is too strong for this horizon, or the solution itself diverges",
+        terms[terms.size() - 3].root_mean_square(), terms[terms.size() - 2].root_mean_square()));
   }
 
   [[nodiscard]] double tolerance() const {
-    return sampling_tolerance(options_, value(), std::sqrt(terms_.front().tally.variance()));
-  }
-
-  /// What the missing terms may add up to: the tail of a geometric series, and no less than half
-  /// the last term, or than a share of the one before, in case the last is small by accident.
-  template <class Size>
-  [[nodiscard]] double bias(Size size) const {
-    const double last = std::invoke(size, terms_.back());
-    const double before = std::invoke(size, terms_[terms_.size() - 2]);
-    const double ratio = std::clamp(terms_.back().evident_size() / (before + 1e-300), 1.0 / 3, 0.9);
-    return std::max(last * ratio / (1 - ratio), before / 32);
-  }
-
-  [[nodiscard]] double bias() const {
-    return bias([](const Term& term) { return std::abs(term.tally.mean()); });
+    return sampling_tolerance(options_, series_.value(),
+                              std::sqrt(series_.terms.front().tally.variance()));
   }
 
   [[nodiscard]] double error() const {
-    double variance = 0;
-    for (const Term& term : terms_) variance += std::pow(term.standard_error(), 2);
-    return standard_errors * std::sqrt(variance) + bias();
+    const double missed = rare_terminal_.missed_by(series_.terms[0].tally.count) +
+                          rare_driver_.missed_by(series_.terms[1].tally.count);
+    return standard_errors * series_.standard_error() + series_.bias(1) + 2 * missed +
+           events_.omitted + 1e-11 * std::abs(series_.value());
   }
 
   [[nodiscard]] bool can_deepen() const {
-    const int level = static_cast<int>(terms_.size());
+    const int level = series_.terms.back().level + 1;
     return level <= deepest_level && steps_of_term(level, branching_) <= most_steps_in_a_sample;
   }
 
-  void add_term() {
-    const int level = static_cast<int>(terms_.size());
-    const double steps = terms_.emplace_back(Term{steps_of_term(level, branching_)}).steps;
-    extend(level, std::clamp(round_count(3e5 / steps), 32.0, 16384.0));
+  void add_level() {
+    std::vector<Term>& terms = series_.terms;
+    if (terms.back().is_jensen_gap) terms.pop_back();
+    const int level = static_cast<int>(terms.size());
+    terms.push_back(sample_term(level));
+    terms.push_back({level, true, 1 + 2 * steps_of_iterate(level, branching_)});
+    extend(terms.back(), terms[level].tally.count / 2);
+  }
+
+  /// A term with its first samples.
+  Term sample_term(int level) {
+    Term term{level, false, steps_of_term(level, branching_)};
+    const double for_events = level == 1 ? 256 * real_product(events_.pieces.size()) : 0;
+    extend(term, std::max(std::clamp(round_count(3e5 / term.steps), 32.0, 16384.0), for_events));
+    return term;
   }
 
   /// Samples in proportion to sqrt(variance / cost) reach a given variance at the least cost. Each
   /// round goes only part of a long way, since it may show that another term is needed.
   /// Returns whether it took any.
   bool add_samples() {
+    const auto deviation = [](const Term& term) {
+      return std::abs(PicardSeries::weight(term)) * term.standard_error() *
+             std::sqrt(term.tally.count);
+    };
     double weight = 0;
     double spent = 0;
-    for (const Term& term : terms_) {
-      weight += std::sqrt(term.tally.variance() * term.steps);
+    for (const Term& term : series_.terms) {
+      weight += deviation(term) * std::sqrt(term.steps);
       spent += term.tally.count * term.steps;
     }
-    // Noise that is well below a bias which is there to stay is not worth removing.
-    const double share =
-        std::clamp(0.9 * tolerance() - bias(), 0.3 * tolerance(), 0.6 * tolerance());
-    const double allowed = std::max(share, 0.5 * bias(&Term::evident_size)) / standard_errors;
+    if (weight == 0 || spent >= sampler_.step_budget()) return false;
+    // The error is taken to fall as the standard error does, but for the bias that is evident.
+    // Noise that is well below that bias is not worth removing.
+    const double evident = series_.bias(-2);
+    const double allowed =
+        std::max({0.9 * tolerance() - evident, 0.3 * tolerance(), 0.5 * evident}) /
+        (error() - evident) * series_.standard_error();
     const double steps =
         std::min({std::pow(weight / allowed, 2), 32 * spent, sampler_.step_budget()});
-    is_spent_ = spent >= sampler_.step_budget();
     bool has_sampled = false;
-    for (int level = 0; level < std::ssize(terms_) && weight > 0 && !is_spent_; ++level) {
-      const Term& term = terms_[level];
-      const double count =
-          round_count(steps / weight * std::sqrt(term.tally.variance() / term.steps));
+    for (Term& term : series_.terms) {
+      const double count = round_count(steps / weight * deviation(term) / std::sqrt(term.steps));
       has_sampled = has_sampled || count > term.tally.count;
-      extend(level, count);
+      extend(term, count);
     }
     return has_sampled;
   }
 
-  void extend(int level, double count) {
+  void extend(Term& term, double count) {
+    const Stream stream = Stream{options_.seed}.child(term.level);
     const Job job{.kind = Job::Kind::picard,
-                  .stream = Stream{options_.seed}.child(level),
-                  .baseline = baseline_,
-                  .level = level,
-                  .branching = branching_};
-    Term& term = terms_[level];
+                  .stream = term.is_jensen_gap ? Stream{~stream.bits} : stream,
+                  .baseline = series_.baseline,
+                  .level = term.level,
+                  .is_jensen_gap = term.is_jensen_gap,
+                  .branching = branching_,
+                  .pieces = static_cast<int>(events_.pieces.size()),
+                  .piece_ends = piece_ends_.data()};
     // The end is not known, so each step goes a share of the way that is left.
     if (count > term.tally.count) progress_ += 0.1 * (1 - progress_);
     sampler_.extend(term.tally, job, count, term.steps, {"sample", progress_});
   }
 
+  const Equation& equation_;
   const BsdeOptions& options_;
   Sampler sampler_;
   int branching_;
-  bool varies_;  ///< whether the terminal value depends on x
-  double baseline_ = 0;
-  std::vector<Term> terms_;
-  bool is_spent_ = false;
+  Events events_;
+  std::vector<double> shares_;  ///< of the samples in time, for each piece
+  RareValues rare_terminal_{Function::terminal};
+  RareValues rare_driver_{Function::driver};
+  PicardSeries series_;
   double progress_ = 0;
+  device::Buffer<double> piece_ends_;
 };
 
 }  // namespace

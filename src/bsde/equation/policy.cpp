@@ -72,7 +72,7 @@ void standardize(Date& date, const float* features, Index paths) {
   std::array<double, feature_count> squares{};
   double count = 0;
   for (Index path = 0; path < paths && count < 1000; ++path, features += record_size) {
-    if (features[0] == 0) continue;
+    if (!is_candidate(date, features[0])) continue;
     ++count;
     for (int k = 0; k < feature_count; ++k) {
       sums[k] += features[k];
@@ -80,7 +80,7 @@ void standardize(Date& date, const float* features, Index paths) {
     }
   }
   if (count == 0) return;
-  date.typical_payoff = std::sqrt(squares[0] / count);
+  if (squares[0] > 0) date.typical_payoff = std::sqrt(squares[0] / count);
   for (int k = 0; k < feature_count; ++k) {
     date.centres[k] = sums[k] / count;
     const double variance = squares[k] / count - std::pow(date.centres[k], 2);
@@ -99,7 +99,7 @@ void fit_date(int now, Date& date, const float* records, std::span<Outcome> outc
       const Range range = even_part(paths, parts, part);
       for (Index path = range.begin; path < range.end; ++path) {
         const float* const record = records + path * record_size;
-        if (record[0] != 0) body(part, record, outcomes[path]);
+        if (is_candidate(date, record[0])) body(part, record, outcomes[path]);
       }
     });
   };

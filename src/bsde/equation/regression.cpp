@@ -1,9 +1,12 @@
 // An exercise policy is fitted to one set of paths, and valued on another. No policy is better than
 // the best, so the value is a lower bound, whatever the fit is like.
 
-#include "bsde/cpu/worker.hpp"
+#include <fmt/format.h>
+
+#include "bsde/equation/linear_driver.hpp"
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/policy.hpp"
+#include "bsde/equation/rare_values.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "core/array.hpp"
 #include "yoke/error.hpp"
@@ -12,52 +15,9 @@ namespace yoke::bsde {
 namespace {
 
 constexpr int american_dates = 64;
+constexpr std::size_t max_american_dates = 1000;
 constexpr double pilot_paths = 8192;
 constexpr double most_recorded_steps = 1 << 24;
-constexpr double quantile_95 = 1.96;
-
-/// f = income + growth * y + dot(tilt, z)
-struct LinearDriver {
-  double income = 0;
-  double growth = 0;
-  std::vector<double> tilt;
-};
-
-/// Reads the coefficients off at today's point, and tries them at points of all sizes.
-LinearDriver linear_driver(const Equation& equation) {
-  cpu::Worker worker(equation);
-  const int n = equation.dimension;
-  std::vector<double> x = equation.x0;
-  std::vector<double> z(n);
-  LinearDriver f{worker.driver(0, x.data(), 0, z.data())};
-  f.growth = worker.driver(0, x.data(), 1, z.data()) - f.income;
-  for (double& component : z) {
-    component = 1;
-    f.tilt.push_back(worker.driver(0, x.data(), 0, z.data()) - f.income);
-    component = 0;
-  }
-  for (int trial = 0; trial < 256; ++trial) {
-    const Stream stream = Stream{}.child(trial);
-    const auto any = [&](int k) { return std::sinh(24 * stream.child(k).uniform() - 12); };
-    const double y = any(0);
-    double expected = f.income + f.growth * y;
-    double size = 1 + std::abs(y);
-    for (int i = 0; i < n; ++i) {
-      x[i] = equation.is_geometric ? equation.x0[i] * std::sqrt(std::abs(any(2 * i + 1)))
-                                   : any(2 * i + 1);
-      z[i] = any(2 * i + 2);
-      expected += f.tilt[i] * z[i];
-      size += std::abs(z[i]);
-    }
-    const double found = worker.driver(equation.horizon * stream.uniform(), x.data(), y, z.data());
-    if (!(std::abs(found - expected) <= 1e-10 * (size + std::abs(expected)))) {
-      throw InputError(
-          "with early exercise in several dimensions the driver must be linear in y and z, with "
-          "constant coefficients, such as -0.05*y");
-    }
-  }
-  return f;
-}
 
 /// By Girsanov's theorem, a driver's term in z is a drift of X.
 Equation tilted(Equation equation, const LinearDriver& f) {
@@ -66,92 +26,183 @@ Equation tilted(Equation equation, const LinearDriver& f) {
   return equation;
 }
 
+/// American exercise gets even dates, and one on each side of each of the obstacle's events.
+std::vector<double> exercise_times(const Equation& equation, const Events& events) {
+  const int count = equation.is_american() ? american_dates : equation.exercise_dates;
+  std::vector<double> times;
+  for (int k = 1; k < count; ++k) times.push_back(equation.horizon * k / count);
+  for (std::size_t k = 1; equation.is_american() && k < events.pieces.size(); ++k) {
+    const double end = events.pieces[k - 1].end;
+    const double next = events.pieces[k].begin;
+    times.insert(times.end(), {end, std::nextafter(end, next), next});
+  }
+  times.push_back(equation.horizon);
+  std::ranges::sort(times);
+  times.erase(std::ranges::unique(times).begin(), times.end());
+  if (times.size() > max_american_dates) {
+    throw NumericalError(
+        fmt::format("the obstacle's events in time need more than {} dates", max_american_dates));
+  }
+  return times;
+}
+
+/// Whether no payoff is negative, wherever paths go.
+bool is_never_negative(const Equation& equation, Function function) {
+  Box box{.t = {0, equation.horizon}};
+  const Interval any{equation.is_geometric ? 1e-100 : -1e100, 1e100};
+  box.x.assign(equation.dimension, any);
+  return IntervalInterpreter(equation.formula(function), equation.dimension)(box).low >= 0;
+}
+
+/// The dates of a policy that has yet to be fitted.
+std::vector<Date> dates_of(const Equation& equation, const Events& events, const LinearDriver& f) {
+  const bool skips_zero = f.income >= 0 && (is_never_negative(equation, Function::terminal) ||
+                                            is_never_negative(equation, Function::obstacle));
+  std::vector<Date> dates;
+  for (const double time : exercise_times(equation, events)) {
+    const double exponent = f.growth * time;
+    dates.push_back(
+        {.time = time,
+         .step = time - (dates.empty() ? 0 : dates.back().time),
+         .skips_zero = skips_zero,
+         .discount = std::exp(exponent),
+         .income = f.income * time * (exponent == 0 ? 1 : std::expm1(exponent) / exponent)});
+  }
+  return dates;
+}
+
 class Regression {
  public:
   Regression(ContextState& context, device::Device& device, const Equation& equation,
-             const BsdeOptions& options)
+             const BsdeOptions& options, const Events& events)
       : context_(context),
         device_(device),
         options_(options),
-        driver_(linear_driver(equation)),
+        driver_(linear_driver(equation, events)),
         equation_(tilted(equation, driver_)),
-        dates_(equation.exercise_dates == Bsde::american ? american_dates
-                                                         : equation.exercise_dates),
+        dates_(dates_of(equation, events, driver_)),
         sampler_(context, device, equation_, Job::Kind::exercise),
-        device_policy_(device, dates_) {}
+        device_policy_(device, std::ssize(dates_)) {}
 
   BsdeSolution solve() {
     // A rough policy shows how many paths the tolerance takes.
     learn(pilot_paths, 0);
     Tally pilot;
-    value(pilot, 2 * pilot_paths, 1);
+    extend(pilot, 2 * pilot_paths, 1);
     baseline_ = pilot.mean();
-    const double tolerance = sampling_tolerance(options_, baseline_, std::sqrt(pilot.variance()));
-    const double most_paths = std::max(pilot_paths, sampler_.step_budget() / dates_);
-    const auto paths_for = [&](const Tally& tally) {
-      const double wanted = 1.05 * tally.variance() * std::pow(quantile_95 / tolerance, 2);
-      return round_count(std::clamp(wanted, pilot_paths, most_paths));
-    };
-    learn(std::max(pilot_paths, round_count(paths_for(pilot) / 4)), 2);
-    Tally tally;
-    value(tally, paths_for(pilot), 3);
-    value(tally, paths_for(tally), 3);
+    tolerance_ = sampling_tolerance(options_, baseline_, std::sqrt(pilot.variance()));
+    find_rare_payoffs();
 
-    for (double& sum : tally.z) sum /= tally.count;
-    BsdeSolution solution{baseline_ + tally.mean(),
-                          tally.z,
-                          quantile_95 * std::sqrt(tally.variance() / tally.count),
-                          tolerance,
-                          true,
-                          "regression"};
-    if (equation_.exercise_dates == Bsde::american) {
-      solution.y0 = std::max(solution.y0, cpu::Worker(equation_).obstacle(0, equation_.x0.data()));
-    }
+    learn(std::max(pilot_paths, round_count(paths_for(pilot) / 8)), 2);
+    const Tally fitted = value(3, -INFINITY);
+
+    // Never to exercise early is a policy too, and a poor fit can be worth less.
+    Date horizon = dates_.back();
+    horizon.step = horizon.time;
+    follow({horizon});
+    const Tally european = value(4, fitted.mean());
+    BsdeSolution solution = solution_from(fitted.mean() >= european.mean() ? fitted : european);
+    if (equation_.is_american()) exercise_today(solution);
     return solution;
   }
 
  private:
   [[nodiscard]] Job job(Job::Kind kind, int stream) const {
-    return {.kind = kind,
-            .stream = Stream{options_.seed}.child(stream),
-            .baseline = baseline_,
-            .dates = dates_,
-            .policy = device_policy_.data()};
+    return {
+        .kind = kind,
+        .stream = Stream{options_.seed}.child(stream),
+        .baseline = baseline_,
+        .dates = policy_size_,
+        .has_unlike_drifts = std::ranges::min(equation_.drift) != std::ranges::max(equation_.drift),
+        .policy = device_policy_.data()};
+  }
+
+  void follow(const std::vector<Date>& policy) {
+    policy_size_ = static_cast<int>(policy.size());
+    sampler_.copy(policy.data(), device_policy_.data(), policy_size_, {"regress", 1});
   }
 
   void learn(double wanted, int stream) {
-    const double bytes_each = real_product(dates_, record_size, sizeof(float));
+    follow(dates_);
+    const double bytes_each = real_product(policy_size_, record_size, sizeof(float));
     context_.require_memory(device_, 4 * pilot_paths * bytes_each, "regression Monte Carlo");
     const double room = std::min(context_.budget(device_), context_.host().available_bytes()) / 4;
     Job recording = job(Job::Kind::record, stream);
     recording.count = static_cast<Index>(
-        std::min({wanted, 0x1p19, most_recorded_steps / dates_, room / bytes_each}));
-    const Index size = recording.count * dates_ * record_size;
+        std::min({wanted, 0x1p19, most_recorded_steps / policy_size_, room / bytes_each}));
+    const Index size = recording.count * policy_size_ * record_size;
     Array<float> records(size);
     const device::Buffer<float> device_records(device_, size);
     recording.records = device_records.data();
-    sampler_.run(recording, dates_, {"record", 0});
+    sampler_.run(recording, policy_size_, {"record", 0});
     sampler_.copy(device_records.data(), records.data(), size, {"record", 1});
 
-    std::vector<Date> policy(dates_);
-    for (int date = 0; date < dates_; ++date) {
-      const double time = equation_.horizon * (date + 1) / dates_;
-      const double exponent = driver_.growth * time;
-      policy[date].discount = std::exp(exponent);
-      policy[date].income =
-          driver_.income * time * (exponent == 0 ? 1 : std::expm1(exponent) / exponent);
-    }
+    std::vector<Date> policy = dates_;
     fit_policy(context_, {records.data(), records.data() + size}, policy);
-    sampler_.copy(policy.data(), device_policy_.data(), dates_, {"regress", 1});
+    follow(policy);
+  }
+
+  /// At the horizon, where the paths are spread furthest.
+  void find_rare_payoffs() {
+    const Date& last = dates_.back();
+    rare_terminal_.search(equation_, sampler_.parameters(), last.time, last.discount);
+    if (equation_.obstacle.nodes == equation_.terminal.nodes) return;
+    rare_obstacle_.search(equation_, sampler_.parameters(), last.time, last.discount);
+  }
+
+  [[nodiscard]] double paths_for(const Tally& tally) const {
+    const double wanted = 1.05 * tally.variance() * std::pow(standard_errors / tolerance_, 2);
+    const double most = std::max(pilot_paths, sampler_.step_budget() / policy_size_);
+    return round_count(std::clamp(wanted, pilot_paths, most));
+  }
+
+  /// Samples the policy that is being followed, to the tolerance or to the limit of work. Stops
+  /// early if its mean is clearly below `rival`.
+  Tally value(int stream, double rival) {
+    Tally tally;
+    const auto extend_to = [&](double paths) { extend(tally, paths, stream); };
+    for (double paths = 2 * pilot_paths; paths > tally.count;) {
+      extend_to(paths);
+      for (const RareValues* rare : {&rare_terminal_, &rare_obstacle_}) {
+        sample_rare_values(tally, *rare, 1e-5 * std::abs(baseline_),
+                           sampler_.search_budget() / std::sqrt(policy_size_), extend_to);
+      }
+      if (tally.mean() + 5 * tally.standard_error() < rival) break;
+      paths = std::min(paths_for(tally), 16 * tally.count);
+    }
+    return tally;
   }
 
   /// In tenths, for the sake of progress.
-  void value(Tally& tally, double paths, int stream) {
-    const int parts = paths * dates_ > sampler_.step_budget() / 20 ? 10 : 1;
+  void extend(Tally& tally, double paths, int stream) {
+    const int parts = paths * policy_size_ > sampler_.step_budget() / 20 ? 10 : 1;
     for (int part = 1; part <= parts; ++part) {
       sampler_.extend(tally, job(Job::Kind::exercise, stream), std::floor(paths * part / parts),
-                      dates_, {"sample", tally.count / paths});
+                      policy_size_, {"sample", tally.count / paths});
     }
+  }
+
+  [[nodiscard]] BsdeSolution solution_from(const Tally& tally) const {
+    const double y0 = baseline_ + tally.mean();
+    BsdeSolution solution{.y0 = y0,
+                          .error = standard_errors * tally.standard_error() + 1e-12 * std::abs(y0),
+                          .tolerance = tolerance_,
+                          .is_lower_bound = true,
+                          .method = "regression"};
+    for (int i = 0; i < equation_.dimension; ++i) {
+      solution.z0.push_back(tally.z[i] / tally.count);
+      solution.z0_error.push_back(standard_errors_of_z(equation_.dimension) *
+                                  std::sqrt(tally.z_variance[i]) / tally.count);
+    }
+    return solution;
+  }
+
+  void exercise_today(BsdeSolution& solution) const {
+    const double payoff = cpu::Worker(equation_).obstacle(0, equation_.x0.data());
+    if (!std::isfinite(payoff)) report_divergence("today's obstacle is not finite");
+    if (payoff <= solution.y0) return;
+    solution.y0 = payoff;
+    take_z_from_obstacle(equation_, solution);
   }
 
   ContextState& context_;
@@ -159,9 +210,13 @@ class Regression {
   const BsdeOptions& options_;
   LinearDriver driver_;
   Equation equation_;
-  int dates_;
+  std::vector<Date> dates_;
   double baseline_ = 0;
+  double tolerance_ = 0;
+  RareValues rare_terminal_{Function::terminal};
+  RareValues rare_obstacle_{Function::obstacle};
   Sampler sampler_;
+  int policy_size_ = 0;
   device::Buffer<Date> device_policy_;
 };
 
@@ -169,7 +224,7 @@ class Regression {
 
 BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
                                  const Equation& equation, const BsdeOptions& options) {
-  return Regression(context, device, equation, options).solve();
+  return Regression(context, device, equation, options, find_events(equation)).solve();
 }
 
 }  // namespace yoke::bsde

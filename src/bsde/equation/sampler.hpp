@@ -5,21 +5,11 @@
 
 #include "bsde/equation/equation.hpp"
 #include "bsde/equation/program.hpp"
+#include "bsde/equation/tally.hpp"
 #include "device/buffer.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::bsde {
-
-/// The sums over independent samples of (y, z).
-struct Tally {
-  [[nodiscard]] double mean() const { return sum / count; }
-  [[nodiscard]] double variance() const { return std::max(0.0, squares / count - mean() * mean()); }
-
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-  std::vector<double> z;
-};
 
 /// An equation of several dimensions on a device.
 class Sampler {
@@ -29,6 +19,11 @@ class Sampler {
 
   /// The path steps that the device makes in about twenty seconds, by its properties.
   [[nodiscard]] double step_budget() const;
+
+  /// The samples of one step each that are worth drawing in search of a rare payoff.
+  [[nodiscard]] double search_budget() const { return std::min(0x1p24, step_budget() / 2); }
+
+  [[nodiscard]] std::span<const double> parameters() const { return parameters_; }
 
   /// Adds the next samples of `job`, which take `steps_each`, until the tally has `count`.
   /// Throws `NumericalError` if one is not finite.

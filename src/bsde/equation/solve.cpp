@@ -2,6 +2,7 @@
 
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/sampler.hpp"
+#include "bsde/equation/section.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -22,7 +23,29 @@ device::Device& place(ContextState& context, const Equation& equation) {
   return context.place({.flops = steps * flops_per_step(equation.dimension)});
 }
 
+BsdeSolution solve_on(ContextState& context, device::Device& device, const Equation& equation,
+                      const BsdeOptions& options) {
+  if (equation.dimension == 1) return solve_on_grid(context, device, equation, options);
+  if (equation.exercise_dates != 0) return solve_by_regression(context, device, equation, options);
+  return solve_by_picard(context, device, equation, options);
+}
+
 }  // namespace
+
+/// The slopes on the two sides differ at a kink, and the error holds both.
+void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution) {
+  constexpr double step = 1e-5;
+  const int n = equation.dimension;
+  for (int i = 0; i < n; ++i) {
+    State direction(n);
+    direction.move[i] = equation.volatility[i];
+    Section obstacle(equation, Function::obstacle, State(n), direction);
+    const double below = (obstacle(0) - obstacle(-step)) / step;
+    const double above = (obstacle(step) - obstacle(0)) / step;
+    solution.z0[i] = 0.5 * (below + above);
+    solution.z0_error[i] = std::abs(above - below) + 1e-9 * std::abs(obstacle(0));
+  }
+}
 
 BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& options) {
   const Equation equation(given);
@@ -32,10 +55,15 @@ BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& 
   if (options.steps != 0 && equation.dimension > 1) {
     throw InputError("a number of steps can be given only in one dimension");
   }
-  device::Device& device = place(context, equation);
-  if (equation.dimension == 1) return solve_on_grid(context, device, equation, options);
-  if (equation.exercise_dates != 0) return solve_by_regression(context, device, equation, options);
-  return solve_by_picard(context, device, equation, options);
+  BsdeSolution solution = solve_on(context, place(context, equation), equation, options);
+  if (options.tolerance > 0 && solution.error > options.tolerance) {
+    throw NumericalError(
+        fmt::format("the tolerance of {:g} was missed: {} y0 is {:.9g} with an error of {:.2g}",
+                    options.tolerance,
+                    options.steps != 0 ? "with these steps" : "at the method's limit of work,",
+                    solution.y0, solution.error));
+  }
+  return solution;
 }
 
 }  // namespace yoke::bsde

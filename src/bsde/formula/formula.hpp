@@ -13,6 +13,8 @@ struct Formula {
   enum class Kind { constant, t, x, y, z, list, operation, reduction };
 
   struct Node {
+    bool operator==(const Node&) const = default;
+
     Kind kind = Kind::constant;
     Op op = Op::add;
     std::array<int, 3> operands{};  ///< the first repeats where `op` takes fewer

@@ -61,14 +61,18 @@ struct Forward {
   Mixing to_hedge;   ///< the inverse of R', which takes exposures to independent noise to Z
 };
 
-inline constexpr int feature_count = 6;
+inline constexpr int feature_count = 7;
 /// A path's record on a date: its features, and then the sum of all its noise so far, scaled to
 /// gain a variance of 1 on each date.
 inline constexpr int record_size = feature_count + 1;
-inline constexpr int basis_size = 26;
+inline constexpr int basis_size = 30;
 
 /// One date of an exercise policy.
 struct Date {
+  double time = 0;
+  double step = 0;  ///< since the date before
+  /// Whether going on is never worth less than 0, so that a payoff of 0 needs no decision.
+  bool skips_zero = false;
   double centres[feature_count] = {};
   double scales[feature_count] = {};
   double typical_payoff = 1;
@@ -76,6 +80,9 @@ struct Date {
   double discount = 1;              ///< a payoff p then is worth discount * p + income today
   double income = 0;
 };
+
+/// A chunk's sums start with those of y, y^2 and |y|^3.
+inline constexpr int moment_count = 3;
 
 enum class Function : int { terminal, driver, obstacle };
 
@@ -87,8 +94,8 @@ struct Job {
   Stream stream;
   std::int64_t first = 0;  ///< the number of the first sample
   std::int64_t count = 0;  ///< of samples, or of points
-  /// Chunk c takes every `chunks`th sample from the cth. For each chunk `sums` gets the sum of y,
-  /// that of its square, and that of z.
+  /// Chunk c takes every `chunks`th sample from the cth. For each chunk `sums` gets the moments of
+  /// y, and the sum of z.
   int chunks = 0;
   double* sums = nullptr;
   double baseline = 0;  ///< a guess at y that is taken off each sample, which steadies z
@@ -100,10 +107,15 @@ struct Job {
 
   // Kind::picard
   int level = 0;
+  bool is_jensen_gap = false;  ///< of that level's iterate, in place of its term
   int branching = 0;
+  int pieces = 1;  ///< of time, on each of which the driver is smooth
+  /// The end of each, and then the running sums of their shares of the samples.
+  const double* piece_ends = nullptr;
 
   // Kind::record and Kind::exercise
   int dates = 0;
+  bool has_unlike_drifts = false;
   float* records = nullptr;  ///< by date, then by sample
   const Date* policy = nullptr;
 };

@@ -34,6 +34,18 @@ YOKE_PORTABLE void start(Worker& worker, const Forward& forward, VectorOf<Worker
   for (int c = 0; c < worker.size(); ++c) x[c] = forward.x0[worker.index(c)];
 }
 
+/// `move` is of the logarithm if the process is geometric. It is overwritten.
+template <class Worker>
+YOKE_PORTABLE void apply_move(Worker& worker, const Forward& forward, const VectorOf<Worker>& from,
+                              VectorOf<Worker>& move, VectorOf<Worker>& to) {
+  if (forward.is_geometric) {
+    worker.exponentiate(move);
+    for (int c = 0; c < worker.size(); ++c) to[c] = from[c] * move[c];
+  } else {
+    for (int c = 0; c < worker.size(); ++c) to[c] = from[c] + move[c];
+  }
+}
+
 /// The exact step from `from` over `time`, for independent standard normals `noise`.
 template <class Worker>
 YOKE_PORTABLE void advance(Worker& worker, const Forward& forward, const VectorOf<Worker>& from,
@@ -46,12 +58,7 @@ YOKE_PORTABLE void advance(Worker& worker, const Forward& forward, const VectorO
     const int i = worker.index(c);
     move[c] = forward.drift[i] * time + forward.volatility[i] * root_time * move[c];
   }
-  if (forward.is_geometric) {
-    worker.exponentiate(move);
-    for (int c = 0; c < worker.size(); ++c) to[c] = from[c] * move[c];
-  } else {
-    for (int c = 0; c < worker.size(); ++c) to[c] = from[c] + move[c];
-  }
+  apply_move(worker, forward, from, move, to);
 }
 
 /// Sums one chunk of a job. `sample(stream, z)` returns a sample of y, and adds one to z.
@@ -59,23 +66,26 @@ template <class Worker, class Sample>
 YOKE_PORTABLE void sum_chunk(Worker& worker, const Job& job, int chunk, Sample sample) {
   double sum = 0;
   double squares = 0;
+  double cubes = 0;
   VectorOf<Worker> z;
   for (int c = 0; c < worker.size(); ++c) z[c] = 0;
   for (std::int64_t k = chunk; k < job.count; k += job.chunks) {
     const double y = sample(job.stream.child(job.first + k), z);
     sum += y;
     squares += y * y;
+    cubes += y * y * std::fabs(y);
   }
   mix(worker, job.forward.to_hedge, z);
 
   const int dimension = job.forward.dimension;
-  double* const sums = job.sums + static_cast<std::int64_t>(chunk) * (dimension + 2);
+  double* const sums = job.sums + static_cast<std::int64_t>(chunk) * (moment_count + dimension);
   if (worker.is_leader()) {
     sums[0] = sum;
     sums[1] = squares;
+    sums[2] = cubes;
   }
   for (int c = 0; c < worker.size(); ++c) {
-    if (worker.index(c) < dimension) sums[2 + worker.index(c)] = z[c];
+    if (worker.index(c) < dimension) sums[moment_count + worker.index(c)] = z[c];
   }
 }
 

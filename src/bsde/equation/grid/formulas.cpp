@@ -1,4 +1,4 @@
-#include "bsde/equation/formulas.hpp"
+#include "bsde/equation/grid/formulas.hpp"
 
 #include "bsde/cpu/program.hpp"
 
@@ -25,6 +25,16 @@ void Formulas::evaluate(Function function, double time, std::span<const double> 
     evaluate_on_gpu(job, points, values);
   }
   seconds_ += clock.seconds();
+}
+
+void Formulas::raise_to_obstacle(std::span<const double> times, std::span<const double> x,
+                                 std::span<double> values) {
+  obstacle_.resize(values.size());
+  for (const double time : times) {
+    evaluate(Function::obstacle, time, x, obstacle_);
+    std::ranges::transform(values, obstacle_, values.begin(),
+                           [](double a, double b) { return operate<Op::max>(a, b, 0); });
+  }
 }
 
 void Formulas::evaluate_on_gpu(Job job, std::span<const double> points, std::span<double> values) {

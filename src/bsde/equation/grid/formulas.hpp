@@ -20,6 +20,10 @@ class Formulas {
   void evaluate(Function function, double time, std::span<const double> points,
                 std::span<double> values);
 
+  /// Raises each value to the obstacle at its x, at each of those times.
+  void raise_to_obstacle(std::span<const double> times, std::span<const double> x,
+                         std::span<double> values);
+
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
@@ -29,6 +33,7 @@ class Formulas {
   device::Device& device_;
   const Equation& equation_;
   std::shared_ptr<Program> program_;
+  std::vector<double> obstacle_;
   double seconds_ = 0;
   Index capacity_ = 0;
   std::optional<device::Buffer<double>> buffer_;

@@ -1,0 +1,62 @@
+#pragma once
+
+// A sample's variance says nothing of the places that no sample has reached. These are searched for
+// along lines through the space of the noise, far into the tails and across narrow spikes.
+
+#include <span>
+#include <vector>
+
+#include "bsde/equation/equation.hpp"
+#include "bsde/equation/tally.hpp"
+
+namespace yoke::bsde {
+
+/// The part of a function's mean that comes from places of low probability.
+class RareValues {
+ public:
+  /// A place, whose `size` is the mean of the function there times its probability.
+  struct Part {
+    double probability = 0;  ///< of that place and of all that lie beyond it
+    double size = 0;
+  };
+
+  explicit RareValues(Function function) : function_(function) {}
+
+  /// Adds `weight` times the function at time t, near which that `share` of the samples is taken.
+  /// `parameters` are those of `parameters_of`.
+  void search(const Equation& equation, std::span<const double> parameters, double t,
+              double weight = 1, double share = 1);
+
+  /// What that many samples are likely to miss.
+  [[nodiscard]] double missed_by(double samples) const;
+
+  /// Throws the `NumericalError` for a mean that this many samples do not find.
+  [[noreturn]] void refuse(double samples) const;
+
+ private:
+  Function function_;
+  /// The sizes within a group add up. Different groups may have found the same places.
+  std::vector<std::vector<Part>> groups_;
+};
+
+/// Doubles a tally's samples until they have reached the rare values, and enough of them carry the
+/// sum for its standard error to hold. Errors below `small_error` need neither.
+/// `extend(count)` takes the tally to that count. Throws `NumericalError` beyond `max_count`.
+template <class Extend>
+void sample_rare_values(const Tally& tally, const RareValues& rare, double small_error,
+                        double max_count, Extend extend) {
+  constexpr double min_effective_count = 40;
+  for (;;) {
+    const double error = tally.standard_error();
+    const double allowed = std::max(2 * error, small_error);
+    const double missed = rare.missed_by(tally.count);
+    if (missed <= allowed &&
+        (error <= small_error || tally.effective_count() >= min_effective_count))
+      return;
+    const bool is_out_of_reach = rare.missed_by(max_count) > std::max(allowed, 0.2 * missed);
+    if (tally.count >= max_count || is_out_of_reach) rare.refuse(std::max(tally.count, max_count));
+    extend(2 * tally.count);
+  }
+}
+
+}  // namespace yoke::bsde

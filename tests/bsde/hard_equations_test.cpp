@@ -1,0 +1,158 @@
+// Equations with a feature that even steps or plain samples miss.
+
+#include <gmock/gmock.h>
+
+#include "bsde/equation/methods.hpp"
+#include "closed_forms.hpp"
+#include "known_equations.hpp"
+#include "support/devices.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class HardEquations : public OnDevice {
+ protected:
+  BsdeSolution expect_right(const Bsde& equation, double y0, double tolerance) {
+    BsdeSolution solution = bsde::solve(context(), equation, {.tolerance = tolerance});
+    EXPECT_LE(std::abs(solution.y0 - y0), solution.error) << equation.terminal;
+    return solution;
+  }
+
+  void expect_refused(const Bsde& equation, const char* cause, double tolerance = 0) {
+    EXPECT_THAT([&] { bsde::solve(context(), equation, {.tolerance = tolerance}); },
+                ThrowsMessage<NumericalError>(HasSubstr(cause)))
+        << equation.terminal;
+  }
+};
+YOKE_ON_EVERY_DEVICE(HardEquations);
+
+/// A call, with a dividend of 2% that is paid over one day.
+KnownEquation one_day_dividend(int stocks) {
+  return {"dividend",
+          on_stocks(stocks, 1, 0, 0.25, "max(x[0] - 100, 0)",
+                    "0.05*(z[0]/0.25 - y) - if(abs(t - 0.3) < 0.5/365, 0.02*365, 0)*z[0]/0.25"),
+          std::exp(-0.05) * Lognormal{100 * std::exp(0.03), 0.25}.call(100)};
+}
+
+TEST_P(HardEquations, AShortEventInTheDriverCounts) {
+  EXPECT_TRUE(
+      expect_right(one_day_dividend(1).equation, one_day_dividend(1).y0, 1e-4).is_confirmed);
+  EXPECT_FALSE(
+      expect_right(one_day_dividend(2).equation, one_day_dividend(2).y0, 0.7).is_confirmed);
+  for (const int stocks : {1, 3}) {
+    expect_right(on_stocks(stocks, 10, 0, 0.2, "x[0]", "260*(abs(t - 3) < 1/104)"), 105, 1);
+    expect_right({.dimension = stocks, .terminal = "0", .driver = "1/sqrt(1 - t)"}, 2, 0.05);
+    expect_refused({.dimension = stocks, .terminal = "0", .driver = "1/(1 - t)"}, "singularity");
+  }
+}
+
+TEST_P(HardEquations, AShortEventInTheObstacleCounts) {
+  Bsde equation{.terminal = "0", .exercise_dates = Bsde::american};
+  const double value = std::sqrt(0.3) * normal_density(0);
+  for (const char* when : {"(abs(t - 0.29999) < 1e-5)", "(t == 0.3)"}) {
+    equation.obstacle = when + std::string("*max(x[0], 0)");
+    equation.dimension = 1;
+    expect_right(equation, value, 1e-4);
+    equation.dimension = 2;
+    expect_right(equation, value, 0.02);
+  }
+}
+
+TEST_P(HardEquations, RegressionRefusesADriverWithAnEventOrASpike) {
+  for (const char* driver : {"1e5*(abs(t - 0.3) < 1e-5)", "1e5*(abs(x[0] - 103) < 1e-3)"}) {
+    EXPECT_THAT([&] { bsde::solve(context(), on_stocks(2, 1, 0, 0.2, "max(x)", driver, 4), {}); },
+                ThrowsMessage<InputError>(HasSubstr("constant coefficients")));
+  }
+}
+
+TEST_P(HardEquations, ASpikeInXCountsOrIsRefused) {
+  const std::string spike = "1e9*(abs(x[0] - 0.3) < 5e-10)";
+  expect_right({.terminal = "1e5*exp(-((x - 0.3)/1e-5)^2)/sqrt(pi)"}, normal_density(0.3), 1e-6);
+  expect_refused({.terminal = "0", .driver = spike}, "the driver has a spike");
+  const Bsde bermudan{.terminal = "0", .exercise_dates = 2, .obstacle = "(t < 1)*" + spike};
+  expect_right(bermudan, std::numbers::sqrt2 * normal_density(0.3 * std::numbers::sqrt2), 1e-3);
+  expect_refused({.terminal = spike, .exercise_dates = Bsde::american}, "the obstacle has a spike");
+  expect_refused({.dimension = 2, .terminal = "x[1] + " + spike}, "rare payoff");
+  expect_refused({.dimension = 2, .terminal = "x[1]", .driver = spike}, "the driver has a heavy");
+}
+
+TEST_P(HardEquations, ASpikeInYIsWithinTheError) {
+  expect_right({.terminal = "0", .driver = "1 + 1000*(abs(y - 0.5) < 0.001)"}, 1 + 2.0 / 1001,
+               0.01);
+}
+
+TEST_P(HardEquations, AOneTouchIsWithinItsError) {
+  // Discounted until the touch: (H/S)^(a + b) N(-u - b v) + (H/S)^(a - b) N(-u + b v).
+  const double u = std::log(1.2) / 0.2;
+  const double value =
+      1.2 * 1.2 * std::sqrt(1.2) * normal_cdf(-u - 0.35) + normal_cdf(0.35 - u) / 1.2;
+  expect_right(on_stocks(1, 1, 0.05, 0.2, "x >= 120", "-0.05*y", Bsde::american), value, 3e-3);
+}
+
+TEST_P(HardEquations, ARarePayoffOrAHeavyTailIsRefused) {
+  const std::string rare = "1e12*(x[1] > 400)";
+  for (const int dates : {0, 4}) {
+    expect_refused(on_stocks(2, 1, 0, 0.2, rare, "0", dates), "rare payoff");
+    expect_refused(on_stocks(2, 1, 0, 3, "sum(x^2)", "0", dates), "heavy tail");
+  }
+  expect_refused(on_stocks(20, 1, 0, 0.2, "x[0] + 1e12*(x[3] > 250)*(x[7] < 40)", "0"), "rare", 1);
+  expect_refused(on_stocks(50, 1, 0, 1, "prod(x/100)", "0"), "heavy tail");
+  expect_refused({.terminal = "exp(x^2/2)"}, "heavy tail");
+  expect_right({.terminal = "exp(x^2/2.5)"}, std::sqrt(5), 1e-4);
+}
+
+TEST_P(HardEquations, APayoffThatIsReallyZeroGivesZero) {
+  for (const auto& [stocks, dates] : {std::pair(1, 0), {1, 3}, {2, 0}, {2, 3}}) {
+    for (const char* zero : {"0", "max(-x[0], 0)", "x[0] - x[0]"}) {
+      const BsdeSolution solution =
+          expect_right(on_stocks(stocks, 1, 0, 0.2, zero, "-0.05*y", dates), 0, 0);
+      EXPECT_EQ(solution.error, 0) << zero;
+    }
+  }
+}
+
+TEST_P(HardEquations, PicardRefusesADriverThatIsTooStrong) {
+  expect_refused({.dimension = 2, .terminal = "0", .driver = "1 + 20*max(y - 0.9, 0)"},
+                 "too strong", 0.02);
+  expect_refused({.dimension = 2, .terminal = "1e-9*(1 + x[0])", .driver = "20*y"}, "too strong");
+}
+
+TEST_P(HardEquations, TheBiasThatNoiseCausesIsWithinTheError) {
+  // z[1] is 0, but its estimates are not.
+  expect_right({.dimension = 2, .terminal = "x[0]", .driver = "0.5*abs(z[1])"}, 0, 0.06);
+}
+
+TEST_P(HardEquations, ALowerBoundExercisesAtZeroAndTellsAssetsApart) {
+  // A policy that never exercises at 0 is worth less than -7.9.
+  const Bsde negative = on_stocks(2, 1, 0, 0.3, "min(100 - x[0], 0)", "-0.05*y", 4);
+  Bsde alone = negative;
+  alone.dimension = 1;
+  const double exact = bsde::solve(context(), alone, {.tolerance = 1e-3}).y0;
+  EXPECT_NEAR(exact, -5.8594, 1e-3);
+  const BsdeSolution bound = bsde::solve(context(), negative, {.tolerance = 0.1});
+  EXPECT_THAT(bound.y0, testing::AllOf(testing::Le(exact + bound.error), testing::Gt(-6.1)));
+
+  // The European value is 22.513, and the true one 23.382.
+  Bsde unlike = max_call(2).equation;
+  unlike.drift = {-0.1, 0.05};
+  EXPECT_NEAR(bsde::solve(context(), unlike, {.tolerance = 0.3}).y0, 23.2, 0.45);
+}
+
+TEST(HardEquation, AShortEventInADriverInCppCounts) {
+  Context context({.device = "cpu"});
+  for (const int dimension : {1, 2}) {
+    Bsde equation{.dimension = dimension, .horizon = 10, .terminal = "1 + x[0]/100"};
+    equation.driver = [](double t, auto, double y, auto) {
+      return std::abs(t - 3) < 0.5 / 365 ? -0.1 * 365 * y : 0;
+    };
+    const BsdeSolution solution = solve_bsde(context, equation, {.tolerance = 0.02});
+    EXPECT_LE(std::abs(solution.y0 - std::exp(-0.1)), solution.error);
+  }
+}
+
+}  // namespace
+}  // namespace yoke::test
