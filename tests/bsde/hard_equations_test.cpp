@@ -62,6 +62,18 @@ TEST_P(HardEquations, AShortEventInTheObstacleCounts) {
   }
 }
 
+TEST_P(HardEquations, TheBestTimeToExerciseMayLieBesideANodeOfEveryCoarseGrid) {
+  expect_right(
+      {.terminal = "0", .exercise_dates = Bsde::american, .obstacle = "1 - 50*(t - 0.3137)^2"}, 1,
+      1e-5);
+}
+
+TEST_P(HardEquations, ALossThatExerciseAvoidsIsNoRarePayoff) {
+  Bsde equation = on_stocks(2, 1, 0, 0.2, "min(100 - x[0], 0)", "0", 3);
+  equation.obstacle = "0";
+  expect_right(equation, 0, 0.01);
+}
+
 TEST_P(HardEquations, RegressionRefusesADriverWithAnEventOrASpike) {
   for (const char* driver : {"1e5*(abs(t - 0.3) < 1e-5)", "1e5*(abs(x[0] - 103) < 1e-3)"}) {
     EXPECT_THAT([&] { bsde::solve(context(), on_stocks(2, 1, 0, 0.2, "max(x)", driver, 4), {}); },

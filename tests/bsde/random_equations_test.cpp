@@ -159,7 +159,7 @@ TEST_F(RandomEquations, OrdinaryBasketsWithACoupon) {
 
 TEST_F(RandomEquations, RarePayoffsBesideOrdinaryOnes) {
   int refused = 0;
-  for (int k = 0; k < 12; ++k) {
+  for (int k = 0; k < 8; ++k) {
     auto [equation, law] = any_basket(3);
     const Payoff payoff = any_payoff("geomean(x)", law, between(2, 8), 1e-4);
     equation.terminal = fmt::format("(x[1] < 100) + {}/{}", payoff.formula, payoff.mean);

@@ -126,9 +126,9 @@ class LineSearch {
       const double reach = 8 * equation_.volatility[i] * std::sqrt(state_.t);
       box.x.push_back({equation_.moved(i, centre - reach), equation_.moved(i, centre + reach)});
     }
-    const Interval range =
-        IntervalInterpreter(equation_.formula(function_), equation_.dimension)(box);
-    return range.is_smooth ? 0 : range.width();
+    const Interval a = IntervalInterpreter(equation_.terminal, equation_.dimension)(box);
+    const Interval b = IntervalInterpreter(equation_.obstacle, equation_.dimension)(box);
+    return a.is_smooth && b.is_smooth ? 0 : std::max(a.high, b.high) - std::max(a.low, b.low);
   }
 
  private:
@@ -148,7 +148,8 @@ class LineSearch {
     return with_move(Vector(normals, normals + equation_.dimension));
   }
 
-  /// The driver takes the terminal value there for y, which is rare where that is.
+  /// The driver takes the terminal value there for y, which is rare where that is. With exercise,
+  /// a path is paid the greater of the obstacle and of about the terminal value.
   double value_at(const Vector& move) {
     cpu::Worker::Vector x;
     start(worker_, forward_, x);
@@ -156,8 +157,11 @@ class LineSearch {
     for (int i = 0; i < equation_.dimension; ++i)
       whole[i] = equation_.drift[i] * state_.t + move[i];
     apply_move(worker_, forward_, x, whole, x);
-    const double y = function_ == Function::driver ? worker_.terminal(x) : 0;
-    return worker_.evaluate(function_, state_.t, x, y, state_.z.data());
+    const double terminal = worker_.terminal(x);
+    if (function_ == Function::driver)
+      return worker_.driver(state_.t, x, terminal, state_.z.data());
+    if (equation_.exercise_dates == 0) return terminal;
+    return std::max(terminal, worker_.obstacle(state_.t, x));
   }
 
   /// The move at r on the line through a typical point.

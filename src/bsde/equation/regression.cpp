@@ -91,16 +91,19 @@ class Regression {
     extend(pilot, 2 * pilot_paths, 1);
     baseline_ = pilot.mean();
     tolerance_ = sampling_tolerance(options_, baseline_, std::sqrt(pilot.variance()));
-    find_rare_payoffs();
-
-    learn(std::max(pilot_paths, round_count(paths_for(pilot) / 8)), 2);
-    const Tally fitted = value(3, -INFINITY);
 
     // Never to exercise early is a policy too, and a poor fit can be worth less.
-    Date horizon = dates_.back();
-    horizon.step = horizon.time;
-    follow({horizon});
-    const Tally european = value(4, fitted.mean());
+    const RareValues rare_terminal = rare_values_of(Function::terminal);
+    Tally european;
+    follow_european();
+    value(european, 4, rare_terminal, INFINITY);
+
+    Tally fitted;
+    learn(std::max(pilot_paths, round_count(paths_for(pilot, std::ssize(dates_)) / 8)), 2);
+    value(fitted, 3, rare_values_of(Function::obstacle), -INFINITY);
+    follow_european();
+    value(european, 4, rare_terminal, fitted.mean());
+
     BsdeSolution solution = solution_from(fitted.mean() >= european.mean() ? fitted : european);
     if (equation_.is_american()) exercise_today(solution);
     return solution;
@@ -120,6 +123,12 @@ class Regression {
   void follow(const std::vector<Date>& policy) {
     policy_size_ = static_cast<int>(policy.size());
     sampler_.copy(policy.data(), device_policy_.data(), policy_size_, {"regress", 1});
+  }
+
+  void follow_european() {
+    Date horizon = dates_.back();
+    horizon.step = horizon.time;
+    follow({horizon});
   }
 
   void learn(double wanted, int stream) {
@@ -142,35 +151,38 @@ class Regression {
     follow(policy);
   }
 
-  /// At the horizon, where the paths are spread furthest.
-  void find_rare_payoffs() {
-    const Date& last = dates_.back();
-    rare_terminal_.search(equation_, sampler_.parameters(), last.time, last.discount);
-    if (equation_.obstacle.nodes == equation_.terminal.nodes) return;
-    rare_obstacle_.search(equation_, sampler_.parameters(), last.time, last.discount);
+  /// At the horizon, where the paths are spread furthest. An obstacle that changes with time is
+  /// also searched on some earlier dates.
+  [[nodiscard]] RareValues rare_values_of(Function function) const {
+    RareValues rare(function);
+    const bool varies =
+        function == Function::obstacle && equation_.uses(function, Formula::Kind::t);
+    const Index count = std::ssize(dates_);
+    const Index stride = varies ? ceil_div(count, Index{8}) : count;
+    for (Index k = count - 1; k >= 0; k -= stride) {
+      rare.search(equation_, sampler_.parameters(), dates_[k].time,
+                  dates_[k].discount * real_product(stride) / real_product(count));
+    }
+    return rare;
   }
 
-  [[nodiscard]] double paths_for(const Tally& tally) const {
+  [[nodiscard]] double paths_for(const Tally& tally, Index dates) const {
     const double wanted = 1.05 * tally.variance() * std::pow(standard_errors / tolerance_, 2);
-    const double most = std::max(pilot_paths, sampler_.step_budget() / policy_size_);
+    const double most = std::max(pilot_paths, sampler_.step_budget() / real_product(dates));
     return round_count(std::clamp(wanted, pilot_paths, most));
   }
 
   /// Samples the policy that is being followed, to the tolerance or to the limit of work. Stops
   /// early if its mean is clearly below `rival`.
-  Tally value(int stream, double rival) {
-    Tally tally;
+  void value(Tally& tally, int stream, const RareValues& rare, double rival) {
     const auto extend_to = [&](double paths) { extend(tally, paths, stream); };
-    for (double paths = 2 * pilot_paths; paths > tally.count;) {
+    double paths = 2 * pilot_paths;
+    do {
       extend_to(paths);
-      for (const RareValues* rare : {&rare_terminal_, &rare_obstacle_}) {
-        sample_rare_values(tally, *rare, 1e-5 * std::abs(baseline_),
-                           sampler_.search_budget() / std::sqrt(policy_size_), extend_to);
-      }
-      if (tally.mean() + 5 * tally.standard_error() < rival) break;
-      paths = std::min(paths_for(tally), 16 * tally.count);
-    }
-    return tally;
+      sample_rare_values(tally, rare, 1e-5 * std::abs(baseline_),
+                         sampler_.search_budget() / std::sqrt(policy_size_), extend_to);
+      paths = std::min(paths_for(tally, policy_size_), 16 * tally.count);
+    } while (paths > tally.count && tally.mean() + 5 * tally.standard_error() >= rival);
   }
 
   /// In tenths, for the sake of progress.
@@ -213,8 +225,6 @@ class Regression {
   std::vector<Date> dates_;
   double baseline_ = 0;
   double tolerance_ = 0;
-  RareValues rare_terminal_{Function::terminal};
-  RareValues rare_obstacle_{Function::obstacle};
   Sampler sampler_;
   int policy_size_ = 0;
   device::Buffer<Date> device_policy_;

@@ -13,7 +13,6 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr int min_steps = 16;
 constexpr int max_steps = 1 << 15;
 constexpr int max_confirming_steps = 1 << 12;
 /// With fewer results, an error estimate is too often small by luck.
@@ -91,21 +90,9 @@ class GridRefinement {
         equation_(equation),
         formulas_(formulas),
         survey_(survey_equation(equation)),
-        base_steps_(static_cast<int>(round_up(min_steps, std::max(equation.exercise_dates, 1)))) {
-    const TimeGrid base = times(1);
-    base_density_ = equation.horizon / base.longest();
-    // The work is the steps times the nodes. However many events there are, there is an estimate.
-    const auto work = [&](double refinement) {
-      return refinement * base.size() * std::sqrt(refinement * base_density_);
-    };
-    while (work(2 * finest_) <= 1.5 * std::pow(max_steps, 1.5)) finest_ *= 2;
-    while (coarsest_ * base_density_ < survey_.min_steps && coarsest_ < finest_) coarsest_ *= 2;
-    if (coarsest_ << (min_results - 1) <= finest_) return;
-    if (survey_.spike.empty()) {
-      coarsest_ = finest_ >> (min_results - 1);
-      return;
-    }
-    throw NumericalError(survey_.spike + ", which is too narrow for the finest grid");
+        base_steps_(
+            static_cast<int>(round_up(min_grid_steps, std::max(equation.exercise_dates, 1)))) {
+    choose_refinements();
   }
 
   BsdeSolution solve(double tolerance) {
@@ -138,6 +125,23 @@ class GridRefinement {
   }
 
  private:
+  void choose_refinements() {
+    const TimeGrid base = times(1);
+    const double density = equation_.horizon / base.longest();
+    // The work is the steps times the nodes. However many events there are, there is an estimate.
+    const auto work = [&](double refinement) {
+      return refinement * base.size() * std::sqrt(refinement * density);
+    };
+    while (work(2 * finest_) <= 1.5 * std::pow(max_steps, 1.5)) finest_ *= 2;
+    while (coarsest_ * density < survey_.min_steps && coarsest_ < finest_) coarsest_ *= 2;
+    if (coarsest_ << (min_results - 1) <= finest_) return;
+    if (survey_.spike.empty()) {
+      coarsest_ = finest_ >> (min_results - 1);
+      return;
+    }
+    throw NumericalError(survey_.spike + ", which is too narrow for the finest grid");
+  }
+
   [[nodiscard]] TimeGrid times(int refinement) const {
     return {equation_, survey_.events.pieces, base_steps_, refinement};
   }
@@ -155,7 +159,7 @@ class GridRefinement {
       y.add(today.y);
       z.add(std::isfinite(today.y) ? today.z : NAN);
       solution.y0 = y.value();
-      solution.error = y.error();
+      solution.error = y.error() + survey_.timing_loss / refinement / refinement;
       solution.z0 = {z.value()};
       solution.z0_error = {z.error() + y.error() / std::sqrt(equation_.horizon)};
       solution.tolerance = tolerance > 0 ? tolerance : default_tolerance(y.value());
@@ -206,7 +210,6 @@ class GridRefinement {
   Formulas& formulas_;
   Survey survey_;
   int base_steps_;
-  double base_density_ = 0;  ///< the horizon over the longest step, before any refinement
   // The first and the last number of parts into which each step is divided.
   int coarsest_ = 1;
   int finest_ = 1 << (min_results - 1);

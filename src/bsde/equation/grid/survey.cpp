@@ -68,6 +68,32 @@ double drift_of_driver(const Equation& equation, const Events& events) {
   return std::min(most, max_drift);
 }
 
+/// For exercise on a path without noise. At a maximum with that curvature in time, the loss is
+/// curvature (step / 2)^2 / 2, which is doubled for the driver's effect on it.
+double timing_loss(const Equation& equation, const Piece& piece, double w) {
+  constexpr int parts = 64;
+  cpu::Worker worker(equation);
+  const double dt = piece.width() / parts;
+  const double step = std::min(piece.width(), equation.horizon / min_grid_steps);
+  const auto gain_of_waiting = [&](double t) {
+    const double x = x_at(equation, t, w);
+    const double later = x_at(equation, t + dt, w);
+    const double y = worker.obstacle(t, &x);
+    const double z = 0;
+    return worker.obstacle(std::min(t + dt, piece.end), &later) - y +
+           dt * worker.driver(t, &x, y, &z);
+  };
+  double loss = 0;
+  double before = gain_of_waiting(piece.begin);
+  for (int k = 1; k < parts; ++k) {
+    const double gain = gain_of_waiting(piece.begin + k * dt);
+    if (before > 0 && gain <= 0)
+      loss = std::fmax(loss, (before - gain) * std::pow(step / dt, 2) / 4);
+    before = gain;
+  }
+  return loss;
+}
+
 class Surveyor {
  public:
   explicit Surveyor(const Equation& equation)
@@ -90,6 +116,7 @@ class Surveyor {
     }
     inspect_in_y_and_z();
     inspect_horizon();
+    if (equation_.is_american()) inspect_timing();
     return survey_;
   }
 
@@ -180,6 +207,14 @@ class Surveyor {
       if (spike.height * equation_.horizon > 1024 * width) widest = std::max(widest, width);
     }
     survey_.omitted += 2 * widest;
+  }
+
+  void inspect_timing() {
+    for (const Piece& piece : survey_.events.pieces) {
+      for (const double w : {-1.0, 0.0, 1.0}) {
+        survey_.timing_loss = std::max(survey_.timing_loss, timing_loss(equation_, piece, w));
+      }
+    }
   }
 
   void inspect_horizon() {

@@ -9,6 +9,9 @@
 
 namespace yoke::bsde {
 
+/// The coarsest grid has at least this many steps.
+inline constexpr int min_grid_steps = 16;
+
 struct Survey {
   Events events;
   /// The grid must reach this far on either side.
@@ -19,6 +22,9 @@ struct Survey {
   double omitted = 0;
   /// The driver or the obstacle has a corner, so a result depends on where the nodes fall on it.
   bool has_corner = false;
+  /// The most that American exercise loses by missing the best time by half of the longest step.
+  /// Grids whose steps are halved can all miss it by the same time, and so agree on a wrong value.
+  double timing_loss = 0;
   /// With fewer steps than this, the nodes could miss a spike.
   double min_steps = 0;
   /// That spike, for a message.
