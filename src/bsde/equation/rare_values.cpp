@@ -4,6 +4,7 @@
 
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "bsde/equation/events.hpp"
 #include "bsde/equation/forward.hpp"
@@ -177,8 +178,9 @@ class LineSearch {
     for (int k = 0; k < lines; ++k) {
       const double centre = value_at(on_line(typical_[k], direction, 0));
       const double ordinary = std::fmax(ordinary_, std::abs(centre - mean_));
-      for (double r = 2.5, next = 0; r < 36; r = next) {
-        next = r + (r < 7 ? 0.25 : r / 8);
+      double next = 2.5;
+      while (next < 36) {
+        const double r = std::exchange(next, next + (next < 7 ? 0.25 : next / 8));
         for (const double side : {-next, next}) {
           const double excess =
               std::abs(value_at(on_line(typical_[k], direction, side)) - mean_) - ordinary;

@@ -107,12 +107,14 @@ void Section::scan(const Piece& range, int points) {
 /// time, since intervals cannot decide a test such as x < x anywhere.
 void Section::split_one(const Piece& piece, double resolution, std::vector<Piece>& parts) {
   double skip = 4 * resolution;
-  for (double begin = piece.begin; begin < piece.end; begin = parts.back().end) {
+  double begin = piece.begin;
+  while (begin < piece.end) {
     if (parts.size() >= max_pieces) return append(parts, {begin, piece.end, false});
     const double next = std::min(begin + skip, piece.end);
     const double end = is_smooth(begin, next) ? smooth_until(begin, piece.end, resolution) : begin;
     append(parts, {begin, std::max(end, next), end >= next});
     skip = end >= next ? 4 * resolution : std::min(2 * skip, 0x1p40 * resolution);
+    begin = parts.back().end;
   }
 }
 
