@@ -8,28 +8,28 @@ endif()
 
 if(YOKE_HAS_CUDA)
   yoke_add_program(compare-hpl-host hpl/host.cpp USES yoke yoke_hpl)
-  yoke_add_program(compare-hpl-transports hpl/transports.cpp USES yoke_cli)
+  yoke_add_program(compare-hpl-transports hpl/transports.cpp USES yoke_hpl)
 endif()
 
 # read/compare.py runs this beside SciPy.
-yoke_add_program(time-read read/main.cpp USES yoke_io)
+yoke_add_program(time-read read/main.cpp USES yoke_gallery)
 
 if(YOKE_HAS_CUDA AND TARGET CUDA::cusparse)
   yoke_add_program(compare-transpose-gpu transpose/gpu.cpp transpose/gpu_kernels.cu
-    USES yoke yoke_io CUDA::cusparse CUDA::cudart)
+    USES yoke yoke_gallery CUDA::cusparse CUDA::cudart)
   yoke_add_program(compare-spmv suite/spmv.cpp USES yoke_suite CUDA::cusparse CUDA::cudart)
 endif()
-yoke_add_program(compare-transpose-placement transpose/placement.cpp USES yoke yoke_io)
+yoke_add_program(compare-transpose-placement transpose/placement.cpp USES yoke yoke_gallery)
 
 # transpose/cpu_peers.py runs these beside SciPy.
 find_package(Eigen3 QUIET NO_MODULE)
 if(Eigen3_FOUND)
-  yoke_add_program(time-transpose transpose/cpu.cpp USES yoke yoke_io Eigen3::Eigen)
+  yoke_add_program(time-transpose transpose/cpu.cpp USES yoke yoke_gallery Eigen3::Eigen)
 endif()
 find_package(GraphBLAS QUIET)
 if(GraphBLAS_FOUND)
   yoke_add_program(time-transpose-graphblas transpose/graphblas.cpp
-    USES yoke_io yoke::peer_graphblas)
+    USES yoke_gallery yoke::peer_graphblas)
 endif()
 
 find_package(FFTW QUIET)
@@ -39,18 +39,18 @@ endif()
 
 if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)
   yoke_add_program(compare-fft-gpu fft/gpu.cpp fft/gpu_kernels.cu
-    USES yoke yoke_io CUDA::cufft CUDA::cudart)
+    USES yoke yoke_gallery CUDA::cufft CUDA::cudart)
 endif()
 
-yoke_add_program(time-checks cholesky/checks.cpp USES yoke yoke_io)
+yoke_add_program(time-checks cholesky/checks.cpp USES yoke yoke_gallery)
 
 if(METIS_FOUND)
-  yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_cholesky yoke_io)
+  yoke_add_program(compare-metis cholesky/metis.cpp USES yoke yoke_numeric yoke_gallery)
 endif()
 
 find_package(CHOLMOD QUIET)
 if(CHOLMOD_FOUND)
-  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_hpl yoke::peer_cholmod)
+  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_gallery yoke_hpl yoke::peer_cholmod)
   add_subdirectory(cholmod_client)
 endif()
 
@@ -58,7 +58,7 @@ find_path(CUDSS_INCLUDE_DIR cudss.h)
 find_library(CUDSS_LIBRARY NAMES libcudss.so.1 cudss)
 if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
   yoke_add_program(compare-cudss cholesky/cudss.cpp
-    USES yoke yoke_io ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})
+    USES yoke yoke_gallery ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})
   target_include_directories(compare-cudss_program SYSTEM PRIVATE ${CUDSS_INCLUDE_DIR})
 endif()
 

@@ -16,7 +16,7 @@ namespace yoke::bench {
 inline double cpu_dgemm_rate(ContextState& context, device::Device& cpu) {
   blas::set_thread_count(cpu.info().units);
   const Index n = round_up(static_cast<Index>(std::cbrt(cpu.info().peak_flops)), 768);
-  const device::MatrixBuffer storage(cpu, 3 * n, n, Order::by_rows);
+  const device::MatrixBuffer storage(cpu, 3 * n, n, Layout::row_major);
   device::Queue& queue = cpu.queue(device::Priority::high);
   hpl::generate(cpu, queue, {.n = 3 * n}, storage.view());
   context.finish(cpu, queue, {});

@@ -25,10 +25,46 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Warnings, and the include path of the project's own code.
+# Most of a source's compile time goes to headers that its neighbours parse too, so the C++ sources
+# of a target in one folder are one translation unit. Their private names must therefore differ.
+# Highway includes a source once for each instruction set, so such a source stays alone.
+function(yoke_group_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(base ${target} SOURCE_DIR)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    file(STRINGS ${source} repeats_itself REGEX "^#define HWY_TARGET_INCLUDE")
+    if(NOT repeats_itself)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
+# For sources whose loops are to be vectorized only where they ask for it, so that Highway's scalar
+# target is scalar. Nobody reads errno or the exception flags.
+function(yoke_vectorize_on_request)
+  set_source_files_properties(${ARGN} PROPERTIES
+    COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fno-tree-vectorize")
+endfunction()
+
+# Warnings, and the include path of the project's own code. The library cannot see the tools.
 function(yoke_configure_target target)
   target_include_directories(${target}
     PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  set(library ${PROJECT_SOURCE_DIR}/src)
+  cmake_path(IS_PREFIX library ${CMAKE_CURRENT_SOURCE_DIR} is_in_library)
+  if(NOT is_in_library)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+  endif()
+  if(YOKE_UNITY)  # once all its sources are known
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL yoke_group_sources ${target})")
+  endif()
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
@@ -90,14 +126,15 @@ function(yoke_add_module name)
 endfunction()
 
 # yoke_embed_kernels(TARGET FILE...): the target's sources may include "PATH/FOLDER/NAME.cl.hpp" for
-# src/PATH/FOLDER/NAME.cl, and get its text as embedded::FOLDER_NAME.
+# PATH/FOLDER/NAME.cl in src/ or tools/, and get its text as embedded::FOLDER_NAME.
 function(yoke_embed_kernels target)
   set(root ${PROJECT_BINARY_DIR}/embedded)
   foreach(file IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH file)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     file(READ ${file} text)
-    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX REPLACE "^[a-z]+/(.*)$" "\\1" file ${file})
     string(REGEX REPLACE "^(.*/)?([^/]+)/([^/]+)\\.cl$" "\\2_\\3" name ${file})
     file(CONFIGURE OUTPUT ${root}/${file}.hpp @ONLY CONTENT "#pragma once
 namespace yoke::embedded {

@@ -13,10 +13,7 @@ yoke_add_library(yoke yoke
 target_compile_features(yoke PUBLIC cxx_std_20)
 
 # Each folder may use only those before it.
-foreach(folder core device telemetry comm lu fft transpose ordering cholesky io bsde hpl suite check
-    check/burn)
+foreach(folder core device comm sparse/matrix sparse/transpose sparse/ordering sparse/symbolic
+    sparse/numeric dense fft pricing bsde)
   add_subdirectory(${folder})
 endforeach()
-if(YOKE_PROGRAMS)
-  add_subdirectory(check/report)  # it needs their JSON library
-endif()

@@ -5,6 +5,9 @@ if(NOT rapidcheck_FOUND)
 endif()
 include(GoogleTest)
 
+# Test code takes far longer to optimize than to run.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 # yoke_add_test(NAME SOURCES... [PROPERTY_SOURCES FILE...] [USES TARGET...]): bin/test-NAME.
 # PROPERTY_SOURCES are the files that need RapidCheck.
 function(yoke_add_test name)
@@ -45,7 +48,8 @@ function(yoke_add_script_tests suite script)
   set(script_tests ${names} PARENT_SCOPE)
 endfunction()
 
-foreach(folder support core device telemetry comm lu fft transpose ordering cholesky io pricing bsde
-    hpl suite check burn report compat apps fuzz scripts packaging)
+foreach(folder support core device comm sparse/transpose sparse/ordering sparse/numeric dense fft
+    pricing bsde tools/io tools/gallery tools/telemetry tools/plot tools/hpl tools/suite tools/check
+    tools/burn tools/report compat apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

@@ -7,10 +7,10 @@
 #include "bench_report.hpp"
 #include "cli/noisy_figures.hpp"
 #include "cli/signals.hpp"
-#include "cli/suite_outcome.hpp"
 #include "command.hpp"
-#include "io/quote.hpp"
-#include "io/read.hpp"
+#include "core/text.hpp"
+#include "gallery/named_input.hpp"
+#include "suite/outcome.hpp"
 #include "telemetry/sensors.hpp"
 #include "yoke/error.hpp"
 
@@ -205,7 +205,7 @@ class BenchCommand final : public Command {
 
   void complete_settings(Invocation& invocation, const suite::Catalog& benchmarks) {
     if (cache_ && cache_ != "cold" && cache_ != "warm") {
-      throw InputError(fmt::format("--cache is {}; it must be cold or warm", io::quote(*cache_)));
+      throw InputError(fmt::format("--cache is {}; it must be cold or warm", quote(*cache_)));
     }
     settings_.flushes = cache_ ? cache_ == "cold" : settings_.size_class == 0;
     if (settings_.smoke && settings_.size_class > 0)

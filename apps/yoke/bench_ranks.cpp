@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include "bench_report.hpp"
-#include "cli/suite_outcome.hpp"
 #include "rank_report.hpp"
+#include "suite/outcome.hpp"
 #include "suite/ranks/reports.hpp"
 
 namespace yoke::cli {
 namespace {
 
-device::Device& take_seat(Invocation& invocation) {
+device::Device& bind_rank(Invocation& invocation) {
   if (invocation.take_all_devices()) {
     throw InputError("--device all is for one process; under a launcher each rank has one device");
   }
   device::Device& device =
-      invocation.take_seat({.pays_for_start_up = false, .runs_on_opencl = true});
+      invocation.bind_rank({.pays_for_start_up = false, .runs_on_opencl = true});
   ContextState& context = invocation.context();
   if (context.request().backend != "auto" || !device.info().is_host()) return device;
   if (const device::Inventory& gpus = context.gpu_inventory();
@@ -43,13 +43,13 @@ void require_same_plan(const comm::Group& ranks, const suite::Catalog& benchmark
 BenchOnRanks::BenchOnRanks(Invocation& invocation, suite::Catalog benchmarks)
     : invocation_(invocation),
       benchmarks_(std::move(benchmarks)),
-      device_(take_seat(invocation)),
-      team_(invocation.ranks().all(), invocation.ranks().seating().seats),
+      device_(bind_rank(invocation)),
+      team_(invocation.ranks().all(), invocation.ranks().bindings().ranks),
       runner_(invocation.context(), device_, &team_) {}
 
 bool BenchOnRanks::run(const suite::Settings& settings, bool every_row) {
   require_same_plan(team_.ranks(), benchmarks_, settings);
-  report_seats();
+  report_bindings();
   invocation_.result()["across_ranks"] = Json::array();
   bool has_passed = true;
   for (const suite::Benchmark& benchmark : benchmarks_) {
@@ -69,15 +69,15 @@ bool BenchOnRanks::run(const suite::Settings& settings, bool every_row) {
   return has_passed;
 }
 
-void BenchOnRanks::report_seats() {
+void BenchOnRanks::report_bindings() {
   const std::vector<std::string> names = team_.ranks().gather(device_.info().name);
   for (int rank = 0; rank < std::ssize(names); ++rank) {
-    const comm::Seat& seat = team_.seat(rank);
+    const comm::RankBinding& binding = team_.binding(rank);
     invocation_.print(fmt::format("{}: {}, {} thread{} on CPUs {}\n", team_.name_of(rank),
-                                  names[rank], seat.threads, seat.threads > 1 ? "s" : "",
-                                  seat.cpus));
+                                  names[rank], binding.threads, binding.threads > 1 ? "s" : "",
+                                  binding.cpus));
     invocation_.result()["devices"].push_back(
-        {{"id", seat.device}, {"name", names[rank]}, {"rank", rank}, {"host", seat.host}});
+        {{"id", binding.device}, {"name", names[rank]}, {"rank", rank}, {"host", binding.host}});
   }
 }
 
@@ -86,16 +86,16 @@ void BenchOnRanks::record(const suite::Benchmark& benchmark,
   Json& result = invocation_.result();
   double seconds = 0;
   for (int rank = 0; rank < std::ssize(reports); ++rank) {
-    const comm::Seat& seat = team_.seat(rank);
+    const comm::RankBinding& binding = team_.binding(rank);
     const auto add = [&](const char* list, Json entry) {
-      entry.update({{"rank", rank}, {"host", seat.host}});
+      entry.update({{"rank", rank}, {"host", binding.host}});
       result[list].push_back(std::move(entry));
     };
     for (const suite::Result& each : reports[rank].results) {
-      add("benchmarks", to_json(each, benchmark.name, seat.device));
+      add("benchmarks", to_json(each, benchmark.name, binding.device));
     }
     for (const std::string& reason : reports[rank].omissions) {
-      add("omitted", {{"name", benchmark.name}, {"device", seat.device}, {"reason", reason}});
+      add("omitted", {{"name", benchmark.name}, {"device", binding.device}, {"reason", reason}});
     }
     seconds = std::max(seconds, reports[rank].seconds);
   }

@@ -16,7 +16,7 @@ class BenchOnRanks {
   [[nodiscard]] bool run(const suite::Settings& settings, bool every_row);
 
  private:
-  void report_seats();
+  void report_bindings();
   void record(const suite::Benchmark& benchmark, std::span<const suite::Report> reports);
 
   Invocation& invocation_;

@@ -219,8 +219,8 @@ Json to_json(const Summary& summary, std::string_view benchmark, const suite::Te
   Json outliers = Json::array();
   for (const suite::Outlier& outlier : summary.outliers()) {
     outliers.push_back({{"rank", outlier.rank},
-                        {"host", team.seat(outlier.rank).host},
-                        {"device", team.seat(outlier.rank).device},
+                        {"host", team.binding(outlier.rank).host},
+                        {"device", team.binding(outlier.rank).device},
                         {"mean", outlier.mean},
                         {"kind", outlier.kind()}});
   }

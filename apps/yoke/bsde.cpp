@@ -5,17 +5,17 @@
 
 #include <algorithm>
 
-#include "bsde/files/plot.hpp"
-#include "cli/problem_file.hpp"
 #include "command.hpp"
 #include "core/units.hpp"
+#include "io/formats/bsde_problem.hpp"
 #include "io/text_file.hpp"
+#include "plot/bsde.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
 
-constexpr std::size_t most_problem_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_problem_bytes = std::size_t{64} << 20;
 constexpr std::size_t components_shown = 6;
 
 Json to_json(const BsdeSolution& solution) {
@@ -69,7 +69,7 @@ class BsdeCommand final : public Command {
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
     Context& context = invocation.library_context();
-    const std::string text = io::read_text(*file_, most_problem_bytes);
+    const std::string text = io::read_text(*file_, max_problem_bytes);
 
     const Stopwatch clock;
     BsdeSolution solution;
@@ -83,7 +83,7 @@ class BsdeCommand final : public Command {
     }
     invocation.add_seconds("solve", clock.seconds());
     report(invocation, solution, clock.seconds());
-    if (plot) plot->write(bsde::profile_svg(solution.profile));
+    if (plot) plot->write(plot::profile_svg(solution.profile));
   }
 
  private:

@@ -7,12 +7,12 @@
 #include "burn_child.hpp"
 #include "burn_report.hpp"
 #include "check/check.hpp"
-#include "check/report/page.hpp"
 #include "cli/supervisor.hpp"
 #include "command.hpp"
 #include "core/blas.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
+#include "report/page.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -21,7 +21,7 @@ namespace {
 using burn::History;
 using burn::Verdict;
 
-constexpr double most_minutes = 7 * 24 * 60;
+constexpr double max_minutes = 7 * 24 * 60;
 
 /// What the CPU's burn leaves free on the host: for each thread's buffer in the BLAS, and for the
 /// driver and the libraries in each GPU's process.
@@ -207,9 +207,9 @@ class BurnCommand final : public Command {
 
   void run(Invocation& invocation) override {
     if (Parent* const parent = Parent::find()) return burn_for(*parent);
-    if (minutes_ > most_minutes) {
+    if (minutes_ > max_minutes) {
       throw InputError(
-          fmt::format("--minutes is {}; the most is {}, a week", minutes_, most_minutes));
+          fmt::format("--minutes is {}; the most is {}, a week", minutes_, max_minutes));
     }
     if (report_) invocation.also_save(*report_, report::render_json);
     Burn(invocation, {.seconds = 60 * minutes_, .inject_fault = injects_fault_}).run(hang_seconds_);

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "check/burn/burner.hpp"
-#include "check/burn/history.hpp"
+#include "burn/burner.hpp"
+#include "burn/history.hpp"
 #include "cli/parent.hpp"
 
 namespace yoke::cli {

@@ -12,7 +12,7 @@ namespace {
 using burn::History;
 using burn::Summary;
 
-constexpr Index most_samples = 1000;
+constexpr Index max_samples = 1000;
 
 template <class T>
 Json or_null(const std::optional<T>& figure) {
@@ -110,7 +110,7 @@ Json timeline_of(const History& history, const std::vector<Summary>& summaries) 
   }
   return {{"phases", phases},
           {"rates", rates},
-          {"samples", list_of(burn::thinned(history.samples, most_samples))}};
+          {"samples", list_of(burn::thinned(history.samples, max_samples))}};
 }
 
 std::string format_figure(std::optional<double> figure, std::string_view unit) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/burn/findings.hpp"
+#include "burn/findings.hpp"
 #include "cli/invocation.hpp"
 
 namespace yoke::cli {

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <cstring>
 
-#include "check/report/page.hpp"
-#include "checkup/child.hpp"
-#include "checkup/node.hpp"
-#include "checkup/roster.hpp"
-#include "checkup/summary.hpp"
+#include "check/node/child.hpp"
+#include "check/node/node.hpp"
+#include "check/node/roster.hpp"
+#include "check/node/summary.hpp"
 #include "command.hpp"
 #include "core/host_limits.hpp"
 #include "machine.hpp"
+#include "report/page.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {

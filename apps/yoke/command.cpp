@@ -10,10 +10,10 @@
 #include <sstream>
 
 #include "cli/terminal.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -42,7 +42,7 @@ std::string cause_of(const std::runtime_error& error, const CLI::App& app) {
   }
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
-  return fmt::format("{} is not a command; the commands are {}", io::quote(stray.front()),
+  return fmt::format("{} is not a command; the commands are {}", quote(stray.front()),
                      fmt::join(names, ", "));
 }
 
@@ -72,7 +72,7 @@ void Options::integer(const std::string& name, Index least, Index most,
     const auto [end, failure] = std::from_chars(given.data(), last, value);
     if (failure != std::errc() || end != last || value < least || value > most) {
       throw InputError(fmt::format("{} is {}; it must be a whole number from {} to {}", name,
-                                   io::quote(given), least, most));
+                                   quote(given), least, most));
     }
     store(value);
   };
@@ -110,9 +110,9 @@ void Options::file(const std::string& name, const std::string& kind,
 
 void Options::positive(const std::string& name, double& value, const std::string& help) {
   const auto parse = [name, &value](const std::string& given) {
-    value = io::parse_real(given).value_or(0);
+    value = parse_real(given).value_or(0);
     if (value > 0) return;
-    throw InputError(fmt::format("{} is {}; it must be a positive number", name, io::quote(given)));
+    throw InputError(fmt::format("{} is {}; it must be a positive number", name, quote(given)));
   };
   app_.add_option_function<std::string>(name, parse, help)->type_name("X");
 }

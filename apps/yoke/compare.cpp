@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "check/report/comparison.hpp"
-#include "check/report/html.hpp"
 #include "command.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "plot/html.hpp"
+#include "report/comparison.hpp"
 #include "saved_runs.hpp"
 
 namespace yoke::cli {
@@ -40,7 +40,7 @@ Json to_json(const Row& row) {
 
 std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
   const auto value = [](std::optional<double> figure) {
-    return figure ? report::format_value(*figure) : "-";
+    return figure ? plot::format_value(*figure) : "-";
   };
   const auto title = [](const Row& row) {
     const bool is_swept = row.run->command == "bench";
@@ -129,10 +129,10 @@ class CompareCommand final : public Command {
   [[nodiscard]] double parse_tolerance() const {
     const std::string given = tolerance_.value_or("5%");
     const bool has_sign = given.ends_with('%');
-    const double percent = io::parse_real(given.substr(0, given.size() - has_sign)).value_or(-1);
+    const double percent = parse_real(given.substr(0, given.size() - has_sign)).value_or(-1);
     if (percent < 0 || percent >= 100) {
       throw InputError(fmt::format("--tolerance is {}; it must be a percentage below 100, like 5%",
-                                   io::quote(given)));
+                                   quote(given)));
     }
     if (!has_sign && percent > 0 && percent < 1) {
       throw InputError(fmt::format("--tolerance is {0}; write {0}% or {1:.6g}%, whichever is meant",

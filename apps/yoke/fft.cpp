@@ -7,14 +7,14 @@
 #include <cmath>
 #include <numeric>
 
-#include "check/spectrum.hpp"
 #include "command.hpp"
+#include "core/numbers.hpp"
 #include "core/pages.hpp"
+#include "core/text.hpp"
 #include "fft/layout.hpp"
 #include "fft/strided.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
-#include "io/spectrum_plot.hpp"
+#include "plot/spectrum.hpp"
+#include "verify/spectrum.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -24,9 +24,9 @@ std::vector<int> parse_axes(const std::optional<std::string>& given) {
   std::vector<int> axes;
   for (std::size_t start = 0; given && start <= given->size();) {
     const std::size_t end = std::min(given->find(',', start), given->size());
-    const std::optional<Index> axis = io::parse_integer(given->substr(start, end - start));
+    const std::optional<Index> axis = parse_integer(given->substr(start, end - start));
     if (!axis || std::abs(*axis) > std::numeric_limits<int>::max()) {
-      throw InputError(fmt::format("--axes is {}; it must be like 0,1 or -1", io::quote(*given)));
+      throw InputError(fmt::format("--axes is {}; it must be like 0,1 or -1", quote(*given)));
     }
     axes.push_back(static_cast<int>(*axis));
     start = end + 1;
@@ -39,7 +39,7 @@ FftNorm parse_norm(const std::string& given) {
   if (given == "ortho") return FftNorm::ortho;
   if (given == "forward") return FftNorm::forward;
   throw InputError(
-      fmt::format("--norm is {}; it must be backward, ortho or forward", io::quote(given)));
+      fmt::format("--norm is {}; it must be backward, ortho or forward", quote(given)));
 }
 
 bool is_finite(const io::Signal& signal) {
@@ -53,7 +53,7 @@ std::string type_of(const io::Signal& signal) {
 
 /// In the precision T. Real samples get imaginary parts of 0 where the kind takes complex ones.
 template <class T>
-io::Signal transformed(Context& context, const check::Fourier& fourier, const io::Signal& input) {
+io::Signal transformed(Context& context, const verify::Fourier& fourier, const io::Signal& input) {
   const FftPlan plan(fourier.kind, fourier.layout, fourier.norm);
   io::Signal output{plan.output_shape(), fourier.kind != FftKind::real_inverse,
                     input.is_single_precision};
@@ -85,8 +85,8 @@ io::Signal transformed(Context& context, const check::Fourier& fourier, const io
 }
 
 /// Returns whether a check applied. Throws `NumericalError` if it failed.
-bool verify(Invocation& invocation, const check::Fourier& fourier, const io::Signal& input,
-            const io::Signal& output) {
+bool check_result(Invocation& invocation, const verify::Fourier& fourier, const io::Signal& input,
+                  const io::Signal& output) {
   if (!is_finite(input)) {
     invocation.warn("the input holds NaN or infinity, so the result does too, and was not checked");
     invocation.conclude({.checked = false});
@@ -98,7 +98,7 @@ bool verify(Invocation& invocation, const check::Fourier& fourier, const io::Sig
         "the result is too large for {}, and was not written; scale the input", type_of(output)));
   }
   const Stopwatch clock;
-  const check::BinCheck check = check::check_bins(invocation.context(), fourier, input, output);
+  const verify::BinCheck check = verify::check_bins(invocation.context(), fourier, input, output);
   invocation.add_seconds("check", clock.seconds());
   invocation.result().update(
       {{"verified", check.passed()}, {"checked_bins", check.bins}, {"error", check.error}});
@@ -142,8 +142,8 @@ class FftCommand final : public Command {
     }
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
-    check::Fourier fourier{.layout = {.axes = parse_axes(axes_)},
-                           .norm = parse_norm(norm_.value_or("backward"))};
+    verify::Fourier fourier{.layout = {.axes = parse_axes(axes_)},
+                            .norm = parse_norm(norm_.value_or("backward"))};
     const io::ReadOptions options = invocation.file_options();
     const auto [input, format] = read(invocation, fourier, io::Job(*input_, "read", options));
 
@@ -155,7 +155,7 @@ class FftCommand final : public Command {
     invocation.add_seconds("fft", transforming.seconds());
     invocation.result().update(
         {{"axes", fourier.layout.axes}, {"shape", output.shape}, {"type", type_of(output)}});
-    const bool is_checked = verify(invocation, fourier, input, output);
+    const bool is_checked = check_result(invocation, fourier, input, output);
 
     const Stopwatch writing;
     if (file) {
@@ -165,7 +165,7 @@ class FftCommand final : public Command {
     }
     const int last = fourier.layout.axes.back();
     if (plot)
-      plot->write(io::spectrum_svg(inverse_ ? input : output, last, fourier.layout.shape[last]));
+      plot->write(plot::spectrum_svg(inverse_ ? input : output, last, fourier.layout.shape[last]));
     invocation.add_seconds("write", writing.seconds());
     // What is not a regular file may be stdout, where a summary would spoil the data.
     if ((file && !file->replaceable()) || (plot && !plot->replaceable())) return;
@@ -174,7 +174,7 @@ class FftCommand final : public Command {
 
  private:
   /// The input, at the length that the transform takes. Completes `fourier`.
-  io::SignalFile read(Invocation& invocation, check::Fourier& fourier, const io::Job& job) const {
+  io::SignalFile read(Invocation& invocation, verify::Fourier& fourier, const io::Job& job) const {
     invocation.progress().begin(*input_);
     const Stopwatch clock;
     io::FileInput stream(*input_, job);
@@ -205,7 +205,7 @@ class FftCommand final : public Command {
   }
 
   static void summarize(Invocation& invocation, const std::string& name,
-                        const check::Fourier& fourier, const io::Signal& output, bool is_checked) {
+                        const verify::Fourier& fourier, const io::Signal& output, bool is_checked) {
     const DeviceChoice& device = invocation.context().last_device();
     invocation.print(fmt::format("Wrote {}: shape {} ({}), transformed along {}\n", name,
                                  fmt::join(output.shape, "x"), type_of(output),

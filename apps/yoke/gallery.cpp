@@ -1,12 +1,12 @@
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "command.hpp"
 #include "core/units.hpp"
+#include "gallery/tensors.hpp"
 #include "io/entry_file.hpp"
-#include "io/gallery_tensors.hpp"
 #include "io/write.hpp"
 #include "yoke/error.hpp"
 

@@ -3,10 +3,10 @@
 #include <charconv>
 #include <limits>
 
-#include "cli/hpl_plan.hpp"
 #include "command.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
-#include "io/quote.hpp"
+#include "hpl/plan.hpp"
 #include "rank_report.hpp"
 #include "yoke/error.hpp"
 
@@ -21,7 +21,7 @@ hpl::GridShape parse_grid(const std::string& text) {
       grid.p > 0 && grid.q > 0) {
     return grid;
   }
-  throw InputError(fmt::format("--grid is {}; it must be like 2x4", io::quote(text)));
+  throw InputError(fmt::format("--grid is {}; it must be like 2x4", quote(text)));
 }
 
 Json identity_of(const hpl::Run& run) {
@@ -153,11 +153,11 @@ class HplCommand final : public Command {
     hpl::Dat dat =
         file_ ? read_file(invocation, *file_) : hpl::Dat{.sizes = {n_.value_or(any_large_n)}};
 
-    device::Device& device = invocation.take_seat(workload_of(dat));
+    device::Device& device = invocation.bind_rank(workload_of(dat));
     ContextState& context = invocation.context();
-    const comm::DeviceLinks links = comm::link_devices(ranks.all(), ranks.seating(), route);
+    const comm::DeviceLinks links = comm::link_devices(ranks.all(), ranks.bindings(), route);
     if (links.is_fallback) invocation.warn(links.reason);
-    hpl::Linpack linpack(context, device, ranks.all(), ranks.seating(), split_for(context));
+    hpl::Linpack linpack(context, device, ranks.all(), ranks.bindings(), split_for(context));
     if (!file_) choose_run(dat, ranks.all(), linpack, device.info());
     if (dat_output) dat_output->write(format_dat(dat));
     for (const auto& warning : speed_warnings(context, device.info(), linpack, dat))

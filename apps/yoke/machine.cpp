@@ -4,8 +4,8 @@
 
 #include "comm/device_links.hpp"
 #include "core/units.hpp"
+#include "dense/kernels.hpp"
 #include "device/cpu_info.hpp"
-#include "lu/kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {

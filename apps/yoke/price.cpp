@@ -4,24 +4,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bsde/book/cross_check.hpp"
-#include "bsde/book/dealt_book.hpp"
-#include "bsde/book/pricer.hpp"
-#include "bsde/book/quotes.hpp"
-#include "bsde/files/book.hpp"
-#include "bsde/files/cells.hpp"
 #include "command.hpp"
-#include "io/lines.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
+#include "io/formats/book.hpp"
+#include "io/formats/book_cells.hpp"
 #include "io/text_file.hpp"
+#include "pricing/cross_check.hpp"
+#include "pricing/distributed_book.hpp"
+#include "pricing/pricer.hpp"
+#include "pricing/quotes.hpp"
 #include "rank_report.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
 
-constexpr std::size_t most_book_bytes = std::size_t{1} << 30;
-constexpr Index most_rows_named = 20;
+constexpr std::size_t max_book_bytes = std::size_t{1} << 30;
+constexpr Index max_rows_named = 20;
 constexpr Index rows_cross_checked = 8;
 
 struct ContractFlag {
@@ -76,19 +75,19 @@ std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contra
                                   PricingOptions options) {
   const comm::Group& ranks = invocation.ranks().all();
   ranks.broadcast(std::span(&options, 1), 0);
-  const bsde::DealtBook dealt(ranks, book);
-  device::Device& device = invocation.take_seat(bsde::checked_workload(dealt.hand(), options));
+  const pricing::DistributedBook dealt(ranks, book);
+  device::Device& device = invocation.bind_rank(pricing::checked_workload(dealt.hand(), options));
   ContextState& context = invocation.context();
   std::vector<Quote> quotes =
-      dealt.collect(bsde::price_on(context, device, dealt.hand(), options), context.ledger());
+      dealt.collect(pricing::price_on(context, device, dealt.hand(), options), context.ledger());
   report_ranks(invocation);
   return quotes;
 }
 
 /// The rows of a book that hold a valid contract, and their quotes.
 struct ValidRows {
-  explicit ValidRows(bsde::Book& book) {
-    for (bsde::BookRow& row : book.rows) {
+  explicit ValidRows(pricing::Book& book) {
+    for (pricing::BookRow& row : book.rows) {
       if (!row.fault.empty()) continue;
       rows.push_back(&row);
       contracts.push_back(row.contract);
@@ -97,28 +96,28 @@ struct ValidRows {
 
   /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns the
   /// quotes of the others.
-  std::vector<Quote> reject_failures(const bsde::CrossCheck& check) {
+  std::vector<Quote> reject_failures(const pricing::CrossCheck& check) {
     for (const auto& [k, other_price] : check.contradictions) {
       rows[k]->fault = fmt::format("the price {} failed its check: another method gives {}",
                                    quotes[k].price, other_price);
     }
     std::vector<Quote> kept;
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (std::isnan(quotes[k].price)) rows[k]->fault = bsde::failure_of(quotes[k]);
+      if (std::isnan(quotes[k].price)) rows[k]->fault = pricing::failure_of(quotes[k]);
       if (rows[k]->fault.empty()) kept.push_back(quotes[k]);
     }
     return kept;
   }
 
-  std::vector<bsde::BookRow*> rows;
+  std::vector<pricing::BookRow*> rows;
   std::vector<Contract> contracts;
   std::vector<Quote> quotes;
 };
 
 std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> book,
                                const PricingOptions& options) {
-  return bsde::price_on(context, context.place(bsde::checked_workload(book, options)), book,
-                        options);
+  return pricing::price_on(context, context.place(pricing::checked_workload(book, options)), book,
+                           options);
 }
 
 class PriceCommand final : public Command {
@@ -161,7 +160,7 @@ class PriceCommand final : public Command {
         invocation.ranks().all().size() == 1 ? &invocation.context() : nullptr;
 
     const Stopwatch reading;
-    bsde::Book book = file_ ? read_book(invocation) : book_of_flags();
+    pricing::Book book = file_ ? read_book(invocation) : book_of_flags();
     invocation.add_seconds("read", reading.seconds());
     ValidRows valid(book);
 
@@ -170,8 +169,8 @@ class PriceCommand final : public Command {
                                     : price_on_ranks(invocation, valid.contracts, pricing_);
     invocation.add_seconds("price", pricing.seconds());
     const Stopwatch checking;
-    const bsde::CrossCheck check =
-        bsde::cross_check(invocation.context(), valid.contracts, valid.quotes, rows_cross_checked);
+    const pricing::CrossCheck check = pricing::cross_check(invocation.context(), valid.contracts,
+                                                           valid.quotes, rows_cross_checked);
     invocation.add_seconds("check", checking.seconds());
 
     const std::vector<Quote> quotes = valid.reject_failures(check);
@@ -184,18 +183,17 @@ class PriceCommand final : public Command {
 
  private:
   void apply_options() {
-    const std::string method = io::lower_case(method_.value_or("theta"));
+    const std::string method = lower_case(method_.value_or("theta"));
     if (method != "theta" && method != "binomial") {
-      throw InputError(
-          fmt::format("--method is {}; it must be theta or binomial", io::quote(method)));
+      throw InputError(fmt::format("--method is {}; it must be theta or binomial", quote(method)));
     }
     if (method == "binomial") pricing_.method = PricingOptions::Method::binomial;
     if (tolerance_ > 0) pricing_.tolerance = tolerance_;
-    for (const std::string& list : renamings_) bsde::add_renamings(reading_, list);
-    for (const std::string& list : ignored_) bsde::add_ignored(reading_, list);
+    for (const std::string& list : renamings_) pricing::add_renamings(reading_, list);
+    for (const std::string& list : ignored_) pricing::add_ignored(reading_, list);
     if (valuation_date_) {
-      reading_.valuation_date = about("--valuation-date " + io::quote(*valuation_date_) + ' ',
-                                      [&] { return bsde::parse_date(*valuation_date_); });
+      reading_.valuation_date = about("--valuation-date " + quote(*valuation_date_) + ' ',
+                                      [&] { return pricing::parse_date(*valuation_date_); });
     }
     const bool has_flags =
         std::ranges::any_of(flag_values_, &std::optional<std::string>::has_value);
@@ -206,22 +204,22 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] bsde::Book read_book(Invocation& invocation) const {
-    const std::string text = io::read_text(*file_, most_book_bytes);
+  [[nodiscard]] pricing::Book read_book(Invocation& invocation) const {
+    const std::string text = io::read_text(*file_, max_book_bytes);
     ContextState({.device = "cpu"})
         .require_host_memory(bytes_to_price(text, invocation.wants_json()), "the book");
-    return about(*file_ + ": ", [&] { return bsde::parse_book(text, reading_); });
+    return about(*file_ + ": ", [&] { return pricing::parse_book(text, reading_); });
   }
 
-  [[nodiscard]] bsde::Book book_of_flags() const {
+  [[nodiscard]] pricing::Book book_of_flags() const {
     std::vector<std::string> header;
-    bsde::Record record;
+    io::Record record;
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       header.emplace_back(contract_flags[k].column);
       record.cells.push_back(
           flag_values_[k].value_or(header.back() == "exercise" ? "european" : ""));
     }
-    bsde::Book book = bsde::make_book(std::move(header), {record}, ',', reading_);
+    pricing::Book book = pricing::make_book(std::move(header), {record}, ',', reading_);
     if (!book.rows.front().fault.empty()) throw InputError(book.rows.front().fault);
     refuse_idle_flags(book.rows.front().contract);
     return book;
@@ -245,29 +243,28 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] std::string name_of(const bsde::BookRow& row) const {
+  [[nodiscard]] std::string name_of(const pricing::BookRow& row) const {
     if (!file_) return "the contract";
     return fmt::format("{}: line {}{}", *file_, row.record.line,
-                       row.id.empty() ? "" : " (id " + io::quote(row.id) + ')');
+                       row.id.empty() ? "" : " (id " + quote(row.id) + ')');
   }
 
-  void warn(Invocation& invocation, const bsde::Book& book, const ValidRows& valid) const {
+  void warn(Invocation& invocation, const pricing::Book& book, const ValidRows& valid) const {
     std::vector<std::string> ignored;
     for (const std::string& name : book.ignored_columns) {
-      if (!reading_.ignored.contains(bsde::canonical_name(name)))
-        ignored.push_back(io::quote(name));
+      if (!reading_.ignored.contains(pricing::canonical_name(name))) ignored.push_back(quote(name));
     }
     if (!ignored.empty())
       invocation.warn(fmt::format("ignored columns: {}", fmt::join(ignored, ", ")));
     if (book.rows.empty()) invocation.warn("the book has no rows");
 
-    std::vector<const bsde::BookRow*> incomplete;
+    std::vector<const pricing::BookRow*> incomplete;
     for (std::size_t k = 0; k < valid.rows.size(); ++k) {
-      const auto is_empty = [&](const bsde::QuoteField& field) {
+      const auto is_empty = [&](const pricing::QuoteField& field) {
         return std::isnan(valid.quotes[k].*field.second);
       };
       if (valid.rows[k]->fault.empty() &&
-          std::ranges::any_of(bsde::quote_fields(pricing_.greeks), is_empty)) {
+          std::ranges::any_of(pricing::quote_fields(pricing_.greeks), is_empty)) {
         incomplete.push_back(valid.rows[k]);
       }
     }
@@ -278,19 +275,19 @@ class PriceCommand final : public Command {
   }
 
   /// Names the rows that have no price. One that failed outranks one that is not valid.
-  void conclude_faults(Invocation& invocation, const bsde::Book& book,
+  void conclude_faults(Invocation& invocation, const pricing::Book& book,
                        const ValidRows& valid) const {
-    std::vector<const bsde::BookRow*> faulty;
-    for (const bsde::BookRow& row : book.rows) {
+    std::vector<const pricing::BookRow*> faulty;
+    for (const pricing::BookRow& row : book.rows) {
       if (!row.fault.empty()) faulty.push_back(&row);
     }
     if (faulty.empty()) return;
-    const auto has_failed = [&](const bsde::BookRow* row) {
+    const auto has_failed = [&](const pricing::BookRow* row) {
       return std::ranges::binary_search(valid.rows, row, std::less<>());
     };
     std::ranges::stable_partition(faulty, has_failed);
     const auto describe = [&](Index k) { return name_of(*faulty[k]) + ": " + faulty[k]->fault; };
-    for (Index k = 1; k < std::min(std::ssize(faulty), most_rows_named); ++k) {
+    for (Index k = 1; k < std::min(std::ssize(faulty), max_rows_named); ++k) {
       invocation.warn(describe(k));
     }
     invocation.conclude({has_failed(faulty.front()) ? Outcome::wrong_answer : Outcome::bad_input,
@@ -299,7 +296,7 @@ class PriceCommand final : public Command {
   }
 
   void conclude_check(Invocation& invocation, const ValidRows& valid,
-                      const bsde::CrossCheck& check) const {
+                      const pricing::CrossCheck& check) const {
     invocation.result()["confirmed"] = check.confirmed;
     if (check.confirmed == 0 || !check.unconfirmed.empty()) invocation.conclude({.checked = false});
     if (check.unconfirmed.empty()) return;
@@ -308,13 +305,13 @@ class PriceCommand final : public Command {
                                 check.unconfirmed.size()));
   }
 
-  [[nodiscard]] Json to_json(const bsde::Book& book, std::span<const Quote> quotes) const {
+  [[nodiscard]] Json to_json(const pricing::Book& book, std::span<const Quote> quotes) const {
     Json rows = Json::array();
     auto next = quotes.begin();
-    for (const bsde::BookRow& row : book.rows) {
+    for (const pricing::BookRow& row : book.rows) {
       Json& entry = rows.emplace_back(Json{{"id", row.id}, {"line", row.record.line}});
       const Quote* const quote = row.fault.empty() ? &*next++ : nullptr;
-      for (const auto& [name, field] : bsde::quote_fields(pricing_.greeks)) {
+      for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         entry[name] = quote != nullptr && !std::isnan(quote->*field) ? Json(quote->*field) : Json();
       }
       if (quote == nullptr) entry["fault"] = row.fault;
@@ -322,7 +319,7 @@ class PriceCommand final : public Command {
     return rows;
   }
 
-  void report(Invocation& invocation, const bsde::Book& book, std::span<const Quote> quotes,
+  void report(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes,
               std::optional<io::OutputFile>& output) const {
     invocation.result().update({{"priced", quotes.size()},
                                 {"refused", book.rows.size() - quotes.size()},
@@ -332,16 +329,17 @@ class PriceCommand final : public Command {
     if (invocation.wants_json()) invocation.result()["contracts"] = to_json(book, quotes);
     const std::string where = where_it_ran(invocation);
     if (output) {
-      output->write(bsde::priced_book(book, quotes, pricing_));
+      output->write(pricing::priced_book(book, quotes, pricing_));
       invocation.result()["file"] = output->name();
       if (!output->replaceable()) return;  // it may be stdout
       invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(),
                                    quotes.size(), book.rows.size(), where));
     } else if (file_) {
-      invocation.print(bsde::priced_book(book, quotes, pricing_));
+      invocation.print(pricing::priced_book(book, quotes, pricing_));
     } else {
-      for (const auto& [name, field] : bsde::quote_fields(pricing_.greeks)) {
-        invocation.print(fmt::format("{:<7}{}\n", name, bsde::field_text(quotes.front(), field)));
+      for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
+        invocation.print(
+            fmt::format("{:<7}{}\n", name, pricing::field_text(quotes.front(), field)));
       }
       invocation.print(where);
     }
@@ -354,7 +352,7 @@ class PriceCommand final : public Command {
   std::vector<std::string> renamings_;
   std::vector<std::string> ignored_;
   std::array<std::optional<std::string>, contract_flags.size()> flag_values_;
-  bsde::BookOptions reading_;
+  pricing::BookOptions reading_;
   PricingOptions pricing_;
 };
 

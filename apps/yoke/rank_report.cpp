@@ -9,13 +9,13 @@ void report_ranks(Invocation& invocation) {
   if (ranks.all().size() == 1) return;
   const std::string own_steps = to_json(invocation.context().ledger()).dump();
   for (int rank = 0; const std::string& steps : ranks.all().gather(own_steps)) {
-    const comm::Seat& seat = ranks.seating().seats[rank];
+    const comm::RankBinding& binding = ranks.bindings().ranks[rank];
     invocation.result()["ranks"].push_back({{"rank", rank++},
-                                            {"host", seat.host},
-                                            {"device", seat.device},
-                                            {"uuid", seat.uuid},
-                                            {"cpus", seat.cpus},
-                                            {"threads", seat.threads},
+                                            {"host", binding.host},
+                                            {"device", binding.device},
+                                            {"uuid", binding.uuid},
+                                            {"cpus", binding.cpus},
+                                            {"threads", binding.threads},
                                             {"steps", Json::parse(steps)}});
   }
 }

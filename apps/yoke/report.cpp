@@ -1,5 +1,5 @@
-#include "check/report/page.hpp"
 #include "command.hpp"
+#include "report/page.hpp"
 #include "saved_runs.hpp"
 #include "yoke/error.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "check/report/run.hpp"
+#include "report/run.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {

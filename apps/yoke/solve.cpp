@@ -6,19 +6,19 @@
 #include <cmath>
 #include <limits>
 
-#include "cholesky/breakdown.hpp"
-#include "cholesky/solver.hpp"
 #include "command.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "io/write.hpp"
 #include "solve_report.hpp"
+#include "sparse/numeric/breakdown.hpp"
+#include "sparse/numeric/solver.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
 
-using cholesky::Breakdown;
+using sparse::Breakdown;
 
 constexpr double max_row_backward_error = 1e-10;
 constexpr double max_condition = 1 / std::numeric_limits<double>::epsilon();
@@ -32,19 +32,19 @@ Ordering parse_ordering(std::string_view name) {
     if (ordering_names.at(static_cast<int>(ordering)) == name) return ordering;
   }
   throw InputError(
-      fmt::format("--ordering is {}; it must be auto, nd, amd, metis or natural", io::quote(name)));
+      fmt::format("--ordering is {}; it must be auto, nd, amd, metis or natural", quote(name)));
 }
 
 int parse_effort(std::string_view text) {
-  const std::optional<Index> effort = io::parse_integer(text);
+  const std::optional<Index> effort = parse_integer(text);
   if (effort && *effort >= 1 && *effort <= most_ordering_effort) return static_cast<int>(*effort);
   throw InputError(fmt::format("--effort is {}; it must be a whole number from 1 to {}",
-                               io::quote(text), most_ordering_effort));
+                               quote(text), most_ordering_effort));
 }
 
 double parse_shift(std::string_view text) {
-  if (const std::optional<double> shift = io::parse_real(text)) return *shift;
-  throw InputError(fmt::format("--shift is {}; it must be a finite number", io::quote(text)));
+  if (const std::optional<double> shift = parse_real(text)) return *shift;
+  throw InputError(fmt::format("--shift is {}; it must be a finite number", quote(text)));
 }
 
 bool is_stdout(const io::OutputFile& output) {
@@ -83,7 +83,7 @@ class Solution {
     seconds_.solve = end_phase("solve");
     const Condition condition = solver_.estimate_condition(a_);
     const std::string fault = fault_in(accuracy, condition);
-    const std::optional<cholesky::Determinant> determinant =
+    const std::optional<sparse::Determinant> determinant =
         fault.empty() ? solver_.determinant(&a_, determinant_repair_flops) : std::nullopt;
     end_phase("condition");
 
@@ -146,7 +146,7 @@ class Solution {
   LinearSystem& system_;
   SparseView<T> a_;
   Stopwatch clock_;  ///< starts before the solver is made, and so times the analysis
-  cholesky::Solver<T> solver_;
+  sparse::Solver<T> solver_;
   SolveReport::Seconds seconds_;
 };
 

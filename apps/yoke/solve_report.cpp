@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "core/units.hpp"
-#include "io/spy.hpp"
+#include "plot/spy.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -32,8 +32,8 @@ std::string memory_of(const CholeskyAnalysis& analysis) {
   return analysis.device_bytes > 0 ? gpu : host;
 }
 
-io::DensityGrid density_of(const SparseMatrix& a, bool is_triangle) {
-  io::DensityGrid grid(a.rows, a.cols);
+plot::DensityGrid density_of(const SparseMatrix& a, bool is_triangle) {
+  plot::DensityGrid grid(a.rows, a.cols);
   for (Index j = 0; j < a.cols; ++j) {
     for (Index entry = a.starts[j]; entry < a.starts[j + 1]; ++entry) {
       const Index i = a.indices[entry];
@@ -44,9 +44,9 @@ io::DensityGrid density_of(const SparseMatrix& a, bool is_triangle) {
   return grid;
 }
 
-io::DensityGrid density_of(const cholesky::Symbolic& factor) {
-  io::DensityGrid grid(factor.n(), factor.n());
-  for (const cholesky::Supernode& node : factor.supernodes) {
+plot::DensityGrid density_of(const sparse::Symbolic& factor) {
+  plot::DensityGrid grid(factor.n(), factor.n());
+  for (const sparse::Supernode& node : factor.supernodes) {
     const Range columns{node.first, node.end()};
     grid.add_lower_triangle(columns);
     for (const Index row : factor.rows_below(node)) grid.add_block({row, row + 1}, columns);
@@ -125,7 +125,7 @@ void SolveReport::answer(const Accuracy& accuracy, const Condition& condition) {
        fmt::format("about {:.2g}; {:.2g} after scaling", condition.unscaled, condition.scaled));
 }
 
-void SolveReport::determinant(const std::optional<cholesky::Determinant>& determinant) {
+void SolveReport::determinant(const std::optional<sparse::Determinant>& determinant) {
   invocation_.result().update(
       {{"log_determinant", determinant ? Json(determinant->logarithm) : Json()},
        {"log_determinant_error", determinant ? Json(determinant->error) : Json()}});
@@ -158,9 +158,9 @@ void SolveReport::print_ledger() {
 }
 
 std::string draw_patterns(const SolveRequest& request, const SparseMatrix& a,
-                          const cholesky::Symbolic& factor) {
-  return io::spy_svg(density_of(a, !request.normal()), request.matrix, density_of(factor),
-                     "its factor L, in the order of elimination");
+                          const sparse::Symbolic& factor) {
+  return plot::spy_svg(density_of(a, !request.normal()), request.matrix, density_of(factor),
+                       "its factor L, in the order of elimination");
 }
 
 }  // namespace yoke::cli

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "cholesky/solver.hpp"
 #include "solve_system.hpp"
+#include "sparse/numeric/solver.hpp"
 
 namespace yoke::cli {
 
@@ -34,7 +34,7 @@ class SolveReport {
 
   void inertia(std::span<const double> pivots);
   void answer(const Accuracy& accuracy, const Condition& condition);
-  void determinant(const std::optional<cholesky::Determinant>& determinant);
+  void determinant(const std::optional<sparse::Determinant>& determinant);
   void verdict(bool passed);
 
  private:
@@ -48,6 +48,6 @@ class SolveReport {
 
 /// An SVG picture of the patterns of A and of the factor.
 std::string draw_patterns(const SolveRequest& request, const SparseMatrix& a,
-                          const cholesky::Symbolic& factor);
+                          const sparse::Symbolic& factor);
 
 }  // namespace yoke::cli

@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <future>
 
-#include "cholesky/gpu/kernels.hpp"
-#include "io/gallery.hpp"
-#include "io/read.hpp"
+#include "gallery/gallery.hpp"
+#include "gallery/named_input.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -35,7 +35,7 @@ std::future<void> start_gpu(ContextState& context) {
                                .threads = context.host().info().units};
   return std::async(std::launch::async, [options] {
     ContextState own(options);
-    cholesky::gpu::kernels_for<double>(own.place(endless_work));
+    sparse::gpu::kernels_for<double>(own.place(endless_work));
   });
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/invocation.hpp"
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 #include "yoke/cholesky.hpp"
 
 namespace yoke::cli {

@@ -5,14 +5,14 @@
 #include <charconv>
 #include <numeric>
 
-#include "check/transposition.hpp"
 #include "command.hpp"
+#include "core/text.hpp"
+#include "gallery/named_input.hpp"
 #include "io/entry_file.hpp"
-#include "io/entry_text.hpp"
-#include "io/lines.hpp"
-#include "io/quote.hpp"
+#include "io/formats/entry_text.hpp"
 #include "rank_report.hpp"
 #include "transpose_list.hpp"
+#include "verify/transposition.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -23,13 +23,12 @@ std::vector<Index> parse_list(std::string_view option, const std::optional<std::
                               char separator, std::string_view example) {
   std::vector<Index> numbers;
   if (!given) return numbers;
-  const std::string text = io::lower_case(*given);
+  const std::string text = lower_case(*given);
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
     const std::optional<Index> number = io::parse_index(text.substr(start, end - start));
     if (!number) {
-      throw InputError(
-          fmt::format("{} is {}; it must be like {}", option, io::quote(*given), example));
+      throw InputError(fmt::format("{} is {}; it must be like {}", option, quote(*given), example));
     }
     numbers.push_back(*number);
     start = end + 1;
@@ -71,7 +70,7 @@ double parse_share(const std::string& text) {
   if (std::from_chars(text.data(), last, share).ptr == last && share >= 0 && share <= 1)
     return share;
   throw InputError(
-      fmt::format("--split is {}; it must be a number from 0 to 1, such as 0.5", io::quote(text)));
+      fmt::format("--split is {}; it must be a number from 0 to 1, such as 0.5", quote(text)));
 }
 
 class TransposeCommand final : public Command {
@@ -145,7 +144,7 @@ class TransposeCommand final : public Command {
     io::TnsHints hints{.bases = parse_list("--base", base_, ',', "0, 1 or 1,1,0"),
                        .shape = parse_list("--shape", shape_, 'x', "100x80x60")};
     if (base_ && std::ranges::max(hints.bases) > 1) {
-      throw InputError(fmt::format("--base is {}; a mode counts from 0 or 1", io::quote(*base_)));
+      throw InputError(fmt::format("--base is {}; a mode counts from 0 or 1", quote(*base_)));
     }
     return hints;
   }
@@ -162,8 +161,8 @@ class TransposeCommand final : public Command {
 
     const Stopwatch checking;
     const io::ReadOptions options = invocation.file_options();
-    const std::string fault = check::transposition_fault(file.list, modes, conjugate_, result,
-                                                         io::Job(*input_, "check", options));
+    const std::string fault = verify::transposition_fault(file.list, modes, conjugate_, result,
+                                                          io::Job(*input_, "check", options));
     if (!fault.empty()) {
       invocation.result()["verified"] = false;
       throw NumericalError("the transposition failed its check, and was not written: " + fault);

@@ -4,7 +4,7 @@
 
 #include "core/pages.hpp"
 #include "rank_report.hpp"
-#include "transpose/distributed.hpp"
+#include "sparse/transpose/distributed.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -54,21 +54,22 @@ io::EntryList passed(Invocation& invocation, const char* name, const io::EntryLi
 }
 
 /// A transposition places itself, so it keeps to the seat only in a context that names it.
-ContextOptions confined_to(device::Device& seat, ContextState& context, int sharers) {
-  return {.device = seat.info().id(),
-          .threads = context.host().info().units,
-          .memory_limit = static_cast<std::size_t>(std::max(context.budget(seat) / sharers, 1.0)),
-          .progress = [&context](const Progress& progress) {
-            context.report(progress);
-            return true;
-          }};
+ContextOptions confined_to(device::Device& binding, ContextState& context, int sharers) {
+  return {
+      .device = binding.info().id(),
+      .threads = context.host().info().units,
+      .memory_limit = static_cast<std::size_t>(std::max(context.budget(binding) / sharers, 1.0)),
+      .progress = [&context](const Progress& progress) {
+        context.report(progress);
+        return true;
+      }};
 }
 
-io::EntryList transposed_block(Invocation& invocation, device::Device& seat,
+io::EntryList transposed_block(Invocation& invocation, device::Device& binding,
                                const io::EntryList& block, std::span<const int> modes,
                                std::span<const Index> cuts, bool conjugate) {
   const Ranks& ranks = invocation.ranks();
-  ContextState context(confined_to(seat, invocation.context(), ranks.seating().sharers));
+  ContextState context(confined_to(binding, invocation.context(), ranks.bindings().sharers));
   transpose::Distributed transposition(context, ranks.all(), block.coordinates[modes[0]].data(),
                                        block.entries(), cuts);
   std::vector<Index> shape(modes.size());
@@ -127,10 +128,10 @@ io::EntryList transposed_on_ranks(Invocation& invocation, const io::EntryList& i
                         : std::vector<Index>());
 
   const double bytes = real_product(2, header.entries, nothing.bytes_per_entry()) / ranks.size();
-  device::Device& seat = invocation.take_seat(
+  device::Device& binding = invocation.bind_rank(
       {.flops = flops_per_sorted_byte * bytes, .transfer_bytes = bytes, .runs_on_opencl = true});
   const io::EntryList block = transposed_block(
-      invocation, seat,
+      invocation, binding,
       passed(invocation, "deal", leads ? input : nothing, even_deal(ranks, header.entries)), modes,
       cuts, header.conjugate);
   io::EntryList output = passed(invocation, "gather", block, {block.entries()});

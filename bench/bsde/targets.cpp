@@ -8,12 +8,12 @@
 #include <map>
 #include <ranges>
 
-#include "bsde/book/pricer.hpp"
 #include "bsde/equation/methods.hpp"
 #include "bsde/known_equations.hpp"
 #include "core/parallel.hpp"
 #include "pricing/finite_differences.hpp"
 #include "pricing/known_prices.hpp"
+#include "pricing/pricer.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bench {
@@ -36,7 +36,7 @@ class Targets {
   void accuracy() {
     for (const KnownPrice& known : test::known_europeans()) {
       const Contract& contract = known.contract;
-      const Quote quote = bsde::price(context_, {&contract, 1}, {1e-6}).front();
+      const Quote quote = pricing::price(context_, {&contract, 1}, {1e-6}).front();
       at_most(fmt::format("{}: error", known.name), std::abs(quote.price - known.price),
               known.allowed);
       const double z = contract.volatility * contract.spot * quote.delta;
@@ -44,7 +44,7 @@ class Targets {
     }
     for (const test::Exercise exercise : {test::Exercise::american, test::Exercise::bermudan}) {
       const std::vector<KnownPrice> puts = test::longstaff_schwartz_puts(exercise);
-      const std::vector<Quote> quotes = bsde::price(context_, test::contracts_of(puts), {});
+      const std::vector<Quote> quotes = pricing::price(context_, test::contracts_of(puts), {});
       double worst = 0;
       for (std::size_t k = 0; k < puts.size(); ++k)
         worst = std::max(worst, std::abs(quotes[k].price - puts[k].price));
@@ -73,7 +73,7 @@ class Targets {
     for_each_task(std::ssize(book), threads(),
                   [&](Index k, int) { references[k] = test::reference_price(book[k], 16); });
     for (const double tolerance : {1e-3, 1e-4}) {
-      const std::vector<Quote> quotes = bsde::price(context_, book, {tolerance});
+      const std::vector<Quote> quotes = pricing::price(context_, book, {tolerance});
       double covered = 0;
       double worst = 0;
       double uncertainty = 0;
@@ -93,8 +93,8 @@ class Targets {
   }
 
   void book() {
-    std::vector<Contract> contracts = bsde::sample_book(100'000, 1);
-    const auto price = [&] { bsde::price(context_, contracts, {1e-3}); };
+    std::vector<Contract> contracts = pricing::sample_book(100'000, 1);
+    const auto price = [&] { pricing::price(context_, contracts, {1e-3}); };
     timed("100,000 two-rate contracts at 1e-3: s", best_seconds(price), 0.3);
     for (Contract& contract : contracts) {
       const bool is_spread = static_cast<int>(contract.payoff) % 2 == 1;
@@ -104,16 +104,17 @@ class Targets {
   }
 
   void ladder() {
-    const auto& units = bsde::cpu::vector_units();
+    const auto& units = pricing::cpu::vector_units();
     const std::map<std::string, double> wanted{{"AVX2", 3}, {"AVX-512", 5}};
     ContextState one({.device = "cpu", .threads = 1});
     for (const auto& [tolerance, count] : {std::pair(1e-3, Index{2000}), {1e-4, 500}}) {
-      const std::vector<Contract> contracts = bsde::sample_book(count, 1);
+      const std::vector<Contract> contracts = pricing::sample_book(count, 1);
       double scalar = 0;
       double best = 0;
-      for (const bsde::cpu::VectorUnit& unit : std::views::reverse(units)) {
-        best = real_product(count) /
-               best_seconds([&] { bsde::price_on(one, one.host(), contracts, {tolerance}, unit); });
+      for (const pricing::cpu::VectorUnit& unit : std::views::reverse(units)) {
+        best = real_product(count) / best_seconds([&] {
+                 pricing::price_on(one, one.host(), contracts, {tolerance}, unit);
+               });
         if (scalar == 0) scalar = best;
         note(fmt::format("at {:.0e}, one core, {}: contracts/s", tolerance, unit.name), best);
         if (wanted.contains(unit.name))
@@ -123,7 +124,7 @@ class Targets {
       for (int k = 0; k < 2 * threads(); ++k)
         more.insert(more.end(), contracts.begin(), contracts.end());
       const double all = real_product(more.size()) / best_seconds([&] {
-                           bsde::price_on(context_, context_.host(), more, {tolerance});
+                           pricing::price_on(context_, context_.host(), more, {tolerance});
                          });
       note(fmt::format("{} cores: contracts/s", threads()), all);
       at_least("  over one", all / best, 0.75 * threads());

@@ -6,9 +6,9 @@
 
 #include <fstream>
 
-#include "cholesky/tree.hpp"
 #include "core/units.hpp"
-#include "ordering/methods.hpp"
+#include "sparse/ordering/methods.hpp"
+#include "sparse/symbolic/tree.hpp"
 #include "standard_set.hpp"
 
 namespace yoke::bench {
@@ -26,14 +26,14 @@ struct Result {
 
 template <class Method>
 Result measure(const ordering::Graph& graph, Method method) {
-  ordering::Permutation order;
+  Permutation order;
   const double seconds = best_seconds(3, 1, [&] { order = method(graph); });
-  cholesky::checked_permutation(std::vector<Index>(order.begin(), order.end()), graph.size());
+  sparse::checked_permutation(std::vector<Index>(order.begin(), order.end()), graph.size());
   return {seconds,
-          cholesky::elimination_tree(graph, order, Ordering::given, default_thread_count()).flops};
+          sparse::elimination_tree(graph, order, Ordering::given, default_thread_count()).flops};
 }
 
-ordering::Permutation dissect(const ordering::Graph& graph) {
+Permutation dissect(const ordering::Graph& graph) {
   return ordering::nested_dissection(graph, {.threads = default_thread_count()});
 }
 

@@ -18,8 +18,8 @@
 #include "core/host_limits.hpp"
 #include "core/random.hpp"
 #include "core/stopwatch.hpp"
-#include "io/read.hpp"
-#include "transpose/triplets.hpp"
+#include "gallery/named_input.hpp"
+#include "sparse/matrix/triplets.hpp"
 #include "yoke/yoke.hpp"
 
 namespace yoke::bench {
@@ -49,14 +49,14 @@ struct Problem {
     std::vector<Index> number(n);
     std::iota(number.begin(), number.end(), 0);
     SplitMix(1).shuffle(number);
-    transpose::Triplets entries{.rows = n, .cols = n};
+    Triplets entries{.rows = n, .cols = n};
     for (Index j = 0; j < n; ++j) {
       for (Index entry = starts[j]; entry < starts[j + 1]; ++entry) {
         const auto [col, row] = std::minmax(number[j], number[rows[entry]]);
         entries.add(row, col, values[entry]);
       }
     }
-    return {name, transpose::compress(std::move(entries), default_thread_count())};
+    return {name, compress(std::move(entries), default_thread_count())};
   }
 
   [[nodiscard]] SparseView<double> view() const {

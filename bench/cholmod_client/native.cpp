@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 #include "yoke/yoke.hpp"
 
 int main(int argc, char** argv) try {

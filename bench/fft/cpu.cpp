@@ -20,7 +20,7 @@
 #include "core/host_limits.hpp"
 #include "core/random.hpp"
 #include "fft/cpu/engine.hpp"
-#include "fft/workshop.hpp"
+#include "fft/plan_cache.hpp"
 #include "yoke/yoke.hpp"
 
 namespace yoke::bench {
@@ -119,8 +119,8 @@ void run_yoke(Context& context, const FftPlan& plan, const Case& job, Arrays<T>&
 Context context_for(int threads, const fft::cpu::Tuning& tuning) {
   Context context({.device = "cpu", .threads = threads});
   device::Device& cpu = context.state().host();
-  cpu.kernels<fft::Workshop>([&] {
-    return std::make_unique<fft::Workshop>(cpu, fft::cpu::make_engine(cpu.info(), tuning));
+  cpu.kernels<fft::PlanCache>([&] {
+    return std::make_unique<fft::PlanCache>(cpu, fft::cpu::make_engine(cpu.info(), tuning));
   });
   return context;
 }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/split_mix.hpp"
 #include "device/cuda/map.cuh"
 #include "gpu_kernels.hpp"
 
@@ -12,8 +13,7 @@ struct Fill {
   unsigned seed;
 
   __device__ void operator()(Index k) const {
-    auto bits = (static_cast<std::uint64_t>(k) + (std::uint64_t{seed} << 40)) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    const std::uint64_t bits = split_mix(std::uint64_t{seed} << 40, k);
     numbers[k] = static_cast<Real>(static_cast<double>(bits >> 11) * 0x1p-53 - 0.5);
   }
 };

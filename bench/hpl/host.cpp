@@ -9,11 +9,11 @@
 #include <string>
 
 #include "core/units.hpp"
+#include "dense/balance.hpp"
+#include "dense/kernels.hpp"
 #include "device/buffer.hpp"
 #include "device/module.hpp"
 #include "hpl/linpack.hpp"
-#include "lu/balance.hpp"
-#include "lu/kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bench {
@@ -29,7 +29,7 @@ class SlowedKernels final : public lu::Kernels {
   SlowedKernels(Device& gpu, const double& delay)
       : real_(device::load_module<lu::KernelModule>("lu-cuda").make_kernels(gpu)),
         delay_(delay),
-        scratch_(gpu, side, 3 * side, Order::by_columns) {
+        scratch_(gpu, side, 3 * side, Layout::column_major) {
     gpu.queue(device::Priority::low)
         .fill(scratch_.view().data, 0, 3 * side * scratch_.view().stride * sizeof(double));
   }
@@ -109,7 +109,7 @@ void compare_memory(double gibibytes) {
 }
 
 /// The best of three each, in turns.
-void compare_together(Index n) {
+void compare_hybrid(Index n) {
   ContextState context({.device = "cuda"});
   hpl::RunResult alone;
   hpl::RunResult together;
@@ -156,7 +156,7 @@ int main(int argc, char** argv) {
     if (table == "memory") {
       yoke::bench::compare_memory(static_cast<double>(size(24)));
     } else if (table == "together") {
-      yoke::bench::compare_together(size(49'152));
+      yoke::bench::compare_hybrid(size(49'152));
     } else if (table == "slowed") {
       yoke::bench::compare_slowed(size(24'000));
     } else {

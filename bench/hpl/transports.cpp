@@ -7,8 +7,8 @@
 #include <cstdio>
 #include <string>
 
-#include "cli/hpl_plan.hpp"
 #include "core/units.hpp"
+#include "hpl/plan.hpp"
 #include "hpl/verify.hpp"
 
 namespace yoke::bench {
@@ -24,12 +24,12 @@ cli::Outcome compare(cli::Ranks& ranks, const std::string& route, Index n) {
   ranks.join();
   ContextOptions options{.device = "cuda",
                          .progress = ranks.attending([](const Progress&) { return true; })};
-  ranks.take_seats(options, hpl::workload(n));
+  ranks.bind_ranks(options, hpl::workload(n));
   ContextState context(options);
   device::Device& gpu = ranks.place(context, hpl::workload(n));
   const comm::DeviceLinks links =
-      comm::link_devices(ranks.all(), ranks.seating(), cli::route_asked_for(route));
-  hpl::Linpack linpack(context, gpu, ranks.all(), ranks.seating());
+      comm::link_devices(ranks.all(), ranks.bindings(), cli::route_asked_for(route));
+  hpl::Linpack linpack(context, gpu, ranks.all(), ranks.bindings());
   linpack.run({n, linpack.best_block_size(n)});
   const std::vector<double> alone = linpack.solution();
 

@@ -13,11 +13,11 @@
 
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "dense/kernels.hpp"
 #include "device/buffer.hpp"
 #include "hpl/generator.hpp"
 #include "hpl/linpack.hpp"
 #include "hpl/verify.hpp"
-#include "lu/kernels.hpp"
 #include "peer.hpp"
 #include "yoke/yoke.hpp"
 
@@ -49,10 +49,10 @@ double require_passed(const std::optional<hpl::Verification>& found) {
 class System {
  public:
   System(ContextState& context, Device& device, Index n)
-      : context_(context), device_(device), a_(device, n, n, Order::by_columns), b_(device, n) {
+      : context_(context), device_(device), a_(device, n, n, Layout::column_major), b_(device, n) {
     hpl::generate(device, queue(), {.n = n}, a().transposed());
     lu::kernels_for(device).transpose_in_place(queue(), a());
-    hpl::generate(device, queue(), {.n = n, .column = n}, {b(), n, 1, 1, Order::by_rows});
+    hpl::generate(device, queue(), {.n = n, .column = n}, {b(), n, 1, 1, Layout::row_major});
     context.finish(device, queue(), {});
   }
 
@@ -123,8 +123,8 @@ class Comparison {
 
   /// Notes the device's free memory at the end of the factorization, when all is still allocated.
   bool watch_memory(const Progress& progress) {
-    if (least_free_ > 0 && progress.task == "factor" && progress.fraction == 1) {
-      least_free_ = std::min(least_free_, device_.available_bytes());
+    if (min_free_ > 0 && progress.task == "factor" && progress.fraction == 1) {
+      min_free_ = std::min(min_free_, device_.available_bytes());
     }
     return true;
   }
@@ -143,11 +143,11 @@ class Comparison {
   }
 
   void time_linpack(const hpl::Case& problem, Best& best) {
-    const double free_before = least_free_ = device_.available_bytes();
+    const double free_before = min_free_ = device_.available_bytes();
     const hpl::RunResult result = linpack_.run(problem);
     best.residual = require_passed(result.verification);
     best.linpack = std::min(best.linpack, result.seconds);
-    best.extra_bytes = std::max(best.extra_bytes, free_before - std::exchange(least_free_, 0) -
+    best.extra_bytes = std::max(best.extra_bytes, free_before - std::exchange(min_free_, 0) -
                                                       real_product(8, problem.n, problem.n));
   }
 
@@ -164,8 +164,8 @@ class Comparison {
     // The three take turns, so that a shared host's slow spells do not fall on one of them alone.
     Best best;
     const Stopwatch clock;
-    const int least_rounds = device_.info().is_host() ? 2 : 1;
-    for (int round = 0; round < least_rounds || (round < 5 && clock.seconds() < 15); ++round) {
+    const int min_rounds = device_.info().is_host() ? 2 : 1;
+    for (int round = 0; round < min_rounds || (round < 5 && clock.seconds() < 15); ++round) {
       time_linpack(problem, best);
       time_peer(n, peer, best);
       best.library = std::min(best.library, time_library(n));
@@ -181,7 +181,7 @@ class Comparison {
     static_cast<void>(std::fflush(stdout));
   }
 
-  double least_free_ = 0;
+  double min_free_ = 0;
   Context context_;
   Device& device_;
   hpl::Linpack linpack_;

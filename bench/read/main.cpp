@@ -9,7 +9,7 @@
 #include <string>
 
 #include "core/stopwatch.hpp"
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 
 namespace {
 

@@ -9,8 +9,9 @@
 
 #include "../cholesky/standard_set.hpp"
 #include "device/context_state.hpp"
+#include "gallery/named_input.hpp"
+#include "gallery/tensors.hpp"
 #include "gpu_kernels.hpp"
-#include "io/gallery_tensors.hpp"
 
 namespace yoke::bench {
 namespace {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cub/device/device_radix_sort.cuh>
 
+#include "core/split_mix.hpp"
 #include "device/cuda/status.hpp"
 #include "gpu_kernels.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 using cuda::check;
 
 constexpr int threads = 256;
-constexpr int most_modes = 8;
+constexpr int max_modes = 8;
 
 __device__ Index thread_number() {
   return Index{blockIdx.x} * threads + threadIdx.x;
@@ -23,9 +24,9 @@ __device__ Index thread_number() {
 struct Key {
   int modes = 0;
   int total_bits = 0;
-  std::array<int, most_modes> bits;
-  std::array<const int*, most_modes> from;
-  std::array<int*, most_modes> to;
+  std::array<int, max_modes> bits;
+  std::array<const int*, max_modes> from;
+  std::array<int*, max_modes> to;
 };
 
 __global__ void pack(const __grid_constant__ Key key, Index entries, bool is_first,
@@ -35,7 +36,7 @@ __global__ void pack(const __grid_constant__ Key key, Index entries, bool is_fir
   const Index source = is_first ? k : sources[k];
   std::uint64_t packed = 0;
 #pragma unroll
-  for (int mode = 0; mode < most_modes; ++mode) {
+  for (int mode = 0; mode < max_modes; ++mode) {
     if (mode < key.modes) packed = packed << key.bits[mode] | key.from[mode][source];
   }
   keys[k] = packed;
@@ -96,9 +97,7 @@ __global__ void scramble_items(const int* from, int* to, Index count, unsigned m
 }
 
 __device__ int column_of(Index entry, Index n) {
-  auto bits = static_cast<std::uint64_t>(entry) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  return static_cast<int>(__umul64hi(bits, n));
+  return static_cast<int>(__umul64hi(split_mix(0, entry), n));
 }
 
 __global__ void generate_entries(HashedMatrix a) {

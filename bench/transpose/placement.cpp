@@ -6,7 +6,7 @@
 
 #include "../cholesky/standard_set.hpp"
 #include "device/context_state.hpp"
-#include "io/gallery_tensors.hpp"
+#include "gallery/tensors.hpp"
 
 namespace yoke::bench {
 namespace {

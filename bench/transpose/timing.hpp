@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "core/stopwatch.hpp"
-#include "io/gallery_tensors.hpp"
+#include "gallery/tensors.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bench {

@@ -12,7 +12,7 @@
 namespace yoke::cholmod {
 namespace {
 
-using transpose::Triplets;
+using Triplets;
 
 /// Where each index stands in a list that may have it any number of times.
 class Occurrences {
@@ -61,8 +61,7 @@ Owned<cholmod_sparse> to_sparse(const Call& call, const SparseMatrix& matrix, in
 Owned<cholmod_sparse> to_sparse(const Call& call, Triplets entries, int stype, bool has_values,
                                 size_t nzmax) {
   const int threads = threads_for(entries.entries());
-  return to_sparse(call, transpose::compress(std::move(entries), threads), stype, has_values,
-                   nzmax);
+  return to_sparse(call, compress(std::move(entries), threads), stype, has_values, nzmax);
 }
 
 Owned<cholmod_sparse> copy(const Call& call, const cholmod_sparse* matrix, int stype, int mode) {

@@ -2,15 +2,15 @@
 
 // New matrices from old. Sparse results are packed, sorted and free of duplicates.
 
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
+#include "sparse/matrix/triplets.hpp"
 #include "storage.hpp"
-#include "transpose/triplets.hpp"
 
 namespace yoke::cholmod {
 
 /// No entries yet, in a matrix of the shape and field of `like`.
 template <class Matrix>
-transpose::Triplets triplets_like(const Matrix& like) {
+Triplets triplets_like(const Matrix& like) {
   return {
       .rows = rows_of(like), .cols = cols_of(like), .is_complex = like.xtype == CHOLMOD_COMPLEX};
 }
@@ -18,8 +18,8 @@ transpose::Triplets triplets_like(const Matrix& like) {
 /// The xtype of `matrix`, or CHOLMOD_PATTERN if `has_values` is false.
 Owned<cholmod_sparse> to_sparse(const Call& call, const SparseMatrix& matrix, int stype,
                                 bool has_values, size_t nzmax = 0);
-Owned<cholmod_sparse> to_sparse(const Call& call, transpose::Triplets entries, int stype,
-                                bool has_values, size_t nzmax = 0);
+Owned<cholmod_sparse> to_sparse(const Call& call, Triplets entries, int stype, bool has_values,
+                                size_t nzmax = 0);
 
 Owned<cholmod_sparse> copy(const Call& call, const cholmod_sparse* matrix, int stype, int mode);
 Owned<cholmod_sparse> transposed(const Call& call, const cholmod_sparse* matrix, int mode);

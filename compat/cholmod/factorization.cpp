@@ -167,7 +167,7 @@ void updown(const Call& call, bool update, const cholmod_sparse* matrix, cholmod
   if (!is_usable(l)) throw Failure(CHOLMOD_NOT_POSDEF, "the factor is of a failed factorization");
 
   // The library takes W = P' C.
-  transpose::Triplets entries = triplets_like(c);
+  Triplets entries = triplets_like(c);
   entries.is_complex = l.xtype == CHOLMOD_COMPLEX;
   for_each_entry(c, [&](Index row, Index col, Complex value) {
     entries.add(state_of(l).order[row], col, value);

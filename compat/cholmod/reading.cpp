@@ -11,14 +11,14 @@
 
 #include "conversions.hpp"
 #include "io/detect.hpp"
+#include "io/formats/matrix_market.hpp"
+#include "io/formats/matrix_market_header.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/interpret.hpp"
-#include "io/matrix_market.hpp"
-#include "io/matrix_market_header.hpp"
-#include "io/rutherford_boeing.hpp"
 #include "io/symmetry.hpp"
 #include "io/text_file.hpp"
 #include "session.hpp"
-#include "transpose/transpose.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 namespace yoke::cholmod {
 namespace {

@@ -137,7 +137,7 @@ Owned<cholmod_sparse> spsolve(const Call& call, int system, cholmod_factor* fact
   const cholmod_factor& l = numeric(call, factor);
   const int xtype = solution_xtype(system, l, described(call, right_hand_side));
   const auto b = copy(call, right_hand_side, 0, 1);
-  transpose::Triplets entries = triplets_like(*b);
+  Triplets entries = triplets_like(*b);
   entries.is_complex = xtype == CHOLMOD_COMPLEX;
   for (Index first = 0; first < cols_of(*b); first += columns_at_once) {
     cholmod_sparse block = *b;

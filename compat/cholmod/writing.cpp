@@ -12,7 +12,7 @@
 #include "io/input.hpp"
 #include "io/line_reader.hpp"
 #include "io/write.hpp"
-#include "transpose/transpose.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 namespace yoke::cholmod {
 namespace {
@@ -59,7 +59,7 @@ int code_of(const cholmod_sparse& a, Symmetry symmetry) {
 
 /// The whole matrix, or for an stype of -1 its lower triangle.
 SparseMatrix listed(const cholmod_sparse& a, const cholmod_sparse* explicit_zeros, int stype) {
-  transpose::Triplets entries = triplets_like(a);
+  Triplets entries = triplets_like(a);
   const auto add = [&](const cholmod_sparse& matrix, bool as_zeros) {
     for_each_entry(matrix, [&](Index row, Index col, Complex value) {
       if (counts(stype, row, col)) entries.add(row, col, as_zeros ? 0 : value);
@@ -67,7 +67,7 @@ SparseMatrix listed(const cholmod_sparse& a, const cholmod_sparse* explicit_zero
   };
   add(a, false);
   if (explicit_zeros != nullptr) add(*explicit_zeros, true);
-  return transpose::compress(std::move(entries));
+  return compress(std::move(entries));
 }
 
 std::string encode_pattern(const SparseMatrix& a, Symmetry symmetry) {

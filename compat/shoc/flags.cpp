@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -15,7 +15,7 @@ int whole_number(std::string_view flag, std::string_view text, int least, int mo
   const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
   if (failure == std::errc() && end == text.end() && value >= least && value <= most) return value;
   throw InputError(fmt::format("-{} is {}; it must be a whole number from {} to {}", flag,
-                               io::quote(text), least, most));
+                               quote(text), least, most));
 }
 
 std::vector<int> device_list(std::string_view text) {
@@ -81,7 +81,7 @@ DriverFlags DriverFlags::parse(std::span<char*> arguments) {
     } else if (flag == "version") {
       flags.wants_version = true;
     } else if (!set_value(flags, name, value)) {
-      throw InputError(fmt::format("{} is not an option; see shocdriver -h", io::quote(word)));
+      throw InputError(fmt::format("{} is not an option; see shocdriver -h", quote(word)));
     }
   }
   if (flags.backend.empty() && !flags.wants_help && !flags.wants_version) {

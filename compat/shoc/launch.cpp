@@ -10,7 +10,7 @@
 #include <fstream>
 
 #include "comm/launcher.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -36,7 +36,7 @@ void launch_if_needed(const DriverFlags& flags, std::span<char*> arguments, int 
   const std::string launcher = comm::Launcher::detect().name;
   if (launcher.empty() && !flags.was_launched) {
     if (flags.hostfile && !std::ifstream(*flags.hostfile)) {
-      throw InputError(fmt::format("the hostfile {} cannot be read", io::quote(*flags.hostfile)));
+      throw InputError(fmt::format("the hostfile {} cannot be read", quote(*flags.hostfile)));
     }
     if (flags.ranks() > 1 || flags.hostfile) become_mpirun(flags, arguments);
   }

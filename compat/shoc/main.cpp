@@ -9,12 +9,12 @@
 
 #include "cli/ranks.hpp"
 #include "cli/signals.hpp"
-#include "cli/suite_outcome.hpp"
 #include "cli/terminal.hpp"
 #include "core/version.hpp"
 #include "flags.hpp"
 #include "io/output_file.hpp"
 #include "launch.hpp"
+#include "suite/outcome.hpp"
 #include "suite/ranks/reports.hpp"
 #include "suite/shoc/keys.hpp"
 #include "yoke/error.hpp"
@@ -135,11 +135,11 @@ class Driver {
         .progress = ranks_.attending([](const Progress&) { return stop_signal() == 0; })};
     const device::Workload work{.runs_on_opencl = true};
     if (ranks_.all().size() > 1) {
-      ranks_.take_seats(options, work);
-      for (const std::string& warning : ranks_.seating().warnings) {
+      ranks_.bind_ranks(options, work);
+      for (const std::string& warning : ranks_.bindings().warnings) {
         if (ranks_.leads()) write_diagnostic("shocdriver: warning: " + warning + '\n');
       }
-      team_.emplace(ranks_.all(), ranks_.seating().seats);
+      team_.emplace(ranks_.all(), ranks_.bindings().ranks);
     }
     context_.emplace(std::move(options));
     runner_.emplace(*context_, ranks_.place(*context_, work), team_ ? &*team_ : nullptr);

@@ -8,12 +8,12 @@
 #include <sstream>
 #include <system_error>
 
-#include "cli/hpl_plan.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
 #include "hpl/netlib_report.hpp"
+#include "hpl/plan.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -80,7 +80,7 @@ std::vector<std::string> notes(ContextState& context, const device::DeviceInfo& 
                   format_bytes(device.memory_bytes), context.last_device().reason)};
   std::istringstream table(ranks.table() + describe_links(links, ranks));
   for (std::string line; std::getline(table, line);) lines.push_back(line);
-  for (const std::string& warning : ranks.seating().warnings)
+  for (const std::string& warning : ranks.bindings().warnings)
     lines.push_back("Warning: " + warning);
   for (const std::string& warning : speed_warnings(context, device, linpack, dat)) {
     lines.push_back("Warning: " + warning);
@@ -101,12 +101,12 @@ Outcome run_tests(Ranks& ranks) {
 
   ProgressDisplay progress(!ranks.leads());
   ContextOptions options{.progress = ranks.attending(progress.callback())};
-  ranks.take_seats(options, workload_of(dat));
+  ranks.bind_ranks(options, workload_of(dat));
   ContextState context(options);
   device::Device& device = ranks.place(context, workload_of(dat));
   const comm::DeviceLinks links =
-      comm::link_devices(ranks.all(), ranks.seating(), route_asked_for(std::nullopt));
-  hpl::Linpack linpack(context, device, ranks.all(), ranks.seating(), split_for(context));
+      comm::link_devices(ranks.all(), ranks.bindings(), route_asked_for(std::nullopt));
+  hpl::Linpack linpack(context, device, ranks.all(), ranks.bindings(), split_for(context));
   const Log log(dat, ranks);
   log.write(hpl::format_preamble(dat, notes(context, device.info(), linpack, dat, ranks, links)));
 

@@ -106,7 +106,7 @@ enum class FactorLayout : std::uint8_t {
   panels,   ///< each with all the rows of its supernode, and so with zeros above the diagonal
 };
 
-namespace cholesky {
+namespace sparse {
 template <class T>
 class Solver;
 }
@@ -197,10 +197,10 @@ class YOKE_API Cholesky {
   void export_values(std::span<T> values, FactorLayout layout);
 
  private:
-  Cholesky(std::shared_ptr<ContextState> context, std::unique_ptr<cholesky::Solver<T>> solver);
+  Cholesky(std::shared_ptr<ContextState> context, std::unique_ptr<sparse::Solver<T>> solver);
 
   std::shared_ptr<ContextState> context_;
-  std::unique_ptr<cholesky::Solver<T>> solver_;
+  std::unique_ptr<sparse::Solver<T>> solver_;
 };
 
 extern template class Cholesky<double>;

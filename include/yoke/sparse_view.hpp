@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "yoke/matrix_view.hpp"
 
@@ -20,6 +21,18 @@ class IndexArray {
  private:
   const void* data_ = nullptr;
   bool is_wide_ = false;
+};
+
+/// A pattern compressed along one axis, counted from 0: line k has the entries from `starts[k]` up
+/// to `starts[k + 1]`, at `indices` below `length`. Lines are rows in CSR and columns in CSC.
+struct CompressedPattern {
+  std::int64_t lines = 0;
+  std::int64_t length = 0;
+  IndexArray starts;
+  IndexArray indices;
+  Memory memory = Memory::host;
+  /// The last start. For arrays on a GPU it spares the call one wait.
+  std::optional<std::int64_t> entries = {};
 };
 
 /// A sparse matrix in the caller's memory, compressed by columns and counted from 0. Column j has

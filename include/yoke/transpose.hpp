@@ -56,18 +56,6 @@ struct MovedValues {
   bool conjugate = false;  ///< turns the sign of its second half
 };
 
-/// A pattern compressed along one axis, counted from 0: line k has the entries from `starts[k]` up
-/// to `starts[k + 1]`, at `indices` below `length`. Lines are rows in CSR and columns in CSC.
-struct CompressedPattern {
-  std::int64_t lines = 0;
-  std::int64_t length = 0;
-  IndexArray starts;
-  IndexArray indices;
-  Memory memory = Memory::host;
-  /// The last start. For arrays on a GPU it spares the call one wait.
-  std::optional<std::int64_t> entries = {};
-};
-
 /// Room for `length` + 1 starts, and an index for each entry.
 struct CompressedOutput {
   IndexOutput starts;

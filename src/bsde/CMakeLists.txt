@@ -1,6 +1,5 @@
 yoke_add_component(bsde
   cpu/program.cpp
-  cpu/sweeps.cpp
   cpu/vector_unit.cpp
   equation/equation.cpp
   equation/events.cpp
@@ -24,24 +23,17 @@ yoke_add_component(bsde
   equation/solve.cpp
   equation/source.cpp
   equation/tally.cpp
-  files/plot.cpp
   formula/interpreter.cpp
   formula/interval.cpp
   formula/parser.cpp
-  USES yoke_comm yoke_io yoke::Highway)
-add_subdirectory(book)
-# Nobody reads errno or the exception flags. Only the loops that ask for it are vectorized, so that
-# Highway's scalar target is scalar.
-set_source_files_properties(cpu/sweeps.cpp cpu/vector_unit.cpp PROPERTIES
-  COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-fno-tree-vectorize")
+  USES yoke_pricing yoke::Highway)
+yoke_vectorize_on_request(cpu/vector_unit.cpp)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_bsde)
 
 if(NOT YOKE_HAS_CUDA)
   return()
 endif()
-yoke_add_module(pricing-cuda cuda/pricing.cpp cuda/sweep.cu USES CUDA::cudart)
-
 if(NOT TARGET CUDA::nvrtc)
   message(STATUS "NVRTC was not found: formulas will run only on the CPU")
   return()
@@ -49,11 +41,12 @@ endif()
 
 # The headers that generated kernels include go into the module as text.
 set(entries "")
-foreach(header portable formula/operations sampling/job sampling/lanes sampling/paths
-    sampling/picard sampling/points sampling/stopping)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header}.hpp)
-  file(READ ${header}.hpp text)
-  string(APPEND entries "{\"bsde/${header}.hpp\", R\"yoke(${text})yoke\"},\n")
+foreach(header core/host_and_device core/split_mix bsde/formula/operations bsde/sampling/job
+    bsde/sampling/lanes bsde/sampling/paths bsde/sampling/picard bsde/sampling/points
+    bsde/sampling/stopping)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../${header}.hpp)
+  file(READ ../${header}.hpp text)
+  string(APPEND entries "{\"${header}.hpp\", R\"yoke(${text})yoke\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT kernel_headers.inc CONTENT "@entries@" @ONLY)
 yoke_add_module(bsde-cuda cuda/compiler.cpp USES CUDA::cudart CUDA::nvrtc ${CMAKE_DL_LIBS})

@@ -1,12 +1,12 @@
 yoke_add_component(comm
   all_to_all.cpp
+  binding.cpp
+  borrowed_mpi.cpp
   device_links.cpp
   group.cpp
-  guest.cpp
   launcher.cpp
-  mailbox.cpp
+  message_buffer.cpp
   polling.cpp
-  seating.cpp
   short_slice.cpp
   topology.cpp
   world.cpp
@@ -14,7 +14,7 @@ yoke_add_component(comm
 
 if(MPI_FOUND)
   yoke_add_module(mpi mpi/transport.cpp USES MPI::MPI_CXX ${CMAKE_DL_LIBS})
-  yoke_add_module(mpi-guest mpi/guest.cpp USES MPI::MPI_CXX)
+  yoke_add_module(mpi-borrowed mpi/borrowed.cpp USES MPI::MPI_CXX)
 endif()
 
 if(MPI_FOUND AND YOKE_HAS_CUDA)

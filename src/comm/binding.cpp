@@ -1,4 +1,4 @@
-#include "comm/seating.hpp"
+#include "comm/binding.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -36,21 +36,21 @@ struct Node {
 };
 
 /// A request that cannot be met is left for the context to refuse, in its own words.
-void choose_device(Seating& seating, ContextState& context, const device::Workload& work,
+void choose_device(Bindings& bindings, ContextState& context, const device::Workload& work,
                    const Node& node) {
   const device::Request& request = context.request();
-  seating.reason = "asked for by name";
+  bindings.reason = "asked for by name";
   if (request.backend != "auto" && request.backend != "cuda") return;
   const device::Inventory& found = context.gpu_inventory();
   const bool has_size = work.flops > 0 || work.transfer_bytes > 0 || work.pays_for_start_up;
   if (request.backend == "auto" && !has_size) {
     // A benchmark is to measure the GPU, however slow that is.
-    seating.reason = found.devices.empty() ? found.problem : "the first GPU";
+    bindings.reason = found.devices.empty() ? found.problem : "the first GPU";
   } else if (request.backend == "auto") {
     const device::CpuInfo& cpu = device::this_cpu();
     const device::Decision decision =
         decide(work, describe_cpu(cpu, cpu.cores), found, context.memory_limit());
-    seating.reason = decision.reason;
+    bindings.reason = decision.reason;
     if (!decision.gpu) return;
   }
   std::vector<device::DeviceInfo> usable = found.devices;
@@ -58,13 +58,13 @@ void choose_device(Seating& seating, ContextState& context, const device::Worklo
     return !gpu.problem.empty() || request.index.value_or(gpu.index) != gpu.index;
   });
   if (usable.empty()) return;
-  seating.gpu = usable[node.place % usable.size()];
-  if (usable.size() > 1) seating.reason = "by the rank's place on its node";
+  bindings.gpu = usable[node.place % usable.size()];
+  if (usable.size() > 1) bindings.reason = "by the rank's place on its node";
 }
 
-std::string device_of(const Seating& seating, const device::Request& request) {
+std::string device_of(const Bindings& bindings, const device::Request& request) {
   if (request.backend == "opencl") return fmt::format("opencl:{}", request.index.value_or(0));
-  return seating.gpu ? seating.gpu->id() : "cpu";
+  return bindings.gpu ? bindings.gpu->id() : "cpu";
 }
 
 /// The user's number, or else a thread for each core, within the rank's part of any quota.
@@ -77,18 +77,18 @@ int thread_count(const ContextOptions& options, double cores, const Node& node) 
 
 }  // namespace
 
-Seating take_seats(const Group& ranks, const ContextOptions& options, const device::Workload& work,
-                   device::Backend& gpus) {
-  Seating seating;
+Bindings bind_ranks(const Group& ranks, const ContextOptions& options, const device::Workload& work,
+                    device::Backend& gpus) {
+  Bindings bindings;
   const std::vector<std::string> hosts = ranks.all_gather(host_name());
   const Node node(ranks, hosts);
   ContextState context(options, gpus);
-  choose_device(seating, context, work, node);
+  choose_device(bindings, context, work, node);
 
   const Topology topology;
   const std::vector<CpuList> allowed = ranks.all_gather(topology.binding());
   const std::vector<CpuList> near =
-      ranks.all_gather(seating.gpu ? topology.near(seating.gpu->pci_address) : "");
+      ranks.all_gather(bindings.gpu ? topology.near(bindings.gpu->pci_address) : "");
   std::vector<Claim> claims;
   claims.reserve(node.size());
   for (const int rank : node.members) claims.push_back({allowed[rank], near[rank]});
@@ -103,22 +103,22 @@ Seating take_seats(const Group& ranks, const ContextOptions& options, const devi
                           (threads > 1 || topology.cores() >= 2 * node.size());
   if (const double first = ranks.min(is_cramped ? ranks.rank() : ranks.size());
       first < ranks.size()) {
-    seating.warnings.push_back(fmt::format(
+    bindings.warnings.push_back(fmt::format(
         "the launcher bound rank {} to one of its node's cores; to use the others, give mpirun "
         "--bind-to none, or srun --cpus-per-task",
         static_cast<int>(first)));
   }
 
-  const auto devices = ranks.all_gather(device_of(seating, context.request()));
-  const auto uuids = ranks.all_gather(seating.gpu ? seating.gpu->uuid : "");
+  const auto devices = ranks.all_gather(device_of(bindings, context.request()));
+  const auto uuids = ranks.all_gather(bindings.gpu ? bindings.gpu->uuid : "");
   const auto all_threads = ranks.all_gather(std::vector{threads});
   for (int rank = 0; rank < ranks.size(); ++rank) {
-    seating.seats.push_back(
+    bindings.ranks.push_back(
         {hosts[rank], devices[rank], uuids[rank], cpus[rank], all_threads[rank].front()});
   }
-  seating.sharers = static_cast<int>(
+  bindings.sharers = static_cast<int>(
       std::ranges::count(node.members, uuids[ranks.rank()], [&](int k) { return uuids[k]; }));
-  return seating;
+  return bindings;
 }
 
 }  // namespace yoke::comm

@@ -12,7 +12,7 @@
 namespace yoke::comm {
 
 /// Where a rank works.
-struct Seat {
+struct RankBinding {
   std::string host;
   std::string device;  ///< "cpu" or "cuda:N"
   std::string uuid;    ///< of the GPU
@@ -21,8 +21,8 @@ struct Seat {
 };
 
 /// Every rank's seat, and what this one needs to know of its own.
-struct Seating {
-  std::vector<Seat> seats;
+struct Bindings {
+  std::vector<RankBinding> ranks;
   std::optional<device::DeviceInfo> gpu;
   std::string reason;  ///< for the choice of device
   int sharers = 1;     ///< the ranks whose work is in the same memory, this one included
@@ -31,7 +31,7 @@ struct Seating {
 
 /// Gives each rank a GPU by its place among the ranks of its node, unless `options` name one or the
 /// work suits the CPU, and binds it to its share of the cores. It starts no device.
-Seating take_seats(const Group& ranks, const ContextOptions& options, const device::Workload& work,
-                   device::Backend& gpus = device::cuda_backend());
+Bindings bind_ranks(const Group& ranks, const ContextOptions& options, const device::Workload& work,
+                    device::Backend& gpus = device::cuda_backend());
 
 }  // namespace yoke::comm

@@ -1,4 +1,4 @@
-#include "comm/guest.hpp"
+#include "comm/borrowed_mpi.hpp"
 
 #include <fmt/format.h>
 
@@ -59,9 +59,9 @@ struct Failure {
   }
 };
 
-GuestModule& guest_module() {
+BorrowedMpiModule& borrowed_mpi_module() {
   try {
-    return device::load_module<GuestModule>("mpi-guest");
+    return device::load_module<BorrowedMpiModule>("mpi-borrowed");
   } catch (const DeviceError& error) {
     throw ResourceError(fmt::format("{}. It is built where mpicc is on the PATH", error.what()));
   }
@@ -70,7 +70,7 @@ GuestModule& guest_module() {
 }  // namespace
 
 World visit(int communicator) {
-  return {guest_module().join(communicator),
+  return {borrowed_mpi_module().join(communicator),
           {.time_limit = std::numeric_limits<double>::infinity()}};
 }
 

@@ -10,11 +10,11 @@
 namespace yoke::comm {
 
 /// What the module `mpi-guest` provides.
-class GuestModule {
+class BorrowedMpiModule {
  public:
-  static constexpr const char* entry = "yoke_guest_transport_v1";
+  static constexpr const char* entry = "yoke_borrowed_transport_v1";
 
-  virtual ~GuestModule() = default;
+  virtual ~BorrowedMpiModule() = default;
 
   /// On a duplicate of the communicator with this Fortran handle. Throws `InputError`.
   [[nodiscard]] virtual std::unique_ptr<Transport> join(int communicator) = 0;

@@ -12,18 +12,18 @@
 namespace yoke::comm {
 namespace {
 
-bool share_a_gpu(std::span<const Seat> seats) {
+bool share_a_gpu(std::span<const RankBinding> ranks) {
   std::set<std::string> gpus;
-  return !std::ranges::all_of(seats,
-                              [&](const Seat& seat) { return gpus.insert(seat.uuid).second; });
+  return !std::ranges::all_of(
+      ranks, [&](const RankBinding& binding) { return gpus.insert(binding.uuid).second; });
 }
 
 /// NCCL refuses two ranks on one GPU of one host. It does serve them, through sockets, if each
 /// claims to be a host of its own. What the user has set stands.
-void pose_as_separate_hosts(std::span<const Seat> seats, int rank) {
+void pose_as_separate_hosts(std::span<const RankBinding> ranks, int rank) {
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread reads the environment yet
-  setenv("NCCL_HOSTID", fmt::format("{}-{}", seats[rank].host, rank).c_str(), 0);
-  if (std::ranges::count(seats, seats[rank].host, &Seat::host) == std::ssize(seats)) {
+  setenv("NCCL_HOSTID", fmt::format("{}-{}", ranks[rank].host, rank).c_str(), 0);
+  if (std::ranges::count(ranks, ranks[rank].host, &RankBinding::host) == std::ssize(ranks)) {
     setenv("NCCL_SOCKET_IFNAME", "lo", 0);
     setenv("NCCL_IB_DISABLE", "1", 0);
   }
@@ -43,25 +43,25 @@ DeviceTransportModule& nccl_module() {
   return device::load_module<DeviceTransportModule>("nccl");
 }
 
-DeviceLinks choose_route(Route asked, std::span<const Seat> seats) {
-  const auto on_cpu = std::ranges::find(seats, "cpu", &Seat::device);
-  if (asked == Route::nccl && on_cpu != seats.end()) {
+DeviceLinks choose_route(Route asked, std::span<const RankBinding> ranks) {
+  const auto on_cpu = std::ranges::find(ranks, "cpu", &RankBinding::device);
+  if (asked == Route::nccl && on_cpu != ranks.end()) {
     throw DeviceError(
-        fmt::format("NCCL joins GPUs, but rank {} runs on the CPU", on_cpu - seats.begin()));
+        fmt::format("NCCL joins GPUs, but rank {} runs on the CPU", on_cpu - ranks.begin()));
   }
   if (asked != Route::automatic) return {asked, "asked for"};
-  if (on_cpu != seats.end()) return {Route::host, "not every rank has a GPU"};
-  if (share_a_gpu(seats)) return {Route::host, "ranks share a GPU"};
+  if (on_cpu != ranks.end()) return {Route::host, "not every rank has a GPU"};
+  if (share_a_gpu(ranks)) return {Route::host, "ranks share a GPU"};
   return {Route::nccl, "each rank has a GPU of its own"};
 }
 
-DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked) {
+DeviceLinks link_devices(const Group& ranks, const Bindings& bindings, Route asked) {
   if (ranks.size() == 1) return {Route::host, "there is one rank"};
   asked = ranks.share(std::vector{asked}).front();
-  DeviceLinks links = choose_route(asked, seating.seats);
-  if (links.route != Route::nccl || !seating.gpu) return links;
+  DeviceLinks links = choose_route(asked, bindings.ranks);
+  if (links.route != Route::nccl || !bindings.gpu) return links;
 
-  if (share_a_gpu(seating.seats)) pose_as_separate_hosts(seating.seats, ranks.rank());
+  if (share_a_gpu(bindings.ranks)) pose_as_separate_hosts(bindings.ranks, ranks.rank());
   DeviceTransportModule* nccl = nullptr;
   std::string problem;
   try {
@@ -76,7 +76,7 @@ DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked
   }
 
   const std::string point = ranks.share(ranks.rank() == 0 ? nccl->new_meeting_point() : "");
-  ranks.connect_devices(nccl->start(point, ranks.rank(), ranks.size(), seating.gpu->index));
+  ranks.connect_devices(nccl->start(point, ranks.rank(), ranks.size(), bindings.gpu->index));
   links.reason += "; " + nccl->library();
   return links;
 }

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "comm/binding.hpp"
 #include "comm/grid.hpp"
-#include "comm/seating.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::comm {
@@ -29,11 +29,11 @@ DeviceTransportModule& nccl_module();
 
 /// By NCCL if each rank has a GPU of its own. Throws `DeviceError` if NCCL is `asked` for by name
 /// and a rank has no GPU.
-DeviceLinks choose_route(Route asked, std::span<const Seat> seats);
+DeviceLinks choose_route(Route asked, std::span<const RankBinding> ranks);
 
 /// Starts NCCL on all the `ranks` if that is the route, so that `Group::between_devices` uses it.
 /// Throws `DeviceError`.
-DeviceLinks link_devices(const Group& ranks, const Seating& seating, Route asked);
+DeviceLinks link_devices(const Group& ranks, const Bindings& bindings, Route asked);
 
 /// NCCL connects two GPUs at their first message, which takes time and their memory. This passes
 /// that message for every broadcast along the grid's rows and every exchange within its columns.

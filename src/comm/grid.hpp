@@ -19,12 +19,13 @@ struct Grid {
   Group own_column;
 
   /// The first P Q of `ranks` fill the grid in that order. A rank that is left over gets nothing.
-  static std::optional<Grid> of(const Group& ranks, GridShape shape, Order order = Order::by_rows) {
+  static std::optional<Grid> of(const Group& ranks, GridShape shape,
+                                Layout layout = Layout::row_major) {
     const auto [p, q] = shape;
     const int rank = ranks.rank();
     if (rank >= shape.processes()) return std::nullopt;
     const Group all = ranks.slice(0, p * q);
-    if (order == Order::by_rows)
+    if (order == Layout::row_major)
       return {{all, all.slice(rank / q * q, q), all.slice(rank % q, p, q)}};
     return {{all, all.slice(rank % p, q, p), all.slice(rank / p * p, p)}};
   }

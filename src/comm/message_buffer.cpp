@@ -1,4 +1,4 @@
-#include "comm/mailbox.hpp"
+#include "comm/message_buffer.hpp"
 
 #include "device/program.hpp"
 #include "device/task_device.hpp"

@@ -20,9 +20,9 @@ std::shared_ptr<std::byte> host_memory_for(ContextState& context, device::Device
 /// An array on a device that messages leave from and arrive in. MPI sees only the host's memory, so
 /// on a GPU the array may have a twin there.
 template <class T>
-class Mailbox {
+class MessageBuffer {
  public:
-  Mailbox(ContextState& context, device::Device& device, Index count, bool wants_twin = true)
+  MessageBuffer(ContextState& context, device::Device& device, Index count, bool wants_twin = true)
       : on_device_(device, count) {
     if (wants_twin && !device.info().is_host()) {
       twin_ = host_memory_for(context, device, count * Index{sizeof(T)});

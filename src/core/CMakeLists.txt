@@ -1,4 +1,5 @@
-target_sources(yoke_core PRIVATE blas.cpp host_limits.cpp ledger.cpp units.cpp version.cpp)
+target_sources(yoke_core PRIVATE
+  blas.cpp host_limits.cpp ledger.cpp numbers.cpp text.cpp units.cpp version.cpp)
 set_source_files_properties(version.cpp TARGET_DIRECTORY yoke_core
   PROPERTIES COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_core

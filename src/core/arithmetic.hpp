@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "yoke/matrix_view.hpp"
+
 namespace yoke {
 
 /// Sizes and positions. 64 bits, since the square of 46,341 does not fit in 32.
@@ -25,17 +27,7 @@ constexpr double real_product(Factors... factors) {
   return (static_cast<double>(factors) * ...);
 }
 
-/// The indices from `begin` up to, but without, `end`.
-struct Range {
-  Index begin = 0;
-  Index end = 0;
-
-  [[nodiscard]] constexpr Index size() const { return end - begin; }
-  [[nodiscard]] constexpr bool empty() const { return end <= begin; }
-  [[nodiscard]] constexpr bool overlaps(Range other) const {
-    return begin < other.end && other.begin < end;
-  }
-};
+using Range = IndexRange;
 
 /// Part `part` of [0, count) cut into `parts` even pieces, at multiples of `grain`.
 constexpr Range even_part(Index count, Index parts, Index part, Index grain = 1) {

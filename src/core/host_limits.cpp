@@ -122,7 +122,7 @@ std::optional<double> HostLimits::cpu_quota() const {
 }
 
 int default_thread_count() {
-  const int threads = std::min({omp_get_max_threads(), omp_get_thread_limit(), most_threads});
+  const int threads = std::min({omp_get_max_threads(), omp_get_thread_limit(), max_threads});
   const std::optional<double> quota = HostLimits().cpu_quota();
   if (std::getenv("OMP_NUM_THREADS") != nullptr || !quota) return threads;
   return std::clamp(static_cast<int>(std::lround(*quota)), 1, threads);

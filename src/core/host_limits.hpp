@@ -25,7 +25,7 @@ class HostLimits {
   std::filesystem::path root_;
 };
 
-inline constexpr int most_threads = 4096;
+inline constexpr int max_threads = 4096;
 
 /// OMP_NUM_THREADS if it is set, or else the cores of the affinity mask within the CPU quota.
 int default_thread_count();

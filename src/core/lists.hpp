@@ -32,7 +32,7 @@ void fill_lists(Index count, Starts& starts, Items& items, ForEach for_each) {
 /// Items that come in parts, each of which goes only to the lists within its reach.
 struct Parts {
   std::vector<Range> reaches;
-  Index most_items = 0;  ///< in all parts together
+  Index max_items = 0;  ///< in all parts together
 };
 
 namespace detail {
@@ -43,8 +43,8 @@ template <class Counter>
 class ListCounters {
  public:
   ListCounters(Index lists, const Parts& parts) : lists_(lists) {
-    constexpr Index most_per_item = 4;
-    const Index limit = most_per_item * (parts.most_items + lists);
+    constexpr Index max_per_item = 4;
+    const Index limit = max_per_item * (parts.max_items + lists);
     for (Index run = 1; share_out(parts.reaches, run) > limit;) run *= 2;
     counters_.resize(shares_.back().first + shares_.back().reach.size());
   }
@@ -155,7 +155,7 @@ void fill_lists(Index count, const Parts& parts, int threads, Array<Index>& star
                 Array<Item>& items, ForEach for_each) {
   if (parts.reaches.size() == 1) {
     fill_lists(count, starts, items, [&](auto emit) { for_each(0, emit); });
-  } else if (parts.most_items <= std::numeric_limits<std::uint32_t>::max()) {
+  } else if (parts.max_items <= std::numeric_limits<std::uint32_t>::max()) {
     detail::fill_lists_by_parts<std::uint32_t>(count, parts, threads, starts, items, for_each);
   } else {
     detail::fill_lists_by_parts<Index>(count, parts, threads, starts, items, for_each);

@@ -6,7 +6,7 @@
 #include <complex>
 
 #include "core/arithmetic.hpp"
-#include "core/random.hpp"
+#include "core/split_mix.hpp"
 
 namespace yoke {
 
@@ -29,7 +29,7 @@ inline double relative_error(double error, double scale) {
 /// Entry i of a fixed random vector. Its sign is random and its magnitude is from 1/2 to 3/2, so no
 /// eigenvector is orthogonal to it because of a symmetry.
 inline double probe_entry(Index i) {
-  const std::uint64_t bits = SplitMix(i)();
+  const std::uint64_t bits = split_mix(i, 0);
   const double magnitude = 0.5 + static_cast<double>(bits >> 11) * 0x1p-53;
   return bits % 2 == 0 ? magnitude : -magnitude;
 }

@@ -1,4 +1,4 @@
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -6,10 +6,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "io/lines.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
-namespace yoke::io {
+namespace yoke {
 
 double nearest_double(std::string_view number) {
   double value = 0;
@@ -50,4 +49,4 @@ std::string why_not_real(std::string_view word) {
          (rest.starts_with(',') ? "; use a decimal point, and blanks between numbers" : "");
 }
 
-}  // namespace yoke::io
+}  // namespace yoke

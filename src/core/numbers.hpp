@@ -16,7 +16,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::io {
+namespace yoke {
 
 constexpr bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -159,4 +159,4 @@ std::optional<Index> parse_integer(std::string_view word);
 /// Why `parse_real` refused `word`, for a message.
 std::string why_not_real(std::string_view word);
 
-}  // namespace yoke::io
+}  // namespace yoke

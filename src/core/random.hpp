@@ -4,20 +4,17 @@
 #include <utility>
 #include <vector>
 
+#include "core/split_mix.hpp"
+
 namespace yoke {
 
-/// Steele, Lea and Flood's SplitMix64. Unlike the standard library's distributions, it gives the
+/// The sequence of `split_mix`. Unlike the standard library's distributions, it gives the
 /// same numbers on every platform.
 class SplitMix {
  public:
-  explicit constexpr SplitMix(std::uint64_t seed) : state_(seed) {}
+  explicit constexpr SplitMix(std::uint64_t seed) : seed_(seed) {}
 
-  constexpr std::uint64_t operator()() {
-    std::uint64_t bits = state_ += 0x9e37'79b9'7f4a'7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-    return bits ^ bits >> 31;
-  }
+  constexpr std::uint64_t operator()() { return split_mix(seed_, drawn_++); }
 
   /// From 0 up to, but without, `count`.
   template <class Integer>
@@ -32,7 +29,8 @@ class SplitMix {
   }
 
  private:
-  std::uint64_t state_;
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
 };
 
 }  // namespace yoke

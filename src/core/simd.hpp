@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace yoke {
 
@@ -29,9 +31,32 @@ Function* best_version(Function* baseline, std::type_identity_t<Function>* avx51
   return usable(neon, HWY_NEON) ? neon : baseline;
 }
 
+/// The results of all the versions that this CPU can run, the best first.
+template <class Result>
+std::vector<Result> call_each_version(Result (*baseline)(),
+                                      std::type_identity_t<Result> (*avx512)(),
+                                      std::type_identity_t<Result> (*avx2)(),
+                                      std::type_identity_t<Result> (*sse4)(),
+                                      std::type_identity_t<Result> (*neon)()) {
+  const std::pair<std::int64_t, Result (*)()> versions[] = {
+      {HWY_AVX3, avx512}, {HWY_AVX2, avx2}, {HWY_SSE4, sse4}, {HWY_NEON, neon}};
+  std::vector<Result> results;
+  for (const auto& [target, version] : versions) {
+    if (version != nullptr && version != baseline && (usable_targets() & target) != 0)
+      results.push_back(version());
+  }
+  results.push_back(baseline());
+  return results;
+}
+
+inline const char* target_name(std::int64_t target, int lanes) {
+  return lanes == 1 ? "scalar" : target == HWY_AVX3 ? "AVX-512" : hwy::TargetName(target);
+}
+
 }  // namespace yoke
 
-#define YOKE_BEST_VERSION(function)                                               \
-  ::yoke::best_version(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX3(function), \
-                       HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function),      \
-                       HWY_CHOOSE_NEON(function))
+#define YOKE_VERSIONS_OF(function)                                                      \
+  &HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), \
+      HWY_CHOOSE_SSE4(function), HWY_CHOOSE_NEON(function)
+#define YOKE_BEST_VERSION(function) ::yoke::best_version(YOKE_VERSIONS_OF(function))
+#define YOKE_CALL_EACH_VERSION(function) ::yoke::call_each_version(YOKE_VERSIONS_OF(function))

@@ -1,8 +1,8 @@
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
 #include <fmt/format.h>
 
-namespace yoke::io {
+namespace yoke {
 
 std::string printable(std::string_view text) {
   std::string escaped;
@@ -22,4 +22,12 @@ std::string quote(std::string_view text) {
                      text.size() > max_bytes ? "..." : "");
 }
 
-}  // namespace yoke::io
+std::string lower_case(std::string_view text) {
+  std::string small(text);
+  for (char& c : small) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return small;
+}
+
+}  // namespace yoke

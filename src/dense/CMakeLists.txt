@@ -1,6 +1,5 @@
 yoke_add_component(lu
   balance.cpp
-  conveyor.cpp
   cpu/kernels.cpp
   cpu/substitution.cpp
   cpu_share.cpp
@@ -9,6 +8,7 @@ yoke_add_component(lu
   job.cpp
   kernels.cpp
   lent_solves.cpp
+  out_of_core.cpp
   panel.cpp
   pivot_search.cpp
   row_exchange.cpp

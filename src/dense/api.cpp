@@ -1,4 +1,4 @@
-#include "lu/dense.hpp"
+#include "dense/dense.hpp"
 #include "yoke/lu.hpp"
 
 namespace yoke {

@@ -1,11 +1,11 @@
-#include "lu/balance.hpp"
+#include "dense/balance.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "dense/kernels.hpp"
 #include "device/buffer.hpp"
-#include "lu/kernels.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -16,8 +16,8 @@ class Trial {
   Trial(device::Device& device, Index order)
       : device_(device),
         depth_(order / 4),
-        panel_(device, order, depth_, Order::by_columns),
-        trailing_(device, depth_ + order, order, Order::by_rows) {
+        panel_(device, order, depth_, Layout::column_major),
+        trailing_(device, depth_ + order, order, Layout::row_major) {
     device::Queue& queue = device.queue(device::Priority::low);
     for (const Matrix matrix : {panel_.view(), trailing_.view()}) {
       queue.fill(matrix.data, 0x3f, matrix.lines() * matrix.stride * sizeof(double));  // 0.00048
@@ -60,11 +60,11 @@ Index trial_order(const device::DeviceInfo& device, double bytes) {
 }  // namespace
 
 double UpdateRates::cpu_share() const {
-  constexpr double least_share = 0.04;
+  constexpr double min_share = 0.04;
   // Interchanges and solves take the CPU's time too, while a GPU hides them behind its products.
   const double useful = 0.9 * cpu;
   const double share = useful / (useful + gpu);
-  return share >= least_share ? share : 0;
+  return share >= min_share ? share : 0;
 }
 
 UpdateRates measure_update_rates(ContextState& context, device::Device& gpu, double gpu_bytes) {

@@ -1,10 +1,10 @@
-#include "lu/cpu_share.hpp"
+#include "dense/cpu_share.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "comm/mailbox.hpp"
+#include "comm/message_buffer.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -23,7 +23,7 @@ Index first_of_share(const Extent& extent, double share, Range side, Range ahead
 Matrix borrowed_shape(const Extent& extent, double share) {
   const Index columns =
       extent.columns - first_of_share(extent, share, {extent.overflow, extent.columns}, {});
-  return {nullptr, extent.rows, columns, padded_stride(columns), Order::by_rows};
+  return {nullptr, extent.rows, columns, padded_stride(columns), Layout::row_major};
 }
 
 Index bytes_of(Matrix shape) {
@@ -66,7 +66,7 @@ void CpuShare::begin(const LocalMatrix& a, Range ahead, Queue& queue) {
   Matrix borrowed = borrowed_shape(job_.extent, share);
   borrowed.data = reinterpret_cast<double*>(borrowed_.get());
   a_ = a;
-  overflow_ = lease(a.overflow_columns(), a.overflow);
+  host_columns_ = lease(a.host_column_count(), a.overflow);
   resident_ = lease(a.resident_columns(), borrowed);
   copy("download", queue, a.columns(resident_.columns), resident_.part(resident_.columns));
 }
@@ -75,14 +75,14 @@ Range CpuShare::hand_over(Queue& queue) {
   if (leavers_done_) job_.await(cpu_, *std::exchange(leavers_done_, nullptr));
   cpu_steps_.collect();
   gpu_steps_.collect();
-  overflow_.columns.begin = overflow_.kept;
+  host_columns_.columns.begin = host_columns_.kept;
   const Range returned{std::exchange(resident_.columns.begin, resident_.kept), resident_.kept};
   copy("upload", queue, resident_.part(returned), a_.columns(returned));
   return returned;
 }
 
 void CpuShare::hand_over_all(Queue& queue) {
-  for (Lease* const lease : {&overflow_, &resident_}) lease->kept = lease->side.end;
+  for (Lease* const lease : {&host_columns_, &resident_}) lease->kept = lease->side.end;
   leavers_done_ = work_.record();
   hand_over(queue);
   job_.finish(gpu_, queue);
@@ -107,19 +107,19 @@ void CpuShare::update(const Panel& panel, std::span<const int> pivots, Range nex
     if (!columns.empty()) updater_.update(on_host, lease.part(columns), columns, work_, work_);
   };
 
-  for (Lease* const lease : {&overflow_, &resident_}) {
+  for (Lease* const lease : {&host_columns_, &resident_}) {
     lease->kept = std::max(lease->kept, first_of_share(job_.extent, job_.tuning.cpu_update_share,
                                                        lease->side, next_ahead));
     apply(*lease, {lease->columns.begin, lease->kept});
   }
   leavers_done_ = work_.record();
-  for (const Lease* const lease : {&overflow_, &resident_}) {
+  for (const Lease* const lease : {&host_columns_, &resident_}) {
     apply(*lease, {lease->kept, lease->side.end});
   }
 }
 
 bool CpuShare::has_columns() const {
-  return !overflow_.columns.empty() || !resident_.columns.empty();
+  return !host_columns_.columns.empty() || !resident_.columns.empty();
 }
 
 double* CpuShare::panel_storage() const {

@@ -3,8 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "lu/local_matrix.hpp"
-#include "lu/updater.hpp"
+#include "dense/local_matrix.hpp"
+#include "dense/updater.hpp"
 
 namespace yoke::lu {
 
@@ -40,7 +40,7 @@ class CpuShare {
   void hand_over_all(device::Queue& queue);
 
   /// The first of its columns on either side; those before are the GPU's.
-  [[nodiscard]] Index first_in_overflow() const { return overflow_.columns.begin; }
+  [[nodiscard]] Index first_on_host() const { return host_columns_.columns.begin; }
   [[nodiscard]] Index first_resident() const { return resident_.columns.begin; }
 
   /// Puts the panel's copy to the host on the GPU's `queue`.
@@ -78,7 +78,7 @@ class CpuShare {
   std::shared_ptr<std::byte> panels_;  ///< two, which take turns
 
   LocalMatrix a_;
-  Lease overflow_;
+  Lease host_columns_;
   Lease resident_;
   int turn_ = 0;
   device::EventPtr fetched_;

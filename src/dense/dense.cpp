@@ -1,13 +1,13 @@
-#include "lu/dense.hpp"
+#include "dense/dense.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "dense/factorization.hpp"
+#include "dense/verification.hpp"
 #include "device/operand.hpp"
-#include "lu/factorization.hpp"
-#include "lu/verification.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {
@@ -108,10 +108,10 @@ void solve(ContextState& context, MatrixView<const double> factors, std::span<co
   Kernels& kernels = kernels_for(device);
   context.require_memory(device,
                          lu.staging_bytes(device) + rhs.staging_bytes(device) +
-                             device::MatrixBuffer::bytes(n, b.cols + 1, Order::by_columns) +
+                             device::MatrixBuffer::bytes(n, b.cols + 1, Layout::column_major) +
                              Measurer::workspace_bytes(n, std::max(n, b.cols)),
                          fmt::format("solving for {} x {} unknowns", n, b.cols));
-  const device::MatrixBuffer workspace(device, n, b.cols + 1, Order::by_columns);
+  const device::MatrixBuffer workspace(device, n, b.cols + 1, Layout::column_major);
   const Matrix x = workspace.view().col_block({0, b.cols});
   double* const device_origins = workspace.view().at(0, b.cols);
   Measurer measurer(context, device, n, std::max(n, b.cols), {"solve", 0});

@@ -1,12 +1,12 @@
-#include "lu/factorization.hpp"
+#include "dense/factorization.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <utility>
 
 #include "comm/short_slice.hpp"
+#include "dense/pivot_search.hpp"
 #include "device/task_device.hpp"
-#include "lu/pivot_search.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -29,13 +29,13 @@ bool panels_visit_host(const comm::Grid& grid) {
 }
 
 /// An exchange of rows keeps only the latest panel's plan.
-bool puts_off_overflow(const Extent& extent) {
+bool defers_host_columns(const Extent& extent) {
   return extent.overflow > 0 && !extent.exchanges_rows;
 }
 
 /// One panel is applied while the next is factored, and the overflow may still need the last.
 int panel_buffer_count(const Extent& extent) {
-  return puts_off_overflow(extent) ? 3 : 2;
+  return defers_host_columns(extent) ? 3 : 2;
 }
 
 /// The share of the CPU's triangular solves that the GPU does, and the reverse.
@@ -68,7 +68,7 @@ Factorization::Factorization(ContextState& context, device::Device& device, cons
   while (panel_buffers_.size() < buffer_readers_.size()) {
     panel_buffers_.emplace_back(context, device, job_.extent.panel_size, panels_visit_host(grid));
   }
-  if (job_.extent.overflow > 0) conveyor_.emplace(job_, device);
+  if (job_.extent.overflow > 0) out_of_core_.emplace(job_, device);
   if (device.info().is_host()) return;
   if (job_.tuning.cpu_update_share > 0) {
     CpuShare& cpu = cpu_.emplace(job_, device);
@@ -84,7 +84,7 @@ double Factorization::workspace_bytes(const Problem& problem, const Tuning& tuni
   const Extent extent = Extent::largest(problem, tuning, grid);
   return real_product(panel_buffer_count(extent), extent.panel_size, sizeof(double)) +
          real_product(problem.n, sizeof(int)) + Updater::bytes(extent) +
-         (extent.overflow > 0 ? Conveyor::bytes(extent) : 0) +
+         (extent.overflow > 0 ? OutOfCorePipeline::bytes(extent) : 0) +
          (solves_lent_to_gpu(tuning) > 0 ? LentSolves::bytes(extent) : 0);
 }
 
@@ -103,7 +103,7 @@ void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at
   if (job_.grid.all.size() > 1) for_messages.emplace();
   a_ = a;
   split_ = 0;
-  arrears_.reset();
+  deferred_.reset();
   job_.columns_done = 0;
   if (cpu_) cpu_->begin(a, job_.columns.local(panel_from(panel_from(0).end)), high_);
 
@@ -157,9 +157,9 @@ std::vector<Range> Factorization::sections(Range columns) {
 Factorization::PanelInFlight Factorization::factor_panel(Range columns, int buffer) {
   for (const EventPtr& reader : std::exchange(buffer_readers_[buffer], {})) high_.wait(*reader);
 
-  const comm::Mailbox<double>& mailbox = panel_buffers_[buffer];
+  const comm::MessageBuffer<double>& buffer = panel_buffers_[buffer];
   const Range below = job_.rows.local(Range{columns.end, job_.problem.n});
-  const Panel panel(columns, columns.size() + below.size(), mailbox.on_device());
+  const Panel panel(columns, columns.size() + below.size(), buffer.on_device());
   const Range whole{0, panel.size()};
   const comm::Group& own_row = job_.grid.own_row;
   const int owner = job_.columns.owner(columns.begin);
@@ -174,17 +174,17 @@ Factorization::PanelInFlight Factorization::factor_panel(Range columns, int buff
                      pivots_.data());
       });
     }
-    broadcast(own_row, name, mailbox, whole, owner);
+    broadcast(own_row, name, buffer, whole, owner);
     return {panel, buffer, high_.record()};
   }
 
   std::vector<int> pivots(columns.size());
   if (is_owner) {
     factor_across_rows(panel, buffer, pivots);
-    mailbox.deliver(high_, whole);
+    buffer.deliver(high_, whole);
   }
   job_.pass_messages(name, own_row, [&] { own_row.broadcast(std::span(pivots), owner); });
-  broadcast(own_row, name, mailbox, whole, owner, Source::both);
+  broadcast(own_row, name, buffer, whole, owner, Source::both);
   updater_.plan_exchange(high_, panel, pivots);
   return {panel, buffer, high_.record(), std::move(pivots)};
 }
@@ -223,36 +223,35 @@ void Factorization::factor_across_rows(const Panel& panel, int buffer, std::span
 
 /// In order with the work on the high queue.
 void Factorization::broadcast(const comm::Group& processes, const char* name,
-                              const comm::Mailbox<double>& mailbox, Range part, int root,
+                              const comm::MessageBuffer<double>& buffer, Range part, int root,
                               Source source) {
   if (processes.size() == 1) return;
   const comm::Group group = processes.between_devices();
   const bool via_host = !group.carries_device_memory();
   const bool is_root = group.rank() == root;
-  if (via_host && is_root && source == Source::device) mailbox.fetch(high_, part);
+  if (via_host && is_root && source == Source::device) buffer.fetch(high_, part);
   job_.finish(device_, high_);
-  job_.pass_messages(name, group,
-                     [&] { group.broadcast(mailbox.for_messages(group, part), root); });
-  if (via_host && !is_root) mailbox.deliver(high_, part);
+  job_.pass_messages(name, group, [&] { group.broadcast(buffer.for_messages(group, part), root); });
+  if (via_host && !is_root) buffer.deliver(high_, part);
 }
 
 void Factorization::apply_panel(const PanelInFlight& current, Range next_panel) {
   const Panel& panel = current.panel;
   const Range ahead = job_.columns.local(next_panel);
-  Range overflow = a_.overflow_columns();
+  Range overflow = a_.host_column_count();
   Range resident = a_.resident_columns();
   earlier_updates_ = std::exchange(updates_, {});
   if (cpu_) {
     const Range returned = cpu_->hand_over(medium_);
     if (!returned.empty()) earlier_updates_.push_back({returned, medium_.record()});
     cpu_->fetch(panel, high_);
-    overflow.end = cpu_->first_in_overflow();
+    overflow.end = cpu_->first_on_host();
     resident.end = cpu_->first_resident();
   }
 
   update(panel, ahead, high_, high_);
   // The next panel is read from the matrix, so columns that left on the conveyor must be home.
-  if (conveyor_) {
+  if (out_of_core_) {
     for (const PendingUpdate& batch : updates_) high_.wait(*batch.done);
   }
 
@@ -260,7 +259,7 @@ void Factorization::apply_panel(const PanelInFlight& current, Range next_panel) 
   for (const Range section : sections({std::max(resident.begin, ahead.end), resident.end})) {
     update(panel, section, medium_, low_);
   }
-  update_overflow(current, {ahead.end, overflow.end}, !next_panel.empty());
+  update_host_columns(current, {ahead.end, overflow.end}, !next_panel.empty());
   store_panel(panel);
   buffer_readers_[current.buffer] = {medium_.record(), low_.record()};
   if (cpu_) {
@@ -271,38 +270,39 @@ void Factorization::apply_panel(const PanelInFlight& current, Range next_panel) 
 /// Applies the panel to local columns that all lie on one side.
 void Factorization::update(const Panel& panel, Range columns, Queue& prepare, Queue& multiply) {
   if (columns.empty()) return;
-  if (!conveyor_ || columns.begin >= job_.extent.overflow) {
+  if (!out_of_core_ || columns.begin >= job_.extent.overflow) {
     await_updates(columns, prepare);
     updates_.push_back(
         {columns, updater_.update(panel, a_.columns(columns), columns, prepare, multiply)});
     return;
   }
-  const Index width = Conveyor::batch_columns(job_.extent);
+  const Index width = OutOfCorePipeline::batch_columns(job_.extent);
   for (Range batch{0, columns.begin}; batch.end < columns.end;) {
-    const bool is_behind = arrears_ && batch.end < arrears_->columns.end;
-    const Panel& oldest = is_behind ? arrears_->panel : panel;
+    const bool is_behind = deferred_ && batch.end < deferred_->columns.end;
+    const Panel& oldest = is_behind ? deferred_->panel : panel;
     const Index top = job_.rows.local(oldest.columns().begin);
     batch = {batch.end, std::min(batch.end + width, columns.end)};
-    if (is_behind) batch.end = std::min(batch.end, arrears_->columns.end);
-    await_updates(batch, conveyor_->inbound());
+    if (is_behind) batch.end = std::min(batch.end, deferred_->columns.end);
+    await_updates(batch, out_of_core_->inbound());
     updates_.push_back(
-        {batch, conveyor_->take_through(a_.columns(batch), top, multiply, [&](Matrix copy) {
+        {batch, out_of_core_->take_through(a_.columns(batch), top, multiply, [&](Matrix copy) {
            if (is_behind) updater_.update(oldest, copy, batch, multiply, multiply);
            updater_.update(panel, copy, batch, multiply, multiply);
          })});
   }
 }
 
-void Factorization::update_overflow(const PanelInFlight& current, Range columns, bool may_put_off) {
-  if (!arrears_ && may_put_off && puts_off_overflow(job_.extent) && !columns.empty()) {
-    arrears_ = {current.panel, current.buffer, columns};
+void Factorization::update_host_columns(const PanelInFlight& current, Range columns,
+                                        bool may_put_off) {
+  if (!deferred_ && may_put_off && defers_host_columns(job_.extent) && !columns.empty()) {
+    deferred_ = {current.panel, current.buffer, columns};
     std::ranges::copy_if(earlier_updates_, std::back_inserter(updates_),
                          [&](const PendingUpdate& last) { return last.columns.overlaps(columns); });
     return;
   }
   update(current.panel, columns, medium_, medium_);
-  if (arrears_) buffer_readers_[arrears_->buffer].push_back(medium_.record());
-  arrears_.reset();
+  if (deferred_) buffer_readers_[deferred_->buffer].push_back(medium_.record());
+  deferred_.reset();
 }
 
 void Factorization::await_updates(Range columns, Queue& queue) const {
@@ -335,11 +335,11 @@ std::vector<double> Factorization::back_substitute(const LocalMatrix& a) {
   const Index n = job_.problem.n;
   std::vector<double> x(a.rows());
   if (n == 0) return x;
-  const auto vector_in = [](const comm::Mailbox<double>& mailbox, Index count) {
-    return Matrix{mailbox.on_device(), count, 1, std::max<Index>(count, 1), Order::by_columns};
+  const auto vector_in = [](const comm::MessageBuffer<double>& buffer, Index count) {
+    return Matrix{buffer.on_device(), count, 1, std::max<Index>(count, 1), Layout::column_major};
   };
-  const comm::Mailbox<double>& for_y = panel_buffers_[0];
-  const comm::Mailbox<double>& for_block = panel_buffers_[1];
+  const comm::MessageBuffer<double>& for_y = panel_buffers_[0];
+  const comm::MessageBuffer<double>& for_block = panel_buffers_[1];
   const Matrix y = vector_in(for_y, a.rows());
   constexpr const char* name = "back substitution";
   const double flops = real_product(n, n) / job_.grid.all.size();
@@ -377,7 +377,7 @@ std::vector<double> Factorization::back_substitute(const LocalMatrix& a) {
 /// After this, the CPU has no share left.
 void Factorization::wait_for_all() {
   if (cpu_) cpu_->hand_over_all(medium_);
-  if (conveyor_) conveyor_->finish();
+  if (out_of_core_) out_of_core_->finish();
   for (const Priority priority : device::priorities) job_.finish(device_, device_.queue(priority));
   steps_.collect();
 }

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "lu/conveyor.hpp"
-#include "lu/cpu_share.hpp"
-#include "lu/updater.hpp"
+#include "dense/cpu_share.hpp"
+#include "dense/out_of_core.hpp"
+#include "dense/updater.hpp"
 
 namespace yoke::lu {
 
@@ -29,9 +29,9 @@ namespace yoke::lu {
 /// place of the swaps. All processes must have the same `Tuning`.
 ///
 /// What does not fit on a GPU is the leading columns, since they are finished first. A
-/// `Conveyor` takes those that are left through the medium queue, while the low one fills the gaps
-/// with the resident columns. If P = 1 they travel only in every other step, and catch up on two
-/// panels at once. A `CpuShare` may take the last columns of either kind.
+/// `OutOfCorePipeline` takes those that are left through the medium queue, while the low one fills
+/// the gaps with the resident columns. If P = 1 they travel only in every other step, and catch up
+/// on two panels at once. A `CpuShare` may take the last columns of either kind.
 class Factorization {
  public:
   /// Allocates the workspace.
@@ -78,7 +78,7 @@ class Factorization {
   };
 
   /// Columns of the overflow that have yet to get a panel.
-  struct Arrears {
+  struct DeferredUpdate {
     Panel panel;
     int buffer;
     Range columns;
@@ -90,11 +90,11 @@ class Factorization {
   PanelInFlight factor_panel(Range columns, int buffer);
   void factor_across_rows(const Panel& panel, int buffer, std::span<int> pivots);
   void broadcast(const comm::Group& processes, const char* name,
-                 const comm::Mailbox<double>& mailbox, Range part, int root,
+                 const comm::MessageBuffer<double>& buffer, Range part, int root,
                  Source source = Source::device);
   void apply_panel(const PanelInFlight& current, Range next_panel);
   void update(const Panel& panel, Range columns, device::Queue& prepare, device::Queue& multiply);
-  void update_overflow(const PanelInFlight& current, Range columns, bool may_put_off);
+  void update_host_columns(const PanelInFlight& current, Range columns, bool may_put_off);
   void await_updates(Range columns, device::Queue& queue) const;
   void store_panel(const Panel& panel);
   void wait_for_all();
@@ -107,17 +107,17 @@ class Factorization {
   device::Queue& low_;
   device::StepLog steps_;
 
-  std::vector<comm::Mailbox<double>> panel_buffers_;
+  std::vector<comm::MessageBuffer<double>> panel_buffers_;
   device::Buffer<int> pivots_;
   Updater updater_;
-  std::optional<Conveyor> conveyor_;
+  std::optional<OutOfCorePipeline> out_of_core_;
   std::optional<CpuShare> cpu_;
 
   LocalMatrix a_;
   Index split_ = 0;                     ///< the local column at which the right section starts
   std::vector<PendingUpdate> updates_;  ///< of this step
   std::vector<PendingUpdate> earlier_updates_;  ///< of the step before
-  std::optional<Arrears> arrears_;
+  std::optional<DeferredUpdate> deferred_;
   std::vector<std::vector<device::EventPtr>> buffer_readers_;
 };
 

@@ -1,10 +1,10 @@
-#include "lu/job.hpp"
+#include "dense/job.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "lu/panel.hpp"
+#include "dense/panel.hpp"
 
 namespace yoke::lu {
 
@@ -13,7 +13,7 @@ Extent::Extent(const Problem& problem, const Tuning& tuning, comm::Coordinate ro
     : rows(comm::BlockCyclic{problem.block, row}.local(problem.n)),
       columns(comm::BlockCyclic{problem.block, column}.local(problem.columns())),
       // Whole blocks, so that a panel lies on one side.
-      overflow(std::min(round_up(tuning.overflow_columns, problem.block), columns)),
+      overflow(std::min(round_up(tuning.host_column_count, problem.block), columns)),
       widest_panel(std::min({problem.block, problem.n, tuning.widest_panel})),
       // With more than one process row, a panel may have a copy of its top besides its own rows.
       panel_size(Panel::size(rows + (row.size > 1 ? widest_panel : 0), widest_panel)),

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "comm/grid.hpp"
+#include "dense/tuning.hpp"
 #include "device/context_state.hpp"
-#include "lu/tuning.hpp"
 
 namespace yoke::lu {
 

@@ -1,8 +1,8 @@
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
+#include "dense/cpu/kernels.hpp"
 #include "device/module.hpp"
 #include "device/task_device.hpp"
-#include "lu/cpu/kernels.hpp"
 
 namespace yoke::lu {
 

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "core/matrix.hpp"
+#include "dense/line_norms.hpp"
+#include "dense/strip.hpp"
 #include "device/device.hpp"
-#include "lu/line_norms.hpp"
-#include "lu/strip.hpp"
 
 namespace yoke::lu {
 

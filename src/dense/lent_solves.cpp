@@ -1,9 +1,9 @@
-#include "lu/lent_solves.hpp"
+#include "dense/lent_solves.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -20,13 +20,13 @@ LentSolves::LentSolves(const Job& job, device::Device& home, device::Device& hel
       helper_(helper),
       share_(share),
       steps_(helper, job.context.ledger()),
-      lower_(helper, job.extent.widest_panel, job.extent.widest_panel, Order::by_columns),
-      batch_(helper, job.extent.widest_panel, batch_columns(job.extent), Order::by_rows) {}
+      lower_(helper, job.extent.widest_panel, job.extent.widest_panel, Layout::column_major),
+      batch_(helper, job.extent.widest_panel, batch_columns(job.extent), Layout::row_major) {}
 
 double LentSolves::bytes(const Extent& extent) {
   const Index width = extent.widest_panel;
-  return device::MatrixBuffer::bytes(width, width, Order::by_columns) +
-         device::MatrixBuffer::bytes(width, batch_columns(extent), Order::by_rows);
+  return device::MatrixBuffer::bytes(width, width, Layout::column_major) +
+         device::MatrixBuffer::bytes(width, batch_columns(extent), Layout::row_major);
 }
 
 Matrix LentSolves::solve_share(device::Queue& queue, ConstMatrix lower, Matrix b) {

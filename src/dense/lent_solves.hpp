@@ -1,8 +1,8 @@
 #pragma once
 
+#include "dense/job.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
-#include "lu/job.hpp"
 
 namespace yoke::lu {
 

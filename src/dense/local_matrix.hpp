@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "comm/mailbox.hpp"
-#include "lu/job.hpp"
+#include "comm/message_buffer.hpp"
+#include "dense/job.hpp"
 
 namespace yoke::lu {
 
@@ -14,7 +14,7 @@ struct LocalMatrix {
   Matrix overflow = {};
 
   [[nodiscard]] Index rows() const { return resident.rows; }
-  [[nodiscard]] Range overflow_columns() const { return {0, overflow.cols}; }
+  [[nodiscard]] Range host_column_count() const { return {0, overflow.cols}; }
   [[nodiscard]] Range resident_columns() const {
     return {overflow.cols, overflow.cols + resident.cols};
   }
@@ -30,21 +30,21 @@ struct LocalMatrix {
 class LocalStorage {
  public:
   LocalStorage(ContextState& context, device::Device& device, const Extent& extent)
-      : overflow_{nullptr, extent.rows, extent.overflow, padded_stride(extent.overflow),
-                  Order::by_rows},
-        pinned_(overflow_.empty()
-                    ? nullptr
-                    : comm::pinned_memory_for(
-                          context, device, extent.rows * overflow_.stride * Index{sizeof(double)})),
-        resident_(device, extent.rows, extent.columns - extent.overflow, Order::by_rows) {
+      : host_columns_{nullptr, extent.rows, extent.overflow, padded_stride(extent.overflow),
+                      Layout::row_major},
+        pinned_(host_columns_.empty() ? nullptr
+                                      : comm::pinned_memory_for(context, device,
+                                                                extent.rows * host_columns_.stride *
+                                                                    Index{sizeof(double)})),
+        resident_(device, extent.rows, extent.columns - extent.overflow, Layout::row_major) {
     // An overflow of no rows has columns all the same, and they need an address.
-    overflow_.data = pinned_ ? reinterpret_cast<double*>(pinned_.get()) : resident_.view().data;
+    host_columns_.data = pinned_ ? reinterpret_cast<double*>(pinned_.get()) : resident_.view().data;
   }
 
-  [[nodiscard]] LocalMatrix view() const { return {resident_.view(), overflow_}; }
+  [[nodiscard]] LocalMatrix view() const { return {resident_.view(), host_columns_}; }
 
  private:
-  Matrix overflow_;
+  Matrix host_columns_;
   std::shared_ptr<std::byte> pinned_;  // it goes last, after the buffer has waited for the queues
   device::MatrixBuffer resident_;
 };

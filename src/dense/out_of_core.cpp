@@ -1,4 +1,4 @@
-#include "lu/conveyor.hpp"
+#include "dense/out_of_core.hpp"
 
 #include <utility>
 
@@ -9,7 +9,7 @@ namespace yoke::lu {
 using device::Copy;
 using device::EventPtr;
 
-Conveyor::Conveyor(const Job& job, device::Device& device)
+OutOfCorePipeline::OutOfCorePipeline(const Job& job, device::Device& device)
     : job_(job),
       reopened_(runs_host_kernels(device) ? nullptr
                                           : device::cuda_backend().open(device.info().index)),
@@ -17,19 +17,19 @@ Conveyor::Conveyor(const Job& job, device::Device& device)
       inbound_(link_.queue(device::Priority::high)),
       outbound_(link_.queue(device::Priority::low)),
       steps_(link_, job.context.ledger()),
-      slots_(device, slot_count * job.extent.rows, batch_columns(job.extent), Order::by_rows) {}
+      slots_(device, slot_count * job.extent.rows, batch_columns(job.extent), Layout::row_major) {}
 
-Conveyor::~Conveyor() {
+OutOfCorePipeline::~OutOfCorePipeline() {
   link_.abandon();
 }
 
-double Conveyor::bytes(const Extent& extent) {
+double OutOfCorePipeline::bytes(const Extent& extent) {
   return device::MatrixBuffer::bytes(slot_count * extent.rows, batch_columns(extent),
-                                     Order::by_rows);
+                                     Layout::row_major);
 }
 
-EventPtr Conveyor::take_through(Matrix batch, Index first_row, device::Queue& queue,
-                                const std::function<void(Matrix)>& enqueue) {
+EventPtr OutOfCorePipeline::take_through(Matrix batch, Index first_row, device::Queue& queue,
+                                         const std::function<void(Matrix)>& enqueue) {
   const int slot = std::exchange(next_slot_, (next_slot_ + 1) % slot_count);
   const Matrix copy =
       slots_.view().block({slot * batch.rows, (slot + 1) * batch.rows}, {0, batch.cols});
@@ -46,7 +46,7 @@ EventPtr Conveyor::take_through(Matrix batch, Index first_row, device::Queue& qu
                                      [&] { outbound_.copy(Copy::matrix(in_slot, at_home)); });
 }
 
-void Conveyor::finish() {
+void OutOfCorePipeline::finish() {
   job_.finish(link_, outbound_);
   steps_.collect();
 }

@@ -4,20 +4,20 @@
 #include <functional>
 #include <memory>
 
+#include "dense/job.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
-#include "lu/job.hpp"
 
 namespace yoke::lu {
 
 /// Takes the overflow through the device, a batch of columns at a time. Its three slots let one
 /// batch come in and another go back while a third is updated.
-class Conveyor {
+class OutOfCorePipeline {
  public:
-  Conveyor(const Job& job, device::Device& device);
-  ~Conveyor();
-  Conveyor(const Conveyor&) = delete;
-  Conveyor& operator=(const Conveyor&) = delete;
+  OutOfCorePipeline(const Job& job, device::Device& device);
+  ~OutOfCorePipeline();
+  OutOfCorePipeline(const OutOfCorePipeline&) = delete;
+  OutOfCorePipeline& operator=(const OutOfCorePipeline&) = delete;
 
   /// What the constructor allocates on the device.
   static double bytes(const Extent& extent);

@@ -1,4 +1,4 @@
-#include "lu/panel.hpp"
+#include "dense/panel.hpp"
 
 namespace yoke::lu {
 namespace {

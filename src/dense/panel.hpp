@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace yoke::lu {
 
@@ -17,7 +17,7 @@ class Panel {
   /// The global `columns`, in `storage`. The `rows` are its top and this process's rows below that.
   Panel(Range columns, Index rows, double* storage)
       : columns_(columns),
-        labelled_{storage, rows, columns.size() + 1, padded_stride(rows), Order::by_columns} {}
+        labelled_{storage, rows, columns.size() + 1, padded_stride(rows), Layout::column_major} {}
 
   /// The doubles of storage that a panel takes.
   static Index size(Index rows, Index width) { return padded_stride(rows) * (width + 1); }

@@ -1,9 +1,9 @@
-#include "lu/pivot_search.hpp"
+#include "dense/pivot_search.hpp"
 
 #include <algorithm>
 #include <limits>
 
-#include "lu/cpu/elimination.hpp"
+#include "dense/cpu/elimination.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -15,7 +15,7 @@ constexpr Index has_replaced_row = 2;
 constexpr Index header = 3;
 
 /// Of equal magnitudes the upper row wins, as on one process.
-void merge_ballots(std::span<double> own, std::span<const double> other) {
+void merge_candidates(std::span<double> own, std::span<const double> other) {
   const Index width = (std::ssize(own) - header) / 2;
   if (std::pair(other[magnitude], -other[position]) > std::pair(own[magnitude], -own[position])) {
     own[magnitude] = other[magnitude];
@@ -31,7 +31,10 @@ void merge_ballots(std::span<double> own, std::span<const double> other) {
 }  // namespace
 
 PivotSearch::PivotSearch(const comm::Group& processes, comm::BlockCyclic rows, Range columns)
-    : processes_(processes), rows_(rows), columns_(columns), ballot_(header + 2 * columns.size()) {}
+    : processes_(processes),
+      rows_(rows),
+      columns_(columns),
+      candidates_(header + 2 * columns.size()) {}
 
 void PivotSearch::factor(const Strip& strip) noexcept {
   if (failure_) return;
@@ -50,8 +53,8 @@ void PivotSearch::factor(const Strip& strip) noexcept {
 
 Index PivotSearch::bring_pivot(Matrix panel, Index k) {
   const Index width = panel.cols;
-  double* const candidate = &ballot_[header];
-  double* const replaced = &ballot_[header + width];
+  double* const candidate = &candidates_[header];
+  double* const replaced = &candidates_[header + width];
   const auto read = [&](Index row, double* to) {
     for (Index j = 0; j < width; ++j) to[j] = panel(row, j);
   };
@@ -61,20 +64,21 @@ Index PivotSearch::bring_pivot(Matrix panel, Index k) {
 
   const bool holds_top = rows_.owns(columns_.begin);
   const Index first = holds_top ? k : width;
-  ballot_[magnitude] = -1;
+  candidates_[magnitude] = -1;
   if (first < panel.rows) {
     const Index best = first + blas::index_of_largest(panel.at(first, k), panel.rows - first);
     // All must agree on the order of the candidates, and NaN has none.
     const double entry = panel(best, k);
-    ballot_[magnitude] = std::isnan(entry) ? std::numeric_limits<double>::max() : std::abs(entry);
-    ballot_[position] = static_cast<double>(global_row(best));
+    candidates_[magnitude] =
+        std::isnan(entry) ? std::numeric_limits<double>::max() : std::abs(entry);
+    candidates_[position] = static_cast<double>(global_row(best));
     read(best, candidate);
   }
-  ballot_[has_replaced_row] = holds_top ? 1 : 0;
+  candidates_[has_replaced_row] = holds_top ? 1 : 0;
   if (holds_top) read(k, replaced);
 
-  processes_.all_merge(std::span(ballot_), merge_ballots);
-  const auto winner = static_cast<Index>(ballot_[position]);
+  processes_.all_merge(std::span(candidates_), merge_candidates);
+  const auto winner = static_cast<Index>(candidates_[position]);
   if (rows_.owns(winner)) write(replaced, panel_row(winner));
   write(candidate, k);
   return winner;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "comm/grid.hpp"
-#include "lu/strip.hpp"
+#include "dense/strip.hpp"
 
 namespace yoke::lu {
 
@@ -36,7 +36,7 @@ class PivotSearch {
   const comm::Group& processes_;
   comm::BlockCyclic rows_;
   Range columns_;
-  std::vector<double> ballot_;
+  std::vector<double> candidates_;
   std::exception_ptr failure_;
 };
 

@@ -1,4 +1,4 @@
-#include "lu/row_exchange.hpp"
+#include "dense/row_exchange.hpp"
 
 #include <map>
 #include <utility>
@@ -116,7 +116,7 @@ Range RowExchange::place_of(Range packed_rows, Range columns) const {
 
 Matrix RowExchange::packed(Range packed_rows, Range columns) const {
   return {packed_.on_device() + place_of(packed_rows, columns).begin, packed_rows.size(),
-          columns.size(), columns.size(), Order::by_rows};
+          columns.size(), columns.size(), Layout::row_major};
 }
 
 }  // namespace yoke::lu

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "comm/grid.hpp"
-#include "comm/mailbox.hpp"
-#include "lu/kernels.hpp"
+#include "comm/message_buffer.hpp"
+#include "dense/kernels.hpp"
 
 namespace yoke::lu {
 
@@ -47,8 +47,8 @@ class RowExchange {
   comm::Group processes_;
   comm::BlockCyclic rows_;
   Index widest_;
-  comm::Mailbox<double> packed_;
-  comm::Mailbox<int> lists_;  ///< of two plans, which take turns
+  comm::MessageBuffer<double> packed_;
+  comm::MessageBuffer<int> lists_;  ///< of two plans, which take turns
 
   int turn_ = 0;
   int holder_ = 0;              ///< of the panel's top

@@ -1,11 +1,11 @@
-#include "lu/scaling.hpp"
+#include "dense/scaling.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {

@@ -1,4 +1,4 @@
-#include "lu/tuning.hpp"
+#include "dense/tuning.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -56,7 +56,8 @@ Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   grid.all.broadcast(std::span(&agreed.split_columns, 1), 0);
   // Each has budgeted its workspace for its own width.
   agreed.widest_panel = static_cast<Index>(grid.all.min(static_cast<double>(widest_panel)));
-  agreed.overflow_columns = static_cast<Index>(grid.all.max(static_cast<double>(overflow_columns)));
+  agreed.host_column_count =
+      static_cast<Index>(grid.all.max(static_cast<double>(host_column_count)));
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
   agreed.cpu_solve_share = cpu_solve_share;
   return agreed;

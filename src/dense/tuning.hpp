@@ -28,7 +28,7 @@ struct Tuning {
   Index split_columns = 0;
 
   /// So many of each process's leading columns stay in the host's memory.
-  Index overflow_columns = 0;
+  Index host_column_count = 0;
 
   /// Beside a GPU, the CPU's share of the update, and of the triangular solves if that is another.
   double cpu_update_share = 0;

@@ -1,4 +1,4 @@
-#include "lu/updater.hpp"
+#include "dense/updater.hpp"
 
 namespace yoke::lu {
 
@@ -10,7 +10,7 @@ Updater::Updater(const Job& job, device::Device& device, device::StepLog& steps)
       device_(device),
       kernels_(kernels_for(device)),
       steps_(steps),
-      pivot_rows_(device, job.extent.widest_panel, job.extent.columns, Order::by_rows) {
+      pivot_rows_(device, job.extent.widest_panel, job.extent.columns, Layout::row_major) {
   if (!job.extent.exchanges_rows) return;
   const comm::Group& processes = job.grid.own_column;
   row_exchange_.emplace(job.context, device,
@@ -19,7 +19,7 @@ Updater::Updater(const Job& job, device::Device& device, device::StepLog& steps)
 }
 
 double Updater::bytes(const Extent& extent) {
-  return device::MatrixBuffer::bytes(extent.widest_panel, extent.columns, Order::by_rows) +
+  return device::MatrixBuffer::bytes(extent.widest_panel, extent.columns, Layout::row_major) +
          (extent.exchanges_rows ? RowExchange::bytes(extent.widest_panel, extent.columns) : 0);
 }
 

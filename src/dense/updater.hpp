@@ -2,12 +2,12 @@
 
 #include <optional>
 
+#include "dense/job.hpp"
+#include "dense/lent_solves.hpp"
+#include "dense/panel.hpp"
+#include "dense/row_exchange.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
-#include "lu/job.hpp"
-#include "lu/lent_solves.hpp"
-#include "lu/panel.hpp"
-#include "lu/row_exchange.hpp"
 
 namespace yoke::lu {
 

@@ -1,4 +1,4 @@
-#include "lu/verification.hpp"
+#include "dense/verification.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "core/norms.hpp"
 #include "core/stopwatch.hpp"
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {

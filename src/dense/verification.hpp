@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "lu/scaling.hpp"
+#include "dense/scaling.hpp"
 
 namespace yoke::lu {
 

@@ -11,7 +11,7 @@ target_sources(yoke_core PRIVATE
   step_log.cpp
   task_device.cpp)
 target_link_libraries(yoke_core PRIVATE PkgConfig::hwloc)
-yoke_embed_kernels(yoke_core dialect.cl)
+yoke_embed_kernels(yoke_core cuda_opencl_compat.cl)
 target_sources(yoke PRIVATE context.cpp)
 
 if(YOKE_HAS_CUDA)

@@ -33,21 +33,21 @@ class Buffer {
 /// An uninitialized matrix in a device's memory, with a padded stride.
 class MatrixBuffer {
  public:
-  MatrixBuffer(Device& device, Index rows, Index cols, Order order)
-      : view_(shape(rows, cols, order)), buffer_(device, view_.lines() * view_.stride) {
+  MatrixBuffer(Device& device, Index rows, Index cols, Layout layout)
+      : view_(shape(rows, cols, layout)), buffer_(device, view_.lines() * view_.stride) {
     view_.data = buffer_.data();
   }
 
-  static double bytes(Index rows, Index cols, Order order) {
-    const Matrix matrix = shape(rows, cols, order);
+  static double bytes(Index rows, Index cols, Layout layout) {
+    const Matrix matrix = shape(rows, cols, layout);
     return real_product(matrix.lines(), matrix.stride, sizeof(double));
   }
 
   [[nodiscard]] Matrix view() const { return view_; }
 
  private:
-  static Matrix shape(Index rows, Index cols, Order order) {
-    return {nullptr, rows, cols, padded_stride(order == Order::by_rows ? cols : rows), order};
+  static Matrix shape(Index rows, Index cols, Layout layout) {
+    return {nullptr, rows, cols, padded_stride(layout == Layout::row_major ? cols : rows), layout};
   }
 
   Matrix view_;

@@ -35,9 +35,9 @@ ContextState::ContextState(ContextOptions options, device::Backend& gpus)
     : options_(std::move(options)),
       request_(requested_device(options_.device)),
       gpu_backend_(request_.backend == "opencl" ? device::opencl_backend() : gpus) {
-  if (options_.threads < 0 || options_.threads > most_threads) {
+  if (options_.threads < 0 || options_.threads > max_threads) {
     throw InputError(fmt::format("the number of threads is {}; it must be from 1 to {}",
-                                 options_.threads, most_threads));
+                                 options_.threads, max_threads));
   }
   const double share = options_.gpu_share.value_or(0);
   if (!(share >= 0 && share <= 1)) {

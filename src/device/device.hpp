@@ -70,7 +70,7 @@ struct Copy {
 
   /// Both matrices have the same shape and order.
   template <class From, class T>
-  static Copy matrix(BasicMatrix<From> from, BasicMatrix<T> to) {
+  static Copy matrix(MatrixView<From> from, MatrixView<T> to) {
     return {from.data,
             to.data,
             from.line_length() * sizeof(T),

@@ -9,7 +9,7 @@
 
 namespace yoke::device {
 
-void check_layout(const BasicMatrix<const char>& matrix, std::string_view name) {
+void check_layout(const MatrixView<const char>& matrix, std::string_view name) {
   // BLAS takes 32-bit dimensions; the margin leaves room for padding.
   constexpr Index largest = std::numeric_limits<int>::max() - 1024;
   if (std::min({matrix.rows, matrix.cols, matrix.stride}) < 0 ||
@@ -29,10 +29,10 @@ void check_layout(const BasicMatrix<const char>& matrix, std::string_view name) 
 }
 
 Operand::Operand(MatrixView<const double> view, std::string_view name) : memory_(view.memory) {
-  const BasicMatrix<const double> matrix = checked_matrix(view, name);
+  const MatrixView<const double> matrix = checked_matrix(view, name);
   // Only `send_back` and the caller's own kernels write.
   callers_ = {const_cast<double*>(matrix.data), matrix.rows, matrix.cols, matrix.stride,
-              matrix.order};
+              matrix.layout};
 }
 
 Device& Operand::place(ContextState& context, std::initializer_list<const Operand*> operands,
@@ -51,12 +51,12 @@ Device& Operand::place(ContextState& context, std::initializer_list<const Operan
 }
 
 double Operand::staging_bytes(const Device& device) const {
-  return needs_copy(device) ? MatrixBuffer::bytes(rows(), cols(), callers_.order) : 0;
+  return needs_copy(device) ? MatrixBuffer::bytes(rows(), cols(), callers_.layout) : 0;
 }
 
 Matrix Operand::bring_to(Device& device, StepLog& steps) {
   if (!needs_copy(device)) return callers_;
-  const Matrix staged = copy_.emplace(device, rows(), cols(), callers_.order).view();
+  const Matrix staged = copy_.emplace(device, rows(), cols(), callers_.layout).view();
   Queue& queue = device.queue(Priority::high);
   steps.run(queue, {.name = "upload", .bytes = bytes()},
             [&] { queue.copy(Copy::matrix(callers_, staged)); });

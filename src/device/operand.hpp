@@ -11,18 +11,16 @@
 namespace yoke::device {
 
 /// Throws `InputError`, which calls the matrix `name`, if its shape or stride is not possible.
-void check_layout(const BasicMatrix<const char>& matrix, std::string_view name);
+void check_layout(const MatrixView<const char>& matrix, std::string_view name);
 
-/// A caller's view in our own terms, after `check_layout`.
+/// A caller's view with its true stride, after `check_layout`.
 template <class T>
-BasicMatrix<T> checked_matrix(MatrixView<T> view, std::string_view name) {
-  BasicMatrix<T> matrix{view.data, view.rows, view.cols, view.stride,
-                        view.layout == Layout::row_major ? Order::by_rows : Order::by_columns};
-  if (view.stride == 0) matrix.stride = std::max<Index>(matrix.line_length(), 1);
+MatrixView<T> checked_matrix(MatrixView<T> view, std::string_view name) {
+  if (view.stride == 0) view.stride = std::max<Index>(view.line_length(), 1);
   check_layout(
-      {reinterpret_cast<const char*>(view.data), view.rows, view.cols, matrix.stride, matrix.order},
+      {reinterpret_cast<const char*>(view.data), view.rows, view.cols, view.stride, view.layout},
       name);
-  return matrix;
+  return view;
 }
 
 /// A matrix of the caller's, checked, and brought to the device that works on it.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "device/dialect.cl.hpp"
+#include "device/cuda_opencl_compat.cl.hpp"
 #include "device/module.hpp"
 
 namespace yoke::device {
@@ -11,7 +11,7 @@ std::string Source::whole_text() const {
   std::string whole = fmt::format("#define GROUP {}\n", group_items);
   for (const auto& [macro, value] : constants)
     whole += fmt::format("#define {} {}\n", macro, value);
-  return fmt::format("{}{}#line 1\n{}", whole, embedded::device_dialect, text);
+  return fmt::format("{}{}#line 1\n{}", whole, embedded::device_cuda_opencl_compat, text);
 }
 
 Program& Runtime::program(const Source& source) {

@@ -8,13 +8,13 @@ yoke_add_component(fft
   cpu/real.cpp
   cpu/rough.cpp
   job.cpp
-  portable/engine.cpp
-  portable/pass.cpp
+  opencl/engine.cpp
+  opencl/pass.cpp
+  plan_cache.cpp
   strided.cpp
   transform.cpp
-  workshop.cpp
   USES yoke::Highway)
-yoke_embed_kernels(yoke_fft portable/box.cl portable/stockham.cl)
+yoke_embed_kernels(yoke_fft opencl/box.cl opencl/stockham.cl)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_fft)
 

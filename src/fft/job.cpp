@@ -113,7 +113,7 @@ Job::Job(ContextState& context, device::Device& device, std::shared_ptr<const vo
     : context_(context),
       device_(device),
       queue_(device.queue(device::Priority::high)),
-      workshop_(Workshop::of(device)),
+      plans_(PlanCache::of(device)),
       plan_(std::move(plan)),
       steps_(device, context.ledger()) {}
 
@@ -125,7 +125,7 @@ Job::~Job() {
 }
 
 Executable& Job::prepare(const Problem& problem) {
-  Executable& executable = workshop_.executable(context_, problem, plan_);
+  Executable& executable = plans_.executable(context_, problem, plan_);
   scratch_bytes_ = std::max(scratch_bytes_, static_cast<Index>(executable.scratch_bytes()));
   return executable;
 }

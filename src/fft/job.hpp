@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "device/step_log.hpp"
+#include "fft/plan_cache.hpp"
 #include "fft/strided.hpp"
-#include "fft/workshop.hpp"
 #include "yoke/matrix_view.hpp"
 
 namespace yoke::fft {
@@ -71,7 +71,7 @@ class Job {
   ContextState& context_;
   device::Device& device_;
   device::Queue& queue_;
-  Workshop& workshop_;
+  PlanCache& plans_;
   std::shared_ptr<const void> plan_;
   device::StepLog steps_;
   Index scratch_bytes_ = 0;

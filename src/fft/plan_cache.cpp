@@ -1,32 +1,32 @@
-#include "fft/workshop.hpp"
+#include "fft/plan_cache.hpp"
 
 #include <algorithm>
 
 #include "device/module.hpp"
 #include "device/task_device.hpp"
 #include "fft/cpu/engine.hpp"
-#include "fft/portable/engine.hpp"
+#include "fft/opencl/engine.hpp"
 
 namespace yoke::fft {
 namespace {
 
 std::unique_ptr<Engine> engine_for(device::Device& device) {
   if (device::runs_host_kernels(device)) return cpu::make_engine(device.info());
-  if (device.info().backend == "opencl") return portable::make_engine(device);
+  if (device.info().backend == "opencl") return opencl::make_engine(device);
   return device::load_module<EngineModule>("fft-" + device.info().backend).make_engine(device);
 }
 
 }  // namespace
 
-Workshop& Workshop::of(device::Device& device) {
-  return device.kernels<Workshop>([&] {
+PlanCache& PlanCache::of(device::Device& device) {
+  return device.kernels<PlanCache>([&] {
     const device::Current current(device);
-    return std::make_unique<Workshop>(device, engine_for(device));
+    return std::make_unique<PlanCache>(device, engine_for(device));
   });
 }
 
-Executable& Workshop::executable(ContextState& context, const Problem& problem,
-                                 const std::shared_ptr<const void>& plan) {
+Executable& PlanCache::executable(ContextState& context, const Problem& problem,
+                                  const std::shared_ptr<const void>& plan) {
   if (const auto found = std::ranges::find(known_, problem, &Known::problem);
       found != known_.end()) {
     if (found->plan.expired()) found->plan = plan;

@@ -10,13 +10,13 @@ namespace yoke::fft {
 
 /// What a device keeps from one transform to the next: its engine, and the executables of the
 /// plans that are alive.
-class Workshop {
+class PlanCache {
  public:
-  Workshop(device::Device& device, std::unique_ptr<Engine> engine)
+  PlanCache(device::Device& device, std::unique_ptr<Engine> engine)
       : device_(device), engine_(std::move(engine)) {}
 
   /// The device's own. Throws `DeviceError` if the module with its engine does not load.
-  static Workshop& of(device::Device& device);
+  static PlanCache& of(device::Device& device);
 
   /// Prepares `problem` unless it is known. It stays known at least while `plan` lives.
   Executable& executable(ContextState& context, const Problem& problem,

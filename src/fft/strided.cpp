@@ -13,7 +13,7 @@ namespace yoke::fft {
 namespace {
 
 /// Beyond any memory, and far enough from 2^63 for sizes in bytes, padded.
-constexpr double most_elements = 0x1p48;
+constexpr double max_elements = 0x1p48;
 
 /// The dimensions, by rising stride.
 std::vector<int> innermost_first(const std::vector<Index>& strides) {
@@ -26,7 +26,7 @@ std::vector<int> innermost_first(const std::vector<Index>& strides) {
 void check_shape(const Shape& shape, std::string_view name) {
   double count = 1;
   for (const Index length : shape) count *= static_cast<double>(std::max<Index>(length, 1));
-  if (shape.empty() || std::ranges::min(shape) < 0 || count > most_elements) {
+  if (shape.empty() || std::ranges::min(shape) < 0 || count > max_elements) {
     throw InputError(fmt::format(
         "{} has the shape ({}); it needs at least one length, none negative, and at most 2^48 "
         "elements",
@@ -49,7 +49,7 @@ Strided Strided::checked(Shape shape, std::vector<Index> strides, std::string_vi
   for (std::size_t d = 0; d < rank; ++d) {
     if (array.shape[d] == 1 || array.count() == 0) array.strides[d] = 1;  // it is never used
     span += real_product(array.shape[d], array.strides[d]);
-    if (array.strides[d] <= 0 || span > 2 * most_elements) {
+    if (array.strides[d] <= 0 || span > 2 * max_elements) {
       throw InputError(fmt::format(
           "{} has the stride {} in dimension {}; strides must be positive, and stay in memory",
           name, array.strides[d], d));

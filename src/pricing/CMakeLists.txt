@@ -1,7 +1,9 @@
-target_sources(yoke_bsde PRIVATE
+yoke_add_component(pricing
   closed_form.cpp
+  cpu/sweeps.cpp
+  cpu/vector_unit.cpp
   cross_check.cpp
-  dealt_book.cpp
+  distributed_book.cpp
   estimate.cpp
   grid_refinement.cpp
   implicit/exercise_date.cpp
@@ -13,8 +15,11 @@ target_sources(yoke_bsde PRIVATE
   pricer.cpp
   quotes.cpp
   refinement.cpp
-  ../files/book_reader.cpp
-  ../files/book_terms.cpp
-  ../files/book_writer.cpp
-  ../files/cells.cpp
-  ../files/table.cpp)
+  USES yoke_comm yoke::Highway)
+yoke_vectorize_on_request(cpu/sweeps.cpp cpu/vector_unit.cpp)
+target_sources(yoke PRIVATE api.cpp)
+target_link_libraries(yoke PRIVATE yoke_pricing)
+
+if(YOKE_HAS_CUDA)
+  yoke_add_module(pricing-cuda cuda/kernels.cpp cuda/sweep.cu USES CUDA::cudart)
+endif()

@@ -1,14 +1,14 @@
-#include "bsde/book/cross_check.hpp"
+#include "pricing/cross_check.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "bsde/book/implicit/finite_differences.hpp"
-#include "bsde/book/plan.hpp"
-#include "bsde/book/pricer.hpp"
 #include "core/parallel.hpp"
+#include "pricing/implicit/finite_differences.hpp"
+#include "pricing/plan.hpp"
+#include "pricing/pricer.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 constexpr double max_node_steps = 2e7;
@@ -81,4 +81,4 @@ CrossCheck cross_check(ContextState& context, std::span<const Contract> book,
   return check;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

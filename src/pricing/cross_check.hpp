@@ -6,7 +6,7 @@
 #include "device/context_state.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 struct Contradiction {
   Index contract = 0;
@@ -27,4 +27,4 @@ struct CrossCheck {
 CrossCheck cross_check(ContextState& context, std::span<const Contract> book,
                        std::span<const Quote> quotes, Index samples);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,4 +1,4 @@
-#include "bsde/book/dealt_book.hpp"
+#include "pricing/distributed_book.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,7 +6,7 @@
 
 #include "comm/all_to_all.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 static_assert(std::is_trivially_copyable_v<Contract> && std::is_trivially_copyable_v<Quote>);
@@ -33,7 +33,7 @@ std::vector<Index> places_by_hand(std::span<const Contract> book, int hands) {
 
 }  // namespace
 
-DealtBook::DealtBook(comm::Group ranks, std::span<const Contract> book)
+DistributedBook::DistributedBook(comm::Group ranks, std::span<const Contract> book)
     : ranks_(std::move(ranks)), places_(places_by_hand(book, ranks_.size())) {
   std::vector<Contract> hands(book.size());
   std::ranges::transform(places_, hands.begin(), [&](Index place) { return book[place]; });
@@ -43,7 +43,7 @@ DealtBook::DealtBook(comm::Group ranks, std::span<const Contract> book)
   dealing_ = deal.step("deal");
 }
 
-std::vector<Quote> DealtBook::collect(std::span<const Quote> own, Ledger& ledger) const {
+std::vector<Quote> DistributedBook::collect(std::span<const Quote> own, Ledger& ledger) const {
   comm::AllToAll gather(ranks_, {std::ssize(own)});
   std::vector<Quote> by_hand(gather.incoming());
   gather.pass(own.data(), by_hand.data(), sizeof(Quote));
@@ -55,4 +55,4 @@ std::vector<Quote> DealtBook::collect(std::span<const Quote> own, Ledger& ledger
   return quotes;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

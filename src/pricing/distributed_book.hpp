@@ -7,17 +7,17 @@
 #include "core/ledger.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// Rank 0's book, dealt out so that the ranks have about equal work.
 ///
 /// What a contract costs is known only once it is priced, and ranges from a closed form to
 /// millions of nodes. But like contracts cost alike. So the book is sorted by kind and dealt like
 /// cards, which gives each rank the same mix whatever the order of the rows.
-class DealtBook {
+class DistributedBook {
  public:
   /// `book` is empty on the other ranks.
-  DealtBook(comm::Group ranks, std::span<const Contract> book);
+  DistributedBook(comm::Group ranks, std::span<const Contract> book);
 
   [[nodiscard]] std::span<const Contract> hand() const { return hand_; }
 
@@ -31,4 +31,4 @@ class DealtBook {
   Step dealing_;
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,11 +1,11 @@
-#include "bsde/book/estimate.hpp"
+#include "pricing/estimate.hpp"
 
 #include <algorithm>
 #include <cfloat>
 
-#include "bsde/book/plan.hpp"
+#include "pricing/plan.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// A Greek's error may be the first share of itself or, near zero, the second of its usual size.
@@ -92,4 +92,4 @@ double cost_of_waiting(const Terms& terms) {
   return theta_of(terms, terms.claim.at(terms.spot));
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

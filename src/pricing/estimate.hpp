@@ -5,10 +5,10 @@
 #include <array>
 #include <limits>
 
-#include "bsde/book/terms.hpp"
+#include "pricing/terms.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// A figure that has not been found has an infinite error. One that is known not to exist, such as
 /// delta at a kink, has no value and no error.
@@ -74,4 +74,4 @@ double theta_of(const Terms& terms, const Jet& jet);
 /// The interest and dividends that are lost, per year, by putting off exercise at today's spot.
 double cost_of_waiting(const Terms& terms);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <limits>
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// Richardson's extrapolation of results whose step halves from one to the next.
 class Extrapolation {
  public:
   /// The results that an error estimate needs.
-  static constexpr int least_results = 4;
+  static constexpr int min_results = 4;
 
   /// `gain` is 2^p for a scheme of order p.
   void add(double result, double gain) {
@@ -34,8 +34,8 @@ class Extrapolation {
   /// An estimate of the limit's error, or infinity. Kinks make the error wander, so the latest
   /// change can be small by luck, and the earlier ones count too.
   [[nodiscard]] double error() const {
-    const double oldest = count_ > least_results ? changes_[2] : 0;
-    if (count_ < least_results || !std::isfinite(changes_[0] + changes_[1] + oldest)) {
+    const double oldest = count_ > min_results ? changes_[2] : 0;
+    if (count_ < min_results || !std::isfinite(changes_[0] + changes_[1] + oldest)) {
       return std::numeric_limits<double>::infinity();
     }
     return std::max({1.5 * changes_[0], 0.5 * changes_[1], 0.1 * oldest});
@@ -48,4 +48,4 @@ class Extrapolation {
   int count_ = 0;
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -6,9 +6,9 @@
 // The grids of odd times lie half a spacing above those of even times. So a kink that stands still
 // meets the nodes in opposite phase at each step, and most of what it costs them cancels.
 
-#include "bsde/portable.hpp"
+#include "core/host_and_device.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// Node j of time n sums nodes j + n % 2 + k - 6 of time n + 1, for each tap k.
 inline constexpr int gaussian_taps = 12;
@@ -17,16 +17,16 @@ inline constexpr int gaussian_taps = 12;
 inline constexpr double gaussian_density = 1.0000000945907561;
 
 /// The distance that tap k spans, in spacings.
-YOKE_PORTABLE double gaussian_distance(int k) {
+YOKE_HOST_DEVICE double gaussian_distance(int k) {
   return k - 5.5;
 }
 
 /// exp(-distance^2 / 2), scaled to add up to 1.
-YOKE_PORTABLE double gaussian_weight(int k) {
+YOKE_HOST_DEVICE double gaussian_weight(int k) {
   constexpr double weights[] = {0.3520653288361949,    0.12951759642809946,
                                 0.017528300596722137,  0.0008726827001814754,
                                 1.598374120096938e-05, 1.0769760105923036e-07};
   return weights[k < 6 ? 5 - k : k - 6];
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -4,13 +4,13 @@
 
 #include <cmath>
 
-#include "bsde/book/terms.hpp"
-#include "bsde/gaussian.hpp"
+#include "pricing/gaussian.hpp"
+#include "pricing/terms.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 inline constexpr int node_multiple = 8;  ///< the widest vector
-inline constexpr int most_nodes = 4096;
+inline constexpr int max_nodes = 4096;
 inline constexpr int margin = 8;  ///< nodes beyond each end, which keep their last values
 inline constexpr int row_count = 5;
 
@@ -24,16 +24,16 @@ constexpr int workspace_size(int nodes) {
 }
 
 /// On a fixed grid, the chance of a step up, which is also that of a step down.
-YOKE_PORTABLE double move_chance(Rule rule) {
+YOKE_HOST_DEVICE double move_chance(Rule rule) {
   return rule == Rule::binomial ? 0.5 : 1.0 / 6;
 }
 
 /// The nodes in one standard deviation of a step.
-YOKE_PORTABLE double node_density(Rule rule) {
+YOKE_HOST_DEVICE double node_density(Rule rule) {
   return rule == Rule::gaussian ? gaussian_density : std::sqrt(2 * move_chance(rule));
 }
 
-YOKE_PORTABLE int node_count(const Terms& terms, int steps) {
+YOKE_HOST_DEVICE int node_count(const Terms& terms, int steps) {
   const double half = terms.reach * node_density(terms.rule) * std::sqrt(1.0 * steps);
   return (static_cast<int>(2 * half) / node_multiple + 1) * node_multiple;
 }
@@ -44,7 +44,7 @@ inline double node_steps_of(const Task& task) {
 }
 
 struct Grid {
-  YOKE_PORTABLE Grid(const Terms& terms, int steps, int node_total)
+  YOKE_HOST_DEVICE Grid(const Terms& terms, int steps, int node_total)
       : nodes(node_total), step(terms.maturity / steps) {
     spacing = terms.volatility * std::sqrt(step) / node_density(terms.rule);
     const int middle = nodes / 2;
@@ -62,10 +62,10 @@ struct Grid {
   }
 
   /// At an even time t, node j stands for the price anchor * exp(offset(j) + drift * t).
-  [[nodiscard]] YOKE_PORTABLE double offset(int j) const { return (j - anchor_node) * spacing; }
+  [[nodiscard]] YOKE_HOST_DEVICE double offset(int j) const { return (j - anchor_node) * spacing; }
 
   /// Drops `margin` nodes at each end.
-  YOKE_PORTABLE void narrow() {
+  YOKE_HOST_DEVICE void narrow() {
     nodes -= 2 * margin;
     anchor_node -= margin;
     spot_node -= margin;
@@ -84,7 +84,7 @@ struct Grid {
 /// that its hedge borrows, S dV/dS - V.
 template <int taps>
 struct Stencil {
-  YOKE_PORTABLE Stencil(const Terms& terms, const Grid& grid) {
+  YOKE_HOST_DEVICE Stencil(const Terms& terms, const Grid& grid) {
     const double discount = std::exp(-terms.rate * grid.step);
     if constexpr (taps == gaussian_taps) {
       const double per_spacing = 1 / (grid.spacing * gaussian_density * gaussian_density);
@@ -121,4 +121,4 @@ struct Obstacle {
 /// Every expectation starts from this, which keeps the tails clear of slow subnormal numbers.
 inline constexpr double negligible = 1e-100;
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,8 +1,8 @@
-#include "bsde/book/grid_refinement.hpp"
+#include "pricing/grid_refinement.hpp"
 
-#include "bsde/book/plan.hpp"
+#include "pricing/plan.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// What the sums lose to aliasing and to their cut tails, and no finer grid wins back.
@@ -24,12 +24,12 @@ void GridRefinement::go_to(int steps) {
 }
 
 bool GridRefinement::can_refine() const {
-  return steps_ <= most_steps(*terms_) && nodes_ <= node_limit_;
+  return steps_ <= max_steps(*terms_) && nodes_ <= node_limit_;
 }
 
 bool GridRefinement::is_finished() const {
   if (!can_refine()) return true;
-  if (value_.results() < Extrapolation::least_results) return false;
+  if (value_.results() < Extrapolation::min_results) return false;
   const Accuracy accuracy(*terms_, goal_);
   const Estimate found = estimate();
   if (terms_->dates != Terms::american || steps_ <= max_steps_for_greeks) {
@@ -92,7 +92,7 @@ Figure GridRefinement::price() const {
 }
 
 Estimate GridRefinement::estimate() const {
-  if (value_.results() < Extrapolation::least_results) return {};
+  if (value_.results() < Extrapolation::min_results) return {};
   Estimate estimate{.price = price(),
                     .slope = {slope_.limit(), slope_.error()},
                     .curve = {curve_.limit(), curve_.error()},
@@ -109,4 +109,4 @@ Estimate GridRefinement::estimate() const {
   return estimate;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

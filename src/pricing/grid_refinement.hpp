@@ -1,10 +1,10 @@
 #pragma once
 
-#include "bsde/book/estimate.hpp"
-#include "bsde/book/grid.hpp"
-#include "bsde/extrapolation.hpp"
+#include "pricing/estimate.hpp"
+#include "pricing/extrapolation.hpp"
+#include "pricing/grid.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 inline constexpr double flops_per_node_step = 40;
 
@@ -50,4 +50,4 @@ class GridRefinement {
   Extrapolation theta_;
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

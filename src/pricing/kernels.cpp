@@ -1,16 +1,16 @@
-#include "bsde/book/kernels.hpp"
+#include "pricing/kernels.hpp"
 
-#include "bsde/cpu/sweeps.hpp"
 #include "device/module.hpp"
 #include "device/task_device.hpp"
+#include "pricing/cpu/sweeps.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// For a device that is scheduled as a GPU is, but runs the host's code.
 class HostKernels final : public Kernels {
  public:
-  [[nodiscard]] int node_limit() const override { return most_nodes; }
+  [[nodiscard]] int node_limit() const override { return max_nodes; }
 
   void sweep(device::Queue& queue, const Batch& batch) override {
     for (const Run& run : batch.runs) {
@@ -33,4 +33,4 @@ Kernels& kernels_for(device::Device& device) {
   });
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -3,10 +3,10 @@
 #include <memory>
 #include <vector>
 
-#include "bsde/book/terms.hpp"
 #include "device/device.hpp"
+#include "pricing/terms.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// Neighbouring tasks of about one size.
 struct Run {
@@ -44,4 +44,4 @@ class KernelModule {
   virtual std::unique_ptr<Kernels> make_kernels(device::Device& device) = 0;
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

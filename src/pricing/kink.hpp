@@ -6,9 +6,9 @@
 
 #include <cmath>
 
-#include "bsde/portable.hpp"
+#include "core/host_and_device.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 struct KinkTerms {
   double left = 0;
@@ -16,12 +16,12 @@ struct KinkTerms {
 };
 
 /// Whether the cell from node j to the next holds a root of d, and has nodes on both sides.
-YOKE_PORTABLE bool has_kink(const double* d, int j, int nodes) {
+YOKE_HOST_DEVICE bool has_kink(const double* d, int j, int nodes) {
   return j >= 1 && j + 2 < nodes && (d[j] < 0) != (d[j + 1] < 0);
 }
 
 /// What to add to max(d, 0) at both ends of such a cell.
-YOKE_PORTABLE KinkTerms kink_terms(const double* d, int j) {
+YOKE_HOST_DEVICE KinkTerms kink_terms(const double* d, int j) {
   const double rise = d[j + 1] - d[j];
   const double per_rise = 1 / rise;
   // d'' / d', limited so that the root stays in the cell
@@ -39,11 +39,11 @@ YOKE_PORTABLE KinkTerms kink_terms(const double* d, int j) {
 }
 
 /// The same seen from node j: the sum of what the cells on both its sides add to it.
-YOKE_PORTABLE double kink_term_at(const double* d, int j, int nodes) {
+YOKE_HOST_DEVICE double kink_term_at(const double* d, int j, int nodes) {
   double sum = 0;
   if (has_kink(d, j - 1, nodes)) sum += kink_terms(d, j - 1).right;
   if (has_kink(d, j, nodes)) sum += kink_terms(d, j).left;
   return sum;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

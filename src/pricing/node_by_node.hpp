@@ -1,23 +1,23 @@
 #pragma once
 
-#include "bsde/book/grid.hpp"
-#include "bsde/kink.hpp"
+#include "pricing/grid.hpp"
+#include "pricing/kink.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// The passes of a sweep, for threads that share out the nodes. `Threads::each(begin, end, body)`
 /// calls `body` for those nodes in any order, and returns when all threads have finished.
 template <class Threads>
 struct NodeByNode : Threads {
   template <int taps>
-  YOKE_PORTABLE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
-                            double* mean) const {
+  YOKE_HOST_DEVICE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
+                               double* mean) const {
     this->each(0, nodes, [&](int j) { mean[j] = dot<taps>(stencil.mean, value + j); });
   }
 
   template <int taps>
-  YOKE_PORTABLE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
-                            const double* forecast, double* mean, double* cash) const {
+  YOKE_HOST_DEVICE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
+                               const double* forecast, double* mean, double* cash) const {
     const auto from = [&](const double* hedged, int j) {
       const double expected = dot<taps>(stencil.mean, value + j);
       cash[j] = dot<taps>(stencil.cash, hedged + j);
@@ -28,19 +28,19 @@ struct NodeByNode : Threads {
     this->each(0, nodes, [&](int j) { from(forecast, j); });
   }
 
-  YOKE_PORTABLE void exponentiate(int count, double* row) const {
+  YOKE_HOST_DEVICE void exponentiate(int count, double* row) const {
     this->each(0, count, [&](int j) { row[j] = std::exp(row[j]); });
   }
 
   /// sum = base + weight |d|
-  YOKE_PORTABLE void add_magnitude(int nodes, const double* base, double weight, const double* d,
-                                   double* sum) const {
+  YOKE_HOST_DEVICE void add_magnitude(int nodes, const double* base, double weight, const double* d,
+                                      double* sum) const {
     this->each(0, nodes, [&](int j) { sum[j] = base[j] + weight * std::fabs(d[j]); });
   }
 
   /// gain = obstacle - value, and then value = max(value, obstacle)
-  YOKE_PORTABLE void reflect(int nodes, const Obstacle& obstacle, const double* level,
-                             double* value, double* gain) const {
+  YOKE_HOST_DEVICE void reflect(int nodes, const Obstacle& obstacle, const double* level,
+                                double* value, double* gain) const {
     this->each(0, nodes, [&](int j) {
       const double moneyness = level[j] * obstacle.growth - obstacle.shift;
       const double payoff = std::fmax(obstacle.up * moneyness, obstacle.down * moneyness);
@@ -51,7 +51,7 @@ struct NodeByNode : Threads {
   }
 
   /// Corrects `sum`, which holds weight max(d, 0), for its kinks.
-  YOKE_PORTABLE void mend_kinks(int nodes, const double* d, double weight, double* sum) const {
+  YOKE_HOST_DEVICE void mend_kinks(int nodes, const double* d, double weight, double* sum) const {
     this->each(0, nodes, [&](int j) {
       const double term = kink_term_at(d, j, nodes);
       if (term != 0) sum[j] += weight * term;
@@ -60,11 +60,11 @@ struct NodeByNode : Threads {
 
  private:
   template <int taps>
-  static YOKE_PORTABLE double dot(const double* weights, const double* centre) {
+  static YOKE_HOST_DEVICE double dot(const double* weights, const double* centre) {
     double sum = negligible;
     for (int k = 0; k < taps; ++k) sum += weights[k] * centre[k - taps / 2];
     return sum;
   }
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

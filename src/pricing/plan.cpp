@@ -1,4 +1,4 @@
-#include "bsde/book/plan.hpp"
+#include "pricing/plan.hpp"
 
 #include <fmt/format.h>
 
@@ -7,13 +7,13 @@
 #include <numbers>
 #include <utility>
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using Payoff = Contract::Payoff;
 using Exercise = Contract::Exercise;
 
-constexpr double most_dates = 4000;
+constexpr double max_dates = 4000;
 
 double date_count(const Contract& contract) {
   return std::max(1.0, std::round(contract.maturity * contract.dates_per_year));
@@ -98,16 +98,16 @@ std::string fault_of(const Contract& contract) {
   require("strike", contract.strike, 1e-12, 1e12);
   require("maturity", contract.maturity, 0, 100);
   require("volatility", contract.volatility, 0, 100);
-  const double most_rate = std::min(10.0, 20 / contract.maturity);
-  require("rate", contract.rate, -most_rate, most_rate);
-  require("borrow_rate", contract.borrow_rate.value_or(contract.rate), contract.rate, most_rate);
-  require("dividend", contract.dividend, -most_rate, most_rate);
+  const double max_rate = std::min(10.0, 20 / contract.maturity);
+  require("rate", contract.rate, -max_rate, max_rate);
+  require("borrow_rate", contract.borrow_rate.value_or(contract.rate), contract.rate, max_rate);
+  require("dividend", contract.dividend, -max_rate, max_rate);
   if (contract.payoff == Payoff::call_spread) {
     require("strike2", contract.strike2, 1e-12, 1e12);
     require("weight2", contract.weight2, 0, 1e6);
   }
   if (contract.exercise == Exercise::bermudan) {
-    require("dates_per_year", contract.dates_per_year, 1e-3, most_dates / contract.maturity);
+    require("dates_per_year", contract.dates_per_year, 1e-3, max_dates / contract.maturity);
   }
   return fault;
 }
@@ -188,7 +188,7 @@ int first_steps(const Terms& terms) {
   return dates * static_cast<int>(std::ceil(steps / dates));
 }
 
-int most_steps(const Terms& terms) {
+int max_steps(const Terms& terms) {
   if (terms.rule == Rule::gaussian) return 1 << 16;
   return terms.rule == Rule::gauss_hermite && terms.dates > 1 ? 1 << 19 : 1 << 17;
 }
@@ -200,4 +200,4 @@ double gain_of(const Terms& terms) {
   return terms.half_spread == 0 ? 4 : std::sqrt(8.0);
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -4,10 +4,10 @@
 
 #include <string>
 
-#include "bsde/book/terms.hpp"
+#include "pricing/terms.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// Why the contract cannot be priced; empty if it can.
 std::string fault_of(const Contract& contract);
@@ -37,9 +37,9 @@ double truncation_error(const Terms& terms);
 /// The steps of the coarsest sweep. Each further one has twice as many.
 int first_steps(const Terms& terms);
 
-int most_steps(const Terms& terms);
+int max_steps(const Terms& terms);
 
 /// The factor by which doubling the steps divides the error.
 double gain_of(const Terms& terms);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,22 +1,22 @@
-#include "bsde/book/pricer.hpp"
+#include "pricing/pricer.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 
-#include "bsde/book/plan.hpp"
-#include "bsde/book/quotes.hpp"
-#include "bsde/book/refinement.hpp"
-#include "bsde/cpu/sweeps.hpp"
 #include "device/task_device.hpp"
+#include "pricing/cpu/sweeps.hpp"
+#include "pricing/plan.hpp"
+#include "pricing/quotes.hpp"
+#include "pricing/refinement.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
-constexpr Index most_in_a_tile = 16;
-constexpr Index most_on_a_gpu = Index{1} << 17;
+constexpr Index max_in_a_tile = 16;
+constexpr Index max_on_a_gpu = Index{1} << 17;
 
 /// The work in flops of a matrix product that take as long, from the cost of typical contracts.
 double equivalent_flops(std::span<const Contract> book, const PricingOptions& options) {
@@ -76,7 +76,7 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
                   std::span<Quote> quotes) {
   const Index count = std::ssize(book);
   const Index tiles =
-      std::max(ceil_div(count, most_in_a_tile), std::min(count, Index{16} * host.info().units));
+      std::max(ceil_div(count, max_in_a_tile), std::min(count, Index{16} * host.info().units));
   Effort sweeps;
   Effort implicit;
   const auto sweep = [&](std::span<const Terms> swept, Goal goal, double /*share*/) {
@@ -112,7 +112,7 @@ void price_on_gpu(ContextState& context, device::Device& gpu, std::span<const Co
   context.require_memory(gpu, 64 * refinement_bytes(), "pricing");
   const Index count = std::ssize(book);
   const auto room = static_cast<Index>(
-      std::min<double>(most_on_a_gpu, context.budget(gpu) / refinement_bytes() - 4));
+      std::min<double>(max_on_a_gpu, context.budget(gpu) / refinement_bytes() - 4));
   const Index slices = ceil_div(count, room);
   double progress = 0;
   const auto advance = [&](double share) {
@@ -142,7 +142,7 @@ void price_on_gpu(ContextState& context, device::Device& gpu, std::span<const Co
 
 Estimate refine_on_cpu(const cpu::VectorUnit& unit, const Terms& terms, Goal goal,
                        Index& node_steps) {
-  GridRefinement grids(terms, goal, most_nodes);
+  GridRefinement grids(terms, goal, max_nodes);
   while (!grids.is_finished()) {
     const Task task = grids.next_task(0);
     grids.add(cpu::sweep(unit, terms, task));
@@ -191,4 +191,4 @@ std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
   throw PricingError(message, std::move(quotes));
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

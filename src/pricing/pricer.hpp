@@ -1,11 +1,11 @@
 #pragma once
 
-#include "bsde/book/estimate.hpp"
-#include "bsde/cpu/vector_unit.hpp"
 #include "device/context_state.hpp"
+#include "pricing/cpu/vector_unit.hpp"
+#include "pricing/estimate.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// `yoke::price`.
 std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
@@ -24,4 +24,4 @@ std::vector<Quote> price_on(ContextState& context, device::Device& device,
 Estimate refine_on_cpu(const cpu::VectorUnit& unit, const Terms& terms, Goal goal,
                        Index& node_steps);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,14 +1,14 @@
-#include "bsde/book/quotes.hpp"
+#include "pricing/quotes.hpp"
 
 #include <fmt/format.h>
 
-#include "bsde/book/closed_form.hpp"
-#include "bsde/book/grid.hpp"
-#include "bsde/book/implicit/finite_differences.hpp"
-#include "bsde/book/plan.hpp"
 #include "core/parallel.hpp"
+#include "pricing/closed_form.hpp"
+#include "pricing/grid.hpp"
+#include "pricing/implicit/finite_differences.hpp"
+#include "pricing/plan.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// Raises a price to a lower bound of the true one.
@@ -133,4 +133,4 @@ std::string failure_of(const Quote& quote) {
                      quote.error);
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "bsde/book/estimate.hpp"
 #include "core/arithmetic.hpp"
+#include "pricing/estimate.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// The two kinds of work that take time. The caller decides where they run.
 struct Solvers {
@@ -27,4 +27,4 @@ std::vector<Quote> quotes_for(std::span<const Contract> book, const PricingOptio
 /// Why a quote has no price.
 std::string failure_of(const Quote& quote);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

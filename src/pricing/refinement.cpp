@@ -1,20 +1,20 @@
-#include "bsde/book/refinement.hpp"
+#include "pricing/refinement.hpp"
 
 #include <bit>
 #include <numeric>
 
-#include "bsde/book/kernels.hpp"
 #include "core/parallel.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
+#include "pricing/kernels.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using device::Buffer;
 using device::Copy;
 
-constexpr int first_sweeps = Extrapolation::least_results;
+constexpr int first_sweeps = Extrapolation::min_results;
 
 /// Tasks in the order in which they were asked for, and in the order in which they run.
 struct Round {
@@ -29,7 +29,7 @@ struct Round {
 
 /// Sorts the tasks into classes whose nodes differ by less than a factor of 1.5, the largest first.
 void sort_by_size(Round& round) {
-  constexpr int classes = 2 * std::bit_width(unsigned{most_nodes});
+  constexpr int classes = 2 * std::bit_width(unsigned{max_nodes});
   const auto class_of = [](const Task& task) {
     const auto last = static_cast<unsigned>(task.nodes - 1);
     const int width = static_cast<int>(std::bit_width(last));
@@ -163,4 +163,4 @@ std::vector<Estimate> refine_in_rounds(ContextState& context, device::Device& de
   return refinement.run(from, to);
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "bsde/book/grid_refinement.hpp"
 #include "device/context_state.hpp"
+#include "pricing/grid_refinement.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// The device memory that `refine_in_rounds` takes for each contract.
 double refinement_bytes();
@@ -20,4 +20,4 @@ std::vector<Estimate> refine_in_rounds(ContextState& context, device::Device& de
                                        std::span<const Terms> book, Goal goal, double from,
                                        double to, const std::function<void(Terms*)>& tamper = {});
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// A seeded book of all payoffs, long and short, under two rates. Every other one is American.
 inline std::vector<Contract> sample_book(Index count, std::uint64_t seed) {
@@ -34,4 +34,4 @@ inline std::vector<Contract> sample_book(Index count, std::uint64_t seed) {
   return book;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -11,13 +11,13 @@
 // A `Team` makes the passes over the nodes: a vector unit, or a block of a GPU. `NodeByNode`
 // defines them.
 
-#include "bsde/book/grid.hpp"
-#include "bsde/kink.hpp"
+#include "pricing/grid.hpp"
+#include "pricing/kink.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// The value at `position` of the quartic through nodes 0 to 4, in Newton's form.
-YOKE_PORTABLE Jet interpolate(const double* values, double position, double spacing) {
+YOKE_HOST_DEVICE Jet interpolate(const double* values, double position, double spacing) {
   double differences[5] = {values[0], values[1], values[2], values[3], values[4]};
   for (int order = 1; order < 5; ++order) {
     for (int k = 4; k >= order; --k) differences[k] = (differences[k] - differences[k - 1]) / order;
@@ -39,7 +39,7 @@ struct NodeRange {
 template <int taps, class Team>
 class Sweep {
  public:
-  YOKE_PORTABLE Sweep(const Terms& terms, Task task, Team team, double* workspace)
+  YOKE_HOST_DEVICE Sweep(const Terms& terms, Task task, Team team, double* workspace)
       : terms_(terms),
         steps_(task.steps),
         grid_(terms, task.steps, task.nodes),
@@ -53,7 +53,7 @@ class Sweep {
         level_(cash_ + row_size(task.nodes)) {}
 
   /// Of a team of threads, only the first gets the clearance.
-  YOKE_PORTABLE SweepResult run() {
+  YOKE_HOST_DEVICE SweepResult run() {
     const Stencil<taps> stencil(terms_, grid_);
     const bool is_linear = terms_.half_spread == 0;
     const int period = terms_.dates == Terms::american ? 1 : steps_ / terms_.dates;
@@ -97,13 +97,13 @@ class Sweep {
  private:
   static constexpr bool drifts = taps == gaussian_taps;
 
-  [[nodiscard]] YOKE_PORTABLE double stagger(int time) const {
+  [[nodiscard]] YOKE_HOST_DEVICE double stagger(int time) const {
     return drifts && time % 2 == 1 ? 0.5 * grid_.spacing : 0;
   }
 
   /// The paths from the spot spread as the root of the time, so the grid can narrow towards today.
   /// Returns the time below which they stay clear of the outer `margin` nodes.
-  [[nodiscard]] YOKE_PORTABLE int time_to_narrow() const {
+  [[nodiscard]] YOKE_HOST_DEVICE int time_to_narrow() const {
     const int kept = grid_.nodes / 2 - margin;
     if (kept < 2 * margin) return 0;
     const double root_time = (kept - 4) / (terms_.reach * node_density(terms_.rule));
@@ -111,7 +111,7 @@ class Sweep {
   }
 
   /// The nodes that are dropped become the margin.
-  YOKE_PORTABLE void narrow() {
+  YOKE_HOST_DEVICE void narrow() {
     grid_.narrow();
     value_ += margin;
     mean_ += margin;
@@ -121,7 +121,7 @@ class Sweep {
   }
 
   /// Fills all rows for the time one step before maturity, and returns the obstacle then.
-  YOKE_PORTABLE Obstacle take_first_step() {
+  YOKE_HOST_DEVICE Obstacle take_first_step() {
     const BlackScholes smoothed(terms_, grid_.step);
     const double log_growth = grid_.drift * (terms_.maturity - grid_.step) + stagger(steps_ - 1);
     const double growth = std::exp(log_growth);
@@ -141,20 +141,20 @@ class Sweep {
   }
 
   /// Adds this step's share `theta` of the driver and, unless a date comes first, the next one's.
-  YOKE_PORTABLE void drive(double theta, bool is_date) {
+  YOKE_HOST_DEVICE void drive(double theta, bool is_date) {
     const double charge = terms_.half_spread * grid_.step;
     add_charge(charge * (is_date ? theta : theta + 0.5), value_);
     if (!is_date) add_charge(charge * (theta + 1), forecast_);
   }
 
-  YOKE_PORTABLE void add_charge(double charge, double* sum) {
+  YOKE_HOST_DEVICE void add_charge(double charge, double* sum) {
     team_.add_magnitude(grid_.nodes, mean_, charge, cash_, sum);
     if (drifts) team_.mend_kinks(grid_.nodes, cash_, 2 * charge, sum);
   }
 
   /// The nodes at which exercise can pay at a time, in whole vectors: a call's or a put's are on
   /// one side of the strike. The last time takes all, for `distance_to_boundary`.
-  [[nodiscard]] YOKE_PORTABLE NodeRange in_the_money(int time) const {
+  [[nodiscard]] YOKE_HOST_DEVICE NodeRange in_the_money(int time) const {
     const Claim& claim = terms_.claim;
     if (!drifts || time == 1 || claim.calls == claim.puts) return {0, grid_.nodes};
     const double strike = grid_.anchor_node + strike_offset_ - time * drift_per_step_;
@@ -164,7 +164,7 @@ class Sweep {
     return claim.puts != 0 ? NodeRange{0, split} : NodeRange{split, grid_.nodes - split};
   }
 
-  YOKE_PORTABLE void exercise(const Obstacle& obstacle, int time) {
+  YOKE_HOST_DEVICE void exercise(const Obstacle& obstacle, int time) {
     double* const gain = cash_;
     const auto [first, count] = in_the_money(time);
     team_.reflect(count, obstacle, level_ + first, value_ + first, gain + first);
@@ -182,7 +182,7 @@ class Sweep {
 
   /// A spread's gain peaks on the anchor, where both rows point. That kink needs its own term, and
   /// a root in a cell beside it needs the curvature of its own side alone.
-  YOKE_PORTABLE void mend_peak(const double* gain, double* value) const {
+  YOKE_HOST_DEVICE void mend_peak(const double* gain, double* value) const {
     if (gain[0] < 0) return;
     const double turn = terms_.claim.calls2 * grid_.anchor * grid_.spacing;
     value[0] += turn / 12;
@@ -198,7 +198,7 @@ class Sweep {
   }
 
   /// A spread that can go negative may be exercised across the kink at its first strike too.
-  YOKE_PORTABLE void mend_foot(const double* gain) {
+  YOKE_HOST_DEVICE void mend_foot(const double* gain) {
     const double strike = terms_.claim.strike;
     const double position = grid_.anchor_node + strike_offset_;
     at_node(position, [&](int j) {
@@ -213,7 +213,7 @@ class Sweep {
   }
 
   /// The nodes from the spot to the nearest root of `gain`, one step from today.
-  [[nodiscard]] YOKE_PORTABLE double distance_to_boundary(const double* gain) const {
+  [[nodiscard]] YOKE_HOST_DEVICE double distance_to_boundary(const double* gain) const {
     const double spot_node = grid_.spot_node - (drifts ? 0.5 : 0);
     const int middle = grid_.nodes / 2;
     double distance = SweepResult::max_clearance;
@@ -228,7 +228,7 @@ class Sweep {
   /// Whether exercise ends in cell j because the payoff peaks or jumps there, which the grid
   /// resolves. The gain then falls in proportion to the distance; at a free boundary, to its
   /// square.
-  [[nodiscard]] YOKE_PORTABLE bool ends_on_anchor(const double* gain, int j) const {
+  [[nodiscard]] YOKE_HOST_DEVICE bool ends_on_anchor(const double* gain, int j) const {
     const int exercised = gain[j] < 0 ? j + 1 : j;
     const int away = gain[j] < 0 ? -1 : 1;
     return !drifts && exercised == grid_.anchor_node &&
@@ -237,19 +237,19 @@ class Sweep {
   }
 
   template <class Body>
-  YOKE_PORTABLE void at_anchor(Body body) {
+  YOKE_HOST_DEVICE void at_anchor(Body body) {
     at_node(grid_.anchor_node, body);
   }
 
   /// One thread calls `body` for the node at or below `position`, if that is inside the grid.
   template <class Body>
-  YOKE_PORTABLE void at_node(double position, Body body) {
+  YOKE_HOST_DEVICE void at_node(double position, Body body) {
     if (position < 2 || position >= grid_.nodes - 2) return;
     const int j = static_cast<int>(position);
     team_.each(j, j + 1, body);
   }
 
-  YOKE_PORTABLE Jet value_at_spot() {
+  YOKE_HOST_DEVICE Jet value_at_spot() {
     const int middle = grid_.nodes / 2;
     // A binomial grid is two trees that never meet, and the anchor's is the one to read.
     const int stride = terms_.rule == Rule::binomial ? 2 : 1;
@@ -282,11 +282,11 @@ class Sweep {
 /// `workspace` holds `workspace_size(task.nodes)` doubles.
 template <class Team>
 // NOLINTNEXTLINE(readability-non-const-parameter): `Sweep` writes it
-YOKE_PORTABLE SweepResult sweep(const Terms& terms, Task task, Team team, double* workspace) {
+YOKE_HOST_DEVICE SweepResult sweep(const Terms& terms, Task task, Team team, double* workspace) {
   if (terms.rule == Rule::gaussian) {
     return Sweep<gaussian_taps, Team>(terms, task, team, workspace).run();
   }
   return Sweep<3, Team>(terms, task, team, workspace).run();
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -6,9 +6,9 @@
 
 #include <cmath>
 
-#include "bsde/portable.hpp"
+#include "core/host_and_device.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// How one step's expectation is taken.
 enum class Rule : int {
@@ -33,7 +33,7 @@ struct Claim {
   double calls2 = 0;
   double digital = 0;  ///< 1 if it pays from the strike up, -1 if from the strike down
 
-  [[nodiscard]] YOKE_PORTABLE Jet at(double spot) const {
+  [[nodiscard]] YOKE_HOST_DEVICE Jet at(double spot) const {
     if (digital != 0) return {digital * (spot - strike) >= 0 ? 1.0 : 0.0};
     const double first = spot > strike ? calls : -puts;
     const double second = spot > strike2 ? calls2 : 0;
@@ -44,14 +44,14 @@ struct Claim {
     return calls2 == 0 || (calls + calls2 >= 0 && strike2 >= strike);
   }
 
-  [[nodiscard]] YOKE_PORTABLE bool is_convex() const { return digital == 0 && calls2 == 0; }
+  [[nodiscard]] YOKE_HOST_DEVICE bool is_convex() const { return digital == 0 && calls2 == 0; }
 
   [[nodiscard]] bool is_strike(double spot) const {
     return spot == strike || (calls2 != 0 && spot == strike2);
   }
 
   /// Where the payoff jumps or peaks, and so where a fixed grid needs a node.
-  [[nodiscard]] YOKE_PORTABLE double anchor() const { return calls2 < 0 ? strike2 : strike; }
+  [[nodiscard]] YOKE_HOST_DEVICE double anchor() const { return calls2 < 0 ? strike2 : strike; }
 };
 
 struct Terms {
@@ -92,7 +92,7 @@ class BlackScholes {
  public:
   /// The normal distribution is cut off at `certain` deviations, which spares most nodes of a grid
   /// the special functions.
-  YOKE_PORTABLE BlackScholes(const Terms& terms, double time, double certain = 8.5)
+  YOKE_HOST_DEVICE BlackScholes(const Terms& terms, double time, double certain = 8.5)
       : claim_(terms.claim),
         certain_(certain),
         discount_(std::exp(-terms.rate * time)),
@@ -103,7 +103,7 @@ class BlackScholes {
         log_strike_(std::log(claim_.strike)),
         log_strike2_(claim_.calls2 != 0 ? std::log(claim_.strike2) : 0) {}
 
-  [[nodiscard]] YOKE_PORTABLE Jet at(double spot, double log_spot) const {
+  [[nodiscard]] YOKE_HOST_DEVICE Jet at(double spot, double log_spot) const {
     const double d2 = (log_spot - log_strike_ + shift_) * sharpness_;
     if (claim_.digital != 0) {
       const double slope = claim_.digital * discount_ * density(d2) * sharpness_;
@@ -118,17 +118,17 @@ class BlackScholes {
   }
 
  private:
-  [[nodiscard]] YOKE_PORTABLE double density(double d) const {
+  [[nodiscard]] YOKE_HOST_DEVICE double density(double d) const {
     return std::fabs(d) > certain_ ? 0 : 0.3989422804014327 * std::exp(-0.5 * d * d);
   }
 
-  [[nodiscard]] YOKE_PORTABLE double probability(double d) const {
+  [[nodiscard]] YOKE_HOST_DEVICE double probability(double d) const {
     return d > certain_ ? 1 : d < -certain_ ? 0 : 0.5 * std::erfc(-0.7071067811865476 * d);
   }
 
   /// Adds `count` calls if `side` is 1, and puts if it is -1.
-  YOKE_PORTABLE void add(Jet& sum, double count, double side, double spot, double strike,
-                         double d2) const {
+  YOKE_HOST_DEVICE void add(Jet& sum, double count, double side, double spot, double strike,
+                            double d2) const {
     if (count == 0) return;
     const double d1 = d2 + deviation_;
     const double stock = side * yield_ * spot * probability(side * d1);
@@ -148,4 +148,4 @@ class BlackScholes {
   double log_strike2_;
 };
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

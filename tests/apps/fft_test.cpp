@@ -1,8 +1,8 @@
 #include "apps/fixture.hpp"
-#include "check/spectrum.hpp"
 #include "core/random.hpp"
 #include "device/backend.hpp"
-#include "io/npy.hpp"
+#include "io/formats/npy.hpp"
+#include "verify/spectrum.hpp"
 
 namespace yoke::test {
 namespace {
@@ -120,7 +120,7 @@ TEST_F(Fft, NanGivesNanAndAWarning) {
 TEST_F(Fft, PlotsThePeakAtItsFrequency) {
   folder.write("in", "1\n0\n-1\n0\n");
   EXPECT_EQ(run("yoke fft in --real --plot p.svg").status, 0);
-  EXPECT_THAT(file("p.svg"), HasSubstr("points='0,360.0 400,0.0 800,360.0 '"));
+  EXPECT_THAT(file("p.svg"), HasSubstr("points='58.0,362.0 422.0,8.0 786.0,362.0 '"));
 }
 
 TEST_F(Fft, RefusesBadInputWithItsCause) {
@@ -146,11 +146,11 @@ TEST(FftCheck, CatchesAWrongBinAndAWrongSign) {
   const io::Signal x{{4}, false, false, {1, 2, 3, 5}};
   io::Signal bins{{4}, true, false, {11, 0, -2, 3, -3, 0, -2, -3}};
   const FftLayout layout{{4}, {0}};
-  EXPECT_TRUE(check::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
+  EXPECT_TRUE(verify::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
   EXPECT_FALSE(
-      check::check_bins(context, {FftKind::inverse, layout, FftNorm::forward}, x, bins).passed());
+      verify::check_bins(context, {FftKind::inverse, layout, FftNorm::forward}, x, bins).passed());
   bins.values[5] = 1e-12;
-  EXPECT_FALSE(check::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
+  EXPECT_FALSE(verify::check_bins(context, {FftKind::forward, layout}, x, bins).passed());
 }
 
 }  // namespace

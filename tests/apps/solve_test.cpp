@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "apps/fixture.hpp"
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 #include "support/devices.hpp"
 #include "support/own_files.hpp"
 

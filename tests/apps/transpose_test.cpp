@@ -1,7 +1,7 @@
 #include "apps/fixture.hpp"
-#include "check/transposition.hpp"
 #include "device/backend.hpp"
-#include "io/entry_files.hpp"
+#include "tools/io/entry_files.hpp"
+#include "verify/transposition.hpp"
 
 namespace yoke::test {
 namespace {
@@ -99,8 +99,8 @@ TEST(TranspositionCheck, FindsEachKindOfCorruption) {
     const auto list = [&](const std::string& rest) {
       return files.read(banner + "complex general\n" + rest).list;
     };
-    return check::transposition_fault(list("2 3 3\n1 3 5 1\n2 1 6 1\n1 3 7 1"), std::array{1, 0},
-                                      conjugate, list(entries), job);
+    return verify::transposition_fault(list("2 3 3\n1 3 5 1\n2 1 6 1\n1 3 7 1"), std::array{1, 0},
+                                       conjugate, list(entries), job);
   };
   EXPECT_EQ(fault("3 2 3\n1 2 6 -1\n3 1 5 -1\n3 1 7 -1"), "");
   EXPECT_THAT(fault("3 2 3\n1 2 6 -1\n3 1 5 -1\n3 1 7 -1", false), HasSubstr("not those"));

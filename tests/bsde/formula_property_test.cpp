@@ -5,7 +5,7 @@
 #include "bsde/equation/equation.hpp"
 #include "bsde/formula/interpreter.hpp"
 #include "bsde/formula/interval.hpp"
-#include "cli/problem_file.hpp"
+#include "io/formats/bsde_problem.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
 

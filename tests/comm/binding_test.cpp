@@ -1,4 +1,4 @@
-#include "comm/seating.hpp"
+#include "comm/binding.hpp"
 
 #include <gmock/gmock.h>
 
@@ -36,7 +36,7 @@ TEST(Cores, MoreRanksThanCoresShareThemAll) {
   EXPECT_THAT(shares({{"0-3"}, {"0-3"}, {"0-3"}}), testing::Each("0-3"));
 }
 
-TEST(Seats, RanksTakeTheUsableGpusInTurnAndKnowWhoSharesTheirs) {
+TEST(RankBindings, RanksTakeTheUsableGpusInTurnAndKnowWhoSharesTheirs) {
   device::Inventory gpus;
   for (int index = 0; index < 3; ++index) {
     gpus.devices.push_back({.backend = "cuda",
@@ -47,25 +47,25 @@ TEST(Seats, RanksTakeTheUsableGpusInTurnAndKnowWhoSharesTheirs) {
   const CpuList before = Topology().binding();
   test::on_ranks(3, [&](const Group& ranks) {
     test::SimulatedBackend backend(gpus);
-    const Seating in_turn = take_seats(ranks, {.device = "cuda"}, {}, backend);
-    EXPECT_THAT(in_turn.seats, ElementsAre(testing::Field(&Seat::device, "cuda:0"),
-                                           testing::Field(&Seat::device, "cuda:2"),
-                                           testing::Field(&Seat::device, "cuda:0")));
+    const Bindings in_turn = bind_ranks(ranks, {.device = "cuda"}, {}, backend);
+    EXPECT_THAT(in_turn.ranks, ElementsAre(testing::Field(&RankBinding::device, "cuda:0"),
+                                           testing::Field(&RankBinding::device, "cuda:2"),
+                                           testing::Field(&RankBinding::device, "cuda:0")));
     EXPECT_EQ(in_turn.sharers, ranks.rank() == 1 ? 1 : 2);
 
-    const Seating named = take_seats(ranks, {.device = "cuda:2", .threads = 5}, {}, backend);
+    const Bindings named = bind_ranks(ranks, {.device = "cuda:2", .threads = 5}, {}, backend);
     EXPECT_EQ(named.sharers, 3);
-    EXPECT_EQ(named.seats.back().uuid, "GPU-2");
-    EXPECT_EQ(named.seats.back().threads, 5);
+    EXPECT_EQ(named.ranks.back().uuid, "GPU-2");
+    EXPECT_EQ(named.ranks.back().threads, 5);
 
     // These GPUs have no speed at all, so only a benchmark wants them.
     const auto device_for = [&](const device::Workload& work) {
-      return take_seats(ranks, {.device = "auto"}, work, backend).seats[1].device;
+      return bind_ranks(ranks, {.device = "auto"}, work, backend).ranks[1].device;
     };
     EXPECT_EQ(device_for({.flops = 1e12}), "cpu");
     EXPECT_EQ(device_for({.pays_for_start_up = false}), "cuda:2");
 
-    EXPECT_EQ(take_seats(ranks, {.device = "opencl:1"}, {}).seats.back().device, "opencl:1");
+    EXPECT_EQ(bind_ranks(ranks, {.device = "opencl:1"}, {}).ranks.back().device, "opencl:1");
   });
   EXPECT_TRUE(Topology().bind(before));
 }

@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-Seat on(const std::string& uuid) {
+RankBinding on(const std::string& uuid) {
   return {.host = "node", .device = uuid.empty() ? "cpu" : "cuda:0", .uuid = uuid};
 }
 

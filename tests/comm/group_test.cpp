@@ -50,7 +50,7 @@ TEST(Grids, MapRanksByRowsOrByColumnsAndLeaveTheRestOut) {
       return digits;
     };
     std::string found;
-    for (const Order order : {Order::by_rows, Order::by_columns}) {
+    for (const Layout order : {Layout::row_major, Layout::column_major}) {
       if (const std::optional<Grid> grid = Grid::of(ranks, {2, 3}, order)) {
         found += members(grid->own_row) + ' ';
         found += members(grid->own_column) + ' ';

@@ -1,1 +1,1 @@
-yoke_add_test(core blas_test.cpp host_limits_test.cpp units_test.cpp)
+yoke_add_test(core blas_test.cpp host_limits_test.cpp text_test.cpp units_test.cpp)

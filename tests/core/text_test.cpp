@@ -1,8 +1,8 @@
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
 #include <gtest/gtest.h>
 
-namespace yoke::io {
+namespace yoke {
 namespace {
 
 TEST(Quote, LeavesPlainTextAsItIs) {
@@ -18,4 +18,4 @@ TEST(Quote, CutsLongTextShort) {
 }
 
 }  // namespace
-}  // namespace yoke::io
+}  // namespace yoke

@@ -15,7 +15,7 @@ using test::HostMatrix;
 TEST(CudaClient, WorkOnItsArraysWaitsForItsStream) {
   if (!test::why_no_gpu().empty()) GTEST_SKIP() << test::why_no_gpu();
   constexpr Index n = 300;
-  HostMatrix expected = HostMatrix::random(n, n, Order::by_columns, 1);
+  HostMatrix expected = HostMatrix::random(n, n, Layout::column_major, 1);
   const std::size_t bytes = n * expected.ref().stride * sizeof(double);
   void* late = nullptr;
   void* a = nullptr;

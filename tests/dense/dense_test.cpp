@@ -1,4 +1,4 @@
-#include "lu/dense.hpp"
+#include "dense/dense.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/mman.h>
@@ -25,10 +25,10 @@ class Dense : public test::OnDevice {};
 YOKE_ON_EVERY_DEVICE(Dense);
 
 TEST_P(Dense, FactorsAsLapackDoesInEitherLayout) {
-  for (const Order order : {Order::by_columns, Order::by_rows}) {
+  for (const Layout order : {Layout::column_major, Layout::row_major}) {
     for (const Index n : {0, 1, 3, 97, 600}) {
       HostMatrix a = HostMatrix::random(n, n, order, 20);
-      HostMatrix expected = HostMatrix::random(n, n, Order::by_columns, 20);
+      HostMatrix expected = HostMatrix::random(n, n, Layout::column_major, 20);
       EXPECT_EQ(factor(context(), a.view()), reference_lu(expected));
       EXPECT_LT(distance(expected, a), 1e-10) << n;
       EXPECT_TRUE(a.gaps_untouched());
@@ -39,7 +39,9 @@ TEST_P(Dense, FactorsAsLapackDoesInEitherLayout) {
 TEST_P(Dense, SolvesInAnyMixOfLayoutAndMemory) {
   constexpr Index n = 300;
   for (int choice = 0; choice < 16; ++choice) {
-    const auto order = [](bool by_rows) { return by_rows ? Order::by_rows : Order::by_columns; };
+    const auto order = [](bool by_rows) {
+      return by_rows ? Layout::row_major : Layout::column_major;
+    };
     const bool a_on_device = (choice & 1) != 0;
     const bool b_on_device = (choice & 2) != 0;
     const HostMatrix original = HostMatrix::random(n, n, order((choice & 4) != 0), 21);
@@ -61,7 +63,7 @@ TEST_P(Dense, SolvesInAnyMixOfLayoutAndMemory) {
 TEST_P(Dense, ASingularMatrixIsReportedByItsFirstZeroPivot) {
   constexpr Index n = 400;
   for (const Index column : {0, 31, 290, 399}) {
-    HostMatrix a = HostMatrix::random(n, n, Order::by_columns, 23);
+    HostMatrix a = HostMatrix::random(n, n, Layout::column_major, 23);
     for (Index i = 0; i < n; ++i) a(i, column) = a(i, n - 1) = 0;
     EXPECT_THAT([&] { factor(context(), a.view()); },
                 Throws<SingularMatrixError>(Property(&SingularMatrixError::pivot_index, column)));
@@ -83,7 +85,7 @@ TEST_P(Dense, ASubnormalPivotIsNamedAndDoesNotOverflow) {
 }
 
 TEST_P(Dense, GivesTheSameBitsEveryTime) {
-  HostMatrix first = HostMatrix::random(900, 900, Order::by_rows, 25);
+  HostMatrix first = HostMatrix::random(900, 900, Layout::row_major, 25);
   HostMatrix second = first;
   EXPECT_EQ(factor(context(), first.view()), factor(context(), second.view()));
   EXPECT_EQ(distance(first, second), 0);
@@ -91,7 +93,7 @@ TEST_P(Dense, GivesTheSameBitsEveryTime) {
 
 TEST_P(Dense, RefusesWhatIsOverTheMemoryLimitAndLeavesTheMatrix) {
   reset({.memory_limit = 10'000});
-  const HostMatrix original = HostMatrix::random(200, 200, Order::by_columns, 26);
+  const HostMatrix original = HostMatrix::random(200, 200, Layout::column_major, 26);
   HostMatrix a = original;
   EXPECT_THAT([&] { factor(context(), a.view()); },
               ThrowsMessage<MemoryError>(HasSubstr("the limit is 9.77 KiB")));
@@ -101,16 +103,16 @@ TEST_P(Dense, RefusesWhatIsOverTheMemoryLimitAndLeavesTheMatrix) {
 TEST_P(Dense, CanBeCancelledAndThenUsedAgain) {
   bool stop = true;
   reset({.progress = [&](const Progress&) { return !stop; }});
-  HostMatrix a = HostMatrix::random(1200, 1200, Order::by_columns, 27);
+  HostMatrix a = HostMatrix::random(1200, 1200, Layout::column_major, 27);
   EXPECT_THROW(factor(context(), a.view()), Cancelled);
   stop = false;
-  a = HostMatrix::random(100, 100, Order::by_columns, 27);
+  a = HostMatrix::random(100, 100, Layout::column_major, 27);
   HostMatrix expected = a;
   EXPECT_EQ(factor(context(), a.view()), reference_lu(expected));
 }
 
 TEST(DenseFaults, EachAllocationMayFailWithNothingLostOrLeaked) {
-  const HostMatrix original = HostMatrix::random(50, 50, Order::by_columns, 28);
+  const HostMatrix original = HostMatrix::random(50, 50, Layout::column_major, 28);
   Index failing = 0;
   for (bool succeeded = false; !succeeded; ++failing) {
     test::SimulatedBackend gpu(test::Simulation{.failing_allocation = failing});
@@ -176,7 +178,7 @@ TEST(PublicLu, OffsetsMayPass32Bits) {
   auto* const data = static_cast<double*>(memory);
 
   Context context({.device = "cpu"});
-  for (const Order order : {Order::by_columns, Order::by_rows}) {
+  for (const Layout order : {Layout::column_major, Layout::row_major}) {
     const HostMatrix original = HostMatrix::random(n, n, order, 30);
     const Matrix spread{data, n, n, stride, order};
     for (Index i = 0; i < n; ++i) {
@@ -198,7 +200,7 @@ TEST(PublicLu, SeparateContextsWorkFromSeveralThreads) {
     threads.emplace_back([seed] {
       const bool on_gpu = seed % 2 == 0 && test::why_no_gpu().empty();
       Context context({.device = on_gpu ? "cuda" : "cpu", .threads = 2});
-      HostMatrix a = HostMatrix::random(500, 500, Order::by_columns, seed);
+      HostMatrix a = HostMatrix::random(500, 500, Layout::column_major, seed);
       HostMatrix expected = a;
       EXPECT_EQ(lu_factor(context, a.view()), reference_lu(expected));
       EXPECT_LT(distance(expected, a), 1e-10);

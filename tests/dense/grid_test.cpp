@@ -37,7 +37,7 @@ class Grids : public test::OnDevice {
 
   /// [A | b], where x counts from 1.
   static HostMatrix counting_system(Index n) {
-    HostMatrix system = HostMatrix::random(n, n + 1, Order::by_rows, 13);
+    HostMatrix system = HostMatrix::random(n, n + 1, Layout::row_major, 13);
     for (Index i = 0; i < n; ++i) {
       system(i, n) = 0;
       for (Index j = 0; j < n; ++j) system(i, n) += system(i, j) * static_cast<double>(j + 1);
@@ -61,7 +61,7 @@ constexpr std::array<GridShape, 4> shapes{{{1, 3}, {2, 1}, {2, 2}, {3, 2}}};
 
 TEST_P(Grids, GiveTheTextbooksFactorsSoThePivotsAreThoseOfPartialPivoting) {
   for (const Index n : {5, 101}) {  // at 5, all but one process hold nothing
-    const HostMatrix a = HostMatrix::random(n, n, Order::by_rows, 12);
+    const HostMatrix a = HostMatrix::random(n, n, Layout::row_major, 12);
     HostMatrix expected = a;
     reference_lu(expected);
     for (const GridShape shape : shapes) {
@@ -88,7 +88,7 @@ TEST_P(Grids, SolveWithTheHostsHelpByEitherTransport) {
       const auto solve = [&](Part& part) {
         Tuning tuning = narrowing_and_split();
         expect_counting_solution(part, 80, tuning);
-        tuning.overflow_columns = 30;
+        tuning.host_column_count = 30;
         tuning.cpu_update_share = 0.4;
         for (const Index n : {5, 170}) expect_counting_solution(part, n, tuning);
         const std::vector<Step>& steps = part.context().ledger().steps();
@@ -101,7 +101,7 @@ TEST_P(Grids, SolveWithTheHostsHelpByEitherTransport) {
 
 TEST_P(Grids, EndWithNoFiniteAnswerForASingularMatrixOrNaN) {
   for (const double entry : {0.0, std::nan("")}) {
-    HostMatrix system = HostMatrix::random(50, 51, Order::by_rows, 14);
+    HostMatrix system = HostMatrix::random(50, 51, Layout::row_major, 14);
     for (Index i = 0; i < 50; ++i) system(i, 23) = entry;
     on_grid({3, 2}, [&](Part& part) {
       EXPECT_FALSE(std::isfinite(part.run(system, 4, narrowing_and_split())(0, 0)));
@@ -116,7 +116,7 @@ TEST_P(Grids, SendTheTextbookVolume) {
   constexpr Index n = 1024;
   constexpr Index block = 16;
   constexpr GridShape shape{3, 2};
-  const HostMatrix system = HostMatrix::random(n, n + 1, Order::by_rows, 15);
+  const HostMatrix system = HostMatrix::random(n, n + 1, Layout::row_major, 15);
   std::mutex mutex;
   std::map<std::string, Step> sent;
   const Tuning tuning{.stages = {{0, block}}, .widest_panel = block, .split_columns = n};

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "lu/balance.hpp"
+#include "dense/balance.hpp"
 #include "part.hpp"
 #include "support/devices.hpp"
 
@@ -18,7 +18,7 @@ Tuning with_host(Index overflow, double update, std::optional<double> solves = s
   return {.stages = {{100, 16}, {40, 8}, {0, 3}},
           .widest_panel = 16,
           .split_columns = 30,
-          .overflow_columns = overflow,
+          .host_column_count = overflow,
           .cpu_update_share = update,
           .cpu_solve_share = solves};
 }
@@ -40,7 +40,7 @@ struct Trial {
 
 Trial factor(const std::string& device, Index n, const Tuning& tuning,
              const test::Simulation& simulation = {}) {
-  HostMatrix a = HostMatrix::random(n, n, Order::by_rows, 21);
+  HostMatrix a = HostMatrix::random(n, n, Layout::row_major, 21);
   const comm::Grid grid;
   Part part(device, grid, simulation);
   const HostMatrix factors = part.run(a, 16, tuning);
@@ -52,7 +52,7 @@ class WithHost : public test::OnDevice {};
 INSTANTIATE_TEST_SUITE_P(, WithHost, testing::Values("simulated", "cuda"),
                          [](const auto& instance) { return instance.param; });
 
-TEST_P(WithHost, MatchesTheTextbookForAnyOverflowAndShare) {
+TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
   for (const Index n : {1, 17, 151}) {
     for (const Index overflow : {0, 1, 70, 1000}) {
       for (const double share : {0.0, 0.3, 1.0}) {
@@ -78,7 +78,7 @@ TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
 
 // The step at column k moves the next panel, from row k down. The one after it moves the rest of
 // the overflow, from the same row.
-TEST_P(WithHost, OnlyTheUnfinishedOverflowCrossesTheLink) {
+TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
   constexpr Index n = 320;
   constexpr Index overflow = 96;
   Tuning tuning = with_host(overflow, 0);

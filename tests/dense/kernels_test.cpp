@@ -1,11 +1,11 @@
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 #include <random>
 
-#include "lu/panel.hpp"
+#include "dense/panel.hpp"
 #include "support/devices.hpp"
 #include "support/matrices.hpp"
 
@@ -15,12 +15,12 @@ namespace {
 using test::DeviceMatrix;
 using test::HostMatrix;
 
-constexpr std::array orders{Order::by_rows, Order::by_columns};
+constexpr std::array orders{Layout::row_major, Layout::column_major};
 constexpr std::array<std::pair<Index, Index>, 6> shapes{
     {{0, 5}, {1, 1}, {33, 1}, {31, 65}, {129, 7}, {300, 1100}}};
 
 /// A matrix with small entries off its diagonal, and one of its two triangles.
-std::pair<HostMatrix, HostMatrix> well_conditioned(Index n, Order order, bool upper) {
+std::pair<HostMatrix, HostMatrix> well_conditioned(Index n, Layout order, bool upper) {
   HostMatrix both = HostMatrix::random(n, n, order, 7);
   HostMatrix triangle(n, n);
   for (Index j = 0; j < n; ++j) {
@@ -62,8 +62,8 @@ YOKE_ON_EVERY_DEVICE(LuKernels);
 
 TEST_P(LuKernels, CopyBetweenAnyOrders) {
   for (const auto& [rows, cols] : shapes) {
-    for (const Order from_order : orders) {
-      for (const Order to_order : orders) {
+    for (const Layout from_order : orders) {
+      for (const Layout to_order : orders) {
         const HostMatrix source = HostMatrix::random(rows, cols, from_order, 1);
         const DeviceMatrix from(context(), source);
         const DeviceMatrix to(context(), HostMatrix(rows, cols, to_order));
@@ -76,7 +76,7 @@ TEST_P(LuKernels, CopyBetweenAnyOrders) {
 
 TEST_P(LuKernels, TransposeInPlace) {
   for (const Index n : {1, 32, 33, 101}) {
-    HostMatrix expected = HostMatrix::random(n, n, Order::by_columns, 2);
+    HostMatrix expected = HostMatrix::random(n, n, Layout::column_major, 2);
     const DeviceMatrix a(context(), expected);
     kernels().transpose_in_place(queue(), a.ref());
     for (Index j = 0; j < n; ++j) {
@@ -87,7 +87,7 @@ TEST_P(LuKernels, TransposeInPlace) {
 }
 
 TEST_P(LuKernels, MeasureScaledRowsAndColumns) {
-  for (const Order order : orders) {
+  for (const Layout order : orders) {
     for (const auto& [rows, cols] : shapes) {
       const HostMatrix a = HostMatrix::random(rows, cols, order, 3);
       // Columns of scalings, maxima and sums, each for the rows and then the columns.
@@ -118,7 +118,7 @@ TEST_P(LuKernels, GatherRowsEqualsOneInterchangeAfterAnother) {
   constexpr Index cols = 1500;
   std::mt19937 random(3);
   for (const Index count : {1, 25, 60}) {
-    HostMatrix expected = HostMatrix::random(rows, cols, Order::by_rows, 4);
+    HostMatrix expected = HostMatrix::random(rows, cols, Layout::row_major, 4);
     const DeviceMatrix a(context(), expected);
     HostMatrix origins(rows, 1);
     std::iota(&origins(0, 0), &origins(0, 0) + rows, 0.0);
@@ -128,7 +128,7 @@ TEST_P(LuKernels, GatherRowsEqualsOneInterchangeAfterAnother) {
       for (Index j = 0; j < cols; ++j) std::swap(expected(k, j), expected(pivot, j));
     }
     const DeviceMatrix device_origins(context(), origins);
-    const DeviceMatrix top(context(), HostMatrix(count, cols, Order::by_rows));
+    const DeviceMatrix top(context(), HostMatrix(count, cols, Layout::row_major));
     kernels().gather_rows(queue(), a.ref(), device_origins.ref().data, top.ref());
     kernels().copy(queue(), top.ref(), a.ref().row_block({0, count}));
     EXPECT_EQ(distance(expected, a.download()), 0) << count;
@@ -158,7 +158,7 @@ TEST_P(LuKernels, SolveWithEitherTriangleInAnyOrders) {
     for (int choice = 0; choice < 8; ++choice) {
       const bool upper = choice / 4 == 1;
       const auto [both, triangle] = well_conditioned(n, orders[choice % 2], upper);
-      const HostMatrix x = HostMatrix::random(n, cols, Order::by_columns, 8);
+      const HostMatrix x = HostMatrix::random(n, cols, Layout::column_major, 8);
       const DeviceMatrix t(context(), both);
       const DeviceMatrix given(context(), product(triangle, x));
       const DeviceMatrix b(context(), HostMatrix(n, cols, orders[choice / 2 % 2]));
@@ -184,12 +184,12 @@ TEST_P(LuKernels, PanelsOfEveryShape) {
                                    {280'001, 6}}) {
     if (GetParam() == "cuda" && rows > Index{4096} * device().info().units) continue;
     SCOPED_TRACE(testing::Message() << rows << " x " << cols);
-    expect_panel_as_reference(HostMatrix::random(rows, cols, Order::by_rows, 9), 1e-11);
+    expect_panel_as_reference(HostMatrix::random(rows, cols, Layout::row_major, 9), 1e-11);
   }
 }
 
 TEST_P(LuKernels, TiesGoToTheFirstRowAndZeroColumnsArePassedOver) {
-  HostMatrix a(2000, 4, Order::by_rows);
+  HostMatrix a(2000, 4, Layout::row_major);
   for (const Index row : {1999, 700, 300}) a(row, 0) = row == 300 ? -2 : 2;
   for (const Index row : {0, 250}) a(row, 2) = 4;  // row 0 has moved to 300 by then
   a(1500, 3) = 1;

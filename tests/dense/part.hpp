@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "lu/factorization.hpp"
+#include "dense/factorization.hpp"
 #include "support/matrices.hpp"
 #include "support/simulated_device.hpp"
 
@@ -25,7 +25,7 @@ class Part {
   [[nodiscard]] test::HostMatrix of(const test::HostMatrix& whole, Index block) const {
     const comm::BlockCyclic rows{block, grid_.row()};
     const comm::BlockCyclic columns{block, grid_.column()};
-    test::HostMatrix part(rows.local(whole.rows()), columns.local(whole.cols()), Order::by_rows);
+    test::HostMatrix part(rows.local(whole.rows()), columns.local(whole.cols()), Layout::row_major);
     for (Index i = 0; i < part.rows(); ++i) {
       for (Index j = 0; j < part.cols(); ++j) part(i, j) = whole(rows.global(i), columns.global(j));
     }
@@ -42,7 +42,7 @@ class Part {
     test::HostMatrix own = of(whole, block);
     device::Queue& queue = device.queue(device::Priority::high);
     const auto copy_sides = [&](bool inward) {
-      for (const Range side : {a.overflow_columns(), a.resident_columns()}) {
+      for (const Range side : {a.host_column_count(), a.resident_columns()}) {
         const Matrix here = own.ref().col_block(side);
         if (here.empty()) continue;
         queue.copy(inward ? device::Copy::matrix(here, a.columns(side))

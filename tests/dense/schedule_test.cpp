@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "lu/factorization.hpp"
+#include "dense/factorization.hpp"
 #include "support/devices.hpp"
 #include "support/matrices.hpp"
 
@@ -17,7 +17,7 @@ Tuning miniature() {
 
 /// The distance of the schedule's factors from the textbook's.
 double factor_error(ContextState& context, Index n, Index block) {
-  HostMatrix expected = HostMatrix::random(n, n, Order::by_rows, 11);
+  HostMatrix expected = HostMatrix::random(n, n, Layout::row_major, 11);
   const DeviceMatrix a(context, expected);
   const comm::Grid grid;
   Factorization(context, context.place({}), grid, {.n = n, .block = block}, miniature())

@@ -1,4 +1,4 @@
-#include "lu/cpu/substitution.hpp"
+#include "dense/cpu/substitution.hpp"
 
 #include <gtest/gtest.h>
 
@@ -22,7 +22,7 @@ HostMatrix textbook_solution(const HostMatrix& l, HostMatrix b) {
 }
 
 /// With small entries below the diagonal, and NaN wherever nothing may be read.
-HostMatrix unit_lower(Index n, Order order) {
+HostMatrix unit_lower(Index n, Layout order) {
   HostMatrix l = HostMatrix::random(n, n, order, 1);
   for (Index i = 0; i < n; ++i) {
     for (Index k = 0; k < n; ++k) {
@@ -39,11 +39,12 @@ class Substitution : public testing::Test {
 TEST_F(Substitution, IsTheTextbooksForWholeAndPartBlocksWithEachInstructionSet) {
   for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_SCALAR}) {
     usable_targets() = hwy::SupportedTargets() & target;
-    for (const Index n : std::array<Index, 6>{0, 1, 7, 8, 101, most_rows_to_substitute}) {
+    for (const Index n : std::array<Index, 6>{0, 1, 7, 8, 101, max_rows_to_substitute}) {
       for (const Index cols : {0, 1, 23, 24, 77}) {
         SCOPED_TRACE(testing::Message() << n << " x " << cols << ", target " << target);
-        const HostMatrix l = unit_lower(n, cols % 2 == 0 ? Order::by_rows : Order::by_columns);
-        HostMatrix b = HostMatrix::random(n, cols, Order::by_rows, 2);
+        const HostMatrix l =
+            unit_lower(n, cols % 2 == 0 ? Layout::row_major : Layout::column_major);
+        HostMatrix b = HostMatrix::random(n, cols, Layout::row_major, 2);
         const HostMatrix expected = textbook_solution(l, b);
         substitute_forward(l.ref(), b.ref());
         EXPECT_LE(distance(expected, b), 1e-14);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "lu/dense.hpp"
+#include "dense/dense.hpp"
 #include "support/devices.hpp"
 #include "support/matrices.hpp"
 #include "yoke/error.hpp"
@@ -18,10 +18,10 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;
 
-constexpr std::array orders{Order::by_rows, Order::by_columns};
+constexpr std::array orders{Layout::row_major, Layout::column_major};
 
 template <class Entry>
-HostMatrix square(Index n, Entry entry, Order order = Order::by_columns) {
+HostMatrix square(Index n, Entry entry, Layout order = Layout::column_major) {
   HostMatrix a(n, n, order);
   for (Index k = 0; k < n * n; ++k) a(k % n, k / n) = entry(k % n, k / n);
   return a;
@@ -42,7 +42,7 @@ class VerifiedLu : public test::OnDevice {
 YOKE_ON_EVERY_DEVICE(VerifiedLu);
 
 TEST_P(VerifiedLu, NanAndInfinityAreRefusedAndNothingIsLost) {
-  for (const Order order : orders) {
+  for (const Layout order : orders) {
     for (const double bad : {std::nan(""), -HUGE_VAL}) {
       const HostMatrix original = HostMatrix::random(600, 600, order, 24);
       HostMatrix a = original;
@@ -79,7 +79,7 @@ TEST_P(VerifiedLu, AMatrixThatIsSingularToWorkingPrecisionIsRefused) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     const Index n = seed < 195 ? 2 + seed % 20 : 300;
     expect_singular(product(HostMatrix::random(n, n - 1, orders[seed % 2], seed),
-                            HostMatrix::random(n - 1, n, Order::by_columns, seed + 1000)));
+                            HostMatrix::random(n - 1, n, Layout::column_major, seed + 1000)));
   }
 }
 
@@ -90,7 +90,7 @@ TEST_P(VerifiedLu, AnIllConditionedOrBadlyScaledMatrixPasses) {
   constexpr Index n = 12;
   const auto scale = [](Index k) { return std::pow(1e5, k - n / 2); };
   for (const auto [rows, cols] : {std::array{1, 0}, {0, 1}, {1, 1}}) {
-    for (const Order order : orders) {
+    for (const Layout order : orders) {
       const auto entry = [&, rows = rows, cols = cols](Index i, Index j) {
         const double band = i == j ? 4 : std::abs(i - j) == 1 ? -1 : 0;
         return std::pow(scale(i), rows) * band * std::pow(scale(j), cols);

@@ -39,7 +39,7 @@ TEST_P(Queues, EventsOrderARelayOfCopiesAcrossQueues) {
 }
 
 TEST_P(Queues, AStridedCopyLeavesTheGapsAlone) {
-  const HostMatrix sent = HostMatrix::random(37, 11, Order::by_rows, 1);
+  const HostMatrix sent = HostMatrix::random(37, 11, Layout::row_major, 1);
   const HostMatrix received = test::DeviceMatrix(context(), sent).download();
   EXPECT_EQ(distance(sent, received), 0);
   EXPECT_TRUE(received.gaps_untouched());

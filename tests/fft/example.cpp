@@ -11,8 +11,8 @@
 #include "device/buffer.hpp"
 #include "fft/convolution.hpp"
 #include "fft/cpu/engine.hpp"
+#include "fft/plan_cache.hpp"
 #include "fft/transform.hpp"
-#include "fft/workshop.hpp"
 
 namespace yoke::test {
 namespace {
@@ -195,8 +195,9 @@ std::unique_ptr<ContextState> context_with(const fft::cpu::InstructionSet& instr
   auto context =
       std::make_unique<ContextState>(ContextOptions{.device = "cpu", .threads = threads});
   device::Device& cpu = context->host();
-  cpu.kernels<fft::Workshop>([&] {
-    return std::make_unique<fft::Workshop>(cpu, fft::cpu::make_engine(cpu.info(), {&instructions}));
+  cpu.kernels<fft::PlanCache>([&] {
+    return std::make_unique<fft::PlanCache>(cpu,
+                                            fft::cpu::make_engine(cpu.info(), {&instructions}));
   });
   return context;
 }

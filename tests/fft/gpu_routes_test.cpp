@@ -5,7 +5,7 @@
 #include "device/buffer.hpp"
 #include "fft/emulated_kernels.hpp"
 #include "fft/example.hpp"
-#include "fft/workshop.hpp"
+#include "fft/plan_cache.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -22,8 +22,8 @@ class FftRoutes : public OnDevice {
   void emulate_if_simulated() {
     if (GetParam() != "simulated") return;
     device::Device& gpu = device();
-    gpu.kernels<fft::Workshop>([&] {
-      return std::make_unique<fft::Workshop>(
+    gpu.kernels<fft::PlanCache>([&] {
+      return std::make_unique<fft::PlanCache>(
           gpu, fft::gpu::make_engine(gpu, make_emulated_kernels(gpu)));
     });
   }

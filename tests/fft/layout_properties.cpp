@@ -22,13 +22,13 @@ std::vector<int> any_order(Index count) {
   return order;
 }
 
-FftLayout any_shape_and_axes(Index most_elements) {
+FftLayout any_shape_and_axes(Index max_elements) {
   FftLayout layout;
   for (int rank = any_between(1, 4); rank > 0; --rank) {
     const Index n =
         any_bool() ? any_between(1, 12) : any_of<Index>({1, 16, 17, 24, 32, 64, 67, 134, 256});
-    layout.shape.push_back(std::min(n, most_elements));
-    most_elements /= layout.shape.back();
+    layout.shape.push_back(std::min(n, max_elements));
+    max_elements /= layout.shape.back();
   }
   layout.axes = any_order(std::ssize(layout.shape));
   layout.axes.resize(any_between(1, static_cast<int>(layout.shape.size())));

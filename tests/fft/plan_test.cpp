@@ -9,8 +9,8 @@
 
 #include "device/buffer.hpp"
 #include "fft/example.hpp"
+#include "fft/plan_cache.hpp"
 #include "fft/transform.hpp"
-#include "fft/workshop.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -199,7 +199,7 @@ TEST_P(FftOn, PlansLeaveNothingBehind) {
   for (Index lines = 1; lines <= (GetParam() == "cuda" ? 50 : 1000); ++lines) {
     transform(FftKind::forward, {{lines, 2}, {1}})->run(context(), x.data(), x.data());
   }
-  EXPECT_LE(fft::Workshop::of(device()).known_problems(), 5);
+  EXPECT_LE(fft::PlanCache::of(device()).known_problems(), 5);
   context().ledger().clear();
   kept->run(context(), x.data(), x.data());
   EXPECT_THAT(step_names(context()), testing::Not(testing::Contains("plan")));

@@ -15,29 +15,29 @@ function(yoke_add_fuzzer name)
   target_link_options(fuzz-${name}_program PRIVATE ${sanitizers})
 endfunction()
 
-set(src ${PROJECT_SOURCE_DIR}/src)
+set(tools ${PROJECT_SOURCE_DIR}/tools)
 yoke_add_fuzzer(hpl-dat hpl_dat_fuzzer.cpp
-  ${src}/hpl/dat_reader.cpp ${src}/hpl/dat_runs.cpp ${src}/hpl/dat_scanner.cpp
-  ${src}/hpl/dat_writer.cpp ${src}/io/lines.cpp ${src}/io/quote.cpp
+  ${tools}/hpl/dat_reader.cpp ${tools}/hpl/dat_runs.cpp ${tools}/hpl/dat_scanner.cpp
+  ${tools}/hpl/dat_writer.cpp ${tools}/io/lines.cpp
   USES yoke_io)
 
 # These parsers are most of yoke_io, which the preset `fuzz` instruments.
 foreach(parser matrix_market rutherford_boeing npy npz tns signal archive gallery)
   string(REPLACE _ - name ${parser})
-  yoke_add_fuzzer(${name} ${parser}_fuzzer.cpp USES yoke_io)
+  yoke_add_fuzzer(${name} ${parser}_fuzzer.cpp USES yoke_gallery)
 endforeach()
 
-yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_bsde)
+yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_finance_files)
 yoke_add_fuzzer(formula formula_fuzzer.cpp USES yoke_bsde)
-yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_bsde yoke_cli)
+yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_finance_files)
 
-file(GLOB report_sources CONFIGURE_DEPENDS ${src}/check/report/*.cpp)
+file(GLOB report_sources CONFIGURE_DEPENDS ${tools}/report/*.cpp)
 yoke_add_fuzzer(results results_fuzzer.cpp ${report_sources}
-  ${src}/bsde/files/table.cpp ${src}/suite/result.cpp USES yoke_io nlohmann_json::nlohmann_json)
+  ${tools}/suite/result.cpp USES yoke_plot nlohmann_json::nlohmann_json)
 
-yoke_add_fuzzer(mnist mnist_fuzzer.cpp ${src}/suite/neural_net/mnist.cpp USES yoke_io)
+yoke_add_fuzzer(mnist mnist_fuzzer.cpp ${tools}/suite/neural_net/mnist.cpp USES yoke_io)
 if(yaml-cpp_FOUND)
-  set(s3d ${src}/suite/s3d)
+  set(s3d ${tools}/suite/s3d)
   file(GLOB yaml_sources CONFIGURE_DEPENDS ${s3d}/yaml/*.cpp)
   yoke_add_fuzzer(mechanism mechanism_fuzzer.cpp ${yaml_sources}
     ${s3d}/equation.cpp ${s3d}/reader.cpp ${s3d}/tables.cpp ${s3d}/units.cpp

@@ -3,23 +3,23 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "bsde/files/book.hpp"
+#include "io/formats/book.hpp"
 #include "yoke/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  namespace bsde = yoke::bsde;
-  bsde::Book book;
+  namespace pricing = yoke::bsde;
+  pricing::Book book;
   try {
-    book = bsde::parse_book({reinterpret_cast<const char*>(data), size},
-                            {.valuation_date = std::chrono::sys_days()});
+    book = pricing::parse_book({reinterpret_cast<const char*>(data), size},
+                               {.valuation_date = std::chrono::sys_days()});
   } catch (const yoke::InputError&) {
     return 0;
   }
   const std::string output =
-      bsde::priced_book(book, std::vector<yoke::Quote>(book.rows.size()), {});
-  bsde::RecordReader reader(output, book.delimiter);
+      pricing::priced_book(book, std::vector<yoke::Quote>(book.rows.size()), {});
+  io::RecordReader reader(output, book.delimiter);
   std::size_t records = 0;
-  for (bsde::Record record; reader.next(record);) ++records;
+  for (io::Record record; reader.next(record);) ++records;
   if (records != book.rows.size() + 1) std::abort();
   return 0;
 }

@@ -1,7 +1,7 @@
 // The input is the name of a model, such as "cube,grid=3x2,r2=2,dof=2,seed=1".
 
-#include "io/gallery.hpp"
-#include "io/gallery_tensors.hpp"
+#include "gallery/gallery.hpp"
+#include "gallery/tensors.hpp"
 #include "matrix_checks.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const s3d::Tables<float> tables(mechanism);
   const auto species = std::ssize(tables.species);
-  if (species > s3d::most_species || tables.reactions.empty()) std::abort();
+  if (species > s3d::max_species || tables.reactions.empty()) std::abort();
   for (const int molecule : tables.molecules) {
     if (molecule < 0 || molecule >= species) std::abort();
   }

@@ -1,6 +1,6 @@
 // The input is a .npy file without its first six bytes.
 
-#include "io/npy.hpp"
+#include "io/formats/npy.hpp"
 #include "matrix_checks.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,7 +1,7 @@
 // The input is the members of a .npz, in the order below, with a tilde between them. They are
 // zipped here, since a changed archive rarely passes its checksums.
 
-#include "io/zip.hpp"
+#include "io/archives/zip.hpp"
 #include "matrix_checks.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

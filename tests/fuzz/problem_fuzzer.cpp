@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "../../apps/cli/problem_file.hpp"
 #include "bsde/equation/equation.hpp"
+#include "io/formats/bsde_problem.hpp"
 #include "yoke/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {

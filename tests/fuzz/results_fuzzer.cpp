@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "check/report/comparison.hpp"
-#include "check/report/page.hpp"
+#include "report/comparison.hpp"
+#include "report/page.hpp"
 #include "yoke/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {

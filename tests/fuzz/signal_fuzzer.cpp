@@ -1,6 +1,6 @@
 // Whatever is accepted as a signal fills its shape, and is written the same after a round trip.
 
-#include "io/signal.hpp"
+#include "io/formats/signal.hpp"
 
 #include <cstdlib>
 #include <numeric>

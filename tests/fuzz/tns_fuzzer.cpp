@@ -1,6 +1,6 @@
 // Whatever is accepted as a .tns lies within its shape, and reads back the same once it is written.
 
-#include "io/tns.hpp"
+#include "io/formats/tns.hpp"
 
 #include <cstdlib>
 

@@ -182,7 +182,7 @@ test_parent_project_fetches_from_git() {
     -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,CLI11,nlohmann_json}=ON --no-warn-unused-cli
   ninja -C consumer -t commands app c-app | grep -E 'app\.dir/.* -c ' >compiling
   expect compiling 'dense_lu.cpp'
-  reject compiling ' -W| -fopenmp|yoke-src/src'
+  reject compiling ' -W| -fopenmp|yoke-src/(src|tools)'
   ninja -C consumer -t targets all >buildable
   reject buildable 'test-|_program|example-'
   ctest --test-dir consumer -N >tests

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "bsde/book/sample_book.hpp"
-#include "bsde/files/book.hpp"
+#include "io/formats/book.hpp"
+#include "pricing/sample_book.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using test::any_between;
@@ -72,4 +72,4 @@ TEST(BookProperty, ADamagedBookIsRefusedOrKeepsItsRowsInTheOutput) {
 }
 
 }  // namespace
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,13 +1,13 @@
-#include "bsde/files/book.hpp"
+#include "io/formats/book.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "bsde/files/cells.hpp"
+#include "io/formats/book_cells.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using namespace std::chrono;  // NOLINT(google-build-using-namespace)
@@ -176,4 +176,4 @@ TEST(Book, TheOutputKeepsCellsBeyondTheHeader) {
 }
 
 }  // namespace
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "bsde/book/sample_book.hpp"
+#include "pricing/sample_book.hpp"
 
 namespace yoke::test {
 
@@ -92,7 +92,7 @@ inline std::vector<Contract> contracts_of(const std::vector<KnownPrice>& known) 
 
 /// All payoffs; a third are American, and a third, some of those among them, have two rates.
 inline std::vector<Contract> mixed_book(Index count, std::uint64_t seed) {
-  std::vector<Contract> book = bsde::sample_book(count, seed);
+  std::vector<Contract> book = pricing::sample_book(count, seed);
   for (Index k = 0; k < count; ++k) {
     book[k].exercise = k % 3 == 0 ? Exercise::american : Exercise::european;
     if (k / 3 % 3 != 0) book[k].borrow_rate.reset();

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "apps/under_mpirun.hpp"
-#include "bsde/book/dealt_book.hpp"
-#include "bsde/book/pricer.hpp"
-#include "bsde/book/sample_book.hpp"
+#include "pricing/distributed_book.hpp"
+#include "pricing/pricer.hpp"
+#include "pricing/sample_book.hpp"
 #include "support/thread_ranks.hpp"
 
 namespace yoke::test {
@@ -21,28 +21,28 @@ std::vector<double> prices_of(std::span<const Quote> quotes) {
 std::vector<double> price_on_ranks(int size, std::span<const Contract> book) {
   const PricingOptions options{.tolerance = 1e-3};
   ContextState alone({.device = "cpu"});
-  const std::vector<double> expected = prices_of(bsde::price(alone, book, options));
+  const std::vector<double> expected = prices_of(pricing::price(alone, book, options));
   std::vector<double> flops(size);
   on_ranks(size, [&](const comm::Group& ranks) {
     ContextState context({.device = "cpu", .threads = 1});
     const bool leads = ranks.rank() == 0;
-    const bsde::DealtBook dealt(ranks, book.first(leads ? book.size() : 0));
+    const pricing::DistributedBook dealt(ranks, book.first(leads ? book.size() : 0));
     const std::vector<Quote> quotes =
-        dealt.collect(bsde::price(context, dealt.hand(), options), context.ledger());
+        dealt.collect(pricing::price(context, dealt.hand(), options), context.ledger());
     EXPECT_EQ(prices_of(quotes), leads ? expected : std::vector<double>());
     for (const Step& step : context.ledger().steps()) flops[ranks.rank()] += step.flops;
   });
   return flops;
 }
 
-TEST(DealtBook, GivesThePricesOfOneProcessThoughRanksHaveNothing) {
+TEST(DistributedBook, GivesThePricesOfOneProcessThoughRanksHaveNothing) {
   for (const int size : {1, 2, 5}) {
-    for (const Index count : {0, 1, 3, 41}) price_on_ranks(size, bsde::sample_book(count, 7));
+    for (const Index count : {0, 1, 3, 41}) price_on_ranks(size, pricing::sample_book(count, 7));
   }
 }
 
-TEST(DealtBook, BalancesTheWorkWhetherTheAmericansAlternateOrComeLast) {
-  std::vector<Contract> book = bsde::sample_book(1200, 3);
+TEST(DistributedBook, BalancesTheWorkWhetherTheAmericansAlternateOrComeLast) {
+  std::vector<Contract> book = pricing::sample_book(1200, 3);
   const auto expect_balance = [&] {
     const std::vector<double> flops = price_on_ranks(4, book);
     EXPECT_LT(std::ranges::max(flops), 1.25 * std::reduce(flops.begin(), flops.end()) / 4);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numbers>
 
-#include "bsde/book/cross_check.hpp"
-#include "bsde/book/pricer.hpp"
 #include "closed_forms.hpp"
 #include "finite_differences.hpp"
 #include "known_prices.hpp"
+#include "pricing/cross_check.hpp"
+#include "pricing/pricer.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -19,7 +19,7 @@ using Method = PricingOptions::Method;
 class Pricing : public OnDevice {
  protected:
   std::vector<Quote> price(const std::vector<Contract>& book, const PricingOptions& options = {}) {
-    return bsde::price(context(), book, options);
+    return pricing::price(context(), book, options);
   }
 
   Quote price_one(const Contract& contract, const PricingOptions& options = {}) {
@@ -65,7 +65,7 @@ TEST_P(Pricing, ErrorEstimatesCoverTheDistanceToFiniteDifferences) {
 }
 
 TEST_P(Pricing, BothMethodsAgreeOnEveryKindOfContract) {
-  std::vector<Contract> book = bsde::sample_book(60, 3);
+  std::vector<Contract> book = pricing::sample_book(60, 3);
   for (std::size_t k = 0; k < book.size(); k += 3) {
     book[k].exercise = Exercise::bermudan;
     book[k].dates_per_year = 4;
@@ -205,7 +205,7 @@ TEST_P(Pricing, APriceAboveItsToleranceThrowsWithTheOthers) {
 }
 
 TEST_P(Pricing, AnAmericanIsNeverBelowItsEuropeanOrItsPayoff) {
-  std::vector<Contract> book = bsde::sample_book(200, 5);
+  std::vector<Contract> book = pricing::sample_book(200, 5);
   for (Contract& contract : book) contract.exercise = Exercise::european;
   const std::vector<Quote> european = price(book, {.tolerance = 1e-2});
   for (Contract& contract : book) contract.exercise = Exercise::american;
@@ -232,7 +232,7 @@ TEST_P(Pricing, GreeksAreBlackAndScholess) {
 }
 
 TEST_P(Pricing, AMemoryLimitChangesNoPrice) {
-  const std::vector<Contract> book = bsde::sample_book(300, 9);
+  const std::vector<Contract> book = pricing::sample_book(300, 9);
   const std::vector<Quote> whole = price(book, {.tolerance = 1e-2});
   reset({.threads = 1, .memory_limit = 50'000});
   const std::vector<Quote> sliced = price(book, {.tolerance = 1e-2});
@@ -244,11 +244,11 @@ TEST_P(Pricing, AMemoryLimitChangesNoPrice) {
 
 TEST_P(Pricing, CanBeCancelled) {
   reset({.progress = [](const Progress&) { return false; }});
-  EXPECT_THROW(price(bsde::sample_book(100, 1)), Cancelled);
+  EXPECT_THROW(price(pricing::sample_book(100, 1)), Cancelled);
 }
 
 TEST_P(Pricing, RefusesABadContractByItsPlace) {
-  std::vector<Contract> book = bsde::sample_book(3, 1);
+  std::vector<Contract> book = pricing::sample_book(3, 1);
   book[2].borrow_rate = -1;
   EXPECT_THAT([&] { price(book); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(
                                         "contract 2 (counted from 0): borrow_rate")));
@@ -256,15 +256,15 @@ TEST_P(Pricing, RefusesABadContractByItsPlace) {
 }
 
 TEST_P(Pricing, TheCrossCheckFindsEachWrongPriceWhicheverMethodGaveIt) {
-  std::vector<Contract> book = bsde::sample_book(15, 2);
+  std::vector<Contract> book = pricing::sample_book(15, 2);
   book[3] = {Payoff::put, Exercise::american, 81, 100, 1, 0.2, 0.05};
   book[4].maturity = 0;
   std::vector<Quote> quotes = price(book);
   ASSERT_EQ(quotes[3].method, Quote::Method::finite_differences);
-  EXPECT_EQ(bsde::cross_check(context(), book, quotes, 15).confirmed, 15);
+  EXPECT_EQ(pricing::cross_check(context(), book, quotes, 15).confirmed, 15);
   for (const int k : {3, 4, 7}) quotes[k].price += 0.05;
-  const bsde::CrossCheck check = bsde::cross_check(context(), book, quotes, 15);
-  const auto is_of = [](Index k) { return testing::Field(&bsde::Contradiction::contract, k); };
+  const pricing::CrossCheck check = pricing::cross_check(context(), book, quotes, 15);
+  const auto is_of = [](Index k) { return testing::Field(&pricing::Contradiction::contract, k); };
   EXPECT_THAT(check.contradictions, testing::ElementsAre(is_of(3), is_of(4), is_of(7)));
   EXPECT_EQ(check.confirmed, 12);
 }

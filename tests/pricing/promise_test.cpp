@@ -6,11 +6,11 @@
 
 #include <functional>
 
-#include "bsde/book/cross_check.hpp"
-#include "bsde/book/pricer.hpp"
 #include "closed_forms.hpp"
 #include "finite_differences.hpp"
 #include "known_prices.hpp"
+#include "pricing/cross_check.hpp"
+#include "pricing/pricer.hpp"
 #include "support/devices.hpp"
 
 namespace yoke::test {
@@ -67,7 +67,7 @@ class Promise : public OnDevice {
 
   /// A book under one rate, whose contracts `change` has made extreme.
   std::vector<Contract> book_of(Index count, const std::function<void(Contract&, int)>& change) {
-    std::vector<Contract> book = bsde::sample_book(count, random_());
+    std::vector<Contract> book = pricing::sample_book(count, random_());
     for (int k = 0; Contract& contract : book) {
       contract.borrow_rate.reset();
       change(contract, k++);
@@ -79,7 +79,7 @@ class Promise : public OnDevice {
   /// At most `max_refused` may be missing.
   std::vector<Quote> expect_prices(const std::vector<Contract>& book, const PricingOptions& options,
                                    const Formula& formula, double slack, int max_refused) {
-    const std::vector<Quote> quotes = bsde::price_on(context(), device(), book, options);
+    const std::vector<Quote> quotes = pricing::price_on(context(), device(), book, options);
     int refused = 0;
     for (std::size_t k = 0; k < book.size(); ++k) {
       if (std::isnan(quotes[k].price)) {
@@ -182,17 +182,17 @@ TEST_P(Promise, OrdinaryContractsGetEveryFigureAndNoFalseAlarm) {
     book[k].exercise = Exercise::bermudan;
     book[k].dates_per_year = 12;
   }
-  const std::vector<Quote> quotes = bsde::price(context(), book, {.greeks = true});
+  const std::vector<Quote> quotes = pricing::price(context(), book, {.greeks = true});
   for (std::size_t k = 0; k < book.size(); ++k) {
     const Quote& q = quotes[k];
     EXPECT_TRUE(std::isfinite(q.delta + q.gamma + q.vega + q.theta + q.rho)) << describe(book[k]);
   }
-  EXPECT_EQ(bsde::cross_check(context(), book, quotes, 240).confirmed, 240);
+  EXPECT_EQ(pricing::cross_check(context(), book, quotes, 240).confirmed, 240);
 }
 
 TEST_P(Promise, GreeksUnderTwoRatesAreDifferencesOfIndependentPrices) {
-  const std::vector<Contract> book = bsde::sample_book(12, 4);
-  const std::vector<Quote> quotes = bsde::price(context(), book, {.greeks = true});
+  const std::vector<Contract> book = pricing::sample_book(12, 4);
+  const std::vector<Quote> quotes = pricing::price(context(), book, {.greeks = true});
   const auto slope = [](const Contract& contract, auto move) {
     constexpr double step = 1e-3;
     std::array sides{contract, contract};

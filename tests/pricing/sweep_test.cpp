@@ -1,18 +1,18 @@
 // Every vector unit, and every device, against the passes as they are defined.
 
-#include "bsde/book/sweep.hpp"
+#include "pricing/sweep.hpp"
 
 #include <numbers>
 
-#include "bsde/book/kernels.hpp"
-#include "bsde/book/node_by_node.hpp"
-#include "bsde/book/plan.hpp"
-#include "bsde/book/sample_book.hpp"
-#include "bsde/cpu/sweeps.hpp"
 #include "device/buffer.hpp"
+#include "pricing/cpu/sweeps.hpp"
+#include "pricing/kernels.hpp"
+#include "pricing/node_by_node.hpp"
+#include "pricing/plan.hpp"
+#include "pricing/sample_book.hpp"
 #include "support/devices.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// Goes backwards, so that a pass which relied on the order of its nodes would fail.
@@ -103,4 +103,4 @@ TEST(Kink, ItsTermsRestoreAnIntegralToFourthOrder) {
 }
 
 }  // namespace
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -18,15 +18,15 @@ MatrixView<double> view_of(Matrix matrix, Memory memory) {
 
 }  // namespace
 
-HostMatrix::HostMatrix(Index rows, Index cols, Order order)
-    : shape_{nullptr, rows, cols, (order == Order::by_rows ? cols : rows) + gap, order},
+HostMatrix::HostMatrix(Index rows, Index cols, Layout order)
+    : shape_{nullptr, rows, cols, (order == Layout::row_major ? cols : rows) + gap, order},
       entries_(shape_.lines() * shape_.stride, sentinel) {
   for (Index line = 0; line < shape_.lines(); ++line) {
     std::fill_n(entries_.data() + line * shape_.stride, shape_.line_length(), 0.0);
   }
 }
 
-HostMatrix HostMatrix::random(Index rows, Index cols, Order order, unsigned seed) {
+HostMatrix HostMatrix::random(Index rows, Index cols, Layout order, unsigned seed) {
   HostMatrix matrix(rows, cols, order);
   std::mt19937_64 generator(seed);
   std::uniform_real_distribution<double> uniform(-1, 1);
@@ -37,12 +37,12 @@ HostMatrix HostMatrix::random(Index rows, Index cols, Order order, unsigned seed
 }
 
 Matrix HostMatrix::ref() {
-  return {entries_.data(), shape_.rows, shape_.cols, shape_.stride, shape_.order};
+  return {entries_.data(), shape_.rows, shape_.cols, shape_.stride, shape_.layout};
 }
 
 ConstMatrix HostMatrix::ref() const {
-  return BasicMatrix<const double>{entries_.data(), shape_.rows, shape_.cols, shape_.stride,
-                                   shape_.order};
+  return MatrixView<const double>{entries_.data(), shape_.rows, shape_.cols, shape_.stride,
+                                  shape_.layout};
 }
 
 MatrixView<double> HostMatrix::view() {
@@ -100,7 +100,7 @@ std::vector<Index> reference_lu(HostMatrix& matrix) {
 DeviceMatrix::DeviceMatrix(ContextState& context, const HostMatrix& source)
     : context_(context),
       device_(context.place({})),
-      buffer_(device_, source.rows(), source.cols(), source.ref().order) {
+      buffer_(device_, source.rows(), source.cols(), source.ref().layout) {
   device::Queue& queue = device_.queue(device::Priority::high);
   queue.copy(device::Copy::matrix(source.ref(), ref()));
   context_.finish(device_, queue, {});
@@ -111,7 +111,7 @@ MatrixView<double> DeviceMatrix::view() const {
 }
 
 HostMatrix DeviceMatrix::download() const {
-  HostMatrix result(ref().rows, ref().cols, ref().order);
+  HostMatrix result(ref().rows, ref().cols, ref().layout);
   device::Queue& queue = device_.queue(device::Priority::high);
   queue.copy(device::Copy::matrix(ref(), result.ref()));
   context_.finish(device_, queue, {});

@@ -11,10 +11,10 @@ namespace yoke::test {
 /// A dense matrix on the host, with a gap after each line that is filled with a sentinel.
 class HostMatrix {
  public:
-  HostMatrix(Index rows, Index cols, Order order = Order::by_columns);
+  HostMatrix(Index rows, Index cols, Layout order = Layout::column_major);
 
   /// Uniform in [-1, 1], and the same entries in either order.
-  static HostMatrix random(Index rows, Index cols, Order order, unsigned seed);
+  static HostMatrix random(Index rows, Index cols, Layout order, unsigned seed);
 
   [[nodiscard]] Index rows() const { return shape_.rows; }
   [[nodiscard]] Index cols() const { return shape_.cols; }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/blas.hpp"
+#include "support/plain_kernels.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::test {
@@ -21,7 +22,10 @@ Index page_bytes() {
 }  // namespace
 
 SimulatedDevice::SimulatedDevice(const Simulation& simulation)
-    : simulation_(simulation), info_(describe(simulation)), random_(simulation.seed) {}
+    : simulation_(simulation), info_(describe(simulation)), random_(simulation.seed) {
+  sparse::gpu::install_plain_kernels(*this);
+  transpose::gpu::install_plain_kernels(*this);
+}
 
 SimulatedDevice::~SimulatedDevice() {
   destroy_kernels();

@@ -1,4 +1,4 @@
-#include "check/burn/burner.hpp"
+#include "burn/burner.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <deque>
 
-#include "check/burn/load.hpp"
+#include "burn/load.hpp"
 #include "core/units.hpp"
 #include "device/buffer.hpp"
 #include "yoke/error.hpp"
@@ -19,11 +19,11 @@ using Tell = std::function<void(const Note&)>;
 
 /// A batch is the steps whose tallies come back together. While the host reads one, the others
 /// keep the device busy. All their launches fit in a CUDA stream, which holds about a thousand.
-constexpr Index most_batch_steps = 48;
+constexpr Index max_batch_steps = 48;
 constexpr Index batches_in_flight = 3;
 constexpr double batch_seconds = 0.05;
 
-constexpr double least_bytes = 16 * mebibyte;
+constexpr double min_bytes = 16 * mebibyte;
 
 /// Phases of about 10 s, in which power and clocks settle. Those of a long burn grow, so that its
 /// timeline stays legible.
@@ -49,38 +49,38 @@ struct Batch {
 
 class Burner {
  public:
-  Burner(Rig rig, const Settings& settings, const Tell& tell)
-      : rig_(rig),
+  Burner(BurnContext burn, const Settings& settings, const Tell& tell)
+      : burn_(burn),
         settings_(settings),
         tell_(tell),
-        tallies_(device(), most_batch_steps),
-        landing_(rig.kernels.pinned(batches_in_flight * most_batch_steps * sizeof(Tally))) {}
+        tallies_(device(), max_batch_steps),
+        landing_(burn.kernels.pinned(batches_in_flight * max_batch_steps * sizeof(Tally))) {}
 
   ~Burner() { device().abandon(); }
   Burner(const Burner&) = delete;
   Burner& operator=(const Burner&) = delete;
 
   void prepare() {
-    const double free = rig_.free_bytes();
+    const double free = burn_.free_bytes();
     const double usable = std::max(free - settings_.reserved_bytes, 0.0);
-    rig_.context.require_memory(device(), least_bytes, "a burn");
-    const double target = std::min(share_of_memory * usable, rig_.context.memory_limit());
-    if (target < least_bytes) {
+    burn_.context.require_memory(device(), min_bytes, "a burn");
+    const double target = std::min(share_of_memory * usable, burn_.context.memory_limit());
+    if (target < min_bytes) {
       throw MemoryError(
           fmt::format("a burn needs {} on {}, but only {} are free",
-                      format_bytes(least_bytes / share_of_memory + settings_.reserved_bytes),
+                      format_bytes(min_bytes / share_of_memory + settings_.reserved_bytes),
                       device().info().id(), format_bytes(free)));
     }
     ready_.free_bytes = free;
 
     const double each = target / 8;
-    const Kernels& kernels = rig_.kernels;
-    if (kernels.has_doubles()) add(make_products(rig_, Factors::fp64, each));
-    add(make_products(rig_, kernels.has_tensor_cores() ? Factors::fp16 : Factors::fp32, each));
-    if (kernels.has_doubles()) add(make_round_trips(rig_, each));
+    const Kernels& kernels = burn_.kernels;
+    if (kernels.has_doubles()) add(make_products(burn_, Factors::fp64, each));
+    add(make_products(burn_, kernels.has_tensor_cores() ? Factors::fp16 : Factors::fp32, each));
+    if (kernels.has_doubles()) add(make_round_trips(burn_, each));
     double left = target;
     for (const LoadInfo& load : ready_.loads) left -= load.bytes;
-    add(make_patterns(rig_, left, (1 - share_of_memory) / 2 * usable));
+    add(make_patterns(burn_, left, (1 - share_of_memory) / 2 * usable));
     tell_(ready_);
   }
 
@@ -89,10 +89,10 @@ class Burner {
     const double phase_seconds = settings_.seconds / static_cast<double>(phases);
     window_seconds_ = phase_seconds / 20;
     clock_ = {};
-    last_end_ = rig_.kernels.queue().record();
+    last_end_ = burn_.kernels.queue().record();
     for (Index phase = 0; phase < phases; ++phase) {
       Running& running = loads_[phase % loads_.size()];
-      const Index least = running.next_step + running.load->least_steps();
+      const Index least = running.next_step + running.load->min_steps();
       const double end = real_product(phase + 1, phase_seconds);
       while (running.next_step < least || clock_.seconds() < end) {
         enqueue(running, phase);
@@ -104,7 +104,7 @@ class Burner {
   }
 
  private:
-  [[nodiscard]] device::Device& device() const { return rig_.kernels.device(); }
+  [[nodiscard]] device::Device& device() const { return burn_.kernels.device(); }
 
   /// A load whose first answer is wrong has nothing to compare with, and stays out.
   void add(std::unique_ptr<Load> load) {
@@ -118,7 +118,7 @@ class Burner {
   }
 
   void enqueue(Running& running, Index phase) {
-    device::Queue& queue = rig_.kernels.queue();
+    device::Queue& queue = burn_.kernels.queue();
     const Range steps{running.next_step, running.next_step + running.batch_steps};
     running.next_step = steps.end;
     queue.fill(tallies_.data(), 0, steps.size() * sizeof(Tally));
@@ -128,8 +128,8 @@ class Burner {
                                      .tally = {tallies_.data(), step - steps.begin},
                                      .inject_fault = settings_.inject_fault && step == 0});
     }
-    Tally* const landing = reinterpret_cast<Tally*>(landing_.get()) +
-                           batches_++ % batches_in_flight * most_batch_steps;
+    Tally* const landing =
+        reinterpret_cast<Tally*>(landing_.get()) + batches_++ % batches_in_flight * max_batch_steps;
     queue.copy(device::Copy::array(tallies_.data(), landing, steps.size()));
     in_flight_.push_back({&running, steps, work, phase, landing, queue.record()});
   }
@@ -144,10 +144,10 @@ class Burner {
       window_.load = batch.source->load->info().name;
       tell_(PhaseStart{window_.load, window_.end});
     }
-    Rig::await(*batch.end);
+    BurnContext::await(*batch.end);
     const double seconds = batch.end->seconds_since(*std::exchange(last_end_, batch.end));
     const double steps_wanted = real_product(batch.steps.size(), batch_seconds) / seconds;
-    batch.source->batch_steps = std::lround(std::clamp<double>(steps_wanted, 1, most_batch_steps));
+    batch.source->batch_steps = std::lround(std::clamp<double>(steps_wanted, 1, max_batch_steps));
 
     window_.end = clock_.seconds();
     window_.seconds += seconds;
@@ -158,12 +158,12 @@ class Burner {
       if (tally.wrong_words != 0) note(*batch.source, batch.steps.begin + k, tally);
     }
     if (window_.seconds >= window_seconds_) close_window();
-    rig_.context.report({window_.load, std::min(window_.end / settings_.seconds, 1.0)});
+    burn_.context.report({window_.load, std::min(window_.end / settings_.seconds, 1.0)});
   }
 
   void note(Running& source, Index step, const Tally& tally) {
     ++window_.wrong_steps;
-    if (++source.faults > most_faults_told) return;
+    if (++source.faults > max_faults_told) return;
     tell_(Fault{window_.load, window_.end, source.load->place_of(step, tally), tally.wrong_words,
                 fmt::format("{:#018x}", tally.found), fmt::format("{:#018x}", tally.expected)});
   }
@@ -173,7 +173,7 @@ class Burner {
     window_ = {.load = window_.load, .end = window_.end};
   }
 
-  Rig rig_;
+  BurnContext burn_;
   Settings settings_;
   const Tell& tell_;
   device::Buffer<Tally> tallies_;

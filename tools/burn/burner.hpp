@@ -2,15 +2,15 @@
 
 #include <functional>
 
-#include "check/burn/kernels.hpp"
-#include "check/burn/record.hpp"
+#include "burn/kernels.hpp"
+#include "burn/record.hpp"
 
 namespace yoke::burn {
 
 inline constexpr double share_of_memory = 0.9;
 
 /// Of each load. A broken device would fill the disk with them; windows still count them all.
-inline constexpr Index most_faults_told = 25;
+inline constexpr Index max_faults_told = 25;
 
 struct Settings {
   double seconds = 60;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "check/burn/history.hpp"
+#include "burn/history.hpp"
 #include "check/verdict.hpp"
 
 namespace yoke::burn {

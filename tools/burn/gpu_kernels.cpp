@@ -1,7 +1,7 @@
-#include "check/burn/kernels.cl.hpp"
-#include "check/burn/kernels.hpp"
+#include "burn/kernels.cl.hpp"
+#include "burn/kernels.hpp"
 #include "device/buffer.hpp"
-#include "fft/workshop.hpp"
+#include "fft/plan_cache.hpp"
 
 namespace yoke::burn {
 namespace {
@@ -49,7 +49,7 @@ class GpuKernels final : public Kernels {
 
   Transform plan(const fft::Problem& problem) override {
     const auto owner = std::make_shared<fft::Problem>(problem);  // keeps the executable known
-    fft::Executable& executable = fft::Workshop::of(device()).executable(context_, problem, owner);
+    fft::Executable& executable = fft::PlanCache::of(device()).executable(context_, problem, owner);
     const auto scratch = std::make_shared<device::Buffer<std::byte>>(
         device(), static_cast<Index>(executable.scratch_bytes()));
     return [this, owner, scratch, &executable](const Word* input, Word* output) {

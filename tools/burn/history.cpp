@@ -1,4 +1,4 @@
-#include "check/burn/history.hpp"
+#include "burn/history.hpp"
 
 #include <algorithm>
 

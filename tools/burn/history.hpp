@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "check/burn/record.hpp"
+#include "burn/record.hpp"
 #include "telemetry/sensors.hpp"
 
 namespace yoke::burn {

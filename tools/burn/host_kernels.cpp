@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "check/burn/kernels.hpp"
+#include "burn/kernels.hpp"
 #include "core/fortran_blas.hpp"
 #include "device/buffer.hpp"
 #include "device/task_device.hpp"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "check/burn/pattern.hpp"
+#include "burn/pattern.hpp"
 #include "device/context_state.hpp"
 #include "device/program.hpp"
 #include "fft/problem.hpp"

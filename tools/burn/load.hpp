@@ -5,13 +5,13 @@
 #include <string>
 #include <thread>
 
-#include "check/burn/kernels.hpp"
-#include "check/burn/record.hpp"
+#include "burn/kernels.hpp"
+#include "burn/record.hpp"
 
 namespace yoke::burn {
 
 /// The device that a load runs on.
-struct Rig {
+struct BurnContext {
   ContextState& context;
   Kernels& kernels;
 
@@ -73,19 +73,19 @@ class Load {
   [[nodiscard]] virtual std::string place_of(Index step, const Tally& tally) const = 0;
 
   /// A phase lasts until it has made so many steps, even if its time is up.
-  [[nodiscard]] virtual Index least_steps() const { return 1; }
+  [[nodiscard]] virtual Index min_steps() const { return 1; }
 };
 
 // Each takes at most `bytes` of the device's memory, but never less than its smallest case needs.
 
 /// Products of dense random matrices in FP64, FP32 or FP16.
-std::unique_ptr<Load> make_products(Rig rig, suite::Factors factors, double bytes);
+std::unique_ptr<Load> make_products(BurnContext burn, suite::Factors factors, double bytes);
 
-/// Batches of Fourier transforms, there and back.
-std::unique_ptr<Load> make_round_trips(Rig rig, double bytes);
+/// Batches of verify::Fourier transforms, there and back.
+std::unique_ptr<Load> make_round_trips(BurnContext burn, double bytes);
 
 /// Patterns that stay in memory while the other loads run. It stops short of `bytes` if others
 /// take the memory meanwhile, so that `spare_bytes` stay free.
-std::unique_ptr<Load> make_patterns(Rig rig, double bytes, double spare_bytes);
+std::unique_ptr<Load> make_patterns(BurnContext burn, double bytes, double spare_bytes);
 
 }  // namespace yoke::burn

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/arithmetic.hpp"
+#include "core/split_mix.hpp"
 
 namespace yoke::burn {
 
@@ -10,10 +11,7 @@ using Word = std::uint64_t;
 
 /// Bits that look random, for any position: SplitMix64's output function.
 constexpr Word scramble(Word position) {
-  Word bits = (position + 1) * 0x9e37'79b9'7f4a'7c15;
-  bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-  return bits ^ bits >> 31;
+  return split_mix(0, position);
 }
 
 /// From -1 to 1, with all 53 bits random. Zeros and small integers would switch few transistors.

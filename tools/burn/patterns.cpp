@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "check/burn/load.hpp"
+#include "burn/load.hpp"
 #include "core/units.hpp"
 #include "device/buffer.hpp"
 #include "yoke/error.hpp"
@@ -16,8 +16,8 @@ constexpr Index word_bytes = sizeof(Word);
 /// Step s takes slab s mod count from pass s / count to the next.
 class Patterns final : public Load {
  public:
-  Patterns(Rig rig, double bytes, double spare_bytes)
-      : rig_(rig),
+  Patterns(BurnContext burn, double bytes, double spare_bytes)
+      : burn_(burn),
         wanted_words_(round_down(static_cast<Index>(bytes) / word_bytes, spoiling_stride)),
         spare_bytes_(spare_bytes) {}
 
@@ -29,16 +29,16 @@ class Patterns final : public Load {
   /// A host counts memory as taken only once it is touched, so each slab is written before the
   /// next is asked for.
   std::string prepare() override {
-    device::Device& device = rig_.kernels.device();
+    device::Device& device = burn_.kernels.device();
     // OpenCL may refuse one allocation of more than a quarter of the memory.
     const Index slab_words = std::min(round_up(wanted_words_ / 8, spoiling_stride),
                                       static_cast<Index>(gibibyte) / word_bytes);
     while (words_ < wanted_words_) {
       const Index count = std::min(slab_words, wanted_words_ - words_);
-      if (rig_.free_bytes() - real_product(count, word_bytes) < spare_bytes_) break;
+      if (burn_.free_bytes() - real_product(count, word_bytes) < spare_bytes_) break;
       slabs_.push_back({device::Buffer<Word>(device, count), count, words_});
-      rig_.kernels.write_pattern(slabs_.back().words(), words_, 0);
-      rig_.finish();
+      burn_.kernels.write_pattern(slabs_.back().words(), words_, 0);
+      burn_.finish();
       words_ += count;
     }
     if (slabs_.empty()) {
@@ -49,8 +49,8 @@ class Patterns final : public Load {
 
   double enqueue(const Step& step) override {
     const Slab& slab = slab_of(step.number);
-    if (step.inject_fault) rig_.kernels.flip(slab.memory.data(), slab.count / 3, significant_bit);
-    rig_.kernels.advance_pattern(slab.words(), slab.address, pass_of(step.number), step.tally);
+    if (step.inject_fault) burn_.kernels.flip(slab.memory.data(), slab.count / 3, significant_bit);
+    burn_.kernels.advance_pattern(slab.words(), slab.address, pass_of(step.number), step.tally);
     return real_product(2, slab.count, word_bytes);
   }
 
@@ -60,7 +60,7 @@ class Patterns final : public Load {
                        pattern_name(pass_of(step)));
   }
 
-  [[nodiscard]] Index least_steps() const override { return std::ssize(slabs_); }
+  [[nodiscard]] Index min_steps() const override { return std::ssize(slabs_); }
 
  private:
   struct Slab {
@@ -74,7 +74,7 @@ class Patterns final : public Load {
   [[nodiscard]] const Slab& slab_of(Index step) const { return slabs_[step % slabs_.size()]; }
   [[nodiscard]] Index pass_of(Index step) const { return step / std::ssize(slabs_); }
 
-  Rig rig_;
+  BurnContext burn_;
   Index wanted_words_;
   double spare_bytes_;
   std::vector<Slab> slabs_;
@@ -83,8 +83,8 @@ class Patterns final : public Load {
 
 }  // namespace
 
-std::unique_ptr<Load> make_patterns(Rig rig, double bytes, double spare_bytes) {
-  return std::make_unique<Patterns>(rig, bytes, spare_bytes);
+std::unique_ptr<Load> make_patterns(BurnContext burn, double bytes, double spare_bytes) {
+  return std::make_unique<Patterns>(burn, bytes, spare_bytes);
 }
 
 }  // namespace yoke::burn

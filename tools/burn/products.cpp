@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "check/burn/load.hpp"
+#include "burn/load.hpp"
 #include "device/buffer.hpp"
 
 namespace yoke::burn {
@@ -56,15 +56,15 @@ void add_product(const std::vector<T>& panel, Index first, bool transposes,
 template <class Factor, class Sum>
 class Products final : public Load {
  public:
-  Products(Rig rig, Factors factors, const char* name, const char* precision, double bytes)
-      : rig_(rig),
+  Products(BurnContext burn, Factors factors, const char* name, const char* precision, double bytes)
+      : burn_(burn),
         name_(name),
         precision_(precision),
-        n_(order_for(rig.kernels.device().info(), bytes)),
-        a_(rig.kernels.device(), n_ * n_),
-        b_(rig.kernels.device(), n_ * n_),
-        answer_(rig.kernels.device(), n_ * n_),
-        result_(rig.kernels.device(), n_ * n_),
+        n_(order_for(burn.kernels.device().info(), bytes)),
+        a_(burn.kernels.device(), n_ * n_),
+        b_(burn.kernels.device(), n_ * n_),
+        answer_(burn.kernels.device(), n_ * n_),
+        result_(burn.kernels.device(), n_ * n_),
         // A' B is the fastest form on tensor cores, and A B' elsewhere.
         product_{factors, n_, on_tensor_cores, !on_tensor_cores, a_.data(), b_.data()} {}
 
@@ -84,7 +84,7 @@ class Products final : public Load {
     std::vector<double> cx(n_);
     std::vector<Sum> panel(n_ * panel_columns);
     for (Index first = 0; first < n_; first += panel_columns) {
-      rig_.copy(answer_.data() + first * n_, panel.data(), std::ssize(panel));
+      burn_.copy(answer_.data() + first * n_, panel.data(), std::ssize(panel));
       add_product(panel, first, false, x, cx);
     }
     // An entry is about sqrt(n) / 3. Even sums that truncate, as tensor cores' do, lose less than
@@ -101,8 +101,8 @@ class Products final : public Load {
   double enqueue(const Step& step) override {
     const Words result{reinterpret_cast<Word*>(result_.data()), n_ * n_ / entries_per_word};
     multiply_into(result_.data());
-    if (step.inject_fault) rig_.kernels.flip(result.data, result.count / 3, significant_bit);
-    rig_.kernels.compare(result, reinterpret_cast<const Word*>(answer_.data()), step.tally);
+    if (step.inject_fault) burn_.kernels.flip(result.data, result.count / 3, significant_bit);
+    burn_.kernels.compare(result, reinterpret_cast<const Word*>(answer_.data()), step.tally);
     return real_product(2, n_, n_, n_);
   }
 
@@ -135,17 +135,17 @@ class Products final : public Load {
         panel[k] = static_cast<Factor>(dense_random(stream, first * n_ + k));
       }
       add_product(panel, first, transposes, x, y);
-      rig_.copy(panel.data(), matrix + first * n_, std::ssize(panel));
+      burn_.copy(panel.data(), matrix + first * n_, std::ssize(panel));
     }
     return y;
   }
 
   void multiply_into(Sum* c) {
     product_.c = c;
-    rig_.kernels.multiply(product_);
+    burn_.kernels.multiply(product_);
   }
 
-  Rig rig_;
+  BurnContext burn_;
   const char* name_;
   const char* precision_;
   Index n_;
@@ -158,14 +158,14 @@ class Products final : public Load {
 
 }  // namespace
 
-std::unique_ptr<Load> make_products(Rig rig, Factors factors, double bytes) {
+std::unique_ptr<Load> make_products(BurnContext burn, Factors factors, double bytes) {
   if (factors == Factors::fp64) {
-    return std::make_unique<Products<double, double>>(rig, factors, "dgemm", "FP64", bytes);
+    return std::make_unique<Products<double, double>>(burn, factors, "dgemm", "FP64", bytes);
   }
   if (factors == Factors::fp16) {
-    return std::make_unique<Products<Half, float>>(rig, factors, "tensor", "FP16", bytes);
+    return std::make_unique<Products<Half, float>>(burn, factors, "tensor", "FP16", bytes);
   }
-  return std::make_unique<Products<float, float>>(rig, Factors::fp32, "sgemm", "FP32", bytes);
+  return std::make_unique<Products<float, float>>(burn, Factors::fp32, "sgemm", "FP32", bytes);
 }
 
 }  // namespace yoke::burn

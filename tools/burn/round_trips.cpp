@@ -5,11 +5,11 @@
 #include <limits>
 #include <vector>
 
-#include "check/burn/load.hpp"
-#include "check/spectrum.hpp"
+#include "burn/load.hpp"
 #include "core/units.hpp"
 #include "device/buffer.hpp"
 #include "fft/job.hpp"
+#include "verify/spectrum.hpp"
 
 namespace yoke::burn {
 namespace {
@@ -25,14 +25,14 @@ double sample(Index word) {
 
 class RoundTrips final : public Load {
  public:
-  RoundTrips(Rig rig, double bytes)
-      : rig_(rig),
-        lines_(lines_for(rig.kernels.device().info(), bytes)),
-        signal_(rig.kernels.device(), words()),
-        answer_(rig.kernels.device(), words()),
-        result_(rig.kernels.device(), words()),
-        forward_(rig.kernels.plan(problem(fft::Direction::forward))),
-        backward_(rig.kernels.plan(problem(fft::Direction::backward))) {}
+  RoundTrips(BurnContext burn, double bytes)
+      : burn_(burn),
+        lines_(lines_for(burn.kernels.device().info(), bytes)),
+        signal_(burn.kernels.device(), words()),
+        answer_(burn.kernels.device(), words()),
+        result_(burn.kernels.device(), words()),
+        forward_(burn.kernels.plan(problem(fft::Direction::forward))),
+        backward_(burn.kernels.plan(problem(fft::Direction::backward))) {}
 
   [[nodiscard]] LoadInfo info() const override {
     return {"fft", "FLOP/s", fmt::format("{} FP64 round trips of length {}", lines_, length),
@@ -42,7 +42,7 @@ class RoundTrips final : public Load {
   std::string prepare() override {
     for_each_panel([&](Index first, std::vector<double>& panel) {
       for (Index k = 0; k < std::ssize(panel); ++k) panel[k] = sample(first + k);
-      rig_.copy(panel.data(), reals(signal_) + first, std::ssize(panel));
+      burn_.copy(panel.data(), reals(signal_) + first, std::ssize(panel));
     });
     forward_(signal_.data(), answer_.data());
     // Doing nothing twice would also make a round trip, so the spectrum is checked on the way.
@@ -56,9 +56,9 @@ class RoundTrips final : public Load {
 
   double enqueue(const Step& step) override {
     forward_(signal_.data(), result_.data());
-    if (step.inject_fault) rig_.kernels.flip(result_.data(), words() / 3, significant_bit);
+    if (step.inject_fault) burn_.kernels.flip(result_.data(), words() / 3, significant_bit);
     backward_(result_.data(), result_.data());
-    rig_.kernels.compare({result_.data(), words()}, answer_.data(), step.tally);
+    burn_.kernels.compare({result_.data(), words()}, answer_.data(), step.tally);
     return 2 * fft::nominal_flops(problem(fft::Direction::forward));
   }
 
@@ -103,8 +103,9 @@ class RoundTrips final : public Load {
     io::Signal signal{{length}, true, false, std::vector<double>(line_words)};
     io::Signal spectrum = signal;
     for (Index k = 0; k < line_words; ++k) signal.values[k] = sample(line * line_words + k);
-    rig_.copy(reals(answer_) + line * line_words, spectrum.values.data(), line_words);
-    return check::check_bins(rig_.context, {.layout = {{length}, {0}}}, signal, spectrum).passed();
+    burn_.copy(reals(answer_) + line * line_words, spectrum.values.data(), line_words);
+    return verify::check_bins(burn_.context, {.layout = {{length}, {0}}}, signal, spectrum)
+        .passed();
   }
 
   /// Samples are below 1, and each of the 2 log2(length) passes may lose a few eps of that.
@@ -112,7 +113,7 @@ class RoundTrips final : public Load {
     const double tolerance = 8 * std::log2(length) * std::numeric_limits<double>::epsilon();
     std::string wrong;
     for_each_panel([&](Index first, std::vector<double>& panel) {
-      rig_.copy(reals(answer_) + first, panel.data(), std::ssize(panel));
+      burn_.copy(reals(answer_) + first, panel.data(), std::ssize(panel));
       for (Index k = first; k < first + std::ssize(panel) && wrong.empty(); ++k) {
         if (std::abs(panel[k - first] - sample(k)) <= tolerance) continue;
         wrong = fmt::format("sample {} of signal {} came back from the first trip as {}, not {}",
@@ -122,7 +123,7 @@ class RoundTrips final : public Load {
     return wrong;
   }
 
-  Rig rig_;
+  BurnContext burn_;
   Index lines_;
   device::Buffer<Word> signal_;
   device::Buffer<Word> answer_;
@@ -133,8 +134,8 @@ class RoundTrips final : public Load {
 
 }  // namespace
 
-std::unique_ptr<Load> make_round_trips(Rig rig, double bytes) {
-  return std::make_unique<RoundTrips>(rig, bytes);
+std::unique_ptr<Load> make_round_trips(BurnContext burn, double bytes) {
+  return std::make_unique<RoundTrips>(burn, bytes);
 }
 
 }  // namespace yoke::burn

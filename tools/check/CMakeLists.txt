@@ -1,5 +1,17 @@
 yoke_add_component(check
-  causes.cpp ceilings.cpp check.cpp examiner.cpp expectation.cpp hardware.cpp linpack.cpp
-  pricing.cpp rig.cpp sparse.cpp spectrum.cpp suite_lines.cpp transposed_matrix.cpp
-  transposition.cpp verdict.cpp
-  USES yoke yoke_bsde yoke_cholesky yoke_fft yoke_hpl yoke_suite yoke_telemetry)
+  causes.cpp
+  ceilings.cpp
+  check.cpp
+  context.cpp
+  expectation.cpp
+  fft.cpp
+  hardware.cpp
+  linpack.cpp
+  pricing.cpp
+  runner.cpp
+  sparse.cpp
+  suite_tests.cpp
+  transposed_matrix.cpp
+  verdict.cpp
+  USES yoke yoke_fft yoke_hpl yoke_numeric yoke_pricing yoke_suite yoke_telemetry yoke_verify)
+add_subdirectory(node)

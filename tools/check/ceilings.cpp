@@ -10,13 +10,13 @@
 #include "core/array.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "dense/kernels.hpp"
+#include "dense/tuning.hpp"
 #include "device/bit_flip.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
 #include "hpl/generator.hpp"
 #include "hpl/sequence.hpp"
-#include "lu/kernels.hpp"
-#include "lu/tuning.hpp"
 
 namespace yoke::check {
 namespace {
@@ -36,7 +36,8 @@ class KnownMatrix {
  public:
   /// Matrices with different `variant`s hold different numbers.
   KnownMatrix(Device& device, Index rows, Index cols, Index variant)
-      : buffer_(device, rows, cols, Order::by_rows), origin_{.n = rows, .column = variant << 32} {
+      : buffer_(device, rows, cols, Layout::row_major),
+        origin_{.n = rows, .column = variant << 32} {
     hpl::generate(device, queue_of(device), origin_, view());
   }
 
@@ -56,30 +57,30 @@ class KnownMatrix {
 /// clock. Fills in the trials and the joules, and returns the number of runs, with those that
 /// warmed up.
 template <class Enqueue>
-Index sustain(const Rig& rig, const char* name, double seconds, Measurement& into,
+Index sustain(const CheckContext& check, const char* name, double seconds, Measurement& into,
               Enqueue enqueue) {
-  device::StepLog steps(rig.device, rig.context.ledger());
+  device::StepLog steps(check.device, check.context.ledger());
   const auto queue_runs = [&](Index count) {
     const device::Cost cost{name, real_product(into.flops, count), real_product(into.bytes, count),
                             count};
-    return steps.run(queue_of(rig.device), cost, [&] {
+    return steps.run(queue_of(check.device), cost, [&] {
       for (Index k = 0; k < count; ++k) enqueue();
     });
   };
   const device::EventPtr cold = queue_runs(1);
   const device::EventPtr warm = queue_runs(1);
-  rig.context.await(rig.device, *warm, {name, 0});
+  check.context.await(check.device, *warm, {name, 0});
   // A batch outlasts a hiccup of the host, and several turns of another process on the device.
   const auto batch = static_cast<Index>(std::clamp(0.02 / warm->seconds_since(*cold), 1.0, 64.0));
 
-  const telemetry::EnergyMeter meter(*rig.sensors);
+  const telemetry::EnergyMeter meter(*check.sensors);
   const Stopwatch clock;
   std::vector<double> runs;
-  device::EventPtr start = queue_of(rig.device).record();
+  device::EventPtr start = queue_of(check.device).record();
   for (device::EventPtr end = queue_runs(batch); end;) {
     const bool goes_on = runs.empty() || clock.seconds() < seconds;
     const device::EventPtr next = goes_on ? queue_runs(batch) : nullptr;
-    rig.context.await(rig.device, *end, {name, std::min(clock.seconds() / seconds, 1.0)});
+    check.context.await(check.device, *end, {name, std::min(clock.seconds() / seconds, 1.0)});
     runs.push_back(end->seconds_since(*start) / static_cast<double>(batch));
     start = std::exchange(end, next);
     steps.collect();
@@ -114,16 +115,17 @@ bool samples_are_right(ContextState& context, Device& device, Matrix result, IsR
 }
 
 /// -A x, where the device holds A and does the work.
-std::vector<double> minus_product(const Rig& rig, ConstMatrix a, const std::vector<double>& x) {
-  const device::Buffer<double> factor(rig.device, a.cols);
-  const device::Buffer<double> result(rig.device, a.rows);
-  device::Queue& queue = queue_of(rig.device);
+std::vector<double> minus_product(const CheckContext& check, ConstMatrix a,
+                                  const std::vector<double>& x) {
+  const device::Buffer<double> factor(check.device, a.cols);
+  const device::Buffer<double> result(check.device, a.rows);
+  device::Queue& queue = queue_of(check.device);
   queue.copy(Copy::array(x.data(), factor.data(), a.cols));
   queue.fill(result.data(), 0, a.rows * sizeof(double));
-  lu::kernels_for(rig.device)
-      .subtract_product(queue, a, Matrix{factor.data(), a.cols, 1, a.cols, Order::by_columns},
-                        Matrix{result.data(), a.rows, 1, a.rows, Order::by_columns});
-  return fetch(rig.context, rig.device, result.data(), a.rows);
+  lu::kernels_for(check.device)
+      .subtract_product(queue, a, Matrix{factor.data(), a.cols, 1, a.cols, Layout::column_major},
+                        Matrix{result.data(), a.rows, 1, a.rows, Layout::column_major});
+  return fetch(check.context, check.device, result.data(), a.rows);
 }
 
 /// The order of a square matrix of about `bytes`, and no less than 128.
@@ -135,9 +137,9 @@ Index order_of(double bytes) {
 /// Copies from the start of one matrix to another, which a second device may hold.
 class Copier {
  public:
-  Copier(const Rig& rig, Device& target, Index n)
-      : rig_(rig), target_(target), from_(rig.device, n, n, 0), to_(target, n, n, 1) {
-    rig.context.finish(target, queue_of(target), {"copy", 0});
+  Copier(const CheckContext& check, Device& target, Index n)
+      : check_(check), target_(target), from_(check.device, n, n, 0), to_(target, n, n, 1) {
+    check.context.finish(target, queue_of(target), {"copy", 0});
   }
 
   /// The doubles from the first entry to the last.
@@ -149,23 +151,23 @@ class Copier {
   /// A copy within one device counts its bytes twice: read, and written.
   [[nodiscard]] Measurement measure(Index count, double seconds) const {
     const double bytes = real_product(count, sizeof(double));
-    const bool is_within = &target_ == &rig_.device;
+    const bool is_within = &target_ == &check_.device;
     Measurement line{.detail = format_bytes(bytes) + (is_within ? ", read plus written" : ""),
                      .unit = "B/s",
                      .work = is_within ? 2 * bytes : bytes,
                      .bytes = is_within ? 2 * bytes : 0};
-    sustain(rig_, "copy", seconds, line, [&] {
-      queue_of(rig_.device).copy(Copy::array(from_.view().data, to_.view().data, count));
+    sustain(check_, "copy", seconds, line, [&] {
+      queue_of(check_.device).copy(Copy::array(from_.view().data, to_.view().data, count));
     });
-    if (rig_.settings.inject_fault) {
-      device::flip_bit(rig_.context, target_, to_.view().data + count / 2);
+    if (check_.settings.inject_fault) {
+      device::flip_bit(check_.context, target_, to_.view().data + count / 2);
     }
     const auto is_right = [&](Index row, Index col, double value) {
       return value == from_.entry(row, col);
     };
     line.verified =
         has_arrived(count) &&
-        (count < size() || samples_are_right(rig_.context, target_, to_.view(), is_right));
+        (count < size() || samples_are_right(check_.context, target_, to_.view(), is_right));
     return line;
   }
 
@@ -177,8 +179,8 @@ class Copier {
                              Array<double>& room) {
       if (!device.info().is_host()) {
         queue_of(device).download(Copy::array(values, room.data(), length),
-                                  rig_.context.host().info().units);
-        rig_.context.finish(device, queue_of(device), {"verify", 0});
+                                  check_.context.host().info().units);
+        check_.context.finish(device, queue_of(device), {"verify", 0});
         values = room.data();
       }
       return std::as_bytes(std::span(values, length));
@@ -187,14 +189,14 @@ class Copier {
     Array<double> arrived_room(piece);
     for (Index first = 0; first < count; first += piece) {
       const Index length = std::min(piece, count - first);
-      const auto sent = on_host(rig_.device, from_.view().data + first, length, sent_room);
+      const auto sent = on_host(check_.device, from_.view().data + first, length, sent_room);
       const auto arrived = on_host(target_, to_.view().data + first, length, arrived_room);
       if (std::memcmp(sent.data(), arrived.data(), sent.size()) != 0) return false;
     }
     return true;
   }
 
-  const Rig& rig_;
+  const CheckContext& check_;
   Device& target_;
   KnownMatrix from_;
   KnownMatrix to_;
@@ -202,19 +204,19 @@ class Copier {
 
 }  // namespace
 
-Measurement measure_dgemm(const Rig& rig) {
-  ContextState& context = rig.context;
-  Device& device = rig.device;
+Measurement measure_dgemm(const CheckContext& check) {
+  ContextState& context = check.context;
+  Device& device = check.device;
   lu::Kernels& kernels = lu::kernels_for(device);
   // As deep as the update of the largest LU that the device can hold.
   const Index depth = lu::best_block_size(device.info(), order_of(device.info().memory_bytes));
   // One product takes about a tenth of a second, and its matrices at most half of the memory.
   const double entries =
-      0.1 * rig.settings.scale * device.info().peak_flops / (2 * static_cast<double>(depth));
+      0.1 * check.settings.scale * device.info().peak_flops / (2 * static_cast<double>(depth));
   const Index n =
       order_of(std::min({entries * sizeof(double), context.budget(device) / 4, 8 * gibibyte}));
   const Index k = std::min(depth, n / 2);
-  context.require_memory(device, 2 * device::MatrixBuffer::bytes(n, n, Order::by_rows), "DGEMM");
+  context.require_memory(device, 2 * device::MatrixBuffer::bytes(n, n, Layout::row_major), "DGEMM");
 
   const KnownMatrix a_transposed(device, k, n, 0);
   const KnownMatrix b(device, k, n, 1);
@@ -222,8 +224,8 @@ Measurement measure_dgemm(const Rig& rig) {
   const Matrix a = a_transposed.view().transposed();
   std::vector<double> x(n);
   for (Index j = 0; j < n; ++j) x[j] = 1 + std::sin(j) / 2;
-  const std::vector<double> minus_c0_x = minus_product(rig, c.view(), x);
-  const std::vector<double> a_b_x = minus_product(rig, a, minus_product(rig, b.view(), x));
+  const std::vector<double> minus_c0_x = minus_product(check, c.view(), x);
+  const std::vector<double> a_b_x = minus_product(check, a, minus_product(check, b.view(), x));
 
   const double flops = real_product(2, n, n, k);
   Measurement line{.detail = fmt::format("{0} x {0} x {1}, sustained", n, k),
@@ -232,10 +234,10 @@ Measurement measure_dgemm(const Rig& rig) {
                    .flops = flops,
                    .bytes = real_product(2, n, n + k, sizeof(double))};
   const auto r =
-      static_cast<double>(sustain(rig, "dgemm", rig.settings.sustained_seconds, line, [&] {
+      static_cast<double>(sustain(check, "dgemm", check.settings.sustained_seconds, line, [&] {
         kernels.subtract_product(queue_of(device), a, b.view(), c.view());
       }));
-  if (rig.settings.inject_fault) device::flip_bit(context, device, c.view().at(n / 2, n / 3));
+  if (check.settings.inject_fault) device::flip_bit(context, device, c.view().at(n / 2, n / 3));
 
   // After r products C = C0 - r A B. Each adds an error of at most (k + r) eps times the sum of its
   // terms' magnitudes, which is below k / 4.
@@ -247,7 +249,7 @@ Measurement measure_dgemm(const Rig& rig) {
         return std::abs(value - (c.entry(row, col) - r * product)) <= tolerance;
       });
   // Freivalds's check covers the entries between the samples: C x = C0 x - r A (B x).
-  const std::vector<double> minus_c_x = minus_product(rig, c.view(), x);
+  const std::vector<double> minus_c_x = minus_product(check, c.view(), x);
   for (Index i = 0; i < n; ++i) {
     const double error = std::abs(minus_c_x[i] - (minus_c0_x[i] + r * a_b_x[i]));
     line.verified = line.verified && error <= static_cast<double>(n) * tolerance;
@@ -255,14 +257,14 @@ Measurement measure_dgemm(const Rig& rig) {
   return line;
 }
 
-Measurement measure_copy(const Rig& rig) {
-  const device::DeviceInfo& info = rig.device.info();
+Measurement measure_copy(const CheckContext& check) {
+  const device::DeviceInfo& info = check.device.info();
   const double bytes = info.is_host() ? std::max(4 * info.cache_bytes, 256 * mebibyte) : gibibyte;
   const Index n =
-      order_of(std::min(bytes * rig.settings.scale, rig.context.budget(rig.device) / 4));
-  rig.context.require_memory(rig.device, 2 * device::MatrixBuffer::bytes(n, n, Order::by_rows),
-                             "the copy");
-  const Copier copier(rig, rig.device, n);
+      order_of(std::min(bytes * check.settings.scale, check.context.budget(check.device) / 4));
+  check.context.require_memory(
+      check.device, 2 * device::MatrixBuffer::bytes(n, n, Layout::row_major), "the copy");
+  const Copier copier(check, check.device, n);
   std::vector<SweepPoint> sweep;
   bool is_sweep_right = true;
   for (Index count = 8192; 2 * count < copier.size(); count *= 4) {
@@ -270,18 +272,18 @@ Measurement measure_copy(const Rig& rig) {
     sweep.push_back({part.work / 2, part.per_second()});
     is_sweep_right = is_sweep_right && part.verified;
   }
-  Measurement line = copier.measure(copier.size(), rig.settings.seconds);
+  Measurement line = copier.measure(copier.size(), check.settings.seconds);
   line.verified = line.verified && is_sweep_right;
   line.sweep = std::move(sweep);
   line.sweep.push_back({line.work / 2, line.per_second()});
   return line;
 }
 
-Measurement measure_link(const Rig& rig, Device& peer) {
-  const double room = std::min(rig.context.budget(rig.device), rig.context.budget(peer)) / 2;
-  const Copier copier(rig, peer, order_of(std::min(128 * mebibyte * rig.settings.scale, room)));
+Measurement measure_link(const CheckContext& check, Device& peer) {
+  const double room = std::min(check.context.budget(check.device), check.context.budget(peer)) / 2;
+  const Copier copier(check, peer, order_of(std::min(128 * mebibyte * check.settings.scale, room)));
   // Eight GPUs have 56 links.
-  return copier.measure(copier.size(), rig.settings.seconds / 32);
+  return copier.measure(copier.size(), check.settings.seconds / 32);
 }
 
 }  // namespace yoke::check

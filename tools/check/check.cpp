@@ -15,12 +15,12 @@ namespace {
 
 Workload from_suite(std::string name, std::string kind, std::string_view benchmark) {
   return {std::move(name), std::move(kind),
-          [benchmark](const Rig& rig) { return run_benchmark(rig, benchmark); }};
+          [benchmark](const CheckContext& check) { return run_benchmark(check, benchmark); }};
 }
 
-Measurement copy_to_peer(const Rig& rig, const device::DeviceInfo& peer) {
-  const bool is_direct = suite::Primitives::load().link(rig.device, peer.index);
-  Measurement line = measure_link(rig, rig.context.use(peer, "the other end of a link"));
+Measurement copy_to_peer(const CheckContext& check, const device::DeviceInfo& peer) {
+  const bool is_direct = suite::Primitives::load().link(check.device, peer.index);
+  Measurement line = measure_link(check, check.context.use(peer, "the other end of a link"));
   line.detail += is_direct ? ", direct" : ", through the host";
   return line;
 }
@@ -85,8 +85,8 @@ std::vector<Workload> link_workloads(const device::DeviceInfo& gpu,
                               from_suite("readback", "link", "BusSpeedReadback")};
   for (const device::DeviceInfo& peer : gpus) {
     if (peer.index == gpu.index) continue;
-    links.push_back(
-        {"peer " + peer.id(), "link", [peer](const Rig& rig) { return copy_to_peer(rig, peer); }});
+    links.push_back({"peer " + peer.id(), "link",
+                     [peer](const CheckContext& check) { return copy_to_peer(check, peer); }});
   }
   return links;
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "check/rig.hpp"
+#include "check/context.hpp"
 
 namespace yoke::check {
 
@@ -25,7 +25,7 @@ std::vector<Target> targets(ContextState& context, bool with_cpu);
 struct Workload {
   std::string name;
   std::string kind;  ///< "ceiling", "workload", "suite" or "link"
-  std::function<Measurement(const Rig&)> run;
+  std::function<Measurement(const CheckContext&)> run;
 };
 
 /// All that runs within one device, the ceilings first.

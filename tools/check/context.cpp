@@ -1,4 +1,4 @@
-#include "check/rig.hpp"
+#include "check/context.hpp"
 
 #include <algorithm>
 
@@ -16,7 +16,8 @@ std::optional<double> Measurement::spread() const {
   return suite::Statistics::of(seconds).spread();
 }
 
-void Rig::repeat(const char* task, Measurement& into, const std::function<double()>& run) const {
+void CheckContext::repeat(const char* task, Measurement& into,
+                          const std::function<double()>& run) const {
   const telemetry::EnergyMeter meter(*sensors);
   std::vector<double> runs;
   for (const Stopwatch clock; runs.empty() || clock.seconds() < settings.seconds;) {

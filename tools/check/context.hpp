@@ -44,7 +44,7 @@ struct Measurement {
   [[nodiscard]] std::optional<double> spread() const;
 };
 
-struct Rig {
+struct CheckContext {
   ContextState& context;  ///< which names the device, and which a `shared_ptr` owns
   device::Device& device;
   Settings settings;

@@ -32,9 +32,9 @@ constexpr std::array<Typical, 8> typical{{{"lu", {0.85, 0}, {0.8, 0}},
 constexpr Typical scan_in_opencl{"Scan", {0, 0.5}, {}};
 
 // The parts of the expected rate below which a line is slow.
-constexpr double least_of_a_ceiling = 0.8;
-constexpr double least_on_a_gpu = 0.5;
-constexpr double least_on_a_cpu = 0.35;
+constexpr double min_of_a_ceiling = 0.8;
+constexpr double min_on_a_gpu = 0.5;
+constexpr double min_on_a_cpu = 0.35;
 
 /// Power goes about as the square of the clock, and at the full clock DGEMM would take 16 pJ a
 /// flop. The limit is the default one, so that a lowered limit shows as slowness.
@@ -51,7 +51,7 @@ std::optional<Expectation> from_properties(std::string_view line, const Hardware
   const double copy = hardware.plate.is_slice ? 0 : 0.88 * hardware.info.peak_bytes_per_second;
   const double rate = line == "dgemm" ? expected_dgemm(hardware) : line == "copy" ? copy : 0;
   if (rate == 0) return std::nullopt;
-  return Expectation{rate, least_of_a_ceiling * rate};
+  return Expectation{rate, min_of_a_ceiling * rate};
 }
 
 /// For a line that reaches `share` of a ceiling, in the ceiling's unit.
@@ -70,8 +70,7 @@ std::optional<Expectation> of_workload(const Typical& workload, const Measuremen
   const Shares& shares = on_cpu ? workload.on_cpu : workload.on_gpu;
   std::optional<Expectation> binding;
   const auto consider = [&](const char* ceiling, double share, double demand) {
-    auto limit =
-        share_of(ceiling, share, on_cpu ? least_on_a_cpu : least_on_a_gpu, hardware, rates);
+    auto limit = share_of(ceiling, share, on_cpu ? min_on_a_cpu : min_on_a_gpu, hardware, rates);
     if (!limit || demand == 0) return;
     limit->rate *= measured.work / demand;
     limit->least *= measured.work / demand;
@@ -96,7 +95,7 @@ std::optional<Expectation> of_peer(const Hardware& hardware, const Rates& rates)
   constexpr double nvlink_bytes_per_second = 25e9;
   const double rate = 0.8 * nvlink_bytes_per_second * hardware.plate.switched_nvlinks;
   if (rate > 0) return Expectation{rate, 0.7 * rate};
-  return share_of("readback", 0.5, least_on_a_gpu, hardware, rates);
+  return share_of("readback", 0.5, min_on_a_gpu, hardware, rates);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <map>
 #include <string_view>
 
+#include "check/context.hpp"
 #include "check/hardware.hpp"
-#include "check/rig.hpp"
 
 namespace yoke::check {
 

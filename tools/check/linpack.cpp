@@ -9,11 +9,11 @@
 
 namespace yoke::check {
 
-Measurement run_linpack(const Rig& rig) {
-  const device::DeviceInfo& info = rig.device.info();
-  hpl::Linpack linpack(rig.context, rig.device);
+Measurement run_linpack(const CheckContext& check) {
+  const device::DeviceInfo& info = check.device.info();
+  hpl::Linpack linpack(check.context, check.device);
   // About a second of work. The size follows from no timing, so that runs can be compared.
-  const double wanted_flops = 0.75 * rig.settings.scale * info.peak_flops;
+  const double wanted_flops = 0.75 * check.settings.scale * info.peak_flops;
   const Index wanted = round_up(static_cast<Index>(std::cbrt(1.5 * wanted_flops)), 256);
   const Index nb = lu::best_block_size(info, std::min(wanted, linpack.largest_case().n));
   const Index n = std::min(wanted, linpack.largest_case(nb).n);
@@ -21,13 +21,13 @@ Measurement run_linpack(const Rig& rig) {
   const hpl::Case problem{.n = n,
                           .nb = nb,
                           .threshold = n >= 1000 ? 0.05 : 1,
-                          .inject_fault = rig.settings.inject_fault};
+                          .inject_fault = check.settings.inject_fault};
   Measurement line{.verified = true,
                    .unit = "FLOP/s",
                    .work = hpl::credited_flops(n),
                    .flops = hpl::credited_flops(n),
                    .bytes = real_product(2, n, n, sizeof(double))};
-  rig.repeat("lu", line, [&] {
+  check.repeat("lu", line, [&] {
     const hpl::RunResult result = linpack.run(problem);
     if (line.verified) {
       const hpl::Verification found = result.verification.value_or(hpl::Verification{});

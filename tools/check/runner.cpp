@@ -1,4 +1,4 @@
-#include "check/examiner.hpp"
+#include "check/runner.hpp"
 
 #include <algorithm>
 
@@ -10,9 +10,9 @@ namespace {
 
 /// After a fault in a kernel, in its memory or on its bus, a GPU refuses all further work. After a
 /// missing library or a refused allocation it does not.
-bool has_stopped(const Rig& rig) {
+bool has_stopped(const CheckContext& check) {
   try {
-    rig.context.finish(rig.device, rig.device.queue(device::Priority::high), {"probe", 0});
+    check.context.finish(check.device, check.device.queue(device::Priority::high), {"probe", 0});
     return false;
   } catch (const DeviceError&) {
     return true;
@@ -21,11 +21,11 @@ bool has_stopped(const Rig& rig) {
 
 }  // namespace
 
-Line Examiner::examine(const Workload& workload) {
+Line CheckRunner::examine(const Workload& workload) {
   earlier_.emplace(workload.name, workload);
-  Line line = attempt(workload, rig_);
+  Line line = attempt(workload, check_);
 
-  Rig brief = rig_;
+  CheckContext brief = check_;
   brief.settings.seconds = std::min(brief.settings.seconds, 1.0);
   brief.settings.sustained_seconds = std::min(brief.settings.sustained_seconds, 2.0);
   for (int retry = 0; retry < 2; ++retry) {
@@ -36,20 +36,20 @@ Line Examiner::examine(const Workload& workload) {
       if (ceiling.judgement.verdict == Verdict::wrong) return ceiling;
     }
     // What a sustained run has shown, a short one must not hide.
-    line = attempt(workload, workload.kind == "ceiling" ? rig_ : brief);
+    line = attempt(workload, workload.kind == "ceiling" ? check_ : brief);
   }
   return line;
 }
 
-Line Examiner::attempt(const Workload& workload, const Rig& rig) {
-  rig.context.ledger().clear();
-  telemetry::Recorder recorder(*rig.sensors, 0.2);
-  const telemetry::EnergyMeter meter(*rig.sensors);
+Line CheckRunner::attempt(const Workload& workload, const CheckContext& check) {
+  check.context.ledger().clear();
+  telemetry::Recorder recorder(*check.sensors, 0.2);
+  const telemetry::EnergyMeter meter(*check.sensors);
   const Stopwatch clock;
   Line line;
   std::string failure;
   try {
-    line.measured = workload.run(rig);
+    line.measured = workload.run(check);
   } catch (const NumericalError& error) {
     line.measured = {.detail = error.what()};
   } catch (const ResourceError& error) {
@@ -57,12 +57,12 @@ Line Examiner::attempt(const Workload& workload, const Rig& rig) {
   }
   line.seconds = clock.seconds();
   line.joules = meter.joules();
-  line.steps = rig.context.ledger().steps();
+  line.steps = check.context.ledger().steps();
   line.conditions = Conditions::of(recorder.take(), hardware_);
   if (!line.measured) {
     // A broken installation of OpenCL is no fault of the card.
     line.judgement =
-        judge_unfinished(failure, !hardware_.runs_opencl && has_stopped(rig), line.conditions);
+        judge_unfinished(failure, !hardware_.runs_opencl && has_stopped(check), line.conditions);
     return line;
   }
 

@@ -18,9 +18,10 @@ struct Line {
 };
 
 /// Runs one device's workloads under the eye of its sensors, and judges them.
-class Examiner {
+class CheckRunner {
  public:
-  Examiner(Rig rig, Hardware hardware) : rig_(std::move(rig)), hardware_(std::move(hardware)) {}
+  CheckRunner(CheckContext check, Hardware hardware)
+      : check_(std::move(check)), hardware_(std::move(hardware)) {}
 
   /// A line that is slow for no visible cause gets two more tries, each after a fresh measurement
   /// of the ceiling that it is judged by. A wrong answer gets none. Throws `Cancelled`.
@@ -29,9 +30,9 @@ class Examiner {
   [[nodiscard]] const Rates& rates() const { return rates_; }
 
  private:
-  Line attempt(const Workload& workload, const Rig& rig);
+  Line attempt(const Workload& workload, const CheckContext& check);
 
-  Rig rig_;
+  CheckContext check_;
   Hardware hardware_;
   Rates rates_;
   std::map<std::string, Workload> earlier_;

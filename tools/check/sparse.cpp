@@ -6,10 +6,10 @@
 
 #include "check/uploaded.hpp"
 #include "check/workloads.hpp"
-#include "cholesky/solver.hpp"
 #include "core/stopwatch.hpp"
 #include "device/bit_flip.hpp"
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
+#include "sparse/numeric/solver.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::check {
@@ -19,12 +19,12 @@ constexpr Index unknowns_per_node = 3;
 
 /// A cube with the 27-point stencil. Dissected, a side of s nodes with d unknowns each has about
 /// 23 d^3 s^6 flops, and 8 d^2 s^4 entries in its factor.
-io::Model largest_model(double most_flops, double most_unknowns, double bytes) {
+io::Model largest_model(double max_flops, double max_unknowns, double bytes) {
   const auto fits = [&](Index side) {
     const double n = real_product(side, side, side, unknowns_per_node);
     const double entries = real_product(8, unknowns_per_node, side, n);
     // Twice the factor covers its workspace, and each unknown brings 40 entries of the matrix.
-    return n <= most_unknowns && real_product(23, unknowns_per_node, n, n) <= most_flops &&
+    return n <= max_unknowns && real_product(23, unknowns_per_node, n, n) <= max_flops &&
            2 * entries * sizeof(double) + 4000 * n <= bytes;
   };
   Index side = 2;
@@ -84,27 +84,27 @@ double backward_error(const SparseMatrix& lower, const std::vector<double>& x,
 
 }  // namespace
 
-Measurement run_sparse(const Rig& rig) {
-  ContextState& context = rig.context;
-  device::Device& device = rig.device;
+Measurement run_sparse(const CheckContext& check) {
+  ContextState& context = check.context;
+  device::Device& device = check.device;
   // For a GPU the limit is the unknowns, which the host must analyze.
   const io::Model model = largest_model(
-      0.25 * rig.settings.scale * device.info().peak_flops, 150'000 * rig.settings.scale,
+      0.25 * check.settings.scale * device.info().peak_flops, 150'000 * check.settings.scale,
       std::min(context.budget(device), context.host().available_bytes()));
   const SparseMatrix lower = io::generate(model, {.threads = context.host().info().units});
   const Index n = lower.rows;
-  const Uploaded starts(rig, lower.starts);
-  const Uploaded indices(rig, lower.indices);
-  const Uploaded values(rig, lower.values);
-  if (rig.settings.inject_fault) {
+  const Uploaded starts(check, lower.starts);
+  const Uploaded indices(check, lower.indices);
+  const Uploaded values(check, lower.values);
+  if (check.settings.inject_fault) {
     device::flip_bit(context, device, values.data() + lower.starts[n / 2]);
   }
-  const SparseView<double> a{n, n, starts.data(), indices.data(), values.data(), memory_of(rig)};
+  const SparseView<double> a{n, n, starts.data(), indices.data(), values.data(), memory_of(check)};
 
   const Range side{0, model.grid[0]};
   std::vector<Index> order;
   dissect({side, side, side}, side.size(), order);
-  cholesky::Solver<double> solver(context, a, {.permutation = order});
+  sparse::Solver<double> solver(context, a, {.permutation = order});
   const double flops = solver.analysis().factor_flops;
   Measurement line{.unit = "FLOP/s",
                    .work = flops,
@@ -119,7 +119,7 @@ Measurement run_sparse(const Rig& rig) {
     // The first one allocates, and on a GPU the second one records what the rest replay.
     factor();
     factor();
-    rig.repeat("sparse", line, factor);
+    check.repeat("sparse", line, factor);
   } catch (const PivotError& error) {
     return {.detail = fmt::format("n = {}, pivot {} failed", n, error.step()), .unit = line.unit};
   }

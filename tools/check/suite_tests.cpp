@@ -16,14 +16,14 @@ namespace {
 using suite::Result;
 
 /// Without the results that only restate another.
-std::vector<Result> results_of(const Rig& rig, std::string_view name, bool is_metered,
+std::vector<Result> results_of(const CheckContext& check, std::string_view name, bool is_metered,
                                const std::function<void(suite::Harness&)>& benchmark) {
   const suite::Settings settings{
-      .smoke = rig.settings.scale < 1,
-      .fault = rig.settings.inject_fault ? suite::Fault::bit : suite::Fault::none,
-      .metered_seconds = is_metered && !rig.settings.is_quick ? 0.6 : 0};
+      .smoke = check.settings.scale < 1,
+      .fault = check.settings.inject_fault ? suite::Fault::bit : suite::Fault::none,
+      .metered_seconds = is_metered && !check.settings.is_quick ? 0.6 : 0};
   suite::Findings findings;
-  suite::Harness(rig.context, rig.device).run(name, settings, benchmark, findings);
+  suite::Harness(check.context, check.device).run(name, settings, benchmark, findings);
   std::erase_if(findings.results, [](const Result& result) { return result.is_derived; });
   if (findings.results.empty()) throw DeviceError(fmt::format("{} measured nothing", name));
   return std::move(findings.results);
@@ -48,14 +48,14 @@ Measurement line_of(const Result& result, std::string unit, double work) {
 
 }  // namespace
 
-Measurement measure_fma(const Rig& rig) {
+Measurement measure_fma(const CheckContext& check) {
   const auto probe = [](suite::Harness& harness) {
     suite::probe_arithmetic(harness, suite::Arithmetic::fp64);
   };
   // The probe is so short that one turn of another process spoils it, so the best one counts.
   Measurement best;
-  for (const Stopwatch clock; !best.verified || clock.seconds() < rig.settings.seconds;) {
-    const Result result = results_of(rig, "fma", true, probe).front();
+  for (const Stopwatch clock; !best.verified || clock.seconds() < check.settings.seconds;) {
+    const Result result = results_of(check, "fma", true, probe).front();
     Measurement line = line_of(result, "FLOP/s", result.demand.operations);
     if (!line.verified) return line;
     if (line.per_second() >= best.per_second()) best = std::move(line);
@@ -63,11 +63,11 @@ Measurement measure_fma(const Rig& rig) {
   return best;
 }
 
-Measurement run_benchmark(const Rig& rig, std::string_view name) {
+Measurement run_benchmark(const CheckContext& check, std::string_view name) {
   const bool is_bus = name.starts_with("BusSpeed");
   Measurement best;
   std::vector<SweepPoint> sweep;
-  for (const Result& result : results_of(rig, name, !is_bus, suite::find_benchmark(name).run)) {
+  for (const Result& result : results_of(check, name, !is_bus, suite::find_benchmark(name).run)) {
     Measurement line =
         line_of(result, "B/s", is_bus ? result.demand.bus_bytes : result.demand.bytes);
     if (!line.verified) return line;

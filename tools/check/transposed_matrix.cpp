@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "device/bit_flip.hpp"
-#include "io/gallery_tensors.hpp"
+#include "gallery/tensors.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::check {
@@ -48,13 +48,13 @@ bool is_transpose(const Compressed& rows, const Compressed& columns, int threads
 
 }  // namespace
 
-Measurement run_transposition(const Rig& rig) {
-  constexpr double most_bytes_per_row = 3000;  // of two inputs, two outputs and any scratch
-  ContextState& context = rig.context;
+Measurement run_transposition(const CheckContext& check) {
+  constexpr double max_bytes_per_row = 3000;  // of two inputs, two outputs and any scratch
+  ContextState& context = check.context;
   const int threads = context.host().info().units;
   const double room =
-      std::min(context.budget(rig.device), context.host().available_bytes()) / most_bytes_per_row;
-  const auto n = static_cast<Index>(std::max(std::min(500'000 * rig.settings.scale, room), 1.0));
+      std::min(context.budget(check.device), context.host().available_bytes()) / max_bytes_per_row;
+  const auto n = static_cast<Index>(std::max(std::min(500'000 * check.settings.scale, room), 1.0));
   const auto forward = [&](const Progress& progress) {
     context.report(progress);
     return true;
@@ -62,12 +62,12 @@ Measurement run_transposition(const Rig& rig) {
   const Compressed rows = io::generate_rows({.kind = io::TensorModel::Kind::uniform, .size = n},
                                             {.threads = threads, .progress = forward});
   const Index entries = std::ssize(rows.indices);
-  const Uploaded row_starts(rig, rows.starts);
-  const Uploaded row_indices(rig, rows.indices);
-  const Uploaded row_values(rig, rows.values);
-  const device::Buffer<std::int32_t> starts(rig.device, n + 1);
-  const device::Buffer<std::int32_t> indices(rig.device, entries);
-  const device::Buffer<double> values(rig.device, entries);
+  const Uploaded row_starts(check, rows.starts);
+  const Uploaded row_indices(check, rows.indices);
+  const Uploaded row_values(check, rows.values);
+  const device::Buffer<std::int32_t> starts(check.device, n + 1);
+  const device::Buffer<std::int32_t> indices(check.device, entries);
+  const device::Buffer<double> values(check.device, entries);
 
   const double bytes = 2 * (real_product(entries, 12) + real_product(n + 1, 4));
   Measurement line{
@@ -76,20 +76,20 @@ Measurement run_transposition(const Rig& rig) {
   const auto transpose = [&] {
     const Stopwatch clock;
     transpose_matrix(library,
-                     {n, n, row_starts.data(), row_indices.data(), memory_of(rig), entries},
+                     {n, n, row_starts.data(), row_indices.data(), memory_of(check), entries},
                      {starts.data(), indices.data()}, {row_values.data(), values.data()});
     return clock.seconds();
   };
   transpose();  // takes its scratch, and touches the output's pages
-  rig.repeat("transpose", line, transpose);
-  if (rig.settings.inject_fault)
-    device::flip_bit(context, rig.device, indices.data() + entries / 2);
+  check.repeat("transpose", line, transpose);
+  if (check.settings.inject_fault)
+    device::flip_bit(context, check.device, indices.data() + entries / 2);
 
   Compressed columns{n, Array<std::int32_t>(n + 1), Array<std::int32_t>(entries),
                      Array<double>(entries)};
-  download(rig, starts, columns.starts);
-  download(rig, indices, columns.indices);
-  download(rig, values, columns.values);
+  download(check, starts, columns.starts);
+  download(check, indices, columns.indices);
+  download(check, values, columns.values);
   line.verified = is_transpose(rows, columns, threads);
   return line;
 }

@@ -15,10 +15,10 @@ namespace {
 constexpr std::array<std::string_view, 4> names{"pass", "not tested", "slow", "wrong"};
 
 /// With less, the problems shrink until overheads set their rates.
-constexpr double least_free_bytes = 2 * gibibyte;
+constexpr double min_free_bytes = 2 * gibibyte;
 
 /// Threads that wait for each other lose far more than the time that was taken from one of them.
-constexpr double most_foreign_cpu_share = 0.05;
+constexpr double max_foreign_cpu_share = 0.05;
 
 std::string ecc_errors(const Conditions& conditions) {
   return fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors);
@@ -47,10 +47,10 @@ Judgement judge(std::string_view line, const Measurement& measured, const Hardwa
                 const Conditions& conditions, const Rates& rates) {
   if (!measured.verified) return {Verdict::wrong, "a wrong answer: " + measured.detail};
   if (conditions.uncorrected_errors > 0) return {Verdict::wrong, ecc_errors(conditions)};
-  if (hardware.free_bytes < least_free_bytes) {
+  if (hardware.free_bytes < min_free_bytes) {
     return {Verdict::not_tested,
             fmt::format("verified, but a rate is judged only with {} of memory to use, not {}",
-                        format_bytes(least_free_bytes), format_bytes(hardware.free_bytes))};
+                        format_bytes(min_free_bytes), format_bytes(hardware.free_bytes))};
   }
   const std::optional<Expectation> expected = expect(line, measured, hardware, conditions, rates);
   if (!expected) return without_yardstick(line);
@@ -61,7 +61,7 @@ Judgement judge(std::string_view line, const Measurement& measured, const Hardwa
                   expected->is_measured ? " from its own " + expected->ceiling : "");
   if (measured.per_second() >= expected->least) return {Verdict::pass, reason, "", expected};
   if (const double share = conditions.foreign_cpu_share.value_or(0);
-      share > most_foreign_cpu_share) {
+      share > max_foreign_cpu_share) {
     return {Verdict::not_tested,
             fmt::format("verified, but other work had {:.0f}% of the CPU, so {} says nothing",
                         100 * share, reason),

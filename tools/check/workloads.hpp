@@ -5,30 +5,30 @@
 
 #include <string_view>
 
-#include "check/rig.hpp"
+#include "check/context.hpp"
 
 namespace yoke::check {
 
 /// C -= A B, shaped like LU's update, for long enough that a power limit takes hold.
-Measurement measure_dgemm(const Rig& rig);
+Measurement measure_dgemm(const CheckContext& check);
 
 /// The bytes, read plus written, of a copy that no cache can hold; and a sweep of smaller ones.
-Measurement measure_copy(const Rig& rig);
+Measurement measure_copy(const CheckContext& check);
 
 /// The bytes that arrive in another device's memory.
-Measurement measure_link(const Rig& rig, device::Device& peer);
+Measurement measure_link(const CheckContext& check, device::Device& peer);
 
 /// Multiplications and additions of doubles in registers.
-Measurement measure_fma(const Rig& rig);
+Measurement measure_fma(const CheckContext& check);
 
-Measurement run_linpack(const Rig& rig);
-Measurement run_sparse(const Rig& rig);
-Measurement run_transposition(const Rig& rig);
-Measurement run_fft(const Rig& rig);
-Measurement run_pricing(const Rig& rig);
+Measurement run_linpack(const CheckContext& check);
+Measurement run_sparse(const CheckContext& check);
+Measurement run_transposition(const CheckContext& check);
+Measurement run_fft(const CheckContext& check);
+Measurement run_pricing(const CheckContext& check);
 
 /// A benchmark of the suite that memory or the bus binds. All its results are verified, and the one
 /// that moves the most bytes a second gives the rate.
-Measurement run_benchmark(const Rig& rig, std::string_view name);
+Measurement run_benchmark(const CheckContext& check, std::string_view name);
 
 }  // namespace yoke::check

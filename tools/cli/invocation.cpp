@@ -63,9 +63,9 @@ int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
   return ranks_.leave(outcome_);
 }
 
-device::Device& Invocation::take_seat(const device::Workload& work) {
-  ranks_.take_seats(options_.context, work);
-  for (const std::string& warning : ranks_.seating().warnings) warn(warning);
+device::Device& Invocation::bind_rank(const device::Workload& work) {
+  ranks_.bind_ranks(options_.context, work);
+  for (const std::string& warning : ranks_.bindings().warnings) warn(warning);
   return ranks_.place(context(), work);
 }
 

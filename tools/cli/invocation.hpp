@@ -41,7 +41,7 @@ class Invocation {
   [[nodiscard]] const Ranks& ranks() const { return ranks_; }
 
   /// The device for this rank's part of `work`. Call before `context`.
-  device::Device& take_seat(const device::Workload& work);
+  device::Device& bind_rank(const device::Workload& work);
 
   /// Whether the device asked for is "all", which then counts as "auto". Call before `context`.
   bool take_all_devices();

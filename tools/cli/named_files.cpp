@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -27,7 +27,7 @@ bool replaces(const fs::path& output, const fs::path& other) {
 void require_apart(const std::string& output, const std::vector<std::string>& others,
                    const char* clash) {
   for (const std::string& other : others) {
-    if (replaces(output, other)) throw InputError(io::quote(other) + clash);
+    if (replaces(output, other)) throw InputError(quote(other) + clash);
   }
 }
 
@@ -39,7 +39,7 @@ void NamedFiles::require_no_loss(const std::optional<std::string>& output, Outpu
     if (its_role != OutputRole::in_place) require_apart(path, inputs, " is both read and written");
     require_apart(path, written, " is named for two outputs");
     if (its_role == OutputRole::rendering && path.ends_with(".json")) {
-      throw InputError(io::quote(path) +
+      throw InputError(quote(path) +
                        " is named like saved results, but would not hold JSON; give another name");
     }
     written.push_back(path);

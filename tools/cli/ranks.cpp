@@ -7,8 +7,8 @@
 
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -18,10 +18,10 @@ comm::World::Options world_options() {
       .wants_to_stop = [] { return stop_signal() != 0; },
       .complain = [](const std::string& text) { write_diagnostic("yoke: error: " + text + '\n'); }};
   if (const char* const text = std::getenv("YOKE_RANK_TIMEOUT")) {
-    options.time_limit = io::parse_real(text).value_or(0);
+    options.time_limit = parse_real(text).value_or(0);
     if (!(options.time_limit >= 1)) {
       throw InputError(
-          fmt::format("YOKE_RANK_TIMEOUT is {}; it must be 1 or more seconds", io::quote(text)));
+          fmt::format("YOKE_RANK_TIMEOUT is {}; it must be 1 or more seconds", quote(text)));
     }
   }
   return options;
@@ -47,28 +47,30 @@ void Ranks::join() {
   launcher_.rank = all_.rank();
 }
 
-void Ranks::take_seats(ContextOptions& options, const device::Workload& work) {
+void Ranks::bind_ranks(ContextOptions& options, const device::Workload& work) {
   if (launcher_.name.empty()) return;
-  seating_ = comm::take_seats(all_, options, work);
-  options.threads = seating_.seats[all_.rank()].threads;
+  bindings_ = comm::bind_ranks(all_, options, work);
+  options.threads = bindings_.ranks[all_.rank()].threads;
   std::vector<std::string> places;
-  places.reserve(seating_.seats.size());
-  for (const comm::Seat& seat : seating_.seats) places.push_back(seat.device + " of " + seat.host);
+  places.reserve(bindings_.ranks.size());
+  for (const comm::RankBinding& binding : bindings_.ranks)
+    places.push_back(binding.device + " of " + binding.host);
   if (world_) world_->set_places(std::move(places));
 }
 
 device::Device& Ranks::place(ContextState& context, const device::Workload& work) const {
-  if (seating_.gpu) return context.use(*seating_.gpu, seating_.reason);
-  if (seating_.seats.empty() || context.request().backend != "auto") return context.place(work);
-  return context.use(context.host().info(), seating_.reason);
+  if (bindings_.gpu) return context.use(*bindings_.gpu, bindings_.reason);
+  if (bindings_.ranks.empty() || context.request().backend != "auto") return context.place(work);
+  return context.use(context.host().info(), bindings_.reason);
 }
 
 std::string Ranks::table() const {
   if (all_.size() == 1) return "";
   constexpr std::string_view columns = "{:>5}  {:<20} {:<8} {:>7}  {}\n";
   std::string text = fmt::format(columns, "rank", "host", "device", "threads", "CPUs");
-  for (int rank = 0; const comm::Seat& seat : seating_.seats) {
-    text += fmt::format(columns, rank++, seat.host, seat.device, seat.threads, seat.cpus);
+  for (int rank = 0; const comm::RankBinding& binding : bindings_.ranks) {
+    text +=
+        fmt::format(columns, rank++, binding.host, binding.device, binding.threads, binding.cpus);
   }
   return text;
 }

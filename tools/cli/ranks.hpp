@@ -4,8 +4,8 @@
 #include <string>
 
 #include "cli/outcome.hpp"
+#include "comm/binding.hpp"
 #include "comm/launcher.hpp"
-#include "comm/seating.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::cli {
@@ -26,8 +26,8 @@ class Ranks {
   [[nodiscard]] const comm::Group& all() const { return all_; }
 
   /// Under a launcher, chooses this rank's device and cores, and sets the threads in `options`.
-  void take_seats(ContextOptions& options, const device::Workload& work);
-  [[nodiscard]] const comm::Seating& seating() const { return seating_; }
+  void bind_ranks(ContextOptions& options, const device::Workload& work);
+  [[nodiscard]] const comm::Bindings& bindings() const { return bindings_; }
   device::Device& place(ContextState& context, const device::Workload& work) const;
 
   /// A line for each rank; empty for one alone.
@@ -46,7 +46,7 @@ class Ranks {
   comm::Launcher launcher_;
   std::optional<comm::World> world_;
   comm::Group all_;
-  comm::Seating seating_;
+  comm::Bindings bindings_;
 };
 
 }  // namespace yoke::cli

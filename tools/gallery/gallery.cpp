@@ -1,4 +1,4 @@
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "core/random.hpp"
 #include "io/build_columns.hpp"
 #include "io/contents.hpp"
-#include "transpose/triplets.hpp"
+#include "sparse/matrix/triplets.hpp"
 
 namespace yoke::io {
 namespace {
@@ -116,14 +116,14 @@ SparseMatrix irregular_matrix(const Model& model, const Job& job) {
   const Index n = model.order();
   std::vector<Index> new_of;
   if (model.seed) new_of = inverse(random_permutation(n, *model.seed));
-  transpose::Triplets entries{.rows = n, .cols = n};
+  Triplets entries{.rows = n, .cols = n};
   for (Index k = 0; k < n; ++k) entries.add(k, k, 0);
   for (auto [a, b] : edges_of(*model.irregular, job)) {
     if (model.seed) std::tie(a, b) = std::pair(new_of[a], new_of[b]);
     entries.add(std::max(a, b), std::min(a, b), 0);
   }
 
-  SparseMatrix matrix = transpose::compress(std::move(entries), job.threads());
+  SparseMatrix matrix = compress(std::move(entries), job.threads());
   for (Index col = 0; col < n; ++col) {
     for (Index entry = matrix.starts[col] + 1; entry < matrix.starts[col + 1]; ++entry) {
       matrix.values[entry] = -1;

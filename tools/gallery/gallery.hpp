@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/sparse.hpp"
-#include "io/gallery_irregular.hpp"
+#include "gallery/irregular.hpp"
 #include "io/options.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
 namespace yoke::io {
 

@@ -1,4 +1,4 @@
-#include "io/gallery_irregular.hpp"
+#include "gallery/irregular.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,8 @@
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 
-#include <array>
-
+#include "gallery/gallery.hpp"
+#include "gallery/tensors.hpp"
 #include "io/detect.hpp"
-#include "io/gallery.hpp"
 #include "io/interpret.hpp"
 #include "io/symmetry.hpp"
 
@@ -18,12 +17,21 @@ Contents load(Job& job, Member member, const ReadOptions& options) {
   return read_contents(file, member, job);
 }
 
-}  // namespace
-
-std::string_view to_string(Symmetry symmetry) {
-  constexpr std::array names = {"general", "symmetric", "skew-symmetric", "hermitian"};
-  return names[static_cast<int>(symmetry)];
+EntryList symmetric_model_entries(const ReadOptions& options, const Job& job) {
+  const SparseMatrix matrix = read_general(job.name(), options).matrix;
+  EntryList list{.shape = {matrix.rows, matrix.cols},
+                 .type = {ValueType::Kind::real, sizeof(double)}};
+  list.coordinates.resize(2);
+  list.reserve(matrix.entries(), job);
+  list.coordinates[0].assign(matrix.indices.begin(), matrix.indices.end());
+  for (Index col = 0; col < matrix.cols; ++col) {
+    list.coordinates[1].resize(matrix.starts[col + 1], col);
+  }
+  for (const double value : matrix.values) list.append_value(value);
+  return list;
 }
+
+}  // namespace
 
 SparseInput read_sparse(const std::string& name, const ReadOptions& options) {
   Job job(name, "read", options);
@@ -61,6 +69,19 @@ DenseInput read_dense(const std::string& name, const ReadOptions& options) {
   input.matrix = as_dense(std::move(contents), job);
   input.warnings = job.take_warnings();
   return input;
+}
+
+EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job) {
+  if (job.name().starts_with(gallery_prefix)) {
+    refuse_hints(hints, job);
+    const std::optional<TensorModel> model = parse_tensor_model(job.name());
+    EntryFile file{model ? generate_entries(*model, options)
+                         : symmetric_model_entries(options, job)};
+    if (file.list.order() == 2) file.format = EntryFormat::matrix_market;
+    return file;
+  }
+  FileInput file(job.name(), job);
+  return read_entries(file, hints, job);
 }
 
 }  // namespace yoke::io

@@ -4,12 +4,11 @@
 #include <limits>
 #include <vector>
 
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "gallery/gallery.hpp"
+#include "gallery/tensors.hpp"
 #include "io/contents.hpp"
-#include "io/gallery.hpp"
-#include "io/gallery_tensors.hpp"
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {
@@ -137,7 +136,7 @@ Index number_between(std::string_view key, std::string_view text, Index least, I
 }
 
 void apply(TensorModel& model, std::string_view key, std::string_view value) {
-  constexpr Index most_rows = std::numeric_limits<std::int32_t>::max();
+  constexpr Index max_rows = std::numeric_limits<std::int32_t>::max();
   constexpr Index longest_side = 1290;  // whose cube is below that
   if (model.kind == TensorModel::Kind::stencil) {
     if (key != "grid") reject(fmt::format("{} is not grid, as in stencil,grid=50", quote(key)));
@@ -150,7 +149,7 @@ void apply(TensorModel& model, std::string_view key, std::string_view value) {
     }
     model.size = number_between(key, value, 0, static_cast<Index>(max_count));
   } else if (key == "n") {
-    model.size = number_between(key, value, 1, most_rows);
+    model.size = number_between(key, value, 1, max_rows);
   } else if (key == "degree") {
     model.degree = number_between(key, value, 1, 1'000'000);
   } else {
@@ -194,10 +193,10 @@ void check_model(const Model& model) {
       reject("n must be from 1 to 10^15");
     if (graph->degree < 2 || graph->degree > 1000) reject("the degree must be from 2 to 1000");
   }
-  constexpr Index most_r2 = 1'000'000;
+  constexpr Index max_r2 = 1'000'000;
   const auto [nx, ny, nz] = model.grid;
   if (std::min({nx, ny, nz, model.dof}) < 1) reject("the grid's sides and dof must be at least 1");
-  if (model.r2 < 0 || model.r2 > most_r2) reject(fmt::format("r2 must be from 0 to {}", most_r2));
+  if (model.r2 < 0 || model.r2 > max_r2) reject(fmt::format("r2 must be from 0 to {}", max_r2));
   if (real_product(nx, ny, nz, model.dof) > max_count) reject("there are over 10^15 unknowns");
 }
 

@@ -1,4 +1,4 @@
-#include "io/gallery_tensors.hpp"
+#include "gallery/tensors.hpp"
 
 #include <fmt/format.h>
 

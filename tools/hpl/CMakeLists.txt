@@ -9,8 +9,9 @@ yoke_add_component(hpl
   memory_plan.cpp
   netlib_preamble.cpp
   netlib_report.cpp
+  plan.cpp
   verify.cpp
-  USES yoke_io yoke_lu yoke_telemetry)
+  USES yoke_cli yoke_lu yoke_telemetry)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(hpl-cuda cuda/generate.cu cuda/module.cpp USES CUDA::cudart)

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/text.hpp"
 #include "hpl/dat.hpp"
 #include "hpl/dat_fields.hpp"
 #include "hpl/dat_scanner.hpp"
 #include "io/lines.hpp"
-#include "io/quote.hpp"
 #include "io/text_file.hpp"
 #include "yoke/error.hpp"
 
@@ -30,7 +30,7 @@ Output read_output_device(DatScanner& scanner) {
   const std::string_view word = scanner.read_word(field::output);
   if (!word.empty() && !starts_with_integer(word)) {
     if (word != "file") {
-      scanner.warn(io::quote(word) +
+      scanner.warn(quote(word) +
                    " is neither 6 (stdout) nor 7 (stderr), so output goes to the file");
     }
     return Output::file;

@@ -7,7 +7,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {
@@ -61,18 +61,18 @@ std::string at_line(std::string_view file_name, std::int64_t line, std::string_v
 template <class Number>
 Number DatScanner::to_number(std::string_view word, const Field& field) {
   if (word.empty()) reject("the line is blank", field);
-  if (!starts_with_number<Number>(word)) reject(io::quote(word) + " is not a number", field);
+  if (!starts_with_number<Number>(word)) reject(quote(word) + " is not a number", field);
 
   Number value = 0;
   const char* const last = word.data() + word.size();
   const auto [end, error] =
       std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), last, value);
   if (error != std::errc()) {
-    reject(fmt::format("{} does not fit in {} bits", io::quote(word), 8 * sizeof(Number)), field);
+    reject(fmt::format("{} does not fit in {} bits", quote(word), 8 * sizeof(Number)), field);
   }
   if (const std::string_view suffix(end, last); !is_harmless(suffix, field)) {
-    warn(fmt::format("{} is read as {}: as in netlib's HPL, the {} is ignored", io::quote(word),
-                     value, io::quote(suffix)));
+    warn(fmt::format("{} is read as {}: as in netlib's HPL, the {} is ignored", quote(word), value,
+                     quote(suffix)));
   }
   return value;
 }
@@ -80,9 +80,9 @@ Number DatScanner::to_number(std::string_view word, const Field& field) {
 int DatScanner::to_integer(std::string_view word, const Field& field) {
   const int value = to_number<int>(word, field);
   if (value >= field.min && value <= field.max) return value;
-  if (!field.fallback) reject(io::quote(word) + " is out of range", field);
+  if (!field.fallback) reject(quote(word) + " is out of range", field);
   warn(fmt::format("{} is out of range, so {} is used, as in netlib's HPL; expected {}",
-                   io::quote(word), *field.fallback, describe(field)));
+                   quote(word), *field.fallback, describe(field)));
   return *field.fallback;
 }
 
@@ -112,7 +112,7 @@ std::vector<int> DatScanner::read_integers(const Field& list, Count count) {
     if (i == words.size() || !starts_with_integer(words[i])) {
       reject(fmt::format("line {} calls for {} values with blanks between them, but the list ends "
                          "after {}, at {}",
-                         count.line, count.value, i, io::quote(words[i - 1])),
+                         count.line, count.value, i, quote(words[i - 1])),
              list);
     }
     values.push_back(to_integer(words[i], list));
@@ -128,7 +128,7 @@ void DatScanner::warn_if_digits_are_grouped(std::size_t value_count) {
     if (words[i].size() == 3 && words[i].starts_with('0') &&
         std::ranges::all_of(words[i], is_digit)) {
       warn(fmt::format("{} and {} are read as two numbers; if they are one, remove the blank",
-                       io::quote(words[i - 1]), io::quote(words[i])));
+                       quote(words[i - 1]), quote(words[i])));
     }
   }
 }

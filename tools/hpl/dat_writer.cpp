@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "core/text.hpp"
 #include "hpl/dat.hpp"
 #include "hpl/dat_fields.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {
@@ -57,7 +57,7 @@ void check_reads_back(const std::string& text, const Dat& dat) {
       parse_dat(text, "the HPL.dat to be written").output_file != dat.output_file) {
     throw InputError(fmt::format(
         "an HPL.dat cannot name the output file {}: it must be one word of at most {} bytes",
-        io::quote(dat.output_file), max_line_bytes));
+        quote(dat.output_file), max_line_bytes));
   }
 }
 

@@ -7,8 +7,9 @@ namespace yoke::hpl {
 
 void GridEnergy::add(const device::DeviceInfo& device,
                      std::unique_ptr<telemetry::Sensors> sensors) {
-  const Index sharers = std::ranges::count_if(seats_, [&](const comm::Seat& seat) {
-    return device.is_host() ? seat.host == seats_[ranks_.rank()].host : seat.uuid == device.uuid;
+  const Index sharers = std::ranges::count_if(bindings_, [&](const comm::RankBinding& binding) {
+    return device.is_host() ? binding.host == bindings_[ranks_.rank()].host
+                            : binding.uuid == device.uuid;
   });
   counters_.push_back({std::move(sensors), std::max<Index>(sharers, 1)});
 }

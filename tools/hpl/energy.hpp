@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "comm/seating.hpp"
+#include "comm/binding.hpp"
 #include "telemetry/sensors.hpp"
 
 namespace yoke::hpl {
@@ -15,9 +15,9 @@ namespace yoke::hpl {
 /// ranks share counts once.
 class GridEnergy {
  public:
-  /// The first `seats` are those of the `ranks`; a process alone needs none.
-  GridEnergy(const comm::Group& ranks, std::span<const comm::Seat> seats)
-      : ranks_(ranks), seats_(seats.first(std::min<std::size_t>(seats.size(), ranks.size()))) {}
+  /// The first `ranks` are those of the `ranks`; a process alone needs none.
+  GridEnergy(const comm::Group& ranks, std::span<const comm::RankBinding> ranks)
+      : ranks_(ranks), bindings_(ranks.first(std::min<std::size_t>(ranks.size(), ranks.size()))) {}
 
   /// Counts one of this rank's devices, as every rank that shares it must.
   void add(const device::DeviceInfo& device, std::unique_ptr<telemetry::Sensors> sensors);
@@ -35,7 +35,7 @@ class GridEnergy {
   };
 
   const comm::Group& ranks_;
-  std::span<const comm::Seat> seats_;
+  std::span<const comm::RankBinding> bindings_;
   std::vector<Counter> counters_;
 };
 

@@ -9,13 +9,13 @@
 #include "comm/device_links.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "dense/balance.hpp"
+#include "dense/factorization.hpp"
+#include "dense/local_matrix.hpp"
 #include "device/bit_flip.hpp"
 #include "hpl/energy.hpp"
 #include "hpl/generator.hpp"
 #include "hpl/verify.hpp"
-#include "lu/balance.hpp"
-#include "lu/factorization.hpp"
-#include "lu/local_matrix.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {
@@ -27,7 +27,7 @@ using device::Device;
 constexpr Index widest_block = 2048;
 
 /// Below this order a run is over before a measurement of rates would be.
-constexpr Index least_order_to_share = 4096;
+constexpr Index min_order_to_share = 4096;
 
 /// All of x, from each process row's part.
 std::vector<double> assemble(std::vector<double> own_rows, const Case& problem,
@@ -62,12 +62,12 @@ comm::GridShape best_grid(const device::DeviceInfo& device, int ranks) {
   return {ranks / q, q};
 }
 
-Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Seating seating,
+Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Bindings bindings,
                  Split split)
     : context_(context),
       device_(device),
       ranks_(std::move(ranks)),
-      seating_(std::move(seating)),
+      bindings_(std::move(bindings)),
       split_(device.info().is_host() ? Split{} : split) {
   lu::kernels_for(device);  // they take memory, which must not count as free
   ranks_.barrier();
@@ -110,11 +110,12 @@ Memory Linpack::room(comm::GridShape grid) const {
   const auto share_of = [&](double bytes, Index sharers) {
     return bytes / real_product(std::clamp<Index>(sharers, 1, grid.processes()));
   };
-  const double on_device = share_of(context_.budget(device_), seating_.sharers);
+  const double on_device = share_of(context_.budget(device_), bindings_.sharers);
   if (device_.info().is_host()) return {on_device, 0};
-  const Index neighbours = std::ranges::count_if(seating_.seats, [&](const comm::Seat& seat) {
-    return seat.host == seating_.seats[ranks_.rank()].host;
-  });
+  const Index neighbours =
+      std::ranges::count_if(bindings_.ranks, [&](const comm::RankBinding& binding) {
+        return binding.host == bindings_.ranks[ranks_.rank()].host;
+      });
   // The system cannot take pinned memory back, so it keeps a tenth.
   return {on_device, share_of(0.9 * context_.host().available_bytes(), neighbours)};
 }
@@ -139,7 +140,7 @@ Case Linpack::largest_case(Index nb, comm::GridShape grid) const {
   // The host's memory is shared with everything else that runs; 80% is HPL's own rule of thumb.
   const double share = info.is_host() ? 0.8 : 0.99;
   const double free = std::min(context_.budget(device_), share * device_.available_bytes());
-  const Memory resident{.device = ranks_.min(free / seating_.sharers)};
+  const Memory resident{.device = ranks_.min(free / bindings_.sharers)};
   if (nb <= 0) {
     nb = lu::best_block_size(info, largest_order(info, widest_block, resident, grid), grid.p);
   }
@@ -170,7 +171,7 @@ void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
 
 /// The share shrinks to what the memory allows.
 void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) const {
-  if (!split_.is_measured || split_.update || shape.n < least_order_to_share) return;
+  if (!split_.is_measured || split_.update || shape.n < min_order_to_share) return;
   const double measured = lu::measure_update_rates(context_, device_, room.device).cpu_share();
   constexpr Index steps = 100;
   const auto set_share = [&](Index step) {
@@ -223,7 +224,7 @@ RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const co
     };
   }
 
-  GridEnergy energy(grid.all, seating_.seats);
+  GridEnergy energy(grid.all, bindings_.ranks);
   energy.add(device_.info(), telemetry::sensors_for(device_.info()));
   if (const device::DeviceInfo& cpu = context_.host().info(); tuning.cpu_update_share > 0) {
     energy.add(cpu, telemetry::sensors_for(cpu));

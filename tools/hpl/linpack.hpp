@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "comm/seating.hpp"
+#include "comm/binding.hpp"
 #include "device/context_state.hpp"
 #include "hpl/memory_plan.hpp"
 #include "hpl/result.hpp"
@@ -16,7 +16,7 @@ struct Case {
   double threshold = 16;      ///< zero or less turns the check off
   bool inject_fault = false;  ///< corrupt one entry in mid-factorization, to see the check fire
   comm::GridShape grid = {};
-  Order mapping = Order::by_rows;  ///< of the ranks onto the grid
+  Layout mapping = Layout::row_major;  ///< of the ranks onto the grid
 
   [[nodiscard]] Shape shape() const { return {n, nb, grid}; }
 };
@@ -43,7 +43,7 @@ class Linpack {
  public:
   /// Loads the device's kernels. Ranks that sit at one card or on one host divide its memory.
   Linpack(ContextState& context, device::Device& device, comm::Group ranks = {},
-          comm::Seating seating = {}, Split split = {});
+          comm::Bindings bindings = {}, Split split = {});
 
   /// Generates the system, solves it against the clock, and checks the answer. A rank that the grid
   /// leaves over gets an empty result. If any rank lacks the memory, all throw `MemoryError`, with
@@ -74,7 +74,7 @@ class Linpack {
   ContextState& context_;
   device::Device& device_;
   comm::Group ranks_;
-  comm::Seating seating_;
+  comm::Bindings bindings_;
   Split split_;
   Index warm_order_ = 0;
   std::vector<double> x_;

@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "lu/factorization.hpp"
+#include "dense/factorization.hpp"
 
 namespace yoke::hpl {
 
@@ -11,7 +11,7 @@ Memory memory_needed(const Shape& shape, const lu::Tuning& tuning) {
   const lu::Problem problem{.n = shape.n, .block = shape.nb, .carries_rhs = true};
   const lu::Extent part = lu::Extent::largest(problem, tuning, shape.grid);
   const auto bytes = [&](Index columns) {
-    return device::MatrixBuffer::bytes(part.rows, columns, Order::by_rows);
+    return device::MatrixBuffer::bytes(part.rows, columns, Layout::row_major);
   };
   return {.device = bytes(part.columns - part.overflow) +
                     lu::Factorization::workspace_bytes(problem, tuning, shape.grid),
@@ -27,14 +27,14 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
 
   // The overflow crosses the link once for a panel or two, so they are as wide as the workspace
   // allows. It may take a third of the memory, or more if there is no other way.
-  tuning.overflow_columns = shape.n + 1;
+  tuning.host_column_count = shape.n + 1;
   if (shape.grid.p == 1) tuning.widest_panel = tuning.stages.front().width = 2048;
   while (tuning.widest_panel > 64 && on_device() > device_bytes / 3) tuning.widest_panel /= 2;
 
-  tuning.overflow_columns = 1 + first_not(shape.n, [&](Index fewer) {
-                              tuning.overflow_columns = fewer + 1;
-                              return on_device() > device_bytes;
-                            });
+  tuning.host_column_count = 1 + first_not(shape.n, [&](Index fewer) {
+                               tuning.host_column_count = fewer + 1;
+                               return on_device() > device_bytes;
+                             });
   return tuning;
 }
 

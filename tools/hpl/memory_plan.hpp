@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lu/tuning.hpp"
+#include "dense/tuning.hpp"
 
 namespace yoke::hpl {
 

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <utility>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
 namespace yoke::hpl {
 namespace {
@@ -86,7 +86,7 @@ std::string format_note(std::string_view text) {
   std::string lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
-    lines += fmt::format("- {}\n", respelled(io::printable(line)));
+    lines += fmt::format("- {}\n", respelled(printable(line)));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
@@ -94,7 +94,7 @@ std::string format_note(std::string_view text) {
 
 std::string format_error(std::string_view text, int line, std::string_view function) {
   return fmt::format("HPL ERROR from process # 0, on line {} of function {}:\n>>> {} <<<\n\n", line,
-                     function, respelled(io::printable(text)));
+                     function, respelled(printable(text)));
 }
 
 std::string NetlibReport::add_run(const Run& run, const RunResult& result) {

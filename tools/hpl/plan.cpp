@@ -1,4 +1,4 @@
-#include "cli/hpl_plan.hpp"
+#include "hpl/plan.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -19,19 +19,19 @@ namespace {
 std::optional<double> gpu_fraction(const char* variable) {
   const char* const text = std::getenv(variable);
   if (text == nullptr || *text == '\0') return std::nullopt;
-  const double fraction = io::parse_real(text).value_or(-1);
+  const double fraction = parse_real(text).value_or(-1);
   if (fraction >= 0 && fraction <= 1) return fraction < 0.01 ? 0 : fraction;
-  throw InputError(fmt::format("{} is {}; it must be the GPU's fraction, from 0 to 1", variable,
-                               io::quote(text)));
+  throw InputError(
+      fmt::format("{} is {}; it must be the GPU's fraction, from 0 to 1", variable, quote(text)));
 }
 
 }  // namespace
 
 void require_sane_length(const hpl::Dat& dat, std::string_view file_name) {
-  constexpr Index most_runs = 100'000;
-  if (run_count(dat) <= most_runs) return;
+  constexpr Index max_runs = 100'000;
+  if (run_count(dat) <= max_runs) return;
   throw InputError(fmt::format("{}, lines 5 to 25: the lists combine into {} runs; the limit is {}",
-                               file_name, run_count(dat), most_runs));
+                               file_name, run_count(dat), max_runs));
 }
 
 hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file) {
@@ -66,7 +66,7 @@ hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault) {
           .threshold = dat.threshold,
           .inject_fault = inject_fault,
           .grid = {run.p, run.q},
-          .mapping = by_rows ? Order::by_rows : Order::by_columns};
+          .mapping = by_rows ? Layout::row_major : Layout::column_major};
 }
 
 hpl::Split split_for(const ContextState& context) {
@@ -80,11 +80,11 @@ comm::Route route_asked_for(const std::optional<std::string>& option) {
   const std::string text = option.value_or(variable != nullptr ? variable : "auto");
   if (const std::optional<comm::Route> route = comm::parse_route(text)) return *route;
   throw InputError(fmt::format("{} is {}; it must be auto, nccl or host",
-                               option ? "--transport" : "YOKE_TRANSPORT", io::quote(text)));
+                               option ? "--transport" : "YOKE_TRANSPORT", quote(text)));
 }
 
 std::string describe_links(const comm::DeviceLinks& links, const Ranks& ranks) {
-  if (ranks.all().size() == 1 || !ranks.seating().gpu) return "";
+  if (ranks.all().size() == 1 || !ranks.bindings().gpu) return "";
   return fmt::format("The GPUs' data moves {} ({}).\n",
                      links.route == comm::Route::nccl ? "by NCCL" : "through the host",
                      links.reason);

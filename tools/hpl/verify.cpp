@@ -18,11 +18,11 @@ struct LineSums {
 };
 
 /// One pass over some lines of A: rows, or columns.
-LineSums sum_lines(ContextState& context, std::span<const double> x, Order order, Range lines) {
+LineSums sum_lines(ContextState& context, std::span<const double> x, Layout order, Range lines) {
   constexpr Index lines_per_tile = 64;  // their generators are independent, and so overlap
   const auto n = std::ssize(x);
   const Index tiles = ceil_div(lines.size(), lines_per_tile);
-  const bool by_rows = order == Order::by_rows;
+  const bool by_rows = order == Layout::row_major;
   const Jump along_line = Jump::by(by_rows ? n : 1);
   LineSums sums{std::vector<double>(lines.size()), std::vector<double>(lines.size())};
 
@@ -72,7 +72,7 @@ Verification verify(ContextState& context, std::span<const double> x, double thr
                     const comm::Group& ranks) {
   const auto n = std::ssize(x);
   const Range own = even_part(n, ranks.size(), ranks.rank());
-  const LineSums rows = sum_lines(context, x, Order::by_rows, own);
+  const LineSums rows = sum_lines(context, x, Layout::row_major, own);
   std::vector<double> b(own.size());
   std::vector<double> residual(own.size());
   for (Index i = 0; i < own.size(); ++i) {
@@ -91,7 +91,7 @@ Verification verify(ContextState& context, std::span<const double> x, double thr
   found.passed = found.scaled_residual < threshold;
   if (!found.passed) {
     found.a_one_norm =
-        ranks.max(infinity_norm(sum_lines(context, x, Order::by_columns, own).magnitudes));
+        ranks.max(infinity_norm(sum_lines(context, x, Layout::column_major, own).magnitudes));
   }
   return found;
 }

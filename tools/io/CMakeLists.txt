@@ -1,45 +1,47 @@
 yoke_add_component(io
+  archives/deflate.cpp
+  archives/tar.cpp
+  archives/zip.cpp
   contents.cpp
-  deflate.cpp
   detect.cpp
-  entry_blocks.cpp
   entry_file.cpp
   entry_list.cpp
-  entry_text_reader.cpp
-  entry_text_writer.cpp
-  fortran_format.cpp
-  fortran_records.cpp
-  gallery.cpp
-  gallery_irregular.cpp
-  gallery_names.cpp
-  gallery_tensors.cpp
+  formats/entry_blocks.cpp
+  formats/entry_text_reader.cpp
+  formats/entry_text_writer.cpp
+  formats/fortran_format.cpp
+  formats/fortran_records.cpp
+  formats/matrix_market_entries.cpp
+  formats/matrix_market_header.cpp
+  formats/matrix_market_reader.cpp
+  formats/matrix_market_writer.cpp
+  formats/npy.cpp
+  formats/npz.cpp
+  formats/npz_entries.cpp
+  formats/rutherford_boeing_reader.cpp
+  formats/rutherford_boeing_writer.cpp
+  formats/signal.cpp
+  formats/signal_columns.cpp
+  formats/tns.cpp
   input.cpp
   interpret.cpp
   job.cpp
   line_reader.cpp
   lines.cpp
-  matrix_market_entries.cpp
-  matrix_market_header.cpp
-  matrix_market_reader.cpp
-  matrix_market_writer.cpp
-  npy.cpp
-  npz.cpp
-  npz_entries.cpp
-  numbers.cpp
   output_file.cpp
   pipeline.cpp
-  quote.cpp
-  read.cpp
-  rutherford_boeing_reader.cpp
-  rutherford_boeing_writer.cpp
-  signal.cpp
-  signal_columns.cpp
-  spectrum_plot.cpp
-  spy.cpp
   symmetry.cpp
-  tar.cpp
+  table.cpp
   text_file.cpp
-  tns.cpp
   write.cpp
-  zip.cpp
   USES yoke_transpose ZLIB::ZLIB)
+
+if(YOKE_PROGRAMS)
+  yoke_add_component(finance_files
+    formats/book_cells.cpp
+    formats/book_reader.cpp
+    formats/book_terms.cpp
+    formats/book_writer.cpp
+    formats/bsde_problem.cpp
+    USES yoke_bsde yoke_io nlohmann_json::nlohmann_json)
+endif()

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/pages.hpp"
-#include "core/sparse.hpp"
 #include "io/job.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
 namespace yoke::io {
 

@@ -3,8 +3,8 @@
 #include <variant>
 
 #include "io/job.hpp"
-#include "io/read.hpp"
-#include "transpose/triplets.hpp"
+#include "io/matrix_input.hpp"
+#include "sparse/matrix/triplets.hpp"
 
 namespace yoke::io {
 
@@ -39,8 +39,7 @@ void require_room_for_sparse(const Job& job, Index rows, Index cols, double entr
                              bool is_complex);
 
 /// No entries yet, and room for `entries`. Throws MemoryError.
-transpose::Triplets reserve_triplets(const Job& job, Index rows, Index cols, double entries,
-                                     bool is_complex);
+Triplets reserve_triplets(const Job& job, Index rows, Index cols, double entries, bool is_complex);
 
 /// Zeros. Throws MemoryError.
 DenseMatrix dense_zeros(const Job& job, Index rows, Index cols, bool is_complex);

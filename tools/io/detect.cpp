@@ -5,17 +5,16 @@
 #include <array>
 #include <filesystem>
 
-#include "io/deflate.hpp"
+#include "core/text.hpp"
+#include "io/archives/deflate.hpp"
+#include "io/archives/tar.hpp"
+#include "io/archives/zip.hpp"
+#include "io/formats/matrix_market.hpp"
+#include "io/formats/npy.hpp"
+#include "io/formats/npz.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/line_reader.hpp"
-#include "io/lines.hpp"
-#include "io/matrix_market.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
-#include "io/quote.hpp"
-#include "io/rutherford_boeing.hpp"
-#include "io/tar.hpp"
 #include "io/text_file.hpp"
-#include "io/zip.hpp"
 
 namespace yoke::io {
 namespace {
@@ -59,8 +58,8 @@ class Unwrapper {
 
   Contents read(Input& input) {
     // A gzip file can be made to hold itself.
-    constexpr int most_layers = 5;
-    if (++layers_ > most_layers) job_.reject("it has too many layers of compression");
+    constexpr int max_layers = 5;
+    if (++layers_ > max_layers) job_.reject("it has too many layers of compression");
 
     const std::string_view opening = input.peek(opening_bytes).substr(0, opening_bytes);
     if (opening.starts_with(gzip_magic)) return read(*open_gzip(input, job_));

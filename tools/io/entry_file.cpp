@@ -5,19 +5,17 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/deflate.hpp"
+#include "core/text.hpp"
+#include "io/archives/deflate.hpp"
+#include "io/archives/tar.hpp"
+#include "io/archives/zip.hpp"
 #include "io/detect.hpp"
-#include "io/gallery.hpp"
-#include "io/gallery_tensors.hpp"
-#include "io/lines.hpp"
-#include "io/matrix_market.hpp"
-#include "io/matrix_market_entries.hpp"
-#include "io/npy.hpp"
-#include "io/rutherford_boeing.hpp"
-#include "io/tar.hpp"
+#include "io/formats/matrix_market.hpp"
+#include "io/formats/matrix_market_entries.hpp"
+#include "io/formats/npy.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/text_file.hpp"
 #include "io/write.hpp"
-#include "io/zip.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {
@@ -29,11 +27,6 @@ using Kind = ValueType::Kind;
 std::string extension_of(std::string_view file_name) {
   const std::filesystem::path path = lower_case(file_name);
   return (path.extension() == ".gz" ? path.stem() : path).extension().string();
-}
-
-void refuse_hints(const TnsHints& hints, const Job& job) {
-  if (hints.bases.empty() && hints.shape.empty()) return;
-  job.reject("--base and --shape are for a .tns, and this input states its own");
 }
 
 EntryFile read_text_entries(Input& input, const TnsHints& hints, Job& job) {
@@ -79,32 +72,11 @@ EntryFile read_unpacked(Input& input, const TnsHints& hints, Job& job) {
   return read_text_entries(converted, hints, job);
 }
 
-EntryList symmetric_model_entries(const ReadOptions& options, const Job& job) {
-  const SparseMatrix matrix = read_general(job.name(), options).matrix;
-  EntryList list{.shape = {matrix.rows, matrix.cols}, .type = {Kind::real, sizeof(double)}};
-  list.coordinates.resize(2);
-  list.reserve(matrix.entries(), job);
-  list.coordinates[0].assign(matrix.indices.begin(), matrix.indices.end());
-  for (Index col = 0; col < matrix.cols; ++col) {
-    list.coordinates[1].resize(matrix.starts[col + 1], col);
-  }
-  for (const double value : matrix.values) list.append_value(value);
-  return list;
-}
-
 }  // namespace
 
-EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job) {
-  if (job.name().starts_with(gallery_prefix)) {
-    refuse_hints(hints, job);
-    const std::optional<TensorModel> model = parse_tensor_model(job.name());
-    EntryFile file{model ? generate_entries(*model, options)
-                         : symmetric_model_entries(options, job)};
-    if (file.list.order() == 2) file.format = EntryFormat::matrix_market;
-    return file;
-  }
-  FileInput file(job.name(), job);
-  return read_entries(file, hints, job);
+void refuse_hints(const TnsHints& hints, const Job& job) {
+  if (hints.bases.empty() && hints.shape.empty()) return;
+  job.reject("--base and --shape are for a .tns, and this input states its own");
 }
 
 EntryFile read_entries(Input& input, const TnsHints& hints, Job& job) {

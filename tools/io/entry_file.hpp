@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "io/npz_entries.hpp"
-#include "io/tns.hpp"
+#include "io/formats/npz_entries.hpp"
+#include "io/formats/tns.hpp"
 
 namespace yoke::io {
 
@@ -26,11 +26,11 @@ struct EntryFile {
   }
 };
 
-/// The job's name is a file, a pipe or "gallery:...". Only a .tns may have `hints`.
-EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job);
-
 /// Tells the format from the first bytes, and unwraps gzip and UTF-16.
 EntryFile read_entries(Input& input, const TnsHints& hints, Job& job);
+
+/// Throws `InputError` if there are any, for an input that states its own base and shape.
+void refuse_hints(const TnsHints& hints, const Job& job);
 
 /// The format that a file's name asks for, if any. Refuses one that cannot be written.
 std::optional<EntryFormat> entry_format(std::string_view file_name);

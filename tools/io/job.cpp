@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/host_limits.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {

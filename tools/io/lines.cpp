@@ -50,14 +50,6 @@ std::vector<std::string_view> split_words(std::string_view line) {
   return words;
 }
 
-std::string lower_case(std::string_view text) {
-  std::string small(text);
-  for (char& c : small) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return small;
-}
-
 std::vector<Line> split_lines(std::string_view text) {
   std::vector<Line> lines;
   while (!text.empty()) {

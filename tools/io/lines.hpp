@@ -22,7 +22,4 @@ std::vector<Line> split_lines(std::string_view text);
 /// The words of one such line.
 std::vector<std::string_view> split_words(std::string_view line);
 
-/// `text` with its ASCII capitals made small, whatever the locale.
-std::string lower_case(std::string_view text);
-
 }  // namespace yoke::io

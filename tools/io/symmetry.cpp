@@ -7,7 +7,7 @@
 
 #include "io/build_columns.hpp"
 #include "io/contents.hpp"
-#include "transpose/transpose.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 namespace yoke::io {
 namespace {

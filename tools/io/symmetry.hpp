@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/job.hpp"
-#include "io/read.hpp"
+#include "io/matrix_input.hpp"
 
 namespace yoke::io {
 

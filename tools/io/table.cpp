@@ -1,4 +1,4 @@
-#include "bsde/files/table.hpp"
+#include "io/table.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "io/text_file.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::io {
 namespace {
 
 /// Whether each byte past ASCII belongs to a sequence of the length that its first byte announces.
@@ -124,4 +124,4 @@ void append_record(std::string& text, std::span<const std::string> cells, char d
   }
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::io

@@ -9,7 +9,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::bsde {
+namespace yoke::io {
 
 struct Record {
   Index line = 0;  ///< on which it starts, counted from 1
@@ -45,4 +45,4 @@ std::string_view trimmed(std::string_view text);
 /// Appends a line. A cell that a spreadsheet would run as a formula gets an apostrophe in front.
 void append_record(std::string& text, std::span<const std::string> cells, char delimiter);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::io

@@ -4,12 +4,12 @@
 
 #include <filesystem>
 
-#include "io/deflate.hpp"
-#include "io/lines.hpp"
-#include "io/matrix_market.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
-#include "io/rutherford_boeing.hpp"
+#include "core/text.hpp"
+#include "io/archives/deflate.hpp"
+#include "io/formats/matrix_market.hpp"
+#include "io/formats/npy.hpp"
+#include "io/formats/npz.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/symmetry.hpp"
 #include "yoke/error.hpp"
 

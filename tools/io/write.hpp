@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/read.hpp"
+#include "io/matrix_input.hpp"
 
 namespace yoke::io {
 

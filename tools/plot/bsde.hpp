@@ -5,9 +5,9 @@
 
 #include "yoke/bsde.hpp"
 
-namespace yoke::bsde {
+namespace yoke::plot {
 
 /// An SVG picture of the value and of its exposure z against x, side by side.
 std::string profile_svg(std::span<const BsdeSolution::Point> profile);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::plot

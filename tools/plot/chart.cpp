@@ -1,10 +1,10 @@
-#include "check/report/chart.hpp"
+#include "plot/chart.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-namespace yoke::report {
+namespace yoke::plot {
 namespace {
 
 // In pixels.
@@ -14,7 +14,7 @@ constexpr int top_margin = 8;
 constexpr double letter_width = 6.4;
 constexpr double line_height = 13;
 
-constexpr double least_on_log_scale = 1e-12;
+constexpr double min_on_log_scale = 1e-12;
 
 /// "250", "2.5k", "10M"
 std::string with_prefix(double value, double base, std::span<const char* const> prefixes) {
@@ -34,10 +34,10 @@ const char* colour(std::size_t index) {
 Axis::Axis(Scale scale, double low, double high, std::string title)
     : scale_(scale), low_(low), high_(high), title_(std::move(title)) {
   if (scale_ == Scale::linear) {
-    high_ = std::max(high_, 1.001 * low_ + 1e-3);
+    high_ = std::max(high_, low_ + (low_ == 0 ? 1e-3 : 1e-3 * std::abs(low_)));
     return;
   }
-  low_ = std::max(low_, least_on_log_scale);
+  low_ = std::max(low_, min_on_log_scale);
   high_ = std::max(high_, 2 * low_);
   if (scale_ == Scale::bytes) return;
   low_ = std::pow(10, std::floor(std::log10(low_)));
@@ -55,11 +55,11 @@ double Axis::position(double value) const {
 std::vector<double> Axis::ticks(int most) const {
   std::vector<double> ticks;
   if (scale_ == Scale::linear) {
-    const double least_step = (high_ - low_) / most;
-    const double decade = std::pow(10, std::floor(std::log10(least_step)));
+    const double min_step = (high_ - low_) / most;
+    const double decade = std::pow(10, std::floor(std::log10(min_step)));
     double step = 10 * decade;
     for (const double factor : {5, 2, 1})
-      step = factor * decade >= least_step ? factor * decade : step;
+      step = factor * decade >= min_step ? factor * decade : step;
     const double first = std::ceil(low_ / step);
     for (int k = 0; (first + k) * step <= high_; ++k) ticks.push_back((first + k) * step);
     return ticks;
@@ -173,6 +173,22 @@ Html Chart::svg(const std::string& title) const {
               title, grid(), marks_);
 }
 
+Html Chart::panel(const std::string& title, Point corner) const {
+  return Html(
+      "<g transform='translate({} {})'>\n<text x='{}' y='-4' font-size='14'>{}</text>\n{}{}</g>\n",
+      corner.x, corner.y + title_height, left_margin, title, grid(), marks_);
+}
+
+std::string svg_file(int width, int height, const Html& contents) {
+  return Html(
+             "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} "
+             "{1}' "
+             "font-family='Helvetica, Arial, DejaVu Sans, sans-serif'>\n<style>{2}</style>\n"
+             "<rect width='{0}' height='{1}' fill='white'/>\n{3}</svg>\n",
+             width, height, chart_styles, contents)
+      .text();
+}
+
 Html strip(int width, const Axis& x, std::span<const double> moments, const std::string& name,
            const char* colour) {
   Html path;
@@ -185,4 +201,4 @@ Html strip(int width, const Axis& x, std::span<const double> moments, const std:
       width, name, path, colour);
 }
 
-}  // namespace yoke::report
+}  // namespace yoke::plot

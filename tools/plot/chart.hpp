@@ -5,10 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "check/report/html.hpp"
-#include "check/report/run.hpp"
+#include "plot/html.hpp"
+#include "plot/point.hpp"
 
-namespace yoke::report {
+namespace yoke::plot {
+
+/// What a page or a picture that holds charts must have among its styles.
+inline constexpr std::string_view chart_styles = R"css(
+svg { font-size: 11px; fill: #5d6875 }
+svg .grid { stroke: #e4e7eb }
+svg .small { font-size: 10px }
+svg polyline { fill: none; stroke-width: 1.6; stroke-linejoin: round }
+svg .dashed { stroke-width: 1; stroke-dasharray: 5 4 }
+svg .mark { font-size: 11.5px; stroke: #fff; stroke-width: 3; paint-order: stroke }
+)css";
+
+/// A whole SVG file, of that size in pixels.
+std::string svg_file(int width, int height, const Html& contents);
 
 /// Okabe and Ito's colours, which stay apart for the colour-blind. They repeat.
 const char* colour(std::size_t index);
@@ -57,6 +70,11 @@ class Chart {
   /// `title` is for those who cannot see it.
   [[nodiscard]] Html svg(const std::string& title) const;
 
+  /// Within an `svg_file`, under a visible `title`, with its top left corner at `corner`.
+  [[nodiscard]] Html panel(const std::string& title, Point corner) const;
+
+  static constexpr int title_height = 24;
+
  private:
   struct Box {
     double left;
@@ -81,4 +99,4 @@ class Chart {
 Html strip(int width, const Axis& x, std::span<const double> moments, const std::string& name,
            const char* colour);
 
-}  // namespace yoke::report
+}  // namespace yoke::plot

@@ -1,14 +1,13 @@
-#include "io/spy.hpp"
-
-#include <fmt/format.h>
+#include "plot/spy.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
+#include "plot/chart.hpp"
 
-namespace yoke::io {
+namespace yoke::plot {
 namespace {
 
 // In pixels.
@@ -26,53 +25,40 @@ int shade_of(double density) {
   return static_cast<int>(std::clamp<double>(-std::log10(density), 0, shades.size() - 1));
 }
 
-/// Bytes that are not printable ASCII are spelt out, since XML forbids some and others may not be
-/// valid UTF-8.
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text)) {
-    if (c == '&' || c == '<' || c == '>') {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      escaped += c;
-    }
-  }
-  return escaped;
-}
-
 /// One path for each shade, in which a run of cells along a row is one rectangle.
-std::string draw_cells(const DensityGrid& grid) {
+Html draw_cells(const DensityGrid& grid) {
   const Index cols = ceil_div(grid.cols(), grid.cell_size());
-  std::array<std::string, shades.size()> paths;
+  std::array<Html, shades.size()> paths;
   for (Index row = 0; row < ceil_div(grid.rows(), grid.cell_size()); ++row) {
     for (Index first = 0, end = 0; first < cols; first = end) {
       const int shade = shade_of(grid.density(row, first));
       while (end < cols && shade_of(grid.density(row, end)) == shade) ++end;
       if (shade == blank) continue;
-      paths[shade] += fmt::format("M{0} {1}H{2}v1H{0}z", first, row, end);
+      paths[shade].add("M{0} {1}H{2}v1H{0}z", first, row, end);
     }
   }
-  std::string svg;
+  Html svg;
   for (std::size_t shade = 0; shade < shades.size(); ++shade) {
     if (paths[shade].empty()) continue;
-    svg += fmt::format("<path fill='{}' d='{}'/>\n", shades[shade], paths[shade]);
+    svg.add("<path fill='{}' d='{}'/>\n", shades[shade], paths[shade]);
   }
   return svg;
 }
 
-/// A title that is too long for its panel is set smaller.
-std::string draw_title(std::string_view title) {
+/// A title that is too long for its panel is set smaller. Bytes that are not printable ASCII are
+/// spelt out, since XML forbids some and others may not be valid UTF-8.
+Html draw_title(std::string_view title) {
   constexpr double glyph_width = 0.6;  // in ems, on the wide side
   const double glyphs = static_cast<double>(std::max<std::size_t>(printable(title).size(), 1));
-  return fmt::format("<text y='-8' font-size='{:.1f}'>{}</text>\n",
-                     std::min(14.0, panel_size / (glyph_width * glyphs)), escape(title));
+  return Html("<text y='-8' font-size='{:.1f}'>{}</text>\n",
+              std::min(14.0, panel_size / (glyph_width * glyphs)), printable(title));
 }
 
-std::string draw_panel(const DensityGrid& grid, std::string_view title, int left) {
+Html draw_panel(const DensityGrid& grid, std::string_view title, int left) {
   const Index rows = ceil_div(grid.rows(), grid.cell_size());
   const Index cols = ceil_div(grid.cols(), grid.cell_size());
   const double scale = panel_size / static_cast<double>(std::max<Index>({rows, cols, 1}));
-  return fmt::format(
+  return Html(
       "<g transform='translate({} {})'>\n{}"
       "<g transform='scale({:.6g})' shape-rendering='crispEdges'>\n{}</g>\n"
       "<rect width='{:.1f}' height='{:.1f}' fill='none' stroke='#888'/>\n"
@@ -120,13 +106,10 @@ double DensityGrid::density(Index cell_row, Index cell_col) const {
 
 std::string spy_svg(const DensityGrid& matrix, std::string_view matrix_title,
                     const DensityGrid& factor, std::string_view factor_title) {
-  return fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='Helvetica, Arial, DejaVu Sans, sans-serif'>\n"
-      "<rect width='{0}' height='{1}' fill='white'/>\n{2}{3}</svg>\n",
-      2 * panel_size + 3 * margin, panel_size + title_height + caption_height + 2 * margin,
-      draw_panel(matrix, matrix_title, margin),
-      draw_panel(factor, factor_title, panel_size + 2 * margin));
+  return svg_file(2 * panel_size + 3 * margin,
+                  panel_size + title_height + caption_height + 2 * margin,
+                  Html("{}{}", draw_panel(matrix, matrix_title, margin),
+                       draw_panel(factor, factor_title, panel_size + 2 * margin)));
 }
 
-}  // namespace yoke::io
+}  // namespace yoke::plot

@@ -6,7 +6,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::io {
+namespace yoke::plot {
 
 /// How many entries of a matrix fall in each square cell of a coarse grid. Its size does not grow
 /// with the matrix. Positions count from 0, must be in range, and should be added only once.
@@ -46,4 +46,4 @@ class DensityGrid {
 std::string spy_svg(const DensityGrid& matrix, std::string_view matrix_title,
                     const DensityGrid& factor, std::string_view factor_title);
 
-}  // namespace yoke::io
+}  // namespace yoke::plot

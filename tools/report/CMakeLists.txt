@@ -1,2 +1,2 @@
-yoke_add_component(report chart.cpp comparison.cpp page.cpp plots.cpp reader.cpp
-  USES yoke_bsde yoke_io yoke_suite nlohmann_json::nlohmann_json)
+yoke_add_component(report comparison.cpp page.cpp plots.cpp reader.cpp
+  USES yoke_plot yoke_suite nlohmann_json::nlohmann_json)

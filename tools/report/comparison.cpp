@@ -1,4 +1,4 @@
-#include "check/report/comparison.hpp"
+#include "report/comparison.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <map>
 #include <tuple>
 
-#include "bsde/files/table.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
+#include "io/table.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::report {
@@ -31,7 +31,7 @@ void add_rows(std::vector<Row>& rows, const Run& run) {
   if (std::ranges::count(commands, run.command) == 0) {
     throw InputError(
         fmt::format("{} is a result of {}; only those of check, bench, hpl and burn compare",
-                    run.file, io::quote(run.command)));
+                    run.file, quote(run.command)));
   }
   if (!run.has_meaningful_rates) {
     throw InputError(fmt::format("{} is a smoke test, whose rates mean nothing", run.file));
@@ -204,7 +204,7 @@ std::string to_csv(const Comparison& comparison) {
                                          cell(row.change, 100),
                                          row.change ? cell(row.noise, 100) : "",
                                          name_of(row.finding)};
-    bsde::append_record(text, cells, ',');
+    io::append_record(text, cells, ',');
   }
   return text;
 }

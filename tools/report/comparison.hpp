@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "check/report/run.hpp"
+#include "report/run.hpp"
 
 namespace yoke::report {
 

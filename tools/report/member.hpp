@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::report {
@@ -97,7 +97,7 @@ class Member {
   }
 
   [[noreturn]] void refuse(const char* wanted) const {
-    throw InputError(fmt::format("{} must be {}", io::printable(path_), wanted));
+    throw InputError(fmt::format("{} must be {}", printable(path_), wanted));
   }
 
   const nlohmann::json* value_;

@@ -1,18 +1,20 @@
-#include "check/report/page.hpp"
+#include "report/page.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
-#include "check/report/chart.hpp"
-#include "check/report/plots.hpp"
-#include "check/report/style.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
+#include "plot/chart.hpp"
+#include "report/plots.hpp"
+#include "report/style.hpp"
 
 namespace yoke::report {
 namespace {
+
+using plot::format_value;
 
 /// The style sheet's class.
 std::string tone_of(const std::string& verdict) {
@@ -227,8 +229,8 @@ std::string render_page(std::span<const Run> runs) {
   for (const Run& run : runs) body.add(verdict_of(run));
   for (const Run& run : runs) body.add(run_section(run));
   body.add("<footer>Made by yoke {}. A wrong answer never gets a speed.</footer>\n", version());
-  return fmt::format("{}<style>{}</style></head>\n<body>\n{}</body></html>\n", head.text(),
-                     style_sheet, body.text());
+  return fmt::format("{}<style>{}{}</style></head>\n<body>\n{}</body></html>\n", head.text(),
+                     plot::chart_styles, style_sheet, body.text());
 }
 
 std::string render_json(std::string_view json) {

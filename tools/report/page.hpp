@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "check/report/run.hpp"
+#include "report/run.hpp"
 
 namespace yoke::report {
 

@@ -1,15 +1,21 @@
-#include "check/report/plots.hpp"
+#include "report/plots.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "check/report/chart.hpp"
 #include "core/units.hpp"
+#include "plot/chart.hpp"
 
 namespace yoke::report {
 namespace {
+
+using plot::Axis;
+using plot::Chart;
+using plot::colour;
+using plot::format_value;
+using plot::strip;
 
 using enum Axis::Scale;
 
@@ -257,15 +263,15 @@ Html bandwidth_against_size(const Device& device) {
 }
 
 Html time_bar(const std::string& job, std::span<const Step> steps) {
-  constexpr std::size_t most_named = 6;
+  constexpr std::size_t max_named = 6;
   std::vector<Step> parts(steps.begin(), steps.end());
   std::ranges::sort(parts, std::greater(), &Step::seconds);
   double total = 0;
   for (const Step& part : parts) total += part.seconds;
   if (total <= 0) return {};
-  if (parts.size() > most_named + 1) {
-    Step rest{.name = fmt::format("{} others", parts.size() - most_named)};
-    for (; parts.size() > most_named; parts.pop_back()) rest.seconds += parts.back().seconds;
+  if (parts.size() > max_named + 1) {
+    Step rest{.name = fmt::format("{} others", parts.size() - max_named)};
+    for (; parts.size() > max_named; parts.pop_back()) rest.seconds += parts.back().seconds;
     parts.push_back(rest);
   }
 

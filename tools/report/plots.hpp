@@ -4,10 +4,12 @@
 
 #include <span>
 
-#include "check/report/html.hpp"
-#include "check/report/run.hpp"
+#include "plot/html.hpp"
+#include "report/run.hpp"
 
 namespace yoke::report {
+
+using plot::Html;
 
 /// The workloads under the roof that the device's measured ceilings make.
 Html roofline(const Device& device);

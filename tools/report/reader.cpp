@@ -2,18 +2,18 @@
 
 #include <map>
 
-#include "check/report/member.hpp"
-#include "check/report/run.hpp"
+#include "core/numbers.hpp"
 #include "core/units.hpp"
-#include "io/numbers.hpp"
 #include "io/text_file.hpp"
+#include "report/member.hpp"
+#include "report/run.hpp"
 #include "suite/result.hpp"
 
 namespace yoke::report {
 namespace {
 
 constexpr int known_schema = 1;
-constexpr std::size_t most_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_bytes = std::size_t{256} << 20;
 
 /// The item that has this name, which is added if there is none.
 template <class Item>
@@ -94,7 +94,7 @@ Figure read_figure(const Member& line, std::string name, std::string variant) {
 std::optional<double> size_in(std::string_view attribute) {
   if (!attribute.ends_with("kB") && !attribute.ends_with("KB")) return std::nullopt;
   attribute.remove_suffix(2);
-  const auto kibibytes = io::parse_integer(attribute.substr(attribute.find(':') + 1));
+  const auto kibibytes = parse_integer(attribute.substr(attribute.find(':') + 1));
   return kibibytes > 0 ? std::optional(real_product(kibibytes.value_or(0), 1024)) : std::nullopt;
 }
 
@@ -197,7 +197,7 @@ class Reader {
     const auto found = places_.find(key_of(line, "device"));
     if (found != places_.end()) return run_.devices[found->second];
     throw InputError(fmt::format("a result is for {}, which is not in result.devices",
-                                 io::quote(line["device"].text())));
+                                 quote(line["device"].text())));
   }
 
   void read_check() {
@@ -309,7 +309,7 @@ nlohmann::json parse_json(std::string_view text) {
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     throw InputError(fmt::format("it is not one JSON object, as `-o FILE.json` saves it: {}",
-                                 io::printable(message.substr(message.find(' ') + 1, 200))));
+                                 printable(message.substr(message.find(' ') + 1, 200))));
   }
 }
 
@@ -330,8 +330,8 @@ Run parse_run(std::string_view json) {
 }
 
 Run read_run(const std::filesystem::path& file) {
-  const std::string text = io::read_text(file, most_bytes);
-  const std::string name = io::printable(file.string());
+  const std::string text = io::read_text(file, max_bytes);
+  const std::string name = printable(file.string());
   try {
     Run run = parse_run(text);
     run.file = name;

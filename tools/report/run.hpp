@@ -9,14 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "plot/point.hpp"
 #include "yoke/context.hpp"
 
 namespace yoke::report {
 
-struct Point {
-  double x = 0;
-  double y = 0;
-};
+using plot::Point;
 
 struct Series {
   std::string name;

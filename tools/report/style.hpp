@@ -49,12 +49,7 @@ tr, figure { break-inside: avoid }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 20px }
 figure { margin: 16px 0 0 }
 figcaption { font-weight: 600; margin-bottom: 4px }
-svg { display: block; width: 100%; font-size: 11px; fill: #5d6875 }
-svg .grid { stroke: #e4e7eb }
-svg .small { font-size: 10px }
-svg polyline { fill: none; stroke-width: 1.6; stroke-linejoin: round }
-svg .dashed { stroke-width: 1; stroke-dasharray: 5 4 }
-svg .mark { font-size: 11.5px; stroke: #fff; stroke-width: 3; paint-order: stroke }
+svg { display: block; width: 100% }
 
 @media screen and (max-width: 700px) {
   .pair { display: block }

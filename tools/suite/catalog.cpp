@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "suite/joint/benchmarks.hpp"
 #include "suite/registration.hpp"
 #include "yoke/error.hpp"
@@ -33,7 +33,7 @@ const Benchmark& find_benchmark(std::string_view name) {
       names.push_back(benchmark.name);
     }
   }
-  throw InputError(fmt::format("{} is not a benchmark; the benchmarks are {}", io::quote(name),
+  throw InputError(fmt::format("{} is not a benchmark; the benchmarks are {}", quote(name),
                                fmt::join(names, ", ")));
 }
 

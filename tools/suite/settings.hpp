@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
 namespace yoke::suite {
 

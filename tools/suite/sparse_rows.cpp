@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "transpose/triplets.hpp"
+#include "sparse/matrix/triplets.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite {
@@ -16,7 +16,7 @@ Index SparseRows::lanes_per_row() const {
 
 void check_users_matrix(const SparseMatrix& matrix) {
   if (matrix.entries() == 0) throw InputError("the matrix has no entries, so nothing can be timed");
-  if (std::max(matrix.rows, matrix.cols) + matrix.entries() > SparseRows::most_items) {
+  if (std::max(matrix.rows, matrix.cols) + matrix.entries() > SparseRows::max_items) {
     throw InputError(fmt::format(
         "the matrix is {} x {} with {} entries, which is too many for the suite's 32-bit indices",
         matrix.rows, matrix.cols, matrix.entries()));
@@ -25,13 +25,13 @@ void check_users_matrix(const SparseMatrix& matrix) {
 
 SparseRows by_rows(const SparseMatrix& matrix, int threads) {
   check_users_matrix(matrix);
-  transpose::Triplets swapped{.rows = matrix.cols, .cols = matrix.rows};
+  Triplets swapped{.rows = matrix.cols, .cols = matrix.rows};
   for (Index j = 0; j < matrix.cols; ++j) {
     for (Index k = matrix.starts[j]; k < matrix.starts[j + 1]; ++k) {
       swapped.add(j, matrix.indices[k], matrix.value(k));
     }
   }
-  const SparseMatrix rows = transpose::compress(std::move(swapped), threads);
+  const SparseMatrix rows = compress(std::move(swapped), threads);
   return {matrix.cols,
           {rows.starts.begin(), rows.starts.end()},
           {rows.indices.begin(), rows.indices.end()},

@@ -5,14 +5,14 @@
 
 #include "core/array.hpp"
 #include "core/parallel.hpp"
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
 namespace yoke::suite {
 
 /// A matrix or graph compressed by rows, with SHOC's 32-bit indices.
 struct SparseRows {
   /// Rows and entries together may not exceed this.
-  static constexpr Index most_items = (Index{1} << 31) - (Index{1} << 16);
+  static constexpr Index max_items = (Index{1} << 31) - (Index{1} << 16);
 
   Index cols = 0;
   Array<std::int32_t> starts;

@@ -24,7 +24,7 @@ constexpr int memory_clock = 2;
 constexpr int corrected = 0;
 constexpr int uncorrected = 1;
 constexpr int since_driver_load = 0;
-constexpr unsigned most_nvlinks = 36;
+constexpr unsigned max_nvlinks = 36;
 constexpr unsigned nvlink_switch = 2;
 
 struct Utilization {
@@ -172,7 +172,7 @@ class NvmlSensors final : public Sensors {
 
   [[nodiscard]] int switched_nvlinks() const {
     int count = 0;
-    for (unsigned k = 0; k < most_nvlinks; ++k) {
+    for (unsigned k = 0; k < max_nvlinks; ++k) {
       if (nvml_.get("nvmlDeviceGetNvLinkState", card_, k) != 1U) continue;
       if (nvml_.get("nvmlDeviceGetNvLinkRemoteDeviceType", card_, k) == nvlink_switch) ++count;
     }

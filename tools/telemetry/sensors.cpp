@@ -32,7 +32,7 @@ std::unique_ptr<Sensors> sensors_for(const device::DeviceInfo& device) {
 }
 
 std::optional<double> EnergyMeter::joules() const {
-  if (!start_ || clock_.seconds() < least_seconds) return std::nullopt;
+  if (!start_ || clock_.seconds() < min_seconds) return std::nullopt;
   const std::optional<double> now = sensors_.joules();
   // A virtual machine may offer a counter that stands still.
   if (!now || *now <= *start_) return std::nullopt;

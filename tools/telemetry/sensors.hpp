@@ -97,7 +97,7 @@ std::unique_ptr<Sensors> cpu_sensors(const std::filesystem::path& root = "/");
 class EnergyMeter {
  public:
   /// A card's counter moves about ten times a second, so a shorter time gets no figure.
-  static constexpr double least_seconds = 0.5;
+  static constexpr double min_seconds = 0.5;
 
   explicit EnergyMeter(Sensors& sensors) : sensors_(sensors), start_(sensors.joules()) {}
 

@@ -1,6 +1,4 @@
-#include "check/spectrum.hpp"
-
-#include <fmt/format.h>
+#include "verify/spectrum.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,15 +6,10 @@
 #include <limits>
 #include <numbers>
 
-#include "check/uploaded.hpp"
-#include "check/workloads.hpp"
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "device/bit_flip.hpp"
-#include "fft/job.hpp"
-#include "fft/layout.hpp"
 
-namespace yoke::check {
+namespace yoke::verify {
 namespace {
 
 using Exact = std::complex<long double>;
@@ -113,8 +106,8 @@ class DirectSum {
   bool is_real_ = false;
 };
 
-/// The greatest relative gap, over the rows, between their energies: n times as great in the
-/// output.
+}  // namespace
+
 double parseval_error(const io::Signal& input, const io::Signal& output) {
   const Index n = input.shape[1];
   double worst = 0;
@@ -130,8 +123,6 @@ double parseval_error(const io::Signal& input, const io::Signal& output) {
   }
   return worst;
 }
-
-}  // namespace
 
 BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Signal& input,
                     const io::Signal& output) {
@@ -155,42 +146,4 @@ BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Sig
   return check;
 }
 
-Measurement run_fft(const Rig& rig) {
-  ContextState& context = rig.context;
-  device::Device& device = rig.device;
-  constexpr Index n = 4096;
-  const double bytes = std::min(256e6 * rig.settings.scale, context.budget(device) / 6);
-  const Index rows = std::max<Index>(1, static_cast<Index>(bytes) / (16 * n));
-  const Index reals = 2 * rows * n;
-  context.require_host_memory(real_product(2, reals, sizeof(double)), "the FFT's check");
-  io::Signal input{{rows, n}, true, false, std::vector<double>(reals)};
-  io::Signal output = input;
-  SplitMix random(1);
-  for (double& value : input.values) value = static_cast<double>(random()) * 0x1p-64 - 0.5;
-
-  const Uploaded from(rig, input.values);
-  const device::Buffer<double> to(device, reals);
-  const fft::Problem problem{.axes = {{n, 1, 1}}, .batch = fft::merged({{rows, n, n}})};
-  const double flops = fft::nominal_flops(problem);
-  Measurement line{.unit = "FLOP/s",
-                   .work = flops,
-                   .flops = flops,
-                   .bytes = real_product(2, reals, sizeof(double))};
-  const auto transform = [&] {
-    const Stopwatch clock;
-    fft::Job(context, device, nullptr).run_alone(problem, {from.data(), to.data()});
-    return clock.seconds();
-  };
-  transform();  // makes the plan
-  rig.repeat("fft", line, transform);
-  if (rig.settings.inject_fault) device::flip_bit(context, device, to.data() + reals / 2);
-  download(rig, to, output.values);
-
-  const BinCheck bins = check_bins(context, {.layout = {{rows, n}, {1}}}, input, output);
-  const double error = std::max(parseval_error(input, output), bins.error);
-  line.detail = fmt::format("{} x {}, error {:.2g}", rows, n, error);
-  line.verified = bins.passed() && error <= bins.limit;
-  return line;
-}
-
-}  // namespace yoke::check
+}  // namespace yoke::verify

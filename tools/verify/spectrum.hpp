@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "device/context_state.hpp"
-#include "io/signal.hpp"
+#include "io/formats/signal.hpp"
 #include "yoke/fft.hpp"
 
-namespace yoke::check {
+namespace yoke::verify {
 
 /// A Fourier transform of row-major arrays. The layout has all its axes, counted from 0.
 struct Fourier {
@@ -27,4 +27,8 @@ struct BinCheck {
 BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Signal& input,
                     const io::Signal& output);
 
-}  // namespace yoke::check
+/// The greatest relative gap, over the rows, between their energies: n times as great in the
+/// output.
+double parseval_error(const io::Signal& input, const io::Signal& output);
+
+}  // namespace yoke::verify

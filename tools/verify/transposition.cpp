@@ -1,4 +1,4 @@
-#include "check/transposition.hpp"
+#include "verify/transposition.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@
 #include "core/parallel.hpp"
 #include "core/random.hpp"
 
-namespace yoke::check {
+namespace yoke::verify {
 namespace {
 
 using Hash = std::uint64_t;
@@ -163,4 +163,4 @@ std::string transposition_fault(const io::EntryList& input, std::span<const int>
   return "";
 }
 
-}  // namespace yoke::check
+}  // namespace yoke::verify

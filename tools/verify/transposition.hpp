@@ -5,7 +5,7 @@
 
 #include "io/entry_list.hpp"
 
-namespace yoke::check {
+namespace yoke::verify {
 
 /// Why `output` is not `input` with its modes permuted, its complex values conjugated if asked, and
 /// its entries sorted stably; empty if it is. This sorts nothing: it compares neighbours, and
@@ -13,4 +13,4 @@ namespace yoke::check {
 std::string transposition_fault(const io::EntryList& input, std::span<const int> modes,
                                 bool conjugate, const io::EntryList& output, const io::Job& job);
 
-}  // namespace yoke::check
+}  // namespace yoke::verify

@@ -3,27 +3,14 @@
 #include <array>
 #include <vector>
 
-#include "bsde/book/grid.hpp"
 #include "bsde/formula/operations.hpp"
 #include "bsde/sampling/job.hpp"
 
 namespace yoke::bsde::cpu {
 
-/// The inner loops, compiled for one instruction set.
+/// The inner loops of formulas and of sampling, compiled for one instruction set.
 struct VectorUnit {
   const char* name;
-
-  // The passes of `NodeByNode`, for a multiple of `node_multiple` nodes.
-  void (*convolve_3)(int nodes, const double* weights, const double* from, double* to);
-  void (*convolve_12)(int nodes, const double* weights, const double* from, double* to);
-  void (*convolve_3_twice)(int nodes, const Stencil<3>&, const double* from, double* mean,
-                           double* cash);
-  void (*convolve_12_twice)(int nodes, const Stencil<gaussian_taps>&, const double* from,
-                            double* mean, double* cash);
-  void (*add_magnitude)(int nodes, const double* base, double weight, const double* d, double* sum);
-  void (*reflect)(int nodes, const Obstacle& obstacle, const double* level, double* value,
-                  double* gain);
-  void (*mend_kinks)(int nodes, const double* d, double weight, double* sum);
 
   /// For each `Op`. The result may replace an operand.
   std::array<void (*)(int count, const double* a, const double* b, const double* c, double* result),

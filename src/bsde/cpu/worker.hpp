@@ -13,7 +13,7 @@ namespace yoke::bsde::cpu {
 class Worker {
  public:
   using Vector = double[1024];
-  static_assert(most_dimensions < std::extent_v<Vector>);
+  static_assert(max_dimensions < std::extent_v<Vector>);
 
   explicit Worker(const Equation& equation)
       : equation_(equation),

@@ -7,7 +7,7 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr int most_dates = 1000;
+constexpr int max_dates = 1000;
 
 void require(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return;
@@ -31,10 +31,10 @@ Equation::Equation(const Bsde& given)
       horizon(given.horizon),
       is_geometric(given.model == Bsde::Model::gbm),
       exercise_dates(given.exercise_dates) {
-  require("dimension", dimension, 1, most_dimensions);
+  require("dimension", dimension, 1, max_dimensions);
   require("horizon", horizon, 1e-9, 1e3);
   if (exercise_dates != Bsde::american)
-    require("the number of dates", exercise_dates, 0, most_dates);
+    require("the number of dates", exercise_dates, 0, max_dates);
   if (exercise_dates == 0 && !given.obstacle.empty()) {
     throw InputError("there is an obstacle, but there are no exercise dates");
   }

@@ -16,7 +16,7 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr double most_steps_in_a_sample = 4e5;
+constexpr double max_steps_in_a_sample = 4e5;
 /// The driver is searched for rare values on no more pieces of time than this.
 constexpr std::size_t max_searched_pieces = 16;
 
@@ -136,7 +136,7 @@ class Multilevel {
 
   [[nodiscard]] bool can_deepen() const {
     const int level = series_.terms.back().level + 1;
-    return level <= deepest_level && steps_of_term(level, branching_) <= most_steps_in_a_sample;
+    return level <= deepest_level && steps_of_term(level, branching_) <= max_steps_in_a_sample;
   }
 
   void add_level() {

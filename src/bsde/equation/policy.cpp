@@ -9,7 +9,7 @@ namespace yoke::bsde {
 namespace {
 
 constexpr Index parts = 64;
-constexpr Index least_weight_for_each_term = 3;
+constexpr Index min_weight_for_each_term = 3;
 
 /// What following the later dates' policy makes of a path.
 struct Outcome {
@@ -115,7 +115,7 @@ void fit_date(int now, Date& date, const float* records, std::span<Outcome> outc
     }
   }
   const auto size =
-      static_cast<int>(total[control_count][control_count] / least_weight_for_each_term);
+      static_cast<int>(total[control_count][control_count] / min_weight_for_each_term);
   const std::array weights = solve_normal_equations(total, size);
   std::copy_n(&weights[control_count], basis_size, date.weights);
   if (size <= control_count) date.weights[0] = largest_real;  // too few paths to know

@@ -8,7 +8,7 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr std::size_t most_programs_kept = 32;
+constexpr std::size_t max_programs_kept = 32;
 
 struct Compiled {
   std::map<std::string, std::shared_ptr<Program>> by_source;
@@ -23,7 +23,7 @@ std::shared_ptr<Program> make_program(device::Device& device, const Equation& eq
   auto& kept = device.kernels<Compiled>([] { return std::make_unique<Compiled>(); }).by_source;
   const std::string source = kernel_source(equation, kind);
   if (const auto found = kept.find(source); found != kept.end()) return found->second;
-  if (kept.size() == most_programs_kept) kept.clear();
+  if (kept.size() == max_programs_kept) kept.clear();
   auto& module = device::load_module<CompilerModule>("bsde-" + device.info().backend);
   const std::string code = module.compile(source, device.info().architecture);
   return kept[source] = module.load(device, code, lanes_for(equation.dimension));

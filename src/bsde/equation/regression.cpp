@@ -17,7 +17,7 @@ namespace {
 constexpr int american_dates = 64;
 constexpr std::size_t max_american_dates = 1000;
 constexpr double pilot_paths = 8192;
-constexpr double most_recorded_steps = 1 << 24;
+constexpr double max_recorded_steps = 1 << 24;
 
 /// By Girsanov's theorem, a driver's term in z is a drift of X.
 Equation tilted(Equation equation, const LinearDriver& f) {
@@ -138,7 +138,7 @@ class Regression {
     const double room = std::min(context_.budget(device_), context_.host().available_bytes()) / 4;
     Job recording = job(Job::Kind::record, stream);
     recording.count = static_cast<Index>(
-        std::min({wanted, 0x1p19, most_recorded_steps / policy_size_, room / bytes_each}));
+        std::min({wanted, 0x1p19, max_recorded_steps / policy_size_, room / bytes_each}));
     const Index size = recording.count * policy_size_ * record_size;
     Array<float> records(size);
     const device::Buffer<float> device_records(device_, size);

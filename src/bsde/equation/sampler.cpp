@@ -30,9 +30,9 @@ Sampler::Sampler(ContextState& context, device::Device& device, const Equation& 
     : context_(context),
       device_(device),
       queue_(device.queue(device::Priority::high)),
-      most_chunks_(chunks_for(context, device, equation)),
+      max_chunks_(chunks_for(context, device, equation)),
       parameters_(parameters_of(equation)),
-      sums_(most_chunks_ * (moment_count + equation.dimension)),
+      sums_(max_chunks_ * (moment_count + equation.dimension)),
       device_parameters_(device, std::ssize(parameters_)),
       device_sums_(device, std::ssize(sums_)) {
   forward_ = forward_of(equation, device_parameters_.data());
@@ -52,7 +52,7 @@ double Sampler::step_budget() const {
 
 int Sampler::run(Job job, double steps_each, const Progress& progress) {
   job.forward = forward_;
-  job.chunks = static_cast<int>(std::min(job.count, most_chunks_));
+  job.chunks = static_cast<int>(std::min(job.count, max_chunks_));
   job.sums = device_sums_.data();
   device::StepLog steps(device_, context_.ledger());
   const double normals = real_product(job.count, steps_each, forward_.dimension);
@@ -69,7 +69,7 @@ void Sampler::extend(Tally& tally, Job job, double count, double steps_each,
   const Index n = forward_.dimension;
   // Work that has been launched on a GPU cannot be cancelled, so it comes a second at a time.
   const double batch =
-      std::max(real_product(most_chunks_), std::floor(step_budget() / 20 / steps_each));
+      std::max(real_product(max_chunks_), std::floor(step_budget() / 20 / steps_each));
   while (tally.count < count) {
     job.first = static_cast<Index>(tally.count);
     job.count = static_cast<Index>(std::min(batch, count - tally.count));

@@ -43,7 +43,7 @@ class Sampler {
   device::Device& device_;
   device::Queue& queue_;
   Forward forward_;
-  Index most_chunks_;
+  Index max_chunks_;
   std::vector<double> parameters_;
   std::vector<double> sums_;
   std::shared_ptr<Program> program_;

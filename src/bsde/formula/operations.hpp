@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "bsde/portable.hpp"
+#include "core/host_and_device.hpp"
 
 namespace yoke::bsde {
 
@@ -40,7 +40,7 @@ inline constexpr int op_count = static_cast<int>(Op::erf) + 1;
 
 /// Operands that `op` does not take are ignored. `min` and `max` pass NaN on, so none is hidden.
 template <Op op>
-YOKE_PORTABLE double operate(double a, double b, double c) {
+YOKE_HOST_DEVICE double operate(double a, double b, double c) {
   switch (op) {
       // clang-format off
     case Op::add:      return a + b;

@@ -12,8 +12,8 @@
 #include <numbers>
 
 #include "bsde/formula/formula.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -21,8 +21,8 @@ namespace {
 
 using Kind = Formula::Kind;
 
-constexpr int most_nesting = 100;
-constexpr std::size_t most_nodes = 2000;
+constexpr int max_nesting = 100;
+constexpr std::size_t max_nodes = 2000;
 
 const std::map<std::string_view, Op> unary_functions = {
     {"abs", Op::abs},   {"sign", Op::sign}, {"floor", Op::floor}, {"sqrt", Op::sqrt},
@@ -81,7 +81,7 @@ class Parser {
   }
 
   int signed_power() {
-    if (++nesting_ > most_nesting) fail(fmt::format("it is nested over {} deep", most_nesting));
+    if (++nesting_ > max_nesting) fail(fmt::format("it is nested over {} deep", max_nesting));
     int result = 0;
     if (take("-")) {
       result = apply(Op::negate, signed_power());
@@ -125,7 +125,7 @@ class Parser {
       fail_at(start, fmt::format("the list must have {} numbers", scope_.dimension));
     }
     if (rest_.empty() || !is_letter(rest_.front())) return constant(number());
-    while (!rest_.empty() && (is_letter(rest_.front()) || io::is_digit(rest_.front()))) {
+    while (!rest_.empty() && (is_letter(rest_.front()) || is_digit(rest_.front()))) {
       rest_.remove_prefix(1);
     }
     const std::string_view name = start.substr(0, start.size() - rest_.size());
@@ -139,7 +139,7 @@ class Parser {
     // Without Fortran's exponent, which would make 0.2 of "2d-1".
     std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789.eE+-"));
     const std::size_t offered = word.size();
-    if (!io::scan_real(word, value)) fail_at(start, "a value is expected");
+    if (!scan_real(word, value)) fail_at(start, "a value is expected");
     rest_.remove_prefix(offered - word.size());
     if (!std::isfinite(value)) fail_at(start, "the number is too large");
     return value;
@@ -155,13 +155,13 @@ class Parser {
     if (name == "d") return constant(scope_.dimension);
     if (name == "pi") return constant(std::numbers::pi);
     if (name == "e") return constant(std::numbers::e);
-    fail_at(name, fmt::format("{} is not known here; there are t, x, {}T, d, pi and e",
-                              io::quote(name), scope_.has_solution ? "y, z, " : ""));
+    fail_at(name, fmt::format("{} is not known here; there are t, x, {}T, d, pi and e", quote(name),
+                              scope_.has_solution ? "y, z, " : ""));
   }
 
   int call(std::string_view name) {
     const bool is_unary = unary_functions.contains(name);
-    if (!is_unary && !arities.contains(name)) fail_at(name, io::quote(name) + " is not a function");
+    if (!is_unary && !arities.contains(name)) fail_at(name, quote(name) + " is not a function");
     std::vector<int> given{comparison()};
     while (take(",")) given.push_back(comparison());
     expect(")");
@@ -224,7 +224,7 @@ class Parser {
   }
 
   int add(Formula::Node node) {
-    if (formula_.nodes.size() == most_nodes) fail(fmt::format("it has over {} terms", most_nodes));
+    if (formula_.nodes.size() == max_nodes) fail(fmt::format("it has over {} terms", max_nodes));
     formula_.nodes.push_back(std::move(node));
     return static_cast<int>(formula_.nodes.size()) - 1;
   }
@@ -251,9 +251,9 @@ class Parser {
     constexpr std::size_t shown = 40;
     const std::size_t at = place.data() - text_.data();
     const std::size_t first = at - std::min(at, shown);
-    const std::string before = io::printable(text_.substr(first, at - first));
+    const std::string before = printable(text_.substr(first, at - first));
     throw InputError(fmt::format("{}, character {}: {}\n  {}{}\n  {:>{}}", scope_.name, at + 1,
-                                 cause, before, io::printable(text_.substr(at, shown)), '^',
+                                 cause, before, printable(text_.substr(at, shown)), '^',
                                  before.size() + 1));
   }
 

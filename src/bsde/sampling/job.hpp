@@ -4,38 +4,36 @@
 
 #include <cstdint>
 
-#include "bsde/portable.hpp"
+#include "core/host_and_device.hpp"
+#include "core/split_mix.hpp"
 
 namespace yoke::bsde {
 
-inline constexpr int most_dimensions = 1000;
+inline constexpr int max_dimensions = 1000;
 inline constexpr int block_threads = 64;  ///< on a GPU
 
 /// Vectors have room for this many components, so that lanes need not stop at the last.
-YOKE_PORTABLE int padded(int dimension) {
+YOKE_HOST_DEVICE int padded(int dimension) {
   return (dimension + 63) / 64 * 64;
 }
 
 /// A tree of random bits: the children of a node are SplitMix64's sequence from it. Every draw has
 /// its own place in the tree, so it is the same whichever thread or device makes it.
 struct Stream {
-  [[nodiscard]] YOKE_PORTABLE Stream child(std::uint64_t k) const {
-    std::uint64_t mixed = bits + (k + 1) * 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    return {mixed ^ mixed >> 31};
+  [[nodiscard]] YOKE_HOST_DEVICE Stream child(std::uint64_t k) const {
+    return {split_mix(bits, k)};
   }
 
-  [[nodiscard]] YOKE_PORTABLE double uniform() const {
+  [[nodiscard]] YOKE_HOST_DEVICE double uniform() const {
     return static_cast<double>(bits >> 11) * 0x1p-53;
   }
 
   // Box and Muller's pair of normals is sqrt(-2 log tail) times the cosine and sine of the angle.
   // Single precision is far finer than any sample.
-  [[nodiscard]] YOKE_PORTABLE float tail() const {
+  [[nodiscard]] YOKE_HOST_DEVICE float tail() const {
     return (static_cast<float>(static_cast<int>(bits >> 33)) + 0.5F) * 0x1p-31F;
   }
-  [[nodiscard]] YOKE_PORTABLE float angle() const {
+  [[nodiscard]] YOKE_HOST_DEVICE float angle() const {
     constexpr float radians_per_unit = 1.46291808e-9F;  // pi / 2^31
     return static_cast<float>(static_cast<int>(bits)) * radians_per_unit;
   }

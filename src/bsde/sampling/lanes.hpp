@@ -15,11 +15,11 @@ struct Lanes {
   static constexpr int lanes = Group::size;
   static constexpr int size() { return count; }
 
-  [[nodiscard]] YOKE_PORTABLE int index(int c) const { return Group::lane() * count + c; }
-  [[nodiscard]] YOKE_PORTABLE bool is_leader() const { return Group::lane() == 0; }
+  [[nodiscard]] YOKE_HOST_DEVICE int index(int c) const { return Group::lane() * count + c; }
+  [[nodiscard]] YOKE_HOST_DEVICE bool is_leader() const { return Group::lane() == 0; }
 
   template <Op op>
-  YOKE_PORTABLE double reduce(const Vector& v) const {
+  YOKE_HOST_DEVICE double reduce(const Vector& v) const {
     double result = neutral(op);
     for (int c = 0; c < count; ++c) {
       if (index(c) < dimension) result = operate<op>(result, v[c], 0);
@@ -31,7 +31,7 @@ struct Lanes {
     return result;
   }
 
-  YOKE_PORTABLE void multiply(const double* columns, Vector& v) const {
+  YOKE_HOST_DEVICE void multiply(const double* columns, Vector& v) const {
     Vector product = {};
     for (int lane = 0; lane * count < dimension; ++lane) {
       for (int k = 0; k < count; ++k) {
@@ -44,7 +44,7 @@ struct Lanes {
     for (int c = 0; c < count; ++c) v[c] = product[c];
   }
 
-  YOKE_PORTABLE void draw_normals(Stream stream, Vector& v) const {
+  YOKE_HOST_DEVICE void draw_normals(Stream stream, Vector& v) const {
     for (int c = 0; c < count; c += 2) {
       const Stream pair = stream.child(index(c) / 2);
       const float radius = Group::radius(pair.tail());
@@ -53,7 +53,7 @@ struct Lanes {
     }
   }
 
-  YOKE_PORTABLE void exponentiate(Vector& v) const {
+  YOKE_HOST_DEVICE void exponentiate(Vector& v) const {
     for (int c = 0; c < count; ++c) v[c] = std::exp(v[c]);
   }
 };

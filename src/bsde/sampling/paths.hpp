@@ -20,7 +20,7 @@ template <class Worker>
 using VectorOf = typename Worker::Vector;  // NOLINT(readability-redundant-typename): C++17
 
 template <class Worker>
-YOKE_PORTABLE void mix(Worker& worker, const Mixing& mixing, VectorOf<Worker>& v) {
+YOKE_HOST_DEVICE void mix(Worker& worker, const Mixing& mixing, VectorOf<Worker>& v) {
   if (worker.has_matrix()) {
     worker.multiply(mixing.columns, v);
   } else if (mixing.common != 0) {
@@ -30,14 +30,15 @@ YOKE_PORTABLE void mix(Worker& worker, const Mixing& mixing, VectorOf<Worker>& v
 }
 
 template <class Worker>
-YOKE_PORTABLE void start(Worker& worker, const Forward& forward, VectorOf<Worker>& x) {
+YOKE_HOST_DEVICE void start(Worker& worker, const Forward& forward, VectorOf<Worker>& x) {
   for (int c = 0; c < worker.size(); ++c) x[c] = forward.x0[worker.index(c)];
 }
 
 /// `move` is of the logarithm if the process is geometric. It is overwritten.
 template <class Worker>
-YOKE_PORTABLE void apply_move(Worker& worker, const Forward& forward, const VectorOf<Worker>& from,
-                              VectorOf<Worker>& move, VectorOf<Worker>& to) {
+YOKE_HOST_DEVICE void apply_move(Worker& worker, const Forward& forward,
+                                 const VectorOf<Worker>& from, VectorOf<Worker>& move,
+                                 VectorOf<Worker>& to) {
   if (forward.is_geometric) {
     worker.exponentiate(move);
     for (int c = 0; c < worker.size(); ++c) to[c] = from[c] * move[c];
@@ -48,8 +49,8 @@ YOKE_PORTABLE void apply_move(Worker& worker, const Forward& forward, const Vect
 
 /// The exact step from `from` over `time`, for independent standard normals `noise`.
 template <class Worker>
-YOKE_PORTABLE void advance(Worker& worker, const Forward& forward, const VectorOf<Worker>& from,
-                           double time, const VectorOf<Worker>& noise, VectorOf<Worker>& to) {
+YOKE_HOST_DEVICE void advance(Worker& worker, const Forward& forward, const VectorOf<Worker>& from,
+                              double time, const VectorOf<Worker>& noise, VectorOf<Worker>& to) {
   VectorOf<Worker> move;
   for (int c = 0; c < worker.size(); ++c) move[c] = noise[c];
   mix(worker, forward.correlate, move);
@@ -63,7 +64,7 @@ YOKE_PORTABLE void advance(Worker& worker, const Forward& forward, const VectorO
 
 /// Sums one chunk of a job. `sample(stream, z)` returns a sample of y, and adds one to z.
 template <class Worker, class Sample>
-YOKE_PORTABLE void sum_chunk(Worker& worker, const Job& job, int chunk, Sample sample) {
+YOKE_HOST_DEVICE void sum_chunk(Worker& worker, const Job& job, int chunk, Sample sample) {
   double sum = 0;
   double squares = 0;
   double cubes = 0;

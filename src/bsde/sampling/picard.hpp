@@ -24,7 +24,7 @@ struct SampledTime {
 };
 
 /// The first of `count` increasing values that is above `bound`, or else the last.
-YOKE_PORTABLE int first_above(const double* values, int count, double bound) {
+YOKE_HOST_DEVICE int first_above(const double* values, int count, double bound) {
   int first = 0;
   for (int last = count - 1; first < last;) {
     const int middle = (first + last) / 2;
@@ -41,7 +41,7 @@ YOKE_PORTABLE int first_above(const double* values, int count, double bound) {
 /// square of a uniform: with times that were uniform themselves, the variance of z would be
 /// infinite. If several pieces are left, half the samples are instead divided among those by their
 /// shares, so that no event is too short to be seen.
-YOKE_PORTABLE SampledTime sample_time(const Job& job, double t, double u) {
+YOKE_HOST_DEVICE SampledTime sample_time(const Job& job, double t, double u) {
   constexpr double almost_one = 1 - 1e-12;
   const double left = job.forward.horizon - t;
   const double* const ends = job.piece_ends;
@@ -67,10 +67,10 @@ class Picard {
  public:
   using Vector = VectorOf<Worker>;
 
-  YOKE_PORTABLE Picard(Worker& worker, const Job& job) : worker_(worker), job_(job) {}
+  YOKE_HOST_DEVICE Picard(Worker& worker, const Job& job) : worker_(worker), job_(job) {}
 
   /// Sums term `job.level` at today's point. Term 0 leaves out the baseline.
-  YOKE_PORTABLE void run(int chunk) {
+  YOKE_HOST_DEVICE void run(int chunk) {
     Vector x;
     start(worker_, job_.forward, x);
     sum_chunk(worker_, job_, chunk, [&](Stream stream, Vector& z) {
@@ -85,7 +85,7 @@ class Picard {
   template <int bound>
   struct Below {};
 
-  YOKE_PORTABLE double sample_terminal(Stream stream, const Vector& x, Vector& z) {
+  YOKE_HOST_DEVICE double sample_terminal(Stream stream, const Vector& x, Vector& z) {
     Vector noise;
     Vector end;
     step(stream, x, job_.forward.horizon, noise, end);
@@ -95,8 +95,9 @@ class Picard {
   }
 
   template <int bound>
-  YOKE_PORTABLE double sample_driver(int level, Stream stream, double u, double t, const Vector& x,
-                                     double weight, Vector& z, Below<bound> /*levels*/) {
+  YOKE_HOST_DEVICE double sample_driver(int level, Stream stream, double u, double t,
+                                        const Vector& x, double weight, Vector& z,
+                                        Below<bound> /*levels*/) {
     const SampledTime sampled = sample_time(job_, t, u);
     const double elapsed = sampled.elapsed;
     Vector noise;
@@ -120,7 +121,7 @@ class Picard {
 
   /// f(U(n)) - f(U(n - 1)) at (t, x), or f(U(1)).
   template <int most>
-  YOKE_PORTABLE double correction(int n, Stream stream, double t, const Vector& x) {
+  YOKE_HOST_DEVICE double correction(int n, Stream stream, double t, const Vector& x) {
     Vector z;
     double y = iterate<most>(n, stream.child(1), t, x, z);
     const double last = driver(t, x, y, z);
@@ -130,7 +131,7 @@ class Picard {
   }
 
   template <int most>
-  YOKE_PORTABLE double jensen_gap(int n, Stream stream, double t, const Vector& x) {
+  YOKE_HOST_DEVICE double jensen_gap(int n, Stream stream, double t, const Vector& x) {
     Vector mean_z;
     for (int c = 0; c < worker_.size(); ++c) mean_z[c] = 0;
     double mean_y = 0;
@@ -147,8 +148,8 @@ class Picard {
 
   /// U(n) at (t, x), for n up to `most`. Returns y, and sets z for independent noise.
   template <int most>
-  YOKE_PORTABLE_OUTLINED double iterate(int n, Stream stream, double t, const Vector& x,
-                                        Vector& z) {
+  YOKE_HOST_DEVICE_OUTLINED double iterate(int n, Stream stream, double t, const Vector& x,
+                                           Vector& z) {
     int samples = 1;
     for (int k = 0; k < n; ++k) samples *= job_.branching;
     double y = mean_terminal(stream.child(0), samples, t, x, z);
@@ -168,21 +169,21 @@ class Picard {
 
   // Each level of the recursion calls these, and one copy is quicker to compile.
 
-  YOKE_PORTABLE_OUTLINED void step(Stream stream, const Vector& from, double time, Vector& noise,
-                                   Vector& to) {
+  YOKE_HOST_DEVICE_OUTLINED void step(Stream stream, const Vector& from, double time, Vector& noise,
+                                      Vector& to) {
     worker_.draw_normals(stream, noise);
     advance(worker_, job_.forward, from, time, noise, to);
   }
 
-  YOKE_PORTABLE_OUTLINED double driver(double t, const Vector& x, double y, Vector& z) {
+  YOKE_HOST_DEVICE_OUTLINED double driver(double t, const Vector& x, double y, Vector& z) {
     if (worker_.uses_z()) mix(worker_, job_.forward.to_hedge, z);
     return worker_.driver(t, x, y, z);
   }
 
   /// Term 0, where nearly all the time goes. Its own vectors can stay in registers. z is a sample
   /// covariance, which has far less noise than a plain mean of products.
-  YOKE_PORTABLE_OUTLINED double mean_terminal(Stream stream, int samples, double t, const Vector& x,
-                                              Vector& z) {
+  YOKE_HOST_DEVICE_OUTLINED double mean_terminal(Stream stream, int samples, double t,
+                                                 const Vector& x, Vector& z) {
     const double time = job_.forward.horizon - t;
     Vector noises;
     Vector products;
@@ -205,7 +206,7 @@ class Picard {
     return mean;
   }
 
-  YOKE_PORTABLE void add_scaled(double factor, const Vector& v, Vector& sum) {
+  YOKE_HOST_DEVICE void add_scaled(double factor, const Vector& v, Vector& sum) {
     for (int c = 0; c < worker_.size(); ++c) sum[c] += factor * v[c];
   }
 

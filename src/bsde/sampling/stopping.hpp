@@ -9,7 +9,7 @@ namespace yoke::bsde {
 
 /// 1 at the money, a half at a typical payoff, and 0 far beyond. An option's time value fades in
 /// the same way, which no polynomial in the payoff does.
-YOKE_PORTABLE double closeness(const Date& date, double payoff) {
+YOKE_HOST_DEVICE double closeness(const Date& date, double payoff) {
   return date.typical_payoff / (date.typical_payoff + std::fabs(payoff));
 }
 
@@ -17,7 +17,7 @@ YOKE_PORTABLE double closeness(const Date& date, double payoff) {
 /// smallest, and the terminal value where the drift alone would take the path. The last tells apart
 /// components whose drifts differ. Those are as many in any dimension.
 template <class Real>
-YOKE_PORTABLE void fill_basis(const Date& date, const Real* features, double* basis) {
+YOKE_HOST_DEVICE void fill_basis(const Date& date, const Real* features, double* basis) {
   double f[feature_count];
   for (int k = 0; k < feature_count; ++k) f[k] = (features[k] - date.centres[k]) * date.scales[k];
   const double g = f[0];
@@ -40,12 +40,12 @@ YOKE_PORTABLE void fill_basis(const Date& date, const Real* features, double* ba
   for (int k = 0; k < basis_size; ++k) basis[k] = terms[k];
 }
 
-YOKE_PORTABLE bool is_candidate(const Date& date, double payoff) {
+YOKE_HOST_DEVICE bool is_candidate(const Date& date, double payoff) {
   return payoff != 0 || !date.skips_zero;
 }
 
 template <class Real>
-YOKE_PORTABLE bool is_exercised(const Date& date, const Real* features) {
+YOKE_HOST_DEVICE bool is_exercised(const Date& date, const Real* features) {
   double basis[basis_size];
   fill_basis(date, features, basis);
   double held = 0;
@@ -58,9 +58,9 @@ class Stopping {
  public:
   using Vector = VectorOf<Worker>;
 
-  YOKE_PORTABLE Stopping(Worker& worker, const Job& job) : worker_(worker), job_(job) {}
+  YOKE_HOST_DEVICE Stopping(Worker& worker, const Job& job) : worker_(worker), job_(job) {}
 
-  YOKE_PORTABLE void run(int chunk) {
+  YOKE_HOST_DEVICE void run(int chunk) {
     if (job_.kind == Job::Kind::record) {
       for (std::int64_t k = chunk; k < job_.count; k += job_.chunks) record(k);
     } else {
@@ -70,7 +70,7 @@ class Stopping {
   }
 
  private:
-  YOKE_PORTABLE void record(std::int64_t path) {
+  YOKE_HOST_DEVICE void record(std::int64_t path) {
     const Stream stream = job_.stream.child(job_.first + path);
     Vector x;
     start(worker_, job_.forward, x);
@@ -88,7 +88,7 @@ class Stopping {
   }
 
   /// Today's value of following the policy on one path, less the baseline.
-  YOKE_PORTABLE double exercise(Stream stream, Vector& z) {
+  YOKE_HOST_DEVICE double exercise(Stream stream, Vector& z) {
     Vector x;
     start(worker_, job_.forward, x);
     double features[feature_count];
@@ -110,14 +110,14 @@ class Stopping {
   }
 
   /// Moves x on to that date, and returns the payoff there.
-  YOKE_PORTABLE double step_to(int date, Stream stream, Vector& x, Vector& noise) {
+  YOKE_HOST_DEVICE double step_to(int date, Stream stream, Vector& x, Vector& noise) {
     worker_.draw_normals(stream.child(date), noise);
     advance(worker_, job_.forward, x, job_.policy[date].step, noise, x);
     const double payoff = worker_.obstacle(job_.policy[date].time, x);
     return date + 1 < job_.dates ? payoff : operate<Op::max>(payoff, worker_.terminal(x), 0);
   }
 
-  YOKE_PORTABLE void describe(int date, const Vector& x, double* features) {
+  YOKE_HOST_DEVICE void describe(int date, const Vector& x, double* features) {
     const double least = worker_.template reduce<Op::min>(x);
     features[1] = worker_.template reduce<Op::max>(x);
     for (int rank = 2; rank <= 3; ++rank) {
@@ -130,7 +130,7 @@ class Stopping {
     features[6] = job_.has_unlike_drifts ? drifted_terminal(date, x) : 0;
   }
 
-  YOKE_PORTABLE double drifted_terminal(int date, const Vector& x) {
+  YOKE_HOST_DEVICE double drifted_terminal(int date, const Vector& x) {
     const Forward& forward = job_.forward;
     const double left = forward.horizon - job_.policy[date].time;
     Vector end;

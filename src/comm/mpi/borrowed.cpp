@@ -1,6 +1,6 @@
 // The module `mpi-guest`.
 
-#include "comm/guest.hpp"
+#include "comm/borrowed_mpi.hpp"
 
 #include "comm/mpi/channel.hpp"
 
@@ -26,15 +26,15 @@ MPI_Comm checked_communicator(int handle) {
   return communicator;
 }
 
-class Guest final : public Channel {
+class BorrowedChannel final : public Channel {
  public:
-  explicit Guest(MPI_Comm callers) {
+  explicit BorrowedChannel(MPI_Comm callers) {
     check(MPI_Comm_dup(callers, &duplicate_), "duplicate the communicator");
     open(duplicate_);
   }
-  ~Guest() override { MPI_Comm_free(&duplicate_); }
-  Guest(const Guest&) = delete;
-  Guest& operator=(const Guest&) = delete;
+  ~BorrowedChannel() override { MPI_Comm_free(&duplicate_); }
+  BorrowedChannel(const BorrowedChannel&) = delete;
+  BorrowedChannel& operator=(const BorrowedChannel&) = delete;
 
   void end(int /*exit_status*/, bool /*all_ranks*/) override {
     throw ResourceError("another rank has given up");
@@ -44,17 +44,17 @@ class Guest final : public Channel {
   MPI_Comm duplicate_ = MPI_COMM_NULL;
 };
 
-class Module final : public GuestModule {
+class Module final : public BorrowedMpiModule {
  public:
   std::unique_ptr<Transport> join(int communicator) override {
-    return std::make_unique<Guest>(checked_communicator(communicator));
+    return std::make_unique<BorrowedChannel>(checked_communicator(communicator));
   }
 };
 
 }  // namespace
 }  // namespace yoke::comm::mpi
 
-extern "C" YOKE_API yoke::comm::GuestModule* yoke_guest_transport_v1() {
+extern "C" YOKE_API yoke::comm::BorrowedMpiModule* yoke_borrowed_transport_v1() {
   static yoke::comm::mpi::Module module;
   return &module;
 }

@@ -1,4 +1,4 @@
-#include "lu/cpu/kernels.hpp"
+#include "dense/cpu/kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "core/blas.hpp"
+#include "dense/cpu/elimination.hpp"
+#include "dense/cpu/substitution.hpp"
 #include "device/task_device.hpp"
-#include "lu/cpu/elimination.hpp"
-#include "lu/cpu/substitution.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -20,7 +20,7 @@ using device::Queue;
 constexpr Index square = 32;
 
 /// A tile smaller than this costs more to hand out than to do.
-constexpr Index least_tile_entries = 1 << 15;
+constexpr Index min_tile_entries = 1 << 15;
 
 /// Row boundaries fall on multiples of this, which the BLAS kernels' own tiles divide.
 constexpr Index blas_grain = 48;
@@ -105,7 +105,7 @@ void factor_strip_now(const Strip& strip) {
 /// A BLAS solves at about half the rate of its product, so it gets only small triangles.
 void solve_triangular_now(Triangle triangle, ConstMatrix t, Matrix b) {
   constexpr Index leaf = 24;
-  if (triangle == Triangle::unit_lower && b.by_rows() && t.rows <= most_rows_to_substitute) {
+  if (triangle == Triangle::unit_lower && b.by_rows() && t.rows <= max_rows_to_substitute) {
     return substitute_forward(t, b);
   }
   if (t.rows <= leaf) return blas::solve_triangular(triangle, t, b);
@@ -123,11 +123,11 @@ struct Tile {
 /// Cuts the result of a product into tiles for guided self-scheduling. BLAS packs the operands of
 /// each tile anew, so the first are large; they shrink, so that the threads finish together.
 std::vector<Tile> product_tiles(Index rows, Index cols, Index depth, Index threads) {
-  constexpr Index most_multiplications = Index{1} << 32;  // a fifth of a second, to stop promptly
-  constexpr Index least_multiplications = Index{1} << 22;
+  constexpr Index max_multiplications = Index{1} << 32;  // a fifth of a second, to stop promptly
+  constexpr Index min_multiplications = Index{1} << 22;
   const auto tile_area = [&](Index area_left) {
-    return std::clamp(area_left / (2 * threads), least_multiplications / depth,
-                      most_multiplications / depth);
+    return std::clamp(area_left / (2 * threads), min_multiplications / depth,
+                      max_multiplications / depth);
   };
 
   std::vector<Tile> tiles;
@@ -236,7 +236,7 @@ class CpuKernels final : public Kernels {
   void for_each_part(Queue& queue, Index lines, Index length, Body body) const {
     constexpr Index grain = 8;
     const Index parts = std::min(
-        {ceil_div(lines * length, least_tile_entries), ceil_div(lines, grain), 4 * threads_});
+        {ceil_div(lines * length, min_tile_entries), ceil_div(lines, grain), 4 * threads_});
     launch(queue, parts, [=](Index part) { body(even_part(lines, parts, part, grain)); });
   }
 

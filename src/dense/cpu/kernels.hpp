@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
 namespace yoke::lu {
 

@@ -1,4 +1,4 @@
-#include "lu/cpu/substitution.hpp"
+#include "dense/cpu/substitution.hpp"
 
 // These come first, so that no instruction set is in force for them.
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "lu/cpu/substitution.cpp"
+#define HWY_TARGET_INCLUDE "dense/cpu/substitution.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 // after highway.h
@@ -27,7 +27,7 @@ using Reals = hn::Vec<decltype(reals)>;
 constexpr Index vectors = 3;
 constexpr Index width = vectors * lanes;
 constexpr Index height = lanes == 8 ? 8 : 4;
-static_assert(most_rows_to_substitute % height == 0);
+static_assert(max_rows_to_substitute % height == 0);
 
 using BandRow = double[width];
 using BlockColumn = double[height];
@@ -78,9 +78,9 @@ HWY_INLINE void copy_row(const double* from, Index count, double* to) {
 }
 
 void substitute_forward(ConstMatrix t, Matrix b) {
-  constexpr Index blocks = most_rows_to_substitute / height;
+  constexpr Index blocks = max_rows_to_substitute / height;
   HWY_ALIGN BlockColumn triangle[height * blocks * (blocks + 1) / 2];
-  HWY_ALIGN BandRow band[most_rows_to_substitute] = {};
+  HWY_ALIGN BandRow band[max_rows_to_substitute] = {};
   pack_triangle(t, triangle);
 
   for (Index left = 0; left < b.cols; left += width) {

@@ -1,6 +1,6 @@
 // The module `lu-cuda`: products through cuBLAS, and the rest through our own kernels.
 
-#include "lu/kernels.hpp"
+#include "dense/kernels.hpp"
 
 #include <fmt/format.h>
 
@@ -8,10 +8,10 @@
 #include <limits>
 
 #include "core/blas_calls.hpp"
+#include "dense/cuda/launch.hpp"
 #include "device/buffer.hpp"
 #include "device/cuda/cublas.hpp"
 #include "device/cuda/status.hpp"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 namespace {
@@ -75,7 +75,7 @@ class Cublas {
 class CudaKernels final : public Kernels {
  public:
   explicit CudaKernels(Device& device)
-      : device_(device), mailboxes_(device, mailbox_bytes()), cublas_(device, workspace_bytes) {
+      : device_(device), messages_(device, message_bytes()), cublas_(device, workspace_bytes) {
     const Current current(device_);
     load_strip_kernels();
   }
@@ -109,12 +109,12 @@ class CudaKernels final : public Kernels {
     const Current current(device_);
     const auto messages = static_cast<std::uint32_t>(strip.columns.size());
     if (next_message_ > std::numeric_limits<std::uint32_t>::max() - messages) {
-      check(cudaMemsetAsync(mailboxes_.data(), 0, mailbox_bytes(), stream_of(queue)),
+      check(cudaMemsetAsync(messages_.data(), 0, message_bytes(), stream_of(queue)),
             "clear memory");
       next_message_ = 1;
     }
     launch_factor_strip(stream_of(queue), strip, shape_for(strip.panel.rows),
-                        {mailboxes_.data(), next_message_});
+                        {messages_.data(), next_message_});
     next_message_ += messages;
   }
 
@@ -156,8 +156,8 @@ class CudaKernels final : public Kernels {
   }
 
  private:
-  [[nodiscard]] Index mailbox_bytes() const {
-    return device_.info().units * Index{Mailboxes::bytes_per_block};
+  [[nodiscard]] Index message_bytes() const {
+    return device_.info().units * Index{MessageBuffers::bytes_per_block};
   }
 
   /// The first shape that is tall enough.
@@ -171,7 +171,7 @@ class CudaKernels final : public Kernels {
   }
 
   Device& device_;
-  device::Buffer<std::byte> mailboxes_;
+  device::Buffer<std::byte> messages_;
   std::uint32_t next_message_ = std::numeric_limits<std::uint32_t>::max();  // so: clear them first
   yoke::cuda::CublasHandles cublas_;
 };

@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "core/matrix.hpp"
-#include "lu/line_norms.hpp"
-#include "lu/strip.hpp"
+#include "dense/line_norms.hpp"
+#include "dense/strip.hpp"
 
 namespace yoke::lu::cuda {
 
@@ -51,7 +51,7 @@ inline constexpr StripShape strip_shapes[] = {
 
 /// Device memory through which the blocks of the strip kernel agree on each pivot. Every message
 /// carries the number of its column, so nothing is cleared between columns or launches.
-struct Mailboxes {
+struct MessageBuffers {
   void* memory;
   std::uint32_t first_message;  ///< not 0, and greater than any in `memory`
 
@@ -63,6 +63,7 @@ struct Mailboxes {
 void load_strip_kernels();
 
 /// All blocks run at once, so there can be no more of them than multiprocessors.
-void launch_factor_strip(cudaStream_t stream, const Strip& strip, int shape, Mailboxes mailboxes);
+void launch_factor_strip(cudaStream_t stream, const Strip& strip, int shape,
+                         MessageBuffers buffers);
 
 }  // namespace yoke::lu::cuda

@@ -1,8 +1,8 @@
 // The maxima and the sums of a scaled matrix's rows and columns, in one pass.
 
+#include "dense/cuda/launch.hpp"
 #include "device/cuda/status.hpp"
 #include "device/cuda/warp.cuh"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 namespace {

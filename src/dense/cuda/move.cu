@@ -1,7 +1,7 @@
 // Kernels that only move entries, at the speed of memory.
 
+#include "dense/cuda/launch.hpp"
 #include "device/cuda/status.hpp"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 namespace {
@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(threads) number_rows(double* labels, Index cou
 }  // namespace
 
 void launch_copy(cudaStream_t stream, ConstMatrix from, Matrix to) {
-  if (from.order != to.order) {
+  if (from.layout != to.layout) {
     const auto squares = static_cast<unsigned>(ceil_div(to.rows, side) * ceil_div(to.cols, side));
     copy_to_other_order<<<squares, dim3(side, threads / side), 0, stream>>>(from, to);
   } else if (to.by_rows()) {

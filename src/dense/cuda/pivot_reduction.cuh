@@ -11,8 +11,8 @@
 #include <climits>
 #include <cstdint>
 
+#include "dense/cuda/launch.hpp"
 #include "device/cuda/warp.cuh"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 
@@ -88,14 +88,14 @@ struct Candidate {
 };
 
 /// One warp of each block calls this with the block's best row, and gets the grid's.
-__device__ inline Candidate elect(const Candidate& own, void* mailboxes, std::uint32_t message) {
+__device__ inline Candidate elect(const Candidate& own, void* buffers, std::uint32_t message) {
   constexpr int letters_per_block = 2 + warp_size;
-  static_assert(Mailboxes::bytes_per_block == 2 * letters_per_block * sizeof(Letter));
+  static_assert(MessageBuffers::bytes_per_block == 2 * letters_per_block * sizeof(Letter));
   const Index blocks = gridDim.x;
   if (blocks == 1) return own;
 
   // All bids lie together, so that polling them touches few cache lines.
-  Letter* const bids = static_cast<Letter*>(mailboxes) + message % 2 * blocks * letters_per_block;
+  Letter* const bids = static_cast<Letter*>(buffers) + message % 2 * blocks * letters_per_block;
   Letter* const rows = bids + 2 * blocks;
   if (lane() < 2) {
     bids[2 * Index{blockIdx.x} + lane()].post(lane() == 0 ? own.bid.magnitude : own.bid.row,

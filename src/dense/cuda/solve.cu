@@ -1,8 +1,8 @@
 // Forward substitution with a small unit lower triangle and many right-hand sides.
 
+#include "dense/cuda/launch.hpp"
 #include "device/cuda/status.hpp"
 #include "device/cuda/warp.cuh"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 namespace {

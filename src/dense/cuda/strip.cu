@@ -11,9 +11,9 @@
 #include <iterator>
 #include <utility>
 
+#include "dense/cuda/launch.hpp"
+#include "dense/cuda/pivot_reduction.cuh"
 #include "device/cuda/status.hpp"
-#include "lu/cuda/election.cuh"
-#include "lu/cuda/launch.hpp"
 
 namespace yoke::lu::cuda {
 namespace {
@@ -119,13 +119,13 @@ class HeldRows {
 
 /// The first warp takes the block's best row to the election, and leaves the winner for the rest.
 template <int Width>
-__device__ void choose_pivot(int step, Shared<Width>& shared, Mailboxes mailboxes) {
+__device__ void choose_pivot(int step, Shared<Width>& shared, MessageBuffers buffers) {
   const Bid bid = lane() < warps ? shared.warp_bids[lane()] : Bid::none();
   const Bid best = best_in_warp(bid);
   const int best_warp = lane_where(bid.row == best.row);
   const bool has_entry = lane() < Width && best.row != Bid::none().row;
   const Candidate winner = elect({best, has_entry ? shared.warp_rows[best_warp][lane()] : 0},
-                                 mailboxes.memory, mailboxes.first_message + step);
+                                 buffers.memory, buffers.first_message + step);
   if (lane() < Width) {
     const int column = (lane() + step) % Width;
     shared.pivot_row[lane()] = column >= step ? winner.entry : 0;
@@ -217,7 +217,7 @@ __device__ void finish_other_columns(const Strip& strip, const Shared<Width>& sh
 }
 
 template <int Width, int Rows>
-__global__ void __launch_bounds__(threads) factor_strip(Strip strip, Mailboxes mailboxes) {
+__global__ void __launch_bounds__(threads) factor_strip(Strip strip, MessageBuffers buffers) {
   __shared__ Shared<Width> shared;
   const Matrix entries = strip.panel.block({strip.columns.begin, strip.panel.rows}, strip.columns);
   const auto width = static_cast<int>(entries.cols);
@@ -226,7 +226,7 @@ __global__ void __launch_bounds__(threads) factor_strip(Strip strip, Mailboxes m
   for (int step = 0; step < width; ++step) {
     rows.nominate(step, shared);
     __syncthreads();
-    if (warp() == 0) choose_pivot(step, shared, mailboxes);
+    if (warp() == 0) choose_pivot(step, shared, buffers);
     __syncthreads();
     rows.eliminate(step, shared);
   }
@@ -259,12 +259,13 @@ void load_strip_kernels() {
   }
 }
 
-void launch_factor_strip(cudaStream_t stream, const Strip& strip, int shape, Mailboxes mailboxes) {
+void launch_factor_strip(cudaStream_t stream, const Strip& strip, int shape,
+                         MessageBuffers buffers) {
   const void* kernel = kernels()[shape];
   const auto blocks =
       static_cast<unsigned>(strip_shapes[shape].blocks(strip.panel.rows - strip.columns.begin));
   Strip argument = strip;
-  void* arguments[] = {&argument, &mailboxes};
+  void* arguments[] = {&argument, &buffers};
   yoke::cuda::check(cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, 0, stream),
                     "launch the panel kernel");
 }

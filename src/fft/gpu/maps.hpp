@@ -23,13 +23,13 @@ YOKE_KERNEL_CODE Complex<Real> half_turns(double x) {
 /// The lines along one axis of an array. Strides count real numbers.
 struct Lines {
   /// An array of more dimensions, each of length 2 or more, would not fit a GPU.
-  static constexpr int most_dimensions = 40;
+  static constexpr int max_dimensions = 40;
 
   Index length = 1;
   Index stride = 1;
   int dimensions = 0;  ///< besides the axis, from the fastest
-  std::array<Index, most_dimensions> lengths{};
-  std::array<Index, most_dimensions> strides{};
+  std::array<Index, max_dimensions> lengths{};
+  std::array<Index, max_dimensions> strides{};
 
   [[nodiscard]] constexpr Index start(Index line) const {
     Index offset = 0;

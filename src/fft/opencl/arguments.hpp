@@ -7,7 +7,7 @@
 
 #include "device/buffer.hpp"
 
-namespace yoke::fft::portable {
+namespace yoke::fft::opencl {
 
 /// OpenCL has no pointers into the middle of an allocation, where a job's arrays are.
 struct Address {
@@ -34,4 +34,4 @@ device::Buffer<T> uploaded(device::Device& device, const std::vector<T>& table) 
   return copy;
 }
 
-}  // namespace yoke::fft::portable
+}  // namespace yoke::fft::opencl

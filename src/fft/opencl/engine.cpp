@@ -1,4 +1,4 @@
-#include "fft/portable/engine.hpp"
+#include "fft/opencl/engine.hpp"
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <bit>
 
 #include "fft/layout.hpp"
-#include "fft/portable/box.cl.hpp"
-#include "fft/portable/pass.hpp"
+#include "fft/opencl/box.cl.hpp"
+#include "fft/opencl/pass.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::fft::portable {
+namespace yoke::fft::opencl {
 namespace {
 
 Dimensions dimensions_of(const Problem& problem) {
@@ -87,7 +87,7 @@ class PackingRoute final : public Executable {
         transform_(device, packed(problem)),
         packed_bytes_(round_up(volume(dimensions_of(problem)) * 2 * sizeof(Real), 256)),
         copy_box_(device::runtime_for(device)
-                      .program(device::Source{"box", embedded::portable_box}.in_precision<Real>())
+                      .program(device::Source{"box", embedded::opencl_box}.in_precision<Real>())
                       .kernel("copy_box")),
         inward_(box_of(&Dimension::output_stride, problem.has_complex_input())),
         outward_(box_of(&Dimension::input_stride, problem.has_complex_output())) {}
@@ -141,9 +141,9 @@ class PackingRoute final : public Executable {
   Box outward_;
 };
 
-class PortableEngine final : public Engine {
+class OpenClEngine final : public Engine {
  public:
-  explicit PortableEngine(device::Device& device) : device_(device) {}
+  explicit OpenClEngine(device::Device& device) : device_(device) {}
 
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Problem& problem) override {
     require_kernels_for(problem);
@@ -177,7 +177,7 @@ class PortableEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_engine(device::Device& device) {
-  return std::make_unique<PortableEngine>(device);
+  return std::make_unique<OpenClEngine>(device);
 }
 
-}  // namespace yoke::fft::portable
+}  // namespace yoke::fft::opencl

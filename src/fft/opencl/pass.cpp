@@ -1,12 +1,12 @@
-#include "fft/portable/pass.hpp"
+#include "fft/opencl/pass.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "fft/cpu/roots.hpp"
-#include "fft/portable/stockham.cl.hpp"
+#include "fft/opencl/stockham.cl.hpp"
 
-namespace yoke::fft::portable {
+namespace yoke::fft::opencl {
 namespace {
 
 constexpr Index item_points = 8;
@@ -35,7 +35,7 @@ int fine_bits(const PassShape& shape) {
 
 device::Source source_for(const PassShape& shape) {
   return {"stockham",
-          embedded::portable_stockham,
+          embedded::opencl_stockham,
           {{"LENGTH", shape.radix},
            {"EXCHANGES", std::max(log2_of(shape.radix) - 1, 0) / 3},
            {"ITEMS", items_in_group(shape)},
@@ -103,4 +103,4 @@ void Pass<Real>::run(device::Queue& queue, Address from, Address to, Direction d
 template class Pass<float>;
 template class Pass<double>;
 
-}  // namespace yoke::fft::portable
+}  // namespace yoke::fft::opencl

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "device/program.hpp"
-#include "fft/portable/arguments.hpp"
+#include "fft/opencl/arguments.hpp"
 #include "fft/problem.hpp"
 
-namespace yoke::fft::portable {
+namespace yoke::fft::opencl {
 
 /// The array has the shape (any, length, stride). The pass joins transforms of `span` points along
 /// the middle axis, `radix` at a time.
@@ -46,4 +46,4 @@ class Pass {
   device::Buffer<Real> roots_;
 };
 
-}  // namespace yoke::fft::portable
+}  // namespace yoke::fft::opencl

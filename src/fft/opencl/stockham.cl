@@ -89,15 +89,15 @@ FUNCTION void join(Complex* v, int radix, int span, int member, GLOBAL const Com
 typedef struct {
   int line;  // within the group
   int member;
-} Seat;
+} RankBinding;
 
 // Neighbouring work-items take neighbouring elements of the array.
-FUNCTION Seat take_seat(int is_across) {
+FUNCTION RankBinding bind_rank(int is_across) {
   const uint own = item();
-  Seat seat;
-  seat.line = is_across ? own % LINES : own / TEAM;
-  seat.member = is_across ? own / LINES : own % TEAM;
-  return seat;
+  RankBinding binding;
+  binding.line = is_across ? own % LINES : own / TEAM;
+  binding.member = is_across ? own / LINES : own % TEAM;
+  return binding;
 }
 
 // A point's place in local memory. Steps of 1, 8 or 64 points, or of a line, all change the bank.
@@ -124,8 +124,8 @@ transform(GLOBAL const char* source, long source_offset, GLOBAL char* target, lo
           GLOBAL const Complex* restrict roots, int fine_bits, long lines, long from_stride,
           long to_stride, long axis_stride, real sign, real scale) {
   SHARED Complex chip[EXCHANGES > 0 ? LINES * LENGTH : 1];
-  const Seat reader = take_seat(READS_ACROSS);
-  const Seat writer = take_seat(WRITES_ACROSS);
+  const RankBinding reader = bind_rank(READS_ACROSS);
+  const RankBinding writer = bind_rank(WRITES_ACROSS);
   const long from_step = READS_ACROSS ? from_stride : 1;
   const long to_step = WRITES_ACROSS ? to_stride : 1;
   Complex v[8];
@@ -149,12 +149,12 @@ transform(GLOBAL const char* source, long source_offset, GLOBAL char* target, lo
 #pragma unroll
   for (int stage = 0; stage < EXCHANGES; ++stage) {
     const int span = 1 << 3 * stage;
-    const Seat seat = stage == 0 ? reader : writer;
-    join(v, 8, span, seat.member, roots);
-    const int first = (seat.member & -span) * 8 + (seat.member & (span - 1));
+    const RankBinding binding = stage == 0 ? reader : writer;
+    join(v, 8, span, binding.member, roots);
+    const int first = (binding.member & -span) * 8 + (binding.member & (span - 1));
     if (stage > 0) sync_group();
 #pragma unroll
-    for (int k = 0; k < 8; ++k) chip[slot_of(seat.line, first + k * span)] = v[k];
+    for (int k = 0; k < 8; ++k) chip[slot_of(binding.line, first + k * span)] = v[k];
     sync_group();
 #pragma unroll
     for (int k = 0; k < 8; ++k) v[k] = chip[slot_of(writer.line, writer.member + k * TEAM)];

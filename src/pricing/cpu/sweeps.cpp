@@ -1,10 +1,10 @@
-#include "bsde/cpu/sweeps.hpp"
+#include "pricing/cpu/sweeps.hpp"
 
 #include <array>
 
-#include "bsde/book/sweep.hpp"
+#include "pricing/sweep.hpp"
 
-namespace yoke::bsde::cpu {
+namespace yoke::pricing::cpu {
 namespace {
 
 class VectorTeam {
@@ -34,9 +34,7 @@ class VectorTeam {
     }
   }
 
-  void exponentiate(int count, double* row) const {
-    unit_->operations[static_cast<int>(Op::exp)](count, row, row, row, row);
-  }
+  void exponentiate(int count, double* row) const { unit_->exponentiate(count, row); }
 
   void add_magnitude(int nodes, const double* base, double weight, const double* d,
                      double* sum) const {
@@ -64,8 +62,8 @@ class VectorTeam {
 }  // namespace
 
 SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task) {
-  alignas(64) std::array<double, workspace_size(most_nodes)> workspace;
-  return bsde::sweep(terms, task, VectorTeam(unit), workspace.data());
+  alignas(64) std::array<double, workspace_size(max_nodes)> workspace;
+  return pricing::sweep(terms, task, VectorTeam(unit), workspace.data());
 }
 
-}  // namespace yoke::bsde::cpu
+}  // namespace yoke::pricing::cpu

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "bsde/book/terms.hpp"
-#include "bsde/cpu/vector_unit.hpp"
+#include "pricing/cpu/vector_unit.hpp"
+#include "pricing/terms.hpp"
 
-namespace yoke::bsde::cpu {
+namespace yoke::pricing::cpu {
 
 /// One sweep on the calling thread, with the lanes of `unit` sharing out its nodes.
 SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task);
 
-}  // namespace yoke::bsde::cpu
+}  // namespace yoke::pricing::cpu

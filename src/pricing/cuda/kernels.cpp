@@ -1,10 +1,10 @@
 // The module `pricing-cuda`.
 
-#include "bsde/book/kernels.hpp"
-#include "bsde/cuda/sweep.hpp"
+#include "pricing/kernels.hpp"
+#include "pricing/cuda/sweep.hpp"
 #include "yoke/export.hpp"
 
-namespace yoke::bsde::cuda {
+namespace yoke::pricing::cuda {
 namespace {
 
 class CudaKernels final : public Kernels {
@@ -37,9 +37,9 @@ class CudaModule final : public KernelModule {
 };
 
 }  // namespace
-}  // namespace yoke::bsde::cuda
+}  // namespace yoke::pricing::cuda
 
-extern "C" YOKE_API yoke::bsde::KernelModule* yoke_pricing_v2() {
-  static yoke::bsde::cuda::CudaModule module;
+extern "C" YOKE_API yoke::pricing::KernelModule* yoke_pricing_v2() {
+  static yoke::pricing::cuda::CudaModule module;
   return &module;
 }

@@ -1,16 +1,16 @@
 #include <algorithm>
 
-#include "bsde/book/node_by_node.hpp"
-#include "bsde/book/sweep.hpp"
-#include "bsde/cuda/sweep.hpp"
 #include "device/cuda/status.hpp"
+#include "pricing/cuda/sweep.hpp"
+#include "pricing/node_by_node.hpp"
+#include "pricing/sweep.hpp"
 
-namespace yoke::bsde::cuda {
+namespace yoke::pricing::cuda {
 namespace {
 
 using yoke::cuda::check;
 
-constexpr int most_threads = 512;
+constexpr int max_threads = 512;
 constexpr int nodes_per_thread = 4;
 
 struct Block {
@@ -24,7 +24,7 @@ struct Block {
 };
 
 /// The grid stays in shared memory from maturity to today.
-__global__ void __launch_bounds__(most_threads)
+__global__ void __launch_bounds__(max_threads)
     sweep_tasks(const Terms* __restrict__ book, const Task* __restrict__ tasks,
                 SweepResult* results) {
   extern __shared__ double workspace[];
@@ -44,16 +44,16 @@ int prepare_sweeps() {
         "find the size of shared memory");
   check(cudaFuncSetAttribute(sweep_tasks, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
         "give the pricing kernel its shared memory");
-  return std::min(most_nodes, bytes / static_cast<int>(row_count * sizeof(double)) - 2 * margin);
+  return std::min(max_nodes, bytes / static_cast<int>(row_count * sizeof(double)) - 2 * margin);
 }
 
 void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, SweepResult* results,
                    int count, int nodes) {
   const int warps = (nodes - 1) / (32 * nodes_per_thread) + 1;
-  const int threads = std::min(most_threads, 32 * warps);
+  const int threads = std::min(max_threads, 32 * warps);
   sweep_tasks<<<count, threads, workspace_size(nodes) * sizeof(double), stream>>>(terms, tasks,
                                                                                   results);
   check(cudaGetLastError(), "launch the pricing kernel");
 }
 
-}  // namespace yoke::bsde::cuda
+}  // namespace yoke::pricing::cuda

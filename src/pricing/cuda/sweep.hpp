@@ -2,9 +2,9 @@
 
 #include <cuda_runtime_api.h>
 
-#include "bsde/book/terms.hpp"
+#include "pricing/terms.hpp"
 
-namespace yoke::bsde::cuda {
+namespace yoke::pricing::cuda {
 
 /// Lets a block have all the shared memory of the current device, and returns the nodes that fit.
 int prepare_sweeps();
@@ -13,4 +13,4 @@ int prepare_sweeps();
 void launch_sweeps(cudaStream_t stream, const Terms* terms, const Task* tasks, SweepResult* results,
                    int count, int nodes);
 
-}  // namespace yoke::bsde::cuda
+}  // namespace yoke::pricing::cuda

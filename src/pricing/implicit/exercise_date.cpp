@@ -1,10 +1,10 @@
-#include "bsde/book/implicit/exercise_date.hpp"
+#include "pricing/implicit/exercise_date.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numbers>
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 namespace {
 
 /// The value, vega and rho
@@ -106,4 +106,4 @@ void exercise(const DiscountedPayoff& payoff, std::span<const Node> nodes, doubl
   }
 }
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

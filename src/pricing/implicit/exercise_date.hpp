@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "bsde/book/implicit/mesh.hpp"
+#include "pricing/implicit/mesh.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 
 /// What exercise at some time is worth today.
 struct DiscountedPayoff {
@@ -36,4 +36,4 @@ struct Sensitivities {
 void exercise(const DiscountedPayoff& payoff, std::span<const Node> nodes, double* values,
               Sensitivities* sensitivities);
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

@@ -1,12 +1,12 @@
-#include "bsde/book/implicit/finite_differences.hpp"
+#include "pricing/implicit/finite_differences.hpp"
 
 #include <cfloat>
 
-#include "bsde/book/implicit/scheme.hpp"
-#include "bsde/book/plan.hpp"
-#include "bsde/extrapolation.hpp"
+#include "pricing/extrapolation.hpp"
+#include "pricing/implicit/scheme.hpp"
+#include "pricing/plan.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 namespace {
 
 /// No mesh resolves a finer detail in the log price, since it could not tell its nodes apart.
@@ -57,7 +57,7 @@ class MeshRefinement {
   /// a check. A price that is reported waits for a closer estimate from four. Only an American
   /// option's boundary makes the convergence irregular.
   [[nodiscard]] double error_of(const Extrapolation& limits, bool is_reported_price) const {
-    const int needed = is_reported_price ? Extrapolation::least_results : min_results;
+    const int needed = is_reported_price ? Extrapolation::min_results : min_results;
     if (limits.results() < needed) return std::numeric_limits<double>::infinity();
     if (!is_reported_price) return limits.change(0) + limits.correction();
     if (terms_.dates == Terms::american) return limits.error();
@@ -198,4 +198,4 @@ Index complete(const Terms& terms, Goal goal, Estimate& estimate, double max_nod
   return static_cast<Index>(completion.node_steps());
 }
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

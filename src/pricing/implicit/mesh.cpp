@@ -1,10 +1,10 @@
-#include "bsde/book/implicit/mesh.hpp"
+#include "pricing/implicit/mesh.hpp"
 
 #include <algorithm>
 
-#include "bsde/book/plan.hpp"
+#include "pricing/plan.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 namespace {
 
 bool is_american(const Terms& terms) {
@@ -148,4 +148,4 @@ std::vector<Node> nodes_of(const Mesh& mesh, const Terms& terms) {
   return nodes;
 }
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

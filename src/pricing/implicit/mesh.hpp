@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "bsde/book/terms.hpp"
+#include "pricing/terms.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 
 /// A smooth map from a uniform coordinate, whose slope grows from `fine` at 0 to `coarse` far away.
 struct Stretching {
@@ -87,4 +87,4 @@ std::vector<Node> nodes_of(const Mesh& mesh, const Terms& terms);
 /// The finest detail in the log price that the value can have near the spot.
 double detail_of(const Terms& terms);
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

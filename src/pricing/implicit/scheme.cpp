@@ -7,18 +7,18 @@
 // for cash and for the stock, and upwind where central ones would not be monotone. Howard's policy
 // iteration chooses the rate. Vega and rho solve the derivative of the equation under that policy.
 
-#include "bsde/book/implicit/scheme.hpp"
+#include "pricing/implicit/scheme.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cfloat>
 
-#include "bsde/book/estimate.hpp"
-#include "bsde/book/grid.hpp"
-#include "bsde/book/implicit/exercise_date.hpp"
-#include "bsde/book/implicit/tridiagonal.hpp"
+#include "pricing/estimate.hpp"
+#include "pricing/grid.hpp"
+#include "pricing/implicit/exercise_date.hpp"
+#include "pricing/implicit/tridiagonal.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 namespace {
 
 /// A quantity at the last two times, and the right-hand side of the next step.
@@ -258,4 +258,4 @@ MeshResult solve_on(const Mesh& mesh, const Terms& terms, bool with_sensitivitie
   return Scheme(mesh, terms, with_sensitivities).run();
 }
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

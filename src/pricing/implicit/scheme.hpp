@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bsde/book/implicit/exercise_date.hpp"
+#include "pricing/implicit/exercise_date.hpp"
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 
 /// Today's figures on one mesh. They are NaN if a step's iteration did not converge.
 struct MeshResult {
@@ -16,4 +16,4 @@ struct MeshResult {
 /// Steps from maturity to today. Vega and rho are found only `with_sensitivities`.
 MeshResult solve_on(const Mesh& mesh, const Terms& terms, bool with_sensitivities);
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

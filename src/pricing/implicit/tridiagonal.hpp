@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace yoke::bsde::implicit {
+namespace yoke::pricing::implicit {
 
 /// A value for each node, and a zero beyond each end, so that the ends need no rows of their own.
 template <class Value>
@@ -122,4 +122,4 @@ class Tridiagonal {
   std::vector<Step> steps_;
 };
 
-}  // namespace yoke::bsde::implicit
+}  // namespace yoke::pricing::implicit

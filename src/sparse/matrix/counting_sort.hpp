@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/pages.hpp"
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
-namespace yoke::transpose {
+namespace yoke {
 
 /// The threads that are worth starting for a pass over `entries` entries.
 inline int useful_threads(Index entries, int threads) {
@@ -80,4 +80,4 @@ inline auto prefetch_entry_of(const SparseMatrix& matrix) {
   };
 }
 
-}  // namespace yoke::transpose
+}  // namespace yoke

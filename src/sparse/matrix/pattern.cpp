@@ -1,4 +1,4 @@
-#include "ordering/pattern.hpp"
+#include "sparse/matrix/pattern.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "core/parallel.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::ordering {
+namespace yoke {
 namespace {
 
 /// Copies a column, and says whether its rows rise strictly and are below `limit`, as most do.
@@ -68,28 +68,28 @@ bool are_equal(const Array<Known>& known, const Given* given, int threads) {
 
 }  // namespace
 
-void check_shape(const PatternView& view) {
+void check_shape(const CompressedPattern& view) {
   constexpr Index largest = std::numeric_limits<Vertex>::max() - 1024;
-  if (std::min(view.rows, view.cols) < 0 || std::max(view.rows, view.cols) > largest) {
-    throw InputError(fmt::format("the matrix is {} x {}; each must be from 0 to {}", view.rows,
-                                 view.cols, largest));
+  if (std::min(view.length, view.lines) < 0 || std::max(view.length, view.lines) > largest) {
+    throw InputError(fmt::format("the matrix is {} x {}; each must be from 0 to {}", view.length,
+                                 view.lines, largest));
   }
   if (view.starts.data() == nullptr) throw InputError("the matrix's column starts are null");
 }
 
-Index count_entries(const PatternView& view, int threads) {
+Index count_entries(const CompressedPattern& view, int threads) {
   const Index entries = with_indices(view.starts, [&](const auto* starts) -> Index {
     if (starts[0] != 0) {
       throw InputError(
           fmt::format("the first column starts at {}; indices count from 0", starts[0]));
     }
-    for_each_range(view.cols, threads, [&](Range cols) {
+    for_each_range(view.lines, threads, [&](Range cols) {
       const auto* const fall = std::is_sorted_until(starts + cols.begin, starts + cols.end + 1);
       if (fall != starts + cols.end + 1) {
         throw InputError(fmt::format("column {} ends before it starts", fall - starts - 1));
       }
     });
-    return starts[view.cols];
+    return starts[view.lines];
   });
   if (entries > 0 && view.indices.data() == nullptr) {
     throw InputError("the matrix's row indices are null");
@@ -97,14 +97,14 @@ Index count_entries(const PatternView& view, int threads) {
   return entries;
 }
 
-Pattern checked_pattern(const PatternView& view, int threads) {
-  Pattern pattern{.rows = static_cast<Vertex>(view.rows),
-                  .starts = Array<Index>(view.cols + 1),
+Pattern checked_pattern(const CompressedPattern& view, int threads) {
+  Pattern pattern{.rows = static_cast<Vertex>(view.length),
+                  .starts = Array<Index>(view.lines + 1),
                   .indices = Array<Vertex>(count_entries(view, threads))};
   with_indices(view.starts, [&](const auto* starts) {
-    for_each_index(view.cols + 1, threads, [&](Index col) { pattern.starts[col] = starts[col]; });
+    for_each_index(view.lines + 1, threads, [&](Index col) { pattern.starts[col] = starts[col]; });
   });
-  threads = threads_for(view.cols + pattern.entries(), threads);
+  threads = threads_for(view.lines + pattern.entries(), threads);
   with_indices(view.indices, [&](const auto* rows) {
     for_each_task(threads, threads, [&](Index part, int) {
       copy_columns(rows, balanced_part(pattern.starts, threads, part), pattern);
@@ -113,7 +113,7 @@ Pattern checked_pattern(const PatternView& view, int threads) {
   return pattern;
 }
 
-bool has_pattern(const PatternView& view, const Pattern& pattern, int threads) {
+bool has_pattern(const CompressedPattern& view, const Pattern& pattern, int threads) {
   const auto equals = [threads](const auto& known) {
     return [&known, threads](const auto* given) { return are_equal(known, given, threads); };
   };
@@ -136,4 +136,4 @@ Permutation checked_permutation(std::span<const Index> order, Vertex n) {
   return {order.begin(), order.end()};
 }
 
-}  // namespace yoke::ordering
+}  // namespace yoke

@@ -1,10 +1,10 @@
-#include "transpose/mirror.hpp"
+#include "sparse/matrix/transposed_triangle.hpp"
 
 #include <algorithm>
 
 #include "core/lists.hpp"
 
-namespace yoke::transpose {
+namespace yoke {
 namespace {
 
 /// The range of the rows that some columns have.
@@ -20,8 +20,8 @@ Range reach_of(std::span<const Index> starts, std::span<const std::int32_t> rows
 
 }  // namespace
 
-Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const std::int32_t> rows,
-                          bool upper, int threads) {
+TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
+                                      std::span<const std::int32_t> rows, bool upper, int threads) {
   const Index n = std::ssize(column_starts) - 1;
   threads = threads_for(n + column_starts.back(), threads);
   Parts parts{std::vector<Range>(threads, {0, n}), column_starts.back()};
@@ -31,7 +31,7 @@ Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const 
           reach_of(column_starts, rows, balanced_part(column_starts, threads, part));
     });
   }
-  Mirror mirror;
+  TransposedTriangle mirror;
   fill_lists(n, parts, threads, mirror.starts, mirror.entries, [=](Index part, auto emit) {
     const Range cols = balanced_part(column_starts, threads, part);
     for (auto col = static_cast<std::int32_t>(cols.begin); col < cols.end; ++col) {
@@ -39,11 +39,11 @@ Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const 
       const auto length = static_cast<std::int32_t>(column_starts[col + 1] - column_starts[col]);
       for (std::int32_t rank = 0; rank < length; ++rank) {
         if (is_in_strict_triangle(column[rank], col, upper))
-          emit(column[rank], Mirror::Entry{col, rank});
+          emit(column[rank], TransposedTriangle::Entry{col, rank});
       }
     }
   });
   return mirror;
 }
 
-}  // namespace yoke::transpose
+}  // namespace yoke

@@ -5,10 +5,10 @@
 
 #include "core/array.hpp"
 
-namespace yoke::transpose {
+namespace yoke {
 
 /// The transpose of a strict triangle: the half of a symmetric pattern that its columns lack.
-struct Mirror {
+struct TransposedTriangle {
   struct Entry {
     std::int32_t col;
     std::int32_t rank;  ///< among the entries of that column
@@ -29,7 +29,7 @@ constexpr bool is_in_strict_triangle(std::int32_t row, std::int32_t col, bool up
 
 /// Ignores the diagonal and the other triangle of a square pattern. It drops those and makes up the
 /// ranks on the way, whereas `MatrixTransposer` would have to carry both through memory.
-Mirror mirror_of_triangle(std::span<const Index> column_starts, std::span<const std::int32_t> rows,
-                          bool upper, int threads);
+TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
+                                      std::span<const std::int32_t> rows, bool upper, int threads);
 
-}  // namespace yoke::transpose
+}  // namespace yoke

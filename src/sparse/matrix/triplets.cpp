@@ -1,13 +1,13 @@
-#include "transpose/triplets.hpp"
+#include "sparse/matrix/triplets.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <new>
 #include <utility>
 
-#include "transpose/counting_sort.hpp"
+#include "sparse/matrix/counting_sort.hpp"
 
-namespace yoke::transpose {
+namespace yoke {
 namespace {
 
 bool is_sorted(const std::vector<Index>& keys, int threads) {
@@ -147,4 +147,4 @@ SparseMatrix compress(Triplets triplets, int threads) {
   return matrix;
 }
 
-}  // namespace yoke::transpose
+}  // namespace yoke

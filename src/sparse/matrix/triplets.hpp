@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
-namespace yoke::transpose {
+namespace yoke {
 
 /// The entries of a matrix in any order, with indices counted from 0.
 struct Triplets {
@@ -39,4 +39,4 @@ constexpr double bytes_to_compress(Index cols, double entries, bool is_complex) 
   return real_product(entries, 3 + 2 * value_width(is_complex), 8) + real_product(cols, 8);
 }
 
-}  // namespace yoke::transpose
+}  // namespace yoke

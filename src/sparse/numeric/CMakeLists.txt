@@ -1,9 +1,5 @@
-yoke_add_component(cholesky
-  amalgamation.cpp
-  analysis.cpp
+yoke_add_component(numeric
   arguments.cpp
-  choice.cpp
-  column_counts.cpp
   condition.cpp
   cpu/dense.cpp
   cpu/engine.cpp
@@ -14,24 +10,21 @@ yoke_add_component(cholesky
   gpu/assembly.cpp
   gpu/budget.cpp
   gpu/engine.cpp
-  gpu/kernels.cpp
   gpu/launch_builder.cpp
   gpu/plan.cpp
-  matrix.cpp
+  hermitian.cpp
+  placed_analysis.cpp
   refinement.cpp
-  rows.cpp
   simplicial.cpp
   solver.cpp
   supernodal.cpp
-  symbolic.cpp
-  tree.cpp
   updown.cpp
   verification.cpp
-  USES yoke_ordering yoke_transpose BLAS::BLAS)
+  USES yoke_symbolic BLAS::BLAS)
 # Double-double arithmetic relies on each operation being rounded.
 set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_sources(yoke PRIVATE api.cpp)
-target_link_libraries(yoke PRIVATE yoke_cholesky)
+target_link_libraries(yoke PRIVATE yoke_numeric)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cholesky-cuda

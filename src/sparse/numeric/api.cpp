@@ -1,4 +1,4 @@
-#include "cholesky/solver.hpp"
+#include "sparse/numeric/solver.hpp"
 #include "yoke/cholesky.hpp"
 
 namespace yoke {
@@ -6,11 +6,11 @@ namespace yoke {
 template <class T>
 Cholesky<T>::Cholesky(Context& context, const SparseView<T>& a, const CholeskyOptions& options)
     : context_(context.state().shared_from_this()),
-      solver_(std::make_unique<cholesky::Solver<T>>(*context_, a, options)) {}
+      solver_(std::make_unique<sparse::Solver<T>>(*context_, a, options)) {}
 
 template <class T>
 Cholesky<T>::Cholesky(std::shared_ptr<ContextState> context,
-                      std::unique_ptr<cholesky::Solver<T>> solver)
+                      std::unique_ptr<sparse::Solver<T>> solver)
     : context_(std::move(context)), solver_(std::move(solver)) {}
 
 template <class T>

@@ -1,37 +1,38 @@
-#include "cholesky/arguments.hpp"
+#include "sparse/numeric/arguments.hpp"
 
 #include <fmt/format.h>
 
-#include "cholesky/gpu/kernels.hpp"
 #include "device/operand.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Checks that an array is within the solver's reach, and orders the work after the caller's
 /// stream.
 template <class T>
 void Arguments<T>::admit(const void* array, Memory memory) const {
-  device::Device& device = analysis_.device();
   if (memory == Memory::device &&
-      (device.info().is_host() || &context_.place_with(array) != &device)) {
+      (device_.info().is_host() || &context_.place_with(array) != &device_)) {
     throw InputError(
         fmt::format("an array is in the memory of a GPU that the solver, on {}, cannot reach",
-                    device.info().id()));
+                    device_.info().id()));
   }
-  context_.use(device.info(), analysis_.reason());
+  context_.use(device_.info(), reason_);
 }
 
 template <class T>
 void Arguments<T>::check_pattern(const SparseView<T>& a, Engine<T>* engine) const {
   const Pattern& known = analysis_.given();
-  check_shape(a);
+  check_shape(pattern_of(a));
   admit(a.column_starts.data(), a.memory);
   if (a.values == nullptr && known.entries() > 0) throw InputError("the matrix's values are null");
   const auto has_known_pattern = [&] {
-    if (a.memory == Memory::host) return has_pattern(a, known, context_.host().info().units);
-    if (engine != nullptr && analysis_.normal() == nullptr) return engine->has_device_pattern(a);
-    const Pattern found = download_pattern(context_, analysis_.device(), a);
+    if (a.memory == Memory::host)
+      return has_pattern(pattern_of(a), known, context_.host().info().units);
+    if (engine != nullptr && analysis_.normal() == nullptr)
+      return engine->has_device_pattern(pattern_of(a));
+    const Pattern found = download_pattern(context_, device_, pattern_of(a));
     return found.starts == known.starts && found.indices == known.indices;
   };
   if (a.rows != known.rows || a.cols != known.cols() || !has_known_pattern()) {
@@ -74,22 +75,21 @@ void Arguments<T>::check_triangle(const SparseView<T>& a) const {
 template <class T>
 Vertex Arguments<T>::first_complex_diagonal(const SparseView<Complex>& a) const {
   if (a.memory == Memory::host) {
-    return cholesky::first_complex_diagonal(analysis_.given(), a.values,
-                                            context_.host().info().units);
+    return sparse::first_complex_diagonal(analysis_.given(), a.values,
+                                          context_.host().info().units);
   }
-  device::Device& gpu = analysis_.device();
-  device::Queue& queue = gpu.queue(device::Priority::high);
-  auto* const word = reinterpret_cast<unsigned*>(gpu.workspace(sizeof(unsigned)));
+  device::Queue& queue = device_.queue(device::Priority::high);
+  auto* const word = reinterpret_cast<unsigned*>(device_.workspace(sizeof(unsigned)));
   queue.fill(word, 0xff, sizeof(unsigned));
-  gpu::kernels_for<T>(gpu).find_complex_diagonal(queue, a, word);
+  gpu::kernels_for<T>(device_).find_complex_diagonal(queue, a, word);
   unsigned first = 0;
   transfer(device::Copy::array(word, &first, 1));
   return static_cast<Vertex>(std::min<Index>(first, a.cols));
 }
 
 template <class T>
-BasicMatrix<T> Arguments<T>::right_hand_side(MatrixView<T> b) const {
-  const BasicMatrix<T> matrix = device::checked_matrix(b, "the right-hand side");
+MatrixView<T> Arguments<T>::right_hand_side(MatrixView<T> b) const {
+  const MatrixView<T> matrix = device::checked_matrix(b, "the right-hand side");
   if (b.rows != analysis_.summary().n) {
     throw InputError(fmt::format("the right-hand side has {} rows, but the matrix has {}", b.rows,
                                  analysis_.summary().n));
@@ -100,14 +100,14 @@ BasicMatrix<T> Arguments<T>::right_hand_side(MatrixView<T> b) const {
 
 template <class T>
 Pattern Arguments<T>::host_pattern(const SparseView<T>& a) const {
-  check_shape(a);
+  check_shape(pattern_of(a));
   if (a.rows != analysis_.summary().n) {
     throw InputError(fmt::format("the matrix has {} rows, but the factor has {}", a.rows,
                                  analysis_.summary().n));
   }
   admit(a.column_starts.data(), a.memory);
-  return a.memory == Memory::host ? checked_pattern(a)
-                                  : download_pattern(context_, analysis_.device(), a);
+  return a.memory == Memory::host ? checked_pattern(pattern_of(a))
+                                  : download_pattern(context_, device_, pattern_of(a));
 }
 
 template <class T>
@@ -121,11 +121,11 @@ const T* Arguments<T>::host_values(const SparseView<T>& a, Index entries,
 }
 
 template <class T>
-void Arguments<T>::on_host(BasicMatrix<T> b, Memory memory,
-                           const std::function<void(BasicMatrix<T>)>& work) const {
+void Arguments<T>::on_host(MatrixView<T> b, Memory memory,
+                           const std::function<void(MatrixView<T>)>& work) const {
   if (memory == Memory::host) return work(b);
   std::vector<T> storage(b.rows * b.cols);
-  const BasicMatrix<T> copy{storage.data(), b.rows, b.cols, b.line_length(), b.order};
+  const MatrixView<T> copy{storage.data(), b.rows, b.cols, b.line_length(), b.layout};
   transfer(device::Copy::matrix(b, copy));
   work(copy);
   transfer(device::Copy::matrix(copy, b));
@@ -133,13 +133,13 @@ void Arguments<T>::on_host(BasicMatrix<T> b, Memory memory,
 
 template <class T>
 void Arguments<T>::transfer(const device::Copy& copy) const {
-  device::Queue& queue = analysis_.device().queue(device::Priority::high);
+  device::Queue& queue = device_.queue(device::Priority::high);
   queue.copy(copy);
-  context_.finish(analysis_.device(), queue, {"copy", 0});
+  context_.finish(device_, queue, {"copy", 0});
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template class Arguments<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

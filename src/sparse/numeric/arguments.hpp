@@ -3,18 +3,22 @@
 #include <functional>
 #include <optional>
 
-#include "cholesky/analysis.hpp"
-#include "cholesky/engine.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/hermitian.hpp"
+#include "sparse/numeric/placed_analysis.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Checks the arrays that a caller gives to a solver, and brings them to the host for the work that
 /// is done there. Each check throws `InputError`.
 template <class T>
 class Arguments {
  public:
-  Arguments(ContextState& context, const Analysis& analysis)
-      : context_(context), analysis_(analysis) {}
+  Arguments(ContextState& context, const PlacedAnalysis& placed)
+      : context_(context),
+        analysis_(*placed.analysis),
+        device_(*placed.device),
+        reason_(placed.reason) {}
 
   /// That `a` has the analyzed pattern. An `engine`, if given, compares one that is on its device.
   void check_pattern(const SparseView<T>& a, Engine<T>* engine) const;
@@ -22,7 +26,7 @@ class Arguments {
   /// That the triangle which is read stands for a Hermitian matrix, and for the one that is meant.
   void check_values(const SparseView<T>& a) const;
 
-  [[nodiscard]] BasicMatrix<T> right_hand_side(MatrixView<T> b) const;
+  [[nodiscard]] MatrixView<T> right_hand_side(MatrixView<T> b) const;
 
   /// Of a matrix that has the factor's rows, but need not have the analyzed pattern.
   [[nodiscard]] Pattern host_pattern(const SparseView<T>& a) const;
@@ -31,8 +35,8 @@ class Arguments {
   const T* host_values(const SparseView<T>& a, Index entries, std::vector<T>& storage) const;
 
   /// Calls `work` with `b` on the host: itself, or a copy that then replaces it.
-  void on_host(BasicMatrix<T> b, Memory memory,
-               const std::function<void(BasicMatrix<T>)>& work) const;
+  void on_host(MatrixView<T> b, Memory memory,
+               const std::function<void(MatrixView<T>)>& work) const;
 
  private:
   void admit(const void* array, Memory memory) const;
@@ -42,6 +46,8 @@ class Arguments {
 
   ContextState& context_;
   const Analysis& analysis_;
+  device::Device& device_;
+  std::string reason_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 
-#include "cholesky/pattern.hpp"
+#include "sparse/matrix/pattern.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The solver's `PivotError`, with what a program needs to word it for its own user.
 class Breakdown : public PivotError {
@@ -50,4 +50,4 @@ class Breakdown : public PivotError {
   std::string cause_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,4 +1,4 @@
-#include "cholesky/condition.hpp"
+#include "sparse/numeric/condition.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "core/norms.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 template <class T>
@@ -233,4 +233,4 @@ FactorError measure_factor_error(const Hermitian<T>& matrix, const Solve<T>& sol
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -6,18 +6,18 @@
 #include <functional>
 #include <limits>
 
-#include "cholesky/matrix.hpp"
 #include "core/matrix.hpp"
+#include "sparse/numeric/hermitian.hpp"
 #include "yoke/cholesky.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 template <class T>
 inline constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
 
 /// Overwrites columns on the host with inverse(M) times them.
 template <class T>
-using Solve = std::function<void(BasicMatrix<T>)>;
+using Solve = std::function<void(MatrixView<T>)>;
 
 /// The diagonal of S, in the caller's numbering.
 using Weights = Array<double>;
@@ -70,4 +70,4 @@ template <class T>
 FactorError measure_factor_error(const Hermitian<T>& matrix, const Solve<T>& solve,
                                  const Weights& scaling);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

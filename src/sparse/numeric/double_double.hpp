@@ -7,7 +7,7 @@
 
 #include "core/scalar.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// high + low, where `high` is the sum rounded to a double.
 struct DoubleDouble {
@@ -88,4 +88,4 @@ inline ComplexDoubleDouble conj(ComplexDoubleDouble z) {
   return {z.re, -z.im};
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

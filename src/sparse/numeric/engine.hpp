@@ -12,12 +12,12 @@
 #include <span>
 #include <vector>
 
-#include "cholesky/sweeps.hpp"
-#include "cholesky/symbolic.hpp"
 #include "core/scalar.hpp"
 #include "device/context_state.hpp"
+#include "sparse/numeric/sweeps.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 struct Footprint {
   double host_bytes = 0;
@@ -45,11 +45,11 @@ class Engine {
   [[nodiscard]] virtual Footprint footprint() const = 0;
 
   /// Whether index arrays in the engine's own device memory are those of the analyzed pattern.
-  virtual bool has_device_pattern(const PatternView& view) = 0;
+  virtual bool has_device_pattern(const CompressedPattern& view) = 0;
 
   virtual PivotScreen factor(const T* values, Memory memory, double shift) = 0;
 
-  virtual void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) = 0;
+  virtual void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) = 0;
 
   virtual Array<Real<T>> pivots() = 0;
 
@@ -79,4 +79,4 @@ std::unique_ptr<Engine<T>> make_cpu_engine(const Job& job);
 template <class T>
 std::unique_ptr<Engine<T>> make_gpu_engine(const Job& job);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

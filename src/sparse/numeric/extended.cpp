@@ -1,11 +1,11 @@
-#include "cholesky/extended.hpp"
+#include "sparse/numeric/extended.hpp"
 
 #include <algorithm>
 
-#include "cholesky/tree.hpp"
 #include "core/stopwatch.hpp"
+#include "sparse/symbolic/tree.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// An up-looking factorization: each row of L comes from a sparse solve with the rows above it.
 template <class T>
@@ -69,7 +69,7 @@ bool ExtendedFactor<T>::eliminate_row(std::vector<Extended<T>>& row,
 
 template <class T>
 Solve<T> ExtendedFactor<T>::inverse() const {
-  return [this](BasicMatrix<T> b) {
+  return [this](MatrixView<T> b) {
     const Stopwatch clock;
     context_.report({"solve", 0});
     std::vector<Extended<T>> y(b.rows);
@@ -115,4 +115,4 @@ std::shared_ptr<SimplicialFactor<T>> ExtendedFactor<T>::rounded_factor() const {
 #define YOKE_INSTANTIATE(T) template class ExtendedFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cholesky/double_double.hpp"
-#include "cholesky/simplicial.hpp"
+#include "sparse/numeric/double_double.hpp"
+#include "sparse/numeric/simplicial.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// L D L' in double-double arithmetic, on one thread of the host. It repairs a factorization that
 /// growth has spoiled: the order and the diagonal D stay, and a growth of 1e16 still leaves the
@@ -39,4 +39,4 @@ class ExtendedFactor {
   std::vector<DoubleDouble> pivots_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,10 +1,10 @@
-#include "cholesky/factor.hpp"
+#include "sparse/numeric/factor.hpp"
 
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 template <class T>
 void Factor<T>::enter_substitution(Index entries, Index columns, const Sweeps& sweeps,
@@ -74,4 +74,4 @@ RowSums row_sums(Factor<T>& factor) {
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -3,12 +3,12 @@
 #include <memory>
 #include <span>
 
-#include "cholesky/condition.hpp"
-#include "cholesky/sweeps.hpp"
 #include "device/context_state.hpp"
+#include "sparse/numeric/condition.hpp"
+#include "sparse/numeric/sweeps.hpp"
 #include "yoke/cholesky.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// P M P' = L D L' = C S C', however it is stored. Arrays of n numbers are in the order of
 /// elimination.
@@ -27,7 +27,7 @@ class Factor {
   [[nodiscard]] virtual const device::DeviceInfo& device() const = 0;
 
   /// `b` is on the host or on the factor's own device. Enters the work in the ledger.
-  virtual void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) = 0;
+  virtual void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) = 0;
 
   virtual Array<Real<T>> pivots() = 0;
 
@@ -37,7 +37,7 @@ class Factor {
 
   /// The full solve, on the host.
   Solve<T> inverse() {
-    return [this](BasicMatrix<T> b) {
+    return [this](MatrixView<T> b) {
       solve(b, Memory::host, {true, true, Scaling::sign, true, true});
     };
   }
@@ -85,4 +85,4 @@ struct RowSums {
 template <class T>
 RowSums row_sums(Factor<T>& factor);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

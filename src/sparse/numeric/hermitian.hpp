@@ -3,11 +3,11 @@
 #include <utility>
 #include <vector>
 
-#include "cholesky/symbolic.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The type in which the host computes with a T: double precision, whatever T is.
 template <class T>
@@ -32,7 +32,7 @@ struct Hermitian {
       const Vertex col = pattern.indices[entry];
       if (col == row) {
         diagonal += std::real(values[entry]);
-      } else if (transpose::is_in_strict_triangle(col, row, triangle.upper)) {
+      } else if (is_in_strict_triangle(col, row, triangle.upper)) {
         visit(col, Wide<T>{conjugate(values[entry])});
       }
     }
@@ -74,48 +74,4 @@ struct Hermitian {
 /// The first column of a square matrix whose diagonal entry is not real, or else their number.
 Vertex first_complex_diagonal(const Pattern& pattern, const Complex* values, int threads);
 
-/// Forms the lower triangle of A A', for one pattern of A and any values.
-class NormalProduct {
- public:
-  /// `a` must outlive this. Throws `MemoryError` if the product's pattern would pass `budget`
-  /// bytes.
-  NormalProduct(const Pattern& a, double budget);
-
-  [[nodiscard]] const Pattern& pattern() const { return product_; }
-
-  template <class T>
-  [[nodiscard]] std::vector<T> values(const T* of_a) const {
-    std::vector<T> result(product_.entries());
-    std::vector<T> column(a_.rows);
-    for (Vertex j = 0; j < a_.rows; ++j) {
-      for_each_term(j, [&](Index in_row_j, Index in_row_i) {
-        column[a_.indices[in_row_i]] += of_a[in_row_i] * conjugate(of_a[in_row_j]);
-      });
-      for (Index entry = product_.starts[j]; entry < product_.starts[j + 1]; ++entry) {
-        result[entry] = std::exchange(column[product_.indices[entry]], T{});
-      }
-    }
-    return result;
-  }
-
- private:
-  /// Column j of the product is the sum of A(i, k) conj(A(j, k)) over k, for i from j on. This
-  /// calls `visit` with the places of A(j, k) and A(i, k).
-  template <class Visit>
-  void for_each_term(Vertex j, Visit visit) const {
-    for (Index place = row_starts_[j]; place < row_starts_[j + 1]; ++place) {
-      const Index k = row_columns_[place];
-      for (Index entry = a_.starts[k]; entry < a_.starts[k + 1]; ++entry) {
-        if (a_.indices[entry] >= j) visit(row_entries_[place], entry);
-      }
-    }
-  }
-
-  const Pattern& a_;
-  std::vector<Index> row_starts_;
-  std::vector<Index> row_columns_;
-  std::vector<Index> row_entries_;
-  Pattern product_;
-};
-
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

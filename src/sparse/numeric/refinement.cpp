@@ -1,4 +1,4 @@
-#include "cholesky/refinement.hpp"
+#include "sparse/numeric/refinement.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "core/norms.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 template <class T>
@@ -118,7 +118,7 @@ class Refinement {
 }  // namespace
 
 template <class T>
-Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, BasicMatrix<T> b,
+Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, MatrixView<T> b,
                           const Weights* scaling) {
   constexpr Index max_columns = 32;
   const Index n = b.rows;
@@ -128,8 +128,8 @@ Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, Bas
   std::vector<T> given(n);
   std::vector<T> x;
   for (Index first = 0; first < b.cols; first += max_columns) {
-    const BasicMatrix<T> part = b.col_block({first, std::min(first + max_columns, b.cols)});
-    const BasicMatrix<T> solutions{storage.data(), n, part.cols, n};
+    const MatrixView<T> part = b.col_block({first, std::min(first + max_columns, b.cols)});
+    const MatrixView<T> solutions{storage.data(), n, part.cols, n};
     for (Index r = 0; r < part.cols; ++r) {
       for (Index i = 0; i < n; ++i) solutions(i, r) = part(i, r);
     }
@@ -149,10 +149,10 @@ Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, Bas
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                                \
-  template Accuracy solve_and_refine(const Hermitian<T>&, const Solve<T>&, BasicMatrix<T>, \
+#define YOKE_INSTANTIATE(T)                                                               \
+  template Accuracy solve_and_refine(const Hermitian<T>&, const Solve<T>&, MatrixView<T>, \
                                      const Weights*);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

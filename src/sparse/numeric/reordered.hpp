@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "cholesky/simplicial.hpp"
+#include "sparse/numeric/simplicial.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// A factor as seen in the caller's own order, of which the plan's is a rearrangement. The two
 /// orders give the same factor, with its rows and columns renumbered.
@@ -22,10 +22,10 @@ class ReorderedFactor final : public Factor<T> {
 
   /// The inner factor works in the numbering of the unknowns, which both know. Unless the sweeps
   /// start and end in that numbering, `b` is on the host.
-  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override {
+  void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) override {
     if (sweeps.permute && sweeps.unpermute) return inner_->solve(b, memory, sweeps);
     std::vector<T> storage(b.rows * b.cols);
-    const BasicMatrix<T> y{storage.data(), b.rows, b.cols, b.rows};
+    const MatrixView<T> y{storage.data(), b.rows, b.cols, b.rows};
     for (Index r = 0; r < b.cols; ++r) {
       for (Index k = 0; k < b.rows; ++k) y(sweeps.permute ? k : order_[k], r) = b(k, r);
     }
@@ -58,4 +58,4 @@ class ReorderedFactor final : public Factor<T> {
   std::optional<SimplicialFactor<T>> copy_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,9 +1,9 @@
-#include "cholesky/simplicial.hpp"
+#include "sparse/numeric/simplicial.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 template <class T>
 SimplicialFactor<T>::SimplicialFactor(ContextState& context, std::span<const Vertex> order,
@@ -46,7 +46,7 @@ Index SimplicialFactor<T>::entries() const {
 }
 
 template <class T>
-void SimplicialFactor<T>::solve(BasicMatrix<T> b, Memory /*memory*/, const Sweeps& sweeps) {
+void SimplicialFactor<T>::solve(MatrixView<T> b, Memory /*memory*/, const Sweeps& sweeps) {
   this->enter_substitution(entries(), b.cols, sweeps, [&] {
     std::vector<T> y(b.rows);
     for (Index r = 0; r < b.cols; ++r) {
@@ -123,4 +123,4 @@ void SimplicialFactor<T>::export_values(T* values, FactorLayout /*layout*/, bool
 #define YOKE_INSTANTIATE(T) template class SimplicialFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

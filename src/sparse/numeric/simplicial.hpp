@@ -3,9 +3,9 @@
 #include <cmath>
 #include <vector>
 
-#include "cholesky/factor.hpp"
+#include "sparse/numeric/factor.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// With its rows in increasing order.
 template <class T>
@@ -56,7 +56,7 @@ class SimplicialFactor final : public Factor<T> {
     return this->context().host().info();
   }
 
-  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override;
+  void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) override;
   Array<Real<T>> pivots() override;
   std::shared_ptr<const CholeskySupernodes> supernodes() override;
   void export_values(T* values, FactorLayout layout, bool ldl) override;
@@ -81,4 +81,4 @@ SparseColumn<T> sorted_column(std::vector<std::pair<Vertex, T>>& entries) {
   return column;
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,4 +1,4 @@
-#include "cholesky/solver.hpp"
+#include "sparse/numeric/solver.hpp"
 
 #include <fmt/format.h>
 
@@ -7,12 +7,12 @@
 #include <numeric>
 #include <optional>
 
-#include "cholesky/breakdown.hpp"
-#include "cholesky/refinement.hpp"
-#include "cholesky/reordered.hpp"
-#include "cholesky/updown.hpp"
+#include "sparse/numeric/breakdown.hpp"
+#include "sparse/numeric/refinement.hpp"
+#include "sparse/numeric/reordered.hpp"
+#include "sparse/numeric/updown.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 /// Engines hold C, with C S C' = L D L'. For LDL', L is C with its columns divided by sqrt|D|.
@@ -50,11 +50,10 @@ std::vector<Vertex> order_to_keep(const CholeskyOptions& options, const Symbolic
 template <class T>
 Solver<T>::Solver(ContextState& context, const SparseView<T>& a, const CholeskyOptions& options)
     : context_(context),
-      analysis_(std::make_shared<Analysis>(
-          context, a, a.memory, options,
-          Analysis::Scalar{sizeof(T), real_product(sizeof(T), sizeof(T)) / 64})),
-      arguments_(context, *analysis_),
-      summary_(analysis_->summary()),
+      placed_(context, pattern_of(a), options, sizeof(T)),
+      analysis_(*placed_.analysis),
+      arguments_(context, placed_),
+      summary_(analysis_.summary()),
       kept_order_(order_to_keep(options, symbolic())),
       ldl_(options.ldl),
       accepts_singular_(options.accept_singular) {
@@ -64,6 +63,7 @@ Solver<T>::Solver(ContextState& context, const SparseView<T>& a, const CholeskyO
 template <class T>
 Solver<T>::Solver(const Solver* original)
     : context_(original->context_),
+      placed_(original->placed_),
       analysis_(original->analysis_),
       arguments_(original->arguments_),
       summary_(original->summary_),
@@ -86,8 +86,8 @@ void Solver<T>::factor(const SparseView<T>& a, double shift) {
   if (!std::isfinite(shift)) throw InputError("the shift is not a finite number");
   arguments_.check_pattern(a, supernodal_ ? &supernodal_->engine() : nullptr);
   arguments_.check_values(a);
-  const Index entries = analysis_->given().entries();
-  const NormalProduct* const normal = analysis_->normal();
+  const Index entries = analysis_.given().entries();
+  const NormalProduct* const normal = analysis_.normal();
   std::vector<T> storage;
   if (normal != nullptr) storage = normal->values(arguments_.host_values(a, entries, storage));
 
@@ -143,7 +143,7 @@ void Solver<T>::modify(const SparseView<T>& w, double sign) {
       is_simplicial_ ? std::static_pointer_cast<SimplicialFactor<T>>(present_.factor)
                      : simplicial_copy();
   context_.use(context_.host().info(), "updates change the factor's pattern, so they run here");
-  cholesky::modify<T>(*changed, {pattern, values, sign}, ldl_, [&](bool is_suspect) {
+  sparse::modify<T>(*changed, {pattern, values, sign}, ldl_, [&](bool is_suspect) {
     if (is_suspect) verify_update(*changed, accepts_singular_);
   });
   present_ = {changed, nullptr, true};
@@ -153,12 +153,12 @@ void Solver<T>::modify(const SparseView<T>& w, double sign) {
 template <class T>
 void Solver<T>::solve(MatrixView<T> b, CholeskySystem system) {
   require_factor();
-  const BasicMatrix<T> given = arguments_.right_hand_side(b);
+  const MatrixView<T> given = arguments_.right_hand_side(b);
   if (given.empty()) return;
   note_device();
   const Correction<T>* const correction = present_.correction.get();
   if (system == CholeskySystem::full && correction != nullptr) {
-    return arguments_.on_host(given, b.memory, [&](BasicMatrix<T> x) {
+    return arguments_.on_host(given, b.memory, [&](MatrixView<T> x) {
       solve_and_refine(matrix_with(correction->values.data()), present_.inverse(), x,
                        &correction->scaling);
     });
@@ -169,18 +169,18 @@ void Solver<T>::solve(MatrixView<T> b, CholeskySystem system) {
     return factor.solve(given, b.memory, sweeps);
   }
   arguments_.on_host(given, b.memory,
-                     [&](BasicMatrix<T> x) { factor.solve(x, Memory::host, sweeps); });
+                     [&](MatrixView<T> x) { factor.solve(x, Memory::host, sweeps); });
 }
 
 template <class T>
 Accuracy Solver<T>::solve_refined(const SparseView<T>& a, MatrixView<T> b) {
   require_factor();
-  const BasicMatrix<T> given = arguments_.right_hand_side(b);
+  const MatrixView<T> given = arguments_.right_hand_side(b);
   const Weights* const scaling = present_.correction ? &present_.correction->scaling : nullptr;
   Accuracy accuracy;
   with_matrix(a, [&](const Hermitian<T>& matrix) {
     if (given.empty()) return;
-    arguments_.on_host(given, b.memory, [&](BasicMatrix<T> x) {
+    arguments_.on_host(given, b.memory, [&](MatrixView<T> x) {
       accuracy = solve_and_refine(matrix, present_.inverse(), x, scaling);
     });
   });
@@ -192,7 +192,7 @@ Condition Solver<T>::estimate_condition(const SparseView<T>& a) {
   const bool is_definite = have_one_sign(require_factor().pivots());
   Condition condition;
   with_matrix(a, [&](const Hermitian<T>& matrix) {
-    condition = cholesky::estimate_condition(matrix, present_.inverse(), is_definite);
+    condition = sparse::estimate_condition(matrix, present_.inverse(), is_definite);
   });
   return condition;
 }
@@ -280,7 +280,7 @@ template <class T>
 void Solver<T>::prepare_engine() {
   if (supernodal_ && supernodal_->is_ldl() == ldl_) return;
   supernodal_.reset();  // so that its memory counts as free
-  supernodal_ = std::make_shared<SupernodalFactor<T>>(context_, *analysis_, ldl_);
+  supernodal_ = std::make_shared<SupernodalFactor<T>>(context_, placed_, ldl_);
   const Footprint footprint = supernodal_->engine().footprint();
   summary_.host_bytes = footprint.host_bytes;
   summary_.device_bytes = footprint.device_bytes;
@@ -322,7 +322,7 @@ std::shared_ptr<SimplicialFactor<T>> Solver<T>::simplicial_copy() {
 
 template <class T>
 Hermitian<T> Solver<T>::matrix_with(const T* values) {
-  return {analysis_->triangle(context_), values, shift_, context_.host().info().units};
+  return {analysis_.triangle(context_), values, shift_, context_.host().info().units};
 }
 
 template <class T>
@@ -338,22 +338,22 @@ void Solver<T>::with_matrix(const SparseView<T>& a,
   if (!is_simplicial_) {
     arguments_.check_pattern(a, &supernodal_->engine());
     note_device();
-    return use(matrix_with(values_of(analysis_->given(), analysis_->normal())));
+    return use(matrix_with(values_of(analysis_.given(), analysis_.normal())));
   }
 
   const Pattern given = arguments_.host_pattern(a);
   note_device();
   std::optional<NormalProduct> normal;
-  if (analysis_->normal() != nullptr) {
+  if (analysis_.normal() != nullptr) {
     normal.emplace(given, context_.host().available_bytes());
   } else if (a.cols != a.rows) {
     throw InputError(fmt::format("the matrix is {} x {}; it must be square", a.rows, a.cols));
   }
   const Pattern& pattern = normal ? normal->pattern() : given;
   const int threads = context_.host().info().units;
-  const transpose::Mirror mirror =
-      transpose::mirror_of_triangle(pattern.starts, pattern.indices, analysis_->upper(), threads);
-  use({{pattern, mirror, analysis_->upper()},
+  const TransposedTriangle mirror =
+      transpose_triangle(pattern.starts, pattern.indices, analysis_.upper(), threads);
+  use({{pattern, mirror, analysis_.upper()},
        values_of(given, normal ? &*normal : nullptr),
        shift_,
        threads});
@@ -363,4 +363,4 @@ void Solver<T>::with_matrix(const SparseView<T>& a,
 #define YOKE_INSTANTIATE(T) template class Solver<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "cholesky/arguments.hpp"
-#include "cholesky/verification.hpp"
+#include "sparse/numeric/arguments.hpp"
+#include "sparse/numeric/verification.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The logarithm of a determinant's magnitude, and a bound on its error.
 struct Determinant {
@@ -27,7 +27,7 @@ class Solver {
   Solver& operator=(const Solver&) = delete;
 
   [[nodiscard]] const CholeskyAnalysis& analysis() const { return summary_; }
-  [[nodiscard]] const Symbolic& symbolic() const { return analysis_->symbolic(); }
+  [[nodiscard]] const Symbolic& symbolic() const { return analysis_.symbolic(); }
 
   /// The order of elimination as the caller sees it: the plan's, unless another is kept.
   [[nodiscard]] std::span<const Vertex> order() const;
@@ -75,7 +75,8 @@ class Solver {
   void with_matrix(const SparseView<T>& a, const std::function<void(const Hermitian<T>&)>& use);
 
   ContextState& context_;
-  std::shared_ptr<const Analysis> analysis_;
+  PlacedAnalysis placed_;
+  const Analysis& analysis_;
   Arguments<T> arguments_;
   CholeskyAnalysis summary_;
   std::vector<Vertex> kept_order_;  ///< the caller's own, if it is to be kept and is not the plan's
@@ -87,4 +88,4 @@ class Solver {
   bool is_simplicial_ = false;  ///< after an update or in a clone, and then in `order()`
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

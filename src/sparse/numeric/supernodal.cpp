@@ -1,11 +1,11 @@
-#include "cholesky/supernodal.hpp"
+#include "sparse/numeric/supernodal.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/stopwatch.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 CholeskySupernodes supernodes_of(const Symbolic& plan) {
@@ -23,7 +23,7 @@ CholeskySupernodes supernodes_of(const Symbolic& plan) {
 
 /// Column j of a panel of C, to the values of its supernode.
 template <class T>
-void export_column(BasicMatrix<const T> panel, Index j, T* values, FactorLayout layout, bool ldl) {
+void export_column(MatrixView<const T> panel, Index j, T* values, FactorLayout layout, bool ldl) {
   T* to = values + column_start(j, panel.rows, layout);
   if (layout == FactorLayout::panels) to = std::fill_n(to, j, T{});
   const std::span<const T> column(panel.at(j, j), panel.rows - j);
@@ -38,16 +38,16 @@ void export_column(BasicMatrix<const T> panel, Index j, T* values, FactorLayout 
 }  // namespace
 
 template <class T>
-SupernodalFactor<T>::SupernodalFactor(ContextState& context, const Analysis& analysis, bool ldl)
-    : Factor<T>(context), analysis_(analysis), ldl_(ldl) {
+SupernodalFactor<T>::SupernodalFactor(ContextState& context, const PlacedAnalysis& placed, bool ldl)
+    : Factor<T>(context), analysis_(*placed.analysis), device_(*placed.device), ldl_(ldl) {
   const Stopwatch clock;
-  const Job job{context, analysis.device(), analysis.system(), analysis.symbolic(), ldl};
+  const Job job{context, device_, analysis_.system(), analysis_.symbolic(), ldl};
   engine_ = job.device.info().is_host() ? make_cpu_engine<T>(job) : make_gpu_engine<T>(job);
   context.ledger().add({.name = "symbolic", .device = "cpu", .seconds = clock.seconds()});
 }
 
 template <class T>
-void SupernodalFactor<T>::solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) {
+void SupernodalFactor<T>::solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) {
   this->enter_substitution(analysis_.summary().factor_entries, b.cols, sweeps,
                            [&] { engine_->solve(b, memory, sweeps); });
 }
@@ -77,8 +77,8 @@ void SupernodalFactor<T>::export_values(T* values, FactorLayout layout, bool ldl
       for (Index j = first + range.begin; j < first + range.end; ++j) {
         const Vertex s = plan.supernode_of[j];
         const Supernode& node = plan.supernodes[s];
-        const BasicMatrix<const T> panel{panels + (node.offset - nodes.front().offset),
-                                         node.height(), node.width, node.stride};
+        const MatrixView<const T> panel{panels + (node.offset - nodes.front().offset),
+                                        node.height(), node.width, node.stride};
         export_column(panel, j - node.first, values + starts[s], layout, ldl);
       }
     });
@@ -89,4 +89,4 @@ void SupernodalFactor<T>::export_values(T* values, FactorLayout layout, bool ldl
 #define YOKE_INSTANTIATE(T) template class SupernodalFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

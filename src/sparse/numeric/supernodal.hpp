@@ -1,17 +1,17 @@
 #pragma once
 
-#include "cholesky/analysis.hpp"
-#include "cholesky/engine.hpp"
-#include "cholesky/factor.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/factor.hpp"
+#include "sparse/numeric/placed_analysis.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The factor that an engine holds, in the plan's order. Each factorization overwrites it.
 template <class T>
 class SupernodalFactor final : public Factor<T> {
  public:
-  /// `analysis` must outlive it. Only an `ldl` one can take negative pivots.
-  SupernodalFactor(ContextState& context, const Analysis& analysis, bool ldl);
+  /// The analysis must outlive it. Only an `ldl` one can take negative pivots.
+  SupernodalFactor(ContextState& context, const PlacedAnalysis& placed, bool ldl);
 
   [[nodiscard]] Engine<T>& engine() const { return *engine_; }
   [[nodiscard]] bool is_ldl() const { return ldl_; }
@@ -38,21 +38,20 @@ class SupernodalFactor final : public Factor<T> {
   [[nodiscard]] std::span<const Vertex> order() const override {
     return analysis_.symbolic().order;
   }
-  [[nodiscard]] const device::DeviceInfo& device() const override {
-    return analysis_.device().info();
-  }
+  [[nodiscard]] const device::DeviceInfo& device() const override { return device_.info(); }
 
-  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override;
+  void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) override;
   Array<Real<T>> pivots() override { return engine_->pivots(); }
   std::shared_ptr<const CholeskySupernodes> supernodes() override;
   void export_values(T* values, FactorLayout layout, bool ldl) override;
 
  private:
   const Analysis& analysis_;
+  device::Device& device_;
   bool ldl_;
   bool has_floors_ = false;
   std::unique_ptr<Engine<T>> engine_;
   std::shared_ptr<const CholeskySupernodes> supernodes_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// A pivot must be finite and positive, or for LDL' not zero. A NaN is neither.
 template <class Real>
@@ -59,4 +59,4 @@ struct Sweeps {
   bool unpermute = false;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -7,7 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/ledger.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The block operations of a factorization, by the names of their BLAS and LAPACK routines.
 enum class Operation : std::uint8_t { potrf, trsm, syrk, gemm, assembly };
@@ -75,4 +75,4 @@ class Tally {
   std::array<Line, 5> lines_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

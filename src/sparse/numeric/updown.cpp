@@ -1,4 +1,4 @@
-#include "cholesky/updown.hpp"
+#include "sparse/numeric/updown.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <utility>
 
-#include "cholesky/breakdown.hpp"
-#include "cholesky/tree.hpp"
 #include "core/norms.hpp"
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "sparse/numeric/breakdown.hpp"
+#include "sparse/symbolic/tree.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 /// The entries of `column` from `first` on, with zeros added for the rest of `rows`.
@@ -198,4 +198,4 @@ void modify(SimplicialFactor<T>& factor, const Modification<T>& change, bool ldl
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -5,9 +5,9 @@
 
 #include <functional>
 
-#include "cholesky/simplicial.hpp"
+#include "sparse/numeric/simplicial.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// M + sign W W', where W is on the host and has its rows in the caller's numbering.
 template <class T>
@@ -23,4 +23,4 @@ template <class T>
 void modify(SimplicialFactor<T>& factor, const Modification<T>& change, bool ldl,
             const std::function<void(bool)>& verify);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,13 +1,13 @@
-#include "cholesky/verification.hpp"
+#include "sparse/numeric/verification.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 
-#include "cholesky/breakdown.hpp"
 #include "core/norms.hpp"
+#include "sparse/numeric/breakdown.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using Kind = Breakdown::Kind;
@@ -332,4 +332,4 @@ void verify_update(SimplicialFactor<T>& factor, bool accepts_singular) {
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

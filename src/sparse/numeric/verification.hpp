@@ -11,10 +11,10 @@
 #include <memory>
 #include <optional>
 
-#include "cholesky/extended.hpp"
-#include "cholesky/supernodal.hpp"
+#include "sparse/numeric/extended.hpp"
+#include "sparse/numeric/supernodal.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The flops up to which a factorization is repeated in double-double arithmetic, at about a
 /// nanosecond each: to save the determinant unasked, and to save the factor.
@@ -78,4 +78,4 @@ double log_determinant_of(const Pivots& pivots) {
   return static_cast<double>(sum);
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

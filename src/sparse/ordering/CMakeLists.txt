@@ -12,8 +12,7 @@ yoke_add_component(ordering
   nd/refine.cpp
   nd/scratch.cpp
   nd/team.cpp
-  pattern.cpp
-  USES yoke_transpose)
+  USES yoke_matrix)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_ordering)
 

@@ -1,4 +1,4 @@
-#include "ordering/methods.hpp"
+#include "sparse/ordering/methods.hpp"
 #include "yoke/error.hpp"
 
 #ifdef YOKE_HAS_AMD
@@ -22,13 +22,13 @@ Permutation run(Routine routine, const Graph& graph, Index capacity) {
   Int* const starts = array(0);
   Int* const lengths = array(1);
   Int* const order = array(2);
-  std::ranges::copy(graph.adjacency, lists);
+  std::ranges::copy(graph.indices, lists);
   for (Index v = 0; v < n; ++v) {
     starts[v] = static_cast<Int>(graph.starts[v]);
     lengths[v] = static_cast<Int>(graph.starts[v + 1] - graph.starts[v]);
   }
   routine(static_cast<Int>(n), starts, lists, lengths, static_cast<Int>(capacity),
-          static_cast<Int>(graph.adjacency.size()), array(3), array(4), order, array(5), array(6),
+          static_cast<Int>(graph.indices.size()), array(3), array(4), order, array(5), array(6),
           array(7), array(8), nullptr, nullptr);
   return {order, order + n};
 }
@@ -38,7 +38,7 @@ Permutation run(Routine routine, const Graph& graph, Index capacity) {
 Permutation amd(const Graph& graph) {
   if (graph.size() == 0) return {};
   // The room that its authors advise, to keep garbage collections few.
-  const Index capacity = std::ssize(graph.adjacency) * 6 / 5 + graph.size();
+  const Index capacity = std::ssize(graph.indices) * 6 / 5 + graph.size();
   if (capacity < std::numeric_limits<std::int32_t>::max()) {
     return run<std::int32_t>(amd_2, graph, capacity);
   }

@@ -1,4 +1,4 @@
-#include "ordering/graph.hpp"
+#include "sparse/ordering/graph.hpp"
 
 #include <algorithm>
 
@@ -6,36 +6,34 @@
 
 namespace yoke::ordering {
 
-using transpose::Mirror;
-
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                        bool upper, const Mirror& mirror, int threads) {
+                        bool upper, const TransposedTriangle& mirror, int threads) {
   threads = threads_for(std::ssize(column_starts) + column_starts.back(), threads);
   const auto for_each_vertex = [&](std::span<const Index> weights, auto visit) {
     for_each_task(threads, threads, [&](Index part, int) {
       const Range vertices = balanced_part(weights, threads, part);
       for (auto v = static_cast<Vertex>(vertices.begin); v < vertices.end; ++v) {
         visit(v, rows.subspan(column_starts[v], column_starts[v + 1] - column_starts[v]),
-              [=](Vertex row) { return transpose::is_in_strict_triangle(row, v, upper); });
+              [=](Vertex row) { return is_in_strict_triangle(row, v, upper); });
       }
     });
   };
 
-  Graph graph{.starts = Array<Index>(column_starts.size())};
+  Graph graph(static_cast<Vertex>(column_starts.size() - 1));
   for_each_vertex(column_starts, [&](Vertex v, std::span<const Vertex> column, auto is_neighbour) {
     graph.starts[v] = std::ssize(mirror.row(v)) + std::ranges::count_if(column, is_neighbour);
   });
   sizes_to_starts(graph.starts, threads);
-  graph.adjacency.resize(graph.starts.back());
+  graph.indices.resize(graph.starts.back());
   for_each_vertex(graph.starts, [&](Vertex v, std::span<const Vertex> column, auto is_neighbour) {
-    Vertex* next = graph.adjacency.data() + graph.starts[v];
+    Vertex* next = graph.indices.data() + graph.starts[v];
     const auto copy_column = [&] {
       const std::span own(next, std::ranges::copy_if(column, next, is_neighbour).out);
       if (!std::ranges::is_sorted(own)) std::ranges::sort(own);
       next += own.size();
     };
     if (upper) copy_column();
-    for (const Mirror::Entry& entry : mirror.row(v)) *next++ = entry.col;
+    for (const TransposedTriangle::Entry& entry : mirror.row(v)) *next++ = entry.col;
     if (!upper) copy_column();
   });
   return graph;
@@ -44,8 +42,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, int threads) {
   return graph_of_triangle(column_starts, rows, upper,
-                           transpose::mirror_of_triangle(column_starts, rows, upper, threads),
-                           threads);
+                           transpose_triangle(column_starts, rows, upper, threads), threads);
 }
 
 Permutation inverse(const Permutation& order) {

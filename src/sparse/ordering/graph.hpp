@@ -5,21 +5,22 @@
 #include <vector>
 
 #include "core/array.hpp"
-#include "transpose/mirror.hpp"
+#include "sparse/matrix/pattern.hpp"
+#include "sparse/matrix/transposed_triangle.hpp"
 
 namespace yoke::ordering {
 
-/// Vertices have 32 bits, which halves the traffic of every pass over a graph. Edges have 64.
-using Vertex = std::int32_t;
+/// An undirected graph with no loops, as the pattern of its adjacency matrix: each edge stands in
+/// the lists of both its ends.
+struct Graph : Pattern {
+  Graph() = default;
 
-/// An undirected graph with no loops: each edge stands in the lists of both its ends.
-struct Graph {
-  Array<Index> starts = {0};
-  Array<Vertex> adjacency;
+  /// Its starts are yet to be set.
+  explicit Graph(Vertex n) : Pattern{n, Array<Index>(n + 1)} {}
 
-  [[nodiscard]] Vertex size() const { return static_cast<Vertex>(starts.size() - 1); }
+  [[nodiscard]] Vertex size() const { return cols(); }
   [[nodiscard]] std::span<const Vertex> neighbours(Vertex v) const {
-    return {adjacency.data() + starts[v], adjacency.data() + starts[v + 1]};
+    return {indices.data() + starts[v], indices.data() + starts[v + 1]};
   }
 };
 
@@ -30,10 +31,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
 
 /// The same, for a caller that has the triangle's mirror already.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                        bool upper, const transpose::Mirror& mirror, int threads);
-
-/// Vertex `order[k]` is eliminated kth.
-using Permutation = std::vector<Vertex>;
+                        bool upper, const TransposedTriangle& mirror, int threads);
 
 Permutation inverse(const Permutation& order);
 

@@ -1,4 +1,4 @@
-#include "ordering/methods.hpp"
+#include "sparse/ordering/methods.hpp"
 
 #include <fmt/format.h>
 
@@ -17,7 +17,7 @@ void check_effort(int effort) {
 }
 
 double working_bytes(const Graph& graph, const OrderingOptions& options, int threads) {
-  const Index entries = std::ssize(graph.adjacency) + 8 * Index{graph.size()};
+  const Index entries = std::ssize(graph.indices) + 8 * Index{graph.size()};
   if (options.method != Ordering::nd) return real_product(16, entries);
   // Each attempt at a separator has levels of its own, and each thread some tables.
   const int attempts = std::clamp(options.effort, 1, threads);

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "ordering/graph.hpp"
+#include "sparse/ordering/graph.hpp"
 #include "yoke/ordering.hpp"
 
 namespace yoke::ordering {

@@ -1,4 +1,4 @@
-#include "ordering/methods.hpp"
+#include "sparse/ordering/methods.hpp"
 #include "yoke/error.hpp"
 
 #ifdef YOKE_HAS_METIS
@@ -30,14 +30,14 @@ class KeptHandler {
 int node_nd(const Graph& graph, std::vector<idx_t>& order) {
   idx_t n = graph.size();
   std::vector<idx_t> starts(graph.starts.begin(), graph.starts.end());
-  std::vector<idx_t> adjacency(graph.adjacency.begin(), graph.adjacency.end());
+  std::vector<idx_t> adjacency(graph.indices.begin(), graph.indices.end());
   std::vector<idx_t> place(n);
   // It keeps its random numbers in global state.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   const KeptHandler on_term(SIGTERM);
   const KeptHandler on_abort(SIGABRT);
-  return METIS_NodeND(&n, starts.data(), adjacency.data(), nullptr, nullptr, order.data(),
+  return METIS_NodeND(&n, starts.data(), indices.data(), nullptr, nullptr, order.data(),
                       place.data());
 }
 
@@ -49,7 +49,7 @@ Permutation metis(const Graph& graph) {
   }
   std::vector<idx_t> order(graph.size());
   std::iota(order.begin(), order.end(), 0);
-  const int status = graph.adjacency.empty() ? METIS_OK : node_nd(graph, order);
+  const int status = graph.indices.empty() ? METIS_OK : node_nd(graph, order);
   if (status == METIS_ERROR_MEMORY) throw MemoryError("METIS ran out of host memory");
   if (status == METIS_ERROR) {
     // With a valid graph, this is how it reports a SIGTERM that it swallowed. Pass that on.
@@ -61,7 +61,7 @@ Permutation metis(const Graph& graph) {
 }
 
 bool metis_can_order(const Graph& graph) {
-  return std::ssize(graph.adjacency) < std::numeric_limits<idx_t>::max();
+  return std::ssize(graph.indices) < std::numeric_limits<idx_t>::max();
 }
 
 }  // namespace yoke::ordering

@@ -1,13 +1,13 @@
-#include "cholesky/amalgamation.hpp"
+#include "sparse/symbolic/amalgamation.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include "cholesky/tree_cut.hpp"
+#include "sparse/symbolic/tree_cut.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 double trapezoid(double width, double below) {
@@ -33,8 +33,8 @@ bool worth_merging(const Node& child, const Node& parent) {
   if (extra_flops > flops_per_scattered_entry * before * before + flops_per_supernode) return false;
 
   const double merged_width = width + parent.width;
-  const double most_zeros = merged_width <= 32 ? 0.5 : 0.2;
-  return child.entries + parent.entries >= (1 - most_zeros) * trapezoid(merged_width, parent.below);
+  const double max_zeros = merged_width <= 32 ? 0.5 : 0.2;
+  return child.entries + parent.entries >= (1 - max_zeros) * trapezoid(merged_width, parent.below);
 }
 
 /// A group lists the columns of its merged children, in order, and then its own. Going up the tree
@@ -227,4 +227,4 @@ Partition amalgamate(const EliminationTree& tree, int threads) {
   return partition;
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "cholesky/tree.hpp"
+#include "sparse/symbolic/tree.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Columns that are stored as one dense block, with the same rows below it.
 struct Group {
@@ -32,4 +32,4 @@ struct Partition {
 /// cost less than keeping them apart.
 Partition amalgamate(const EliminationTree& tree, int threads = 1);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

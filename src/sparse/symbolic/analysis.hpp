@@ -1,26 +1,34 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
-#include "cholesky/matrix.hpp"
-#include "cholesky/symbolic.hpp"
 #include "device/context_state.hpp"
+#include "sparse/symbolic/normal_product.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 #include "yoke/cholesky.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
-/// From a caller's pattern to a plan and a device: all that does not depend on the scalar type, but
-/// for its size.
+/// What is known of a factor once its columns are counted, before anything in proportion to it is
+/// built.
+struct FactorSize {
+  const EliminationTree& tree;
+  const Partition& partition;
+  Index matrix_entries;
+};
+
+/// From a pattern to a plan. It depends on no values and no scalar type, and it never changes, so
+/// any number of factors can share it.
 class Analysis {
  public:
-  struct Scalar {
-    Index bytes;
-    double flops;  ///< that one of its multiply-adds costs, as a share of a double's
-  };
+  /// Returns the most entries that a panel may have. It throws to refuse a factor of that size.
+  using PanelLimit = std::function<Index(const FactorSize&)>;
 
-  Analysis(ContextState& context, const PatternView& view, Memory memory,
-           const CholeskyOptions& options, Scalar scalar);
+  /// `memory` is where the matrix's values will be, which bears on the choice of ordering.
+  Analysis(ContextState& context, Pattern given, const CholeskyOptions& options, Memory memory,
+           const PanelLimit& panel_limit);
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis() = default;
@@ -39,24 +47,15 @@ class Analysis {
 
   [[nodiscard]] const Symbolic& symbolic() const { return symbolic_; }
   [[nodiscard]] const CholeskyAnalysis& summary() const { return summary_; }
-  [[nodiscard]] device::Device& device() const { return *device_; }
-  [[nodiscard]] const std::string& reason() const { return reason_; }
 
  private:
-  void order_and_plan(ContextState& context, const CholeskyOptions& options, Scalar scalar);
-
   Pattern given_;
   std::unique_ptr<NormalProduct> normal_;
   bool upper_;
   bool ignores_all_coupling_ = false;
-  mutable std::optional<transpose::Mirror> mirror_;
+  mutable std::optional<TransposedTriangle> mirror_;
   Symbolic symbolic_;
   CholeskyAnalysis summary_;
-  device::Device* device_ = nullptr;
-  std::string reason_;
 };
 
-/// A copy on the host of a pattern in the memory of `gpu`. Throws `InputError` if it is malformed.
-Pattern download_pattern(ContextState& context, device::Device& gpu, const PatternView& view);
-
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,4 +1,4 @@
-#include "cholesky/choice.hpp"
+#include "sparse/symbolic/choice.hpp"
 
 #include <fmt/format.h>
 
@@ -10,9 +10,9 @@
 #include "core/host_limits.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
-#include "ordering/methods.hpp"
+#include "sparse/ordering/methods.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using ordering::Graph;
@@ -29,12 +29,12 @@ const device::DeviceInfo& whole_cpu() {
 }
 
 double amd_seconds(const Graph& graph) {
-  return 0.6e-6 * graph.size() + 20e-9 * static_cast<double>(graph.adjacency.size());
+  return 0.6e-6 * graph.size() + 20e-9 * static_cast<double>(graph.indices.size());
 }
 
 /// Each further core is worth half of the first, and has to have a few milliseconds of work.
 double dissection_seconds(const Graph& graph) {
-  const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.adjacency.size());
+  const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.indices.size());
   return alone / (1 + std::min((whole_cpu().units - 1) / 2.0, alone / 8e-3));
 }
 
@@ -54,7 +54,7 @@ bool has_hubs(const Graph& graph) {
   for (Vertex v = 0; v < graph.size(); ++v) {
     squares += real_product(graph.neighbours(v).size(), graph.neighbours(v).size());
   }
-  return squares * graph.size() > 2 * real_product(graph.adjacency.size(), graph.adjacency.size());
+  return squares * graph.size() > 2 * real_product(graph.indices.size(), graph.indices.size());
 }
 
 /// Of the flops, what the other method may be hoped to save.
@@ -101,7 +101,7 @@ class Chooser {
   /// Like a band or a tree, where separators do not grow with the graph. Dissection about doubles
   /// the factor of those. That is the price of a low tree, which only a GPU must have.
   [[nodiscard]] bool is_thin(const EliminationTree& tree) const {
-    const double row = 1 + static_cast<double>(graph_.adjacency.size()) / graph_.size();
+    const double row = 1 + static_cast<double>(graph_.indices.size()) / graph_.size();
     return tree.flops < 2 * row * static_cast<double>(tree.entries) && graph_.size() > 1000 * row;
   }
 
@@ -153,4 +153,4 @@ Choice order_unknowns(ContextState& context, const Graph& graph, const CholeskyO
   return {chooser.tree_of(options.ordering), "asked for by name"};
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "cholesky/tree.hpp"
 #include "device/context_state.hpp"
+#include "sparse/symbolic/tree.hpp"
 #include "yoke/cholesky.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Assembly and the solves go at the speed of memory: they take the time of so many flops for each
 /// entry of the factor.
@@ -22,4 +22,4 @@ struct Choice {
 Choice order_unknowns(ContextState& context, const ordering::Graph& graph,
                       const CholeskyOptions& options, Memory memory = Memory::host);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

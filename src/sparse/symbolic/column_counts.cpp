@@ -1,7 +1,7 @@
 // Row i of L is a subtree of the elimination tree, and a column's count is the number of such row
 // subtrees that hold it. The parts of a `TreeCut` are counted by columns, and its top by rows.
 
-#include "cholesky/column_counts.hpp"
+#include "sparse/symbolic/column_counts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <utility>
 
-#include "cholesky/neighbours.hpp"
-#include "cholesky/tree_cut.hpp"
+#include "sparse/symbolic/neighbours.hpp"
+#include "sparse/symbolic/tree_cut.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using ordering::Graph;
@@ -130,8 +130,8 @@ class Counter {
   }
 
   void enter_paths(Vertex row, std::span<const Vertex> earlier, Vertex* entering) const {
-    static_assert(TreeCut::most_parts <= 64);
-    std::array<Vertex, TreeCut::most_parts> lowest;  // NOLINT: filled below
+    static_assert(TreeCut::max_parts <= 64);
+    std::array<Vertex, TreeCut::max_parts> lowest;  // NOLINT: filled below
     std::fill_n(lowest.begin(), path_of_[row] + 1, row);
     std::uint64_t entered = 0;
     const auto enter = [&](Vertex t) {
@@ -188,7 +188,7 @@ void count_columns(const Graph& graph, const Array<Vertex>& place, EliminationTr
   tree.counts.resize(tree.size());
   // A sparse band is nearly all top, and the threads' scratch would dwarf its graph.
   const TreeCut cut(tree, threads);
-  if (threads * std::ssize(cut.top()) <= 2 * (graph.size() + std::ssize(graph.adjacency))) {
+  if (threads * std::ssize(cut.top()) <= 2 * (graph.size() + std::ssize(graph.indices))) {
     Counter(graph, place, tree, cut).count();
   } else {
     Counter(graph, place, tree, TreeCut(tree, 1)).count();
@@ -196,4 +196,4 @@ void count_columns(const Graph& graph, const Array<Vertex>& place, EliminationTr
   sum_counts(tree, threads);
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

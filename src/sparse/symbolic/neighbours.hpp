@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "cholesky/pattern.hpp"
 #include "core/parallel.hpp"
+#include "sparse/matrix/pattern.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// place[order[k]] = k
 inline Array<Vertex> places_in(const Permutation& order, int threads) {
@@ -70,4 +70,4 @@ class Neighbours {
   Array<Vertex> kept_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

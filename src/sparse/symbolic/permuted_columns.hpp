@@ -4,10 +4,10 @@
 #include <span>
 #include <utility>
 
-#include "cholesky/neighbours.hpp"
-#include "cholesky/symbolic.hpp"
+#include "sparse/symbolic/neighbours.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// One thread's view of the lower triangle of P M P'. It is quickest when it is asked for one
 /// column after another.
@@ -33,7 +33,7 @@ class PermutedColumns {
     prefetch_after(j, true);
     const auto [own, all] = select(j, [&](Index at, Vertex rank) { ranks_[at] = rank; });
     const Index start = pattern_.starts[order_[j]];
-    const transpose::Mirror::Entry* const mirrored = mirror_.row(order_[j]).data();
+    const TransposedTriangle::Entry* const mirrored = mirror_.row(order_[j]).data();
     for (std::size_t k = 0; k < own; ++k) visit(rows_[k], start + ranks_[k]);
     for (std::size_t k = own; k < all; ++k) {
       const auto [col, rank] = mirrored[ranks_[k]];
@@ -48,7 +48,7 @@ class PermutedColumns {
   std::pair<std::size_t, std::size_t> select(Vertex j, Note note) {
     const Vertex v = order_[j];
     const std::span<const Vertex> own = column(v);
-    const std::span<const transpose::Mirror::Entry> mirrored = mirror_.row(v);
+    const std::span<const TransposedTriangle::Entry> mirrored = mirror_.row(v);
     if (own.size() + mirrored.size() > rows_.size()) {
       rows_.resize(own.size() + mirrored.size() + 64);
       ranks_.resize(rows_.size());
@@ -94,7 +94,7 @@ class PermutedColumns {
   }
 
   const Pattern& pattern_;
-  const transpose::Mirror& mirror_;
+  const TransposedTriangle& mirror_;
   bool upper_;
   std::span<const Vertex> order_;
   const Vertex* place_;
@@ -102,4 +102,4 @@ class PermutedColumns {
   Array<Vertex> ranks_;  ///< of those, in the caller's column or in its mirror
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -2,7 +2,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Where one of the caller's entries goes, within its column of L. It fits one word, since a column
 /// of 2^24 rows would make a factor of 2^47 entries.
@@ -23,4 +23,4 @@ class Placement {
   Index word_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -5,7 +5,7 @@
 // Of the others they collect the entries' rows, so that one thread can finish those without reading
 // the matrix.
 
-#include "cholesky/rows.hpp"
+#include "sparse/symbolic/rows.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
-#include "cholesky/permuted_columns.hpp"
-#include "cholesky/tree_cut.hpp"
+#include "sparse/symbolic/permuted_columns.hpp"
+#include "sparse/symbolic/tree_cut.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 /// A set of rows, as bits. Rows come in clusters, so few words are in use, and only those have to
@@ -167,4 +167,4 @@ void find_rows(const Triangle& matrix, std::span<const Group> groups, const Arra
   sizes_to_starts(plan.placement_starts, threads);
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,14 +1,14 @@
-#include "cholesky/symbolic.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "cholesky/neighbours.hpp"
-#include "cholesky/permuted_columns.hpp"
-#include "cholesky/rows.hpp"
 #include "core/lists.hpp"
+#include "sparse/symbolic/neighbours.hpp"
+#include "sparse/symbolic/permuted_columns.hpp"
+#include "sparse/symbolic/rows.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 /// The square on top of a panel is half unused, so the widest groups are split to bound that waste.
@@ -27,8 +27,8 @@ struct Extent {
   Index rows = 0;
   Index entries = 0;
   Index total_below = 0;
-  Vertex most_below = 0;
-  Index most_entries = 0;
+  Vertex max_below = 0;
+  Index max_entries = 0;
 };
 
 /// Calls `visit(index, node)` for the pieces of a group, which share one list of rows: the group's
@@ -57,8 +57,8 @@ void split(const Group& group, Index largest_panel, Extent& at, Visit visit) {
     visit(static_cast<Vertex>(at.supernodes++), node);
     at.entries = node.offset + node.size();
     at.total_below += node.below;
-    at.most_entries = std::max(at.most_entries, node.size());
-    at.most_below = std::max(at.most_below, node.below);
+    at.max_entries = std::max(at.max_entries, node.size());
+    at.max_below = std::max(at.max_below, node.below);
   }
   at.rows += height - first_width;
 }
@@ -73,16 +73,16 @@ void make_room(std::span<Extent> blocks, Symbolic& plan) {
              total.rows + size.rows,
              total.entries + size.entries,
              total.total_below + size.total_below,
-             std::max(total.most_below, size.most_below),
-             std::max(total.most_entries, size.most_entries)};
+             std::max(total.max_below, size.max_below),
+             std::max(total.max_entries, size.max_entries)};
   }
   plan.supernodes.resize(total.supernodes);
   plan.supernode_of.resize(plan.n());
   plan.rows.resize(total.rows);
   plan.stored_entries = total.entries;
   plan.total_below = total.total_below;
-  plan.most_entries = total.most_entries;
-  plan.most_below = total.most_below;
+  plan.max_entries = total.max_entries;
+  plan.max_below = total.max_below;
 }
 
 /// Lays out the supernodes, and the rows that the pieces of a split group have within the group.
@@ -181,4 +181,4 @@ Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index large
   return plan;
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "cholesky/amalgamation.hpp"
-#include "cholesky/placement.hpp"
 #include "core/matrix.hpp"
-#include "transpose/mirror.hpp"
+#include "sparse/matrix/transposed_triangle.hpp"
+#include "sparse/symbolic/amalgamation.hpp"
+#include "sparse/symbolic/placement.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Neighbouring columns of L, stored as one dense panel by columns: their own square block, of
 /// which the lower triangle counts, on top of the rows that they all have below it.
@@ -25,7 +25,7 @@ struct Supernode {
   [[nodiscard]] Index size() const { return Index{stride} * width; }
 
   template <class T>
-  [[nodiscard]] BasicMatrix<T> panel(T* values) const {
+  [[nodiscard]] MatrixView<T> panel(T* values) const {
     return {values + offset, height(), width, stride};
   }
 };
@@ -46,8 +46,8 @@ struct Symbolic {
   Array<Vertex> rows;
   Index stored_entries = 0;
   Index total_below = 0;  ///< the sum of the supernodes' `below`
-  Vertex most_below = 0;
-  Index most_entries = 0;  ///< of any panel
+  Vertex max_below = 0;
+  Index max_entries = 0;  ///< of any panel
 
   Array<Index> update_starts;  ///< for each supernode, the updates that it receives
   Array<Update> updates;
@@ -77,7 +77,7 @@ struct Symbolic {
 /// A matrix's lower or upper triangle, by columns and by rows.
 struct Triangle {
   const Pattern& pattern;
-  const transpose::Mirror& mirror;
+  const TransposedTriangle& mirror;
   bool upper;
 };
 
@@ -86,4 +86,4 @@ struct Triangle {
 Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index largest_panel,
                         int threads = 1);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

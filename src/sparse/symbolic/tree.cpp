@@ -5,18 +5,18 @@
 // span a cut: the top. Threads reduce its edges to little more than one a column, and one thread
 // adds those.
 
-#include "cholesky/tree.hpp"
+#include "sparse/symbolic/tree.hpp"
 
 #include <array>
 #include <cstdint>
 #include <ranges>
 #include <utility>
 
-#include "cholesky/column_counts.hpp"
-#include "cholesky/neighbours.hpp"
-#include "cholesky/tree_cut.hpp"
+#include "sparse/symbolic/column_counts.hpp"
+#include "sparse/symbolic/neighbours.hpp"
+#include "sparse/symbolic/tree_cut.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using ordering::Graph;
@@ -216,8 +216,8 @@ class TreeBuilder {
 
 EliminationTree elimination_tree(const Graph& graph, const Permutation& order, Ordering method,
                                  int threads) {
-  threads = threads_for(graph.size() + std::ssize(graph.adjacency), threads);
+  threads = threads_for(graph.size() + std::ssize(graph.indices), threads);
   return TreeBuilder(graph, order, threads).build(method);
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cholesky/pattern.hpp"
+#include "sparse/matrix/pattern.hpp"
 #include "yoke/ordering.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 inline constexpr Vertex none = -1;
 
@@ -26,4 +26,4 @@ struct EliminationTree {
 EliminationTree elimination_tree(const ordering::Graph& graph, const Permutation& order,
                                  Ordering method, int threads = 1);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -4,21 +4,21 @@
 #include <span>
 #include <vector>
 
-#include "cholesky/tree.hpp"
 #include "core/parallel.hpp"
+#include "sparse/symbolic/tree.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// A postordered tree, cut into even parts for threads. A column whose subtree lies within one part
 /// is that part's own. The others, the ancestors of the cuts, are the top: after a dissection, the
 /// first few levels of separators.
 class TreeCut {
  public:
-  static constexpr Index most_parts = 64;
+  static constexpr Index max_parts = 64;
 
   /// More parts would balance the threads better, but make the top larger.
   static Index parts_for(int threads) {
-    return threads == 1 ? 1 : std::min(Index{2} * threads, most_parts);
+    return threads == 1 ? 1 : std::min(Index{2} * threads, max_parts);
   }
 
   TreeCut(const EliminationTree& tree, int threads)
@@ -82,4 +82,4 @@ class TreeCut {
   std::vector<Vertex> top_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

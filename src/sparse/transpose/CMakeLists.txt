@@ -6,26 +6,23 @@ yoke_add_component(transpose
   fibers.cpp
   gpu/fibers.cpp
   gpu/matrix_schedule.cpp
-  gpu/reference_kernels.cpp
   gpu/sorter.cpp
+  gpu/staged.cpp
   gpu/tensor_schedule.cpp
-  gpu/trip.cpp
   host_arrays.cpp
+  hybrid.cpp
   known_order.cpp
   matrix.cpp
-  mirror.cpp
+  opencl/sorter.cpp
+  opencl/staged.cpp
   placement.cpp
-  portable/sorter.cpp
-  portable/trip.cpp
   radix_sort.cpp
   row_blocks.cpp
   slabs.cpp
   tensor.cpp
-  together.cpp
   transpose.cpp
-  triplets.cpp
-  USES yoke_comm)
-yoke_embed_kernels(yoke_transpose portable/maps.cl portable/radix_sort.cl)
+  USES yoke_comm yoke_matrix)
+yoke_embed_kernels(yoke_transpose opencl/maps.cl opencl/radix_sort.cl)
 target_sources(yoke PRIVATE api.cpp distributed_api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)
 

@@ -4,9 +4,9 @@
 #include "core/array.hpp"
 #include "core/parallel.hpp"
 #include "device/buffer.hpp"
-#include "transpose/checks.hpp"
-#include "transpose/device_arrays.hpp"
-#include "transpose/host_arrays.hpp"
+#include "sparse/transpose/checks.hpp"
+#include "sparse/transpose/device_arrays.hpp"
+#include "sparse/transpose/host_arrays.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke {

@@ -1,4 +1,4 @@
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "core/arithmetic.hpp"
+#include "sparse/matrix/pattern.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::transpose {
@@ -22,12 +23,7 @@ Index index_bytes(Indices indices) {
   return indices.is_wide() ? 8 : 4;
 }
 
-/// Calls `body` with a pointer to the indices.
-template <class Body>
-auto with_indices(IndexArray indices, Body body) {
-  if (indices.is_wide()) return body(static_cast<const std::int64_t*>(indices.data()));
-  return body(static_cast<const std::int32_t*>(indices.data()));
-}
+using yoke::with_indices;
 
 template <class Body>
 auto with_indices(IndexOutput indices, Body body) {

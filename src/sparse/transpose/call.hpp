@@ -2,7 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/context_state.hpp"
-#include "transpose/gpu/sorter.hpp"
+#include "sparse/transpose/gpu/sorter.hpp"
 
 namespace yoke::transpose {
 

@@ -1,4 +1,4 @@
-#include "transpose/checks.hpp"
+#include "sparse/transpose/checks.hpp"
 
 #include <fmt/format.h>
 

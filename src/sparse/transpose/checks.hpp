@@ -2,7 +2,7 @@
 
 // What a transposition asks of a caller's arguments. Each function throws `InputError`.
 
-#include "transpose/job.hpp"
+#include "sparse/transpose/job.hpp"
 
 namespace yoke::transpose {
 

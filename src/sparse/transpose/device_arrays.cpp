@@ -1,12 +1,12 @@
-#include "transpose/device_arrays.hpp"
+#include "sparse/transpose/device_arrays.hpp"
 
 #include <fmt/format.h>
 
 #include <deque>
 
 #include "core/array.hpp"
-#include "transpose/checks.hpp"
-#include "transpose/gpu/fibers.hpp"
+#include "sparse/transpose/checks.hpp"
+#include "sparse/transpose/gpu/fibers.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::transpose::device_arrays {

@@ -3,7 +3,7 @@
 // Transposition of arrays that are on a GPU. The arguments have been checked, and these check the
 // arrays' contents.
 
-#include "transpose/call.hpp"
+#include "sparse/transpose/call.hpp"
 
 namespace yoke::transpose::device_arrays {
 

@@ -1,11 +1,11 @@
-#include "transpose/distributed.hpp"
+#include "sparse/transpose/distributed.hpp"
 
 #include <algorithm>
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "transpose/counting_sort.hpp"
-#include "transpose/host_arrays.hpp"
+#include "sparse/matrix/counting_sort.hpp"
+#include "sparse/transpose/host_arrays.hpp"
 
 namespace yoke::transpose {
 

@@ -6,8 +6,8 @@
 
 #include "comm/all_to_all.hpp"
 #include "core/array.hpp"
-#include "transpose/call.hpp"
-#include "transpose/job.hpp"
+#include "sparse/transpose/call.hpp"
+#include "sparse/transpose/job.hpp"
 
 namespace yoke::transpose {
 

@@ -1,5 +1,5 @@
-#include "comm/guest.hpp"
-#include "transpose/row_blocks.hpp"
+#include "comm/borrowed_mpi.hpp"
+#include "sparse/transpose/row_blocks.hpp"
 #include "yoke/distributed.hpp"
 
 namespace yoke {

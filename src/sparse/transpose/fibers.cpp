@@ -1,4 +1,4 @@
-#include "transpose/fibers.hpp"
+#include "sparse/transpose/fibers.hpp"
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/array.hpp"
-#include "transpose/job.hpp"
+#include "sparse/transpose/job.hpp"
 
 namespace yoke::transpose {
 

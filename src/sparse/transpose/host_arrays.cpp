@@ -1,13 +1,13 @@
-#include "transpose/host_arrays.hpp"
+#include "sparse/transpose/host_arrays.hpp"
 
 #include "core/parallel.hpp"
-#include "transpose/checks.hpp"
-#include "transpose/fibers.hpp"
-#include "transpose/gpu/trip.hpp"
-#include "transpose/matrix.hpp"
-#include "transpose/portable/trip.hpp"
-#include "transpose/tensor.hpp"
-#include "transpose/together.hpp"
+#include "sparse/transpose/checks.hpp"
+#include "sparse/transpose/fibers.hpp"
+#include "sparse/transpose/gpu/staged.hpp"
+#include "sparse/transpose/hybrid.hpp"
+#include "sparse/transpose/matrix.hpp"
+#include "sparse/transpose/opencl/staged.hpp"
+#include "sparse/transpose/tensor.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::transpose::host_arrays {
@@ -39,12 +39,12 @@ void sort_on_cpu(const Call& call, const TensorJob& job) {
 template <class Job>
 bool sort_whole_on_gpu(const Call& call, device::Device& gpu, const Job& job) {
   gpu::Sorter sorter = call.sorter(gpu);
-  const Index bytes = gpu::Trip::device_bytes(sorter, job);
+  const Index bytes = gpu::StagedTranspose::device_bytes(sorter, job);
   if (std::cmp_greater(bytes, gpu.workspace_bytes()) &&
       static_cast<double>(bytes) > call.context().budget(gpu))
     return false;
   call.report(0);
-  if (gpu::Trip(sorter, job, gpu.workspace(bytes), call.threads()).finish()) return true;
+  if (gpu::StagedTranspose(sorter, job, gpu.workspace(bytes), call.threads()).finish()) return true;
   check_contents(job, call.threads());
   throw InputError("the pattern changed while it was being transposed");
 }
@@ -62,7 +62,7 @@ void place_and_run(const Call& call, const Job& job, Route route, bool can_go_wh
   }
   if (placement.gpu->info().backend == "opencl") {
     check_contents(job, call.threads());
-    return portable::run(call, *placement.gpu, job);
+    return opencl::run(call, *placement.gpu, job);
   }
   const Stopwatch clock;
   if (placement.gpu_share == 1 && can_go_whole && sort_whole_on_gpu(call, *placement.gpu, job)) {
@@ -77,7 +77,7 @@ void place_and_run(const Call& call, const Job& job, Route route, bool can_go_wh
 void run(Call& call, const MatrixJob& job) {
   place_and_run(call, job,
                 has_locality(job.pattern.indices, job.entries) ? Route::band : Route::scattered,
-                std::max(job.pattern.lines, job.pattern.length) < gpu::most_lines);
+                std::max(job.pattern.lines, job.pattern.length) < gpu::max_lines);
 }
 
 void run(Call& call, const TensorJob& job) {
@@ -113,10 +113,10 @@ void gather(const Call& call, IndexArray sources, Index entries, const MovedValu
     return;
   }
   if (device.info().backend == "opencl")
-    return portable::gather(call, device, sources, entries, values);
+    return opencl::gather(call, device, sources, entries, values);
   gpu::Sorter sorter = call.sorter(device);
   constexpr Index padding = 1024;  // for the alignment of three arrays
-  gpu::Mirror mirror(
+  gpu::StagingBuffers mirror(
       call.workspace(device)(static_cast<Index>(gather_bytes(sources, entries, values)) + padding));
   const IndexArray sources_there = mirror.of(sources, entries);
   const MovedValues values_there = mirror.of(values, entries);

@@ -3,7 +3,7 @@
 // Transposition of arrays that are on the host, by the CPU, a GPU or both. The arguments and a
 // matrix's starts have been checked, and these check the rest.
 
-#include "transpose/call.hpp"
+#include "sparse/transpose/call.hpp"
 
 namespace yoke::transpose::host_arrays {
 

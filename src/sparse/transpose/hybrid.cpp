@@ -1,4 +1,4 @@
-#include "transpose/together.hpp"
+#include "sparse/transpose/hybrid.hpp"
 
 #include <atomic>
 #include <cmath>
@@ -7,9 +7,9 @@
 
 #include "core/array.hpp"
 #include "core/parallel.hpp"
-#include "transpose/gpu/trip.hpp"
-#include "transpose/slabs.hpp"
-#include "transpose/tensor.hpp"
+#include "sparse/transpose/gpu/staged.hpp"
+#include "sparse/transpose/slabs.hpp"
+#include "sparse/transpose/tensor.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::transpose {
@@ -18,7 +18,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Index slab_bytes(const gpu::Sorter& sorter, const TensorJob& job, Index entries) {
-  return gpu::Trip::device_bytes(sorter, InPlaceJob(job, {0, entries}).job());
+  return gpu::StagedTranspose::device_bytes(sorter, InPlaceJob(job, {0, entries}).job());
 }
 
 /// How many slabs the GPU's share needs. Two must fit, with room for a slab that comes out large.
@@ -78,7 +78,7 @@ class SlabStream {
     };
     std::array<gpu::Sorter, 2> sorters{{{gpu_, device::Priority::high, ledger_, await},
                                         {gpu_, device::Priority::medium, ledger_, await}}};
-    std::array<std::optional<gpu::Trip>, 2> trips;
+    std::array<std::optional<gpu::StagedTranspose>, 2> trips;
     for (Index slab = 0; slab <= count_; ++slab) {
       const Index half = slab % 2;
       if (slab < count_) {
@@ -86,7 +86,7 @@ class SlabStream {
         trips.at(half).emplace(sorters.at(half), part.job(), memory_ + half * half_bytes_,
                                threads_);
       }
-      if (const std::optional<gpu::Trip>& earlier = trips.at(1 - half)) {
+      if (const std::optional<gpu::StagedTranspose>& earlier = trips.at(1 - half)) {
         if (!earlier->finish()) throw InputError("the output changed while it was being sorted");
         entries_done_ = slabs_.entries(slab - 1).end;
       }

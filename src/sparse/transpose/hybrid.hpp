@@ -1,7 +1,7 @@
 #pragma once
 
-#include "transpose/call.hpp"
-#include "transpose/placement.hpp"
+#include "sparse/transpose/call.hpp"
+#include "sparse/transpose/placement.hpp"
 
 namespace yoke::transpose {
 

@@ -6,7 +6,7 @@
 
 #include <span>
 
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 namespace yoke::transpose {
 

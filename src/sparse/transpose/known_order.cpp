@@ -1,4 +1,4 @@
-#include "transpose/known_order.hpp"
+#include "sparse/transpose/known_order.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 namespace yoke::transpose {
 

@@ -1,4 +1,4 @@
-#include "transpose/matrix.hpp"
+#include "sparse/transpose/matrix.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include <functional>
 #include <utility>
 
-#include "transpose/meter.hpp"
-#include "transpose/part_counters.hpp"
+#include "sparse/transpose/part_counters.hpp"
+#include "sparse/transpose/progress_counter.hpp"
 
 namespace yoke::transpose {
 namespace {
@@ -64,7 +64,7 @@ template <class In, class Out, class Value, class TargetOf>
 
 /// Writes the line and the value of each entry of a part at `target_of(index)`.
 template <class TargetOf>
-void scatter_part(const Job& job, Index part, Meter& meter, TargetOf target_of) {
+void scatter_part(const Job& job, Index part, ProgressCounter& meter, TargetOf target_of) {
   const Range entries = even_part(job.entries, job.threads, part);
   with_indices(job.pattern.indices, [&](const auto* indices) {
     with_indices(job.output.indices, [&](auto* lines) {
@@ -91,7 +91,7 @@ void transpose_directly(const Job& job, const Poll& poll) {
     counters.counts_to_places(run(k), firsts[k], job.output.starts);
   });
 
-  Meter meter(poll, 0.4, job.entries);
+  ProgressCounter meter(poll, 0.4, job.entries);
   for_each_task(job.threads, job.threads, [&](Index part, int) {
     scatter_part(job, part, meter,
                  [next = counters.counters(part), first = counters.keys(part).begin](Index index) {
@@ -124,7 +124,7 @@ class BlockedTransposition {
   void run(const Poll& poll) {
     const PartCounters counters(job_.pattern.indices, job_.entries, job_.bounds, shift_);
     form_blocks(counters);
-    Meter meter(poll, 0.1, 2 * job_.entries);
+    ProgressCounter meter(poll, 0.1, 2 * job_.entries);
     partition(counters, meter);
     std::vector<Workspace> workspaces(job_.threads);
     std::ranges::sort(blocks_, std::greater(), [](const Block& b) { return b.entries.size(); });
@@ -149,14 +149,14 @@ class BlockedTransposition {
 
   /// A block should fit in cache, but each is also three streams of stores for `partition`.
   void form_blocks(const PartCounters& counters) {
-    const Index most_entries = std::max<Index>(job_.entries / 512, 1 << 14);
+    const Index max_entries = std::max<Index>(job_.entries / 512, 1 << 14);
     block_of_.resize(ceil_div(job_.pattern.length, Index{1} << shift_));
     blocks_.emplace_back();
     for (Index group = 0; group < std::ssize(block_of_); ++group) {
       const Index count = counters.total({group, group + 1});
       const auto [groups, entries] = blocks_.back();
       if (groups.size() << shift_ == widest_block ||
-          (!entries.empty() && entries.size() + count > most_entries)) {
+          (!entries.empty() && entries.size() + count > max_entries)) {
         blocks_.push_back({{group, group}, {entries.end, entries.end}});
       }
       ++blocks_.back().groups.end;
@@ -165,7 +165,7 @@ class BlockedTransposition {
     }
   }
 
-  void partition(const PartCounters& counters, Meter& meter) {
+  void partition(const PartCounters& counters, ProgressCounter& meter) {
     std::vector<std::vector<Index>> places(job_.threads, std::vector<Index>(blocks_.size()));
     for (Index block = 0; block < std::ssize(blocks_); ++block) {
       Index place = blocks_[block].entries.begin;

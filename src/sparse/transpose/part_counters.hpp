@@ -7,7 +7,7 @@
 
 #include "core/array.hpp"
 #include "core/parallel.hpp"
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 namespace yoke::transpose {
 

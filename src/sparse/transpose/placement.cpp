@@ -1,4 +1,4 @@
-#include "transpose/placement.hpp"
+#include "sparse/transpose/placement.hpp"
 
 #include <fmt/format.h>
 
@@ -18,7 +18,7 @@ constexpr double bus_bytes_per_second = 28e9;
 constexpr double gpu_call_seconds = 3e-4;
 
 /// Shorter work says more about overheads than about rates.
-constexpr double least_timed_bytes = 64 * mebibyte;
+constexpr double min_timed_bytes = 64 * mebibyte;
 
 /// Scratch brings a job to about this multiple of its input and output.
 constexpr double device_bytes_per_byte = 1.7;
@@ -110,11 +110,11 @@ Placement by_rates(ContextState& context, const Load& load) {
 
 }  // namespace
 
-void Pace::observe(double seconds, double bytes) {
-  if (bytes >= least_timed_bytes) latest_ = {seconds / bytes, latest_[0]};
+void MeasuredRate::observe(double seconds, double bytes) {
+  if (bytes >= min_timed_bytes) latest_ = {seconds / bytes, latest_[0]};
 }
 
-double Pace::or_else(double modelled) const {
+double MeasuredRate::or_else(double modelled) const {
   return latest_[1] > 0 ? std::min(latest_[0], latest_[1]) : modelled;
 }
 

@@ -21,7 +21,7 @@ struct Load {
 
 /// Seconds for each byte. A first run pays for starting up and for fresh pages, so the model
 /// stands until there is a second, and from then on the better of the latest two counts.
-class Pace {
+class MeasuredRate {
  public:
   void observe(double seconds, double bytes);
   [[nodiscard]] double or_else(double modelled) const;
@@ -45,9 +45,9 @@ class Rates {
   [[nodiscard]] double cut_seconds(const Load& load, int threads) const;
 
  private:
-  std::array<Pace, 3> cpu_;
-  Pace gpu_;
-  Pace cut_;
+  std::array<MeasuredRate, 3> cpu_;
+  MeasuredRate gpu_;
+  MeasuredRate cut_;
 };
 
 /// Of the host's threads, those that feed the GPU while the others sort.

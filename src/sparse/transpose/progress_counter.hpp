@@ -6,16 +6,17 @@
 #include <thread>
 #include <utility>
 
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 namespace yoke::transpose {
 
 /// Follows work that threads share. The thread that made it polls, and once that has thrown, the
 /// others throw the same.
-class Meter {
+class ProgressCounter {
  public:
   /// `total` units of work take the fraction from `first` to 1. `poll` must outlive the meter.
-  Meter(const Poll& poll, double first, Index total) : poll_(poll), first_(first), total_(total) {}
+  ProgressCounter(const Poll& poll, double first, Index total)
+      : poll_(poll), first_(first), total_(total) {}
 
   /// Counts work that is done. It is cheap enough to be told of a single entry.
   void advance(Index units) {

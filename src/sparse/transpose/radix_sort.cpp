@@ -1,6 +1,6 @@
 // The highest digit goes first, so that after a pass or two through memory the rest is in cache.
 
-#include "transpose/radix_sort.hpp"
+#include "sparse/transpose/radix_sort.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,8 +13,8 @@
 namespace yoke::transpose {
 namespace {
 
-constexpr Index most_for_insertion = 24;
-constexpr Index most_in_cache = 1 << 16;
+constexpr Index max_for_insertion = 24;
+constexpr Index max_in_cache = 1 << 16;
 
 using Counters = std::array<Index, 1 << widest_digit>;
 
@@ -22,7 +22,7 @@ using Counters = std::array<Index, 1 << widest_digit>;
 struct Run {
   std::span<Record> records;
   std::span<Record> other;
-  Meter* meter;
+  ProgressCounter* meter;
   bool is_home = true;
 
   [[nodiscard]] Index size() const { return std::ssize(records); }
@@ -105,9 +105,9 @@ void sort_from_lowest_digit(Run run, Bits bits, Counters& counters) {
 
 void sort_alone(Run run, Bits bits) {
   if (bits.count() == 0) return run.go_home();
-  if (run.size() <= most_for_insertion) return insertion_sort(run, bits.low);
+  if (run.size() <= max_for_insertion) return insertion_sort(run, bits.low);
   Counters ends;
-  if (run.size() <= most_in_cache && passes_for(bits, run.size()) <= 3) {
+  if (run.size() <= max_in_cache && passes_for(bits, run.size()) <= 3) {
     return sort_from_lowest_digit(run, bits, ends);
   }
   const Bits digit = highest_digit(bits, run.size());
@@ -171,7 +171,7 @@ Index end_of_ties(std::span<const Record> records, Index first, int high) {
 }  // namespace
 
 void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
-                Meter& meter) {
+                ProgressCounter& meter) {
   if (bits.count() == 0) return;
   const Run all{records, spare, &meter};
   threads = threads_for(all.size(), threads);

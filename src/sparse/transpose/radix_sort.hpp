@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/arithmetic.hpp"
-#include "transpose/meter.hpp"
+#include "sparse/transpose/progress_counter.hpp"
 
 namespace yoke::transpose {
 
@@ -33,6 +33,6 @@ struct Bits {
 /// order of the bits from `bits.high` upwards. `spare` is scratch of the same size. `meter`
 /// advances by one for each record.
 void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
-                Meter& meter);
+                ProgressCounter& meter);
 
 }  // namespace yoke::transpose

@@ -1,13 +1,13 @@
-#include "transpose/row_blocks.hpp"
+#include "sparse/transpose/row_blocks.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "comm/guest.hpp"
+#include "comm/borrowed_mpi.hpp"
 #include "core/parallel.hpp"
-#include "transpose/checks.hpp"
+#include "sparse/transpose/checks.hpp"
 
 namespace yoke::transpose {
 namespace {
@@ -91,9 +91,9 @@ void RowBlocks::run(const CompressedOutput& output, const MovedValues& values) {
   });
   const auto bytes = static_cast<double>(values.bytes);
   const double fewest_bytes = ranks_.min(bytes);
-  if (const double most_bytes = ranks_.max(bytes); most_bytes != fewest_bytes) {
+  if (const double max_bytes = ranks_.max(bytes); max_bytes != fewest_bytes) {
     throw InputError(fmt::format("a value has {} bytes on one rank, but {} on another",
-                                 fewest_bytes, most_bytes));
+                                 fewest_bytes, max_bytes));
   }
 
   const int own = ranks_.rank();

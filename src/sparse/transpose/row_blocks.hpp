@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "transpose/distributed.hpp"
+#include "sparse/transpose/distributed.hpp"
 
 namespace yoke::transpose {
 

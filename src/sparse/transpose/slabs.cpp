@@ -1,4 +1,4 @@
-#include "transpose/slabs.hpp"
+#include "sparse/transpose/slabs.hpp"
 
 #include <algorithm>
 #include <array>

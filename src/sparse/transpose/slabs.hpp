@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "transpose/job.hpp"
+#include "sparse/transpose/job.hpp"
 
 namespace yoke::transpose {
 

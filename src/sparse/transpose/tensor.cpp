@@ -1,7 +1,7 @@
 // An entry's coordinates are packed, in the output's order, into as many 64-bit words as they need.
 // The entries are sorted stably by one word after another, from the last to the first.
 
-#include "transpose/tensor.hpp"
+#include "sparse/transpose/tensor.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -10,8 +10,8 @@
 
 #include "core/array.hpp"
 #include "core/parallel.hpp"
-#include "transpose/known_order.hpp"
-#include "transpose/radix_sort.hpp"
+#include "sparse/transpose/known_order.hpp"
+#include "sparse/transpose/radix_sort.hpp"
 
 namespace yoke::transpose {
 namespace {
@@ -78,7 +78,7 @@ std::vector<Range> join_runs(const Word& word, std::span<const Range> runs, Inde
 
 /// Calls `body(range)` for batches that stay in cache while one array after another is handled.
 template <class Body>
-void for_each_batch(Index entries, int threads, Meter& meter, Body body) {
+void for_each_batch(Index entries, int threads, ProgressCounter& meter, Body body) {
   constexpr Index batch = 1024;
   for_each_range(entries, threads, [&](Range own) {
     for (Index k = own.begin; k < own.end; k += batch) {
@@ -102,7 +102,7 @@ void gather_mode(const Field& field, Range targets, SourceOf source_of) {
 class PackedEntries {
  public:
   PackedEntries(std::span<const Word> words, const MovedValues& values, Index entries, int threads,
-                Meter& meter)
+                ProgressCounter& meter)
       : words_(words),
         values_(values),
         carries_values_(words.size() == 1 && values.bytes <= sizeof(Record::payload)),
@@ -192,14 +192,14 @@ class PackedEntries {
   bool carries_values_;
   bool has_moved_ = false;
   int threads_;
-  Meter& meter_;
+  ProgressCounter& meter_;
   Array<Record> records_;
   Array<Record> spare_;
 };
 
 void copy_entries(std::span<const Word> words, const MovedValues& values, Index entries,
                   int threads, const Poll& poll) {
-  Meter meter(poll, share_of_survey, entries);
+  ProgressCounter meter(poll, share_of_survey, entries);
   for_each_batch(entries, threads, meter, [&](Range range) {
     for (const Word& word : words) {
       for (const Field& field : word) gather_mode(field, range, std::identity());
@@ -226,7 +226,8 @@ void permute_modes(const CoordinatePattern& pattern, std::span<const int> modes,
   runs = rounds > 1 ? std::vector{Range{0, runs.back().end}}
                     : join_runs(words[0], runs, pattern.entries);
   // Each round packs and sorts, and then all is written.
-  Meter meter(poll, share_of_survey, pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
+  ProgressCounter meter(poll, share_of_survey,
+                        pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
   PackedEntries entries(words, values, pattern.entries, threads, meter);
   for (Index word = rounds - 1; word >= 0; --word) entries.sort_by(words[word], runs);
   entries.write();

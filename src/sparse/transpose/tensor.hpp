@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "transpose/arrays.hpp"
+#include "sparse/transpose/arrays.hpp"
 
 namespace yoke::transpose {
 

@@ -1,9 +1,9 @@
-#include "transpose/transpose.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 #include <numeric>
 
 #include "core/array.hpp"
-#include "transpose/matrix.hpp"
+#include "sparse/transpose/matrix.hpp"
 
 namespace yoke::transpose {
 namespace {

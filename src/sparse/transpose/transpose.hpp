@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/sparse.hpp"
+#include "sparse/matrix/sparse_matrix.hpp"
 
 namespace yoke::transpose {
 

@@ -1,5 +1,5 @@
 yoke_add_component(test_problems problems.cpp spectrum.cpp
-  USES yoke_cholesky yoke_io yoke_test_support)
+  USES yoke_numeric yoke_gallery yoke_test_support)
 
 yoke_add_test(cholesky
   analysis_test.cpp

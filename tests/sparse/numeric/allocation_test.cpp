@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "cholesky/arrays.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace {
 
@@ -39,7 +39,7 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 
 /// Runs `work` with its first allocation failing, then its second, and so on, until it needs no
 /// more. Each run must end in `std::bad_alloc` or succeed, and leak nothing. Returns the failures.

@@ -1,13 +1,13 @@
 // What the analysis finds, and what it refuses.
 
-#include "cholesky/arrays.hpp"
-#include "cholesky/choice.hpp"
 #include "core/stopwatch.hpp"
+#include "sparse/numeric/arrays.hpp"
+#include "sparse/symbolic/choice.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -20,10 +20,9 @@ void expect_counts(const CholeskyAnalysis& analysis, const std::vector<Index>& c
 /// The order that the counts are of: amalgamation then sorts the columns within wide supernodes.
 std::vector<Index> first_order(ContextState& context, const SparseView<double>& a,
                                Ordering method) {
-  const cholesky::Pattern pattern = cholesky::checked_pattern(a);
+  const Pattern pattern = sparse::checked_pattern(a);
   const ordering::Graph graph = ordering::graph_of_triangle(pattern.starts, pattern.indices, false);
-  const ordering::Permutation order =
-      cholesky::order_unknowns(context, graph, {.ordering = method}).tree.order;
+  const Permutation order = sparse::order_unknowns(context, graph, {.ordering = method}).tree.order;
   return {order.begin(), order.end()};
 }
 

@@ -9,10 +9,10 @@
 #include <memory>
 #include <numeric>
 
-#include "cholesky/problems.hpp"
-#include "cholesky/solver.hpp"
 #include "device/buffer.hpp"
-#include "ordering/methods.hpp"
+#include "sparse/numeric/problems.hpp"
+#include "sparse/numeric/solver.hpp"
+#include "sparse/ordering/methods.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -182,7 +182,7 @@ class Block {
 };
 
 template <class T>
-Dense solved(cholesky::Solver<T>& solver, const Dense& b,
+Dense solved(sparse::Solver<T>& solver, const Dense& b,
              CholeskySystem system = CholeskySystem::full) {
   Block<T> block(b);
   solver.solve(block.view(), system);
@@ -191,7 +191,7 @@ Dense solved(cholesky::Solver<T>& solver, const Dense& b,
 
 /// How far an unrefined solve is from a solution that was chosen beforehand.
 template <class T>
-double forward_error(cholesky::Solver<T>& solver, const Problem& lower, Index columns = 2) {
+double forward_error(sparse::Solver<T>& solver, const Problem& lower, Index columns = 2) {
   const Dense x = Dense::random(lower.rows, columns, is_complex_v<T>);
   return relative_distance(x, solved(solver, hermitian_product(lower, x)));
 }
@@ -201,18 +201,18 @@ template <class T = double>
 double forward_error(ContextState& context, const Problem& lower,
                      const CholeskyOptions& options = {}) {
   const Arrays<T> a(lower);
-  cholesky::Solver<T> solver(context, a, options);
+  sparse::Solver<T> solver(context, a, options);
   solver.factor(a);
   return forward_error(solver, lower);
 }
 
 template <class T>
-std::vector<Index> order_of(const cholesky::Solver<T>& solver) {
+std::vector<Index> order_of(const sparse::Solver<T>& solver) {
   return {solver.symbolic().order.begin(), solver.symbolic().order.end()};
 }
 
 template <class T>
-Dense exported(cholesky::Solver<T>& solver) {
+Dense exported(sparse::Solver<T>& solver) {
   const CholeskyFactor<T> factor = solver.export_factor();
   Dense l(solver.analysis().n, solver.analysis().n);
   for (Index j = 0; j < l.cols(); ++j) {

@@ -1,6 +1,6 @@
 // What `Ordering::automatic` picks. These hold whichever method goes first on this machine.
 
-#include "cholesky/arrays.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
 namespace {
@@ -17,7 +17,7 @@ class Choosing : public testing::Test {
                                   const CholeskyOptions& options = {}, int threads = 2) {
     SimulatedBackend gpu;
     ContextState context({.device = device, .threads = threads}, gpu);
-    return cholesky::Solver<double>(context, Arrays<double>(model(name)), options).analysis();
+    return sparse::Solver<double>(context, Arrays<double>(model(name)), options).analysis();
   }
 };
 

@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "cholesky/arrays.hpp"
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 
 constexpr std::string_view small_solid = "solid,grid=5x4x3,seed=1";
 

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "cholesky/arrays.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Property;

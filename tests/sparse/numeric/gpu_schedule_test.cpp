@@ -1,11 +1,11 @@
 // What only a GPU's schedule has: queues that race, memory that runs out, and spilling.
 
-#include "cholesky/arrays.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 

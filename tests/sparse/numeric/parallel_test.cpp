@@ -5,13 +5,13 @@
 #include <numeric>
 #include <random>
 
-#include "cholesky/gpu/plan.hpp"
 #include "core/parallel.hpp"
-#include "io/gallery.hpp"
-#include "ordering/methods.hpp"
+#include "gallery/gallery.hpp"
+#include "sparse/numeric/gpu/plan.hpp"
+#include "sparse/ordering/methods.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using testing::HasSubstr;
@@ -88,8 +88,8 @@ ordering::Graph graph_of(const Input& input, int threads) {
 Symbolic symbolic_of(const Input& input, const EliminationTree& tree, int threads) {
   constexpr Index largest_panel = 100'000;  // splits the widest groups
   const Pattern& pattern = input.pattern;
-  const transpose::Mirror mirror =
-      transpose::mirror_of_triangle(pattern.starts, pattern.indices, input.upper, threads);
+  const TransposedTriangle mirror =
+      transpose_triangle(pattern.starts, pattern.indices, input.upper, threads);
   return build_symbolic({pattern, mirror, input.upper}, amalgamate(tree, threads), largest_panel,
                         threads);
 }
@@ -115,7 +115,7 @@ TEST(ParallelAnalysis, GivesTheSameGraph) {
     for (const int threads : {2, 5, 16, 100}) {
       const ordering::Graph graph = graph_of(input, threads);
       expect_same("starts", graph.starts, serial.starts);
-      expect_same("adjacency", graph.adjacency, serial.adjacency);
+      expect_same("adjacency", graph.indices, serial.indices);
     }
   }
 }
@@ -180,7 +180,7 @@ TEST(ParallelAnalysis, GivesTheSamePlanForAGpu) {
     if (tree.entries > 3'000'000) return;
     const Symbolic symbolic = symbolic_of(input, tree, 1);
     for (const Index slot : {symbolic.stored_entries, symbolic.stored_entries / 5}) {
-      const gpu::Limits limits{std::max(slot, symbolic.most_entries + 4), 50'000, 1 << 20};
+      const gpu::Limits limits{std::max(slot, symbolic.max_entries + 4), 50'000, 1 << 20};
       const gpu::Plan serial = gpu::make_plan(symbolic, limits);
       for (const int threads : thread_counts) {
         const gpu::Plan plan = gpu::make_plan(symbolic, limits, threads);
@@ -224,4 +224,4 @@ TEST(ParallelAnalysis, NamesTheFirstFaultOfAPattern) {
 }
 
 }  // namespace
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -1,4 +1,4 @@
-#include "cholesky/problems.hpp"
+#include "sparse/numeric/problems.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
 
 namespace yoke::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <thread>
 
-#include "cholesky/arrays.hpp"
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
+#include "sparse/numeric/arrays.hpp"
 #include "support/files.hpp"
 #include "yoke/yoke.hpp"
 

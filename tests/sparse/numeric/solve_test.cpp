@@ -3,13 +3,13 @@
 #include <bit>
 #include <cmath>
 
-#include "cholesky/arrays.hpp"
-#include "cholesky/cpu/sweep_schedule.hpp"
+#include "sparse/numeric/arrays.hpp"
+#include "sparse/numeric/cpu/sweep_schedule.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::AllOf;
 using testing::Ge;
 using testing::HasSubstr;
@@ -141,7 +141,7 @@ TEST(SolvingOnTheCpu, ThreadsShareTheSubtreesAndRepeatTheirBits) {
       for (const int threads : {1, 2, 5, 16}) {
         ContextState context({.device = "cpu", .threads = threads});
         Solver<T> solver(context, a);
-        ASSERT_GT(cholesky::schedule_sweeps(solver.symbolic()).stages.size(), 1);
+        ASSERT_GT(sparse::schedule_sweeps(solver.symbolic()).stages.size(), 1);
         solver.factor(a);
         for (const Index columns : {1, 3}) {
           EXPECT_LT(forward_error(solver, problem, columns), tolerance<T>) << threads;

@@ -1,4 +1,4 @@
-#include "cholesky/spectrum.hpp"
+#include "sparse/numeric/spectrum.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cholesky/problems.hpp"
+#include "sparse/numeric/problems.hpp"
 
 namespace yoke::test {
 

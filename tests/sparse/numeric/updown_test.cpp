@@ -3,12 +3,12 @@
 #include <cmath>
 #include <random>
 
-#include "cholesky/arrays.hpp"
+#include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 

@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <random>
 
-#include "cholesky/arrays.hpp"
-#include "cholesky/spectrum.hpp"
+#include "sparse/numeric/arrays.hpp"
+#include "sparse/numeric/spectrum.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::HasSubstr;
 using testing::Not;
 

@@ -3,13 +3,13 @@
 
 #include <cmath>
 
-#include "cholesky/arrays.hpp"
-#include "cholesky/spectrum.hpp"
+#include "sparse/numeric/arrays.hpp"
+#include "sparse/numeric/spectrum.hpp"
 
 namespace yoke::test {
 namespace {
 
-using cholesky::Solver;
+using sparse::Solver;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;

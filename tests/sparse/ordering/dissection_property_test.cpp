@@ -1,8 +1,8 @@
 // Unions of stars, cliques, paths, forests and the like, renumbered and joined by stray edges.
 
-#include "ordering/graphs.hpp"
-#include "ordering/methods.hpp"
-#include "ordering/nd/bisect.hpp"
+#include "sparse/ordering/graphs.hpp"
+#include "sparse/ordering/methods.hpp"
+#include "sparse/ordering/nd/bisect.hpp"
 #include "support/property.hpp"
 
 namespace yoke::test {
@@ -29,7 +29,7 @@ Graph any_graph() {
 }
 
 nd::FineMesh mesh_of(const Graph& graph) {
-  nd::FineMesh mesh{.edges = std::ssize(graph.adjacency)};
+  nd::FineMesh mesh{.edges = std::ssize(graph.indices)};
   for (Vertex v = 0; v < graph.size(); ++v) {
     const std::span<const Vertex> list = graph.neighbours(v);
     mesh.rows.push_back(nd::Row<Vertex>{list.data(), static_cast<Vertex>(list.size()), 1 + v % 3});

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <thread>
 
-#include "ordering/graphs.hpp"
-#include "ordering/methods.hpp"
-#include "ordering/nd/scratch.hpp"
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/graphs.hpp"
+#include "sparse/ordering/methods.hpp"
+#include "sparse/ordering/nd/scratch.hpp"
+#include "sparse/ordering/nd/team.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::test {
@@ -89,7 +89,7 @@ TEST(Dissection, AddsNoFillToStarsAndCliques) {
   for (const Family family : {Family::no_edges, Family::star, Family::clique}) {
     for (const Vertex n : {0, 1, 2, 30, 1000}) {
       const Graph graph = family_graph(family, n);
-      EXPECT_EQ(dissected(graph).edges, std::ssize(graph.adjacency) / 2) << n;
+      EXPECT_EQ(dissected(graph).edges, std::ssize(graph.indices) / 2) << n;
     }
   }
 }

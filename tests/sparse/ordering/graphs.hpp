@@ -10,14 +10,12 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "io/gallery.hpp"
-#include "ordering/graph.hpp"
+#include "gallery/gallery.hpp"
+#include "sparse/ordering/graph.hpp"
 
 namespace yoke::test {
 
 using ordering::Graph;
-using ordering::Permutation;
-using ordering::Vertex;
 using Edges = std::vector<std::pair<Vertex, Vertex>>;
 
 /// Loops and repeats are dropped, and the lists are in the order given.
@@ -31,8 +29,8 @@ inline Graph graph_of(Vertex n, const Edges& edges) {
   }
   Graph graph;
   for (const std::vector<Vertex>& list : lists) {
-    graph.adjacency.insert(graph.adjacency.end(), list.begin(), list.end());
-    graph.starts.push_back(std::ssize(graph.adjacency));
+    graph.indices.insert(graph.indices.end(), list.begin(), list.end());
+    graph.starts.push_back(std::ssize(graph.indices));
   }
   return graph;
 }

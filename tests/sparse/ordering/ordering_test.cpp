@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "ordering/graphs.hpp"
-#include "ordering/methods.hpp"
+#include "sparse/ordering/graphs.hpp"
+#include "sparse/ordering/methods.hpp"
 
 namespace yoke::ordering {
 namespace {
@@ -31,10 +31,10 @@ TEST(Graph, TakesOneStrictTriangle) {
   const std::vector<Vertex> rows{2, 0, 1, 1, 1, 2};
   const Graph lower = graph_of_triangle(starts, rows, false);
   EXPECT_THAT(lower.starts, ElementsAre(0, 2, 3, 4));
-  EXPECT_THAT(std::vector(lower.adjacency.begin(), lower.adjacency.begin() + 2), ElementsAre(1, 2));
+  EXPECT_THAT(std::vector(lower.indices.begin(), lower.indices.begin() + 2), ElementsAre(1, 2));
   const Graph upper = graph_of_triangle(starts, rows, true);
   EXPECT_THAT(upper.starts, ElementsAre(0, 0, 1, 2));
-  EXPECT_THAT(upper.adjacency, ElementsAre(2, 1));
+  EXPECT_THAT(upper.indices, ElementsAre(2, 1));
 }
 
 TEST(Permutation, HasAnInverse) {
@@ -58,7 +58,8 @@ INSTANTIATE_TEST_SUITE_P(, Method, testing::Values("amd", "metis"),
                          [](const auto& instance) { return instance.param; });
 
 TEST_P(Method, OrdersEachVertexOnceAndAlikeEveryTime) {
-  const Graph no_edges{.starts = Array<Index>(10, 0)};
+  Graph no_edges(9);
+  std::ranges::fill(no_edges.starts, 0);
   for (const Graph& graph :
        {Graph{}, grid(1, 1), grid(2, 1), no_edges, grid(500, 1), grid(17, 23)}) {
     const Permutation found = order(graph);

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "ordering/graphs.hpp"
+#include "sparse/ordering/graphs.hpp"
 #include "yoke/yoke.hpp"
 
 namespace yoke::test {

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "entries.hpp"
-#include "transpose/known_order.hpp"
+#include "sparse/transpose/known_order.hpp"
 #include "yoke/error.hpp"
 #include "yoke/transpose.hpp"
 

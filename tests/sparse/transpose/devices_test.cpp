@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "entries.hpp"
+#include "sparse/transpose/placement.hpp"
 #include "support/devices.hpp"
-#include "transpose/placement.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::test {

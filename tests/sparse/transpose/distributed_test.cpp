@@ -1,4 +1,4 @@
-#include "transpose/distributed.hpp"
+#include "sparse/transpose/distributed.hpp"
 
 #include <gmock/gmock.h>
 

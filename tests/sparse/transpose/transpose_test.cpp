@@ -1,4 +1,4 @@
-#include "transpose/transpose.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-#include "transpose/triplets.hpp"
+#include "sparse/matrix/triplets.hpp"
 
 namespace yoke::transpose {
 namespace {

@@ -1,4 +1,4 @@
-#include "check/burn/burner.hpp"
+#include "burn/burner.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "check/burn/history.hpp"
+#include "burn/history.hpp"
 #include "core/units.hpp"
 #include "device/buffer.hpp"
 #include "device/task_device.hpp"
@@ -269,12 +269,12 @@ TEST_F(ImitatedCard, ALoadThatIsAlwaysWrongLeavesRoomForTheFaultsOfOthers) {
   };
   // Longer and longer, until even a slow machine has made more wrong products than are told.
   History history;
-  for (double seconds = 0.2; products <= most_faults_told + 2; seconds *= 2) {
+  for (double seconds = 0.2; products <= max_faults_told + 2; seconds *= 2) {
     products = 0;
     history = burn(context, card, {.seconds = seconds, .inject_fault = true});
   }
   EXPECT_EQ(summarize(history)[0].wrong_steps, products - 1);
-  EXPECT_EQ(std::ranges::count(history.faults, "dgemm", &Fault::load), most_faults_told);
+  EXPECT_EQ(std::ranges::count(history.faults, "dgemm", &Fault::load), max_faults_told);
   EXPECT_EQ(std::ranges::count(history.faults, "memory", &Fault::load), 1);
 }
 

@@ -2,7 +2,7 @@
 #include <fstream>
 #include <thread>
 
-#include "../apps/fixture.hpp"
+#include "apps/fixture.hpp"
 #include "core/stopwatch.hpp"
 
 namespace yoke::test {

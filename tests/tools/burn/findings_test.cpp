@@ -1,4 +1,4 @@
-#include "check/burn/findings.hpp"
+#include "burn/findings.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "checkup/node.hpp"
+#include "check/node/node.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -6,8 +6,8 @@
 
 #include <csignal>
 
-#include "checkup/roster.hpp"
-#include "checkup/summary.hpp"
+#include "check/node/roster.hpp"
+#include "check/node/summary.hpp"
 #include "cli/noisy_figures.hpp"
 #include "yoke/error.hpp"
 

@@ -4,8 +4,8 @@
 #include <csignal>
 #include <thread>
 
+#include "check/node/child.hpp"
 #include "check/workloads.hpp"
-#include "checkup/child.hpp"
 #include "support/simulated_device.hpp"
 #include "yoke/error.hpp"
 
@@ -23,8 +23,10 @@ class SimulatedNode final : public Equipment {
                                          std::span<const device::DeviceInfo> all) override {
     const std::string card = cards_[device.index];
     if (orders.stage == Stage::own) {
-      return {{"dgemm", "ceiling", [=](const check::Rig& rig) { return multiply(rig, card); }},
-              {"copy", "ceiling", [](const check::Rig& rig) { return copy_at(rig, 3e12); }}};
+      return {{"dgemm", "ceiling",
+               [=](const check::CheckContext& check) { return multiply(check, card); }},
+              {"copy", "ceiling",
+               [](const check::CheckContext& check) { return copy_at(check, 3e12); }}};
     }
     if (orders.stage == Stage::opencl) {
       return {check::suite_core(orders.settings).front(),
@@ -32,7 +34,7 @@ class SimulatedNode final : public Equipment {
     }
     std::vector<check::Workload> links = Equipment::workloads(orders, device, all);
     for (check::Workload& link : links) {
-      link.run = [](const check::Rig& rig) { return copy_at(rig, 50e9); };
+      link.run = [](const check::CheckContext& check) { return copy_at(check, 50e9); };
     }
     return links;
   }
@@ -60,21 +62,21 @@ class SimulatedNode final : public Equipment {
   }
 
   /// The work and its check are real, and only the clock is not.
-  static check::Measurement copy_at(const check::Rig& rig, double per_second) {
-    check::Measurement line = check::measure_copy(rig);
+  static check::Measurement copy_at(const check::CheckContext& check, double per_second) {
+    check::Measurement line = check::measure_copy(check);
     line.seconds = {line.work / per_second};
     return line;
   }
 
-  static check::Measurement multiply(check::Rig rig, const std::string& card) {
+  static check::Measurement multiply(check::CheckContext check, const std::string& card) {
     if (card == "crashing") std::ignore = std::raise(SIGKILL);
     // As a host waits for a kernel that never ends.
     while (card == "hung") {
-      rig.context.report({"dgemm", 0.5});
+      check.context.report({"dgemm", 0.5});
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
-    rig.settings.inject_fault = card == "wrong";
-    check::Measurement line = check::measure_dgemm(rig);
+    check.settings.inject_fault = card == "wrong";
+    check::Measurement line = check::measure_dgemm(check);
     line.seconds = {line.work / (card == "slow" ? 18e12 : 54e12)};
     return line;
   }

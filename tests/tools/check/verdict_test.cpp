@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "check/causes.hpp"
-#include "check/examiner.hpp"
+#include "check/runner.hpp"
 #include "core/units.hpp"
 #include "yoke/error.hpp"
 
@@ -253,16 +253,16 @@ TEST_F(Cpu, ALowRateSaysNothingIfOthersHadOurCores) {
 struct Examining : Cpu {
   /// Its attempts have these rates, where 0 is a wrong answer, and there may be no further one.
   static Workload scripted(const std::string& name, const std::vector<double>& script) {
-    return {name, "", [script, next = std::make_shared<int>()](const Rig&) {
+    return {name, "", [script, next = std::make_shared<int>()](const CheckContext&) {
               const double rate = script.at((*next)++);
               return rate > 0 ? at_rate(rate) : Measurement();
             }};
   }
 
   Verdict verdict_of(const std::vector<double>& fma, const std::vector<double>& dgemm) {
-    Examiner examiner({context, context.host()}, hardware);
-    EXPECT_EQ(examiner.examine(scripted("fma", fma)).judgement.verdict, Verdict::pass);
-    return examiner.examine(scripted("dgemm", dgemm)).judgement.verdict;
+    CheckRunner runner({context, context.host()}, hardware);
+    EXPECT_EQ(runner.examine(scripted("fma", fma)).judgement.verdict, Verdict::pass);
+    return runner.examine(scripted("dgemm", dgemm)).judgement.verdict;
   }
 
   ContextState context{{.device = "cpu"}};
@@ -283,9 +283,10 @@ TEST_F(Examining, NeverLosesAWrongAnswer) {
 }
 
 TEST_F(Examining, WorkThatCannotRunIsNotTestedAndFailedMathematicsIsWrong) {
-  Examiner examiner({context, context.host()}, hardware);
+  CheckRunner runner({context, context.host()}, hardware);
   const auto after = [&](const auto& error) {
-    return examiner.examine({"lu", "", [&](const Rig&) -> Measurement { throw error; }}).judgement;
+    return runner.examine({"lu", "", [&](const CheckContext&) -> Measurement { throw error; }})
+        .judgement;
   };
   EXPECT_EQ(after(MemoryError("no room")).verdict, Verdict::not_tested);
   EXPECT_EQ(after(MemoryError("no room")).reason, "no room");
@@ -307,12 +308,13 @@ struct StoppedDevice final : device::Device {
 
 TEST_F(Examining, AnErrorThatStopsTheDeviceIsWrongUnlessItIsOpenCls) {
   StoppedDevice device;
-  const Workload work{"lu", "", [](const Rig&) -> Measurement { throw DeviceError("Xid 79"); }};
-  const Judgement found = Examiner({context, device}, hardware).examine(work).judgement;
+  const Workload work{"lu", "",
+                      [](const CheckContext&) -> Measurement { throw DeviceError("Xid 79"); }};
+  const Judgement found = CheckRunner({context, device}, hardware).examine(work).judgement;
   EXPECT_EQ(found.verdict, Verdict::wrong);
   EXPECT_EQ(found.reason, "the device has stopped working: Xid 79");
   hardware.runs_opencl = true;
-  EXPECT_EQ(Examiner({context, device}, hardware).examine(work).judgement.verdict,
+  EXPECT_EQ(CheckRunner({context, device}, hardware).examine(work).judgement.verdict,
             Verdict::not_tested);
 }
 
@@ -322,12 +324,12 @@ TEST_F(Examining, AnEccErrorIsWrongEvenIfItEndsTheWork) {
     std::atomic<int> errors = 0;
   };
   const auto sensors = std::make_shared<Counting>();
-  const auto work = [&](const Rig&) -> Measurement {
+  const auto work = [&](const CheckContext&) -> Measurement {
     sensors->errors = 2;
     throw DeviceError("lost");
   };
-  Examiner examiner({context, context.host(), {}, sensors}, hardware);
-  const Judgement found = examiner.examine({"lu", "", work}).judgement;
+  CheckRunner runner({context, context.host(), {}, sensors}, hardware);
+  const Judgement found = runner.examine({"lu", "", work}).judgement;
   EXPECT_EQ(found.verdict, Verdict::wrong);
   EXPECT_EQ(found.reason, "2 uncorrected ECC errors while it ran: lost");
 }

@@ -1,5 +1,5 @@
 #include "apps/fixture.hpp"
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 
 namespace yoke::test {
 namespace {

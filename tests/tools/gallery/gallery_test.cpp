@@ -1,9 +1,10 @@
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
 
 #include <map>
 #include <numeric>
 
-#include "io/matrix_files.hpp"
+#include "gallery/named_input.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

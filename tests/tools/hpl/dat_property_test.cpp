@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "hpl/dat.hpp"
-#include "hpl/dat_text.hpp"
 #include "support/property.hpp"
+#include "tools/hpl/dat_text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "hpl/dat.hpp"
-#include "hpl/dat_text.hpp"
 #include "support/files.hpp"
+#include "tools/hpl/dat_text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {

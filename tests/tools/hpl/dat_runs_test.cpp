@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "hpl/dat.hpp"
-#include "hpl/dat_text.hpp"
+#include "tools/hpl/dat_text.hpp"
 
 namespace yoke::hpl {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "hpl/dat.hpp"
-#include "hpl/dat_text.hpp"
+#include "tools/hpl/dat_text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {

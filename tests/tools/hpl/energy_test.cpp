@@ -21,21 +21,21 @@ class Steady final : public telemetry::Sensors {
 };
 
 TEST(GridEnergy, CountsASharedCardOrHostOnceAndIsAbsentIfOneCounterIs) {
-  const std::vector<comm::Seat> seats{{.host = "a", .uuid = "GPU-1"},
-                                      {.host = "a", .uuid = "GPU-1"},
-                                      {.host = "b", .uuid = "GPU-2"},
-                                      {.host = "b", .uuid = "GPU-2"}};  // it sits out
+  const std::vector<comm::RankBinding> ranks{{.host = "a", .uuid = "GPU-1"},
+                                             {.host = "a", .uuid = "GPU-1"},
+                                             {.host = "b", .uuid = "GPU-2"},
+                                             {.host = "b", .uuid = "GPU-2"}};  // it sits out
   test::on_ranks(3, [&](const comm::Group& ranks) {
-    GridEnergy whole(ranks, seats);
-    whole.add({.backend = "cuda", .uuid = seats[ranks.rank()].uuid}, std::make_unique<Steady>(700));
+    GridEnergy whole(ranks, ranks);
+    whole.add({.backend = "cuda", .uuid = ranks[ranks.rank()].uuid}, std::make_unique<Steady>(700));
     whole.add({.backend = "cpu"}, std::make_unique<Steady>(200));
-    GridEnergy blind(ranks, seats);
+    GridEnergy blind(ranks, ranks);
     blind.add({.backend = "cpu"}, ranks.rank() == 2 ? std::make_unique<telemetry::Sensors>()
                                                     : std::make_unique<Steady>(200));
     whole.start();
     blind.start();
     std::this_thread::sleep_for(
-        std::chrono::duration<double>(1.1 * telemetry::EnergyMeter::least_seconds));
+        std::chrono::duration<double>(1.1 * telemetry::EnergyMeter::min_seconds));
     EXPECT_EQ(whole.joules(), 2 * 700 + 2 * 200);
     EXPECT_EQ(blind.joules(), std::nullopt);
   });

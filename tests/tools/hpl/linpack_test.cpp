@@ -54,7 +54,7 @@ YOKE_ON_EVERY_DEVICE(LinpackRuns);
 TEST_P(LinpackRuns, GenerateNetlibsMatrixBitForBit) {
   for (const Known& known : known_answers) {
     const test::DeviceMatrix system(context(),
-                                    test::HostMatrix(known.n, known.n + 1, Order::by_rows));
+                                    test::HostMatrix(known.n, known.n + 1, Layout::row_major));
     generate(device(), queue(), {.n = known.n}, system.ref());
     const test::HostMatrix found = system.download();
     std::uint64_t bits = 0;

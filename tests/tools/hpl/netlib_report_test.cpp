@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "core/version.hpp"
-#include "hpl/dat_text.hpp"
+#include "tools/hpl/dat_text.hpp"
 
 namespace yoke::hpl {
 namespace {

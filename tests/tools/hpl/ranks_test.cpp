@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "dense/fake_nccl.hpp"
 #include "hpl/linpack.hpp"
-#include "lu/fake_nccl.hpp"
 #include "support/simulated_device.hpp"
 #include "support/thread_ranks.hpp"
 

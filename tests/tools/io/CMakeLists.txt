@@ -1,20 +1,14 @@
 yoke_add_test(io
   archive_test.cpp
   entry_file_test.cpp
-  gallery_command_test.cpp
-  gallery_tensors_test.cpp
-  gallery_test.cpp
   lines_test.cpp
   matrix_market_test.cpp
   numpy_test.cpp
   output_file_test.cpp
   public_files_test.cpp
-  quote_test.cpp
   rutherford_boeing_test.cpp
-  spy_test.cpp
   symmetry_test.cpp
   text_file_test.cpp
   write_test.cpp
   PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp signal_property_test.cpp
-  USES yoke_io nlohmann_json::nlohmann_json)
-add_dependencies(test-io_program yoke_program)
+  USES yoke_gallery)

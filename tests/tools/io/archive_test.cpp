@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "io/deflate.hpp"
-#include "io/matrix_files.hpp"
+#include "io/archives/deflate.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

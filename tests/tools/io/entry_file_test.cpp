@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "io/entry_files.hpp"
-#include "io/npy.hpp"
-#include "io/zip.hpp"
+#include "io/archives/zip.hpp"
+#include "io/formats/npy.hpp"
 #include "support/files.hpp"
+#include "tools/io/entry_files.hpp"
 
 namespace yoke::test {
 namespace {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gallery/named_input.hpp"
 #include "io/entry_file.hpp"
 #include "yoke/error.hpp"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "io/entry_files.hpp"
 #include "support/property.hpp"
+#include "tools/io/entry_files.hpp"
 
 namespace yoke::test {
 namespace {

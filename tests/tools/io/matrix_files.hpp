@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/read.hpp"
+#include "gallery/named_input.hpp"
 #include "support/files.hpp"
 #include "yoke/error.hpp"
 

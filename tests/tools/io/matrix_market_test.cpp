@@ -3,8 +3,9 @@
 #include <array>
 #include <thread>
 
+#include "gallery/named_input.hpp"
 #include "io/line_reader.hpp"
-#include "io/matrix_files.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

@@ -2,11 +2,11 @@
 #include <bit>
 #include <cmath>
 
-#include "io/matrix_files.hpp"
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
 #include "io/write.hpp"
+#include "sparse/matrix/triplets.hpp"
 #include "support/property.hpp"
-#include "transpose/triplets.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {
@@ -27,7 +27,7 @@ double any_value() {
 
 SparseMatrix any_matrix(Symmetry symmetry) {
   const bool general = symmetry == Symmetry::general;
-  transpose::Triplets triplets{.rows = any_between(0, 5), .is_complex = any_choice()};
+  Triplets triplets{.rows = any_between(0, 5), .is_complex = any_choice()};
   triplets.cols = general ? any_between(0, 5) : triplets.rows;
   for (Index col = 0; col < triplets.cols; ++col) {
     const Index top = general ? 0 : col + (symmetry == Symmetry::symmetric ? 0 : 1);
@@ -35,7 +35,7 @@ SparseMatrix any_matrix(Symmetry symmetry) {
       if (any_choice()) triplets.add(row, col, {any_value(), any_value()});
     }
   }
-  return transpose::compress(std::move(triplets));
+  return compress(std::move(triplets));
 }
 
 bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
@@ -54,7 +54,7 @@ TEST(NumberProperties, RoundingIsThatOfStrtod) {
     const std::string text = fmt::format(
         "{}{}.{}e{}", any_of<std::string>({"", "-", "+"}), any_digits(1, 9), any_digits(0, 14),
         any_choice() ? any_between(-30, 30) : any_between(-340, 290));
-    RC_ASSERT(io::parse_real(text).value() == std::strtod(text.c_str(), nullptr));
+    RC_ASSERT(parse_real(text).value() == std::strtod(text.c_str(), nullptr));
   });
 }
 
@@ -94,7 +94,7 @@ TEST_F(MatrixProperties, LayoutChangesNothing) {
       } else if (c == '\n') {
         text += any_of<std::string>({"\n", "\r\n", "\r", " \n\n\t", "\n% 1 1 1\n"});
       } else {
-        text += c == 'e' && io::is_digit(text.back()) ? any_of<char>({'e', 'E', 'd', 'D'}) : c;
+        text += c == 'e' && is_digit(text.back()) ? any_of<char>({'e', 'E', 'd', 'D'}) : c;
       }
     }
     RC_ASSERT(sparse(text).matrix == a);

@@ -1,10 +1,11 @@
 #include <limits>
 #include <map>
 
-#include "io/deflate.hpp"
+#include "gallery/named_input.hpp"
+#include "io/archives/deflate.hpp"
+#include "io/archives/zip.hpp"
 #include "io/little_endian.hpp"
-#include "io/matrix_files.hpp"
-#include "io/zip.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "io/fortran_format.hpp"
-#include "io/matrix_files.hpp"
+#include "io/formats/fortran_format.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

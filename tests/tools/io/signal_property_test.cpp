@@ -1,7 +1,7 @@
 #include <bit>
 #include <cmath>
 
-#include "io/signal.hpp"
+#include "io/formats/signal.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
 

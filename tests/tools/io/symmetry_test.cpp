@@ -1,4 +1,5 @@
-#include "io/matrix_files.hpp"
+#include "gallery/named_input.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

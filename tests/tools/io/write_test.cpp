@@ -1,7 +1,7 @@
 #include "io/write.hpp"
 
-#include "io/gallery.hpp"
-#include "io/matrix_files.hpp"
+#include "gallery/gallery.hpp"
+#include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
 namespace {

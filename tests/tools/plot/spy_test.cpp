@@ -1,8 +1,8 @@
-#include "io/spy.hpp"
+#include "plot/spy.hpp"
 
 #include <gmock/gmock.h>
 
-namespace yoke::io {
+namespace yoke::plot {
 namespace {
 
 using testing::HasSubstr;
@@ -46,4 +46,4 @@ TEST(Spy, TitlesStayText) {
 }
 
 }  // namespace
-}  // namespace yoke::io
+}  // namespace yoke::plot

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "../apps/fixture.hpp"
+#include "apps/fixture.hpp"
 #include "samples.hpp"
 
 namespace yoke::test {

@@ -1,5 +1,5 @@
-#include "check/report/page.hpp"
-#include "../apps/fixture.hpp"
+#include "report/page.hpp"
+#include "apps/fixture.hpp"
 #include "samples.hpp"
 
 namespace yoke::test {

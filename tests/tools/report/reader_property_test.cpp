@@ -1,5 +1,5 @@
-#include "check/report/comparison.hpp"
-#include "check/report/page.hpp"
+#include "report/comparison.hpp"
+#include "report/page.hpp"
 #include "samples.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "check/report/run.hpp"
+#include "report/run.hpp"
 #include "samples.hpp"
 #include "yoke/error.hpp"
 

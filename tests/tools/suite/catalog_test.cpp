@@ -48,11 +48,11 @@ class Benchmarks : public testing::TestWithParam<Case> {
 };
 
 TEST_P(Benchmarks, PassAndFailOnEveryRouteWhenAnOutputIsCorrupted) {
-  Rig rig(GetParam().backend);
-  const suite::Report right = rig.run(name(), {.smoke = true});
+  CheckContext check(GetParam().backend);
+  const suite::Report right = check.run(name(), {.smoke = true});
   expect_verified(right);
   for (const Fault fault : {Fault::shift, Fault::nan}) {
-    const suite::Report wrong = rig.run(name(), {.smoke = true, .fault = fault});
+    const suite::Report wrong = check.run(name(), {.smoke = true, .fault = fault});
     EXPECT_EQ(wrong.results.size(), right.results.size());
     for (const suite::Result& result : wrong.results) {
       for (const suite::Trials& route : result.routes) {
@@ -71,7 +71,7 @@ using CpuBenchmarks = Benchmarks;
 TEST_P(CpuBenchmarks, PassWithEachInstructionSet) {
   for (const std::int64_t target : {HWY_AVX2, HWY_SSE4, HWY_SCALAR}) {
     usable_targets() = hwy::SupportedTargets() & target;
-    expect_verified(Rig("cpu", {.threads = 1}).run(name(), {.smoke = true}));
+    expect_verified(CheckContext("cpu", {.threads = 1}).run(name(), {.smoke = true}));
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "../apps/fixture.hpp"
+#include "apps/fixture.hpp"
 #include "fixture.hpp"
 
 namespace yoke::test {

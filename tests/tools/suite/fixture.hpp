@@ -15,9 +15,9 @@ inline std::string why_absent(const std::string& backend) {
 }
 
 /// A device and its runner.
-class Rig {
+class CheckContext {
  public:
-  explicit Rig(const std::string& device, ContextOptions options = {.threads = 3})
+  explicit CheckContext(const std::string& device, ContextOptions options = {.threads = 3})
       : context_((options.device = device, std::move(options))),
         runner_(context_, context_.place({.runs_on_opencl = true})) {}
 

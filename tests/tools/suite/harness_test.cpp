@@ -71,35 +71,36 @@ void write_sevens(Harness& harness) {
 }
 
 TEST(Harness, TheFastestRouteGivesTheHeadline) {
-  const auto report = Rig("cpu").run({.run = write_sevens<300, 2>}, {.smoke = true});
+  const auto report = CheckContext("cpu").run({.run = write_sevens<300, 2>}, {.smoke = true});
   const suite::Trials& headline = result_for(report, "Sevens").headline();
   EXPECT_EQ(headline.route, "2");
   EXPECT_THAT(headline.values, testing::ElementsAre(testing::Le(500)));
 }
 
 TEST(Harness, ARouteThatDoesNothingFailsAndIsNotHiddenByOneThatPassed) {
-  const auto report = Rig("cpu").run({.run = write_sevens<1, 0>}, {.smoke = true});
+  const auto report = CheckContext("cpu").run({.run = write_sevens<1, 0>}, {.smoke = true});
   const suite::Trials& headline = result_for(report, "Sevens").headline();
   EXPECT_EQ(headline.route, "0");
   EXPECT_THAT(headline.failure, HasSubstr("nan"));
 }
 
 TEST(Harness, KeepsToTheMemoryLimit) {
-  Rig rig("cpu", {.memory_limit = 32 << 20});
-  EXPECT_THROW(rig.run("Reduction", {.size_class = 4}), MemoryError);
-  expect_verified(rig.run("Reduction", {}));
+  CheckContext check("cpu", {.memory_limit = 32 << 20});
+  EXPECT_THROW(check.run("Reduction", {.size_class = 4}), MemoryError);
+  expect_verified(check.run("Reduction", {}));
 }
 
 TEST(Harness, AShareIsOfTheCeilingThatBinds) {
-  Rig rig("cpu");
+  CheckContext check("cpu");
   const suite::Settings settings{.size_class = 1, .flushes = false};
-  EXPECT_EQ(result_for(rig.run("Reduction", settings), "Reduction").share.value().ceiling, "copy");
-  EXPECT_EQ(result_for(rig.run("GEMM", settings), "DGEMM-N").share.value().ceiling, "FP64");
+  EXPECT_EQ(result_for(check.run("Reduction", settings), "Reduction").share.value().ceiling,
+            "copy");
+  EXPECT_EQ(result_for(check.run("GEMM", settings), "DGEMM-N").share.value().ceiling, "FP64");
 }
 
 TEST(Harness, TheFormsWithTheBusFollowFromTheParity) {
   if (!why_absent("opencl").empty()) GTEST_SKIP() << why_absent("opencl");
-  const suite::Report report = Rig("opencl").run("Reduction", {.smoke = true});
+  const suite::Report report = CheckContext("opencl").run("Reduction", {.smoke = true});
   const auto value = [&](const char* name) {
     return result_for(report, name).headline().values[0];
   };

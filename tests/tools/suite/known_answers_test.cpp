@@ -26,7 +26,7 @@ class KnownAnswers : public testing::TestWithParam<std::string> {
   }
 
   static void with_harness(void (*body)(suite::Harness&)) {
-    Rig(GetParam()).run({.name = "test", .run = body}, {.size_class = 1});
+    CheckContext(GetParam()).run({.name = "test", .run = body}, {.size_class = 1});
   }
 };
 

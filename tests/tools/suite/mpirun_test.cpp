@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "../apps/under_mpirun.hpp"
+#include "apps/under_mpirun.hpp"
 #include "fixture.hpp"
 
 namespace yoke::test {

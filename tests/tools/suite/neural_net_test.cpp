@@ -1,5 +1,5 @@
 #include "fixture.hpp"
-#include "io/deflate.hpp"
+#include "io/archives/deflate.hpp"
 #include "suite/neural_net/mnist.hpp"
 #include "suite/neural_net/reference.hpp"
 #include "suite/verify.hpp"
@@ -113,12 +113,12 @@ TEST_F(Mnist, TheBenchmarkFailsIfTheNetworkCannotReadTheTestDigits) {
   net::Digits test = net::generate_digits(1000, 6, 3);
   write_set("t10k", test);
   const suite::Settings settings{.size_class = 1, .mnist = folder.path().string()};
-  Rig rig("cpu");
-  expect_verified(rig.run("NeuralNet", settings));
+  CheckContext check("cpu");
+  expect_verified(check.run("NeuralNet", settings));
 
   for (int& label : test.labels) label = (label + 1) % net::classes;
   write_set("t10k", test);
-  EXPECT_THAT(rig.run("NeuralNet", settings).results.at(0).headline().failure,
+  EXPECT_THAT(check.run("NeuralNet", settings).results.at(0).headline().failure,
               HasSubstr("of the test digits"));
 }
 

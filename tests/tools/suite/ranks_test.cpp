@@ -29,7 +29,8 @@ struct Job {
   std::vector<Report> run_rank(const comm::Group& ranks, const suite::Benchmark& benchmark,
                                ProgressCallback progress = {}) const {
     ContextState context({device, 1, memory_limit, std::move(progress)});
-    suite::Team team(ranks, std::vector<comm::Seat>(size, {.host = "node", .device = device}));
+    suite::Team team(ranks,
+                     std::vector<comm::RankBinding>(size, {.host = "node", .device = device}));
     suite::Runner runner(context, context.place({.runs_on_opencl = true}), &team);
     const auto fault = ranks.rank() == faulty_rank ? suite::Fault::shift : suite::Fault::none;
     return run_on_ranks(team, runner, benchmark, {.smoke = true, .fault = fault});

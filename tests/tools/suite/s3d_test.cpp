@@ -148,7 +148,7 @@ TEST_F(Mechanisms, WithAnyByteChangedAreReadOrRefusedWithALine) {
 TEST_F(Mechanisms, ThatOverflowAreRefusedByTheBenchmark) {
   ScratchFolder folder;
   const std::string file = folder.write("m.yaml", changed("b: 2.6", "b: 260"));
-  EXPECT_THAT([&] { Rig("cpu").run("S3D", {.smoke = true, .mechanism = file}); },
+  EXPECT_THAT([&] { CheckContext("cpu").run("S3D", {.smoke = true, .mechanism = file}); },
               ThrowsMessage<InputError>(HasSubstr("overflow")));
 }
 
@@ -219,10 +219,10 @@ TEST_P(Chemistry, GivesCanterasRatesAndPassesItsOwnCheck) {
   const auto in_both_precisions = [](suite::Harness& harness) {
     harness.for_each_precision([&]<class T>(T) { expect_canteras_rates<T>(harness); });
   };
-  Rig rig(GetParam());
-  rig.run({.name = "test", .run = in_both_precisions}, {.smoke = true});
+  CheckContext check(GetParam());
+  check.run({.name = "test", .run = in_both_precisions}, {.smoke = true});
 
-  const suite::Report report = rig.run("S3D", {.smoke = true, .mechanism = mechanism_file()});
+  const suite::Report report = check.run("S3D", {.smoke = true, .mechanism = mechanism_file()});
   expect_verified(report);
   EXPECT_EQ(result_for(report, "Chemistry-SP").attribute, "mechanism.yaml:64_gridPoints");
 }

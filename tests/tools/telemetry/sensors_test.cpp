@@ -131,7 +131,7 @@ TEST(Energy, IsTheCountersGrowthAndAbsentIfItStandsStill) {
   Sensors blind;
   const EnergyMeter meter(counter);
   const EnergyMeter none(blind);
-  std::this_thread::sleep_for(std::chrono::duration<double>(EnergyMeter::least_seconds));
+  std::this_thread::sleep_for(std::chrono::duration<double>(EnergyMeter::min_seconds));
   EXPECT_FALSE(meter.joules());
   counter.reading = 14;
   EXPECT_EQ(meter.joules(), 4);

@@ -1,4 +1,4 @@
-#include "checkup/child.hpp"
+#include "check/node/child.hpp"
 
 #include <sched.h>
 
@@ -151,10 +151,10 @@ class Child {
       send("device",
            {{"id", id}, {"available_bytes", static_cast<Index>(device.available_bytes())}});
     }
-    check::Examiner examiner({*context, device, orders_.settings, subject.sensors}, hardware);
+    check::CheckRunner runner({*context, device, orders_.settings, subject.sensors}, hardware);
     for (const check::Workload& workload : subject.workloads) {
-      const check::Line line = examiner.examine(workload);
-      send("line", line_entry(id, workload, line, hardware, examiner.rates()));
+      const check::Line line = runner.examine(workload);
+      send("line", line_entry(id, workload, line, hardware, runner.rates()));
     }
   }
 

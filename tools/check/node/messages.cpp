@@ -1,4 +1,4 @@
-#include "checkup/messages.hpp"
+#include "check/node/messages.hpp"
 
 #include <sys/utsname.h>
 

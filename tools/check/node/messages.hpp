@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "check/examiner.hpp"
+#include "check/runner.hpp"
 #include "cli/invocation.hpp"
 
 namespace yoke::checkup {

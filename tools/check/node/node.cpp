@@ -1,4 +1,4 @@
-#include "checkup/node.hpp"
+#include "check/node/node.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checkup/messages.hpp"
+#include "check/node/messages.hpp"
 #include "cli/supervisor.hpp"
 
 namespace yoke::checkup {

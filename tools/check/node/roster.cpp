@@ -1,4 +1,4 @@
-#include "checkup/roster.hpp"
+#include "check/node/roster.hpp"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "checkup/messages.hpp"
+#include "check/node/messages.hpp"
 
 namespace yoke::checkup {
 

@@ -1,4 +1,4 @@
-#include "checkup/summary.hpp"
+#include "check/node/summary.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,8 +15,8 @@ using check::Verdict;
 using cli::Outcome;
 using Rows = std::vector<std::string>;
 
-constexpr std::size_t most_rows = 22;
-constexpr std::size_t most_devices = 10;
+constexpr std::size_t max_rows = 22;
+constexpr std::size_t max_devices = 10;
 
 std::string text(const Json& entry, const char* member) {
   return entry.at(member).get<std::string>();
@@ -171,11 +171,11 @@ Rows table_of_lines(const Part& part, const Part* twin) {
 /// The gravest first, if not all fit.
 Rows table_of_devices(std::vector<Part> parts) {
   constexpr std::string_view columns = "  {:<{}}{:<11}{:>13}{:>11}{:>11}  {:<14}{}";
-  if (parts.size() > most_devices) std::ranges::stable_sort(parts, std::greater(), &Part::verdict);
+  if (parts.size() > max_devices) std::ranges::stable_sort(parts, std::greater(), &Part::verdict);
   std::size_t width = 0;
   for (const Part& part : parts) width = std::max(width, part.label.size() + 2);
   Rows rows{fmt::format(columns, "", width, "", "dgemm", "copy", "download", "PCI", "")};
-  for (const Part& part : std::span(parts).first(std::min(parts.size(), most_devices))) {
+  for (const Part& part : std::span(parts).first(std::min(parts.size(), max_devices))) {
     const auto rate = [&](std::string_view name) {
       const Json* const line = part.line_named(name);
       return line != nullptr ? rate_of(*line, "value") : "-";
@@ -184,8 +184,8 @@ Rows table_of_devices(std::vector<Part> parts) {
                                rate("copy"), rate("download"), text(*part.device, "pci_address"),
                                text(*part.device, "name")));
   }
-  if (parts.size() > most_devices) {
-    rows.push_back(fmt::format("  and {} more, none of them worse", parts.size() - most_devices));
+  if (parts.size() > max_devices) {
+    rows.push_back(fmt::format("  and {} more, none of them worse", parts.size() - max_devices));
   }
   return rows;
 }
@@ -236,7 +236,7 @@ std::string format_summary(const Json& result) {
     remarks.push_back(fmt::format("{}: {}", name_of(finding.verdict), finding.message));
   }
   const Rows notes = notes_of(parts);
-  const std::size_t room = most_rows - std::min(rows.size(), most_rows - 4);
+  const std::size_t room = max_rows - std::min(rows.size(), max_rows - 4);
   const std::size_t count = remarks.size() + notes.size();
   const std::size_t kept_notes = std::min<std::size_t>(notes.size(), 2);
   if (count > room) remarks.resize(std::min(remarks.size(), room - 1 - kept_notes));

@@ -2,7 +2,7 @@
 
 // From the lines of all nodes to one verdict, and one screen.
 
-#include "checkup/messages.hpp"
+#include "check/node/messages.hpp"
 
 namespace yoke::checkup {
 

@@ -1,4 +1,4 @@
-#include "io/deflate.hpp"
+#include "io/archives/deflate.hpp"
 
 #define ZLIB_CONST
 #include <fmt/format.h>

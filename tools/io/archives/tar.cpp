@@ -1,4 +1,4 @@
-#include "io/tar.hpp"
+#include "io/archives/tar.hpp"
 
 #include <algorithm>
 #include <charconv>

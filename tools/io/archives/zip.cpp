@@ -1,11 +1,11 @@
-#include "io/zip.hpp"
+#include "io/archives/zip.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>
 
-#include "io/deflate.hpp"
+#include "io/archives/deflate.hpp"
 #include "io/little_endian.hpp"
 
 namespace yoke::io {

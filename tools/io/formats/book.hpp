@@ -8,10 +8,10 @@
 #include <optional>
 #include <set>
 
-#include "bsde/files/table.hpp"
+#include "io/table.hpp"
 #include "yoke/pricing.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 inline constexpr std::array<std::string_view, 15> book_columns = {
     "id",       "payoff",         "exercise",   "spot",    "strike",
@@ -32,7 +32,7 @@ void add_renamings(BookOptions& options, std::string_view list);
 void add_ignored(BookOptions& options, std::string_view list);
 
 struct BookRow {
-  Record record;
+  io::Record record;
   std::string id;
   Contract contract;
   std::string fault;  ///< why there is no contract; empty if there is one
@@ -51,7 +51,7 @@ struct Book {
 Book parse_book(std::string_view bytes, const BookOptions& options);
 
 /// The same for a table that is already in cells.
-Book make_book(std::vector<std::string> header, std::vector<Record> records, char delimiter,
+Book make_book(std::vector<std::string> header, std::vector<io::Record> records, char delimiter,
                const BookOptions& options);
 
 /// The book in its own delimiter and decimal mark, with the results and a status after each row.
@@ -69,4 +69,4 @@ std::string field_text(const Quote& quote, double Quote::* field);
 /// A column's name in lower case, with an underscore for each space or hyphen.
 std::string canonical_name(std::string_view name);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

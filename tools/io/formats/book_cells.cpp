@@ -1,16 +1,17 @@
-#include "bsde/files/cells.hpp"
+#include "io/formats/book_cells.hpp"
 
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <vector>
 
-#include "bsde/files/table.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "io/table.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
@@ -18,7 +19,7 @@ constexpr std::size_t none = std::string_view::npos;
 bool strip(std::string_view& text, std::string_view prefix, std::string_view suffix = "") {
   if (text.size() < prefix.size() + suffix.size()) return false;
   if (!text.starts_with(prefix) || !text.ends_with(suffix)) return false;
-  text = trimmed(text.substr(prefix.size(), text.size() - prefix.size() - suffix.size()));
+  text = io::trimmed(text.substr(prefix.size(), text.size() - prefix.size() - suffix.size()));
   return true;
 }
 
@@ -52,7 +53,7 @@ bool is_grouped(std::string_view text) {
   const std::size_t lead = text.find_first_of("., ");
   if (lead == 0 || lead > 3 || text.front() == '0' || (text.size() - lead) % 4 != 0) return false;
   for (std::size_t k = 0; k < text.size(); ++k) {
-    if (k % 4 == lead ? text[k] != text[lead] : !io::is_digit(text[k])) return false;
+    if (k % 4 == lead ? text[k] != text[lead] : !is_digit(text[k])) return false;
   }
   return true;
 }
@@ -72,11 +73,11 @@ std::vector<std::string> date_fields(std::string_view cell) {
   for (const char* midnight : {"T00:00:00Z", "T00:00:00", " 00:00:00", " 00:00", " 0:00"}) {
     strip(cell, "", midnight);
   }
-  std::string text = io::lower_case(cell);
+  std::string text = lower_case(cell);
   std::ranges::replace_if(
       text, [](char c) { return c == '-' || c == '/' || c == '.' || c == ','; }, ' ');
   const std::vector<std::string_view> words = io::split_words(text);
-  if (words.size() == 1 && words[0].size() == 8 && io::parse_integer(words[0])) {
+  if (words.size() == 1 && words[0].size() == 8 && parse_integer(words[0])) {
     const std::string compact(words[0]);
     return {compact.substr(0, 4), compact.substr(4, 2), compact.substr(6)};
   }
@@ -106,18 +107,18 @@ Amount parse_amount(std::string_view cell, char decimal_mark) {
   }
   std::string whole = text.substr(0, mark);
   const bool mark_repeats = mark != none && whole.find(text[mark]) != none;
-  if (is_grouped(whole) && !mark_repeats) std::erase_if(whole, std::not_fn(io::is_digit));
+  if (is_grouped(whole) && !mark_repeats) std::erase_if(whole, std::not_fn(is_digit));
   if (mark != none) whole += '.' + text.substr(mark + 1);
 
   const bool is_plain = whole.find_first_of("+-") != 0 && whole.find_first_of("dD") == none;
-  const std::optional<double> value = is_plain ? io::parse_real(whole) : std::nullopt;
+  const std::optional<double> value = is_plain ? parse_real(whole) : std::nullopt;
   if (!value) throw InputError("is not a number");
   return {is_negative ? -*value : *value, is_percent, is_money};
 }
 
 std::chrono::sys_days parse_date(std::string_view cell) {
   std::vector<std::string> fields = date_fields(cell);
-  const auto number = [&](int k) { return io::parse_integer(fields[k]).value_or(0); };
+  const auto number = [&](int k) { return parse_integer(fields[k]).value_or(0); };
   if (fields.size() != 3 || (fields[0].size() != 4 && fields[2].size() != 4)) {
     throw InputError("is not a date with a year of four digits, such as 2027-03-31");
   }
@@ -141,4 +142,4 @@ std::chrono::sys_days parse_date(std::string_view cell) {
   return date;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <string_view>
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 
 /// The decimal mark that a number proves its file to use, or 0: "1,234" proves nothing.
 char evident_decimal_mark(std::string_view cell);
@@ -24,4 +24,4 @@ Amount parse_amount(std::string_view cell, char decimal_mark);
 /// Takes 2027-03-31, 31.03.2027, 31/03/2027, 3/31/2027, 31-Mar-2027 and March 31, 2027.
 std::chrono::sys_days parse_date(std::string_view cell);
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -4,20 +4,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bsde/book/plan.hpp"
-#include "bsde/files/book.hpp"
-#include "bsde/files/book_terms.hpp"
-#include "bsde/files/cells.hpp"
-#include "io/lines.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
+#include "io/formats/book.hpp"
+#include "io/formats/book_cells.hpp"
+#include "io/formats/book_terms.hpp"
+#include "pricing/plan.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using Columns = std::map<std::string_view, std::size_t>;
 
-constexpr int most_title_rows = 50;
+constexpr int max_title_rows = 50;
 constexpr double days_per_year = 365;
 
 /// Which of `book_columns` a cell of the header names; empty if none.
@@ -32,14 +31,13 @@ std::string_view column_named(std::string_view cell, const BookOptions& options)
 void require_named_columns(const Book& book, const BookOptions& options) {
   const auto require = [&](const char* option, const std::string& name) {
     if (std::ranges::count(book.header, name, canonical_name) > 0) return;
-    throw InputError(
-        fmt::format("{} names the column {}, but there is none", option, io::quote(name)));
+    throw InputError(fmt::format("{} names the column {}, but there is none", option, quote(name)));
   };
   for (const auto& [own, ours] : options.renamed) require("--map", own);
   for (const std::string& name : options.ignored) {
     require("--ignore", name);
     if (options.renamed.contains(name)) {
-      throw InputError(fmt::format("both --map and --ignore name the column {}", io::quote(name)));
+      throw InputError(fmt::format("both --map and --ignore name the column {}", quote(name)));
     }
   }
 }
@@ -52,8 +50,7 @@ Columns find_columns(Book& book, const BookOptions& options) {
       if (!book.header[k].empty()) book.ignored_columns.push_back(book.header[k]);
     } else if (!columns.emplace(name, k).second) {
       throw InputError(fmt::format("two columns give the {}: {} and {}", name,
-                                   io::quote(book.header[columns[name]]),
-                                   io::quote(book.header[k])));
+                                   quote(book.header[columns[name]]), quote(book.header[k])));
     }
   }
   require_named_columns(book, options);
@@ -74,10 +71,10 @@ Columns find_columns(Book& book, const BookOptions& options) {
 }
 
 /// Pricing a book without one of its terms would give the prices of other contracts.
-void refuse_unread_terms(const Book& book, const std::vector<Record>& records,
+void refuse_unread_terms(const Book& book, const std::vector<io::Record>& records,
                          const Columns& columns, const BookOptions& options) {
   std::vector<bool> is_filled(book.header.size());
-  for (const Record& record : records) {
+  for (const io::Record& record : records) {
     for (std::size_t k = 0; k < std::min(record.cells.size(), is_filled.size()); ++k) {
       if (!record.cells[k].empty()) is_filled[k] = true;
     }
@@ -89,7 +86,7 @@ void refuse_unread_terms(const Book& book, const std::vector<Record>& records,
     const bool is_settled =
         !column_named(name, options).empty() || options.ignored.contains(canonical_name(name));
     if (is_filled[k] && !is_settled && suggests_a_term(name, has_column)) {
-      unread.push_back(io::quote(name));
+      unread.push_back(quote(name));
     }
   }
   if (unread.empty()) return;
@@ -100,12 +97,13 @@ void refuse_unread_terms(const Book& book, const std::vector<Record>& records,
 }
 
 /// The mark that the numbers prove, or else the point if commas part the cells. Otherwise 0.
-char find_decimal_mark(const std::vector<Record>& records, const Columns& columns, char delimiter) {
+char find_decimal_mark(const std::vector<io::Record>& records, const Columns& columns,
+                       char delimiter) {
   bool has_point = false;
   bool has_comma = false;
   for (const auto& [name, k] : columns) {
     if (name == "id" || name == "expiry") continue;
-    for (const Record& record : records) {
+    for (const io::Record& record : records) {
       const char mark = k < record.cells.size() ? evident_decimal_mark(record.cells[k]) : '\0';
       has_point = has_point || mark == '.';
       has_comma = has_comma || mark == ',';
@@ -118,7 +116,7 @@ char find_decimal_mark(const std::vector<Record>& records, const Columns& column
 /// Reads the cells of one row. Throws `InputError`.
 class RowReader {
  public:
-  RowReader(const Record& record, const Columns& columns, char decimal_mark,
+  RowReader(const io::Record& record, const Columns& columns, char decimal_mark,
             const BookOptions& options)
       : record_(record), columns_(columns), decimal_mark_(decimal_mark), options_(options) {}
 
@@ -160,7 +158,7 @@ class RowReader {
     try {
       return parse(cell(column));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{} {} {}", column, io::quote(cell(column)), error.what()));
+      throw InputError(fmt::format("{} {} {}", column, quote(cell(column)), error.what()));
     }
   }
 
@@ -212,29 +210,29 @@ class RowReader {
     });
   }
 
-  const Record& record_;
+  const io::Record& record_;
   const Columns& columns_;
   char decimal_mark_;
   const BookOptions& options_;
 };
 
-struct Layout {
+struct BookLayout {
   char delimiter = ',';
   Index header_line = 0;
   Index known_columns = 0;
 };
 
 /// The header is the line near the top, and its delimiter the one, that names the most columns.
-Layout find_layout(std::string_view text, const BookOptions& options) {
-  Layout best;
+BookLayout find_layout(std::string_view text, const BookOptions& options) {
+  BookLayout best;
   const auto is_known = [&](const std::string& cell) {
     return !column_named(cell, options).empty();
   };
   for (const char delimiter : {',', ';', '\t', '|'}) {
-    RecordReader reader(text, delimiter);
-    Record record;
+    io::RecordReader reader(text, delimiter);
+    io::Record record;
     try {
-      for (int k = 0; k <= most_title_rows && reader.next(record); ++k) {
+      for (int k = 0; k <= max_title_rows && reader.next(record); ++k) {
         const Index known = std::ranges::count_if(record.cells, is_known);
         if (known > best.known_columns) best = {delimiter, record.line, known};
       }
@@ -251,20 +249,20 @@ Layout find_layout(std::string_view text, const BookOptions& options) {
 }  // namespace
 
 std::string canonical_name(std::string_view name) {
-  std::string canonical = io::lower_case(trimmed(name));
+  std::string canonical = lower_case(io::trimmed(name));
   std::ranges::replace_if(canonical, [](char c) { return c == ' ' || c == '-'; }, '_');
   return canonical;
 }
 
 void add_renamings(BookOptions& options, std::string_view list) {
-  RecordReader reader(list, ',');
-  for (Record pairs; reader.next(pairs);) {
+  io::RecordReader reader(list, ',');
+  for (io::Record pairs; reader.next(pairs);) {
     for (const std::string& pair : pairs.cells) {
       const std::size_t equals = pair.rfind('=');
       const std::string_view ours = column_named(pair.substr(equals + 1), {});
       if (equals == std::string::npos || ours.empty()) {
         throw InputError(fmt::format("--map has {}; it must be like Vol=volatility, with one of {}",
-                                     io::quote(pair), fmt::join(book_columns, ", ")));
+                                     quote(pair), fmt::join(book_columns, ", ")));
       }
       options.renamed[canonical_name(pair.substr(0, equals))] = ours;
     }
@@ -272,13 +270,13 @@ void add_renamings(BookOptions& options, std::string_view list) {
 }
 
 void add_ignored(BookOptions& options, std::string_view list) {
-  RecordReader reader(list, ',');
-  for (Record names; reader.next(names);) {
+  io::RecordReader reader(list, ',');
+  for (io::Record names; reader.next(names);) {
     for (const std::string& name : names.cells) options.ignored.insert(canonical_name(name));
   }
 }
 
-Book make_book(std::vector<std::string> header, std::vector<Record> records, char delimiter,
+Book make_book(std::vector<std::string> header, std::vector<io::Record> records, char delimiter,
                const BookOptions& options) {
   Book book{.delimiter = delimiter, .header = std::move(header)};
   const Columns columns = find_columns(book, options);
@@ -288,7 +286,7 @@ Book make_book(std::vector<std::string> header, std::vector<Record> records, cha
   const char usual_mark = delimiter == ';' ? ',' : '.';
   book.decimal_mark = decimal_mark != 0 ? decimal_mark : usual_mark;
   book.rows.reserve(records.size());
-  for (Record& record : records) {
+  for (io::Record& record : records) {
     BookRow& row = book.rows.emplace_back(BookRow{std::move(record)});
     std::vector<std::string>& cells = row.record.cells;
     while (cells.size() > book.header.size() && cells.back().empty()) cells.pop_back();
@@ -309,16 +307,16 @@ Book make_book(std::vector<std::string> header, std::vector<Record> records, cha
 }
 
 Book parse_book(std::string_view bytes, const BookOptions& options) {
-  const std::string text = as_utf8(bytes);
-  const Layout layout = find_layout(text, options);
-  RecordReader reader(text, layout.delimiter);
+  const std::string text = io::as_utf8(bytes);
+  const BookLayout layout = find_layout(text, options);
+  io::RecordReader reader(text, layout.delimiter);
   std::vector<std::string> header;
-  std::vector<Record> records;
-  for (Record record; reader.next(record);) {
+  std::vector<io::Record> records;
+  for (io::Record record; reader.next(record);) {
     if (record.line == layout.header_line) header = record.cells;
     if (record.line > layout.header_line && record.cells != header) records.push_back(record);
   }
   return make_book(std::move(header), std::move(records), layout.delimiter, options);
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -1,13 +1,14 @@
-#include "bsde/files/book_terms.hpp"
+#include "io/formats/book_terms.hpp"
 
 #include <algorithm>
 #include <initializer_list>
 #include <string>
 #include <vector>
 
+#include "core/text.hpp"
 #include "io/lines.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
@@ -61,7 +62,7 @@ std::string spaced(std::string_view name) {
     if (is_upper(name[k]) && (follows_word || follows_initials)) text += ' ';
     text += is_lower(name[k]) || is_upper(name[k]) ? name[k] : ' ';
   }
-  return io::lower_case(text);
+  return lower_case(text);
 }
 
 }  // namespace
@@ -85,4 +86,4 @@ bool suggests_a_term(std::string_view name,
          (has_column("strike2") && has_word(words_for_spread));
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bsde/files/book.hpp"
+#include "io/formats/book.hpp"
 
-namespace yoke::bsde {
+namespace yoke::pricing {
 namespace {
 
 /// The book's columns, and then ours. A column of the book that has the name of one gives way.
@@ -46,7 +46,7 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
                         const PricingOptions& options) {
   const std::span<const QuoteField> fields = quote_fields(options.greeks);
   std::string text;
-  append_record(text, priced_header(book, fields), book.delimiter);
+  io::append_record(text, priced_header(book, fields), book.delimiter);
   auto next = quotes.begin();
   for (const BookRow& row : book.rows) {
     std::vector<std::string> cells = row.record.cells;
@@ -66,9 +66,9 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
       cells.resize(cells.size() + fields.size());
       cells.push_back("error: " + row.fault);
     }
-    append_record(text, cells, book.delimiter);
+    io::append_record(text, cells, book.delimiter);
   }
   return text;
 }
 
-}  // namespace yoke::bsde
+}  // namespace yoke::pricing

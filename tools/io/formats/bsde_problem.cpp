@@ -1,4 +1,4 @@
-#include "cli/problem_file.hpp"
+#include "io/formats/bsde_problem.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,8 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "io/lines.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -17,18 +16,18 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int most_nesting = 8;
+constexpr int max_nesting = 8;
 
 /// JSON in which no object has a key twice.
 Json parse_json(std::string_view text) {
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > most_nesting) throw InputError("it is nested too deeply");
+    if (depth > max_nesting) throw InputError("it is nested too deeply");
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::key &&
         !keys.back().insert(parsed.get<std::string>()).second) {
-      throw InputError(io::quote(parsed.get<std::string>()) + " is given twice");
+      throw InputError(quote(parsed.get<std::string>()) + " is given twice");
     }
     return true;
   };
@@ -36,7 +35,7 @@ Json parse_json(std::string_view text) {
     return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(io::printable(message.substr(message.find(' ') + 1, 300)));
+    throw InputError(printable(message.substr(message.find(' ') + 1, 300)));
   }
 }
 
@@ -47,7 +46,7 @@ void require_keys(const Json& object, std::string_view name,
   for (const auto& item : object.items()) {
     if (std::ranges::count(needed, item.key()) + std::ranges::count(optional, item.key()) > 0)
       continue;
-    throw InputError(fmt::format("{} has no {}; it takes {}, {}", name, io::quote(item.key()),
+    throw InputError(fmt::format("{} has no {}; it takes {}, {}", name, quote(item.key()),
                                  fmt::join(needed, ", "), fmt::join(optional, ", ")));
   }
   for (const char* key : needed) {
@@ -87,12 +86,12 @@ std::string text(const Json& value, std::string_view name) {
 
 void read_forward(const Json& forward, Bsde& equation) {
   require_keys(forward, "forward", {"model"}, {"x0", "drift", "volatility", "correlation"});
-  const std::string model = io::lower_case(text(forward["model"], "model"));
+  const std::string model = lower_case(text(forward["model"], "model"));
   if (model == "gbm") {
     equation.model = Bsde::Model::gbm;
     require_keys(forward, "a gbm model", {"model", "x0", "volatility"}, {"drift", "correlation"});
   } else if (model != "brownian") {
-    throw InputError(fmt::format("the model is {}; it must be gbm or brownian", io::quote(model)));
+    throw InputError(fmt::format("the model is {}; it must be gbm or brownian", quote(model)));
   }
   for (const auto& [name, values] : {std::pair("x0", &equation.x0),
                                      {"drift", &equation.drift},
@@ -103,8 +102,7 @@ void read_forward(const Json& forward, Bsde& equation) {
 }
 
 int date_count(const Json& dates, double horizon) {
-  if (dates.is_string() && io::lower_case(text(dates, "dates")) == "american")
-    return Bsde::american;
+  if (dates.is_string() && lower_case(text(dates, "dates")) == "american") return Bsde::american;
   if (dates.is_number()) return count(dates, "dates");
   const std::vector<double> times =
       dates.is_array() ? numbers(dates, "dates") : std::vector<double>();

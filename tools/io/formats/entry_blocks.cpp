@@ -1,12 +1,12 @@
-#include "io/entry_blocks.hpp"
+#include "io/formats/entry_blocks.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
 
-#include "io/entry_text.hpp"
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
+#include "io/formats/entry_text.hpp"
 #include "io/pipeline.hpp"
 
 namespace yoke::io {
@@ -73,8 +73,8 @@ struct alignas(slot_alignment) Block {
 
 Index read_entry_blocks(LineReader& lines, const EntrySyntax& syntax, const EntrySink& sink,
                         const Job& job) {
-  const double most_blocks = std::ceil(lines.remaining().bytes / max_line_bytes);
-  std::vector<Block> blocks(static_cast<int>(std::clamp<double>(most_blocks, 1, job.threads())));
+  const double max_blocks = std::ceil(lines.remaining().bytes / max_line_bytes);
+  std::vector<Block> blocks(static_cast<int>(std::clamp<double>(max_blocks, 1, job.threads())));
   Index line = lines.number();
   const auto fetch = [&](int slot) { return lines.next_block(blocks[slot].text); };
   const auto work = [&](int slot) {

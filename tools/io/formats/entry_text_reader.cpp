@@ -5,11 +5,11 @@
 #include <charconv>
 #include <limits>
 
-#include "io/entry_text.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/formats/entry_text.hpp"
+#include "io/formats/matrix_market_header.hpp"
 #include "io/lines.hpp"
-#include "io/matrix_market_header.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 
 namespace yoke::io {
 namespace {

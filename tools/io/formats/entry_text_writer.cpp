@@ -1,7 +1,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "io/entry_text.hpp"
+#include "io/formats/entry_text.hpp"
 #include "io/pipeline.hpp"
 
 namespace yoke::io {
@@ -12,11 +12,11 @@ using Kind = ValueType::Kind;
 constexpr Index entries_per_block = 1 << 15;
 
 /// As in "-1.2345678901234567e-308", and a separator.
-constexpr Index most_number_bytes = 25;
+constexpr Index max_number_bytes = 25;
 
 template <class Number>
 void append_number(std::string& out, Number number) {
-  char text[2 * most_number_bytes];
+  char text[2 * max_number_bytes];
   const std::string_view digits(text, fmt::format_to(text, FMT_COMPILE("{}"), number));
   out += digits;
   if constexpr (std::is_floating_point_v<Number>) {
@@ -54,7 +54,7 @@ NumberWriter writer_for(ValueType type) {
 
 void append_entry_lines(std::string& text, const EntryList& list, const Job& job) {
   const Index parts = list.type.kind == Kind::pattern ? 0 : list.type.kind == Kind::complex ? 2 : 1;
-  Index line_bytes = parts * most_number_bytes;
+  Index line_bytes = parts * max_number_bytes;
   for (const Index length : list.shape) line_bytes += std::ssize(std::to_string(length)) + 1;
   job.require_memory(real_product(list.entries(), line_bytes), "its text");
   text.reserve(text.size() + list.entries() * line_bytes);

@@ -1,12 +1,12 @@
-#include "io/fortran_format.hpp"
+#include "io/formats/fortran_format.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <string>
 
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 
 namespace yoke::io {
 namespace {

@@ -1,14 +1,14 @@
-#include "io/fortran_records.hpp"
+#include "io/formats/fortran_records.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 
+#include "core/numbers.hpp"
 #include "core/pages.hpp"
-#include "io/numbers.hpp"
+#include "core/text.hpp"
 #include "io/pipeline.hpp"
-#include "io/quote.hpp"
 
 namespace yoke::io {
 namespace {
@@ -64,8 +64,8 @@ class ListReader {
 
   std::vector<T> read() && {
     reserve_large(numbers_, list_.count);
-    const Index most_blocks = ceil_div(list_.count * list_.format.width, block_bytes);
-    std::vector<Block> blocks(std::clamp<Index>(most_blocks, 1, job_.threads()));
+    const Index max_blocks = ceil_div(list_.count * list_.format.width, block_bytes);
+    std::vector<Block> blocks(std::clamp<Index>(max_blocks, 1, job_.threads()));
     run_pipeline(job_, static_cast<int>(blocks.size()),
                  {.fetch = [&](int slot) { return fetch(blocks[slot]); },
                   .work = [&](int slot) { parse(blocks[slot]); },

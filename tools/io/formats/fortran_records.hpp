@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/fortran_format.hpp"
+#include "io/formats/fortran_format.hpp"
 #include "io/line_reader.hpp"
 
 namespace yoke::io {

@@ -1,4 +1,4 @@
-#include "io/matrix_market_entries.hpp"
+#include "io/formats/matrix_market_entries.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include "io/entry_blocks.hpp"
-#include "io/entry_text.hpp"
-#include "io/matrix_market_header.hpp"
-#include "io/quote.hpp"
+#include "core/text.hpp"
+#include "io/formats/entry_blocks.hpp"
+#include "io/formats/entry_text.hpp"
+#include "io/formats/matrix_market_header.hpp"
 
 namespace yoke::io {
 namespace {

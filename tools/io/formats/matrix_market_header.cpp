@@ -1,4 +1,4 @@
-#include "io/matrix_market_header.hpp"
+#include "io/formats/matrix_market_header.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/formats/matrix_market.hpp"
 #include "io/lines.hpp"
-#include "io/matrix_market.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 
 namespace yoke::io {
 namespace {
@@ -122,8 +122,8 @@ class HeaderReader {
 
   /// A number takes at least a digit and, unless it ends the file, a separator.
   void set_entries(double entries) {
-    const double least_bytes = real_product(2, header_.numbers_per_entry());
-    const double room = (lines_.remaining().bytes + 1) / least_bytes;
+    const double min_bytes = real_product(2, header_.numbers_per_entry());
+    const double room = (lines_.remaining().bytes + 1) / min_bytes;
     if (entries > std::clamp<double>(room, modest_claim, max_count)) {
       reject(fmt::format("the header declares {:.0f} entries, {}", entries, claim_too_large));
     }

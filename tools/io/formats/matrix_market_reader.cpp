@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/numbers.hpp"
 #include "core/pages.hpp"
-#include "io/matrix_market.hpp"
-#include "io/matrix_market_header.hpp"
-#include "io/numbers.hpp"
+#include "core/text.hpp"
+#include "io/formats/matrix_market.hpp"
+#include "io/formats/matrix_market_header.hpp"
 #include "io/pipeline.hpp"
-#include "io/quote.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {
 namespace matrix_market {
 namespace {
 
-using transpose::Triplets;
+using Triplets;
 
 /// One line of data. What the file does not give keeps these defaults.
 struct Entry {
@@ -119,8 +119,8 @@ class BodyReader {
       : header_(header), lines_(lines), job_(job), result_(result), last_line_(header.size_line) {}
 
   void read() {
-    const double most_blocks = std::ceil(lines_.remaining().bytes / max_line_bytes);
-    std::vector<Block> blocks(static_cast<int>(std::clamp<double>(most_blocks, 1, job_.threads())));
+    const double max_blocks = std::ceil(lines_.remaining().bytes / max_line_bytes);
+    std::vector<Block> blocks(static_cast<int>(std::clamp<double>(max_blocks, 1, job_.threads())));
     run_pipeline(job_, static_cast<int>(blocks.size()),
                  {.fetch = [&](int slot) { return lines_.next_block(blocks[slot].text); },
                   .work = [&](int slot) { try_parsing(blocks[slot]); },
@@ -211,7 +211,7 @@ SparseMatrix read_coordinates(const Header& header, LineReader& lines, const Job
     touch_capacity(triplets.values, job.threads());
   }
   BodyReader(header, lines, job, triplets).read();
-  return transpose::compress(std::move(triplets), job.threads());
+  return compress(std::move(triplets), job.threads());
 }
 
 /// `packed` is the lower triangle by columns, without the diagonal if the matrix is skew.

@@ -1,9 +1,9 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "io/matrix_market.hpp"
+#include "core/text.hpp"
+#include "io/formats/matrix_market.hpp"
 #include "io/pipeline.hpp"
-#include "io/quote.hpp"
 
 namespace yoke::io {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr Index entries_per_block = 1 << 15;
 
 /// As in "-1.2345678901234567e-308", and a separator.
-constexpr Index most_value_bytes = 25;
+constexpr Index max_value_bytes = 25;
 
 /// The text of one entry. Values have the fewest digits that read back as the same double.
 class EntryLine {
@@ -52,7 +52,7 @@ std::string write_matrix_market(const SparseMatrix& matrix, Symmetry symmetry,
   if (!title.empty()) text += fmt::format("% {}\n", printable(title));
   const std::string shape = fmt::format("{} {} ", matrix.rows, matrix.cols);
   text += fmt::format("{}{}\n", shape, matrix.entries());
-  reserve_lines(text, matrix.entries(), std::ssize(shape) + matrix.width() * most_value_bytes, job);
+  reserve_lines(text, matrix.entries(), std::ssize(shape) + matrix.width() * max_value_bytes, job);
 
   const auto write_entries = [&](Range entries, std::string& out) {
     Index col = matrix.column_of(entries.begin);
@@ -71,7 +71,7 @@ std::string write_matrix_market(const DenseMatrix& matrix, const Job& job) {
   std::string text = banner("array", matrix.is_complex, Symmetry::general);
   text += fmt::format("{} {}\n", matrix.rows, matrix.cols);
   const Index count = matrix.rows * matrix.cols;
-  reserve_lines(text, count, matrix.width() * most_value_bytes, job);
+  reserve_lines(text, count, matrix.width() * max_value_bytes, job);
 
   append_in_parallel(job, text, count, entries_per_block, [&](Range entries, std::string& out) {
     EntryLine line;

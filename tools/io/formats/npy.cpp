@@ -1,4 +1,4 @@
-#include "io/npy.hpp"
+#include "io/formats/npy.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,10 +9,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/numbers.hpp"
 #include "core/pages.hpp"
+#include "core/text.hpp"
 #include "io/little_endian.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
 
 namespace yoke::io {
 namespace {

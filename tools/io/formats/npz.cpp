@@ -1,19 +1,19 @@
-#include "io/npz.hpp"
+#include "io/formats/npz.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "io/npy.hpp"
-#include "io/quote.hpp"
-#include "io/zip.hpp"
-#include "transpose/transpose.hpp"
+#include "core/text.hpp"
+#include "io/archives/zip.hpp"
+#include "io/formats/npy.hpp"
+#include "sparse/transpose/transpose.hpp"
 
 namespace yoke::io {
 namespace {
 
-using transpose::Triplets;
+using Triplets;
 
 /// The member data.npy.
 struct Data {
@@ -59,9 +59,9 @@ class Reader {
       job_.require_memory(transpose::bytes_to_transpose(by_rows), "its columns");
       return transpose::transposed(by_rows, job_.threads());
     }
-    if (format == "coo") return transpose::compress(read_coordinates(), job_.threads());
-    if (format == "bsr") return transpose::compress(read_blocks(), job_.threads());
-    if (format == "dia") return transpose::compress(read_diagonals(), job_.threads());
+    if (format == "coo") return compress(read_coordinates(), job_.threads());
+    if (format == "bsr") return compress(read_blocks(), job_.threads());
+    if (format == "dia") return compress(read_diagonals(), job_.threads());
     job_.reject(fmt::format("the format {} is not csr, csc, coo, bsr or dia", quote(format)));
   }
 

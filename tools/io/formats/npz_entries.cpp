@@ -1,4 +1,4 @@
-#include "io/npz_entries.hpp"
+#include "io/formats/npz_entries.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <limits>
 #include <numeric>
 
-#include "io/npy.hpp"
-#include "io/quote.hpp"
-#include "io/zip.hpp"
+#include "core/text.hpp"
+#include "io/archives/zip.hpp"
+#include "io/formats/npy.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::io {

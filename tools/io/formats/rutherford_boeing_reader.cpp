@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "io/fortran_records.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/formats/fortran_records.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/lines.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
-#include "io/rutherford_boeing.hpp"
 
 namespace yoke::io {
 namespace {
@@ -220,8 +220,8 @@ class Reader {
   /// Sums the elements, each of which is a column of `elements` that lists its variables.
   [[nodiscard]] SparseMatrix assemble(const SparseMatrix& elements) const {
     const Type type = header_.type;
-    transpose::Triplets sum = reserve_triplets(job_, elements.rows, elements.rows,
-                                               count_element_entries(elements), type.is_complex());
+    Triplets sum = reserve_triplets(job_, elements.rows, elements.rows,
+                                    count_element_entries(elements), type.is_complex());
     const auto add_next = [&](Index row, Index col) {
       const auto value = type.is_pattern() ? 1.0 : elements.value(sum.entries());
       if (row >= col || type.symmetry == Symmetry::general) return sum.add(row, col, value);
@@ -235,7 +235,7 @@ class Reader {
         }
       }
     }
-    return transpose::compress(std::move(sum), job_.threads());
+    return compress(std::move(sum), job_.threads());
   }
 
   Input& input_;

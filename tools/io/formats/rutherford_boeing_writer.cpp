@@ -2,9 +2,9 @@
 
 #include <iterator>
 
+#include "core/text.hpp"
+#include "io/formats/rutherford_boeing.hpp"
 #include "io/pipeline.hpp"
-#include "io/quote.hpp"
-#include "io/rutherford_boeing.hpp"
 
 namespace yoke::io {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr Index line_width = 80;
 
 /// How a list of numbers is laid out. Each field starts with a blank.
-struct Layout {
+struct RecordLayout {
   Index count;
   Index width;
 
@@ -20,13 +20,13 @@ struct Layout {
   [[nodiscard]] Index lines() const { return ceil_div(count, per_line()); }
 };
 
-Layout layout_of(const std::vector<Index>& positions, Index most) {
+RecordLayout layout_of(const std::vector<Index>& positions, Index most) {
   return {std::ssize(positions), static_cast<Index>(fmt::formatted_size(" {}", most))};
 }
 
 /// `write_field(out, k)` writes the k-th number.
 template <class WriteField>
-void append_list(std::string& text, Layout layout, const Job& job, WriteField write_field) {
+void append_list(std::string& text, RecordLayout layout, const Job& job, WriteField write_field) {
   constexpr Index numbers_per_block = 1 << 15;
   append_in_parallel(job, text, layout.count, numbers_per_block, [&](Range part, std::string& out) {
     for (Index k = part.begin; k < part.end; ++k) {
@@ -36,7 +36,7 @@ void append_list(std::string& text, Layout layout, const Job& job, WriteField wr
   });
 }
 
-void append_positions(std::string& text, const std::vector<Index>& positions, Layout layout,
+void append_positions(std::string& text, const std::vector<Index>& positions, RecordLayout layout,
                       const Job& job) {
   append_list(text, layout, job, [&](auto out, Index k) {
     fmt::format_to(out, "{:{}}", positions[k] + 1, layout.width);
@@ -50,7 +50,7 @@ char structure_letter(const SparseMatrix& matrix, Symmetry symmetry) {
   return matrix.rows == matrix.cols ? 'u' : 'r';
 }
 
-std::string integer_format(Layout layout) {
+std::string integer_format(RecordLayout layout) {
   return fmt::format("({}I{})", layout.per_line(), layout.width);
 }
 
@@ -58,9 +58,9 @@ std::string integer_format(Layout layout) {
 
 std::string write_rutherford_boeing(const SparseMatrix& matrix, Symmetry symmetry,
                                     std::string_view title, const Job& job) {
-  const Layout pointers = layout_of(matrix.starts, matrix.entries() + 1);
-  const Layout indices = layout_of(matrix.indices, matrix.rows);
-  const Layout values{std::ssize(matrix.values), 25};  // 17 digits tell any two doubles apart
+  const RecordLayout pointers = layout_of(matrix.starts, matrix.entries() + 1);
+  const RecordLayout indices = layout_of(matrix.indices, matrix.rows);
+  const RecordLayout values{std::ssize(matrix.values), 25};  // 17 digits tell any two doubles apart
   const Index lines = pointers.lines() + indices.lines() + values.lines();
 
   std::string text = fmt::format("{:<72.72}{:<8}\n", printable(title), "yoke");

@@ -1,4 +1,4 @@
-#include "io/signal.hpp"
+#include "io/formats/signal.hpp"
 
 #include <fmt/format.h>
 
@@ -7,12 +7,12 @@
 #include <iterator>
 #include <numeric>
 
-#include "io/deflate.hpp"
+#include "core/text.hpp"
+#include "io/archives/deflate.hpp"
+#include "io/archives/zip.hpp"
 #include "io/detect.hpp"
-#include "io/lines.hpp"
-#include "io/npy.hpp"
+#include "io/formats/npy.hpp"
 #include "io/text_file.hpp"
-#include "io/zip.hpp"
 
 namespace yoke::io {
 namespace {

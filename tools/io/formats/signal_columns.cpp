@@ -7,11 +7,11 @@
 #include <complex>
 #include <limits>
 
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "io/formats/signal.hpp"
 #include "io/line_reader.hpp"
 #include "io/lines.hpp"
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
-#include "io/signal.hpp"
 #include "io/text_file.hpp"
 
 namespace yoke::io {

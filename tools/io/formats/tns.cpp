@@ -1,4 +1,4 @@
-#include "io/tns.hpp"
+#include "io/formats/tns.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,10 +9,10 @@
 #include <span>
 
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "io/contents.hpp"
-#include "io/entry_blocks.hpp"
-#include "io/entry_text.hpp"
-#include "io/quote.hpp"
+#include "io/formats/entry_blocks.hpp"
+#include "io/formats/entry_text.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::io {

@@ -14,8 +14,8 @@ Word word_at(Index k) {
   return static_cast<Word>(random_bits(2, k));
 }
 
-Index most_words(const Harness& harness, Index most_bytes) {
-  const Index bytes = harness.settings().smoke ? 4096 : std::min(most_bytes, harness.large_bytes());
+Index max_words(const Harness& harness, Index max_bytes) {
+  const Index bytes = harness.settings().smoke ? 4096 : std::min(max_bytes, harness.large_bytes());
   return bytes / Index{sizeof(Word)};
 }
 
@@ -88,11 +88,11 @@ void sweep(Harness& harness, bool to_device, Index least, Index most) {
 
 template <bool to_device>
 void run_one_way(Harness& harness) {
-  sweep(harness, to_device, 1024 / sizeof(Word), most_words(harness, 512 << 20));
+  sweep(harness, to_device, 1024 / sizeof(Word), max_words(harness, 512 << 20));
 }
 
 void run_both_ways(Harness& harness) {
-  const Index count = most_words(harness, 128 << 20);
+  const Index count = max_words(harness, 128 << 20);
   Direction down(harness, true, count);
   Direction back(harness, false, count);
   down.prepare(count);
@@ -113,7 +113,7 @@ void run_both_ways(Harness& harness) {
 }  // namespace
 
 void probe_bus(Harness& harness) {
-  const Index count = most_words(harness, 64 << 20);
+  const Index count = max_words(harness, 64 << 20);
   sweep(harness, true, count, count);
 }
 

@@ -1,7 +1,7 @@
 // A batch of complex transforms of 512 points, in place. The inverse is divided by 512.
 
-#include "fft/portable/engine.hpp"
-#include "fft/workshop.hpp"
+#include "fft/opencl/engine.hpp"
+#include "fft/plan_cache.hpp"
 #include "suite/fft/signals.hpp"
 #include "suite/harness.hpp"
 #include "suite/registration.hpp"
@@ -44,11 +44,11 @@ std::vector<Trials> measure_routes(Harness& harness, const fft::Problem& problem
 
   std::vector<Trials> routes;
   if (!harness.on_cpu()) {
-    routes.push_back(measure(shared_kernel, *fft::portable::make_engine(device)->prepare(problem)));
+    routes.push_back(measure(shared_kernel, *fft::opencl::make_engine(device)->prepare(problem)));
   }
   // On OpenCL the shared kernel is the library's engine.
   if (harness.on_cpu() || harness.on_cuda()) {
-    fft::Executable& own = fft::Workshop::of(device).executable(harness.context(), problem, {});
+    fft::Executable& own = fft::PlanCache::of(device).executable(harness.context(), problem, {});
     routes.push_back(measure(library_route(own.name()), own));
   }
   return routes;

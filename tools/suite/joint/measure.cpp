@@ -56,7 +56,7 @@ std::vector<double> slowest(const Harness& harness, std::vector<double> seconds)
   return seconds;
 }
 
-Index least_of_all(Harness& harness, Index size) {
+Index min_of_all(Harness& harness, Index size) {
   Team& team = harness.team();
   team.jointly([&] { size = static_cast<Index>(team.ranks().min(static_cast<double>(size))); });
   return size;

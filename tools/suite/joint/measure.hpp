@@ -21,7 +21,7 @@ std::vector<Trials> measure(Harness& harness, const std::string& route, const Ru
 std::vector<double> slowest(const Harness& harness, std::vector<double> seconds);
 
 /// A size that suits every rank.
-Index least_of_all(Harness& harness, Index size);
+Index min_of_all(Harness& harness, Index size);
 
 /// By the host's clock, until the device has finished.
 template <class Work>

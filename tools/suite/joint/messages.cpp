@@ -8,16 +8,16 @@ namespace yoke::suite::joint {
 namespace {
 
 template <class MetricOf>
-void sweep(Harness& harness, Index least_bytes, Index most_bytes, MetricOf metric_of) {
+void sweep(Harness& harness, Index min_bytes, Index max_bytes, MetricOf metric_of) {
   const bool is_smoke = harness.settings().smoke;
-  for (Index bytes = least_bytes; bytes <= (is_smoke ? least_bytes : most_bytes); bytes *= 2) {
+  for (Index bytes = min_bytes; bytes <= (is_smoke ? min_bytes : max_bytes); bytes *= 2) {
     PingPong game(harness, all_ranks(harness), bytes);
     const std::vector<Trials> trials = measure(
         harness, "ping-pong", [&] { return std::vector{game.play(is_smoke ? 0 : 1e-3)}; },
         [&] { return game.check(); });
     if (game.plays()) {
       harness.report(metric_of(game), trials);
-    } else if (bytes == least_bytes) {
+    } else if (bytes == min_bytes) {
       harness.omit("it has no partner");
     }
   }

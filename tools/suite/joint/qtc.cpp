@@ -44,7 +44,7 @@ std::vector<double> cluster(Harness& harness, const qtc::Problem& problem, Candi
 void run_qtc(Harness& harness) {
   const comm::Group& ranks = harness.team().ranks();
   const qtc::Problem problem = qtc::make_problem(
-      harness.settings(), least_of_all(harness, Index{harness.on_accelerator()}) > 0);
+      harness.settings(), min_of_all(harness, Index{harness.on_accelerator()}) > 0);
   const qtc::Reference reference =
       qtc::reference_clusters(problem, harness.threads(), [&](int thread) {
         if (thread == 0) harness.context().report({"QTC", 0});

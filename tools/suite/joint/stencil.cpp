@@ -36,7 +36,7 @@ void exchange_edges(Harness& harness, const Plate& plate, const Data<T>& cells) 
 template <class T>
 void run_in(Harness& harness) {
   const comm::Group& ranks = harness.team().ranks();
-  const Plate plate{least_of_all(harness, stencil::side_of_plate<T>(harness))};
+  const Plate plate{min_of_all(harness, stencil::side_of_plate<T>(harness))};
   const stencil::Tile tile{ranks.rank(), ranks.size()};
   const int sweeps = stencil::sweep_count(harness.settings());
   const Data<T> start = harness.input<T>(

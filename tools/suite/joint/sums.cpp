@@ -45,9 +45,9 @@ class Part {
  public:
   Part(Harness& harness, const std::array<Index, 4>& shoc_bytes)
       : harness_(harness),
-        count_(least_of_all(harness, harness.settings().choose({.smoke = 10'007 * sizeof(T),
-                                                                .shoc = shoc_bytes,
-                                                                .own = harness.large_bytes()})) /
+        count_(min_of_all(harness, harness.settings().choose({.smoke = 10'007 * sizeof(T),
+                                                              .shoc = shoc_bytes,
+                                                              .own = harness.large_bytes()})) /
                Index{sizeof(T)}),
         first_(harness.team().ranks().rank() * count_),
         values_(harness.input<T>(count_, [this](Index k) { return summand(k); })),

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/deflate.hpp"
+#include "io/archives/deflate.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite::neural_net {

@@ -14,7 +14,7 @@ namespace {
 constexpr Index training_digits = 5000;
 constexpr Index test_digits = 1000;
 constexpr Schedule full_schedule{.stretches = 500, .steps_per_stretch = 10};
-constexpr double least_accuracy = 0.8;
+constexpr double min_accuracy = 0.8;
 
 struct Lesson {
   Digits training;
@@ -106,9 +106,9 @@ std::string check(const Lesson& lesson, std::span<const float> start,
   }
   if (lesson.test.size() == 0) return "";
   const double accuracy = Reference(history.last(parameters)).accuracy(lesson.test);
-  if (accuracy >= least_accuracy) return "";
+  if (accuracy >= min_accuracy) return "";
   return fmt::format("the weights are right, but only {:.1f}% of the test digits are, not {}%",
-                     100 * accuracy, 100 * least_accuracy);
+                     100 * accuracy, 100 * min_accuracy);
 }
 
 void run(Harness& harness) {

@@ -13,7 +13,7 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr std::uint32_t number_mask = most_points - 1;
+constexpr std::uint32_t number_mask = max_points - 1;
 
 /// Copies those of `count` outsiders that are near enough to the new member, and returns their
 /// least key. `from` may be `to`.

@@ -7,12 +7,12 @@
 namespace yoke::suite {
 
 std::string Team::name_of(int rank) const {
-  return fmt::format("rank {} ({} of {})", rank, seats_[rank].device, seats_[rank].host);
+  return fmt::format("rank {} ({} of {})", rank, bindings_[rank].device, bindings_[rank].host);
 }
 
 int Team::ranks_on_host() const {
   return static_cast<int>(
-      std::ranges::count(seats_, seats_[ranks_.rank()].host, &comm::Seat::host));
+      std::ranges::count(bindings_, bindings_[ranks_.rank()].host, &comm::RankBinding::host));
 }
 
 int Team::ranks_on_device() const {
@@ -23,8 +23,8 @@ int Team::ranks_on_device() const {
 
 /// Where a scheduler shows each rank one GPU, they all call theirs cuda:0, and only UUIDs differ.
 bool Team::share_a_device(int rank, int other) const {
-  const comm::Seat& a = seats_[rank];
-  const comm::Seat& b = seats_[other];
+  const comm::RankBinding& a = bindings_[rank];
+  const comm::RankBinding& b = bindings_[other];
   return a.host == b.host && a.uuid == b.uuid && (!a.uuid.empty() || a.device == b.device);
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "comm/seating.hpp"
+#include "comm/binding.hpp"
 #include "device/context_state.hpp"
 #include "yoke/error.hpp"
 
@@ -22,11 +22,11 @@ class Team {
     Incomplete() : Error("another rank has dropped out") {}
   };
 
-  Team(comm::Group ranks, std::vector<comm::Seat> seats)
-      : ranks_(std::move(ranks)), seats_(std::move(seats)) {}
+  Team(comm::Group ranks, std::vector<comm::RankBinding> ranks)
+      : ranks_(std::move(ranks)), bindings_(std::move(ranks)) {}
 
   [[nodiscard]] const comm::Group& ranks() const { return ranks_; }
-  [[nodiscard]] const comm::Seat& seat(int rank) const { return seats_[rank]; }
+  [[nodiscard]] const comm::RankBinding& binding(int rank) const { return bindings_[rank]; }
 
   /// "rank 3 (cuda:1 of node7)"
   [[nodiscard]] std::string name_of(int rank) const;
@@ -65,7 +65,7 @@ class Team {
   [[nodiscard]] State meet(State own) const;
 
   comm::Group ranks_;
-  std::vector<comm::Seat> seats_;
+  std::vector<comm::RankBinding> bindings_;
   bool owes_messages_ = false;
 };
 

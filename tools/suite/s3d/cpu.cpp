@@ -120,10 +120,10 @@ class Gas {
 
   const Tables<T>& tables_;
   Real t_, log_t_, inverse_t_;
-  Real concentrations_[most_species];
-  Real log_concentrations_[most_species];
-  Real potentials_[most_species];
-  Real production_[most_species];
+  Real concentrations_[max_species];
+  Real log_concentrations_[max_species];
+  Real potentials_[max_species];
+  Real production_[max_species];
 };
 
 template <class T>

@@ -6,8 +6,8 @@
 #include <span>
 #include <sstream>
 
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite::s3d {
@@ -35,9 +35,9 @@ std::vector<std::string> words_of(std::string_view text) {
 /// A name, after any coefficient.
 void add_term(Side& side, Words term) {
   if (term.empty()) throw InputError("a species is missing");
-  const std::optional<double> count = term.size() == 1 ? 1 : io::parse_real(term[0]);
+  const std::optional<double> count = term.size() == 1 ? 1 : parse_real(term[0]);
   if (term.size() > 2 || !count) {
-    throw InputError(fmt::format("' + ' is missing near {}", io::quote(term[1])));
+    throw InputError(fmt::format("' + ' is missing near {}", quote(term[1])));
   }
   if (*count < 1 || *count != std::round(*count)) {
     throw InputError("only whole, positive coefficients are supported");
@@ -48,8 +48,8 @@ void add_term(Side& side, Words term) {
     side.third_body = term.back();
     return;
   }
-  if (*count + static_cast<double>(side.molecules.size()) > most_molecules) {
-    throw InputError(fmt::format("a side may have at most {} molecules", most_molecules));
+  if (*count + static_cast<double>(side.molecules.size()) > max_molecules) {
+    throw InputError(fmt::format("a side may have at most {} molecules", max_molecules));
   }
   side.molecules.insert(side.molecules.end(), static_cast<std::size_t>(*count), term.back());
 }

@@ -17,9 +17,9 @@ inline constexpr double atmosphere = 1.01325e6;             ///< dyn/cm^2
 inline constexpr double negligible = 1e-30;
 
 // A work-item keeps four numbers for each species.
-inline constexpr int most_species = 256;
-inline constexpr int most_reactions = 4096;
-inline constexpr int most_molecules = 12;  ///< on one side of a reaction
+inline constexpr int max_species = 256;
+inline constexpr int max_reactions = 4096;
+inline constexpr int max_molecules = 12;  ///< on one side of a reaction
 
 /// NASA's seven coefficients, for a standard state at one atmosphere.
 using Polynomial = std::array<double, 7>;

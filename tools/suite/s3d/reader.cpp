@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "io/text_file.hpp"
 #include "yoke/error.hpp"
 
@@ -22,12 +22,12 @@ namespace {
 void require_model(const Entry& model, const std::vector<std::string_view>& supported) {
   if (std::ranges::count(supported, model.text()) > 0) return;
   model.reject(fmt::format("the first phase's model {} is not supported, only {}",
-                           io::quote(model.text()), supported.front()));
+                           quote(model.text()), supported.front()));
 }
 
 /// One word, since tables of results are split at spaces.
 std::string name_for(const std::filesystem::path& file) {
-  std::string name = io::printable(file.filename().string());
+  std::string name = printable(file.filename().string());
   std::ranges::replace(name, ' ', '_');
   return name;
 }
@@ -65,8 +65,8 @@ Mechanism parse_mechanism(const std::string& /*text*/, const std::filesystem::pa
 #endif
 
 Mechanism read_mechanism(const std::filesystem::path& file) {
-  constexpr std::size_t most_bytes = 8 << 20;
-  return parse_mechanism(io::read_text(file, most_bytes), file);
+  constexpr std::size_t max_bytes = 8 << 20;
+  return parse_mechanism(io::read_text(file, max_bytes), file);
 }
 
 }  // namespace yoke::suite::s3d

@@ -118,7 +118,7 @@ void run_in(Harness& harness, const Mechanism& mechanism) {
 
   const Trials trials =
       harness.measure(s3d::production_route(harness, mechanism, states, rates), [&] {
-        const double underflow = real_product(s3d::most_reactions, std::numeric_limits<T>::min());
+        const double underflow = real_product(s3d::max_reactions, std::numeric_limits<T>::min());
         return compare(harness.fetch(rates), harness.threads(), [&](Index k) {
           return Expected(expected[k].net, 4 * epsilon<T> * expected[k].sensitivity + underflow);
         });

@@ -85,10 +85,9 @@ class Generator {
   }
 
   /// a T^b is about 10^`decades` at 1000 K.
-  Arrhenius rate(double decades, double most_activation) {
+  Arrhenius rate(double decades, double max_activation) {
     const double b = between(-2, 2);
-    return {std::pow(10, between(decades - 1, decades + 1) - 3 * b), b,
-            between(0, most_activation)};
+    return {std::pow(10, between(decades - 1, decades + 1) - 3 * b), b, between(0, max_activation)};
   }
 
   Index drawn_ = 0;

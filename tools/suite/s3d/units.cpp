@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
 #include "suite/s3d/mechanism.hpp"
 
 namespace yoke::suite::s3d {
@@ -63,9 +63,8 @@ std::optional<Unit> parse_unit(std::string_view text) {
     const std::size_t caret = term.find('^');
     const std::optional<Unit> factor = named(term.substr(0, caret));
     const std::optional<double> power =
-        caret == std::string_view::npos ? 1 : io::parse_real(term.substr(caret + 1));
-    if (!factor || !power || *power != std::round(*power) ||
-        std::abs(*power) > 3 * most_molecules) {
+        caret == std::string_view::npos ? 1 : parse_real(term.substr(caret + 1));
+    if (!factor || !power || *power != std::round(*power) || std::abs(*power) > 3 * max_molecules) {
       return std::nullopt;
     }
     multiply(product, *factor, static_cast<int>(rest[0] == '/' ? -*power : *power));

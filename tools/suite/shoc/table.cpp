@@ -8,7 +8,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "io/numbers.hpp"
+#include "core/numbers.hpp"
 
 namespace yoke::suite::shoc {
 namespace {
@@ -108,7 +108,7 @@ std::vector<Row> parse_table(std::string_view log) {
     std::array<double, 5> numbers{};
     bool has_numbers = true;
     for (std::size_t k = 0; k < numbers.size(); ++k) {
-      const std::optional<double> number = io::parse_real(fields[3 + k]);
+      const std::optional<double> number = parse_real(fields[3 + k]);
       has_numbers = has_numbers && number;
       numbers[k] = number.value_or(0);
     }

@@ -71,9 +71,8 @@ Route own_route(Harness& harness, const Pairs& input, const Pairs& sorted) {
   device::Source source = with_group_sums("sort", embedded::sort_kernels);
   source.constants = {{"COUNTS", 1}, {"RUN", run}};
   const auto n = static_cast<int>(input.keys.size());
-  const Index most_groups = harness.settings().smoke ? 2 : harness.full_grid().groups;
-  const auto share =
-      static_cast<int>(round_up(ceil_div(n, most_groups), run * device::group_items));
+  const Index max_groups = harness.settings().smoke ? 2 : harness.full_grid().groups;
+  const auto share = static_cast<int>(round_up(ceil_div(n, max_groups), run * device::group_items));
   const device::Grid grid{ceil_div(n, share)};
   const Data<Word> counts = harness.output<Word>(16 * grid.groups);
   const auto pass = [=, &program = harness.runtime().program(source), &queue = harness.queue()](

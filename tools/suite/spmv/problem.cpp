@@ -83,7 +83,7 @@ Problem<T>::Problem(Harness& harness, const SparseRows& matrix)
 
 template <class T>
 bool Problem<T>::has_room_for(Index slots) const {
-  return slots <= std::min(16 * matrix_.entries() + (1 << 20), SparseRows::most_items);
+  return slots <= std::min(16 * matrix_.entries() + (1 << 20), SparseRows::max_items);
 }
 
 template <class T>

@@ -3,13 +3,13 @@
 
 #include <atomic>
 
-#include "io/gallery.hpp"
+#include "gallery/gallery.hpp"
+#include "sparse/transpose/gpu/sorter.hpp"
+#include "sparse/transpose/matrix.hpp"
+#include "sparse/transpose/opencl/sorter.hpp"
 #include "suite/harness.hpp"
 #include "suite/registration.hpp"
 #include "suite/verify.hpp"
-#include "transpose/gpu/sorter.hpp"
-#include "transpose/matrix.hpp"
-#include "transpose/portable/sorter.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite {
@@ -68,7 +68,7 @@ Trials on_cpu(Harness& harness, const MatrixJob& job, const Check& check) {
 }
 
 Trials by_shared_kernel(Harness& harness, const MatrixJob& job, const Check& check) {
-  using transpose::portable::Sorter;
+  using transpose::opencl::Sorter;
   harness.context().require_memory(harness.device(), Sorter::scratch_bytes(job.entries),
                                    "the transposition's scratch");
   Sorter sorter(harness.device(), harness.queue(), job.entries);

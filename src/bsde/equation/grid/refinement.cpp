@@ -7,7 +7,7 @@
 #include "bsde/equation/grid/finite_differences.hpp"
 #include "bsde/equation/grid/theta.hpp"
 #include "bsde/equation/methods.hpp"
-#include "bsde/extrapolation.hpp"
+#include "pricing/extrapolation.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -26,10 +26,11 @@ class Limit {
       // `Extrapolation::error` holds for a remainder of order 1. One of order 1/2 is 2.4 times the
       // last change, and at a corner the changes are also erratic.
       : safety_(survey.has_corner ? 6 : 2.5) {
-    orders_.emplace_back(survey.has_corner || equation.is_american() ? 2 : gain, Extrapolation());
+    orders_.emplace_back(survey.has_corner || equation.is_american() ? 2 : gain,
+                         pricing::Extrapolation());
     // Exercise at a corner is a barrier, which steps of length h miss by a multiple of sqrt(h).
     if (survey.has_corner && equation.is_american()) {
-      orders_.emplace_back(std::numbers::sqrt2, Extrapolation());
+      orders_.emplace_back(std::numbers::sqrt2, pricing::Extrapolation());
     }
   }
 
@@ -52,13 +53,13 @@ class Limit {
   }
 
  private:
-  [[nodiscard]] const Extrapolation& best() const {
+  [[nodiscard]] const pricing::Extrapolation& best() const {
     return std::ranges::min_element(orders_, {}, [](auto& order) { return order.second.error(); })
         ->second;
   }
 
   double safety_;
-  std::vector<std::pair<double, Extrapolation>> orders_;  ///< each with its gain
+  std::vector<std::pair<double, pricing::Extrapolation>> orders_;  ///< each with its gain
 };
 
 double default_tolerance(double y0) {

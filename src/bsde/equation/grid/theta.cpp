@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bsde/equation/grid/quadrature.hpp"
+#include "pricing/cpu/vector_unit.hpp"
 
 namespace yoke::bsde {
 namespace {
@@ -196,7 +197,7 @@ class ThetaSweep {
     unit_.convolve_12(nodes_, weights_.slope.data(), forecast() + carry, z());
   }
 
-  const cpu::VectorUnit& unit_ = cpu::vector_units().front();
+  const pricing::cpu::VectorUnit& unit_ = pricing::cpu::vector_units().front();
   const Equation& equation_;
   const Survey& survey_;
   Formulas& formulas_;

@@ -1,4 +1,4 @@
-#include "cholesky/cpu/dense.hpp"
+#include "sparse/numeric/cpu/dense.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "core/fortran_blas.hpp"
 #include "core/parallel.hpp"
 
-namespace yoke::cholesky::dense {
+namespace yoke::sparse::dense {
 namespace {
 
 using blas::Dimension;
@@ -16,7 +16,7 @@ template <class T>
 constexpr blas::Routines<T> routines = blas::routines_for<T>();
 
 /// Below this many multiplications, plain loops beat the cost of calling the BLAS.
-constexpr Index least_for_blas = 1500;
+constexpr Index min_for_blas = 1500;
 
 template <class Scalar>
 bool is_negative(const Scalar* signs, Index k) {
@@ -32,7 +32,7 @@ void add_multiple(T* __restrict y, T a, const T* __restrict x, Index count) {
 /// y += A f for the columns of `a` from `row` down, where f(k) gives the factor of column k. Four
 /// columns go at once, so that y is loaded and stored a quarter as often.
 template <class T, class Factor>
-void add_columns(T* __restrict y, BasicMatrix<T> a, Index row, Factor f) {
+void add_columns(T* __restrict y, MatrixView<T> a, Index row, Factor f) {
   const Index count = a.rows - row;
   Index k = 0;
   for (; k + 4 <= a.cols; k += 4) {
@@ -47,8 +47,8 @@ void add_columns(T* __restrict y, BasicMatrix<T> a, Index row, Factor f) {
 }
 
 template <class T>
-void multiply_by_loops(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const Real<T>* signs,
-                       Real<T> beta, BasicMatrix<T> c) {
+void multiply_by_loops(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs,
+                       Real<T> beta, MatrixView<T> c) {
   for (Index j = 0; j < c.cols; ++j) {
     const Index top = a.data == b.data ? j : 0;
     T* const column = c.data + j * c.stride + top;
@@ -60,11 +60,11 @@ void multiply_by_loops(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const 
 }
 
 template <class T>
-void multiply_by_blas(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, Real<T> beta,
-                      BasicMatrix<T> c) {
+void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Real<T> beta,
+                      MatrixView<T> c) {
   // A small triangle is quicker as part of one general product.
-  constexpr Index least_triangle = 48;
-  const Index top = a.data == b.data && c.cols >= least_triangle ? c.cols : 0;
+  constexpr Index min_triangle = 48;
+  const Index top = a.data == b.data && c.cols >= min_triangle ? c.cols : 0;
   if (top > 0) {
     routines<T>.herk("L", "N", Dimension(top), Dimension(a.cols), &alpha, a.data,
                      Dimension(a.stride), &beta, c.data, Dimension(c.stride), 1, 1);
@@ -79,8 +79,8 @@ void multiply_by_blas(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, Real<T>
 
 /// The BLAS knows no signs, so they go into a copy of B, a block at a time.
 template <class T>
-void multiply_with_signs(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const Real<T>* signs,
-                         Real<T> beta, BasicMatrix<T> c) {
+void multiply_with_signs(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs,
+                         Real<T> beta, MatrixView<T> c) {
   constexpr Index side = 128;
   std::array<Real<T>, side * side * sizeof(T) / sizeof(Real<T>)> storage;  // NOLINT: written first
   for (Index j = 0; j < c.cols; j += side) {
@@ -88,8 +88,8 @@ void multiply_with_signs(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, cons
     const Range rows{a.data == b.data ? j : 0, c.rows};
     for (Index k = 0; k < a.cols; k += side) {
       const Range depth{k, std::min(k + side, a.cols)};
-      const BasicMatrix<T> copy{reinterpret_cast<T*>(storage.data()), cols.size(), depth.size(),
-                                side};
+      const MatrixView<T> copy{reinterpret_cast<T*>(storage.data()), cols.size(), depth.size(),
+                               side};
       for (Index l = 0; l < copy.cols; ++l) {
         const Real<T> sign = signs[k + l] < 0 ? -1 : 1;
         for (Index i = 0; i < copy.rows; ++i) copy(i, l) = sign * b(j + i, k + l);
@@ -100,7 +100,7 @@ void multiply_with_signs(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, cons
 }
 
 template <class T>
-void factor_by_loops(BasicMatrix<T> panel, Real<T>* pivots, bool ldl) {
+void factor_by_loops(MatrixView<T> panel, Real<T>* pivots, bool ldl) {
   for (Index j = 0; j < panel.cols; ++j) {
     T* const column = panel.data + j * panel.stride + j;
     add_columns(column, panel.col_block({0, j}), j, [&](Index k) {
@@ -116,7 +116,7 @@ void factor_by_loops(BasicMatrix<T> panel, Real<T>* pivots, bool ldl) {
 }
 
 template <class T>
-void substitute_by_loops(BasicMatrix<T> square, bool transposed, T* y) {
+void substitute_by_loops(MatrixView<T> square, bool transposed, T* y) {
   const Index n = square.cols;
   for (Index step = 0; step < n; ++step) {
     const Index j = transposed ? n - 1 - step : step;
@@ -143,18 +143,18 @@ T dot(const T* a, const T* x, Index count) {
 }
 
 template <class T>
-void apply_by_loops(Real<T> alpha, BasicMatrix<T> a, bool transposed, const T* x, T* y) {
+void apply_by_loops(Real<T> alpha, MatrixView<T> a, bool transposed, const T* x, T* y) {
   if (!transposed) return add_columns(y, a, 0, [&](Index k) { return alpha * x[k]; });
   for (Index j = 0; j < a.cols; ++j) y[j] += alpha * dot(a.data + j * a.stride, x, a.rows);
 }
 
 template <class T>
-void apply_on_one_thread(Real<T> alpha, BasicMatrix<T> a, bool transposed, BasicMatrix<T> x,
-                         Real<T> beta, BasicMatrix<T> y) {
+void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x,
+                         Real<T> beta, MatrixView<T> y) {
   const T scalar_alpha = alpha;
   const T scalar_beta = beta;
   const char* const operation = transposed ? "C" : "N";
-  if (a.rows * a.cols * x.cols < (x.cols == 1 ? least_for_blas : least_for_blas / 4)) {
+  if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_blas : min_for_blas / 4)) {
     for (Index r = 0; r < x.cols; ++r) {
       if (beta == 0) std::fill_n(y.at(0, r), y.rows, T{});
       apply_by_loops(alpha, a, transposed, x.at(0, r), y.at(0, r));
@@ -173,9 +173,9 @@ void apply_on_one_thread(Real<T> alpha, BasicMatrix<T> a, bool transposed, Basic
 }  // namespace
 
 template <class T>
-void multiply(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const Real<T>* signs, Real<T> beta,
-              BasicMatrix<T> c) {
-  if (c.rows * c.cols * a.cols < least_for_blas) {
+void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs, Real<T> beta,
+              MatrixView<T> c) {
+  if (c.rows * c.cols * a.cols < min_for_blas) {
     return multiply_by_loops(alpha, a, b, signs, beta, c);
   }
   if (signs != nullptr && std::any_of(signs, signs + a.cols, [](auto s) { return s < 0; })) {
@@ -185,8 +185,8 @@ void multiply(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const Real<T>* 
 }
 
 template <class T>
-void factor(BasicMatrix<T> panel, Real<T>* pivots, bool ldl) {
-  if (panel.cols <= 4 || panel.rows * panel.cols * panel.cols < 8 * least_for_blas) {
+void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl) {
+  if (panel.cols <= 4 || panel.rows * panel.cols * panel.cols < 8 * min_for_blas) {
     return factor_by_loops(panel, pivots, ldl);
   }
   // Recursion puts nearly all the flops into products, which BLAS libraries tune best.
@@ -200,7 +200,7 @@ void factor(BasicMatrix<T> panel, Real<T>* pivots, bool ldl) {
 }
 
 template <class T>
-void solve_rows(BasicMatrix<T> square, const Real<T>* signs, BasicMatrix<T> rows) {
+void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows) {
   if (square.cols > 32) {
     const Range left{0, round_up(square.cols / 2, 16)};
     const Range right{left.end, square.cols};
@@ -221,14 +221,14 @@ void solve_rows(BasicMatrix<T> square, const Real<T>* signs, BasicMatrix<T> rows
 }
 
 template <class T>
-void substitute(BasicMatrix<T> square, bool transposed, BasicMatrix<T> y, int threads) {
+void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads) {
   if (square.cols <= 32) {
     for (Index r = 0; r < y.cols; ++r) substitute_by_loops(square, transposed, y.at(0, r));
     return;
   }
   Range first{0, round_up(square.cols / 2, 16)};
   Range second{first.end, square.cols};
-  const BasicMatrix<T> coupling = square.block(second, first);
+  const MatrixView<T> coupling = square.block(second, first);
   if (transposed) std::swap(first, second);
   substitute(square.block(first, first), transposed, y.row_block(first), threads);
   apply<T>(-1, coupling, transposed, y.row_block(first), 1, y.row_block(second), threads);
@@ -236,13 +236,13 @@ void substitute(BasicMatrix<T> square, bool transposed, BasicMatrix<T> y, int th
 }
 
 template <class T>
-void apply(Real<T> alpha, BasicMatrix<T> a, bool transposed, BasicMatrix<T> x, Real<T> beta,
-           BasicMatrix<T> y, int threads) {
+void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Real<T> beta,
+           MatrixView<T> y, int threads) {
   // One core cannot draw all the memory's bandwidth, so a large block is cut by the rows of Y.
   constexpr Index entries_per_part = Index{1} << 15;
-  constexpr Index most_parts = 128;
+  constexpr Index max_parts = 128;
   const Index parts =
-      std::min({a.rows * a.cols / entries_per_part, y.rows / (transposed ? 16 : 192), most_parts});
+      std::min({a.rows * a.cols / entries_per_part, y.rows / (transposed ? 16 : 192), max_parts});
   if (parts < 2) return apply_on_one_thread(alpha, a, transposed, x, beta, y);
   for_each_task(parts, threads, [&](Index part, int) {
     const Range rows = even_part(y.rows, parts, part, 8);
@@ -252,14 +252,14 @@ void apply(Real<T> alpha, BasicMatrix<T> a, bool transposed, BasicMatrix<T> x, R
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                                \
-  template void multiply(Real<T>, BasicMatrix<T>, BasicMatrix<T>, const Real<T>*, Real<T>, \
-                         BasicMatrix<T>);                                                  \
-  template void factor(BasicMatrix<T>, Real<T>*, bool);                                    \
-  template void solve_rows(BasicMatrix<T>, const Real<T>*, BasicMatrix<T>);                \
-  template void substitute(BasicMatrix<T>, bool, BasicMatrix<T>, int);                     \
-  template void apply(Real<T>, BasicMatrix<T>, bool, BasicMatrix<T>, Real<T>, BasicMatrix<T>, int);
+#define YOKE_INSTANTIATE(T)                                                              \
+  template void multiply(Real<T>, MatrixView<T>, MatrixView<T>, const Real<T>*, Real<T>, \
+                         MatrixView<T>);                                                 \
+  template void factor(MatrixView<T>, Real<T>*, bool);                                   \
+  template void solve_rows(MatrixView<T>, const Real<T>*, MatrixView<T>);                \
+  template void substitute(MatrixView<T>, bool, MatrixView<T>, int);                     \
+  template void apply(Real<T>, MatrixView<T>, bool, MatrixView<T>, Real<T>, MatrixView<T>, int);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::dense
+}  // namespace yoke::sparse::dense

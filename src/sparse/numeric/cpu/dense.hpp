@@ -7,30 +7,30 @@
 #include "core/matrix.hpp"
 #include "core/scalar.hpp"
 
-namespace yoke::cholesky::dense {
+namespace yoke::sparse::dense {
 
 /// C = beta C + alpha A S B'. If `a` starts with the rows of `b`, only C's lower trapezoid counts,
 /// and what lies above it may or may not be written. `beta` is 0 or 1.
 template <class T>
-void multiply(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, const Real<T>* signs, Real<T> beta,
-              BasicMatrix<T> c);
+void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs, Real<T> beta,
+              MatrixView<T> c);
 
 /// Factors the square on top of `panel` as C S C', solves for the rows below it, and writes the
 /// pivots. The caller looks among those for one that failed; the columns after it hold anything.
 template <class T>
-void factor(BasicMatrix<T> panel, Real<T>* pivots, bool ldl);
+void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl);
 
 /// rows = rows inverse(C') S, for rows under the factored square C.
 template <class T>
-void solve_rows(BasicMatrix<T> square, const Real<T>* signs, BasicMatrix<T> rows);
+void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows);
 
 /// y = inverse(C) y or inverse(C') y, for the square on top of a panel.
 template <class T>
-void substitute(BasicMatrix<T> square, bool transposed, BasicMatrix<T> y, int threads);
+void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads);
 
 /// Y = beta Y + alpha A X, or with A' for A. The bits do not depend on `threads`.
 template <class T>
-void apply(Real<T> alpha, BasicMatrix<T> a, bool transposed, BasicMatrix<T> x, Real<T> beta,
-           BasicMatrix<T> y, int threads);
+void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Real<T> beta,
+           MatrixView<T> y, int threads);
 
-}  // namespace yoke::cholesky::dense
+}  // namespace yoke::sparse::dense

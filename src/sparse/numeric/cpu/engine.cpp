@@ -1,19 +1,19 @@
 // Left-looking supernodal factorization on the CPU.
 
-#include "cholesky/engine.hpp"
+#include "sparse/numeric/engine.hpp"
 
 #include <deque>
 #include <limits>
 #include <mutex>
 #include <optional>
 
-#include "cholesky/cpu/substitution.hpp"
-#include "cholesky/cpu/worker.hpp"
 #include "core/blas.hpp"
 #include "device/buffer.hpp"
 #include "device/task_device.hpp"
+#include "sparse/numeric/cpu/substitution.hpp"
+#include "sparse/numeric/cpu/worker.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 /// As many workers as threads, lent to whichever thread runs a task.
@@ -67,7 +67,7 @@ class CpuEngine final : public Engine<T> {
                           threads() * Worker<T>::bytes(plan_)};
   }
 
-  bool has_device_pattern(const PatternView& /*view*/) override { return false; }
+  bool has_device_pattern(const CompressedPattern& /*view*/) override { return false; }
 
   PivotScreen factor(const T* values, Memory /*memory*/, double shift) override {
     if (!factor_) allocate();
@@ -91,14 +91,14 @@ class CpuEngine final : public Engine<T> {
     return workers_->take_screen();
   }
 
-  void solve(BasicMatrix<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
-    constexpr Index most_columns = 32;
+  void solve(MatrixView<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
+    constexpr Index max_columns = 32;
     const blas::SingleThreaded one_thread;
     if (sweep_schedule_.stages.empty()) sweep_schedule_ = schedule_sweeps(plan_);
-    Array<T> storage(plan_.n() * std::min(b.cols, most_columns));
-    for (Index first = 0; first < b.cols; first += most_columns) {
-      const BasicMatrix<T> part = b.col_block({first, std::min(first + most_columns, b.cols)});
-      const BasicMatrix<T> y{storage.data(), part.rows, part.cols, part.rows};
+    Array<T> storage(plan_.n() * std::min(b.cols, max_columns));
+    for (Index first = 0; first < b.cols; first += max_columns) {
+      const MatrixView<T> part = b.col_block({first, std::min(first + max_columns, b.cols)});
+      const MatrixView<T> y{storage.data(), part.rows, part.cols, part.rows};
       for_each_entry(y, [&](T& entry, Vertex k, Index r) {
         entry = part(sweeps.permute ? plan_.order[k] : k, r);
       });
@@ -155,7 +155,7 @@ class CpuEngine final : public Engine<T> {
     job_.context.finish(job_.device, queue, {"factor", last});
   }
 
-  void sweep(BasicMatrix<T> y, const Sweeps& sweeps) {
+  void sweep(MatrixView<T> y, const Sweeps& sweeps) {
     Substitution<T> substitution(plan_, sweep_schedule_, factor_->data(), y,
                                  threads_for(plan_.stored_entries, job_.device.info().units));
     if (sweeps.forward) substitution.forward();
@@ -167,7 +167,7 @@ class CpuEngine final : public Engine<T> {
   }
 
   template <class Visit>
-  void for_each_entry(BasicMatrix<T> y, Visit visit) const {
+  void for_each_entry(MatrixView<T> y, Visit visit) const {
     for_each_range(y.rows, job_.device.info().units, [&](Range rows) {
       for (Index r = 0; r < y.cols; ++r) {
         for (auto k = static_cast<Vertex>(rows.begin); k < rows.end; ++k) {
@@ -199,4 +199,4 @@ std::unique_ptr<Engine<T>> make_cpu_engine(const Job& job) {
 #define YOKE_INSTANTIATE(T) template std::unique_ptr<Engine<T>> make_cpu_engine<T>(const Job&);
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

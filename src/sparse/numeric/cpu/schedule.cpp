@@ -1,21 +1,21 @@
-#include "cholesky/cpu/schedule.hpp"
+#include "sparse/numeric/cpu/schedule.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/parallel.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using Kind = CpuTask::Kind;
 using Stage = std::vector<CpuTask>;
 
 /// A task cheaper than this, some 50 microseconds, costs more to hand to a thread than to do.
-constexpr double least_task_cost = 1e6;
+constexpr double min_task_cost = 1e6;
 
 /// A fifth of a second, to stop promptly.
-constexpr double most_task_cost = 6e9;
+constexpr double max_task_cost = 6e9;
 
 /// The columns that one `factor` task takes of a supernode that is shared between threads.
 constexpr Index block_width = 192;
@@ -44,10 +44,10 @@ class Guide {
   Guide(double total_cost, int threads)
       : left_(total_cost),
         threads_(threads),
-        least_(std::clamp(total_cost / (8 * threads), least_task_cost, most_task_cost)) {}
+        least_(std::clamp(total_cost / (8 * threads), min_task_cost, max_task_cost)) {}
 
   [[nodiscard]] double next_cost() const {
-    return std::clamp(left_ / (1.5 * threads_), least_, most_task_cost);
+    return std::clamp(left_ / (1.5 * threads_), least_, max_task_cost);
   }
   void take(double cost) { left_ -= cost; }
 
@@ -108,8 +108,7 @@ class Builder {
       (node.parent == none ? schedule_.cost : subtree_costs[node.parent]) += subtree_costs[s];
     }
     // Waking the other threads for every stage is not worth it for a millisecond of work.
-    if (schedule_.cost < 20 * least_task_cost ||
-        (threads_ == 1 && schedule_.cost < most_task_cost)) {
+    if (schedule_.cost < 20 * min_task_cost || (threads_ == 1 && schedule_.cost < max_task_cost)) {
       schedule_.stages = {{{.rows = {0, plan_.count()}}}};
       return std::move(schedule_);
     }
@@ -120,7 +119,7 @@ class Builder {
  private:
   /// The cost to aim at, for tasks that share `total`.
   [[nodiscard]] double task_cost(double total, int tasks_per_thread) const {
-    return std::clamp(total / (tasks_per_thread * threads_), least_task_cost, most_task_cost);
+    return std::clamp(total / (tasks_per_thread * threads_), min_task_cost, max_task_cost);
   }
 
   /// Makes the first stage of the cheap subtrees, and returns the levels of what is above them.
@@ -156,7 +155,7 @@ class Builder {
   void add_level(const std::vector<Vertex>& level) {
     double total = 0;
     for (const Vertex s : level) total += assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
-    if (level.size() == 1 && total < 2 * least_task_cost) return add_to_chain(level.front());
+    if (level.size() == 1 && total < 2 * min_task_cost) return add_to_chain(level.front());
 
     // A supernode that is cheap enough stays in one piece.
     Stage assembly;
@@ -186,7 +185,7 @@ class Builder {
     const double cost = assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
     if (!schedule_.stages.empty() && schedule_.stages.back().size() == 1) {
       CpuTask& last = schedule_.stages.back().front();
-      if (last.kind == Kind::subtrees && last.rows.end == s && last.cost < most_task_cost) {
+      if (last.kind == Kind::subtrees && last.rows.end == s && last.cost < max_task_cost) {
         last.rows.end = s + 1;
         last.cost += cost;
         return;
@@ -250,4 +249,4 @@ CpuSchedule schedule_for_cpu(const Symbolic& plan, int threads) {
   return Builder(plan, threads).build();
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "cholesky/symbolic.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// A piece of a left-looking factorization that one thread does alone.
 struct CpuTask {
@@ -37,4 +37,4 @@ struct CpuSchedule {
 
 CpuSchedule schedule_for_cpu(const Symbolic& plan, int threads);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

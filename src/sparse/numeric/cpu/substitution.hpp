@@ -4,27 +4,27 @@
 #include <ranges>
 #include <span>
 
-#include "cholesky/cpu/dense.hpp"
-#include "cholesky/cpu/sweep_schedule.hpp"
 #include "core/parallel.hpp"
+#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/cpu/sweep_schedule.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// Forward and back substitution on all columns of `y`. Threads take the runs of a stage or, where
 /// those are few and large, share each supernode.
 template <class T>
 class Substitution {
  public:
-  Substitution(const Symbolic& plan, const SweepSchedule& schedule, T* factor, BasicMatrix<T> y,
+  Substitution(const Symbolic& plan, const SweepSchedule& schedule, T* factor, MatrixView<T> y,
                int threads)
       : plan_(plan),
         schedule_(schedule),
         factor_(factor),
         y_(y),
         threads_(threads),
-        scratch_stride_(round_up(plan.most_below * y.cols, 32)),
+        scratch_stride_(round_up(plan.max_below * y.cols, 32)),
         scratch_(threads * scratch_stride_),
-        sums_(schedule.most_sums * y.cols) {}
+        sums_(schedule.max_sums * y.cols) {}
 
   void forward() {
     for (const Stage& stage : schedule_.stages) {
@@ -33,7 +33,7 @@ class Substitution {
         if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
         for (Vertex s = run.first; s <= run.last; ++s) {
           const Supernode& node = plan_.supernodes[s];
-          const BasicMatrix<T> terms = step_forward(node, hands);
+          const MatrixView<T> terms = step_forward(node, hands);
           alone ? subtract(node, terms, node.below) : subtract_or_keep(node, terms, run);
         }
       });
@@ -66,10 +66,10 @@ class Substitution {
   template <class Visit>
   void for_each_run(const Stage& stage, Visit visit) {
     // Sharing a supernode keeps about a third of the threads busy, and only if it is large.
-    constexpr Index least_shared = Index{1} << 19;
+    constexpr Index min_shared = Index{1} << 19;
     const Index count = stage.runs.size();
-    const bool share = count == 1 || (stage.most_entries > least_shared &&
-                                      3 * stage.entries < threads_ * stage.most_entries);
+    const bool share = count == 1 || (stage.max_entries > min_shared &&
+                                      3 * stage.entries < threads_ * stage.max_entries);
     const int team = share ? 1 : threads_for(stage.entries, threads_);
     const Index tasks = std::min<Index>(count, 1024);
     for_each_task(tasks, team, [&](Index task, int thread) {
@@ -81,16 +81,16 @@ class Substitution {
     });
   }
 
-  BasicMatrix<T> sums_of(const Run& run) {
+  MatrixView<T> sums_of(const Run& run) {
     const Index rows = plan_.supernodes[run.last].below;
     return {sums_.data() + run.first_sum * y_.cols, rows, y_.cols, rows};
   }
 
   /// y1 = inverse(C11) y1. Returns C21 y1.
-  BasicMatrix<T> step_forward(const Supernode& node, Hands hands) {
-    const BasicMatrix<T> panel = node.panel(factor_);
-    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
-    const BasicMatrix<T> terms{hands.scratch, node.below, y_.cols, node.below};
+  MatrixView<T> step_forward(const Supernode& node, Hands hands) {
+    const MatrixView<T> panel = node.panel(factor_);
+    const MatrixView<T> own = y_.row_block({node.first, node.end()});
+    const MatrixView<T> terms{hands.scratch, node.below, y_.cols, node.below};
     dense::substitute(panel.row_block({0, node.width}), false, own, hands.threads);
     if (node.below > 0) {
       dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
@@ -100,7 +100,7 @@ class Substitution {
   }
 
   /// y2 -= terms, for the first `count` rows below a supernode.
-  void subtract(const Supernode& node, BasicMatrix<T> terms, Index count) {
+  void subtract(const Supernode& node, MatrixView<T> terms, Index count) {
     const Vertex* const rows = plan_.rows_below(node).data();
     for (Index r = 0; r < y_.cols; ++r) {
       T* const column = y_.data + r * y_.stride;
@@ -109,7 +109,7 @@ class Substitution {
   }
 
   /// Other runs have terms for the rows past this one too, so those go to its sums.
-  void subtract_or_keep(const Supernode& node, BasicMatrix<T> terms, const Run& run) {
+  void subtract_or_keep(const Supernode& node, MatrixView<T> terms, const Run& run) {
     const Supernode& root = plan_.supernodes[run.last];
     const std::span<const Vertex> rows = plan_.rows_below(node);
     const std::span<const Vertex> outer = plan_.rows_below(root);
@@ -117,7 +117,7 @@ class Substitution {
     while (inner > 0 && rows[inner - 1] >= root.end()) --inner;
     subtract(node, terms, inner);
 
-    const BasicMatrix<T> sums = sums_of(run);
+    const MatrixView<T> sums = sums_of(run);
     auto place = outer.begin();
     for (Index i = inner; i < node.below; ++i, ++place) {
       if (*place != rows[i]) place = std::lower_bound(place, outer.end(), rows[i]);
@@ -127,8 +127,8 @@ class Substitution {
 
   /// y1 = inverse(C11') (y1 - C21' y2)
   void step_back(const Supernode& node, Hands hands) {
-    const BasicMatrix<T> panel = node.panel(factor_);
-    const BasicMatrix<T> own = y_.row_block({node.first, node.end()});
+    const MatrixView<T> panel = node.panel(factor_);
+    const MatrixView<T> own = y_.row_block({node.first, node.end()});
     if (node.below > 0) {
       T* copy = hands.scratch;
       for (Index r = 0; r < y_.cols; ++r) {
@@ -143,11 +143,11 @@ class Substitution {
   const Symbolic& plan_;
   const SweepSchedule& schedule_;
   T* factor_;
-  BasicMatrix<T> y_;
+  MatrixView<T> y_;
   int threads_;
   Index scratch_stride_;
   Array<T> scratch_;  ///< for each thread
   Array<T> sums_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

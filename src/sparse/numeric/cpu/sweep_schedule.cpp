@@ -1,20 +1,20 @@
-#include "cholesky/cpu/sweep_schedule.hpp"
+#include "sparse/numeric/cpu/sweep_schedule.hpp"
 
 #include <algorithm>
 #include <span>
 
 #include "core/lists.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using Run = SweepSchedule::Run;
 
 /// A factor with fewer entries is swept sooner than other threads wake.
-constexpr Index least_shared_entries = Index{1} << 17;
+constexpr Index min_shared_entries = Index{1} << 17;
 
 /// No subtree has more than this share of the factor.
-constexpr Index least_subtrees = 96;
+constexpr Index min_subtrees = 96;
 
 struct StagedRun {
   Vertex stage;
@@ -67,20 +67,20 @@ void add_stage(const Symbolic& plan, std::span<const Run> runs, SweepSchedule& s
     schedule.runs.push_back({run.first, run.last, sums});
     sums += plan.supernodes[run.last].below;
     stage.entries += entries_of(plan, run.first, run.last);
-    stage.most_entries = std::max(stage.most_entries, entries_of(plan, run.first, run.last));
+    stage.max_entries = std::max(stage.max_entries, entries_of(plan, run.first, run.last));
   }
   stage.runs.end = std::ssize(schedule.runs);
   schedule.stages.push_back(stage);
-  schedule.most_sums = std::max(schedule.most_sums, sums);
+  schedule.max_sums = std::max(schedule.max_sums, sums);
 }
 
 }  // namespace
 
 SweepSchedule schedule_sweeps(const Symbolic& plan) {
-  if (plan.stored_entries < least_shared_entries) {
+  if (plan.stored_entries < min_shared_entries) {
     return {.runs = {{0, plan.count() - 1}}, .stages = {{.runs = {0, 1}}}};
   }
-  const std::vector<StagedRun> staged = cut_tree(plan, plan.stored_entries / least_subtrees);
+  const std::vector<StagedRun> staged = cut_tree(plan, plan.stored_entries / min_subtrees);
   const Index stages = std::ranges::max(staged, {}, &StagedRun::stage).stage + 1;
   std::vector<Index> starts;
   std::vector<Run> runs;
@@ -94,4 +94,4 @@ SweepSchedule schedule_sweeps(const Symbolic& plan) {
   return schedule;
 }
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

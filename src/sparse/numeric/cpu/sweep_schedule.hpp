@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "cholesky/symbolic.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The order of a forward substitution; a backward one takes the stages in reverse. The first stage
 /// holds whole subtrees, and the supernodes above those go level by level. It does not depend on
@@ -23,14 +23,14 @@ struct SweepSchedule {
   struct Stage {
     Range runs;
     Index entries = 0;
-    Index most_entries = 0;  ///< of any run
+    Index max_entries = 0;  ///< of any run
   };
 
   std::vector<Run> runs;
   std::vector<Stage> stages;
-  Index most_sums = 0;  ///< of any stage
+  Index max_sums = 0;  ///< of any stage
 };
 
 SweepSchedule schedule_sweeps(const Symbolic& plan);
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

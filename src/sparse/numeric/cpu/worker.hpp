@@ -4,12 +4,12 @@
 #include <chrono>
 #include <memory>
 
-#include "cholesky/cpu/dense.hpp"
-#include "cholesky/cpu/schedule.hpp"
-#include "cholesky/engine.hpp"
-#include "cholesky/tally.hpp"
+#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/cpu/schedule.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/tally.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 
 /// The arrays of one factorization on the host.
 template <class T>
@@ -51,7 +51,7 @@ class Worker {
       return;
     }
     const Supernode& node = plan_.supernodes[task.supernode];
-    const BasicMatrix<T> panel = node.panel(arrays_.factor);
+    const MatrixView<T> panel = node.panel(arrays_.factor);
     if (task.kind == CpuTask::Kind::assemble) {
       assemble(task.supernode, task.rows, task.cols);
     } else if (task.kind == CpuTask::Kind::factor) {
@@ -82,7 +82,7 @@ class Worker {
   static constexpr Index deep_side = 1024;
 
   static Index product_size(const Symbolic& plan) {
-    const Index side = std::min<Index>(plan.most_below, deep_side);
+    const Index side = std::min<Index>(plan.max_below, deep_side);
     return side * side;
   }
 
@@ -108,8 +108,8 @@ class Worker {
     lap(Operation::potrf);
   }
 
-  void multiply(Real<T> alpha, BasicMatrix<T> a, BasicMatrix<T> b, Index first_column, Real<T> beta,
-                BasicMatrix<T> c) {
+  void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Index first_column, Real<T> beta,
+                MatrixView<T> c) {
     dense::multiply(alpha, a, b, signs(first_column), beta, c);
     if (a.data == b.data) {
       tally_.count_trapezoid(c.rows, c.cols, a.cols);
@@ -173,7 +173,7 @@ class Worker {
   /// target -= L[rows, :] S L[cols, :]', where both ranges are among the rows below `source`.
   void subtract_update(const Supernode& target, const Supernode& source, Range rows, Range cols) {
     const Vertex* const matrix_rows = plan_.rows.data() + source.first_row;
-    const BasicMatrix<T> below =
+    const MatrixView<T> below =
         source.panel(arrays_.factor).row_block({source.width, source.height()});
     const Index top = positions_[matrix_rows[rows.begin]];
     const Index left = matrix_rows[cols.begin] - target.first;
@@ -189,15 +189,14 @@ class Worker {
       const Range piece_j{j, std::min(j + side, cols.end)};
       for (Index i = std::max(rows.begin, j); i < rows.end; i += side) {
         const Range piece_i{i, std::min(i + side, rows.end)};
-        const BasicMatrix<T> product{product_.get(), piece_i.size(), piece_j.size(),
-                                     piece_i.size()};
+        const MatrixView<T> product{product_.get(), piece_i.size(), piece_j.size(), piece_i.size()};
         multiply(1, below.row_block(piece_i), below.row_block(piece_j), source.first, 0, product);
         scatter(target, product, matrix_rows + i, matrix_rows + j);
       }
     }
   }
 
-  void scatter(const Supernode& target, BasicMatrix<T> product, const Vertex* rows,
+  void scatter(const Supernode& target, MatrixView<T> product, const Vertex* rows,
                const Vertex* cols) {
     Vertex* const targets = targets_.get();
     for (Index i = 0; i < product.rows; ++i) targets[i] = positions_[rows[i]];
@@ -222,4 +221,4 @@ class Worker {
   Clock::time_point lap_start_;
 };
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

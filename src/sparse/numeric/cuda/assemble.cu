@@ -1,11 +1,11 @@
 // Kernels that only move and add entries.
 
-#include "cholesky/cuda/grid.cuh"
-#include "cholesky/cuda/launch.hpp"
-#include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/grid.cuh"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using gpu::Entries;
@@ -127,4 +127,4 @@ void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> t
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

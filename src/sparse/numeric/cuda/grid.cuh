@@ -4,7 +4,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 
 inline constexpr int threads = 256;
 
@@ -16,4 +16,4 @@ inline unsigned blocks_for(Index count) {
   return static_cast<unsigned>(ceil_div(count, threads));
 }
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

@@ -1,11 +1,11 @@
 // Kernels that check a caller's matrix, and the pivots against its diagonal.
 
-#include "cholesky/cuda/grid.cuh"
-#include "cholesky/cuda/launch.hpp"
-#include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/grid.cuh"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using yoke::cuda::check;
@@ -89,4 +89,4 @@ template void launch_screen(cudaStream_t, const gpu::Screening<float>&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

@@ -1,11 +1,11 @@
 // The module `cholesky-cuda`: large products through cuBLAS, and the rest through our own kernels.
 
-#include "cholesky/gpu/kernels.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
 
-#include "cholesky/cuda/launch.hpp"
 #include "device/cuda/cublas.hpp"
+#include "sparse/numeric/cuda/launch.hpp"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using device::Current;
@@ -128,9 +128,9 @@ class CudaModule final : public gpu::KernelModule {
 };
 
 }  // namespace
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda
 
-extern "C" YOKE_API yoke::cholesky::gpu::KernelModule* yoke_cholesky_v3() {
-  static yoke::cholesky::cuda::CudaModule module;
+extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v3() {
+  static yoke::sparse::cuda::CudaModule module;
   return &module;
 }

@@ -4,10 +4,10 @@
 
 #include <cuda_runtime_api.h>
 
-#include "cholesky/gpu/tasks.hpp"
-#include "cholesky/sweeps.hpp"
+#include "sparse/numeric/gpu/tasks.hpp"
+#include "sparse/numeric/sweeps.hpp"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 
 using gpu::Arrays;
 using gpu::Block;
@@ -53,4 +53,4 @@ template <class T>
 void launch_sweep(cudaStream_t stream, const gpu::SweepArrays<T>& arrays, List<gpu::Chunk> chunks,
                   bool forward);
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

@@ -4,11 +4,11 @@
 // lane 4 g + t has rows g + 8 i and columns 2 t + 8 j and 2 t + 1 + 8 j. Other types, and GPUs
 // without such cores, use the same layout with plain multiply-adds.
 
-#include "cholesky/cuda/launch.hpp"
-#include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using gpu::Into;
@@ -196,4 +196,4 @@ void launch_products(cudaStream_t stream, const Arrays<T>& arrays, const Product
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

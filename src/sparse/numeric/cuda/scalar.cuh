@@ -5,10 +5,10 @@
 #include <cstring>
 #include <type_traits>
 
-#include "cholesky/gpu/tasks.hpp"
 #include "device/cuda/warp.cuh"
+#include "sparse/numeric/gpu/tasks.hpp"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 
 using yoke::cuda::lane;
 using yoke::cuda::warp;
@@ -76,4 +76,4 @@ To retyped(const From& from) {
   return to;
 }
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

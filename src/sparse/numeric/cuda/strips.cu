@@ -3,16 +3,16 @@
 // Each block of a strip factors the small square for itself, which is quicker than a launch between
 // the two steps. The last block to have read the square is the one that overwrites it.
 
-#include "cholesky/cuda/launch.hpp"
-#include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using gpu::Strip;
 
-constexpr int side = Strip::most_columns;
+constexpr int side = Strip::max_columns;
 constexpr int threads = Strip::rows_per_block;
 
 /// The loops are unrolled, so that rows stay in registers. A narrow strip skips them group by
@@ -132,4 +132,4 @@ void launch_strips(cudaStream_t stream, const Arrays<T>& arrays, const Strip* st
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

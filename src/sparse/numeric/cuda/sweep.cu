@@ -7,11 +7,11 @@
 // deadlock. The factor's entries are fetched before each wait, which leaves only arithmetic on the
 // critical path.
 
-#include "cholesky/cuda/launch.hpp"
-#include "cholesky/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
 
-namespace yoke::cholesky::cuda {
+namespace yoke::sparse::cuda {
 namespace {
 
 using gpu::Chunk;
@@ -238,4 +238,4 @@ void launch_sweep(cudaStream_t stream, const SweepArrays<T>& arrays, List<Chunk>
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky::cuda
+}  // namespace yoke::sparse::cuda

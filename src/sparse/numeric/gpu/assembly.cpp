@@ -1,7 +1,7 @@
 // Threads take runs of the supernodes that are updated, twice: to count what each run adds to each
 // list and each scatter, and then to write it.
 
-#include "cholesky/gpu/assembly.hpp"
+#include "sparse/numeric/gpu/assembly.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -10,7 +10,7 @@
 
 #include "core/lists.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 namespace {
 
 class AssemblyLister {
@@ -237,4 +237,4 @@ void list_assembly(const Symbolic& symbolic, std::span<const Band> bands, Index 
   AssemblyLister(symbolic, scatters, plan, threads).list(bands);
 }
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "cholesky/gpu/launch_builder.hpp"
+#include "sparse/numeric/gpu/launch_builder.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// Lists what each column of the matrix receives from the supernodes that have it as a row: the
 /// `targets`, `terms` and `places` of the plan's scatters, and the `row_sums` of its forward sweep.
@@ -12,4 +12,4 @@ namespace yoke::cholesky::gpu {
 void list_assembly(const Symbolic& symbolic, std::span<const Band> bands, Index scatters,
                    Plan& plan, int threads);
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -1,4 +1,4 @@
-#include "cholesky/gpu/budget.hpp"
+#include "sparse/numeric/gpu/budget.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "core/units.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 Index largest_panel(double factor_bytes, Index scalar_bytes, double budget) {
   if (factor_bytes < budget / 4) return std::numeric_limits<Index>::max();
@@ -22,24 +22,23 @@ double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& de
                         entries_per_right_hand_side(symbolic);
   const Index vertices = 2 * n + std::ssize(symbolic.rows) + demand.matrix_entries;
   const Index words = 2 * (n + 1) + std::ssize(symbolic.placements);
-  constexpr Index most_padding = 26 * array_alignment;
+  constexpr Index max_padding = 26 * array_alignment;
   return plan.lists.bytes() + real_product(scalars, demand.scalar_bytes) +
-         real_product(vertices, sizeof(Vertex)) + real_product(words, sizeof(Index)) + most_padding;
+         real_product(vertices, sizeof(Vertex)) + real_product(words, sizeof(Index)) + max_padding;
 }
 
 Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
-  const Index tallest = symbolic.most_below + 4;
-  const Index largest = symbolic.most_entries + 4;
+  const Index tallest = symbolic.max_below + 4;
+  const Index largest = symbolic.max_entries + 4;
   const auto entries_in = [&](double bytes) {
     return static_cast<Index>(std::min(bytes, 0x1p62)) / demand.scalar_bytes;
   };
   const double scratch_bytes = std::min(256 * mebibyte, demand.budget / 8);
-  constexpr Index least_large = Index{1} << 28;
+  constexpr Index min_large = Index{1} << 28;
   // The vendor's BLAS knows no signs.
-  Limits limits{
-      .slot_entries = symbolic.stored_entries,
-      .scratch_entries = std::max(tallest, entries_in(scratch_bytes)),
-      .least_large_product = demand.ldl ? std::numeric_limits<Index>::max() : least_large};
+  Limits limits{.slot_entries = symbolic.stored_entries,
+                .scratch_entries = std::max(tallest, entries_in(scratch_bytes)),
+                .min_large_product = demand.ldl ? std::numeric_limits<Index>::max() : min_large};
   if (limits.slot_entries > entries_in(demand.budget)) {
     limits.slot_entries = std::max(largest, entries_in(demand.budget / 3));
   }
@@ -62,4 +61,4 @@ Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
   }
 }
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

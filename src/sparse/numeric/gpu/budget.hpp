@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cholesky/gpu/plan.hpp"
+#include "sparse/numeric/gpu/plan.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// What the device must hold, apart from the plan.
 struct Demand {
@@ -29,4 +29,4 @@ double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& de
 /// The plan with the fewest segments that fits the budget. Throws `MemoryError` if none does.
 Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads);
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -1,12 +1,12 @@
 // Factorization and solves on a GPU: what is allocated when, and how the caller's arrays get there.
 
-#include "cholesky/engine.hpp"
+#include "sparse/numeric/engine.hpp"
 
-#include "cholesky/gpu/budget.hpp"
-#include "cholesky/gpu/numeric.hpp"
-#include "cholesky/gpu/substitution.hpp"
+#include "sparse/numeric/gpu/budget.hpp"
+#include "sparse/numeric/gpu/numeric.hpp"
+#include "sparse/numeric/gpu/substitution.hpp"
 
-namespace yoke::cholesky {
+namespace yoke::sparse {
 namespace {
 
 using device::Copy;
@@ -25,7 +25,7 @@ class GpuEngine final : public Engine<T> {
 
   [[nodiscard]] Footprint footprint() const override { return footprint_; }
 
-  bool has_device_pattern(const PatternView& view) override {
+  bool has_device_pattern(const CompressedPattern& view) override {
     const Pattern& pattern = job_.pattern;
     unsigned* const differs = state().resident.words.data();
     if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_);
@@ -51,7 +51,7 @@ class GpuEngine final : public Engine<T> {
     return ready.numeric.factor(values, static_cast<Real<T>>(shift), [this] { plan_.lists = {}; });
   }
 
-  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) override {
+  void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) override {
     state().substitution.solve(b, memory, sweeps, demand_.budget - footprint_.device_bytes);
   }
 
@@ -75,7 +75,7 @@ class GpuEngine final : public Engine<T> {
     if (plan_.spills()) return visit(plan.supernodes, resident.spilled.data());
 
     constexpr Index batch_entries = (Index{32} << 20) / sizeof(T);
-    Array<T> batch(std::min(std::max(batch_entries, plan.most_entries), plan.stored_entries));
+    Array<T> batch(std::min(std::max(batch_entries, plan.max_entries), plan.stored_entries));
     for (std::span<const Supernode> left = plan.supernodes; !left.empty();) {
       const Index first = left.front().offset;
       const auto extent = [&](const Supernode& node) { return node.offset + node.size() - first; };
@@ -155,4 +155,4 @@ std::unique_ptr<Engine<T>> make_gpu_engine(const Job& job) {
 #define YOKE_INSTANTIATE(T) template std::unique_ptr<Engine<T>> make_gpu_engine<T>(const Job&);
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 
-}  // namespace yoke::cholesky
+}  // namespace yoke::sparse

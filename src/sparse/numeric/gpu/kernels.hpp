@@ -2,11 +2,12 @@
 
 #include <memory>
 
-#include "cholesky/gpu/tasks.hpp"
 #include "device/device.hpp"
+#include "device/module.hpp"
+#include "sparse/numeric/gpu/tasks.hpp"
 #include "yoke/sparse_view.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// All that the GPU's schedule asks of a device. Each call queues its work and returns. Lists and
 /// arrays are in device memory, and no list is empty.
@@ -68,6 +69,10 @@ class KernelModule {
 
 /// The device's kernels, which it keeps. Throws `DeviceError` if their module does not load.
 template <class T>
-Kernels<T>& kernels_for(device::Device& device);
+Kernels<T>& kernels_for(device::Device& device) {
+  return device.kernels<Kernels<T>>([&] {
+    return device::load_module<KernelModule>("cholesky-" + device.info().backend).make(device, T{});
+  });
+}
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -1,16 +1,16 @@
-#include "cholesky/gpu/launch_builder.hpp"
+#include "sparse/numeric/gpu/launch_builder.hpp"
 
 #include <algorithm>
 #include <utility>
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 namespace {
 
 /// Products are cut into bands of columns, so that little is spent above the diagonal.
 constexpr int band_width = 512;
 
 /// The vendor's kernels need this depth to get up to speed.
-constexpr int least_large_depth = 256;
+constexpr int min_large_depth = 256;
 
 std::span<const Vertex> wider_than(int width, std::span<const Vertex> level, const Lists& lists) {
   const auto is_wider = [&](Vertex s) { return lists.nodes[s].width > width; };
@@ -41,14 +41,14 @@ Cursor& Cursor::operator+=(const Cursor& other) {
 
 void LaunchBuilder::factor(std::span<const Vertex> level) {
   std::span<const Vertex> unfinished = level;
-  for (int first = 0; !unfinished.empty(); first += Strip::most_columns) {
+  for (int first = 0; !unfinished.empty(); first += Strip::max_columns) {
     begin(Launch::Kind::strips, Into::factor);
     for_each_node(unfinished, lists_, [&](Vertex, const Node& node) { add_strip(node, first); });
     end();
 
     // The last 2^k strips update the next 2^k, for the largest power that divides the number done:
     // recursive Cholesky, with its deep products, but in step for all the supernodes.
-    const int done = first + Strip::most_columns;
+    const int done = first + Strip::max_columns;
     const int span = done & -done;
     unfinished = wider_than(done, unfinished, lists_);
     begin(Launch::Kind::products, Into::factor);
@@ -71,7 +71,7 @@ void LaunchBuilder::factor(std::span<const Vertex> level) {
 }
 
 void LaunchBuilder::add_strip(const Node& node, int first) {
-  const int width = std::min(Strip::most_columns, node.width - first);
+  const int width = std::min(Strip::max_columns, node.width - first);
   const int below = node.width + node.below - first - width;
   for (int row = 0; row < std::max(below, 1); row += Strip::rows_per_block) {
     append(lists_.blocks, at_.blocks, {static_cast<int>(at_.strips), row, 0});
@@ -88,8 +88,8 @@ void LaunchBuilder::add_product(const Product& product) {
   launch_.flops +=
       real_product(2 * Index{product.rows} - product.cols, product.cols, product.depth);
   const bool mostly_below_diagonal = product.rows >= 2 * product.cols;
-  if (mostly_below_diagonal && product.depth >= least_large_depth &&
-      Index{product.rows} * product.cols * product.depth >= limits_.least_large_product) {
+  if (mostly_below_diagonal && product.depth >= min_large_depth &&
+      Index{product.rows} * product.cols * product.depth >= limits_.min_large_product) {
     append(plan_.large_products, at_.large_products, product);
     return;
   }
@@ -184,4 +184,4 @@ void LaunchBuilder::sweep(std::span<const Vertex> level, bool forward) {
   });
 }
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

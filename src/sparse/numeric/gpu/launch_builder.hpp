@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "cholesky/gpu/plan.hpp"
+#include "sparse/numeric/gpu/plan.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// The columns of a supernode's update that one product leaves in the scratch.
 struct Band {
@@ -91,4 +91,4 @@ class LaunchBuilder {
   Index scratch_entries_ = 0;
 };
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

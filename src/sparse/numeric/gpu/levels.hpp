@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
-#include "cholesky/symbolic.hpp"
 #include "core/lists.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// A run of the supernodes, by their height within it. A level lists its widest first: their blocks
 /// take longest, and so should start soonest.
@@ -50,4 +50,4 @@ class Levels {
   Array<Vertex> members_;
 };
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -5,12 +5,12 @@
 #include <deque>
 #include <functional>
 
-#include "cholesky/engine.hpp"
-#include "cholesky/gpu/kernels.hpp"
-#include "cholesky/gpu/resident.hpp"
 #include "device/step_log.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/numeric/gpu/resident.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// Runs a plan's launches. The first factorization queues them one by one and times them; later
 /// ones replay a recording of that sequence.
@@ -177,4 +177,4 @@ class Numeric {
   std::deque<std::pair<device::EventPtr, double>> milestones_;
 };
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -1,13 +1,13 @@
-#include "cholesky/gpu/plan.hpp"
+#include "sparse/numeric/gpu/plan.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "cholesky/gpu/assembly.hpp"
-#include "cholesky/gpu/launch_builder.hpp"
-#include "cholesky/gpu/levels.hpp"
+#include "sparse/numeric/gpu/assembly.hpp"
+#include "sparse/numeric/gpu/launch_builder.hpp"
+#include "sparse/numeric/gpu/levels.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 namespace {
 
 /// Cuts the postorder into the longest runs that fit a slot.
@@ -233,4 +233,4 @@ Plan make_plan(const Symbolic& symbolic, const Limits& limits, int threads) {
       .plan();
 }
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

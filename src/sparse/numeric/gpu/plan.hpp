@@ -14,11 +14,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "cholesky/gpu/tasks.hpp"
-#include "cholesky/symbolic.hpp"
-#include "cholesky/tally.hpp"
+#include "sparse/numeric/gpu/tasks.hpp"
+#include "sparse/numeric/tally.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 struct Launch {
   enum class Kind : std::uint8_t { strips, products, scatter };
@@ -71,7 +71,7 @@ struct Lists {
 struct Limits {
   Index slot_entries = 0;  ///< no less than the largest panel and its alignment
   Index scratch_entries = 0;
-  Index least_large_product = 0;  ///< the multiplications from which the vendor's BLAS is quicker
+  Index min_large_product = 0;  ///< the multiplications from which the vendor's BLAS is quicker
 };
 
 struct Plan {
@@ -91,4 +91,4 @@ struct Plan {
 /// The plan is the same for any number of threads.
 Plan make_plan(const Symbolic& symbolic, const Limits& limits, int threads = 1);
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -4,11 +4,11 @@
 #include <optional>
 #include <span>
 
-#include "cholesky/engine.hpp"
-#include "cholesky/gpu/budget.hpp"
 #include "device/buffer.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/gpu/budget.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// An array in device memory that someone else owns.
 template <class Item>
@@ -126,4 +126,4 @@ class Resident {
   std::optional<device::Buffer<std::byte>> memory_;
 };
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "cholesky/engine.hpp"
-#include "cholesky/gpu/kernels.hpp"
-#include "cholesky/gpu/resident.hpp"
+#include "sparse/numeric/engine.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/numeric/gpu/resident.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// Solves on the device, a few right-hand sides at a time. A sweep is one launch for each segment.
 template <class T>
@@ -22,11 +22,11 @@ class Substitution {
         n_(job.plan.n()) {}
 
   /// `spare_bytes` may be spent on taking more than one right-hand side at a time.
-  void solve(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps, double spare_bytes) {
-    constexpr Index most_columns = 8;
+  void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps, double spare_bytes) {
+    constexpr Index max_columns = 8;
     const Index per_column = entries_per_right_hand_side(job_.plan);
     const double affordable = spare_bytes / real_product(per_column, sizeof(T));
-    const auto wanted = static_cast<Index>(std::min<double>(affordable, most_columns));
+    const auto wanted = static_cast<Index>(std::min<double>(affordable, max_columns));
     if (columns_ < std::min(wanted, b.cols)) {
       columns_ = 1;
       storage_.reset();
@@ -43,20 +43,20 @@ class Substitution {
 
  private:
   /// The storage holds three blocks of vectors, and then the sums.
-  [[nodiscard]] BasicMatrix<T> vectors(int block, Index cols) const {
+  [[nodiscard]] MatrixView<T> vectors(int block, Index cols) const {
     T* const storage = storage_ ? storage_->data() : resident_.vectors.data();
     return {storage + block * n_ * cols, n_, cols, n_};
   }
 
-  void solve_part(BasicMatrix<T> b, Memory memory, const Sweeps& sweeps) {
-    BasicMatrix<T> given = b;
+  void solve_part(MatrixView<T> b, Memory memory, const Sweeps& sweeps) {
+    MatrixView<T> given = b;
     if (memory == Memory::host) {
       given = vectors(0, b.cols);
-      if (b.by_rows()) given = {given.data, n_, b.cols, b.cols, Order::by_rows};
+      if (b.by_rows()) given = {given.data, n_, b.cols, b.cols, Layout::row_major};
       queue_.upload(device::Copy::matrix(b, given), job_.context.host().info().units);
     }
-    BasicMatrix<T> current = vectors(1, b.cols);
-    BasicMatrix<T> other = vectors(2, b.cols);
+    MatrixView<T> current = vectors(1, b.cols);
+    MatrixView<T> other = vectors(2, b.cols);
     const int* const order = resident_.order.data();
 
     kernels_.move(queue_,
@@ -75,7 +75,7 @@ class Substitution {
   }
 
   /// Leaves the result in `current`.
-  void sweep(BasicMatrix<T>& current, BasicMatrix<T>& other, bool forward) {
+  void sweep(MatrixView<T>& current, MatrixView<T>& other, bool forward) {
     const Index cols = current.cols;
     const SweepArrays<T> arrays{.factor = resident_.slots.data(),
                                 .nodes = resident_.nodes.data(),
@@ -115,4 +115,4 @@ class Substitution {
   std::unique_ptr<device::Buffer<T>> storage_;  ///< for more than one column
 };
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -6,12 +6,12 @@
 
 #include <cstdint>
 
-#include "cholesky/placement.hpp"
-#include "cholesky/sweeps.hpp"
 #include "core/matrix.hpp"
 #include "core/scalar.hpp"
+#include "sparse/numeric/sweeps.hpp"
+#include "sparse/symbolic/placement.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 
 /// Device memory that a kernel reads as a list.
 template <class Item>
@@ -57,7 +57,7 @@ struct Screening {
 
 /// A few columns, all of whose updates are in: factor their square, and solve for the rows below.
 struct Strip {
-  static constexpr int most_columns = 32;
+  static constexpr int max_columns = 32;
   static constexpr int rows_per_block = 128;
 
   Index offset;  ///< of the first diagonal entry
@@ -113,8 +113,8 @@ struct Target {
 /// pivot k. A null order is the identity.
 template <class T, class R = Real<T>>
 struct Move {
-  BasicMatrix<T> from;
-  BasicMatrix<T> to;
+  MatrixView<T> from;
+  MatrixView<T> to;
   const int* from_order = nullptr;
   const int* to_order = nullptr;
   Scaling scaling = Scaling::one;
@@ -163,4 +163,4 @@ struct SweepArrays {
 /// be.
 inline constexpr unsigned char pending_byte = 0xff;
 
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

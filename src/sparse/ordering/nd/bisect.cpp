@@ -1,14 +1,14 @@
-#include "ordering/nd/bisect.hpp"
+#include "sparse/ordering/nd/bisect.hpp"
 
-#include "ordering/nd/coarsen.hpp"
-#include "ordering/nd/refine.hpp"
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/nd/coarsen.hpp"
+#include "sparse/ordering/nd/refine.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering::nd {
 namespace {
 
 /// Around hubs a graph can collapse to a few clusters in one step. Such a level is of no use.
-constexpr Vertex least_useful_size = 8;
+constexpr Vertex min_useful_size = 8;
 
 /// Deals out the graph's components, the heaviest first, each to the lighter side. Returns that,
 /// and the vertices of the heaviest in the order of a breadth-first search.
@@ -89,7 +89,7 @@ template <class Edge>
 Separator descend(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed) {
   if (mesh.size() <= coarsest_size) return bisect_coarsest(team, mesh, seed);
   const Level level = coarsen(team, mesh, seed);
-  if (level.mesh.size() < least_useful_size) return bisect_coarsest(team, mesh, seed);
+  if (level.mesh.size() < min_useful_size) return bisect_coarsest(team, mesh, seed);
   return lift(team, descend(team, level.mesh, scramble(seed + 1)), level, mesh);
 }
 
@@ -101,7 +101,7 @@ Separator bisect(Team& team, const FineMesh& fine, const Scratch<Level>& levels,
     return depth == 0 ? visit(fine) : visit(levels[depth - 1].mesh);
   };
   Index depth = std::ssize(levels);
-  while (depth > 0 && levels[depth - 1].mesh.size() < least_useful_size) --depth;
+  while (depth > 0 && levels[depth - 1].mesh.size() < min_useful_size) --depth;
 
   Scratch<Separator> found(search.trials);
   team.for_each(search.trials, [&](Index k) {

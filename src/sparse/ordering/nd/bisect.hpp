@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ordering/nd/hierarchy.hpp"
-#include "ordering/nd/separator.hpp"
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/nd/hierarchy.hpp"
+#include "sparse/ordering/nd/separator.hpp"
+#include "sparse/ordering/nd/team.hpp"
 
 namespace yoke::ordering::nd {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
 
 namespace yoke::ordering::nd {
 

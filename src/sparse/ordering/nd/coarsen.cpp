@@ -1,9 +1,9 @@
-#include "ordering/nd/coarsen.hpp"
+#include "sparse/ordering/nd/coarsen.hpp"
 
 #include <bit>
 #include <type_traits>
 
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering::nd {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ordering/nd/mesh.hpp"
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/team.hpp"
 
 namespace yoke::ordering::nd {
 

@@ -5,11 +5,11 @@
 
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "ordering/methods.hpp"
-#include "ordering/nd/bisect.hpp"
-#include "ordering/nd/leaf.hpp"
-#include "ordering/nd/reduce.hpp"
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/methods.hpp"
+#include "sparse/ordering/nd/bisect.hpp"
+#include "sparse/ordering/nd/leaf.hpp"
+#include "sparse/ordering/nd/reduce.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering {
 namespace nd {
@@ -173,7 +173,7 @@ void page_in(Team& team, const FineMesh& mesh) {
 
 Permutation nested_dissection(const Graph& graph, const DissectionOptions& options) {
   const int threads =
-      threads_for(std::ssize(graph.adjacency) + 8 * Index{graph.size()}, options.threads);
+      threads_for(std::ssize(graph.indices) + 8 * Index{graph.size()}, options.threads);
 
   std::atomic<double> done = 0;
   Stopwatch since_report;

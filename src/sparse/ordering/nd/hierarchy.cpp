@@ -1,8 +1,8 @@
-#include "ordering/nd/hierarchy.hpp"
+#include "sparse/ordering/nd/hierarchy.hpp"
 
 #include <atomic>
 
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering::nd {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ordering/nd/coarsen.hpp"
+#include "sparse/ordering/nd/coarsen.hpp"
 
 namespace yoke::ordering::nd {
 

@@ -1,11 +1,11 @@
 // A leaf is small enough for its elimination graph to be a matrix of bits. Degrees are then exact,
 // and eliminating a vertex is an OR of its row into its neighbours'.
 
-#include "ordering/nd/leaf.hpp"
+#include "sparse/ordering/nd/leaf.hpp"
 
 #include <bit>
 
-#include "ordering/nd/bucket_queue.hpp"
+#include "sparse/ordering/nd/bucket_queue.hpp"
 
 namespace yoke::ordering::nd {
 namespace {

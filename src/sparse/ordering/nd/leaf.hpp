@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
 
 namespace yoke::ordering::nd {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "ordering/graph.hpp"
-#include "ordering/nd/scratch.hpp"
+#include "sparse/ordering/graph.hpp"
+#include "sparse/ordering/nd/scratch.hpp"
 
 namespace yoke::ordering::nd {
 

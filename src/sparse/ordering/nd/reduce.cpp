@@ -1,15 +1,15 @@
-#include "ordering/nd/reduce.hpp"
+#include "sparse/ordering/nd/reduce.hpp"
 
 #include <cmath>
 
 #include "core/random.hpp"
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering::nd {
 namespace {
 
 /// Rebuilding the graph pays only if it loses one vertex in so many.
-constexpr Index least_worthwhile_share = 20;
+constexpr Index min_worthwhile_share = 20;
 
 /// Whether u and v, of equal degree, are joined and have all other neighbours in common.
 bool are_twins(const FineMesh& mesh, Vertex u, Vertex v) {
@@ -56,7 +56,7 @@ Scratch<Vertex> lowest_twins(Team& team, const FineMesh& mesh) {
 
 Reduction::Reduction(Team& team, const Graph& graph) : team_(team), names_(graph.size()) {
   mesh_.rows.resize(graph.size());
-  mesh_.edges = std::ssize(graph.adjacency);
+  mesh_.edges = std::ssize(graph.indices);
   for_each_vertex(team, graph.size(), graph.size(), [&](Vertex v) {
     const std::span<const Vertex> neighbours = graph.neighbours(v);
     mesh_.rows[v] = {neighbours.data(), static_cast<Vertex>(neighbours.size()), 1};
@@ -116,7 +116,7 @@ void Reduction::merge_twins() {
   const Vertex n = mesh_.size();
   const Scratch<Vertex> lowest = lowest_twins(team_, mesh_);
   const Scratch<Vertex> kept = select(team_, n, n, [&](Vertex v) { return lowest[v] == v; });
-  if (n - std::ssize(kept) <= n / least_worthwhile_share) return;
+  if (n - std::ssize(kept) <= n / min_worthwhile_share) return;
 
   next_twin_.resize(n + last_.size());
   for_each_vertex(team_, std::ssize(kept), mesh_.work() / n * std::ssize(kept), [&](Vertex k) {
@@ -146,7 +146,7 @@ bool Reduction::peel() {
     goes[v] = is_lowest ? 1 : 0;
     return is_lowest;
   });
-  if (std::ssize(peeled) <= n / least_worthwhile_share) return false;
+  if (std::ssize(peeled) <= n / min_worthwhile_share) return false;
 
   for (const Vertex v : peeled) first_.push_back(names_[v]);
   keep(select(team_, n, n, [&](Vertex v) { return goes[v] == 0; }), [&](Vertex v, Vertex u) {

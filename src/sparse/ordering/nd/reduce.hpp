@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "ordering/nd/mesh.hpp"
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/team.hpp"
 
 namespace yoke::ordering::nd {
 

@@ -1,7 +1,7 @@
-#include "ordering/nd/refine.hpp"
+#include "sparse/ordering/nd/refine.hpp"
 
-#include "ordering/nd/bucket_queue.hpp"
-#include "ordering/nd/select.hpp"
+#include "sparse/ordering/nd/bucket_queue.hpp"
+#include "sparse/ordering/nd/select.hpp"
 
 namespace yoke::ordering::nd {
 namespace {
@@ -158,21 +158,21 @@ class Sweep {
 
 template <class Edge>
 void refine(Team& team, const Mesh<Edge>& mesh, Separator& separator) {
-  constexpr int most_sweeps = 10;
-  constexpr Index most_fruitless_edges = 30'000;
-  constexpr double least_progress = 0.005;
+  constexpr int max_sweeps = 10;
+  constexpr Index max_fruitless_edges = 30'000;
+  constexpr double min_progress = 0.005;
   Sweep<Edge> sweep(team, mesh, separator);
   Side to = separator.weights[left] < separator.weights[right] ? left : right;
-  for (int k = 0; k < most_sweeps && !separator.members.empty(); ++k, to = opposite(to)) {
+  for (int k = 0; k < max_sweeps && !separator.members.empty(); ++k, to = opposite(to)) {
     // A sweep may shift the separator by three layers in vain, and lose 15% and ten vertices.
     const double before = separator.cost();
     const Index size = std::ssize(separator.members);
-    const Index patience = std::min(3 * size + 3, 100 + most_fruitless_edges / mesh.work_on(1));
+    const Index patience = std::min(3 * size + 3, 100 + max_fruitless_edges / mesh.work_on(1));
     const double slack = before * (0.15 + 10 / static_cast<double>(size));
     sweep.run(to, [&](const Weights&, double loss, Index moves) {
       return moves > patience || loss > slack;
     });
-    if (k > 0 && !(separator.cost() < (1 - least_progress) * before)) break;
+    if (k > 0 && !(separator.cost() < (1 - min_progress) * before)) break;
   }
 }
 

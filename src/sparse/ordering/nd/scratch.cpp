@@ -1,4 +1,4 @@
-#include "ordering/nd/scratch.hpp"
+#include "sparse/ordering/nd/scratch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,8 +7,8 @@ namespace yoke::ordering::nd {
 namespace {
 
 constexpr int line_order = 6;
-constexpr int least_shared_order = 18;
-constexpr int most_slab_order = 25;
+constexpr int min_shared_order = 18;
+constexpr int max_slab_order = 25;
 
 thread_local Pool::Lease* current_lease = nullptr;
 
@@ -46,16 +46,16 @@ Pool::Lease::~Lease() {
 void* Pool::take(std::size_t bytes) {
   Lease& lease = *current_lease;
   const int order = order_of(bytes);
-  if (order >= least_shared_order) return lease.pool_.take_shared(order);
-  if (void* const block = pop(lease.free_, order, least_shared_order + 1)) return block;
-  push(lease.free_, least_shared_order, lease.pool_.take_shared(least_shared_order));
-  return pop(lease.free_, order, least_shared_order + 1);
+  if (order >= min_shared_order) return lease.pool_.take_shared(order);
+  if (void* const block = pop(lease.free_, order, min_shared_order + 1)) return block;
+  push(lease.free_, min_shared_order, lease.pool_.take_shared(min_shared_order));
+  return pop(lease.free_, order, min_shared_order + 1);
 }
 
 void Pool::give(void* block, std::size_t bytes) noexcept {
   Lease& lease = *current_lease;
   const int order = order_of(bytes);
-  if (order < least_shared_order) return push(lease.free_, order, block);
+  if (order < min_shared_order) return push(lease.free_, order, block);
   const std::scoped_lock lock(lease.pool_.mutex_);
   push(lease.pool_.free_, order, block);
 }
@@ -63,8 +63,8 @@ void Pool::give(void* block, std::size_t bytes) noexcept {
 void* Pool::take_shared(int order) {
   const std::scoped_lock lock(mutex_);
   if (void* const block = pop(free_, order, orders)) return block;
-  const int grown = least_shared_order + 2 * static_cast<int>(slabs_.size());
-  const int slab_order = std::max(order, std::min(grown, most_slab_order));
+  const int grown = min_shared_order + 2 * static_cast<int>(slabs_.size());
+  const int slab_order = std::max(order, std::min(grown, max_slab_order));
   const Index bytes = Index{1} << slab_order;
   const Index alignment = bytes >= huge_page_bytes ? huge_page_bytes : 1 << line_order;
   const auto start = reinterpret_cast<std::intptr_t>(slabs_.emplace_back(bytes + alignment).data());

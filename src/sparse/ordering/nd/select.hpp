@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ordering/nd/mesh.hpp"
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/team.hpp"
 
 namespace yoke::ordering::nd {
 

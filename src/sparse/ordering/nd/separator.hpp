@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "ordering/nd/mesh.hpp"
+#include "sparse/ordering/nd/mesh.hpp"
 
 namespace yoke::ordering::nd {
 

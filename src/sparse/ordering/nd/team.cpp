@@ -1,11 +1,11 @@
-#include "ordering/nd/team.hpp"
+#include "sparse/ordering/nd/team.hpp"
 
 #include <omp.h>
 
 #include <algorithm>
 #include <thread>
 
-#include "ordering/nd/scratch.hpp"
+#include "sparse/ordering/nd/scratch.hpp"
 
 namespace yoke::ordering::nd {
 namespace {
@@ -60,11 +60,11 @@ void Team::spawn(Index size, Task task) {
 }
 
 Index Team::parts_for(Index edges) const {
-  constexpr Index least_edges = 8192;
-  if (edges < 2 * least_edges) return 1;
+  constexpr Index min_edges = 8192;
+  if (edges < 2 * min_edges) return 1;
   const Index tasks = std::max<Index>(unfinished_tasks_.load(std::memory_order_relaxed), 1);
   if (tasks >= threads_) return 1;
-  return std::min(edges / least_edges, 2 * ceil_div(threads_, tasks));
+  return std::min(edges / min_edges, 2 * ceil_div(threads_, tasks));
 }
 
 void Team::check_in() {

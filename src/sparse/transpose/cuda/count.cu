@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "device/cuda/status.hpp"
-#include "transpose/cuda/fields.cuh"
+#include "sparse/transpose/cuda/fields.cuh"
 
 namespace yoke::transpose::cuda {
 namespace {
@@ -150,7 +150,7 @@ __device__ void widen(Window& shared, Window own) {
 template <class Offset>
 __global__ void __launch_bounds__(threads, 4)
     count_groups(const __grid_constant__ Pass pass, Tables<Offset> tables) {
-  __shared__ unsigned counts[most_bins];
+  __shared__ unsigned counts[max_bins];
   __shared__ Window window;
   const int group = static_cast<int>(blockIdx.x);
   const int groups = tables.firsts[pass.segments.count].group;
@@ -267,7 +267,7 @@ __global__ void __launch_bounds__(1024) totals_to_starts(gpu::Runs runs, const i
 template <class Offset>
 __global__ void __launch_bounds__(threads)
     sum_segments(const __grid_constant__ Pass pass, Tables<Offset> tables) {
-  static_assert(most_bins == 2 * threads);
+  static_assert(max_bins == 2 * threads);
   __shared__ Offset sums[threads / warp_size];
   const Firsts first = tables.firsts[blockIdx.x];
   const Firsts end = tables.firsts[blockIdx.x + 1];
@@ -302,7 +302,7 @@ void launch_count(cudaStream_t stream, const Pass& pass, const Tables<Offset>& t
   } else {
     cut_segments<<<1, 1024, 0, stream>>>(pass.segments, tables, pass.fault);
   }
-  count_groups<<<tables.most_groups, threads, 0, stream>>>(pass, tables);
+  count_groups<<<tables.max_groups, threads, 0, stream>>>(pass, tables);
   if (pass.segments.count == 1) {
     sum_runs<<<ceil_div(pass.sorted.count, warp_size), dim3(warp_size, warp_size), 0, stream>>>(
         pass, tables);

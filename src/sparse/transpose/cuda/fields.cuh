@@ -3,7 +3,7 @@
 // A thread's loads of several items. The type of an array is looked at once for all of them.
 
 #include "device/cuda/warp.cuh"
-#include "transpose/cuda/tables.hpp"
+#include "sparse/transpose/cuda/tables.hpp"
 
 namespace yoke::transpose::cuda {
 

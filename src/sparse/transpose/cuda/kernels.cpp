@@ -1,12 +1,12 @@
 // The module `transpose-cuda`.
 
-#include "transpose/gpu/kernels.hpp"
+#include "sparse/transpose/gpu/kernels.hpp"
 
 #include <limits>
 
-#include "transpose/cuda/launch.hpp"
-#include "transpose/cuda/tables.hpp"
-#include "transpose/gpu/layout.hpp"
+#include "sparse/transpose/cuda/launch.hpp"
+#include "sparse/transpose/cuda/tables.hpp"
+#include "sparse/transpose/gpu/layout.hpp"
 #include "yoke/export.hpp"
 
 namespace yoke::transpose::cuda {

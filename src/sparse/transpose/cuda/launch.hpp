@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "transpose/gpu/maps.hpp"
+#include "sparse/transpose/gpu/maps.hpp"
 
 namespace yoke::transpose::cuda {
 

@@ -1,5 +1,5 @@
 #include "device/cuda/map.cuh"
-#include "transpose/cuda/launch.hpp"
+#include "sparse/transpose/cuda/launch.hpp"
 
 namespace yoke::transpose::cuda {
 

@@ -2,7 +2,7 @@
 
 #include "device/cuda/prefetch.cuh"
 #include "device/cuda/status.hpp"
-#include "transpose/cuda/fields.cuh"
+#include "sparse/transpose/cuda/fields.cuh"
 
 namespace yoke::transpose::cuda {
 namespace {
@@ -21,10 +21,10 @@ struct Shared {
     std::uint32_t narrow[tile_size];
   };
   union {
-    std::uint16_t counts[warps][most_bins];  ///< while ranking
+    std::uint16_t counts[warps][max_bins];  ///< while ranking
     unsigned sorted[tile_size];  ///< the digit of the entry at each place, and above it its number
   };
-  Offset offsets[most_bins];  ///< from a place in the sorted tile to one in the output, by digit
+  Offset offsets[max_bins];  ///< from a place in the sorted tile to one in the output, by digit
   unsigned sums[warps];
   Tile tile;
 };
@@ -95,7 +95,7 @@ class TileSorter {
 
   /// The parts of the offsets of this thread's digits. They are not added until they are needed.
   struct Offsets {
-    static constexpr int count = most_bins / Threads;
+    static constexpr int count = max_bins / Threads;
     Offset start[count];
     Offset before_group[count];
     unsigned in_group[count];
@@ -258,8 +258,7 @@ class TileSorter {
   /// digit. Entries past the tile's end have the last digit, and so will have the last places.
   __device__ __forceinline__ void rank_in_warp(Keys& keys) {
     std::uint16_t* const counts = shared_.counts[warp()];
-    for (int k = lane(); k < most_bins / 8; k += warp_size)
-      reinterpret_cast<uint4*>(counts)[k] = {};
+    for (int k = lane(); k < max_bins / 8; k += warp_size) reinterpret_cast<uint4*>(counts)[k] = {};
     __syncwarp();
     if (warp_has_entries()) {
 #pragma unroll
@@ -293,7 +292,7 @@ class TileSorter {
 
   /// A thread adds two digits at once, as halves of a word.
   __device__ __forceinline__ void counts_to_places() {
-    const bool has_digits = threadIdx.x < most_bins / 2;
+    const bool has_digits = threadIdx.x < max_bins / 2;
     const auto pair = [&](int w) -> unsigned& {
       return reinterpret_cast<unsigned*>(shared_.counts[w])[threadIdx.x];
     };
@@ -363,7 +362,7 @@ void launch(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables)
   yoke::cuda::check(cudaFuncSetAttribute(move_tiles<Threads, Offset>,
                                          cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
                     "reserve shared memory for a sort");
-  move_tiles<Threads><<<tables.most_tiles, Threads, bytes, stream>>>(pass, tables);
+  move_tiles<Threads><<<tables.max_tiles, Threads, bytes, stream>>>(pass, tables);
   yoke::cuda::check(cudaGetLastError(), "launch a pass of a sort");
 }
 

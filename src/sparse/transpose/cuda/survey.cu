@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "device/cuda/status.hpp"
-#include "transpose/cuda/fields.cuh"
-#include "transpose/cuda/launch.hpp"
+#include "sparse/transpose/cuda/fields.cuh"
+#include "sparse/transpose/cuda/launch.hpp"
 
 namespace yoke::transpose::cuda {
 namespace {

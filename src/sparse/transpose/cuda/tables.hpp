@@ -13,7 +13,7 @@
 
 #include <cstdint>
 
-#include "transpose/gpu/pass.hpp"
+#include "sparse/transpose/gpu/pass.hpp"
 
 namespace yoke::transpose::cuda {
 
@@ -23,7 +23,7 @@ using gpu::Pass;
 
 constexpr int items_per_thread = 16;
 constexpr int smallest_tile = 256 * items_per_thread;
-constexpr int most_bins = 1 << gpu::widest_digit;
+constexpr int max_bins = 1 << gpu::widest_digit;
 
 struct Tile {
   Index begin;
@@ -54,8 +54,8 @@ template <class Offset>
 struct Tables {
   int tile_size;
   int tiles_per_group;  ///< so few that 16 bits can count all but the last one's entries
-  int most_tiles;
-  int most_groups;
+  int max_tiles;
+  int max_groups;
 
   Firsts* firsts;  ///< of each segment, and the totals
   Tile* tiles;

@@ -1,4 +1,4 @@
-#include "transpose/gpu/fibers.hpp"
+#include "sparse/transpose/gpu/fibers.hpp"
 
 #include <array>
 #include <limits>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transpose/gpu/sorter.hpp"
+#include "sparse/transpose/gpu/sorter.hpp"
 
 namespace yoke::transpose::gpu {
 

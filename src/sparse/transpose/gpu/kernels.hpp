@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "device/device.hpp"
-#include "transpose/gpu/maps.hpp"
-#include "transpose/gpu/pass.hpp"
+#include "sparse/transpose/gpu/maps.hpp"
+#include "sparse/transpose/gpu/pass.hpp"
 
 namespace yoke::transpose::gpu {
 
@@ -32,8 +32,5 @@ class KernelModule {
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels> make_kernels(device::Device& device) = 0;
 };
-
-/// Plain loops with the same effect, for a device that runs the host's code.
-std::unique_ptr<Kernels> make_reference_kernels();
 
 }  // namespace yoke::transpose::gpu

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "transpose/arrays.hpp"
-#include "transpose/gpu/maps.hpp"
+#include "sparse/transpose/arrays.hpp"
+#include "sparse/transpose/gpu/maps.hpp"
 
 namespace yoke::transpose::gpu {
 

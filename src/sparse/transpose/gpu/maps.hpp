@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "transpose/gpu/pass.hpp"
+#include "sparse/transpose/gpu/pass.hpp"
 
 namespace yoke::transpose::gpu {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "transpose/gpu/schedules.hpp"
+#include "sparse/transpose/gpu/schedules.hpp"
 
 namespace yoke::transpose::gpu {
 namespace {

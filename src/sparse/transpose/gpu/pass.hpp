@@ -75,7 +75,7 @@ struct PassShape {
 
 /// Sorts each segment stably by a digit.
 struct Pass {
-  static constexpr int most_words = 64 + 2;  // coordinates, and a complex value
+  static constexpr int max_words = 64 + 2;  // coordinates, and a complex value
 
   Index entries = 0;
   Runs segments = {{}, 1};  ///< One segment needs no starts.
@@ -106,8 +106,8 @@ struct Pass {
   bool prefetches = false;
 
   int word_count = 0;
-  std::array<Word, most_words> words;
-  std::array<Field, 2 * most_words> fields;
+  std::array<Word, max_words> words;
+  std::array<Field, 2 * max_words> fields;
 
   [[nodiscard]] constexpr bool is_windowed() const { return sorted.count > segments.count << bits; }
   [[nodiscard]] constexpr PassShape shape() const { return {entries, segments.count, bits}; }

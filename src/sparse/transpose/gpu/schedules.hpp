@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "transpose/gpu/layout.hpp"
-#include "transpose/job.hpp"
+#include "sparse/transpose/gpu/layout.hpp"
+#include "sparse/transpose/job.hpp"
 
 namespace yoke::transpose::gpu {
 
@@ -17,7 +17,7 @@ struct Schedule {
 };
 
 /// Lines and their length must be below this. Such a matrix is better held as coordinates anyway.
-inline constexpr Index most_lines = (Index{1} << 32) - 1;
+inline constexpr Index max_lines = (Index{1} << 32) - 1;
 
 /// How far apart the indices of neighbouring entries are taken to be.
 enum class Reach : std::uint8_t { band, any };

@@ -1,11 +1,10 @@
-#include "transpose/gpu/sorter.hpp"
+#include "sparse/transpose/gpu/sorter.hpp"
 
 #include <fmt/format.h>
 
 #include "device/buffer.hpp"
 #include "device/module.hpp"
-#include "device/task_device.hpp"
-#include "transpose/known_order.hpp"
+#include "sparse/transpose/known_order.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::transpose::gpu {
@@ -14,14 +13,14 @@ namespace {
 /// What a device keeps between transpositions.
 struct Kit {
   explicit Kit(device::Device& device)
-      : kernels(device::runs_host_kernels(device)
-                    ? make_reference_kernels()
-                    : device::load_module<KernelModule>("transpose-" + device.info().backend)
-                          .make_kernels(device)),
+      : kernels(device.kernels<Kernels>([&] {
+          return device::load_module<KernelModule>("transpose-" + device.info().backend)
+              .make_kernels(device);
+        })),
         findings(device, device::queue_count),
         faults(device, device::queue_count) {}
 
-  std::unique_ptr<Kernels> kernels;
+  Kernels& kernels;
   device::Buffer<Survey::Findings> findings;
   device::Buffer<int> faults;
 };
@@ -97,10 +96,10 @@ Index Sorter::scratch_bytes(const TensorJob& job) const {
 void Sorter::start(const MatrixJob& job, const Scratch& scratch) {
   const Index lines = job.pattern.lines;
   const Index length = job.pattern.length;
-  if (std::max(lines, length) >= most_lines) {
+  if (std::max(lines, length) >= max_lines) {
     throw DeviceError(fmt::format(
         "a GPU takes compressed matrices below {} rows and columns; give this one as coordinates",
-        most_lines));
+        max_lines));
   }
   step({.name = "transpose", .bytes = job.bytes()}, [&] {
     if (job.entries > 0 && lines > 0 && length > 0) {

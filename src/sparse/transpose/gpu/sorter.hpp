@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "device/step_log.hpp"
-#include "transpose/gpu/kernels.hpp"
-#include "transpose/gpu/schedules.hpp"
+#include "sparse/transpose/gpu/kernels.hpp"
+#include "sparse/transpose/gpu/schedules.hpp"
 
 namespace yoke::transpose::gpu {
 

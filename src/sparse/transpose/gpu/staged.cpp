@@ -1,4 +1,4 @@
-#include "transpose/gpu/trip.hpp"
+#include "sparse/transpose/gpu/staged.hpp"
 
 namespace yoke::transpose::gpu {
 namespace {
@@ -25,38 +25,38 @@ void move_in_pieces(Sorter& sorter, const char* name, std::span<const Copy> copi
 
 }  // namespace
 
-void* Mirror::input(const void* array, Index bytes) {
+void* StagingBuffers::input(const void* array, Index bytes) {
   return uploads_
       .emplace_back(Copy{array, arena_.take_bytes(bytes), static_cast<std::size_t>(bytes)})
       .to;
 }
 
-void* Mirror::output(void* array, Index bytes) {
+void* StagingBuffers::output(void* array, Index bytes) {
   void* const room = arena_.take_bytes(bytes);
   downloads_.push_back({room, array, static_cast<std::size_t>(bytes)});
   return room;
 }
 
-IndexArray Mirror::of(IndexArray indices, Index count) {
+IndexArray StagingBuffers::of(IndexArray indices, Index count) {
   return with_indices(indices, [&]<class Int>(const Int* typed) -> IndexArray {
     return static_cast<const Int*>(input(typed, count * index_bytes(indices)));
   });
 }
 
-IndexOutput Mirror::of(IndexOutput indices, Index count) {
+IndexOutput StagingBuffers::of(IndexOutput indices, Index count) {
   return with_indices(indices, [&]<class Int>(Int* typed) -> IndexOutput {
     return static_cast<Int*>(output(typed, count * index_bytes(indices)));
   });
 }
 
-MovedValues Mirror::of(const MovedValues& values, Index entries) {
+MovedValues StagingBuffers::of(const MovedValues& values, Index entries) {
   MovedValues mirrored = values;
   mirrored.from = input(values.from, entries * static_cast<Index>(values.bytes));
   mirrored.to = output(values.to, entries * static_cast<Index>(values.bytes));
   return mirrored;
 }
 
-MatrixJob Mirror::of(const MatrixJob& job) {
+MatrixJob StagingBuffers::of(const MatrixJob& job) {
   const auto& [lines, length, starts, indices, memory, entries] = job.pattern;
   return {{lines, length, of(starts, lines + 1), of(indices, job.entries), Memory::device},
           {of(job.output.starts, length + 1), of(job.output.indices, job.entries)},
@@ -64,7 +64,7 @@ MatrixJob Mirror::of(const MatrixJob& job) {
           of(job.values, job.entries)};
 }
 
-TensorJob Mirror::of(const TensorJob& job) {
+TensorJob StagingBuffers::of(const TensorJob& job) {
   const Index entries = job.pattern.entries;
   for (const IndexArray mode : job.pattern.coordinates) coordinates_.push_back(of(mode, entries));
   for (const IndexOutput mode : job.output) output_.push_back(of(mode, entries));
@@ -74,12 +74,12 @@ TensorJob Mirror::of(const TensorJob& job) {
           of(job.values, entries)};
 }
 
-void Mirror::upload(Sorter& sorter, int threads) const {
+void StagingBuffers::upload(Sorter& sorter, int threads) const {
   move_in_pieces(sorter, "upload", uploads_,
                  [&](const Copy& copy) { sorter.queue().upload(copy, threads); });
 }
 
-void Mirror::download(Sorter& sorter, int threads) const {
+void StagingBuffers::download(Sorter& sorter, int threads) const {
   move_in_pieces(sorter, "download", downloads_,
                  [&](const Copy& copy) { sorter.queue().download(copy, threads); });
   sorter.finish();

@@ -4,14 +4,14 @@
 
 #include <vector>
 
-#include "transpose/gpu/sorter.hpp"
+#include "sparse/transpose/gpu/sorter.hpp"
 
 namespace yoke::transpose::gpu {
 
 /// Places in an arena for arrays of the host's, and the copies between the two.
-class Mirror {
+class StagingBuffers {
  public:
-  explicit Mirror(std::byte* block = nullptr) : arena_(block) {}
+  explicit StagingBuffers(std::byte* block = nullptr) : arena_(block) {}
 
   /// The same job on the GPU. It refers to this object.
   MatrixJob of(const MatrixJob& job);
@@ -38,18 +38,18 @@ class Mirror {
 };
 
 /// A job whose arrays are on the host. Its output may be its input.
-class Trip {
+class StagedTranspose {
  public:
   template <class Job>
   static Index device_bytes(const Sorter& sorter, const Job& job) {
-    Mirror mirror;
+    StagingBuffers mirror;
     mirror.of(job);
     return mirror.arena().used() + sorter.scratch_bytes(job);
   }
 
   /// Sends the input and starts the work. `block` has `device_bytes`.
   template <class Job>
-  Trip(Sorter& sorter, const Job& job, std::byte* block, int threads)
+  StagedTranspose(Sorter& sorter, const Job& job, std::byte* block, int threads)
       : sorter_(sorter), mirror_(block), threads_(threads), entries_(entries_of(job)) {
     const Job mirrored = mirror_.of(job);
     mirror_.upload(sorter, threads);
@@ -67,7 +67,7 @@ class Trip {
 
  private:
   Sorter& sorter_;
-  Mirror mirror_;
+  StagingBuffers mirror_;
   int threads_;
   Index entries_;
   MovedValues values_;

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "transpose/gpu/schedules.hpp"
+#include "sparse/transpose/gpu/schedules.hpp"
 
 namespace yoke::transpose::gpu {
 namespace {
@@ -74,10 +74,10 @@ std::vector<Digit> cut_digits(std::span<const PackedWord> words, Index end, int 
 /// If the input is in the order of the first output mode, its highest bits need no sorting: they
 /// cut the entries into segments. Only so many are used that the segments are long.
 int segment_bits(const TensorJob& job, Range unsorted) {
-  constexpr Index least_mean_segment = 1 << 12;
+  constexpr Index min_mean_segment = 1 << 12;
   if (unsorted.begin == 0) return 0;
   return std::min(bits_below(job.pattern.shape[job.modes[0]]),
-                  std::max(bits_below(job.pattern.entries / least_mean_segment) - 1, 0));
+                  std::max(bits_below(job.pattern.entries / min_mean_segment) - 1, 0));
 }
 
 Runs find_segments(const TensorJob& job, int bits, Arena& arena, Schedule& schedule) {

@@ -1,15 +1,15 @@
-#include "transpose/portable/sorter.hpp"
+#include "sparse/transpose/opencl/sorter.hpp"
 
 #include <fmt/format.h>
 
 #include <limits>
 
-#include "transpose/gpu/layout.hpp"
-#include "transpose/portable/maps.cl.hpp"
-#include "transpose/portable/radix_sort.cl.hpp"
+#include "sparse/transpose/gpu/layout.hpp"
+#include "sparse/transpose/opencl/maps.cl.hpp"
+#include "sparse/transpose/opencl/radix_sort.cl.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::transpose::portable {
+namespace yoke::transpose::opencl {
 namespace {
 
 using device::Grid;
@@ -28,7 +28,7 @@ int width_of(Indices indices) {
 device::Program& kernels_for(device::Device& device) {
   return device::runtime_for(device).program(
       {"transposition",
-       std::string(embedded::portable_radix_sort) + embedded::portable_maps,
+       std::string(embedded::opencl_radix_sort) + embedded::opencl_maps,
        {{"RUN", run}}});
 }
 
@@ -121,4 +121,4 @@ Sorter::Word* Sorter::other(const std::array<device::Buffer<Word>, 2>& pair, con
   return pair[pair[0].data() == used ? 1 : 0].data();
 }
 
-}  // namespace yoke::transpose::portable
+}  // namespace yoke::transpose::opencl

@@ -8,9 +8,9 @@
 
 #include "device/buffer.hpp"
 #include "device/program.hpp"
-#include "transpose/job.hpp"
+#include "sparse/transpose/job.hpp"
 
-namespace yoke::transpose::portable {
+namespace yoke::transpose::opencl {
 
 /// Each array is an allocation of its own on the device, and its contents have been checked. Calls
 /// only queue work, and do not conjugate.
@@ -58,4 +58,4 @@ device::Program& kernels_for(device::Device& device);
 void gather(device::Program& kernels, device::Queue& queue, const std::uint32_t* sources,
             Index entries, const MovedValues& values);
 
-}  // namespace yoke::transpose::portable
+}  // namespace yoke::transpose::opencl

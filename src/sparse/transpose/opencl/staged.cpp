@@ -1,21 +1,22 @@
-#include "transpose/portable/trip.hpp"
+#include "sparse/transpose/opencl/staged.hpp"
 
 #include <vector>
 
 #include "device/step_log.hpp"
-#include "transpose/known_order.hpp"
-#include "transpose/portable/sorter.hpp"
+#include "sparse/transpose/known_order.hpp"
+#include "sparse/transpose/opencl/sorter.hpp"
 
-namespace yoke::transpose::portable {
+namespace yoke::transpose::opencl {
 namespace {
 
 using device::Copy;
 
 /// Gives each of the host's arrays an allocation on the device, and copies between the two.
-class Trip {
+class StagedTranspose {
  public:
   /// `bytes` are those of all the arrays.
-  Trip(const Call& call, device::Device& device, Index entries, double bytes, double scratch_bytes)
+  StagedTranspose(const Call& call, device::Device& device, Index entries, double bytes,
+                  double scratch_bytes)
       : call_(call),
         device_(device),
         entries_(entries),
@@ -99,39 +100,41 @@ class Trip {
 void run(const Call& call, device::Device& device, const MatrixJob& job) {
   const auto& [lines, length, starts, indices, memory, stated_entries] = job.pattern;
   Sorter::require_within_reach(std::max(lines, length), "rows or columns of a compressed matrix");
-  Trip trip(call, device, job.entries, job.bytes(), Sorter::scratch_bytes(job.entries));
+  StagedTranspose staged(call, device, job.entries, job.bytes(),
+                         Sorter::scratch_bytes(job.entries));
   const MatrixJob there{
-      {lines, length, trip.of(starts, lines + 1), trip.of(indices, job.entries), Memory::device},
-      {trip.of(job.output.starts, length + 1), trip.of(job.output.indices, job.entries)},
+      {lines, length, staged.of(starts, lines + 1), staged.of(indices, job.entries),
+       Memory::device},
+      {staged.of(job.output.starts, length + 1), staged.of(job.output.indices, job.entries)},
       job.entries,
-      trip.of(job.values)};
-  Sorter sorter(device, trip.queue(), job.entries);
-  trip.make([&] { sorter.transpose(there); });
+      staged.of(job.values)};
+  Sorter sorter(device, staged.queue(), job.entries);
+  staged.make([&] { sorter.transpose(there); });
 }
 
 void run(const Call& call, device::Device& device, const TensorJob& job) {
   const Index entries = job.pattern.entries;
-  Trip trip(call, device, entries, job.bytes(), Sorter::scratch_bytes(entries));
+  StagedTranspose staged(call, device, entries, job.bytes(), Sorter::scratch_bytes(entries));
   std::vector<IndexArray> from;
   std::vector<IndexOutput> to;
   for (std::size_t k = 0; k < job.modes.size(); ++k) {
-    from.push_back(trip.of(job.pattern.coordinates[k], entries));
-    to.push_back(trip.of(job.output[k], entries));
+    from.push_back(staged.of(job.pattern.coordinates[k], entries));
+    to.push_back(staged.of(job.output[k], entries));
   }
   const TensorJob there{
-      {job.pattern.shape, entries, from, Memory::device}, job.modes, to, trip.of(job.values)};
+      {job.pattern.shape, entries, from, Memory::device}, job.modes, to, staged.of(job.values)};
   const Index unsorted = span_of(runs_to_sort(job.pattern, job.modes, call.threads())).end;
-  Sorter sorter(device, trip.queue(), entries);
-  trip.make([&] { sorter.transpose(there, unsorted); });
+  Sorter sorter(device, staged.queue(), entries);
+  staged.make([&] { sorter.transpose(there, unsorted); });
 }
 
 void gather(const Call& call, device::Device& device, IndexArray sources, Index entries,
             const MovedValues& values) {
-  Trip trip(call, device, entries, gather_bytes(sources, entries, values), 0);
-  const auto* const order = static_cast<const std::uint32_t*>(trip.of(sources, entries).data());
-  const MovedValues there = trip.of(values);
+  StagedTranspose staged(call, device, entries, gather_bytes(sources, entries, values), 0);
+  const auto* const order = static_cast<const std::uint32_t*>(staged.of(sources, entries).data());
+  const MovedValues there = staged.of(values);
   device::Program& kernels = kernels_for(device);
-  trip.make([&] { gather(kernels, trip.queue(), order, entries, there); });
+  staged.make([&] { gather(kernels, staged.queue(), order, entries, there); });
 }
 
-}  // namespace yoke::transpose::portable
+}  // namespace yoke::transpose::opencl

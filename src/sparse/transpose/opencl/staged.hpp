@@ -3,10 +3,10 @@
 // The way of a job from the host's memory to the portable kernels and back. Its contents have been
 // checked. It must fit the device whole, or else these throw `MemoryError`.
 
-#include "transpose/call.hpp"
-#include "transpose/job.hpp"
+#include "sparse/transpose/call.hpp"
+#include "sparse/transpose/job.hpp"
 
-namespace yoke::transpose::portable {
+namespace yoke::transpose::opencl {
 
 void run(const Call& call, device::Device& device, const MatrixJob& job);
 void run(const Call& call, device::Device& device, const TensorJob& job);
@@ -15,4 +15,4 @@ void run(const Call& call, device::Device& device, const TensorJob& job);
 void gather(const Call& call, device::Device& device, IndexArray sources, Index entries,
             const MovedValues& values);
 
-}  // namespace yoke::transpose::portable
+}  // namespace yoke::transpose::opencl

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite::s3d {
@@ -16,7 +16,7 @@ Entry Entry::parse(const std::string& text, std::string_view file) {
     return {YAML::Load(text), file, 0};
   } catch (const YAML::Exception& error) {
     Entry({}, file, std::max(error.mark.line, 0))
-        .reject("this is not valid YAML: " + io::printable(error.msg));
+        .reject("this is not valid YAML: " + printable(error.msg));
   }
 }
 
@@ -30,8 +30,8 @@ std::string Entry::text() const {
 }
 
 double Entry::number() const {
-  const std::optional<double> value = io::parse_real(text());
-  if (!value) reject(io::why_not_real(text()));
+  const std::optional<double> value = parse_real(text());
+  if (!value) reject(why_not_real(text()));
   return *value;
 }
 
@@ -54,7 +54,7 @@ std::vector<std::pair<std::string, Entry>> Entry::fields() const {
   std::set<std::string> seen;
   for (const auto& field : node_) {
     const Entry key(field.first, file_, field.first.Mark().line);
-    if (!seen.insert(key.text()).second) key.reject(io::quote(key.text()) + " is given twice");
+    if (!seen.insert(key.text()).second) key.reject(quote(key.text()) + " is given twice");
     all.emplace_back(key.text(), Entry(field.second, file_, key.line_));
   }
   return all;
@@ -69,14 +69,13 @@ std::optional<Entry> Entry::find(std::string_view key) const {
 
 Entry Entry::at(std::string_view key) const {
   const std::optional<Entry> value = find(key);
-  if (!value) reject(io::quote(key) + " is missing");
+  if (!value) reject(quote(key) + " is missing");
   return *value;
 }
 
 void Entry::allow_only(const std::vector<std::string_view>& keys) const {
   for (const auto& [name, value] : fields()) {
-    if (std::ranges::count(keys, name) == 0)
-      value.reject(io::quote(name) + " is not supported here");
+    if (std::ranges::count(keys, name) == 0) value.reject(quote(name) + " is not supported here");
   }
 }
 

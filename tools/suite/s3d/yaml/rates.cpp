@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "io/numbers.hpp"
-#include "io/quote.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "suite/s3d/units.hpp"
 
 namespace yoke::suite::s3d {
@@ -13,7 +13,7 @@ namespace {
 
 Unit unit_in(const Entry& entry, std::string_view text) {
   const std::optional<Unit> unit = parse_unit(text);
-  if (!unit) entry.reject(fmt::format("the unit {} is not supported", io::quote(text)));
+  if (!unit) entry.reject(fmt::format("the unit {} is not supported", quote(text)));
   return *unit;
 }
 
@@ -28,8 +28,8 @@ std::pair<double, std::optional<Unit>> read_quantity(const Entry& entry) {
   const std::string text = entry.text();
   const std::size_t space = text.find(' ');
   if (space == std::string::npos) return {entry.number(), std::nullopt};
-  const std::optional<double> value = io::parse_real(text.substr(0, space));
-  if (!value) entry.reject(io::why_not_real(text.substr(0, space)));
+  const std::optional<double> value = parse_real(text.substr(0, space));
+  if (!value) entry.reject(why_not_real(text.substr(0, space)));
   return {*value, unit_in(entry, text.substr(space + 1))};
 }
 
@@ -45,7 +45,7 @@ DefaultUnits DefaultUnits::within(const Entry& entry) const {
     if (!given) return otherwise;
     const Unit unit = unit_in(*given, given->text());
     if (unit.dimension != dimension) {
-      given->reject(fmt::format("{} is not a unit of {}", io::quote(given->text()), key));
+      given->reject(fmt::format("{} is not a unit of {}", quote(given->text()), key));
     }
     return unit.size;
   };

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 #include "suite/s3d/equation.hpp"
 #include "suite/s3d/yaml/rates.hpp"
 #include "yoke/error.hpp"
@@ -24,7 +24,7 @@ Equation read_equation(const Entry& entry) {
   try {
     return parse_equation(text);
   } catch (const InputError& error) {
-    entry.reject(fmt::format("in the equation {}, {}", io::quote(text), error.what()));
+    entry.reject(fmt::format("in the equation {}, {}", quote(text), error.what()));
   }
 }
 
@@ -35,7 +35,7 @@ void check_type(const Entry& type, Kind kind) {
   if (!is_falloff && name != "elementary" && name != "Arrhenius" && name != "three-body") {
     type.reject(fmt::format(
         "reactions of type {} are not supported, only elementary, three-body and falloff",
-        io::quote(name)));
+        quote(name)));
   }
   if (is_falloff != (kind == Kind::falloff)) type.reject("the type does not suit the equation");
 }
@@ -73,10 +73,10 @@ class ReactionReader {
       const Equation equation = read_equation(entry.at("equation"));
       if (const std::optional<std::string> stranger = undeclared_in(equation)) {
         if (only_declared) continue;
-        entry.reject(io::quote(*stranger) + " is not a species of the phase");
+        entry.reject(quote(*stranger) + " is not a species of the phase");
       }
-      if (reactions_.size() == most_reactions) {
-        entry.reject(fmt::format("at most {} reactions are supported", most_reactions));
+      if (reactions_.size() == max_reactions) {
+        entry.reject(fmt::format("at most {} reactions are supported", max_reactions));
       }
       check_keys(entry, equation);
       Reaction reaction{equation.kind, equation.is_reversible, numbers_of(equation.reactants),
@@ -153,7 +153,7 @@ class ReactionReader {
       if (numbers_.contains(name)) {
         efficiencies[numbers_.at(name)] = read_efficiency(value);
       } else if (!skips_third_bodies_ && !only_declared) {
-        value.reject(io::quote(name) + " is not a species of the phase");
+        value.reject(quote(name) + " is not a species of the phase");
       }
     }
     return efficiencies;

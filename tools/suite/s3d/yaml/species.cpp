@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/quote.hpp"
+#include "core/text.hpp"
 
 namespace yoke::suite::s3d {
 namespace {
@@ -32,7 +32,7 @@ double read_weight(const Entry& composition, const Weights& weights) {
   for (const auto& [element, count] : composition.fields()) {
     if (!weights.contains(element)) {
       count.reject(fmt::format("the weight of {} is not known: give it in an 'elements' section",
-                               io::quote(element)));
+                               quote(element)));
     }
     weight += count.number() * weights.at(element);
   }
@@ -51,7 +51,7 @@ Polynomial read_polynomial(const Entry& entry) {
 Species read_one(const Entry& entry, const Weights& weights) {
   const Entry thermo = entry.at("thermo");
   if (const Entry model = thermo.at("model"); model.text() != "NASA7") {
-    model.reject(fmt::format("the model {} is not supported, only NASA7", io::quote(model.text())));
+    model.reject(fmt::format("the model {} is not supported, only NASA7", quote(model.text())));
   }
   thermo.allow_only({"model", "temperature-ranges", "data", "note"});
   const std::vector<Entry> bounds = thermo.at("temperature-ranges").items();
@@ -80,20 +80,20 @@ std::vector<Species> read_species(const Entry& root, const Entry& phase) {
   for (const Entry& entry : root.at("species").items()) {
     const Entry& name = all_names.emplace_back(entry.at("name"));
     if (!defined.emplace(name.text(), entry).second) {
-      name.reject(io::quote(name.text()) + " is defined twice");
+      name.reject(quote(name.text()) + " is defined twice");
     }
   }
   const std::vector<Entry> names = takes_all ? all_names : listed->items();
-  if (names.empty() || names.size() > most_species) {
+  if (names.empty() || names.size() > max_species) {
     phase.reject(fmt::format("it has {} species, but from 1 to {} are supported", names.size(),
-                             most_species));
+                             max_species));
   }
 
   const Weights weights = atomic_weights(root);
   std::vector<Species> species;
   for (const Entry& name : names) {
     const auto definition = defined.extract(name.text());
-    if (!definition) name.reject(io::quote(name.text()) + " is not defined, or is listed twice");
+    if (!definition) name.reject(quote(name.text()) + " is not defined, or is listed twice");
     species.push_back(read_one(definition.mapped(), weights));
   }
   return species;

@@ -1,16 +1,15 @@
-// The kernels in their plainest form, for a device that runs host code. They define what each task
-// means, and let the GPU's schedule run on the simulated device.
-
-#include "cholesky/gpu/kernels.hpp"
+// The sparse solver's kernels in their plainest form, for a device that runs host code. They define
+// what each task means, and let the GPU's schedule run on the simulated device.
 
 #include <algorithm>
 
-#include "cholesky/cpu/dense.hpp"
-#include "cholesky/matrix.hpp"
-#include "device/module.hpp"
 #include "device/task_device.hpp"
+#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/numeric/hermitian.hpp"
+#include "support/plain_kernels.hpp"
 
-namespace yoke::cholesky::gpu {
+namespace yoke::sparse::gpu {
 namespace {
 
 using device::launch;
@@ -18,10 +17,10 @@ using device::Queue;
 
 template <class T>
 void multiply_tile(const Arrays<T>& arrays, const Product& p, Range rows, Range cols, Into into) {
-  const BasicMatrix<T> a{arrays.factor + p.a, p.rows, p.depth, p.a_stride};
+  const MatrixView<T> a{arrays.factor + p.a, p.rows, p.depth, p.a_stride};
   const bool in_place = into == Into::factor;
-  const BasicMatrix<T> c{(in_place ? arrays.factor : arrays.scratch) + p.c, p.rows, p.cols,
-                         p.c_stride};
+  const MatrixView<T> c{(in_place ? arrays.factor : arrays.scratch) + p.c, p.rows, p.cols,
+                        p.c_stride};
   dense::multiply<T>(in_place ? -1 : 1, a.row_block(rows), a.row_block(cols),
                      arrays.ldl ? arrays.pivots + p.column : nullptr, in_place ? 1 : 0,
                      c.block(rows, cols));
@@ -30,8 +29,8 @@ void multiply_tile(const Arrays<T>& arrays, const Product& p, Range rows, Range 
 template <class T>
 void sweep_forward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
-  const BasicMatrix<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
-                                   node.stride};
+  const MatrixView<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
+                                  node.stride};
   T* const x = s.out + r * s.n + node.first;
   T* const sums = s.sums + r * s.sum_count;
   const Index end = chunk.start < node.width ? node.width : panel.rows;
@@ -51,8 +50,8 @@ void sweep_forward(const SweepArrays<T>& s, Chunk chunk, Index r) {
 template <class T>
 void sweep_backward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
-  const BasicMatrix<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
-                                   node.stride};
+  const MatrixView<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
+                                  node.stride};
   T* const x = s.out + r * s.n;
   for (Index j = std::min(chunk.start + Chunk::size, node.width) - 1; j >= chunk.start; --j) {
     T sum{};
@@ -79,7 +78,8 @@ class PlainKernels final : public Kernels<T> {
 
   void find_complex_diagonal(Queue& queue, const SparseView<Complex>& a, unsigned* first) override {
     launch(queue, 1, [=](Index) {
-      *first = std::min<unsigned>(*first, first_complex_diagonal(checked_pattern(a), a.values, 1));
+      *first = std::min<unsigned>(
+          *first, first_complex_diagonal(checked_pattern(pattern_of(a)), a.values, 1));
     });
   }
 
@@ -116,9 +116,9 @@ class PlainKernels final : public Kernels<T> {
     launch(queue, blocks.count, [=](Index k) {
       const Strip& strip = strips[blocks[k].task];
       const Index top = strip.width + blocks[k].row;
-      const BasicMatrix<T> panel{arrays.factor + strip.offset, strip.width + strip.below,
-                                 strip.width, strip.stride};
-      const BasicMatrix<T> square = panel.row_block({0, strip.width});
+      const MatrixView<T> panel{arrays.factor + strip.offset, strip.width + strip.below,
+                                strip.width, strip.stride};
+      const MatrixView<T> square = panel.row_block({0, strip.width});
       Real<T>* const pivots = arrays.pivots + strip.column;
       // The simulated device runs tiles one at a time and in order, so the first can do the square.
       if (blocks[k].row == 0) dense::factor(square, pivots, arrays.ldl);
@@ -180,16 +180,13 @@ class PlainKernels final : public Kernels<T> {
 
 }  // namespace
 
-template <class T>
-Kernels<T>& kernels_for(device::Device& device) {
-  return device.kernels<Kernels<T>>([&]() -> std::unique_ptr<Kernels<T>> {
-    if (device::runs_host_kernels(device)) return std::make_unique<PlainKernels<T>>();
-    return device::load_module<KernelModule>("cholesky-" + device.info().backend).make(device, T{});
-  });
+void install_plain_kernels(device::Device& device) {
+  const auto install = [&]<class T>(T) {
+    device.kernels<Kernels<T>>([] { return std::make_unique<PlainKernels<T>>(); });
+  };
+  install(0.0);
+  install(0.0F);
+  install(Complex{});
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T) template Kernels<T>& kernels_for<T>(device::Device&);
-YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
-
-}  // namespace yoke::cholesky::gpu
+}  // namespace yoke::sparse::gpu

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace yoke::report {
+namespace yoke::plot {
 
 /// Markup. It can only be made from a literal format, whose arguments are escaped unless they are
 /// markup themselves, so no saved text can become a tag.
@@ -58,4 +58,4 @@ inline std::string format_value(double value) {
   return value >= 1e3 && value < 1e7 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 
-}  // namespace yoke::report
+}  // namespace yoke::plot

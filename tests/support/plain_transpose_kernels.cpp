@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "device/task_device.hpp"
-#include "transpose/gpu/kernels.hpp"
+#include "sparse/transpose/gpu/kernels.hpp"
+#include "support/plain_kernels.hpp"
 
 namespace yoke::transpose::gpu {
 namespace {
@@ -74,7 +75,7 @@ void survey_entry(const Survey& survey, Index k) {
   survey.findings->falling[differing] |= falling;
 }
 
-class ReferenceKernels final : public Kernels {
+class PlainKernels final : public Kernels {
  public:
   [[nodiscard]] Index table_bytes(const PassShape& /*shape*/) const override { return 0; }
 
@@ -97,8 +98,8 @@ class ReferenceKernels final : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> make_reference_kernels() {
-  return std::make_unique<ReferenceKernels>();
+void install_plain_kernels(device::Device& device) {
+  device.kernels<Kernels>([] { return std::make_unique<PlainKernels>(); });
 }
 
 }  // namespace yoke::transpose::gpu

@@ -1,0 +1,154 @@
+#include "pricing/cpu/vector_unit.hpp"
+
+// These come first, so that no instruction set is in force for them.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/simd.hpp"
+#include "pricing/kink.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pricing/cpu/vector_unit.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// after highway.h
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace yoke::pricing::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<double, node_multiple> reals;
+constexpr int lanes = static_cast<int>(hn::MaxLanes(reals));
+using Reals = hn::Vec<decltype(reals)>;
+
+/// Applies `stencils` sets of weights to one row. Loads that are not aligned are slow, and one
+/// vector's last windows are the next one's first, so those are kept.
+template <int taps, int stencils>
+HWY_INLINE void convolve_all(int nodes, const std::array<const double*, stencils>& weights,
+                             const double* from, const std::array<double*, stencils>& to) {
+  constexpr int kept = lanes == 8 ? std::max(0, taps - lanes) : 0;  // others lack the registers
+  Reals factors[stencils][taps];
+  for (int s = 0; s < stencils; ++s) {
+    for (int k = 0; k < taps; ++k) factors[s][k] = hn::Set(reals, weights[s][k]);
+  }
+  from -= taps / 2;
+  Reals windows[taps];
+  for (int k = 0; k < kept; ++k) windows[k] = hn::LoadU(reals, from + k);
+  for (int j = 0; j < nodes; j += lanes) {
+    for (int k = kept; k < taps; ++k) windows[k] = hn::LoadU(reals, from + j + k);
+    for (int s = 0; s < stencils; ++s) {
+      // Two sums, to halve the chain of dependent additions.
+      Reals sums[2] = {hn::MulAdd(factors[s][0], windows[0], hn::Set(reals, negligible)),
+                       hn::Mul(factors[s][1], windows[1])};
+      for (int k = 2; k < taps; ++k)
+        sums[k % 2] = hn::MulAdd(factors[s][k], windows[k], sums[k % 2]);
+      hn::StoreU(hn::Add(sums[0], sums[1]), reals, to[s] + j);
+    }
+    for (int k = 0; k < kept; ++k) windows[k] = windows[k + lanes];
+  }
+}
+
+template <int taps>
+void convolve(int nodes, const double* weights, const double* from, double* to) {
+  convolve_all<taps, 1>(nodes, {weights}, from, {to});
+}
+
+template <int taps>
+void convolve_twice(int nodes, const Stencil<taps>& stencil, const double* from, double* mean,
+                    double* cash) {
+  convolve_all<taps, 2>(nodes, {stencil.mean, stencil.cash}, from, {mean, cash});
+}
+
+void add_magnitude(int nodes, const double* base, double weight, const double* d, double* sum) {
+  const Reals factor = hn::Set(reals, weight);
+  for (int j = 0; j < nodes; j += lanes) {
+    const Reals magnitude = hn::Abs(hn::LoadU(reals, d + j));
+    hn::StoreU(hn::MulAdd(factor, magnitude, hn::LoadU(reals, base + j)), reals, sum + j);
+  }
+}
+
+void reflect(int nodes, const Obstacle& obstacle, const double* level, double* value,
+             double* gain) {
+  const Reals growth = hn::Set(reals, obstacle.growth);
+  const Reals shift = hn::Set(reals, obstacle.shift);
+  const Reals up = hn::Set(reals, obstacle.up);
+  const Reals down = hn::Set(reals, obstacle.down);
+  for (int j = 0; j < nodes; j += lanes) {
+    const Reals moneyness = hn::MulSub(hn::LoadU(reals, level + j), growth, shift);
+    const Reals payoff = hn::Max(hn::Mul(up, moneyness), hn::Mul(down, moneyness));
+    const Reals held = hn::LoadU(reals, value + j);
+    hn::StoreU(hn::Sub(payoff, held), reals, gain + j);
+    hn::StoreU(hn::Max(held, payoff), reals, value + j);
+  }
+}
+
+/// A bit for each of `node_multiple` nodes, set where d < 0.
+HWY_INLINE std::uint64_t signs_of(const double* d) {
+  std::uint64_t signs = 0;
+  for (int k = 0; k < node_multiple; k += lanes) {
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(reals, hn::Lt(hn::LoadU(reals, d + k), hn::Zero(reals)), bits);
+    signs |= std::uint64_t{bits[0]} << k;
+  }
+  return signs;
+}
+
+/// Kinks are rare, so they are looked for 64 cells at a time.
+void mend_kinks(int nodes, const double* d, double weight, double* sum) {
+  for (int first = 0; first < nodes; first += 64) {
+    const int count = std::min(64, nodes - first);
+    std::uint64_t signs = 0;
+    for (int k = 0; k < count; k += node_multiple) signs |= signs_of(d + first + k) << k;
+    const std::uint64_t beyond = d[first + count] < 0 ? 1 : 0;
+    const std::uint64_t next_signs = signs >> 1 | beyond << (count - 1);
+    for (std::uint64_t cells = signs ^ next_signs; cells != 0; cells &= cells - 1) {
+      const int j = first + std::countr_zero(cells);
+      if (!has_kink(d, j, nodes)) continue;
+      const KinkTerms terms = kink_terms(d, j);
+      sum[j] += weight * terms.left;
+      sum[j + 1] += weight * terms.right;
+    }
+  }
+}
+
+/// Highway's exponential holds only within a range, so the library's takes the rest.
+void exponentiate(int count, double* row) {
+  int k = 0;
+  for (; k + lanes <= count; k += lanes) {
+    const Reals x = hn::LoadU(reals, row + k);
+    if (!hn::AllTrue(reals, hn::Lt(hn::Abs(x), hn::Set(reals, 700)))) break;
+    hn::StoreU(hn::Exp(reals, x), reals, row + k);
+  }
+  for (; k < count; ++k) row[k] = std::exp(row[k]);
+}
+
+VectorUnit this_unit() {
+  return {target_name(HWY_TARGET, lanes),
+          convolve<3>,
+          convolve<gaussian_taps>,
+          convolve_twice<3>,
+          convolve_twice<gaussian_taps>,
+          add_magnitude,
+          reflect,
+          mend_kinks,
+          exponentiate};
+}
+
+}  // namespace
+}  // namespace yoke::pricing::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace yoke::pricing::cpu {
+
+const std::vector<VectorUnit>& vector_units() {
+  static const std::vector<VectorUnit> supported = YOKE_CALL_EACH_VERSION(this_unit);
+  return supported;
+}
+
+}  // namespace yoke::pricing::cpu
+#endif

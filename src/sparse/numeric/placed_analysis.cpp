@@ -1,0 +1,94 @@
+#include "sparse/numeric/placed_analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "sparse/numeric/gpu/budget.hpp"
+#include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/symbolic/choice.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::sparse {
+namespace {
+
+/// A factorization and a few solves, in the terms of the cost model.
+device::Workload workload(const FactorSize& size, Index scalar_bytes) {
+  const auto& [tree, partition, entries] = size;
+  const double flops_per_double_flop = real_product(scalar_bytes, scalar_bytes) / 64;
+  const auto [columns, levels] = partition.critical_path();
+  return {
+      .flops = tree.flops * flops_per_double_flop + flops_per_factor_entry * partition.entries(),
+      .serial_steps = static_cast<double>(columns) / 2 + 20 * static_cast<double>(levels),
+      // Building the GPU's lists takes the host about as long as sending them twice.
+      .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
+      .device_bytes = 100 * static_cast<double>(entries + 3 * std::ssize(tree.order))};
+}
+
+/// All scalar types share one module.
+void load_kernels(device::Device& device) {
+  gpu::kernels_for<double>(device);
+}
+
+/// Throws `MemoryError` if the factor fits neither on the device nor, for a GPU, on the host.
+Index largest_panel(ContextState& context, device::Device& device, const FactorSize& size,
+                    Index scalar_bytes) {
+  const double bytes = size.partition.entries() * static_cast<double>(scalar_bytes);
+  const std::string factor = "a factor of " + std::to_string(size.tree.entries) + " entries";
+  if (device.info().is_host()) {
+    context.require_memory(device, bytes, factor);
+    return std::numeric_limits<Index>::max();
+  }
+  const double budget = context.budget(device);
+  if (bytes > budget) context.require_host_memory(bytes, factor + ", too large for the GPU,");
+  return gpu::largest_panel(bytes, scalar_bytes, budget);
+}
+
+}  // namespace
+
+PlacedAnalysis::PlacedAnalysis(ContextState& context, const CompressedPattern& view,
+                               const CholeskyOptions& options, Index scalar_bytes) {
+  check_shape(view);
+  if (options.form != MatrixForm::normal && view.length != view.lines) {
+    throw InputError(
+        fmt::format("the matrix is {} x {}; it must be square, unless its form is A A'",
+                    view.length, view.lines));
+  }
+  constexpr double bytes_per_unknown = 150;
+  context.require_host_memory(bytes_per_unknown * static_cast<double>(view.length), "the analysis");
+  Pattern given;
+  if (view.memory == Memory::device) {
+    device = &context.place_with(view.starts.data());
+    given = download_pattern(context, *device, view);
+  } else {
+    given = checked_pattern(view, context.host().info().units);
+    context.start_named_gpu(load_kernels);
+  }
+  analysis = std::make_shared<Analysis>(
+      context, std::move(given), options, view.memory, [&](const FactorSize& size) {
+        if (device == nullptr) device = &context.place(workload(size, scalar_bytes));
+        reason = context.last_device().reason;
+        return largest_panel(context, *device, size, scalar_bytes);
+      });
+}
+
+Pattern download_pattern(ContextState& context, device::Device& gpu,
+                         const CompressedPattern& view) {
+  device::Queue& queue = gpu.queue(device::Priority::high);
+  std::vector<Index> starts;
+  std::vector<Index> indices;
+  const auto download = [&](IndexArray array, Index count, std::vector<Index>& storage) {
+    storage.resize(count);
+    queue.copy(
+        {array.data(), storage.data(), count * (array.is_wide() ? sizeof(Index) : sizeof(Vertex))});
+    context.finish(gpu, queue, {"download", 0});
+    return array.is_wide() ? IndexArray(storage.data())
+                           : IndexArray(reinterpret_cast<const Vertex*>(storage.data()));
+  };
+  CompressedPattern copy = view;
+  copy.starts = download(view.starts, view.lines + 1, starts);
+  copy.indices = download(view.indices, count_entries(copy), indices);
+  return checked_pattern(copy, context.host().info().units);
+}
+
+}  // namespace yoke::sparse

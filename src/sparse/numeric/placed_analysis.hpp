@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sparse/symbolic/analysis.hpp"
+
+namespace yoke::sparse {
+
+/// An analysis, and the device that its factors are computed on. The device is chosen halfway
+/// through, when the factor's size is known, since its memory limits the panels.
+struct PlacedAnalysis {
+  /// Throws `InputError` for a malformed pattern, and `MemoryError` for a factor that cannot fit.
+  PlacedAnalysis(ContextState& context, const CompressedPattern& view,
+                 const CholeskyOptions& options, Index scalar_bytes);
+
+  std::shared_ptr<const Analysis> analysis;
+  device::Device* device = nullptr;
+  std::string reason;  ///< for that device
+};
+
+/// A copy on the host of a pattern in the memory of `gpu`. Throws `InputError` if it is malformed.
+Pattern download_pattern(ContextState& context, device::Device& gpu, const CompressedPattern& view);
+
+}  // namespace yoke::sparse

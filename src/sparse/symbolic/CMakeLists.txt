@@ -1,0 +1,10 @@
+yoke_add_component(symbolic
+  amalgamation.cpp
+  analysis.cpp
+  choice.cpp
+  column_counts.cpp
+  normal_product.cpp
+  rows.cpp
+  symbolic.cpp
+  tree.cpp
+  USES yoke_ordering yoke_transpose)

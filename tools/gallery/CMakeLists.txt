@@ -1,0 +1,7 @@
+yoke_add_component(gallery
+  gallery.cpp
+  irregular.cpp
+  named_input.cpp
+  names.cpp
+  tensors.cpp
+  USES yoke_io)
