@@ -3,22 +3,33 @@
 
 is_root() { [[ $(id -u) == 0 ]]; }
 
+is_administrator() { [[ " $(id -Gn) " =~ \ (sudo|wheel|admin)\  ]]; }
+
+# The build's standard input is not the terminal, even if there is one.
+user_agrees() {
+  local answer
+  printf 'yoke: go ahead? [Y/n] ' >&2
+  read -r answer </dev/tty && [[ $answer != [Nn]* ]]
+}
+
 # Only an administrator at a terminal is asked for a password: on a cluster, a refused sudo is
 # reported to the staff.
 can_sudo() {
-  have sudo || return
   sudo -n apt-get --version &>/dev/null && return
-  [[ -t 2 && " $(id -Gn) " =~ \ (sudo|wheel|admin)\  ]] &&
-    sudo -v -p 'yoke: to install packages, sudo needs the password of %p: '
+  [[ -t 2 ]] && is_administrator && sudo -v -p 'yoke: sudo needs the password of %p: '
 }
 
-# The answer is kept, so that someone who declined is not asked again.
-can_use_apt() {
-  if [[ -z ${apt_usable-} ]]; then
-    apt_usable=false
-    if have apt-get && { is_root || can_sudo; }; then apt_usable=true; fi
+# may_install PACKAGE...: says what sudo would install before calling it, and at a terminal asks.
+# A refusal is kept, so that nobody is asked again.
+may_install() {
+  have apt-get && [[ -z ${apt_refused-} ]] || return
+  is_root && return
+  if have sudo; then
+    say "to be installed with sudo apt-get, if you may use it: $*"
+    { [[ ! -t 2 ]] || user_agrees; } && can_sudo && return
   fi
-  $apt_usable
+  apt_refused=true
+  return 1
 }
 
 apt_get() {
@@ -36,7 +47,7 @@ apt_update_once() {
 apt_install() {
   local packages
   mapfile -t packages < <(packages_of apt "$@")
-  ((${#packages[@]})) && can_use_apt || return
+  ((${#packages[@]})) && may_install "${packages[@]}" || return
   say "installing with apt: ${packages[*]}"
   apt_update_once
   quietly apt_get install --no-install-recommends --no-remove "${packages[@]}"
@@ -46,8 +57,8 @@ apt_install() {
 # are already installed, it would leave the GPU unusable.
 apt_has_safe_cuda() {
   local plan
-  can_use_apt || return
-  apt_update_once
+  have apt-get || return
+  if is_root; then apt_update_once; fi
   plan=$(apt-get --simulate --no-install-recommends install nvidia-cuda-toolkit 2>&1) || return
   grep -qE '^Inst nvidia-cuda-toolkit \(1[2-9]\.' <<<"$plan" &&
     ! grep -qE '^(Remv |Inst (libcuda1|libnvidia-(compute|ml1)|nvidia-(driver|kernel)))' <<<"$plan"

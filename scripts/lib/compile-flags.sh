@@ -1,15 +1,24 @@
 # shellcheck shell=bash
 # Turns a build folder's command lines, GCC's and nvcc's alike, into flags for Clang.
 
+# unity_sources BUILD: the generated files that each include the sources of one folder.
+unity_sources() { jq --raw-output '.[].file | select(test("/Unity/"))' "$1/compile_commands.json"; }
+
+# translation_unit BUILD FILE: the generated file that includes FILE, or else FILE.
+translation_unit() {
+  { unity_sources "$1" | xargs -r -d '\n' grep -lF "\"$2\"" || true; } | grep -m 1 . || echo "$2"
+}
+
 # nearest_entry BUILD FILE: the folder and the command, a line each, that compile FILE. A file
 # that the build does not compile (a header, a fuzz target) borrows those of its nearest neighbour.
 nearest_entry() {
-  jq --raw-output --arg file "$2" '
+  jq --raw-output --arg file "$(translation_unit "$1" "$2")" --arg build "$1" --arg root "${root:?}" '
+    def in_tree: if startswith($build) then $root + ltrimstr($build) else . end;
     def is_cuda: test("\\.cuh?$");
     def shared_length($other): explode as $a | ($other | explode) as $b
       | first(range($a | length) | select($a[.] != $b[.])) // ($a | length);
     (first(.[] | select(.file == $file))
-      // (map(select((.file | is_cuda) == ($file | is_cuda))) | max_by(.file | shared_length($file)))
+      // (map(select((.file | is_cuda) == ($file | is_cuda))) | max_by(.file | in_tree | shared_length($file)))
       // empty)
     | .directory, .command' "$1/compile_commands.json"
 }

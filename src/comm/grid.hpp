@@ -20,7 +20,7 @@ struct Grid {
 
   /// The first P Q of `ranks` fill the grid in that order. A rank that is left over gets nothing.
   static std::optional<Grid> of(const Group& ranks, GridShape shape,
-                                Layout layout = Layout::row_major) {
+                                Layout order = Layout::row_major) {
     const auto [p, q] = shape;
     const int rank = ranks.rank();
     if (rank >= shape.processes()) return std::nullopt;

@@ -84,6 +84,26 @@ test_sudo_is_used_where_allowed() {
   expect calls '^sudo .* install .* libfmt-dev$'
 }
 
+test_packages_are_named_before_sudo_is_called() {
+  lacking fmt
+  # shellcheck disable=SC2016  # for the inner shell
+  invoke 0 MOCK_SUDO_ALLOWED=1 bash -c '"$0" 2>>"$MACHINE/calls"' "$project/run"
+  [[ $(grep -m 1 sudo calls) == "yoke: to be installed with sudo"*libfmt-dev ]] || fail "wrong order"
+}
+
+test_a_terminal_is_asked_before_sudo_is_called() {
+  local script answer
+  script=$(type -P script) || exit 77
+  for answer in n y; do
+    lacking fmt
+    : >calls
+    env -i PATH="$machine/bin" MACHINE="$machine" MOCK_SUDO_ALLOWED=1 SHELL="$BASH" \
+      "$script" --quiet --command "'$project/run' </dev/null" /dev/null <<<$answer >out 2>err || true
+    expect out 'go ahead'
+    if [[ $answer == n ]]; then reject calls '^sudo'; else expect calls '^sudo .* libfmt-dev$'; fi
+  done
+}
+
 test_conda_supplies_only_what_is_missing() {
   with micromamba
   lacking fmt

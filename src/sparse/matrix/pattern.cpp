@@ -68,7 +68,7 @@ bool are_equal(const Array<Known>& known, const Given* given, int threads) {
 
 }  // namespace
 
-void check_shape(const CompressedPattern& view) {
+void check_dimensions(const CompressedPattern& view) {
   constexpr Index largest = std::numeric_limits<Vertex>::max() - 1024;
   if (std::min(view.length, view.lines) < 0 || std::max(view.length, view.lines) > largest) {
     throw InputError(fmt::format("the matrix is {} x {}; each must be from 0 to {}", view.length,

@@ -40,7 +40,7 @@ auto with_indices(IndexArray array, Visit visit) {
 }
 
 /// Throws `InputError` unless the shape is within our limits and the column starts are there.
-void check_shape(const CompressedPattern& view);
+void check_dimensions(const CompressedPattern& view);
 
 /// The number of entries. Throws `InputError` unless the starts, on the host, rise from 0.
 Index count_entries(const CompressedPattern& view, int threads = 1);

@@ -24,7 +24,7 @@ void Arguments<T>::admit(const void* array, Memory memory) const {
 template <class T>
 void Arguments<T>::check_pattern(const SparseView<T>& a, Engine<T>* engine) const {
   const Pattern& known = analysis_.given();
-  check_shape(pattern_of(a));
+  check_dimensions(pattern_of(a));
   admit(a.column_starts.data(), a.memory);
   if (a.values == nullptr && known.entries() > 0) throw InputError("the matrix's values are null");
   const auto has_known_pattern = [&] {
@@ -100,7 +100,7 @@ MatrixView<T> Arguments<T>::right_hand_side(MatrixView<T> b) const {
 
 template <class T>
 Pattern Arguments<T>::host_pattern(const SparseView<T>& a) const {
-  check_shape(pattern_of(a));
+  check_dimensions(pattern_of(a));
   if (a.rows != analysis_.summary().n) {
     throw InputError(fmt::format("the matrix has {} rows, but the factor has {}", a.rows,
                                  analysis_.summary().n));
@@ -141,5 +141,6 @@ void Arguments<T>::transfer(const device::Copy& copy) const {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template class Arguments<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

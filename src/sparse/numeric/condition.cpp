@@ -232,5 +232,6 @@ FactorError measure_factor_error(const Hermitian<T>& matrix, const Solve<T>& sol
   template FactorError measure_factor_error(const Hermitian<T>&, const Solve<T>&, const Weights&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

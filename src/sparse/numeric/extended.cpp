@@ -114,5 +114,6 @@ std::shared_ptr<SimplicialFactor<T>> ExtendedFactor<T>::rounded_factor() const {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template class ExtendedFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

@@ -73,5 +73,6 @@ RowSums row_sums(Factor<T>& factor) {
   template RowSums row_sums(Factor<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

@@ -48,7 +48,7 @@ Index largest_panel(ContextState& context, device::Device& device, const FactorS
 
 PlacedAnalysis::PlacedAnalysis(ContextState& context, const CompressedPattern& view,
                                const CholeskyOptions& options, Index scalar_bytes) {
-  check_shape(view);
+  check_dimensions(view);
   if (options.form != MatrixForm::normal && view.length != view.lines) {
     throw InputError(
         fmt::format("the matrix is {} x {}; it must be square, unless its form is A A'",

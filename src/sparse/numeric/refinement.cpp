@@ -154,5 +154,6 @@ Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, Mat
                                      const Weights*);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

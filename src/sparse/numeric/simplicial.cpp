@@ -122,5 +122,6 @@ void SimplicialFactor<T>::export_values(T* values, FactorLayout /*layout*/, bool
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template class SimplicialFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

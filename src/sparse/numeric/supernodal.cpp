@@ -88,5 +88,6 @@ void SupernodalFactor<T>::export_values(T* values, FactorLayout layout, bool ldl
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template class SupernodalFactor<T>;
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

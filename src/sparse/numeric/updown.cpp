@@ -197,5 +197,6 @@ void modify(SimplicialFactor<T>& factor, const Modification<T>& change, bool ldl
                        const std::function<void(bool)>&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

@@ -331,5 +331,6 @@ void verify_update(SimplicialFactor<T>& factor, bool accepts_singular) {
   template void verify_update(SimplicialFactor<T>&, bool);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

@@ -35,7 +35,7 @@ Graph united(const Graph& a, const Graph& b, int threads) {
 Graph graph_of(ContextState& context, const SquarePattern& given) {
   const int threads = context.host().info().units;
   const CompressedPattern view{given.n, given.n, given.column_starts, given.row_indices};
-  check_shape(view);
+  check_dimensions(view);
   context.require_memory(context.host(), real_product(40, given.n + count_entries(view, threads)),
                          "the graph");
   const Pattern pattern = checked_pattern(view, threads);

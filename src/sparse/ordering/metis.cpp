@@ -37,7 +37,7 @@ int node_nd(const Graph& graph, std::vector<idx_t>& order) {
   const std::scoped_lock lock(one_at_a_time);
   const KeptHandler on_term(SIGTERM);
   const KeptHandler on_abort(SIGABRT);
-  return METIS_NodeND(&n, starts.data(), indices.data(), nullptr, nullptr, order.data(),
+  return METIS_NodeND(&n, starts.data(), adjacency.data(), nullptr, nullptr, order.data(),
                       place.data());
 }
 

@@ -2,6 +2,7 @@
 
 #include "sparse/matrix/pattern.hpp"
 #include "yoke/ordering.hpp"
+#include "sparse/ordering/graph.hpp"
 
 namespace yoke::sparse {
 

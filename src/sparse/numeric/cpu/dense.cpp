@@ -261,5 +261,6 @@ void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Rea
   template void apply(Real<T>, MatrixView<T>, bool, MatrixView<T>, Real<T>, MatrixView<T>, int);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse::dense

@@ -198,5 +198,6 @@ std::unique_ptr<Engine<T>> make_cpu_engine(const Job& job) {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template std::unique_ptr<Engine<T>> make_cpu_engine<T>(const Job&);
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

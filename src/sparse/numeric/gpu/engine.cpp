@@ -154,5 +154,6 @@ std::unique_ptr<Engine<T>> make_gpu_engine(const Job& job) {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T) template std::unique_ptr<Engine<T>> make_gpu_engine<T>(const Job&);
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::sparse

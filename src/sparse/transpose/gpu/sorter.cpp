@@ -56,7 +56,7 @@ Sorter::Sorter(device::Device& device, device::Priority priority, Ledger& ledger
       steps_(device, ledger),
       await_(std::move(await)) {
   const Kit& kit = device.kernels<Kit>([&] { return std::make_unique<Kit>(device); });
-  kernels_ = kit.kernels.get();
+  kernels_ = &kit.kernels;
   findings_ = kit.findings.data() + static_cast<int>(priority);
   fault_ = kit.faults.data() + static_cast<int>(priority);
   queue_.fill(fault_, 0, sizeof(int));
