@@ -22,7 +22,7 @@ constexpr std::size_t steps_ahead = 2;
 /// Sections start at multiples of the products' tile width.
 constexpr Index section_grain = 128;
 
-/// Whether the panels' buffers need a twin on the host: to be factored there, or to pass through.
+/// Whether the panels' buffers need a copy on the host: to be factored there, or to pass through.
 bool panels_visit_host(const comm::Grid& grid) {
   return grid.row().size > 1 ||
          (grid.column().size > 1 && !grid.own_row.between_devices().carries_device_memory());
@@ -157,9 +157,9 @@ std::vector<Range> Factorization::sections(Range columns) {
 Factorization::PanelInFlight Factorization::factor_panel(Range columns, int buffer) {
   for (const EventPtr& reader : std::exchange(buffer_readers_[buffer], {})) high_.wait(*reader);
 
-  const comm::MessageBuffer<double>& buffer = panel_buffers_[buffer];
+  const comm::MessageBuffer<double>& message = panel_buffers_[buffer];
   const Range below = job_.rows.local(Range{columns.end, job_.problem.n});
-  const Panel panel(columns, columns.size() + below.size(), buffer.on_device());
+  const Panel panel(columns, columns.size() + below.size(), message.on_device());
   const Range whole{0, panel.size()};
   const comm::Group& own_row = job_.grid.own_row;
   const int owner = job_.columns.owner(columns.begin);
@@ -174,17 +174,17 @@ Factorization::PanelInFlight Factorization::factor_panel(Range columns, int buff
                      pivots_.data());
       });
     }
-    broadcast(own_row, name, buffer, whole, owner);
+    broadcast(own_row, name, message, whole, owner);
     return {panel, buffer, high_.record()};
   }
 
   std::vector<int> pivots(columns.size());
   if (is_owner) {
     factor_across_rows(panel, buffer, pivots);
-    buffer.deliver(high_, whole);
+    message.deliver(high_, whole);
   }
   job_.pass_messages(name, own_row, [&] { own_row.broadcast(std::span(pivots), owner); });
-  broadcast(own_row, name, buffer, whole, owner, Source::both);
+  broadcast(own_row, name, message, whole, owner, Source::both);
   updater_.plan_exchange(high_, panel, pivots);
   return {panel, buffer, high_.record(), std::move(pivots)};
 }

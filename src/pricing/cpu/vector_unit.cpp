@@ -2,6 +2,7 @@
 
 // These come first, so that no instruction set is in force for them.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 

@@ -5,23 +5,23 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr int order = 16;
+constexpr int gauss_points = 16;
 /// A cell has this many parts where it is not known to be smooth.
 constexpr int parts_of_rough_cell = 32;
 
 /// The roots of Legendre's polynomial by Newton's method, and their weights, for [0, 1].
-std::array<WeightedValue, order> gauss_legendre() {
-  std::array<WeightedValue, order> rule;
-  for (int k = 0; k < order; ++k) {
-    double root = -std::cos(std::numbers::pi * (k + 0.75) / (order + 0.5));
+std::array<WeightedValue, gauss_points> gauss_legendre() {
+  std::array<WeightedValue, gauss_points> rule;
+  for (int k = 0; k < gauss_points; ++k) {
+    double root = -std::cos(std::numbers::pi * (k + 0.75) / (gauss_points + 0.5));
     double slope = 0;
     for (int iteration = 0; iteration < 6; ++iteration) {
       double value = 1;
       double before = 0;
-      for (int n = 1; n <= order; ++n) {
+      for (int n = 1; n <= gauss_points; ++n) {
         before = std::exchange(value, ((2 * n - 1) * root * value - (n - 1) * before) / n);
       }
-      slope = order * (root * value - before) / (root * root - 1);
+      slope = gauss_points * (root * value - before) / (root * root - 1);
       root -= value / slope;
     }
     rule[k] = {0.5 * (root + 1), 1 / ((1 - root * root) * slope * slope)};

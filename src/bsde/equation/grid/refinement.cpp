@@ -54,7 +54,7 @@ class Limit {
 
  private:
   [[nodiscard]] const pricing::Extrapolation& best() const {
-    return std::ranges::min_element(orders_, {}, [](auto& order) { return order.second.error(); })
+    return std::ranges::min_element(orders_, {}, [](auto& entry) { return entry.second.error(); })
         ->second;
   }
 

@@ -1,4 +1,4 @@
-// The theta scheme of book/sweep.hpp for any driver, on a grid in the Brownian motion. The spacing
+// The theta scheme of pricing/sweep.hpp for any driver, on a grid in the Brownian motion. The spacing
 // is the standard deviation of the longest step.
 
 #include "bsde/equation/grid/theta.hpp"
@@ -10,6 +10,10 @@
 
 namespace yoke::bsde {
 namespace {
+
+using pricing::gaussian_taps;
+using pricing::margin;
+using pricing::node_multiple;
 
 /// The weights of E[v(dW)] and E[v'(dW)], where v is the polynomial through the values at the taps.
 /// For a variance of 1 they are all but the normal density, and for less they interpolate.
