@@ -23,4 +23,4 @@ yoke_add_program(yoke
   yoke/solve_system.cpp
   yoke/transpose.cpp
   yoke/transpose_list.cpp
-  USES yoke_burn yoke_checkup yoke_cli yoke_finance_files yoke_report CLI11::CLI11)
+  USES yoke_burn yoke_node_check yoke_cli yoke_finance_files yoke_report CLI11::CLI11)

@@ -17,8 +17,8 @@
 namespace yoke::cli {
 namespace {
 
-using checkup::Orders;
-using checkup::Survey;
+using node_check::Orders;
+using node_check::Survey;
 
 struct Mode {
   const char* name;
@@ -40,17 +40,17 @@ void survey_as_child(Invocation& invocation, Parent& parent) {
   Json found = {{"machine", show_machine(invocation, /*starts_gpus=*/false)},
                 {"threads", context.host().info().units},
                 {"survey", survey.text()}};
-  parent.send(checkup::one_line(found));
+  parent.send(node_check::one_line(found));
 
   const std::vector<check::Target> targets = check::targets(context, with_cpu);
   for (const check::Target& target : targets) {
-    survey.devices.push_back(checkup::device_entry({target.device}, ""));
+    survey.devices.push_back(node_check::device_entry({target.device}, ""));
   }
   if (context.request().backend == "auto" && survey.gpus.empty()) {
     survey.devices[0]["notes"].push_back("no GPU is checked: " + targets.front().reason);
   }
   found.update({{"survey", survey.text()}, {"reason", targets.front().reason}});
-  parent.send(checkup::one_line(found));
+  parent.send(node_check::one_line(found));
 }
 
 /// A launcher binds a rank to a core or a socket, but its children are to check the whole node. The
@@ -87,33 +87,33 @@ class CheckCommand final : public Command {
   void run(Invocation& invocation) override {
     if (Parent* const parent = Parent::find()) {
       const Orders orders = Orders::parse(parent->orders());
-      if (orders.stage == checkup::Stage::survey) return survey_as_child(invocation, *parent);
-      checkup::Equipment equipment;
-      return checkup::serve(orders, *parent, equipment);
+      if (orders.stage == node_check::Stage::survey) return survey_as_child(invocation, *parent);
+      node_check::Equipment equipment;
+      return node_check::serve(orders, *parent, equipment);
     }
     if (is_quick_ && is_full_) throw InputError("give --quick or --full, not both");
     if (report_) invocation.also_save(*report_, report::render_json);
 
     const comm::Group& ranks = invocation.ranks().all();
-    checkup::Node::Options options = options_for(invocation);
+    node_check::Node::Options options = options_for(invocation);
     if (ranks.size() > 1) leave_launchers_binding();
     std::vector<Survey> surveys;
     for (const std::string& text : ranks.all_gather(survey(invocation, options).text())) {
       surveys.push_back(Survey::parse(text));
     }
-    invocation.result()["nodes"] = checkup::nodes_of(surveys, expected_gpus_);
+    invocation.result()["nodes"] = node_check::nodes_of(surveys, expected_gpus_);
     check_devices(invocation, surveys, std::move(options));
   }
 
  private:
   [[nodiscard]] const Mode& mode() const { return is_quick_ ? quick : is_full_ ? full : usual; }
 
-  [[nodiscard]] checkup::Node::Options options_for(Invocation& invocation) const {
+  [[nodiscard]] node_check::Node::Options options_for(Invocation& invocation) const {
     const bool wants_all = invocation.take_all_devices();
     ContextState& context = invocation.context();
     const auto& [backend, index] = context.request();
     const std::string device = index ? fmt::format("{}:{}", backend, *index) : backend;
-    checkup::Node::Options options{
+    node_check::Node::Options options{
         .orders = {.settings = mode().settings},
         .child = {.arguments = {"check", "--quiet", "--device", wants_all ? "all" : device},
                   .deadline_seconds = 10 * (mode().usual_seconds + silence_seconds_),
@@ -137,7 +137,7 @@ class CheckCommand final : public Command {
   }
 
   /// Also begins the result, and sets the threads in `options`.
-  Survey survey(Invocation& invocation, checkup::Node::Options& options) const {
+  Survey survey(Invocation& invocation, node_check::Node::Options& options) const {
     ChildPlan plan = options.child;
     plan.orders = options.orders.text();
     Json found = {{"machine", nullptr}, {"threads", 1}, {"survey", Survey().text()}};
@@ -149,11 +149,11 @@ class CheckCommand final : public Command {
       const Json& first = survey.devices.front();
       invocation.set_device({first["backend"], first["id"], first["name"], found["reason"]});
     } else {
-      const bool is_fault = checkup::is_fault(ending);
+      const bool is_fault = node_check::is_fault(ending);
       survey.node["verdict"] =
           name_of(is_fault ? check::Verdict::wrong : check::Verdict::not_tested);
       survey.node["problems"].push_back((is_fault ? "the devices could not be listed: " : "") +
-                                        checkup::explain(ending));
+                                        node_check::explain(ending));
     }
     options.orders.threads = found["threads"];
     invocation.result() = {{"verdict", name_of(check::Verdict::not_tested)},
@@ -168,47 +168,47 @@ class CheckCommand final : public Command {
   }
 
   static void check_devices(Invocation& invocation, std::span<const Survey> surveys,
-                            checkup::Node::Options options) {
+                            node_check::Node::Options options) {
     const comm::Group& ranks = invocation.ranks().all();
     Json& result = invocation.result();
-    std::optional<checkup::Node> node;
+    std::optional<node_check::Node> node;
     const auto publish_own = [&] {
       result["devices"] = node->devices();
-      result["checks"] = node->lines();
+      result["checks"] = node->tests();
     };
-    options.on_line = [&] {
+    options.on_test = [&] {
       publish_own();
-      checkup::conclude(result);
+      node_check::conclude(result);
       invocation.checkpoint();
     };
-    node.emplace(surveys[ranks.rank()].node["host"], checkup::devices_of(ranks.rank(), surveys),
+    node.emplace(surveys[ranks.rank()].node["host"], node_check::devices_of(ranks.rank(), surveys),
                  std::move(options));
     std::vector<std::string> parts;
     try {
       node->run();
-      parts = ranks.gather(checkup::one_line(Json::array({node->devices(), node->lines()})));
+      parts = ranks.gather(node_check::one_line(Json::array({node->devices(), node->tests()})));
     } catch (const std::exception&) {
       publish_own();
       present(invocation, /*is_whole=*/false);
       throw;
     }
     if (!invocation.ranks().leads()) return;
-    checkup::join(parts, result);
+    node_check::join(parts, result);
     present(invocation, /*is_whole=*/true);
   }
 
   static void present(Invocation& invocation, bool is_whole) {
     Json& result = invocation.result();
     if (!is_whole) {
-      checkup::add_problem(result["nodes"][0], check::Verdict::not_tested,
-                           "the check was cut short");
+      node_check::add_problem(result["nodes"][0], check::Verdict::not_tested,
+                              "the check was cut short");
     }
-    const Outcome outcome = checkup::conclude(result);
+    const Outcome outcome = node_check::conclude(result);
     fill_in_envelope(invocation);
     const std::string verdict = result["verdict"];
     invocation.print_verdict("Verdict: ", verdict, verdict == "pass");
     invocation.print(fmt::format("{}\n{}", result["headline"].get<std::string>(),
-                                 checkup::format_summary(result)));
+                                 node_check::format_summary(result)));
     if (!is_whole) return;
     if (outcome.exit_status == 0 && !outcome.checked) {
       invocation.warn("every answer was right, but some rates could not be judged");
@@ -220,10 +220,10 @@ class CheckCommand final : public Command {
   static void fill_in_envelope(Invocation& invocation) {
     Json& result = invocation.result();
     const Json host = result["nodes"][0]["host"];
-    for (const Json& line : result["checks"]) {
-      if (line["host"] != host) continue;
-      invocation.add_seconds(line["name"], line["seconds"]);
-      for (const Json& step : line["steps"]) {
+    for (const Json& test : result["checks"]) {
+      if (test["host"] != host) continue;
+      invocation.add_seconds(test["name"], test["seconds"]);
+      for (const Json& step : test["steps"]) {
         invocation.context().ledger().add({step["name"], step["device"], step["calls"],
                                            step["seconds"], step["flops"], step["bytes"]});
       }

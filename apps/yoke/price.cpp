@@ -75,11 +75,12 @@ std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contra
                                   PricingOptions options) {
   const comm::Group& ranks = invocation.ranks().all();
   ranks.broadcast(std::span(&options, 1), 0);
-  const pricing::DistributedBook dealt(ranks, book);
-  device::Device& device = invocation.bind_rank(pricing::checked_workload(dealt.hand(), options));
+  const pricing::DistributedBook distributed(ranks, book);
+  device::Device& device =
+      invocation.bind_rank(pricing::checked_workload(distributed.local_contracts(), options));
   ContextState& context = invocation.context();
-  std::vector<Quote> quotes =
-      dealt.collect(pricing::price_on(context, device, dealt.hand(), options), context.ledger());
+  std::vector<Quote> quotes = distributed.collect(
+      pricing::price_on(context, device, distributed.local_contracts(), options), context.ledger());
   report_ranks(invocation);
   return quotes;
 }

@@ -1,6 +1,6 @@
 // time-pricing DEVICE [GROUP...]: the pricers' accuracy and speed, each beside its target.
-// The groups are accuracy, estimates, book, ladder, exercise and picard. The default is all that
-// suit the device. The exit status is 1 if a target is missed.
+// The groups are accuracy, estimates, book, refinement, exercise and picard. The default is all
+// that suit the device. The exit status is 1 if a target is missed.
 
 #include <fmt/format.h>
 
@@ -85,9 +85,7 @@ class Targets {
       }
       at_least(fmt::format("1000 contracts at {:.0e}: % within their estimate", tolerance), covered,
                95);
-      at_most("  worst error without a warning, in tolerances", worst, 3);
-      note("  warnings", real_product(std::ranges::count_if(
-                             quotes, [&](auto& quote) { return quote.error > tolerance; })));
+      at_most("  worst error, in tolerances", worst, 3);
       note("  mean uncertainty of the references", uncertainty);
     }
   }
@@ -103,7 +101,7 @@ class Targets {
     note("  only straddles and spreads, which switch rates: s", best_seconds(price));
   }
 
-  void ladder() {
+  void refinement() {
     const auto& units = pricing::cpu::vector_units();
     const std::map<std::string, double> wanted{{"AVX2", 3}, {"AVX-512", 5}};
     ContextState one({.device = "cpu", .threads = 1});
@@ -221,12 +219,12 @@ class Targets {
 int run(const std::string& device, std::vector<std::string> names) {
   const std::map<std::string, void (Targets::*)()> groups{
       {"accuracy", &Targets::accuracy}, {"estimates", &Targets::estimates},
-      {"book", &Targets::book},         {"ladder", &Targets::ladder},
+      {"book", &Targets::book},         {"refinement", &Targets::refinement},
       {"exercise", &Targets::exercise}, {"picard", &Targets::picard}};
   Targets targets(device);
   if (names.empty()) {
     names = {"accuracy", "book", "exercise", "picard"};
-    if (targets.is_host()) names.insert(names.begin() + 1, {"estimates", "ladder"});
+    if (targets.is_host()) names.insert(names.begin() + 1, {"estimates", "refinement"});
   }
   for (const std::string& name : names) {
     if (!groups.contains(name)) throw InputError("there is no group " + name);

@@ -1,4 +1,4 @@
-// compare-fft [--ladder] [--cases A,B] [--precision float|double] [--threads N|all] [--simd NAME]
+// compare-fft [--tuning] [--cases A,B] [--precision float|double] [--threads N|all] [--simd NAME]
 //             [--planning-limit SECONDS]
 //
 // The CPU's FFT beside FFTW with FFTW_MEASURE and its OpenMP threads: forward, out of place, on the
@@ -239,14 +239,14 @@ void compare_all(const Options& options, const fft::cpu::Tuning& tuning) {
 }
 
 /// What each step of tuning buys on one large transform.
-void climb_ladder(const fft::cpu::Tuning& best) {
+void compare_tuning_steps(const fft::cpu::Tuning& best) {
   const Case job{"2^24", {1 << 24}};
   const Array<long double> exact = exact_output(job);
   Arrays<double> arrays(job);
   arrays.fill();
   const FftPlan plan = job.plan();
   print_now("| 2^24 points in double | ms | GFLOP/s |\n|---|--:|--:|");
-  const auto rung = [&](const std::string& name, int threads, const fft::cpu::Tuning& tuning) {
+  const auto time_step = [&](const std::string& name, int threads, const fft::cpu::Tuning& tuning) {
     Context context = context_for(threads, tuning);
     const std::function<void()> run = [&] { run_yoke(context, plan, job, arrays); };
     error_of(run, arrays.output, exact);
@@ -255,10 +255,10 @@ void climb_ladder(const fft::cpu::Tuning& best) {
         fmt::format("| {} | {:.1f} | {:.1f} |", name, 1e3 * seconds, job.flops() / seconds / 1e9));
   };
   const fft::cpu::InstructionSet& plainest = fft::cpu::instruction_sets().back();
-  rung(plainest.name, 1, {&plainest, false});
-  rung(best.instructions->name, 1, {best.instructions, false});
-  rung("and blocked for the cache", 1, best);
-  rung(fmt::format("and {} threads", default_thread_count()), default_thread_count(), best);
+  time_step(plainest.name, 1, {&plainest, false});
+  time_step(best.instructions->name, 1, {best.instructions, false});
+  time_step("and blocked for the cache", 1, best);
+  time_step(fmt::format("and {} threads", default_thread_count()), default_thread_count(), best);
 }
 
 void run(const std::vector<std::string>& arguments) {
@@ -267,7 +267,7 @@ void run(const std::vector<std::string>& arguments) {
   Options options;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const std::string& name = arguments[k];
-    if (name != "--ladder" && (std::ranges::count(valued, name) == 0 || ++k == arguments.size())) {
+    if (name != "--tuning" && (std::ranges::count(valued, name) == 0 || ++k == arguments.size())) {
       throw InputError(name + " is not an option, or lacks its value");
     }
     options[name] = arguments[k];
@@ -287,7 +287,7 @@ void run(const std::vector<std::string>& arguments) {
     fftw_set_timelimit(std::stod(options["--planning-limit"]));
     print_now("FFTW may plan for only " + options["--planning-limit"] + " s a case");
   }
-  return options.contains("--ladder") ? climb_ladder(tuning) : compare_all(options, tuning);
+  return options.contains("--tuning") ? compare_tuning_steps(tuning) : compare_all(options, tuning);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// compare-hpl-host memory [GiB] | together [N] | slowed [N]: what the host's memory and cores give
+// compare-hpl-host memory [GiB] | hybrid [N] | slowed [N]: what the host's memory and cores give
 // a GPU's Linpack, as a Markdown table. Every answer is verified.
 
 #include <fmt/format.h>
@@ -112,18 +112,18 @@ void compare_memory(double gibibytes) {
 void compare_hybrid(Index n) {
   ContextState context({.device = "cuda"});
   hpl::RunResult alone;
-  hpl::RunResult together;
+  hpl::RunResult hybrid;
   const auto keep_best = [&](hpl::RunResult& best, const hpl::Split& split) {
     best = std::ranges::max(best, run(context, context.place({}), n, split), {},
                             &hpl::RunResult::gflops);
   };
   for (int round = 0; round < 3; ++round) {
     keep_best(alone, {});
-    keep_best(together, {.is_measured = true});
+    keep_best(hybrid, {.is_measured = true});
   }
   fmt::print("| N | GPU alone | `auto` | the CPU's share | ratio |\n|--:|--:|--:|--:|--:|\n");
-  fmt::print("| {} | {} | {} | {:.1f}% | {:.3f} |\n", n, rate(alone), rate(together),
-             100 * together.cpu_share, together.gflops / alone.gflops);
+  fmt::print("| {} | {} | {} | {:.1f}% | {:.3f} |\n", n, rate(alone), rate(hybrid),
+             100 * hybrid.cpu_share, hybrid.gflops / alone.gflops);
 }
 
 void compare_slowed(Index n) {
@@ -139,11 +139,11 @@ void compare_slowed(Index n) {
   const hpl::RunResult on_cpu = run(context, context.host(), n);
   delay = lu::measure_update_rates(context, gpu, gibibyte).gpu / (1e9 * on_cpu.gflops) - 1;
   const hpl::RunResult on_gpu = run(alone, n);
-  const hpl::RunResult together = run(shared, n);
-  fmt::print("| N | CPU | slowed GPU | together | the CPU's share | of the sum |\n");
+  const hpl::RunResult hybrid = run(shared, n);
+  fmt::print("| N | CPU | slowed GPU | hybrid | the CPU's share | of the sum |\n");
   fmt::print("|--:|--:|--:|--:|--:|--:|\n| {} | {} | {} | {} | {:.0f}% | {:.0f}% |\n", n,
-             rate(on_cpu), rate(on_gpu), rate(together), 100 * together.cpu_share,
-             100 * together.gflops / (on_cpu.gflops + on_gpu.gflops));
+             rate(on_cpu), rate(on_gpu), rate(hybrid), 100 * hybrid.cpu_share,
+             100 * hybrid.gflops / (on_cpu.gflops + on_gpu.gflops));
 }
 
 }  // namespace
@@ -155,12 +155,12 @@ int main(int argc, char** argv) {
     const auto size = [&](yoke::Index usual) { return argc > 2 ? std::stoll(argv[2]) : usual; };
     if (table == "memory") {
       yoke::bench::compare_memory(static_cast<double>(size(24)));
-    } else if (table == "together") {
+    } else if (table == "hybrid") {
       yoke::bench::compare_hybrid(size(49'152));
     } else if (table == "slowed") {
       yoke::bench::compare_slowed(size(24'000));
     } else {
-      throw yoke::InputError("usage: compare-hpl-host memory [GiB] | together [N] | slowed [N]");
+      throw yoke::InputError("usage: compare-hpl-host memory [GiB] | hybrid [N] | slowed [N]");
     }
     return 0;
   } catch (const std::exception& error) {

@@ -19,7 +19,7 @@ class DistributedBook {
   /// `book` is empty on the other ranks.
   DistributedBook(comm::Group ranks, std::span<const Contract> book);
 
-  [[nodiscard]] std::span<const Contract> hand() const { return hand_; }
+  [[nodiscard]] std::span<const Contract> local_contracts() const { return hand_; }
 
   /// From the quotes of each hand, those of the book on rank 0. Enters all messages in `ledger`.
   [[nodiscard]] std::vector<Quote> collect(std::span<const Quote> own, Ledger& ledger) const;

@@ -28,7 +28,7 @@ std::vector<double> price_on_ranks(int size, std::span<const Contract> book) {
     const bool leads = ranks.rank() == 0;
     const pricing::DistributedBook dealt(ranks, book.first(leads ? book.size() : 0));
     const std::vector<Quote> quotes =
-        dealt.collect(pricing::price(context, dealt.hand(), options), context.ledger());
+        dealt.collect(pricing::price(context, dealt.local_contracts(), options), context.ledger());
     EXPECT_EQ(prices_of(quotes), leads ? expected : std::vector<double>());
     for (const Step& step : context.ledger().steps()) flops[ranks.rank()] += step.flops;
   });

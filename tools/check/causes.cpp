@@ -62,7 +62,7 @@ std::string poor_link(const Hardware& hardware, const Conditions& conditions) {
   return hardware.is_far ? "a far NUMA node: this process may use no CPU near the card" : "";
 }
 
-std::string cause_on_cpu(std::string_view line, const Hardware& hardware) {
+std::string cause_on_cpu(std::string_view test, const Hardware& hardware) {
   const int threads = hardware.info.units;
   if (hardware.cpu_quota && *hardware.cpu_quota + 0.5 < threads) {
     return fmt::format("a CPU quota of {:.3g} cores for {} threads", *hardware.cpu_quota, threads);
@@ -70,16 +70,16 @@ std::string cause_on_cpu(std::string_view line, const Hardware& hardware) {
   if (hardware.allowed_cpus < threads) {
     return fmt::format("{} threads on {} CPUs", threads, hardware.allowed_cpus);
   }
-  const bool uses_blas = line == "dgemm" || line == "lu" || line == "sparse";
+  const bool uses_blas = test == "dgemm" || test == "lu" || test == "sparse";
   return uses_blas && hardware.outdated_blas ? "a BLAS on old kernels" : "";
 }
 
 }  // namespace
 
-std::string likely_cause(std::string_view line, const Hardware& hardware,
+std::string likely_cause(std::string_view test, const Hardware& hardware,
                          const Conditions& conditions) {
-  if (hardware.info.is_host()) return cause_on_cpu(line, hardware);
-  const bool is_link = line == "download" || line == "readback" || line.starts_with("peer");
+  if (hardware.info.is_host()) return cause_on_cpu(test, hardware);
+  const bool is_link = test == "download" || test == "readback" || test.starts_with("peer");
   for (const std::string& cause :
        {is_link ? poor_link(hardware, conditions) : "", other_process(hardware, conditions),
         throttling(hardware.plate, conditions)}) {

@@ -6,8 +6,8 @@
 
 namespace yoke::check {
 
-/// What most likely made this line slow; empty if the evidence shows nothing.
-std::string likely_cause(std::string_view line, const Hardware& hardware,
+/// What most likely made this test slow; empty if the evidence shows nothing.
+std::string likely_cause(std::string_view test, const Hardware& hardware,
                          const Conditions& conditions);
 
 /// What an owner should know of the hardware, whatever its rates.

@@ -152,11 +152,12 @@ class Copier {
   [[nodiscard]] Measurement measure(Index count, double seconds) const {
     const double bytes = real_product(count, sizeof(double));
     const bool is_within = &target_ == &check_.device;
-    Measurement line{.detail = format_bytes(bytes) + (is_within ? ", read plus written" : ""),
-                     .unit = "B/s",
-                     .work = is_within ? 2 * bytes : bytes,
-                     .bytes = is_within ? 2 * bytes : 0};
-    sustain(check_, "copy", seconds, line, [&] {
+    Measurement measurement{
+        .detail = format_bytes(bytes) + (is_within ? ", read plus written" : ""),
+        .unit = "B/s",
+        .work = is_within ? 2 * bytes : bytes,
+        .bytes = is_within ? 2 * bytes : 0};
+    sustain(check_, "copy", seconds, measurement, [&] {
       queue_of(check_.device).copy(Copy::array(from_.view().data, to_.view().data, count));
     });
     if (check_.settings.inject_fault) {
@@ -165,10 +166,10 @@ class Copier {
     const auto is_right = [&](Index row, Index col, double value) {
       return value == from_.entry(row, col);
     };
-    line.verified =
+    measurement.verified =
         has_arrived(count) &&
         (count < size() || samples_are_right(check_.context, target_, to_.view(), is_right));
-    return line;
+    return measurement;
   }
 
  private:
@@ -228,21 +229,20 @@ Measurement measure_dgemm(const CheckContext& check) {
   const std::vector<double> a_b_x = minus_product(check, a, minus_product(check, b.view(), x));
 
   const double flops = real_product(2, n, n, k);
-  Measurement line{.detail = fmt::format("{0} x {0} x {1}, sustained", n, k),
-                   .unit = "FLOP/s",
-                   .work = flops,
-                   .flops = flops,
-                   .bytes = real_product(2, n, n + k, sizeof(double))};
-  const auto r =
-      static_cast<double>(sustain(check, "dgemm", check.settings.sustained_seconds, line, [&] {
-        kernels.subtract_product(queue_of(device), a, b.view(), c.view());
-      }));
+  Measurement measurement{.detail = fmt::format("{0} x {0} x {1}, sustained", n, k),
+                          .unit = "FLOP/s",
+                          .work = flops,
+                          .flops = flops,
+                          .bytes = real_product(2, n, n + k, sizeof(double))};
+  const auto r = static_cast<double>(
+      sustain(check, "dgemm", check.settings.sustained_seconds, measurement,
+              [&] { kernels.subtract_product(queue_of(device), a, b.view(), c.view()); }));
   if (check.settings.inject_fault) device::flip_bit(context, device, c.view().at(n / 2, n / 3));
 
   // After r products C = C0 - r A B. Each adds an error of at most (k + r) eps times the sum of its
   // terms' magnitudes, which is below k / 4.
   const double tolerance = r * (static_cast<double>(k) + r) * epsilon * static_cast<double>(k) / 4;
-  line.verified =
+  measurement.verified =
       samples_are_right(context, device, c.view(), [&](Index row, Index col, double value) {
         double product = 0;
         for (Index l = 0; l < k; ++l) product += a_transposed.entry(l, row) * b.entry(l, col);
@@ -252,9 +252,9 @@ Measurement measure_dgemm(const CheckContext& check) {
   const std::vector<double> minus_c_x = minus_product(check, c.view(), x);
   for (Index i = 0; i < n; ++i) {
     const double error = std::abs(minus_c_x[i] - (minus_c0_x[i] + r * a_b_x[i]));
-    line.verified = line.verified && error <= static_cast<double>(n) * tolerance;
+    measurement.verified = measurement.verified && error <= static_cast<double>(n) * tolerance;
   }
-  return line;
+  return measurement;
 }
 
 Measurement measure_copy(const CheckContext& check) {
@@ -272,11 +272,11 @@ Measurement measure_copy(const CheckContext& check) {
     sweep.push_back({part.work / 2, part.per_second()});
     is_sweep_right = is_sweep_right && part.verified;
   }
-  Measurement line = copier.measure(copier.size(), check.settings.seconds);
-  line.verified = line.verified && is_sweep_right;
-  line.sweep = std::move(sweep);
-  line.sweep.push_back({line.work / 2, line.per_second()});
-  return line;
+  Measurement measurement = copier.measure(copier.size(), check.settings.seconds);
+  measurement.verified = measurement.verified && is_sweep_right;
+  measurement.sweep = std::move(sweep);
+  measurement.sweep.push_back({measurement.work / 2, measurement.per_second()});
+  return measurement;
 }
 
 Measurement measure_link(const CheckContext& check, Device& peer) {

@@ -20,9 +20,9 @@ Workload from_suite(std::string name, std::string kind, std::string_view benchma
 
 Measurement copy_to_peer(const CheckContext& check, const device::DeviceInfo& peer) {
   const bool is_direct = suite::Primitives::load().link(check.device, peer.index);
-  Measurement line = measure_link(check, check.context.use(peer, "the other end of a link"));
-  line.detail += is_direct ? ", direct" : ", through the host";
-  return line;
+  Measurement measurement = measure_link(check, check.context.use(peer, "the other end of a link"));
+  measurement.detail += is_direct ? ", direct" : ", through the host";
+  return measurement;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which devices are checked, and with which lines.
+// Which devices are checked, and with which tests.
 
 #include <functional>
 #include <span>

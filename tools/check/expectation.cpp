@@ -14,7 +14,7 @@ struct Shares {
 };
 
 struct Typical {
-  std::string_view line;
+  std::string_view test;
   Shares on_gpu;
   Shares on_cpu;
 };
@@ -31,7 +31,7 @@ constexpr std::array<Typical, 8> typical{{{"lu", {0.85, 0}, {0.8, 0}},
 /// OpenCL runs only the scan of several passes, which reads its input twice.
 constexpr Typical scan_in_opencl{"Scan", {0, 0.5}, {}};
 
-// The parts of the expected rate below which a line is slow.
+// The parts of the expected rate below which a test is slow.
 constexpr double min_of_a_ceiling = 0.8;
 constexpr double min_on_a_gpu = 0.5;
 constexpr double min_on_a_cpu = 0.35;
@@ -45,16 +45,16 @@ double expected_dgemm(const Hardware& hardware) {
   return peak * std::min(0.9, std::sqrt(*watts / (16e-12 * peak)));
 }
 
-std::optional<Expectation> from_properties(std::string_view line, const Hardware& hardware) {
+std::optional<Expectation> from_properties(std::string_view test, const Hardware& hardware) {
   if (!is_known(hardware.info)) return std::nullopt;
   // How much of the bus a slice has is not among its properties.
   const double copy = hardware.plate.is_slice ? 0 : 0.88 * hardware.info.peak_bytes_per_second;
-  const double rate = line == "dgemm" ? expected_dgemm(hardware) : line == "copy" ? copy : 0;
+  const double rate = test == "dgemm" ? expected_dgemm(hardware) : test == "copy" ? copy : 0;
   if (rate == 0) return std::nullopt;
   return Expectation{rate, min_of_a_ceiling * rate};
 }
 
-/// For a line that reaches `share` of a ceiling, in the ceiling's unit.
+/// For a test that reaches `share` of a ceiling, in the ceiling's unit.
 std::optional<Expectation> share_of(const std::string& ceiling, double share, double least,
                                     const Hardware& hardware, const Rates& rates) {
   const std::optional<Expectation> known = from_properties(ceiling, hardware);
@@ -109,17 +109,17 @@ bool is_known(const device::DeviceInfo& device) {
   return std::ranges::count(architectures, device.architecture) > 0 && !is_cut_down;
 }
 
-std::optional<Expectation> expect(std::string_view line, const Measurement& measured,
+std::optional<Expectation> expect(std::string_view test, const Measurement& measured,
                                   const Hardware& hardware, const Conditions& conditions,
                                   const Rates& rates) {
-  if (auto known = from_properties(line, hardware)) return known;
-  if (line == "dgemm") return share_of("fma", 0.8, 0.5, hardware, rates);
-  if (line == "download" || line == "readback") return of_bus(hardware, conditions);
-  if (line.starts_with("peer")) return of_peer(hardware, rates);
-  if (hardware.runs_opencl && line == scan_in_opencl.line) {
+  if (auto known = from_properties(test, hardware)) return known;
+  if (test == "dgemm") return share_of("fma", 0.8, 0.5, hardware, rates);
+  if (test == "download" || test == "readback") return of_bus(hardware, conditions);
+  if (test.starts_with("peer")) return of_peer(hardware, rates);
+  if (hardware.runs_opencl && test == scan_in_opencl.test) {
     return of_workload(scan_in_opencl, measured, hardware, rates);
   }
-  const auto workload = std::ranges::find(typical, line, &Typical::line);
+  const auto workload = std::ranges::find(typical, test, &Typical::test);
   if (workload == typical.end()) return std::nullopt;
   return of_workload(*workload, measured, hardware, rates);
 }

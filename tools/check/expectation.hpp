@@ -10,21 +10,21 @@
 
 namespace yoke::check {
 
-/// The verified rates of the device's lines so far, by name.
+/// The verified rates of the device's tests so far, by name.
 using Rates = std::map<std::string, double, std::less<>>;
 
 struct Expectation {
-  double rate = 0;           ///< in the line's unit
-  double least = 0;          ///< below which the line is slow
-  std::string ceiling;       ///< the line that binds it, if any
-  bool is_measured = false;  ///< it follows from that line's rate, and not from any property
+  double rate = 0;           ///< in the test's unit
+  double least = 0;          ///< below which the test is slow
+  std::string ceiling;       ///< the test that binds it, if any
+  bool is_measured = false;  ///< it follows from that test's rate, and not from any property
 };
 
 /// Whether the device's properties tell its rates. A CPU's do not: its clock under load is unknown.
 bool is_known(const device::DeviceInfo& device);
 
-/// Nothing for a line that has no yardstick on this hardware, or whose ceiling is not in `rates`.
-std::optional<Expectation> expect(std::string_view line, const Measurement& measured,
+/// Nothing for a test that has no yardstick on this hardware, or whose ceiling is not in `rates`.
+std::optional<Expectation> expect(std::string_view test, const Measurement& measured,
                                   const Hardware& hardware, const Conditions& conditions,
                                   const Rates& rates);
 

@@ -27,26 +27,26 @@ Measurement run_fft(const CheckContext& check) {
   const device::Buffer<double> to(device, reals);
   const fft::Problem problem{.axes = {{n, 1, 1}}, .batch = fft::merged({{rows, n, n}})};
   const double flops = fft::nominal_flops(problem);
-  Measurement line{.unit = "FLOP/s",
-                   .work = flops,
-                   .flops = flops,
-                   .bytes = real_product(2, reals, sizeof(double))};
+  Measurement measurement{.unit = "FLOP/s",
+                          .work = flops,
+                          .flops = flops,
+                          .bytes = real_product(2, reals, sizeof(double))};
   const auto transform = [&] {
     const Stopwatch clock;
     fft::Job(context, device, nullptr).run_alone(problem, {from.data(), to.data()});
     return clock.seconds();
   };
   transform();  // makes the plan
-  check.repeat("fft", line, transform);
+  check.repeat("fft", measurement, transform);
   if (check.settings.inject_fault) device::flip_bit(context, device, to.data() + reals / 2);
   download(check, to, output.values);
 
   const verify::BinCheck bins =
       verify::check_bins(context, {.layout = {{rows, n}, {1}}}, input, output);
   const double error = std::max(verify::parseval_error(input, output), bins.error);
-  line.detail = fmt::format("{} x {}, error {:.2g}", rows, n, error);
-  line.verified = bins.passed() && error <= bins.limit;
-  return line;
+  measurement.detail = fmt::format("{} x {}, error {:.2g}", rows, n, error);
+  measurement.verified = bins.passed() && error <= bins.limit;
+  return measurement;
 }
 
 }  // namespace yoke::check

@@ -25,7 +25,7 @@ struct Hardware {
   std::optional<std::string> outdated_blas;
 };
 
-/// What the sensors showed during one line.
+/// What the sensors showed during one test.
 struct Conditions {
   std::optional<double> celsius;            ///< the highest
   std::optional<double> watts;              ///< the median

@@ -22,21 +22,21 @@ Measurement run_linpack(const CheckContext& check) {
                           .nb = nb,
                           .threshold = n >= 1000 ? 0.05 : 1,
                           .inject_fault = check.settings.inject_fault};
-  Measurement line{.verified = true,
-                   .unit = "FLOP/s",
-                   .work = hpl::credited_flops(n),
-                   .flops = hpl::credited_flops(n),
-                   .bytes = real_product(2, n, n, sizeof(double))};
-  check.repeat("lu", line, [&] {
+  Measurement measurement{.verified = true,
+                          .unit = "FLOP/s",
+                          .work = hpl::credited_flops(n),
+                          .flops = hpl::credited_flops(n),
+                          .bytes = real_product(2, n, n, sizeof(double))};
+  check.repeat("lu", measurement, [&] {
     const hpl::RunResult result = linpack.run(problem);
-    if (line.verified) {
+    if (measurement.verified) {
       const hpl::Verification found = result.verification.value_or(hpl::Verification{});
-      line.detail = fmt::format("N = {}, residual {:.2g}", n, found.scaled_residual);
-      line.verified = found.passed;
+      measurement.detail = fmt::format("N = {}, residual {:.2g}", n, found.scaled_residual);
+      measurement.verified = found.passed;
     }
     return result.seconds;
   });
-  return line;
+  return measurement;
 }
 
 }  // namespace yoke::check

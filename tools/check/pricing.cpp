@@ -47,16 +47,16 @@ Measurement run_pricing(const CheckContext& check) {
   book[0].exercise = Contract::Exercise::american;
   const PricingOptions options{.tolerance = 1e-3};
 
-  Measurement line{.detail = fmt::format("{} options, two rates", count),
-                   .unit = "option/s",
-                   .work = static_cast<double>(count)};
+  Measurement measurement{.detail = fmt::format("{} options, two rates", count),
+                          .unit = "option/s",
+                          .work = static_cast<double>(count)};
   std::vector<Quote> quotes;
   // Between a GPU's sweeps the host plans the next, which says nothing of the card.
-  check.repeat("price", line, [&] {
+  check.repeat("price", measurement, [&] {
     const Step before = sweeps_of(check);
     quotes = pricing::price_on(check.context, check.device, book, options);
     const Step after = sweeps_of(check);
-    line.flops = after.flops - before.flops;
+    measurement.flops = after.flops - before.flops;
     return after.seconds - before.seconds;
   });
   if (check.settings.inject_fault)
@@ -65,9 +65,10 @@ Measurement run_pricing(const CheckContext& check) {
   const auto on_host =
       std::ranges::count(quotes, Quote::Method::finite_differences, &Quote::method);
   const auto is_priced = [](const Quote& quote) { return std::isfinite(quote.price); };
-  line.verified = on_host <= 2 + count / 20 && std::ranges::all_of(quotes, is_priced) &&
-                  pricing::cross_check(check.context, book, quotes, 200).contradictions.empty();
-  return line;
+  measurement.verified =
+      on_host <= 2 + count / 20 && std::ranges::all_of(quotes, is_priced) &&
+      pricing::cross_check(check.context, book, quotes, 200).contradictions.empty();
+  return measurement;
 }
 
 }  // namespace yoke::check

@@ -7,8 +7,8 @@
 
 namespace yoke::check {
 
-/// One line of the check, with all its evidence.
-struct Line {
+/// One test of the check, with all its evidence.
+struct TestResult {
   std::optional<Measurement> measured;  ///< absent if the work could not run
   Conditions conditions;
   Judgement judgement;
@@ -23,14 +23,14 @@ class CheckRunner {
   CheckRunner(CheckContext check, Hardware hardware)
       : check_(std::move(check)), hardware_(std::move(hardware)) {}
 
-  /// A line that is slow for no visible cause gets two more tries, each after a fresh measurement
+  /// A test that is slow for no visible cause gets two more tries, each after a fresh measurement
   /// of the ceiling that it is judged by. A wrong answer gets none. Throws `Cancelled`.
-  [[nodiscard]] Line examine(const Workload& workload);
+  [[nodiscard]] TestResult run(const Workload& workload);
 
   [[nodiscard]] const Rates& rates() const { return rates_; }
 
  private:
-  Line attempt(const Workload& workload, const CheckContext& check);
+  TestResult attempt(const Workload& workload, const CheckContext& check);
 
   CheckContext check_;
   Hardware hardware_;

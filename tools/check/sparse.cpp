@@ -106,10 +106,10 @@ Measurement run_sparse(const CheckContext& check) {
   dissect({side, side, side}, side.size(), order);
   sparse::Solver<double> solver(context, a, {.permutation = order});
   const double flops = solver.analysis().factor_flops;
-  Measurement line{.unit = "FLOP/s",
-                   .work = flops,
-                   .flops = flops,
-                   .bytes = real_product(solver.analysis().factor_entries, sizeof(double))};
+  Measurement measurement{.unit = "FLOP/s",
+                          .work = flops,
+                          .flops = flops,
+                          .bytes = real_product(solver.analysis().factor_entries, sizeof(double))};
   const auto factor = [&] {
     const Stopwatch clock;
     solver.factor(a);
@@ -119,9 +119,10 @@ Measurement run_sparse(const CheckContext& check) {
     // The first one allocates, and on a GPU the second one records what the rest replay.
     factor();
     factor();
-    check.repeat("sparse", line, factor);
+    check.repeat("sparse", measurement, factor);
   } catch (const PivotError& error) {
-    return {.detail = fmt::format("n = {}, pivot {} failed", n, error.step()), .unit = line.unit};
+    return {.detail = fmt::format("n = {}, pivot {} failed", n, error.step()),
+            .unit = measurement.unit};
   }
 
   std::vector<double> b(n);
@@ -129,9 +130,9 @@ Measurement run_sparse(const CheckContext& check) {
   std::vector<double> x = b;
   solver.solve({x.data(), n, 1});
   const double error = backward_error(lower, x, b);
-  line.detail = fmt::format("n = {}, error {:.2g}", n, error);
-  line.verified = error < 1e-13;
-  return line;
+  measurement.detail = fmt::format("n = {}, error {:.2g}", n, error);
+  measurement.verified = error < 1e-13;
+  return measurement;
 }
 
 }  // namespace yoke::check

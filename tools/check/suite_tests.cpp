@@ -1,4 +1,4 @@
-// Lines of the check that the benchmark suite measures.
+// Tests of the check that the benchmark suite measures.
 
 #include <fmt/format.h>
 
@@ -29,21 +29,21 @@ std::vector<Result> results_of(const CheckContext& check, std::string_view name,
   return std::move(findings.results);
 }
 
-Measurement line_of(const Result& result, std::string unit, double work) {
+Measurement measurement_of(const Result& result, std::string unit, double work) {
   const suite::Trials& trials = result.headline();
-  Measurement line{.detail = fmt::format("{}, {}", result.metric,
-                                         result.verified() ? trials.route : trials.failure),
-                   .verified = result.verified(),
-                   .unit = std::move(unit),
-                   .work = work,
-                   .flops = result.demand.operations,
-                   .bytes = result.demand.bytes,
-                   .joules = trials.joules};
-  if (!line.verified) return line;
+  Measurement measurement{.detail = fmt::format("{}, {}", result.metric,
+                                                result.verified() ? trials.route : trials.failure),
+                          .verified = result.verified(),
+                          .unit = std::move(unit),
+                          .work = work,
+                          .flops = result.demand.operations,
+                          .bytes = result.demand.bytes,
+                          .joules = trials.joules};
+  if (!measurement.verified) return measurement;
   const double median_rate = suite::Statistics::of(trials.values).median;
   for (const double rate : trials.values)
-    line.seconds.push_back(result.seconds * median_rate / rate);
-  return line;
+    measurement.seconds.push_back(result.seconds * median_rate / rate);
+  return measurement;
 }
 
 }  // namespace
@@ -56,9 +56,9 @@ Measurement measure_fma(const CheckContext& check) {
   Measurement best;
   for (const Stopwatch clock; !best.verified || clock.seconds() < check.settings.seconds;) {
     const Result result = results_of(check, "fma", true, probe).front();
-    Measurement line = line_of(result, "FLOP/s", result.demand.operations);
-    if (!line.verified) return line;
-    if (line.per_second() >= best.per_second()) best = std::move(line);
+    Measurement measurement = measurement_of(result, "FLOP/s", result.demand.operations);
+    if (!measurement.verified) return measurement;
+    if (measurement.per_second() >= best.per_second()) best = std::move(measurement);
   }
   return best;
 }
@@ -68,14 +68,14 @@ Measurement run_benchmark(const CheckContext& check, std::string_view name) {
   Measurement best;
   std::vector<SweepPoint> sweep;
   for (const Result& result : results_of(check, name, !is_bus, suite::find_benchmark(name).run)) {
-    Measurement line =
-        line_of(result, "B/s", is_bus ? result.demand.bus_bytes : result.demand.bytes);
-    if (!line.verified) return line;
+    Measurement measurement =
+        measurement_of(result, "B/s", is_bus ? result.demand.bus_bytes : result.demand.bytes);
+    if (!measurement.verified) return measurement;
     if (is_bus) {
-      line.detail = format_bytes(line.work) + ", pinned";
-      sweep.push_back({line.work, line.per_second()});
+      measurement.detail = format_bytes(measurement.work) + ", pinned";
+      sweep.push_back({measurement.work, measurement.per_second()});
     }
-    if (line.per_second() > best.per_second()) best = std::move(line);
+    if (measurement.per_second() > best.per_second()) best = std::move(measurement);
   }
   best.sweep = std::move(sweep);
   return best;

@@ -70,7 +70,7 @@ Measurement run_transposition(const CheckContext& check) {
   const device::Buffer<double> values(check.device, entries);
 
   const double bytes = 2 * (real_product(entries, 12) + real_product(n + 1, 4));
-  Measurement line{
+  Measurement measurement{
       .detail = fmt::format("{} entries", entries), .unit = "B/s", .work = bytes, .bytes = bytes};
   Context library = context.handle();
   const auto transpose = [&] {
@@ -81,7 +81,7 @@ Measurement run_transposition(const CheckContext& check) {
     return clock.seconds();
   };
   transpose();  // takes its scratch, and touches the output's pages
-  check.repeat("transpose", line, transpose);
+  check.repeat("transpose", measurement, transpose);
   if (check.settings.inject_fault)
     device::flip_bit(context, check.device, indices.data() + entries / 2);
 
@@ -90,8 +90,8 @@ Measurement run_transposition(const CheckContext& check) {
   download(check, starts, columns.starts);
   download(check, indices, columns.indices);
   download(check, values, columns.values);
-  line.verified = is_transpose(rows, columns, threads);
-  return line;
+  measurement.verified = is_transpose(rows, columns, threads);
+  return measurement;
 }
 
 }  // namespace yoke::check

@@ -24,9 +24,9 @@ std::string ecc_errors(const Conditions& conditions) {
   return fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors);
 }
 
-Judgement without_yardstick(std::string_view line) {
-  if (line == "fma" || line == "copy") {
-    return {Verdict::pass, "verified; a ceiling that other lines are judged by"};
+Judgement without_yardstick(std::string_view test) {
+  if (test == "fma" || test == "copy") {
+    return {Verdict::pass, "verified; a ceiling that other tests are judged by"};
   }
   return {Verdict::not_tested, "verified, but there is no rate to judge it by"};
 }
@@ -43,7 +43,7 @@ Verdict verdict_named(std::string_view name) {
   return static_cast<Verdict>(found - names.begin());
 }
 
-Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
+Judgement judge(std::string_view test, const Measurement& measured, const Hardware& hardware,
                 const Conditions& conditions, const Rates& rates) {
   if (!measured.verified) return {Verdict::wrong, "a wrong answer: " + measured.detail};
   if (conditions.uncorrected_errors > 0) return {Verdict::wrong, ecc_errors(conditions)};
@@ -52,8 +52,8 @@ Judgement judge(std::string_view line, const Measurement& measured, const Hardwa
             fmt::format("verified, but a rate is judged only with {} of memory to use, not {}",
                         format_bytes(min_free_bytes), format_bytes(hardware.free_bytes))};
   }
-  const std::optional<Expectation> expected = expect(line, measured, hardware, conditions, rates);
-  if (!expected) return without_yardstick(line);
+  const std::optional<Expectation> expected = expect(test, measured, hardware, conditions, rates);
+  if (!expected) return without_yardstick(test);
 
   const std::string reason =
       fmt::format("{:.0f}% of the {} expected{}", 100 * measured.per_second() / expected->rate,
@@ -67,7 +67,7 @@ Judgement judge(std::string_view line, const Measurement& measured, const Hardwa
                         100 * share, reason),
             "", expected};
   }
-  return {Verdict::slow, reason, likely_cause(line, hardware, conditions), expected};
+  return {Verdict::slow, reason, likely_cause(test, hardware, conditions), expected};
 }
 
 Judgement judge_unfinished(const std::string& error, bool has_stopped,

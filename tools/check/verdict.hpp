@@ -18,12 +18,12 @@ Verdict verdict_named(std::string_view name);
 struct Judgement {
   Verdict verdict = Verdict::not_tested;
   std::string reason;
-  std::string cause;  ///< the likely one, of a slow line
+  std::string cause;  ///< the likely one, of a slow test
   std::optional<Expectation> expected;
 };
 
 /// It reads no sensor and no clock, so recorded evidence always gets the same verdict.
-Judgement judge(std::string_view line, const Measurement& measured, const Hardware& hardware,
+Judgement judge(std::string_view test, const Measurement& measured, const Hardware& hardware,
                 const Conditions& conditions, const Rates& rates);
 
 /// Of work that ended in `error` for want of a resource. That is a fault, and no lack, if the

@@ -1,6 +1,6 @@
 #pragma once
 
-// The work of each line of the check. It is timed in the device's own memory, and its answer is
+// The work of each test of the check. It is timed in the device's own memory, and its answer is
 // checked by another route. docs/check.md has the problems and the checks.
 
 #include <string_view>

@@ -31,8 +31,8 @@ TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
           reach_of(column_starts, rows, balanced_part(column_starts, threads, part));
     });
   }
-  TransposedTriangle mirror;
-  fill_lists(n, parts, threads, mirror.starts, mirror.entries, [=](Index part, auto emit) {
+  TransposedTriangle transposed;
+  fill_lists(n, parts, threads, transposed.starts, transposed.entries, [=](Index part, auto emit) {
     const Range cols = balanced_part(column_starts, threads, part);
     for (auto col = static_cast<std::int32_t>(cols.begin); col < cols.end; ++col) {
       const std::int32_t* const column = rows.data() + column_starts[col];
@@ -43,7 +43,7 @@ TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
       }
     }
   });
-  return mirror;
+  return transposed;
 }
 
 }  // namespace yoke

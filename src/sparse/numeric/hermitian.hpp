@@ -36,7 +36,7 @@ struct Hermitian {
         visit(col, Wide<T>{conjugate(values[entry])});
       }
     }
-    for (const auto [col, rank] : triangle.mirror.row(row)) {
+    for (const auto [col, rank] : triangle.transposed.row(row)) {
       visit(col, Wide<T>{values[pattern.starts[col] + rank]});
     }
     visit(row, Wide<T>{diagonal});

@@ -351,9 +351,9 @@ void Solver<T>::with_matrix(const SparseView<T>& a,
   }
   const Pattern& pattern = normal ? normal->pattern() : given;
   const int threads = context_.host().info().units;
-  const TransposedTriangle mirror =
+  const TransposedTriangle transposed =
       transpose_triangle(pattern.starts, pattern.indices, analysis_.upper(), threads);
-  use({{pattern, mirror, analysis_.upper()},
+  use({{pattern, transposed, analysis_.upper()},
        values_of(given, normal ? &*normal : nullptr),
        shift_,
        threads});

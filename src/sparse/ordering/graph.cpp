@@ -7,7 +7,7 @@
 namespace yoke::ordering {
 
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                        bool upper, const TransposedTriangle& mirror, int threads) {
+                        bool upper, const TransposedTriangle& transposed, int threads) {
   threads = threads_for(std::ssize(column_starts) + column_starts.back(), threads);
   const auto for_each_vertex = [&](std::span<const Index> weights, auto visit) {
     for_each_task(threads, threads, [&](Index part, int) {
@@ -21,7 +21,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
 
   Graph graph(static_cast<Vertex>(column_starts.size() - 1));
   for_each_vertex(column_starts, [&](Vertex v, std::span<const Vertex> column, auto is_neighbour) {
-    graph.starts[v] = std::ssize(mirror.row(v)) + std::ranges::count_if(column, is_neighbour);
+    graph.starts[v] = std::ssize(transposed.row(v)) + std::ranges::count_if(column, is_neighbour);
   });
   sizes_to_starts(graph.starts, threads);
   graph.indices.resize(graph.starts.back());
@@ -33,7 +33,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
       next += own.size();
     };
     if (upper) copy_column();
-    for (const TransposedTriangle::Entry& entry : mirror.row(v)) *next++ = entry.col;
+    for (const TransposedTriangle::Entry& entry : transposed.row(v)) *next++ = entry.col;
     if (!upper) copy_column();
   });
   return graph;

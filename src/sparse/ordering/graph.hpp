@@ -29,9 +29,9 @@ struct Graph : Pattern {
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, int threads = 1);
 
-/// The same, for a caller that has the triangle's mirror already.
+/// The same, for a caller that has the triangle's transpose already.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
-                        bool upper, const TransposedTriangle& mirror, int threads);
+                        bool upper, const TransposedTriangle& transposed, int threads);
 
 Permutation inverse(const Permutation& order);
 

@@ -34,10 +34,10 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
   context.report({"order", 0});
   const Stopwatch ordering_clock;
   const int threads = context.host().info().units;
-  const TransposedTriangle mirror =
+  const TransposedTriangle transposed =
       transpose_triangle(pattern.starts, pattern.indices, upper_, threads);
   const ordering::Graph graph =
-      ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, mirror, threads);
+      ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, transposed, threads);
   ignores_all_coupling_ = graph.indices.empty() && !is_diagonal(pattern);
   auto [tree, why] = order_unknowns(context, graph, options, memory);
   enter(context, "ordering", ordering_clock);
@@ -47,7 +47,7 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
   Partition partition = amalgamate(tree, threads);
   const Index largest_panel = panel_limit({tree, partition, pattern.entries()});
   symbolic_ =
-      build_symbolic({pattern, mirror, upper_}, std::move(partition), largest_panel, threads);
+      build_symbolic({pattern, transposed, upper_}, std::move(partition), largest_panel, threads);
   enter(context, "symbolic", symbolic_clock);
   summary_ = {.n = symbolic_.n(),
               .ordering = tree.method,
@@ -59,14 +59,14 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
 
 Triangle Analysis::triangle(ContextState& context) const {
   const Pattern& pattern = system();
-  if (!mirror_) {
+  if (!transposed_) {
     context.require_host_memory(
         real_product(pattern.entries() + pattern.cols(), sizeof(TransposedTriangle::Entry)),
         "the rows of the matrix");
-    mirror_ =
+    transposed_ =
         transpose_triangle(pattern.starts, pattern.indices, upper_, context.host().info().units);
   }
-  return {pattern, *mirror_, upper_};
+  return {pattern, *transposed_, upper_};
 }
 
 }  // namespace yoke::sparse

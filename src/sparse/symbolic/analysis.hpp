@@ -53,7 +53,7 @@ class Analysis {
   std::unique_ptr<NormalProduct> normal_;
   bool upper_;
   bool ignores_all_coupling_ = false;
-  mutable std::optional<TransposedTriangle> mirror_;
+  mutable std::optional<TransposedTriangle> transposed_;
   Symbolic symbolic_;
   CholeskyAnalysis summary_;
 };

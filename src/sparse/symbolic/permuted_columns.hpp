@@ -15,7 +15,7 @@ class PermutedColumns {
  public:
   PermutedColumns(const Triangle& matrix, const Permutation& order, const Array<Vertex>& place)
       : pattern_(matrix.pattern),
-        mirror_(matrix.mirror),
+        transposed_(matrix.transposed),
         upper_(matrix.upper),
         order_(order),
         place_(place.data()) {}
@@ -33,7 +33,7 @@ class PermutedColumns {
     prefetch_after(j, true);
     const auto [own, all] = select(j, [&](Index at, Vertex rank) { ranks_[at] = rank; });
     const Index start = pattern_.starts[order_[j]];
-    const TransposedTriangle::Entry* const mirrored = mirror_.row(order_[j]).data();
+    const TransposedTriangle::Entry* const mirrored = transposed_.row(order_[j]).data();
     for (std::size_t k = 0; k < own; ++k) visit(rows_[k], start + ranks_[k]);
     for (std::size_t k = own; k < all; ++k) {
       const auto [col, rank] = mirrored[ranks_[k]];
@@ -43,12 +43,12 @@ class PermutedColumns {
 
  private:
   /// Picks the rows of column j without a branch, which would be mispredicted half of the time.
-  /// Returns how many come from the caller's column, and how many with those from its mirror.
+  /// Returns how many come from the caller's column, and how many with those from its row.
   template <class Note>
   std::pair<std::size_t, std::size_t> select(Vertex j, Note note) {
     const Vertex v = order_[j];
     const std::span<const Vertex> own = column(v);
-    const std::span<const TransposedTriangle::Entry> mirrored = mirror_.row(v);
+    const std::span<const TransposedTriangle::Entry> mirrored = transposed_.row(v);
     if (own.size() + mirrored.size() > rows_.size()) {
       rows_.resize(own.size() + mirrored.size() + 64);
       ranks_.resize(rows_.size());
@@ -81,25 +81,25 @@ class PermutedColumns {
   [[gnu::always_inline]] void prefetch_after(Vertex j, bool sources) const {
     if (j + 24 >= std::ssize(order_)) return;
     __builtin_prefetch(&pattern_.starts[order_[j + 24]]);
-    __builtin_prefetch(&mirror_.starts[order_[j + 24]]);
+    __builtin_prefetch(&transposed_.starts[order_[j + 24]]);
     prefetch_ends(column(order_[j + 16]));
-    prefetch_ends(mirror_.row(order_[j + 16]));
+    prefetch_ends(transposed_.row(order_[j + 16]));
     const Vertex soon = order_[j + 8];
-    if (column(soon).size() + mirror_.row(soon).size() > short_list) return;
+    if (column(soon).size() + transposed_.row(soon).size() > short_list) return;
     for (const Vertex v : column(soon)) __builtin_prefetch(&place_[v]);
-    for (const auto [v, rank] : mirror_.row(soon)) {
+    for (const auto [v, rank] : transposed_.row(soon)) {
       __builtin_prefetch(&place_[v]);
       if (sources) __builtin_prefetch(&pattern_.starts[v]);
     }
   }
 
   const Pattern& pattern_;
-  const TransposedTriangle& mirror_;
+  const TransposedTriangle& transposed_;
   bool upper_;
   std::span<const Vertex> order_;
   const Vertex* place_;
   Array<Vertex> rows_;
-  Array<Vertex> ranks_;  ///< of those, in the caller's column or in its mirror
+  Array<Vertex> ranks_;  ///< of those, in the caller's column or in its row
 };
 
 }  // namespace yoke::sparse

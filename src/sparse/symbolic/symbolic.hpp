@@ -77,7 +77,7 @@ struct Symbolic {
 /// A matrix's lower or upper triangle, by columns and by rows.
 struct Triangle {
   const Pattern& pattern;
-  const TransposedTriangle& mirror;
+  const TransposedTriangle& transposed;
   bool upper;
 };
 

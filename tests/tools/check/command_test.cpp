@@ -22,7 +22,7 @@ using CheckCommand = Shell;
 TEST_F(CheckCommand, PutsTheVerdictFirstAndSavesEachLineWithItsEvidence) {
   const Finished finished = run(small_check + " -o run.json --report run.html");
   EXPECT_EQ(finished.status, 0) << finished.err;
-  EXPECT_THAT(finished.out, StartsWith("Verdict: not tested\n9 lines on 1 device of "));
+  EXPECT_THAT(finished.out, StartsWith("Verdict: not tested\n9 tests on 1 device of "));
   EXPECT_LE(std::ranges::count(finished.out, '\n'), 24);
   EXPECT_THAT(finished.err, HasSubstr("some rates could not be judged"));
   EXPECT_THAT(file("run.html"), HasSubstr("Reduction"));

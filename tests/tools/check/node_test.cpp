@@ -11,7 +11,7 @@
 #include "cli/noisy_figures.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 namespace {
 
 using cli::ChildPlan;
@@ -116,7 +116,7 @@ struct Checked {
                          .silence_seconds = silence_seconds,
                          .program = programs / "test-simulated-node"}});
     node.run();
-    result = {{"nodes", {node_entry()}}, {"devices", node.devices()}, {"checks", node.lines()}};
+    result = {{"nodes", {node_entry()}}, {"devices", node.devices()}, {"checks", node.tests()}};
     outcome = conclude(result);
     summary = format_summary(result);
   }
@@ -127,7 +127,7 @@ struct Checked {
     return all;
   }
 
-  [[nodiscard]] std::vector<std::string> lines_of(const std::string& device) const {
+  [[nodiscard]] std::vector<std::string> tests_of(const std::string& device) const {
     std::vector<std::string> all;
     for (const Json& line : result["checks"]) {
       if (line["device"] != device) continue;
@@ -171,8 +171,8 @@ TEST(Nodes, AHungCardAndACrashedOneAreNamedWhileTheOthersFinish) {
   EXPECT_EQ(node.outcome.exit_status, 1);
   EXPECT_THAT(node.summary, AllOf(HasSubstr("dgemm on cuda:1: its process hung"),
                                   HasSubstr("dgemm on cuda:2: its process crashed")));
-  EXPECT_THAT(node.lines_of("cuda:1"), ElementsAre("dgemm wrong", "copy not tested"));
-  EXPECT_THAT(node.lines_of("cuda:3"), ElementsAre("dgemm pass", "copy pass", "download pass",
+  EXPECT_THAT(node.tests_of("cuda:1"), ElementsAre("dgemm wrong", "copy not tested"));
+  EXPECT_THAT(node.tests_of("cuda:3"), ElementsAre("dgemm pass", "copy pass", "download pass",
                                                    "readback pass", "peer cuda:0 pass"));
 }
 
@@ -202,8 +202,9 @@ Json result_of(int cards, const std::function<check::Verdict(int)>& verdict_of) 
   Json result = {{"nodes", {node_entry()}}, {"devices", Json::array()}, {"checks", Json::array()}};
   for (int k = 0; k < cards; ++k) {
     result["devices"].push_back(card(k));
-    const check::Line line{.measured = {{.verified = true}}, .judgement = {verdict_of(k), "why"}};
-    result["checks"].push_back(line_entry(fmt::format("cuda:{}", k), {"dgemm"}, line));
+    const check::TestResult line{.measured = {{.verified = true}},
+                                 .judgement = {verdict_of(k), "why"}};
+    result["checks"].push_back(test_entry(fmt::format("cuda:{}", k), {"dgemm"}, line));
   }
   return result;
 }
@@ -276,4 +277,4 @@ TEST(NoisyFigures, AreCountedAndTheWorstOfEachBenchmarkIsNamed) {
 }
 
 }  // namespace
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

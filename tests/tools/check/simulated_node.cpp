@@ -9,7 +9,7 @@
 #include "support/simulated_device.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 namespace {
 
 class SimulatedNode final : public Equipment {
@@ -86,13 +86,13 @@ class SimulatedNode final : public Equipment {
 };
 
 }  // namespace
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check
 
 int main(int argc, char** argv) {
   return yoke::cli::Invocation("check", {}).run([&] {
     yoke::cli::Parent* const parent = yoke::cli::Parent::find();
     if (parent == nullptr) throw yoke::InputError("test-check starts this program");
-    yoke::checkup::SimulatedNode node({argv + 1, argv + argc});
-    serve(yoke::checkup::Orders::parse(parent->orders()), *parent, node);
+    yoke::node_check::SimulatedNode node({argv + 1, argv + argc});
+    serve(yoke::node_check::Orders::parse(parent->orders()), *parent, node);
   });
 }

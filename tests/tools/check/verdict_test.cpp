@@ -261,8 +261,8 @@ struct Examining : Cpu {
 
   Verdict verdict_of(const std::vector<double>& fma, const std::vector<double>& dgemm) {
     CheckRunner runner({context, context.host()}, hardware);
-    EXPECT_EQ(runner.examine(scripted("fma", fma)).judgement.verdict, Verdict::pass);
-    return runner.examine(scripted("dgemm", dgemm)).judgement.verdict;
+    EXPECT_EQ(runner.run(scripted("fma", fma)).judgement.verdict, Verdict::pass);
+    return runner.run(scripted("dgemm", dgemm)).judgement.verdict;
   }
 
   ContextState context{{.device = "cpu"}};
@@ -285,7 +285,7 @@ TEST_F(Examining, NeverLosesAWrongAnswer) {
 TEST_F(Examining, WorkThatCannotRunIsNotTestedAndFailedMathematicsIsWrong) {
   CheckRunner runner({context, context.host()}, hardware);
   const auto after = [&](const auto& error) {
-    return runner.examine({"lu", "", [&](const CheckContext&) -> Measurement { throw error; }})
+    return runner.run({"lu", "", [&](const CheckContext&) -> Measurement { throw error; }})
         .judgement;
   };
   EXPECT_EQ(after(MemoryError("no room")).verdict, Verdict::not_tested);
@@ -310,11 +310,11 @@ TEST_F(Examining, AnErrorThatStopsTheDeviceIsWrongUnlessItIsOpenCls) {
   StoppedDevice device;
   const Workload work{"lu", "",
                       [](const CheckContext&) -> Measurement { throw DeviceError("Xid 79"); }};
-  const Judgement found = CheckRunner({context, device}, hardware).examine(work).judgement;
+  const Judgement found = CheckRunner({context, device}, hardware).run(work).judgement;
   EXPECT_EQ(found.verdict, Verdict::wrong);
   EXPECT_EQ(found.reason, "the device has stopped working: Xid 79");
   hardware.runs_opencl = true;
-  EXPECT_EQ(CheckRunner({context, device}, hardware).examine(work).judgement.verdict,
+  EXPECT_EQ(CheckRunner({context, device}, hardware).run(work).judgement.verdict,
             Verdict::not_tested);
 }
 
@@ -329,7 +329,7 @@ TEST_F(Examining, AnEccErrorIsWrongEvenIfItEndsTheWork) {
     throw DeviceError("lost");
   };
   CheckRunner runner({context, context.host(), {}, sensors}, hardware);
-  const Judgement found = runner.examine({"lu", "", work}).judgement;
+  const Judgement found = runner.run({"lu", "", work}).judgement;
   EXPECT_EQ(found.verdict, Verdict::wrong);
   EXPECT_EQ(found.reason, "2 uncorrected ECC errors while it ran: lost");
 }

@@ -12,7 +12,7 @@
 #include "device/cpu_info.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 namespace {
 
 using device::DeviceInfo;
@@ -64,10 +64,10 @@ class Child {
     for (const Subject& subject : subjects) {
       if (orders_.stage != Stage::links) introduce(subject);
       for (const check::Workload& workload : subject.workloads) {
-        send("line", line_entry(subject.runs_as.id(), workload));
+        send("test", test_entry(subject.runs_as.id(), workload));
       }
     }
-    for (Subject& subject : subjects) examine(subject);
+    for (Subject& subject : subjects) run(subject);
   }
 
  private:
@@ -140,7 +140,7 @@ class Child {
     for (const std::string& note : check::notes_on(subject.hardware)) send("note", note);
   }
 
-  void examine(Subject& subject) {
+  void run(Subject& subject) {
     check::Hardware& hardware = subject.hardware;
     const std::string id = subject.runs_as.id();
     if (!hardware.info.is_host()) hardware.is_far = !placement_.move_near(hardware.info);
@@ -153,8 +153,8 @@ class Child {
     }
     check::CheckRunner runner({*context, device, orders_.settings, subject.sensors}, hardware);
     for (const check::Workload& workload : subject.workloads) {
-      const check::Line line = runner.examine(workload);
-      send("line", line_entry(id, workload, line, hardware, runner.rates()));
+      const check::TestResult test = runner.run(workload);
+      send("test", test_entry(id, workload, test, hardware, runner.rates()));
     }
   }
 
@@ -182,4 +182,4 @@ void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment) {
   Child(orders, parent, equipment).run();
 }
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

@@ -3,7 +3,7 @@
 #include "check/node/messages.hpp"
 #include "cli/parent.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 
 /// Where a child's devices, sensors and workloads come from.
 class Equipment {
@@ -17,7 +17,7 @@ class Equipment {
                                                  std::span<const device::DeviceInfo> all);
 };
 
-/// Carries out the orders of any stage but the survey, and sends each line as it is ready.
+/// Carries out the orders of any stage but the survey, and sends each test as it is ready.
 void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment);
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seconds, sustained_seconds, is_quic
                                    scale)
 }
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, stage, devices, threads, memory_limit, settings)
 
@@ -46,7 +46,7 @@ Json to_json(const check::Conditions& seen) {
           {"foreign_cpu_share", or_null(seen.foreign_cpu_share)}};
 }
 
-/// The name of the ceiling, and the line's share of it.
+/// The name of the ceiling, and the test's share of it.
 std::pair<Json, Json> share_of(const std::string& name, const check::Measurement& measured,
                                const check::Judgement& judgement, const device::DeviceInfo& info,
                                const check::Rates& rates) {
@@ -78,17 +78,18 @@ std::string one_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json line_entry(const std::string& device, const check::Workload& workload, const check::Line& line,
-                const check::Hardware& hardware, const check::Rates& rates) {
-  const check::Judgement& judgement = line.judgement;
-  check::Measurement measured = line.measured.value_or(check::Measurement());
+Json test_entry(const std::string& device, const check::Workload& workload,
+                const check::TestResult& test, const check::Hardware& hardware,
+                const check::Rates& rates) {
+  const check::Judgement& judgement = test.judgement;
+  check::Measurement measured = test.measured.value_or(check::Measurement());
   if (judgement.verdict == check::Verdict::wrong) {
     measured = {.detail = measured.detail, .unit = measured.unit};  // it gets no rate
   }
   const check::Expectation expected = judgement.expected.value_or(check::Expectation());
   const auto [ceiling, share] = share_of(workload.name, measured, judgement, hardware.info, rates);
   Ledger ledger;
-  for (const Step& step : line.steps) ledger.add(step);
+  for (const Step& step : test.steps) ledger.add(step);
   Json sweep = Json::array();
   for (const auto [bytes, per_second] : measured.sweep) {
     sweep.push_back({{"bytes", bytes}, {"gigabytes_per_second", giga(per_second)}});
@@ -111,10 +112,10 @@ Json line_entry(const std::string& device, const check::Workload& workload, cons
           {"ceiling", ceiling},
           {"flops", measured.flops},
           {"bytes", measured.bytes},
-          {"seconds", line.seconds},
-          {"joules", or_null(line.joules)},
+          {"seconds", test.seconds},
+          {"joules", or_null(test.joules)},
           {"work_per_joule", giga(measured.joules ? measured.work / *measured.joules : 0)},
-          {"telemetry", to_json(line.conditions)},
+          {"telemetry", to_json(test.conditions)},
           {"steps", cli::to_json(ledger)},
           {"sweep", sweep}};
 }
@@ -162,4 +163,4 @@ Json node_entry() {
           {"problems", Json::array()}};
 }
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

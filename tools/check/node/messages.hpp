@@ -1,14 +1,14 @@
 #pragma once
 
 // What passes between a node's parent and its children. A child sends objects of one member:
-// "device" and "line", which are as in the result and update the entry of that name, or "note".
+// "device" and "test", which are as in the result and update the entry of that name, or "note".
 
 #include <cstdint>
 
 #include "check/runner.hpp"
 #include "cli/invocation.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 
 using cli::Json;
 
@@ -33,11 +33,11 @@ struct Orders {
 /// Names and errors need not be UTF-8.
 std::string one_line(const Json& value);
 
-/// A line that has not run yet has this reason.
+/// A test that has not run yet has this reason.
 inline constexpr const char* not_reached = "the check ended before it";
 
-Json line_entry(const std::string& device, const check::Workload& workload,
-                const check::Line& line = {.judgement = {.reason = not_reached}},
+Json test_entry(const std::string& device, const check::Workload& workload,
+                const check::TestResult& test = {.judgement = {.reason = not_reached}},
                 const check::Hardware& hardware = {}, const check::Rates& rates = {});
 
 /// `runtime` is the back end's version.
@@ -46,4 +46,4 @@ Json device_entry(const check::Hardware& hardware, const std::string& runtime);
 /// This node's host, CPU and kernel.
 Json node_entry();
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 namespace {
 
 using check::Verdict;
@@ -60,7 +60,7 @@ Node::Ids Node::run_stage(Stage stage, const std::vector<Ids>& children) {
   }
   std::vector<std::vector<std::size_t>> lines_of(children.size());
   const auto on_line = [&](int child, const std::string& line) {
-    take(Json::parse(line), children[child].front(), lines_of[child]);
+    take(Json::parse(line), children[child].front(), tests_of[child]);
   };
   const std::vector<cli::Ending> endings = cli::supervise(plans, {on_line, options_.on_tick});
 
@@ -69,14 +69,14 @@ Node::Ids Node::run_stage(Stage stage, const std::vector<Ids>& children) {
     if (endings[k].is_clean()) {
       sound.insert(sound.end(), children[k].begin(), children[k].end());
     } else {
-      blame(endings[k], stage, children[k].front(), lines_of[k]);
+      blame(endings[k], stage, children[k].front(), tests_of[k]);
     }
   }
   return sound;
 }
 
 void Node::take(const Json& message, const std::string& device,
-                std::vector<std::size_t>& its_lines) {
+                std::vector<std::size_t>& its_tests) {
   if (message.contains("note")) return device_named(device)["notes"].push_back(message["note"]);
   if (message.contains("device")) {
     Json& entry = device_named(message["device"]["id"]);
@@ -84,33 +84,33 @@ void Node::take(const Json& message, const std::string& device,
     entry["host"] = host_;
     return;
   }
-  Json line = message.at("line");
-  line["host"] = host_;
-  const auto planned = std::ranges::find_if(its_lines, [&](std::size_t k) {
-    return lines_[k]["device"] == line["device"] && lines_[k]["name"] == line["name"];
+  Json test = message.at("test");
+  test["host"] = host_;
+  const auto planned = std::ranges::find_if(its_tests, [&](std::size_t k) {
+    return tests_[k]["device"] == test["device"] && tests_[k]["name"] == test["name"];
   });
-  if (planned == its_lines.end()) {
-    its_lines.push_back(lines_.size());
-    return lines_.push_back(std::move(line));
+  if (planned == its_tests.end()) {
+    its_tests.push_back(tests_.size());
+    return tests_.push_back(std::move(test));
   }
-  lines_[*planned] = std::move(line);
-  options_.on_line();
+  tests_[*planned] = std::move(test);
+  options_.on_test();
 }
 
 void Node::blame(const cli::Ending& ending, Stage stage, const std::string& device,
-                 const std::vector<std::size_t>& its_lines) {
+                 const std::vector<std::size_t>& its_tests) {
   // OpenCL is an extra: a card that has just passed is not failed for a broken installation of it.
   if (stage == Stage::opencl) {
     return device_named(device)["notes"].push_back("OpenCL was cut short: " + explain(ending));
   }
   const auto running = std::ranges::find_if(
-      its_lines, [&](std::size_t k) { return lines_[k]["reason"] == not_reached; });
-  const bool is_within_a_line = running != its_lines.end();
-  if (!is_within_a_line) {
-    lines_.push_back(line_entry(device, {"process", stage == Stage::links ? "link" : "workload"}));
+      its_tests, [&](std::size_t k) { return tests_[k]["reason"] == not_reached; });
+  const bool is_within_a_test = running != its_tests.end();
+  if (!is_within_a_test) {
+    tests_.push_back(test_entry(device, {"process", stage == Stage::links ? "link" : "workload"}));
   }
-  Json& line = is_within_a_line ? lines_[*running] : lines_.back();
-  line.update({{"host", host_},
+  Json& test = is_within_a_test ? tests_[*running] : tests_.back();
+  test.update({{"host", host_},
                {"verdict", name_of(is_fault(ending) ? Verdict::wrong : Verdict::not_tested)},
                {"reason", explain(ending)}});
 }
@@ -122,4 +122,4 @@ Json& Node::device_named(const std::string& id) {
   return devices_.emplace_back(Json::object());
 }
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

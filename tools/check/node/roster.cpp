@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 
 void add_problem(Json& node, check::Verdict verdict, const std::string& problem) {
   const check::Verdict so_far = check::verdict_named(node["verdict"].get<std::string>());
@@ -76,11 +76,11 @@ void join(std::span<const std::string> parts, Json& result) {
       device["same_as"] = ids.at(device["same_as"]);
       result["devices"].push_back(std::move(device));
     }
-    for (Json& line : part[1]) {
-      line["device"] = ids.at(line["device"]);
-      result["checks"].push_back(std::move(line));
+    for (Json& test : part[1]) {
+      test["device"] = ids.at(test["device"]);
+      result["checks"].push_back(std::move(test));
     }
   }
 }
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

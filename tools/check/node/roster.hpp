@@ -6,7 +6,7 @@
 
 #include "check/node/messages.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 
 /// What one rank's survey found.
 struct Survey {
@@ -28,8 +28,8 @@ Json nodes_of(std::span<const Survey> surveys, std::optional<Index> expected_gpu
 /// Unless the node has it already. The node's verdict becomes at least that grave.
 void add_problem(Json& node, check::Verdict verdict, const std::string& problem);
 
-/// Sets the result's devices and lines from each rank's `[devices, lines]`. Ranks that each see
+/// Sets the result's devices and tests from each rank's `[devices, tests]`. Ranks that each see
 /// their own GPU all call it cuda:0, so an id that its host has already gets the rank added.
 void join(std::span<const std::string> parts, Json& result);
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check

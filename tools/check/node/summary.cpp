@@ -8,7 +8,7 @@
 
 #include "core/units.hpp"
 
-namespace yoke::checkup {
+namespace yoke::node_check {
 namespace {
 
 using check::Verdict;
@@ -30,30 +30,30 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string rate_of(const Json& line, const char* member) {
-  if (line.at(member).is_null()) return "-";
-  return format_rate(1e9 * line[member].get<double>(), text(line, "unit").substr(1));
+std::string rate_of(const Json& test, const char* member) {
+  if (test.at(member).is_null()) return "-";
+  return format_rate(1e9 * test[member].get<double>(), text(test, "unit").substr(1));
 }
 
-/// A device with its lines.
+/// A device with its tests.
 struct Part {
   const Json* device;
   std::string label;  ///< with its host, if there are several
-  std::vector<const Json*> lines;
+  std::vector<const Json*> tests;
 
   /// OpenCL beside CUDA, whose absence counts for nothing.
   [[nodiscard]] bool is_extra() const { return !text(*device, "same_as").empty(); }
 
   [[nodiscard]] Verdict verdict() const {
-    Verdict gravest = lines.empty() ? Verdict::not_tested : Verdict::pass;
-    for (const Json* line : lines) gravest = std::max(gravest, verdict_of(*line));
+    Verdict gravest = tests.empty() ? Verdict::not_tested : Verdict::pass;
+    for (const Json* test : tests) gravest = std::max(gravest, verdict_of(*test));
     return gravest;
   }
 
-  [[nodiscard]] const Json* line_named(std::string_view name) const {
+  [[nodiscard]] const Json* test_named(std::string_view name) const {
     const auto found =
-        std::ranges::find(lines, name, [](const Json* line) { return text(*line, "name"); });
-    return found != lines.end() ? *found : nullptr;
+        std::ranges::find(tests, name, [](const Json* test) { return text(*test, "name"); });
+    return found != tests.end() ? *found : nullptr;
   }
 };
 
@@ -66,8 +66,8 @@ std::vector<Part> parts_of(const Json& result) {
     parts.push_back(
         {&device, (is_one_node ? "" : text(device, "host") + ' ') + text(device, "id")});
   }
-  for (const Json& line : result.at("checks")) {
-    parts[places.at({text(line, "host"), text(line, "device")})].lines.push_back(&line);
+  for (const Json& test : result.at("checks")) {
+    parts[places.at({text(test, "host"), text(test, "device")})].tests.push_back(&test);
   }
   return parts;
 }
@@ -89,18 +89,18 @@ std::vector<Finding> findings_of(const Json& result, const std::vector<Part>& pa
     }
   }
   for (const Part& part : parts) {
-    if (part.lines.empty() && !part.is_extra()) {
+    if (part.tests.empty() && !part.is_extra()) {
       findings.push_back({Verdict::not_tested, part.label + ": " + not_reached});
     }
-    for (const Json* line : part.lines) {
-      const Verdict verdict = verdict_of(*line);
+    for (const Json* test : part.tests) {
+      const Verdict verdict = verdict_of(*test);
       if (verdict == Verdict::pass || (verdict == Verdict::not_tested && part.is_extra())) continue;
-      const std::string cause = text(*line, "cause");
+      const std::string cause = text(*test, "cause");
       findings.push_back(
           {verdict,
-           fmt::format("{} on {}: {}{}", text(*line, "name"), part.label, text(*line, "reason"),
+           fmt::format("{} on {}: {}{}", text(*test, "name"), part.label, text(*test, "reason"),
                        cause.empty() ? "" : "; likely " + cause),
-           line->at("verified")});
+           test->at("verified")});
     }
   }
   std::ranges::stable_sort(findings, std::greater(), &Finding::verdict);
@@ -116,7 +116,7 @@ Outcome outcome_of(const Finding& finding) {
 
 std::string headline_of(const Json& result, const std::vector<Part>& parts) {
   std::array<int, 4> counts{};
-  for (const Json& line : result.at("checks")) ++counts[static_cast<int>(verdict_of(line))];
+  for (const Json& test : result.at("checks")) ++counts[static_cast<int>(verdict_of(test))];
   Rows tallies;
   for (const Verdict verdict :
        {Verdict::wrong, Verdict::slow, Verdict::not_tested, Verdict::pass}) {
@@ -125,7 +125,7 @@ std::string headline_of(const Json& result, const std::vector<Part>& parts) {
   }
   const std::size_t nodes = result.at("nodes").size();
   return fmt::format(
-      "{} on {} of {}{}{}", count_of(result.at("checks").size(), "line"),
+      "{} on {} of {}{}{}", count_of(result.at("checks").size(), "test"),
       count_of(parts.size() - std::ranges::count_if(parts, &Part::is_extra), "device"),
       nodes == 1 ? text(result["nodes"][0], "host") : count_of(nodes, "node"),
       tallies.empty() ? "" : ": ", fmt::join(tallies, ", "));
@@ -146,22 +146,22 @@ Rows identity_of(const Json& device) {
   return rows;
 }
 
-/// Its lines, beside those of its twin in OpenCL if there is one.
-Rows table_of_lines(const Part& part, const Part* twin) {
+/// Its tests, beside those of its twin in OpenCL if there is one.
+Rows table_of_tests(const Part& part, const Part* twin) {
   constexpr std::string_view columns = "  {:<11}{:<11}{:>15}{:>15}{:>9}{:>15}{:>12}";
   const bool has_energy = std::ranges::any_of(
-      part.lines, [](const Json* line) { return !line->at("joules").is_null(); });
+      part.tests, [](const Json* test) { return !test->at("joules").is_null(); });
   Rows rows = identity_of(*part.device);
   rows.push_back(fmt::format(columns, "", "", "rate", "expected", has_energy ? "joules" : "",
                              has_energy ? "per joule" : "", twin != nullptr ? "OpenCL" : ""));
-  for (const Json* const entry : part.lines) {
-    const Json& line = *entry;
-    const Json* const beside = twin != nullptr ? twin->line_named(text(line, "name")) : nullptr;
-    const std::string per_joule = rate_of(line, "work_per_joule");
+  for (const Json* const entry : part.tests) {
+    const Json& test = *entry;
+    const Json* const beside = twin != nullptr ? twin->test_named(text(test, "name")) : nullptr;
+    const std::string per_joule = rate_of(test, "work_per_joule");
     rows.push_back(fmt::format(
-        columns, text(line, "name"), text(line, "verdict"), rate_of(line, "value"),
-        rate_of(line, "expected"),
-        line["joules"].is_null() ? "" : fmt::format("{:.0f}", line["joules"].get<double>()),
+        columns, text(test, "name"), text(test, "verdict"), rate_of(test, "value"),
+        rate_of(test, "expected"),
+        test["joules"].is_null() ? "" : fmt::format("{:.0f}", test["joules"].get<double>()),
         per_joule == "-" ? "" : per_joule.substr(0, per_joule.size() - 1) + 'J',
         beside != nullptr ? rate_of(*beside, "value") : ""));
   }
@@ -177,8 +177,8 @@ Rows table_of_devices(std::vector<Part> parts) {
   Rows rows{fmt::format(columns, "", width, "", "dgemm", "copy", "download", "PCI", "")};
   for (const Part& part : std::span(parts).first(std::min(parts.size(), max_devices))) {
     const auto rate = [&](std::string_view name) {
-      const Json* const line = part.line_named(name);
-      return line != nullptr ? rate_of(*line, "value") : "-";
+      const Json* const test = part.test_named(name);
+      return test != nullptr ? rate_of(*test, "value") : "-";
     };
     rows.push_back(fmt::format(columns, part.label, width, name_of(part.verdict()), rate("dgemm"),
                                rate("copy"), rate("download"), text(*part.device, "pci_address"),
@@ -227,7 +227,7 @@ std::string format_summary(const Json& result) {
   std::erase_if(proper, [](const Part& part) { return part.is_extra(); });
   const auto twin = std::ranges::find_if(parts, &Part::is_extra);
   Rows rows;
-  if (proper.size() == 1) rows = table_of_lines(proper[0], twin != parts.end() ? &*twin : nullptr);
+  if (proper.size() == 1) rows = table_of_tests(proper[0], twin != parts.end() ? &*twin : nullptr);
   if (proper.size() > 1) rows = table_of_devices(proper);
 
   // The notes come second, but two of them are sure of a place.
@@ -254,4 +254,4 @@ std::string format_summary(const Json& result) {
   return summary;
 }
 
-}  // namespace yoke::checkup
+}  // namespace yoke::node_check
