@@ -12,7 +12,6 @@
 namespace yoke::cholmod {
 namespace {
 
-using Triplets;
 
 /// Where each index stands in a list that may have it any number of times.
 class Occurrences {

@@ -57,14 +57,14 @@ class Grids : public test::OnDevice {
 
 YOKE_ON_EVERY_DEVICE(Grids);
 
-constexpr std::array<GridShape, 4> shapes{{{1, 3}, {2, 1}, {2, 2}, {3, 2}}};
+constexpr std::array<GridShape, 4> grid_shapes{{{1, 3}, {2, 1}, {2, 2}, {3, 2}}};
 
 TEST_P(Grids, GiveTheTextbooksFactorsSoThePivotsAreThoseOfPartialPivoting) {
   for (const Index n : {5, 101}) {  // at 5, all but one process hold nothing
     const HostMatrix a = HostMatrix::random(n, n, Layout::row_major, 12);
     HostMatrix expected = a;
     reference_lu(expected);
-    for (const GridShape shape : shapes) {
+    for (const GridShape shape : grid_shapes) {
       on_grid(shape, [&](Part& part) {
         EXPECT_LT(distance(part.run(a, 20, narrowing_and_split()), part.of(expected, 20)), 1e-11);
       });
@@ -73,7 +73,7 @@ TEST_P(Grids, GiveTheTextbooksFactorsSoThePivotsAreThoseOfPartialPivoting) {
 }
 
 TEST_P(Grids, SolveForAKnownAnswer) {
-  for (const GridShape shape : shapes) {
+  for (const GridShape shape : grid_shapes) {
     on_grid(shape, [](Part& part) {
       // At 80, b is alone in its block.
       for (const Index n : {1, 30, 80}) expect_counting_solution(part, n, narrowing_and_split());
@@ -83,7 +83,7 @@ TEST_P(Grids, SolveForAKnownAnswer) {
 
 TEST_P(Grids, SolveWithTheHostsHelpByEitherTransport) {
   if (GetParam() == "cpu") GTEST_SKIP() << "this is for GPUs";
-  for (const GridShape shape : shapes) {
+  for (const GridShape shape : grid_shapes) {
     for (const bool links_devices : {false, true}) {
       const auto solve = [&](Part& part) {
         Tuning tuning = narrowing_and_split();

@@ -12,7 +12,7 @@ namespace {
 
 using test::HostMatrix;
 
-constexpr double tolerance = 1e-10;
+constexpr double hybrid_tolerance = 1e-10;
 
 Tuning with_host(Index overflow, double update, std::optional<double> solves = std::nullopt) {
   return {.stages = {{100, 16}, {40, 8}, {0, 3}},
@@ -56,7 +56,7 @@ TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
   for (const Index n : {1, 17, 151}) {
     for (const Index overflow : {0, 1, 70, 1000}) {
       for (const double share : {0.0, 0.3, 1.0}) {
-        EXPECT_LT(factor(GetParam(), n, with_host(overflow, share)).error, tolerance)
+        EXPECT_LT(factor(GetParam(), n, with_host(overflow, share)).error, hybrid_tolerance)
             << fmt::format("N {}, overflow {}, share {}", n, overflow, share);
       }
     }
@@ -67,7 +67,7 @@ TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
   constexpr Index n = 600;
   for (const auto& [update, solves] : {std::pair(0.4, 0.4), {0.4, 0.1}, {0.4, 0.7}, {0.0, 0.5}}) {
     const Trial trial = factor(GetParam(), n, with_host(200, update, solves));
-    EXPECT_LT(trial.error, 10 * tolerance);
+    EXPECT_LT(trial.error, 10 * hybrid_tolerance);
     EXPECT_NEAR(trial.cpu_share_of("update"), update, 0.04);
     EXPECT_NEAR(trial.cpu_share_of("triangular solve"), solves, 0.04);
     double flops = 0;
@@ -93,7 +93,7 @@ TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
 TEST(SimulatedWithHost, IsRightInEveryOrderThatItsEventsAllow) {
   for (unsigned seed = 0; seed < 90; ++seed) {
     const Tuning tuning = with_host(seed % 3 == 0 ? 0 : 70, seed % 3 == 1 ? 0 : 0.3);
-    ASSERT_LT(factor("simulated", 151, tuning, {.seed = seed}).error, tolerance) << "seed " << seed;
+    ASSERT_LT(factor("simulated", 151, tuning, {.seed = seed}).error, hybrid_tolerance) << "seed " << seed;
   }
 }
 

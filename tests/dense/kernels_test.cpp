@@ -15,8 +15,8 @@ namespace {
 using test::DeviceMatrix;
 using test::HostMatrix;
 
-constexpr std::array orders{Layout::row_major, Layout::column_major};
-constexpr std::array<std::pair<Index, Index>, 6> shapes{
+constexpr std::array layouts{Layout::row_major, Layout::column_major};
+constexpr std::array<std::pair<Index, Index>, 6> block_shapes{
     {{0, 5}, {1, 1}, {33, 1}, {31, 65}, {129, 7}, {300, 1100}}};
 
 /// A matrix with small entries off its diagonal, and one of its two triangles.
@@ -61,9 +61,9 @@ class LuKernels : public test::OnDevice {
 YOKE_ON_EVERY_DEVICE(LuKernels);
 
 TEST_P(LuKernels, CopyBetweenAnyOrders) {
-  for (const auto& [rows, cols] : shapes) {
-    for (const Layout from_order : orders) {
-      for (const Layout to_order : orders) {
+  for (const auto& [rows, cols] : block_shapes) {
+    for (const Layout from_order : layouts) {
+      for (const Layout to_order : layouts) {
         const HostMatrix source = HostMatrix::random(rows, cols, from_order, 1);
         const DeviceMatrix from(context(), source);
         const DeviceMatrix to(context(), HostMatrix(rows, cols, to_order));
@@ -87,8 +87,8 @@ TEST_P(LuKernels, TransposeInPlace) {
 }
 
 TEST_P(LuKernels, MeasureScaledRowsAndColumns) {
-  for (const Layout order : orders) {
-    for (const auto& [rows, cols] : shapes) {
+  for (const Layout order : layouts) {
+    for (const auto& [rows, cols] : block_shapes) {
       const HostMatrix a = HostMatrix::random(rows, cols, order, 3);
       // Columns of scalings, maxima and sums, each for the rows and then the columns.
       HostMatrix expected(rows + cols, 3);
@@ -137,18 +137,18 @@ TEST_P(LuKernels, GatherRowsEqualsOneInterchangeAfterAnother) {
 
 TEST_P(LuKernels, SubtractProductInAnyOrders) {
   constexpr Index depth = 19;
-  for (const auto& [rows, cols] : shapes) {
+  for (const auto& [rows, cols] : block_shapes) {
     for (int choice = 0; choice < 8; ++choice) {
-      const HostMatrix a = HostMatrix::random(rows, depth, orders[choice % 2], 5);
-      const HostMatrix b = HostMatrix::random(depth, cols, orders[choice / 2 % 2], 6);
+      const HostMatrix a = HostMatrix::random(rows, depth, layouts[choice % 2], 5);
+      const HostMatrix b = HostMatrix::random(depth, cols, layouts[choice / 2 % 2], 6);
       const DeviceMatrix device_a(context(), a);
       const DeviceMatrix device_b(context(), b);
-      const DeviceMatrix c(context(), HostMatrix(rows, cols, orders[choice / 4]));
+      const DeviceMatrix c(context(), HostMatrix(rows, cols, layouts[choice / 4]));
       const DeviceMatrix exact(context(), product(a, b));
       kernels().copy(queue(), exact.ref(), c.ref());
       kernels().subtract_product(queue(), device_a.ref(), device_b.ref(), c.ref());
       EXPECT_LE(distance(HostMatrix(rows, cols), c.download()), depth * depth * 0x1p-53)
-          << rows << " x " << cols << ", orders " << choice;
+          << rows << " x " << cols << ", layouts " << choice;
     }
   }
 }
@@ -157,11 +157,11 @@ TEST_P(LuKernels, SolveWithEitherTriangleInAnyOrders) {
   for (const auto& [n, cols] : {std::pair<Index, Index>{1, 3}, {37, 1}, {128, 18}, {801, 5}}) {
     for (int choice = 0; choice < 8; ++choice) {
       const bool upper = choice / 4 == 1;
-      const auto [both, triangle] = well_conditioned(n, orders[choice % 2], upper);
+      const auto [both, triangle] = well_conditioned(n, layouts[choice % 2], upper);
       const HostMatrix x = HostMatrix::random(n, cols, Layout::column_major, 8);
       const DeviceMatrix t(context(), both);
       const DeviceMatrix given(context(), product(triangle, x));
-      const DeviceMatrix b(context(), HostMatrix(n, cols, orders[choice / 2 % 2]));
+      const DeviceMatrix b(context(), HostMatrix(n, cols, layouts[choice / 2 % 2]));
       kernels().copy(queue(), given.ref(), b.ref());
       kernels().solve_triangular(queue(), upper ? Triangle::upper : Triangle::unit_lower, t.ref(),
                                  b.ref());

@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono;  // NOLINT(google-build-using-namespace)
 using testing::HasSubstr;
 
-const std::string header = "id,payoff,exercise,spot,strike,maturity,volatility,rate\n";
+const std::string book_header = "id,payoff,exercise,spot,strike,maturity,volatility,rate\n";
 
 auto refuses(const char* cause) {
   return testing::ThrowsMessage<InputError>(HasSubstr(cause));
@@ -70,7 +70,7 @@ TEST(Book, IsReadAsASpreadsheetSavesIt) {
 
 TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
   const auto book_with = [](char delimiter, const std::string& spot) {
-    std::string text = header + "a,c,e,S,1,1,10%,5%";
+    std::string text = book_header + "a,c,e,S,1,1,10%,5%";
     std::ranges::replace(text, ',', delimiter);
     return parse_book(text.replace(text.find('S'), 1, spot), {});
   };
@@ -82,7 +82,7 @@ TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
 }
 
 TEST(Book, AValuationDateMakesTheExpiryCount) {
-  const std::string both = "expiry," + header + "2027-01-01,a,c,e,1,1,2,0.2,0";
+  const std::string both = "expiry," + book_header + "2027-01-01,a,c,e,1,1,2,0.2,0";
   EXPECT_EQ(parse_book(both, {}).rows.at(0).contract.maturity, 2);
   EXPECT_EQ(parse_book(both, {.valuation_date = 2026y / January / 1}).rows.at(0).contract.maturity,
             1);
@@ -107,15 +107,15 @@ TEST(Book, ABadRowGetsItsOwnFault) {
       {"a,call,e,100,100,1,0.2", "rate is missing"},
       {"a,call,b,100,100,1,0.2,0.05", "dates_per_year is missing"}};
   for (const auto& [row, fault] : cases) {
-    EXPECT_THAT(parse_book(header + row, {}).rows.at(0).fault, HasSubstr(fault));
+    EXPECT_THAT(parse_book(book_header + row, {}).rows.at(0).fault, HasSubstr(fault));
   }
-  EXPECT_EQ(parse_book(header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
+  EXPECT_EQ(parse_book(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
             0.05);
 }
 
 /// A book with further columns, the first of which has a value.
 Book book_with_columns(const std::string& names, const BookOptions& options = {}) {
-  return parse_book(header.substr(0, header.size() - 1) + ',' + names + "\na,c,e,1,1,1,0.2,0,0.1",
+  return parse_book(book_header.substr(0, book_header.size() - 1) + ',' + names + "\na,c,e,1,1,1,0.2,0,0.1",
                     options);
 }
 
@@ -153,16 +153,16 @@ TEST(Book, AnIgnoredColumnIsNotRead) {
 TEST(Book, WhatIsNoBookIsRefusedWhole) {
   EXPECT_THAT([] { parse_book("", {}); }, refuses("no line names the columns"));
   EXPECT_THAT([] { parse_book("spot,strike\n", {}); }, refuses("no column gives the payoff"));
-  EXPECT_THAT([] { parse_book("Spot," + header, {}); }, refuses("two columns"));
-  EXPECT_THAT([] { parse_book(header + "\"a,call", {}); }, refuses("line 2"));
-  EXPECT_THAT([] { parse_book(header + "\"a,c,e,1,1,1,0.2,0\n\"b,p,e,1,1,1,0.2,0", {}); },
+  EXPECT_THAT([] { parse_book("Spot," + book_header, {}); }, refuses("two columns"));
+  EXPECT_THAT([] { parse_book(book_header + "\"a,call", {}); }, refuses("line 2"));
+  EXPECT_THAT([] { parse_book(book_header + "\"a,c,e,1,1,1,0.2,0\n\"b,p,e,1,1,1,0.2,0", {}); },
               refuses("line 2: a quotation mark"));
   EXPECT_THAT([] { parse_book(std::string_view("PK\3\4\0", 5), {}); }, refuses("save it as CSV"));
 }
 
 TEST(Book, TheOutputKeepsEveryCellAsText) {
   const Book book =
-      parse_book("Price," + header + "-2.5,=1+1,c,e,1,1,1,0.2,0\n-1+2,\"x\"\"y\",c", {});
+      parse_book("Price," + book_header + "-2.5,=1+1,c,e,1,1,1,0.2,0\n-1+2,\"x\"\"y\",c", {});
   EXPECT_EQ(priced_book(book, std::array{Quote{1.5, 0.5, Quote::empty, 1.01e-3}}, {}),
             "input_Price,id,payoff,exercise,spot,strike,maturity,volatility,rate,price,delta,gamma,"
             "error,status\n"
@@ -171,7 +171,7 @@ TEST(Book, TheOutputKeepsEveryCellAsText) {
 }
 
 TEST(Book, TheOutputKeepsCellsBeyondTheHeader) {
-  EXPECT_THAT(priced_book(parse_book(header + "a,c,e,1,1,1,0,2,0,05", {}), {}, {}),
+  EXPECT_THAT(priced_book(parse_book(book_header + "a,c,e,1,1,1,0,2,0,05", {}), {}, {}),
               HasSubstr("a,c,e,1,1,1,0,\"2,0,05\",,,,,"));
 }
 

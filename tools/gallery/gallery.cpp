@@ -108,7 +108,7 @@ SparseMatrix in_random_order(const Model& model, const SparseMatrix& shape, cons
       }
     });
   });
-  transpose::sort_and_sum(matrix, job.threads());
+  sort_and_sum(matrix, job.threads());
   return matrix;
 }
 

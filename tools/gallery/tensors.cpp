@@ -13,7 +13,7 @@
 namespace yoke::io {
 namespace {
 
-using Kind = TensorModel::Kind;
+using TensorKind = TensorModel::Kind;
 
 /// Numbers from [0, 1). Each row or entry has its own, so any thread can make it.
 class Draws {
@@ -42,7 +42,7 @@ class Rows {
 
   /// The entries before a row, which may be the one past the last.
   [[nodiscard]] Index start(Index row) const {
-    if (model_.kind != Kind::stencil) return row * model_.degree;
+    if (model_.kind != TensorKind::stencil) return row * model_.degree;
     const auto [x, y, z] = node(row);
     const Index whole = pairs_before(model_.size);
     return pairs_before(z) * whole * whole +
@@ -51,11 +51,11 @@ class Rows {
 
   template <class Int>
   void write(Index row, Int* columns) const {
-    if (model_.kind == Kind::stencil) return write_neighbours(row, columns);
+    if (model_.kind == TensorKind::stencil) return write_neighbours(row, columns);
     Draws draw(model_.seed, row);
     for (Int& column : std::span(columns, model_.degree)) {
       const double u = draw();
-      const double share = model_.kind == Kind::skewed ? (u * u) * (u * u) : u;
+      const double share = model_.kind == TensorKind::skewed ? (u * u) * (u * u) : u;
       column = static_cast<Int>(static_cast<double>(model_.size) * share);
     }
     std::sort(columns, columns + model_.degree);
@@ -115,7 +115,7 @@ void write_tensor_entry(const TensorModel& model, Index entry, std::span<Int* co
 
 template <class Int>
 void write_coordinates(const TensorModel& model, std::span<Int* const> modes, const Job& job) {
-  if (model.kind == Kind::tensor) {
+  if (model.kind == TensorKind::tensor) {
     return for_each_block(job, model.size, 1, [&](Range entries) {
       for (Index k = entries.begin; k < entries.end; ++k) write_tensor_entry(model, k, modes);
     });
@@ -139,19 +139,19 @@ Array<double> numbered_values(Index entries, int threads) {
 }  // namespace
 
 std::vector<Index> TensorModel::shape() const {
-  if (kind == Kind::tensor) return {lengths.begin(), lengths.end()};
-  const Index n = kind == Kind::stencil ? size * size * size : size;
+  if (kind == TensorKind::tensor) return {lengths.begin(), lengths.end()};
+  const Index n = kind == TensorKind::stencil ? size * size * size : size;
   return {n, n};
 }
 
 Index TensorModel::entries() const {
-  return kind == Kind::tensor ? size : Rows(*this).start(shape()[0]);
+  return kind == TensorKind::tensor ? size : Rows(*this).start(shape()[0]);
 }
 
 template <class Start>
 GeneratedRows<Start> generate_rows(const TensorModel& model, const ReadOptions& options) {
   const Job job("gallery", "generate", options);
-  if (model.kind == Kind::tensor) job.reject("a tensor has no compressed rows");
+  if (model.kind == TensorKind::tensor) job.reject("a tensor has no compressed rows");
   const Index n = model.shape()[0];
   const Index entries = model.entries();
   if (entries > std::numeric_limits<Start>::max()) {

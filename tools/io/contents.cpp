@@ -8,7 +8,7 @@ namespace yoke::io {
 
 void require_room_for_sparse(const Job& job, Index rows, Index cols, double entries,
                              bool is_complex) {
-  job.require_memory(transpose::bytes_to_compress(rows + cols, entries, is_complex),
+  job.require_memory(bytes_to_compress(rows + cols, entries, is_complex),
                      fmt::format("a {} x {} matrix of {:.0f} entries", rows, cols, entries));
 }
 

@@ -19,8 +19,6 @@
 namespace yoke::io {
 namespace {
 
-constexpr std::size_t opening_bytes = 4096;
-
 /// A file that people mistake for one that we read.
 struct Lookalike {
   std::string_view start;

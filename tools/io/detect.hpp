@@ -10,6 +10,9 @@ namespace yoke::io {
 /// Which file of a SuiteSparse Collection archive to read: NAME/NAME or NAME/NAME_b.
 enum class Member : std::uint8_t { matrix, right_hand_side };
 
+/// How much of a file tells its format.
+inline constexpr std::size_t opening_bytes = 4096;
+
 /// Throws InputError if a file that starts so is one that people mistake for a matrix.
 void refuse_lookalike(std::string_view opening, const Job& job);
 

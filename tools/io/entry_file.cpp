@@ -30,7 +30,6 @@ std::string extension_of(std::string_view file_name) {
 }
 
 EntryFile read_text_entries(Input& input, const TnsHints& hints, Job& job) {
-  constexpr std::size_t opening_bytes = 4096;
   if (input.peek(utf8_mark.size()).starts_with(utf8_mark)) input.skip(utf8_mark.size());
   const std::string_view opening = input.peek(opening_bytes).substr(0, opening_bytes);
   if (is_matrix_market(opening)) {

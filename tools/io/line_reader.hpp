@@ -11,6 +11,10 @@ namespace yoke::io {
 /// So that a file without line ends is not held whole.
 inline constexpr std::size_t max_line_bytes = 1 << 19;
 
+constexpr bool is_blank(char c) {
+  return c == ' ' || c == '\t';
+}
+
 /// Takes the first line off `text`, with its LF, CRLF or CR, and returns it without.
 std::string_view take_line(std::string_view& text);
 

@@ -16,7 +16,7 @@
 namespace yoke::io {
 namespace {
 
-using Kind = FileFormat::Kind;
+using FileKind = FileFormat::Kind;
 
 struct Ending {
   std::string extension;  ///< in lower case, before any ".gz"
@@ -50,7 +50,7 @@ FileFormat dense_format(std::string_view file_name) {
     throw InputError(fmt::format("cannot write {}: {} is for sparse matrices; use .mtx or .npy",
                                  file_name, ending.extension));
   }
-  return {ending.extension == ".npy" ? Kind::numpy : Kind::matrix_market, ending.gzipped};
+  return {ending.extension == ".npy" ? FileKind::numpy : FileKind::matrix_market, ending.gzipped};
 }
 
 FileFormat sparse_format(std::string_view file_name) {
@@ -60,20 +60,20 @@ FileFormat sparse_format(std::string_view file_name) {
         "cannot write {}: .npy is for dense matrices; use .mtx, .rb or .npz", file_name));
   }
   if (ending.extension != ".npz") {
-    return {ending.is_rutherford_boeing() ? Kind::rutherford_boeing : Kind::matrix_market,
+    return {ending.is_rutherford_boeing() ? FileKind::rutherford_boeing : FileKind::matrix_market,
             ending.gzipped};
   }
   if (ending.gzipped) {
     throw InputError(fmt::format("cannot write {}: a .npz is compressed already", file_name));
   }
-  return {Kind::numpy};
+  return {FileKind::numpy};
 }
 
 std::string encode_dense(const DenseMatrix& matrix, FileFormat format, bool as_vector,
                          const WriteOptions& options) {
   const Job job("the output", "write", options);
-  if (format.kind == Kind::rutherford_boeing) job.reject("this format is for sparse matrices");
-  if (format.kind == Kind::matrix_market)
+  if (format.kind == FileKind::rutherford_boeing) job.reject("this format is for sparse matrices");
+  if (format.kind == FileKind::matrix_market)
     return wrap(write_matrix_market(matrix, job), format, job);
   std::vector shape = {matrix.rows, matrix.cols};
   if (as_vector && matrix.cols == 1) shape.pop_back();
@@ -84,10 +84,10 @@ std::string encode_sparse(const SparseMatrix& matrix, Symmetry symmetry, FileFor
                           std::string_view title, const WriteOptions& options) {
   const Job job("the output", "write", options);
   if (symmetry == Symmetry::hermitian && !matrix.is_complex) symmetry = Symmetry::symmetric;
-  if (format.kind == Kind::matrix_market) {
+  if (format.kind == FileKind::matrix_market) {
     return wrap(write_matrix_market(matrix, symmetry, title, job), format, job);
   }
-  if (format.kind == Kind::rutherford_boeing) {
+  if (format.kind == FileKind::rutherford_boeing) {
     return wrap(write_rutherford_boeing(matrix, symmetry, title, job), format, job);
   }
   if (symmetry == Symmetry::general) return wrap(write_npz(matrix, job), format, job);

@@ -8,7 +8,7 @@
 namespace yoke::bsde {
 namespace {
 
-constexpr Index parts = 64;
+constexpr Index path_groups = 64;
 constexpr Index min_weight_for_each_term = 3;
 
 /// What following the later dates' policy makes of a path.
@@ -95,8 +95,8 @@ Outcome exercised(int now, const Date& date, const float* record) {
 void fit_date(int now, Date& date, const float* records, std::span<Outcome> outcomes, int threads) {
   const Index paths = std::ssize(outcomes);
   const auto for_each_candidate = [&](auto body) {
-    for_each_task(parts, threads, [&](Index part, int) {
-      const Range range = even_part(paths, parts, part);
+    for_each_task(path_groups, threads, [&](Index part, int) {
+      const Range range = even_part(paths, path_groups, part);
       for (Index path = range.begin; path < range.end; ++path) {
         const float* const record = records + path * record_size;
         if (is_candidate(date, record[0])) body(part, record, outcomes[path]);
@@ -104,7 +104,7 @@ void fit_date(int now, Date& date, const float* records, std::span<Outcome> outc
     });
   };
   standardize(date, records, paths);
-  std::vector<Moments> moments(parts);
+  std::vector<Moments> moments(path_groups);
   for_each_candidate([&](Index part, const float* record, const Outcome& outcome) {
     add_path(moments[part], now, date, record, outcome);
   });

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 constexpr std::string_view roomy_grid = "cube,grid=16";
-constexpr CholeskyOptions natural{.ordering = Ordering::natural};
+constexpr CholeskyOptions in_order{.ordering = Ordering::natural};
 
 /// A memory limit that is `share` of what the factorization takes when it has room.
 template <class T>
@@ -84,10 +84,10 @@ TEST(GpuSchedule, ThePeakStaysWithinTheEstimateAndTheLimit) {
   const Problem problem = model("cube,grid=12");
   const Arrays<double> a(problem);
   for (const double share : {2.0, 1.0, 0.9, 0.7, 0.5, 0.4}) {
-    const std::size_t limit = share_of_need<double>(a, natural, share);
+    const std::size_t limit = share_of_need<double>(a, in_order, share);
     SimulatedBackend gpu;
     ContextState context({.device = "cuda", .memory_limit = limit}, gpu);
-    Solver<double> solver(context, a, natural);
+    Solver<double> solver(context, a, in_order);
     EXPECT_EQ(gpu.device().allocations(), 0);
     solver.factor(a);
     EXPECT_LT(forward_error(solver, problem, 1), tolerance<double>);
@@ -101,10 +101,10 @@ TEST(GpuSchedule, ThePeakStaysWithinTheEstimateAndTheLimit) {
 
 TEST(GpuSchedule, ACardSmallerThanTheFactorSpillsUnasked) {
   const Problem problem = model("cube,grid=12");
-  const std::size_t capacity = share_of_need<double>(Arrays<double>(problem), natural, 0.5);
+  const std::size_t capacity = share_of_need<double>(Arrays<double>(problem), in_order, 0.5);
   SimulatedBackend gpu(Simulation{.capacity_bytes = static_cast<double>(capacity)});
   ContextState context({.device = "cuda"}, gpu);
-  EXPECT_LT(forward_error(context, problem, natural), tolerance<double>);
+  EXPECT_LT(forward_error(context, problem, in_order), tolerance<double>);
   EXPECT_GT(calls(context, "spill", "cuda:0"), 1);
 }
 
@@ -131,7 +131,7 @@ TEST(GpuSchedule, LargeProductsMayRaceOnTheirQueues) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     SimulatedBackend gpu(Simulation{.seed = seed});
     ContextState context({.device = "cuda"}, gpu);
-    EXPECT_LT(forward_error(context, problem, natural), tolerance<double>);
+    EXPECT_LT(forward_error(context, problem, in_order), tolerance<double>);
     EXPECT_GT(gpu.device().waits(), 0);
   }
 }

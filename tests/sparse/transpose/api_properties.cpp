@@ -38,7 +38,7 @@ std::vector<int> any_permutation(int order) {
 }
 
 /// Sorted by any number of its modes, in any order.
-Entries any_tensor() {
+Entries random_tensor() {
   const int order = any_between(1, any_of<int>({3, 5, 17}));
   Indices shape(order);
   for (std::int64_t& size : shape) {
@@ -58,7 +58,7 @@ TEST(TransposeProperty, AMatrixAgreesWithAStableSort) {
 
 TEST(TransposeProperty, ATensorAgreesWithAStableSort) {
   expect_always([] {
-    const Entries a = any_tensor();
+    const Entries a = random_tensor();
     const std::vector<int> modes = any_permutation(static_cast<int>(a.shape.size()));
     RC_ASSERT(by_transpose_tensor(a, modes, any_route()) == expected_transpose(a, modes));
   });
@@ -66,7 +66,7 @@ TEST(TransposeProperty, ATensorAgreesWithAStableSort) {
 
 TEST(TransposeProperty, ATreeAgreesWithThatOfAStableSort) {
   expect_always([] {
-    const Entries a = any_tensor();
+    const Entries a = random_tensor();
     const std::vector<int> modes = any_permutation(static_cast<int>(a.shape.size()));
     RC_ASSERT(by_transpose_fibers(a, modes, any_route()) == tree_of(expected_transpose(a, modes)));
   });
@@ -74,7 +74,7 @@ TEST(TransposeProperty, ATreeAgreesWithThatOfAStableSort) {
 
 TEST(TransposeProperty, TheInversePermutationRestoresASortedTensor) {
   expect_always([] {
-    const Entries any = any_tensor();
+    const Entries any = random_tensor();
     const auto order = static_cast<int>(any.shape.size());
     const std::vector<int> modes = any_permutation(order);
     std::vector<int> identity(order);

@@ -18,7 +18,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr std::int64_t many = 200'000;
-constexpr std::int64_t trillion = 1'000'000'000'000;
 constexpr std::array routes{Route{1, 0b1010}, Route{2, 0}, Route{5, 0b0101}, Route{2, ~0U, true}};
 
 void expect_tensor(const Entries& a, const std::vector<int>& modes) {

@@ -18,8 +18,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::int64_t many = 70'001;  // several tiles and groups, and a part of one
-constexpr std::int64_t trillion = 1'000'000'000'000;
+constexpr std::int64_t several_tiles = 70'001;  // several tiles and groups, and a part of one
 
 class TransposeOnGpu : public OnDevice {
  protected:
@@ -65,11 +64,11 @@ TEST_P(TransposeOnGpu, TakesMatricesWithoutEntries) {
 
 TEST_P(TransposeOnGpu, TakesMatricesOfOneToThreeDigits) {
   for (const std::int64_t length : {1, 2, 512, 513, 100'003, 5'000'000}) {
-    expect_matrix(random_entries({700, length}, many, 8));
+    expect_matrix(random_entries({700, length}, several_tiles, 8));
   }
   // A line and the digits that are left no longer fit 32 bits.
-  expect_matrix(random_entries({3'000'000, 4'000'000}, many, 8));
-  expect_matrix(random_entries({200'000, 4'200'000}, many, 4, 4));
+  expect_matrix(random_entries({3'000'000, 4'000'000}, several_tiles, 8));
+  expect_matrix(random_entries({200'000, 4'200'000}, several_tiles, 4, 4));
   EXPECT_EQ(context().last_device().id, "cuda:0");
   EXPECT_GE(seconds_of("transpose", "cuda:0"), 0);
   EXPECT_LT(seconds_of("transpose", "cpu"), 0);
@@ -77,7 +76,7 @@ TEST_P(TransposeOnGpu, TakesMatricesOfOneToThreeDigits) {
 
 TEST_P(TransposeOnGpu, TakesABandAndOneWithAStrayEntry) {
   for (const std::int64_t rows : {600'000, 4'300'000}) {
-    Entries band = stably_sorted(random_entries({rows, 9000}, many, 8), {0});
+    Entries band = stably_sorted(random_entries({rows, 9000}, several_tiles, 8), {0});
     band.shape[1] = 609'000;
     for (std::int64_t k = 0; k < band.count(); ++k)
       band.coordinates[1][k] += band.coordinates[0][k] * 600'000 / rows;
@@ -102,8 +101,8 @@ TEST_P(TransposeOnGpu, TakesValuesOfEverySize) {
 
 TEST_P(TransposeOnGpu, TakesAllEntriesInOneRowOrColumn) {
   for (const int mode : {0, 1}) {
-    Entries line = random_entries({many, many}, many, 8);
-    line.coordinates[mode].assign(many, 777);
+    Entries line = random_entries({several_tiles, several_tiles}, several_tiles, 8);
+    line.coordinates[mode].assign(several_tiles, 777);
     expect_matrix(line);
   }
 }
@@ -116,7 +115,7 @@ TEST_P(TransposeOnGpu, TakesGroupsOfManyTiles) {
 }
 
 TEST_P(TransposeOnGpu, TakesEveryPermutationInEveryOrder) {
-  const Entries shuffled = random_entries({13, 700, 2000}, many / 2, 8, 3);
+  const Entries shuffled = random_entries({13, 700, 2000}, several_tiles / 2, 8, 3);
   std::vector<int> modes{0, 1, 2};
   do {
     for (const std::vector<int>& order : {std::vector{0, 1, 2}, {2, 0}, {}}) {
@@ -235,21 +234,21 @@ TEST_P(TransposeOnGpu, StreamsWhatDoesNotFitEvenIfOneSliceHasItAll) {
   constexpr std::size_t limit = 600'000;
   reset({.memory_limit = limit});
   for (const int skew : {1, 200}) {
-    const Entries a = stably_sorted(random_entries({900, 3000}, many, 8, skew), {0});
+    const Entries a = stably_sorted(random_entries({900, 3000}, several_tiles, 8, skew), {0});
     EXPECT_TRUE(by_transpose_matrix(a, route(Memory::host)) == expected_transpose(a, {1, 0}));
     EXPECT_LE(device().workspace_bytes(), limit);
   }
   EXPECT_GE(seconds_of("cut", "cpu"), 0);
   EXPECT_LT(seconds_of("transpose", "cpu"), 0);
 
-  const Entries a = random_entries({900, 3000}, many, 8);
+  const Entries a = random_entries({900, 3000}, several_tiles, 8);
   EXPECT_THROW(by_transpose_tensor(a, {1, 0}, route(Memory::device)), MemoryError);
   reset({.memory_limit = 100});
   EXPECT_THROW(by_transpose_tensor(a, {1, 0}, route(Memory::host)), MemoryError);
 }
 
 TEST_P(TransposeOnGpu, GivesEachSideItsShare) {
-  const Entries a = random_entries({20, 900, trillion}, many, 8, 3);
+  const Entries a = random_entries({20, 900, trillion}, several_tiles, 8, 3);
   for (const double share : {0.25, 0.5}) {
     reset({.gpu_share = share});
     EXPECT_TRUE(by_transpose_tensor(a, {1, 2, 0}, route(Memory::host)) ==
@@ -264,7 +263,7 @@ TEST_P(TransposeOnGpu, GivesEachSideItsShare) {
 }
 
 TEST_P(TransposeOnGpu, StopsWhenAsked) {
-  const Entries a = random_entries({900, 3000}, many, 8);
+  const Entries a = random_entries({900, 3000}, several_tiles, 8);
   for (const std::optional<double> share : {std::optional<double>(), {0.5}}) {
     bool go_on = false;
     reset({.progress = [&](const Progress&) { return go_on; }, .gpu_share = share});

@@ -10,6 +10,8 @@
 
 namespace yoke::test {
 
+inline constexpr std::int64_t trillion = 1'000'000'000'000;
+
 struct Entries {
   Indices shape;
   std::vector<Indices> coordinates;  ///< for each mode

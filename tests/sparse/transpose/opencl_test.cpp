@@ -13,7 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::int64_t trillion = 1'000'000'000'000;
 
 class TransposeOnOpenCl : public testing::Test {
  protected:

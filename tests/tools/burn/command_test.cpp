@@ -8,14 +8,14 @@
 namespace yoke::test {
 namespace {
 
-constexpr const char* burn = "yoke burn --device cpu --threads 2 --memory-limit 16M ";
+constexpr const char* burn_command = "yoke burn --device cpu --threads 2 --memory-limit 16M ";
 
 class BurnCommand : public Shell {
  protected:
   /// A long burn, once it has saved some rates.
   std::unique_ptr<Program> under_way(const std::string& options = "") {
     auto program = std::make_unique<Program>(
-        std::string("echo $$ >pid; exec ") + burn + "--minutes 1 -o burn.json " + options,
+        std::string("echo $$ >pid; exec ") + burn_command + "--minutes 1 -o burn.json " + options,
         folder.path());
     for (const Stopwatch clock; clock.seconds() < 50 && !has_saved_rates();) {
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -49,7 +49,7 @@ class BurnCommand : public Shell {
 };
 
 TEST_F(BurnCommand, RunsEveryLoadWithinTheMemoryLimit) {
-  const Json result = run_json(std::string(burn) + "--minutes 0.01 --report b.html", 0)["result"];
+  const Json result = run_json(std::string(burn_command) + "--minutes 0.01 --report b.html", 0)["result"];
   EXPECT_EQ(result["verdict"], "pass");
   EXPECT_EQ(result["cut_short"], false);
   const Json& cpu = result["devices"].at(0);
@@ -62,7 +62,7 @@ TEST_F(BurnCommand, RunsEveryLoadWithinTheMemoryLimit) {
 }
 
 TEST_F(BurnCommand, AnInjectedFaultFails) {
-  const Json json = run_json(std::string(burn) + "--minutes 0.002 --inject-fault", 1);
+  const Json json = run_json(std::string(burn_command) + "--minutes 0.002 --inject-fault", 1);
   EXPECT_THAT(json["error"]["message"], HasSubstr("row 85, column 85 of product 0"));
   const Json& cpu = json["result"]["devices"].at(0);
   EXPECT_EQ(cpu["faults"].size(), 4);

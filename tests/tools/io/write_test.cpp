@@ -8,15 +8,15 @@ namespace {
 
 using io::FileFormat;
 using io::Symmetry;
-using Kind = FileFormat::Kind;
+using FileKind = FileFormat::Kind;
 using Writing = MatrixFiles;
 
 TEST_F(Writing, TheNameChoosesTheFormat) {
-  EXPECT_EQ(io::dense_format("/dev/stdout"), FileFormat{Kind::matrix_market});
-  EXPECT_EQ(io::dense_format("a.b/X.NPY.gz"), (FileFormat{Kind::numpy, true}));
-  EXPECT_EQ(io::sparse_format("a.mtx.gz"), (FileFormat{Kind::matrix_market, true}));
-  EXPECT_EQ(io::sparse_format("a.rsa"), FileFormat{Kind::rutherford_boeing});
-  EXPECT_EQ(io::sparse_format("a.npz"), FileFormat{Kind::numpy});
+  EXPECT_EQ(io::dense_format("/dev/stdout"), FileFormat{FileKind::matrix_market});
+  EXPECT_EQ(io::dense_format("a.b/X.NPY.gz"), (FileFormat{FileKind::numpy, true}));
+  EXPECT_EQ(io::sparse_format("a.mtx.gz"), (FileFormat{FileKind::matrix_market, true}));
+  EXPECT_EQ(io::sparse_format("a.rsa"), FileFormat{FileKind::rutherford_boeing});
+  EXPECT_EQ(io::sparse_format("a.npz"), FileFormat{FileKind::numpy});
   EXPECT_THROW(io::dense_format("x.npz"), InputError);
   EXPECT_THROW(io::sparse_format("a.npy"), InputError);
   EXPECT_THROW(io::sparse_format("a.npz.gz"), InputError);
@@ -31,10 +31,10 @@ TEST_F(Writing, MatrixMarketHasTheShortestDigits) {
 }
 
 TEST_F(Writing, OnlyOneColumnBecomesAVector) {
-  const std::string vector = io::encode_dense({2, 1, false, {1, 2}}, {Kind::numpy}, true);
+  const std::string vector = io::encode_dense({2, 1, false, {1, 2}}, {FileKind::numpy}, true);
   EXPECT_THAT(vector, HasSubstr("{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }"));
   EXPECT_EQ(vector.size() % 64, 16);
-  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, {Kind::numpy}, true), HasSubstr("(1, 2)"));
+  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, {FileKind::numpy}, true), HasSubstr("(1, 2)"));
 }
 
 TEST_F(Writing, LargeFilesDoNotDependOnTheThreads) {

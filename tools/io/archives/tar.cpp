@@ -62,9 +62,9 @@ class Header {
   std::string_view record_;
 };
 
-class MemberInput final : public Input {
+class TarMemberInput final : public Input {
  public:
-  MemberInput(Input& archive, Index size, const Job& job)
+  TarMemberInput(Input& archive, Index size, const Job& job)
       : archive_(archive), left_(size), job_(job) {
     const Extent rest = archive.remaining();
     if (static_cast<double>(size) > rest.bytes) job.reject(cut_short);
@@ -102,7 +102,7 @@ std::optional<std::string> TarReader::next() {
     if (header.ends_archive()) return std::nullopt;
     const std::optional<Index> size = header.size();
     if (!header.is_intact() || !size) job_.reject("a header in the archive is damaged");
-    member_ = std::make_unique<MemberInput>(archive_, *size, job_);
+    member_ = std::make_unique<TarMemberInput>(archive_, *size, job_);
     padding_ = round_up(*size, record_bytes) - *size;
     if (header.is_regular_file()) return header.path();
   }

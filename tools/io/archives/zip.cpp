@@ -96,9 +96,9 @@ std::pair<std::string, ZipReader::Member> read_entry(Cursor& directory, const Jo
   return {std::move(name), member};
 }
 
-class MemberInput final : public Input {
+class ZipMemberInput final : public Input {
  public:
-  MemberInput(std::string_view packed, const ZipReader::Member& member, const Job& job)
+  ZipMemberInput(std::string_view packed, const ZipReader::Member& member, const Job& job)
       : Input({static_cast<double>(member.size), member.method == stored}),
         packed_(packed),
         inflated_(member.method == deflated ? open_deflated(packed_, job) : nullptr),
@@ -158,7 +158,7 @@ std::unique_ptr<Input> ZipReader::open(const std::string& name) const {
   local.take(22);  // what the directory also says
   const std::uint64_t name_bytes = local.number(2);
   local.take(name_bytes + local.number(2));
-  return std::make_unique<MemberInput>(local.take(member.packed_size), member, job_);
+  return std::make_unique<ZipMemberInput>(local.take(member.packed_size), member, job_);
 }
 
 void ZipWriter::add(std::string_view name, std::string_view contents) {

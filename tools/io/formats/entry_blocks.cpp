@@ -12,10 +12,6 @@
 namespace yoke::io {
 namespace {
 
-constexpr bool is_blank(char c) {
-  return c == ' ' || c == '\t';
-}
-
 /// Takes the blanks after a field, and returns whether the field really ended there.
 bool scan_gap(std::string_view& text) {
   if (!is_blank(text.front())) return text.front() == '\n' || text.front() == '\r';

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = ValueType::Kind;
 
-constexpr Index entries_per_block = 1 << 15;
+constexpr Index lines_per_block = 1 << 15;
 
 /// As in "-1.2345678901234567e-308", and a separator.
 constexpr Index max_number_bytes = 25;
@@ -67,7 +67,7 @@ void append_entry_lines(std::string& text, const EntryList& list, const Job& job
       out.back() = '\n';
     }
   };
-  append_in_parallel(job, text, list.entries(), entries_per_block, write_block);
+  append_in_parallel(job, text, list.entries(), lines_per_block, write_block);
 }
 
 }  // namespace yoke::io

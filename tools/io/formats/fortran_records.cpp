@@ -15,10 +15,6 @@ namespace {
 
 using Fields = std::vector<std::string_view>;
 
-constexpr bool is_blank(char c) {
-  return c == ' ' || c == '\t';
-}
-
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

@@ -15,7 +15,6 @@ namespace yoke::io {
 namespace matrix_market {
 namespace {
 
-using Triplets;
 
 /// One line of data. What the file does not give keeps these defaults.
 struct Entry {

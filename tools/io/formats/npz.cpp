@@ -13,7 +13,6 @@
 namespace yoke::io {
 namespace {
 
-using Triplets;
 
 /// The member data.npy.
 struct Data {
@@ -35,9 +34,9 @@ struct Data {
   }
 };
 
-class Reader {
+class NpzReader {
  public:
-  Reader(std::string_view bytes, const Job& job) : archive_(bytes, job), job_(job) {}
+  NpzReader(std::string_view bytes, const Job& job) : archive_(bytes, job), job_(job) {}
 
   Contents read() {
     if (!archive_.contains("format.npy")) {
@@ -122,7 +121,7 @@ class Reader {
                         std::move(data_.values)};
     matrix.indices.resize(matrix.starts.back());
     matrix.values.resize(matrix.entries() * matrix.width());
-    transpose::sort_and_sum(matrix, job_.threads());
+    sort_and_sum(matrix, job_.threads());
     return matrix;
   }
 
@@ -187,7 +186,7 @@ class Reader {
 Contents read_npz(Input& input, const Job& job) {
   // A zip archive's directory is at its end.
   const std::string bytes = input.read_all(job);
-  return Reader(bytes, job).read();
+  return NpzReader(bytes, job).read();
 }
 
 std::string write_npz(const SparseMatrix& matrix, const Job& job) {

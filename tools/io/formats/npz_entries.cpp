@@ -14,9 +14,9 @@
 namespace yoke::io {
 namespace {
 
-class Reader {
+class NpzEntryReader {
  public:
-  Reader(std::string_view bytes, NpzLayout& layout, const Job& job)
+  NpzEntryReader(std::string_view bytes, NpzLayout& layout, const Job& job)
       : archive_(bytes, job), layout_(layout), job_(job) {}
 
   EntryList read() && {
@@ -46,7 +46,7 @@ class Reader {
 
  private:
   struct Member {
-    Member(const Reader& reader, const std::string& name)
+    Member(const NpzEntryReader& reader, const std::string& name)
         : input(reader.archive_.open(name)), array(*input, name, reader.job_) {}
 
     std::unique_ptr<Input> input;
@@ -173,7 +173,7 @@ std::vector<Index> coordinate_table(const EntryList& list, const Job& job) {
 
 EntryList read_npz_entries(Input& input, NpzLayout& layout, const Job& job) {
   const std::string bytes = input.read_all(job);
-  return Reader(bytes, layout, job).read();
+  return NpzEntryReader(bytes, layout, job).read();
 }
 
 std::string write_npz_entries(const EntryList& list, const NpzLayout& layout, const Job& job) {

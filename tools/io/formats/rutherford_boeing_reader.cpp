@@ -66,7 +66,7 @@ std::vector<std::string_view> parenthesized(std::string_view line) {
 }
 
 /// In an elemental file `cols` counts elements, and `indices` the variables that they list.
-struct Header {
+struct FileHeader {
   Type type;
   Index rows = 0;
   Index cols = 0;
@@ -77,9 +77,9 @@ struct Header {
   bool has_right_hand_sides = false;
 };
 
-class Reader {
+class RutherfordBoeingReader {
  public:
-  Reader(Input& input, Job& job) : input_(input), lines_(input, job), job_(job) {}
+  RutherfordBoeingReader(Input& input, Job& job) : input_(input), lines_(input, job), job_(job) {}
 
   Contents read() {
     read_header();
@@ -100,7 +100,7 @@ class Reader {
       matrix = assemble(matrix);
     } else {
       if (type.is_pattern()) matrix.values.assign(matrix.indices.size(), 1);
-      transpose::sort_and_sum(matrix, job_.threads());
+      sort_and_sum(matrix, job_.threads());
     }
     return {
         .matrix = std::move(matrix), .symmetry = type.symmetry, .is_pattern = type.is_pattern()};
@@ -241,7 +241,7 @@ class Reader {
   Input& input_;
   LineReader lines_;
   Job& job_;
-  Header header_;
+  FileHeader header_;
 };
 
 }  // namespace
@@ -251,7 +251,7 @@ bool is_rutherford_boeing(std::string_view text) {
 }
 
 Contents read_rutherford_boeing(Input& input, Job& job) {
-  return Reader(input, job).read();
+  return RutherfordBoeingReader(input, job).read();
 }
 
 }  // namespace yoke::io

@@ -47,9 +47,9 @@ struct Extremes {
   }
 };
 
-class Reader {
+class TnsReader {
  public:
-  Reader(Input& input, const TnsHints& hints, Job& job)
+  TnsReader(Input& input, const TnsHints& hints, Job& job)
       : lines_(input, job), hints_(hints), job_(job), values_(list_, /*is_declared=*/false, job) {}
 
   EntryList read() && {
@@ -57,7 +57,7 @@ class Reader {
     read_opening();
     const Index last_line = read_entry_blocks(
         lines_, {.order = list_.order(), .comment = comment_mark},
-        {std::bind_front(&Reader::add_plain, this), std::bind_front(&Reader::add_entry, this)},
+        {std::bind_front(&TnsReader::add_plain, this), std::bind_front(&TnsReader::add_entry, this)},
         job_);
     if (declared_entries_ && list_.entries() < *declared_entries_) {
       job_.reject(last_line, fmt::format("the file ends after {} of the {} entries that its "
@@ -261,7 +261,7 @@ class Reader {
 }  // namespace
 
 EntryList read_tns(Input& input, const TnsHints& hints, Job& job) {
-  return Reader(input, hints, job).read();
+  return TnsReader(input, hints, job).read();
 }
 
 std::string write_tns(const EntryList& list, Job& job) {

@@ -15,8 +15,8 @@ namespace {
 using device::Grid;
 
 constexpr int digits = device::group_items;
-constexpr Index run = 15;  // of a work-item; odd, for local memory's banks
-constexpr Index tile = run * device::group_items;
+constexpr Index run_length = 15;  // of a work-item; odd, for local memory's banks
+constexpr Index tile = run_length * device::group_items;
 
 template <class Indices>
 int width_of(Indices indices) {
@@ -29,7 +29,7 @@ device::Program& kernels_for(device::Device& device) {
   return device::runtime_for(device).program(
       {"transposition",
        std::string(embedded::opencl_radix_sort) + embedded::opencl_maps,
-       {{"RUN", run}}});
+       {{"RUN", run_length}}});
 }
 
 void gather(device::Program& kernels, device::Queue& queue, const std::uint32_t* sources,
