@@ -31,7 +31,6 @@ Environment:
   YOKE_RANK_TIMEOUT    the seconds for which a rank may be silent (300)
   YOKE_TRANSPORT       between GPUs: auto (the default), nccl or host
   CUDA_DGEMM_SPLIT     the GPU's fraction of the update (default: from measured rates)
-  CUDA_DTRSM_SPLIT     its fraction of the triangular solves (default: the same)
   YOKE_INJECT_FAULT=1  corrupt one entry in each run, to see the check fail
 
 Example:

@@ -7,7 +7,6 @@ yoke_add_component(lu
   factorization.cpp
   job.cpp
   kernels.cpp
-  lent_solves.cpp
   out_of_core.cpp
   panel.cpp
   pivot_search.cpp

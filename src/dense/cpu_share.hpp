@@ -27,8 +27,6 @@ class CpuShare {
   /// What the constructor allocates on the host.
   static double host_bytes(const Extent& extent, double share);
 
-  void lend_solves(double share) { updater_.lend_solves(gpu_, share); }
-
   /// Takes its columns of `a`, which is ready when the GPU's `queue` gets to it.
   void begin(const LocalMatrix& a, Range ahead, device::Queue& queue);
 

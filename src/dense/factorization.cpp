@@ -38,19 +38,6 @@ int panel_buffer_count(const Extent& extent) {
   return defers_host_columns(extent) ? 3 : 2;
 }
 
-/// The share of the CPU's triangular solves that the GPU does, and the reverse.
-double solves_lent_to_gpu(const Tuning& tuning) {
-  const double update = tuning.cpu_update_share;
-  const double solve = tuning.cpu_solve_share.value_or(update);
-  return solve < update ? (update - solve) / update : 0;
-}
-
-double solves_lent_to_cpu(const Tuning& tuning) {
-  const double update = tuning.cpu_update_share;
-  const double solve = tuning.cpu_solve_share.value_or(update);
-  return solve > update ? (solve - update) / (1 - update) : 0;
-}
-
 }  // namespace
 
 Factorization::Factorization(ContextState& context, device::Device& device, const comm::Grid& grid,
@@ -69,14 +56,7 @@ Factorization::Factorization(ContextState& context, device::Device& device, cons
     panel_buffers_.emplace_back(context, device, job_.extent.panel_size, panels_visit_host(grid));
   }
   if (job_.extent.overflow > 0) out_of_core_.emplace(job_, device);
-  if (device.info().is_host()) return;
-  if (job_.tuning.cpu_update_share > 0) {
-    CpuShare& cpu = cpu_.emplace(job_, device);
-    if (const double share = solves_lent_to_gpu(job_.tuning); share > 0) cpu.lend_solves(share);
-  }
-  if (const double share = solves_lent_to_cpu(job_.tuning); share > 0) {
-    updater_.lend_solves(context.host(), share);
-  }
+  if (!device.info().is_host() && job_.tuning.cpu_update_share > 0) cpu_.emplace(job_, device);
 }
 
 double Factorization::workspace_bytes(const Problem& problem, const Tuning& tuning,
@@ -84,16 +64,14 @@ double Factorization::workspace_bytes(const Problem& problem, const Tuning& tuni
   const Extent extent = Extent::largest(problem, tuning, grid);
   return real_product(panel_buffer_count(extent), extent.panel_size, sizeof(double)) +
          real_product(problem.n, sizeof(int)) + Updater::bytes(extent) +
-         (extent.overflow > 0 ? OutOfCorePipeline::bytes(extent) : 0) +
-         (solves_lent_to_gpu(tuning) > 0 ? LentSolves::bytes(extent) : 0);
+         (extent.overflow > 0 ? OutOfCorePipeline::bytes(extent) : 0);
 }
 
 double Factorization::host_workspace_bytes(const Problem& problem, const Tuning& tuning,
                                            comm::GridShape grid) {
   const Extent extent = Extent::largest(problem, tuning, grid);
   const double share = tuning.cpu_update_share;
-  return (share > 0 ? CpuShare::host_bytes(extent, share) : 0) +
-         (solves_lent_to_cpu(tuning) > 0 ? LentSolves::bytes(extent) : 0);
+  return share > 0 ? CpuShare::host_bytes(extent, share) : 0;
 }
 
 void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at_midpoint) {

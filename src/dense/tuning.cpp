@@ -59,7 +59,6 @@ Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   agreed.host_column_count =
       static_cast<Index>(grid.all.max(static_cast<double>(host_column_count)));
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
-  agreed.cpu_solve_share = cpu_solve_share;
   return agreed;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "comm/grid.hpp"
@@ -30,15 +29,14 @@ struct Tuning {
   /// So many of each process's leading columns stay in the host's memory.
   Index host_column_count = 0;
 
-  /// Beside a GPU, the CPU's share of the update, and of the triangular solves if that is another.
+  /// Beside a GPU, the CPU's share of the update and of its triangular solves.
   double cpu_update_share = 0;
-  std::optional<double> cpu_solve_share;
 
   /// For a matrix of order `n`, on a grid of so many process rows.
   static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1);
 
   /// The same on all of a grid's processes: the first one's, with the overflow that all need and
-  /// the width and the shares that all can take.
+  /// the width and the CPU's share that all can take.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;

@@ -31,10 +31,9 @@ EventPtr Updater::update(const Panel& panel, Matrix part, Range columns, Queue& 
                          Queue& multiply) {
   // U12 = inverse(L11) A12
   const Matrix u = raise_pivot_rows(panel, part, columns, prepare);
-  const Matrix own = lent_ ? lent_->solve_share(prepare, panel.diagonal_block(), u) : u;
   const EventPtr solved = steps_.run(
-      prepare, {.name = "triangular solve", .flops = real_product(u.rows, u.rows, own.cols)}, [&] {
-        kernels_.solve_triangular(prepare, Triangle::unit_lower, panel.diagonal_block(), own);
+      prepare, {.name = "triangular solve", .flops = real_product(u.rows, u.rows, u.cols)}, [&] {
+        kernels_.solve_triangular(prepare, Triangle::unit_lower, panel.diagonal_block(), u);
         store_top(panel, u, part, prepare);
       });
 

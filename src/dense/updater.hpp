@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "dense/job.hpp"
-#include "dense/lent_solves.hpp"
 #include "dense/panel.hpp"
 #include "dense/row_exchange.hpp"
 #include "device/buffer.hpp"
@@ -22,11 +21,6 @@ class Updater {
 
   /// What the constructor allocates on the device.
   static double bytes(const Extent& extent);
-
-  /// Has `helper` do that share of each triangular solve.
-  void lend_solves(device::Device& helper, double share) {
-    lent_.emplace(job_, device_, helper, share);
-  }
 
   /// If P > 1, each panel's pivots must come here first. See `RowExchange::plan`.
   void plan_exchange(device::Queue& queue, const Panel& panel, std::span<const int> pivots);
@@ -49,7 +43,6 @@ class Updater {
   device::StepLog& steps_;
   device::MatrixBuffer pivot_rows_;  ///< the step's rows of U, above the columns they belong to
   std::optional<RowExchange> row_exchange_;  ///< if P > 1
-  std::optional<LentSolves> lent_;
 };
 
 }  // namespace yoke::lu

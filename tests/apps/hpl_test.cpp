@@ -62,7 +62,7 @@ TEST_F(HplCommand, ListsButDoesNotRunLargerGrids) {
 
 TEST_F(HplCommand, NamesABadSplitOrTransport) {
   EXPECT_THAT(error_of("CUDA_DGEMM_SPLIT=80 yoke hpl --n 9", 2), HasSubstr("SPLIT is '80'"));
-  EXPECT_THAT(error_of("CUDA_DTRSM_SPLIT=0,7 yoke hpl --n 9", 2), HasSubstr("from 0 to 1"));
+  EXPECT_THAT(error_of("CUDA_DGEMM_SPLIT=0,7 yoke hpl --n 9", 2), HasSubstr("from 0 to 1"));
   EXPECT_THAT(error_of("yoke hpl --n 9 --transport ib", 2), HasSubstr("auto, nccl or host"));
   EXPECT_THAT(error_of("YOKE_TRANSPORT=ib yoke hpl --n 9", 2), HasSubstr("YOKE_TRANSPORT is"));
 }

@@ -14,13 +14,12 @@ using test::HostMatrix;
 
 constexpr double tolerance = 1e-10;
 
-Tuning with_host(Index overflow, double update, std::optional<double> solves = std::nullopt) {
+Tuning with_host(Index overflow, double update) {
   return {.stages = {{100, 16}, {40, 8}, {0, 3}},
           .widest_panel = 16,
           .split_columns = 30,
           .host_column_count = overflow,
-          .cpu_update_share = update,
-          .cpu_solve_share = solves};
+          .cpu_update_share = update};
 }
 
 struct Trial {
@@ -65,11 +64,11 @@ TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
 
 TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
   constexpr Index n = 600;
-  for (const auto& [update, solves] : {std::pair(0.4, 0.4), {0.4, 0.1}, {0.4, 0.7}, {0.0, 0.5}}) {
-    const Trial trial = factor(GetParam(), n, with_host(200, update, solves));
+  for (const double update : {0.0, 0.4}) {
+    const Trial trial = factor(GetParam(), n, with_host(200, update));
     EXPECT_LT(trial.error, 10 * tolerance);
     EXPECT_NEAR(trial.cpu_share_of("update"), update, 0.04);
-    EXPECT_NEAR(trial.cpu_share_of("triangular solve"), solves, 0.04);
+    EXPECT_NEAR(trial.cpu_share_of("triangular solve"), update, 0.04);
     double flops = 0;
     for (const Step& step : trial.steps) flops += step.flops;
     EXPECT_NEAR(flops, real_product(2.0 / 3, n, n, n), 1);

@@ -123,7 +123,6 @@ Memory Linpack::room(comm::GridShape grid) const {
 lu::Tuning Linpack::plan(const Shape& shape, const Memory& room) const {
   lu::Tuning tuning = lu::Tuning::for_device(device_.info(), shape.n, shape.grid.p);
   if (split_.update) tuning.cpu_update_share = 1 - *split_.update;
-  if (split_.solves) tuning.cpu_solve_share = 1 - *split_.solves;
   return tuning_within(device_.info(), shape, room.device, std::move(tuning));
 }
 

@@ -23,10 +23,8 @@ struct Case {
 
 /// What the CPU does beside a GPU. By default, nothing.
 struct Split {
-  bool is_measured = false;  ///< its share of the update follows from both sides' rates
-  /// The GPU's fractions, which override that. The solves follow the update unless they have one.
-  std::optional<double> update;
-  std::optional<double> solves;
+  bool is_measured = false;      ///< its share of the update follows from both sides' rates
+  std::optional<double> update;  ///< the GPU's fraction, which overrides that
 };
 
 /// What the cost model should know of a run. Linpack's clock covers neither start-up nor transfers.

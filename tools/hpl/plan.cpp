@@ -15,7 +15,7 @@
 namespace yoke::cli {
 namespace {
 
-/// As in the GPU HPL that these variables come from, a fraction below 0.01 means none.
+/// As in the GPU HPL that this variable comes from, a fraction below 0.01 means none.
 std::optional<double> gpu_fraction(const char* variable) {
   const char* const text = std::getenv(variable);
   if (text == nullptr || *text == '\0') return std::nullopt;
@@ -71,8 +71,7 @@ hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault) {
 
 hpl::Split split_for(const ContextState& context) {
   return {.is_measured = context.request().backend == "auto",
-          .update = gpu_fraction("CUDA_DGEMM_SPLIT"),
-          .solves = gpu_fraction("CUDA_DTRSM_SPLIT")};
+          .update = gpu_fraction("CUDA_DGEMM_SPLIT")};
 }
 
 comm::Route route_asked_for(const std::optional<std::string>& option) {
@@ -111,14 +110,13 @@ std::vector<std::string> speed_warnings(ContextState& context, const device::Dev
     if (context.request().backend == "auto" && context.gpu_inventory().unreachable()) {
       warnings.push_back("a GPU is present but cannot be used: " + context.gpu_inventory().problem);
     }
-  } else if (const hpl::Split split = split_for(context); split.update || split.solves) {
-    const double asked = 1 - std::min(split.update.value_or(1), split.solves.value_or(1));
+  } else if (const hpl::Split split = split_for(context); split.update) {
+    const double asked = 1 - *split.update;
     const double cpu = context.host().info().peak_flops;
     if (const double fair = cpu / (cpu + device.peak_flops); asked > 2 * fair) {
       warnings.push_back(
-          fmt::format("CUDA_DGEMM_SPLIT or CUDA_DTRSM_SPLIT gives the CPU {:.0f}% of the work, but "
-                      "it has about "
-                      "{:.0f}% of the FP64 peak; without them the run is likely to be faster",
+          fmt::format("CUDA_DGEMM_SPLIT gives the CPU {:.0f}% of the work, but it has about "
+                      "{:.0f}% of the FP64 peak; without it the run is likely to be faster",
                       100 * asked, 100 * fair));
     }
   }

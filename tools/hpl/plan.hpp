@@ -30,8 +30,8 @@ device::Workload workload_of(const hpl::Dat& dat);
 
 hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault);
 
-/// Under `auto` the CPU takes a measured share. CUDA_DGEMM_SPLIT and CUDA_DTRSM_SPLIT set the GPU's
-/// fractions instead. Throws `InputError`.
+/// Under `auto` the CPU takes a measured share. CUDA_DGEMM_SPLIT sets the GPU's fraction instead.
+/// Throws `InputError`.
 hpl::Split split_for(const ContextState& context);
 
 /// The route that `option` names, or else YOKE_TRANSPORT. Throws `InputError`.

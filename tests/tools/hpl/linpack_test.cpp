@@ -125,7 +125,7 @@ TEST_P(LinpackRuns, NameTheLargestOrderThatFits) {
 TEST_P(LinpackRuns, BeyondTheLimitAndWithTheCpuGiveThePublishedAnswerAndCatchAFault) {
   if (GetParam() == "cpu") GTEST_SKIP() << "this is for GPUs";
   reset({.memory_limit = 5'000'000});
-  Linpack linpack(context(), device(), {}, {}, {.update = 0.7, .solves = 0.8});
+  Linpack linpack(context(), device(), {}, {}, {.update = 0.7});
   Case problem{.n = 1000, .nb = linpack.best_block_size(1000)};
   const RunResult result = linpack.run(problem);
   EXPECT_NEAR(result.x_norm, 11.351297361023, 1e-8);
