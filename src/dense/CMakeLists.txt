@@ -1,4 +1,5 @@
 yoke_add_component(lu
+  back_substitution.cpp
   balance.cpp
   cpu/kernels.cpp
   cpu/substitution.cpp
@@ -9,9 +10,11 @@ yoke_add_component(lu
   kernels.cpp
   out_of_core.cpp
   panel.cpp
+  panel_factorizer.cpp
   pivot_search.cpp
   row_exchange.cpp
   scaling.cpp
+  trailing_update.cpp
   tuning.cpp
   updater.cpp
   verification.cpp

@@ -46,4 +46,18 @@ void Job::pass_messages(const char* name, const comm::Group& group,
                         .bytes = after.bytes - before.bytes});
 }
 
+void Job::broadcast(device::Device& device, const comm::Group& processes, const char* name,
+                    const comm::MessageBuffer<double>& buffer, Range part, int root,
+                    Source source) const {
+  if (processes.size() == 1) return;
+  device::Queue& queue = device.queue(device::Priority::high);
+  const comm::Group group = processes.between_devices();
+  const bool via_host = !group.carries_device_memory();
+  const bool is_root = group.rank() == root;
+  if (via_host && is_root && source == Source::device) buffer.fetch(queue, part);
+  finish(device, queue);
+  pass_messages(name, group, [&] { group.broadcast(buffer.for_messages(group, part), root); });
+  if (via_host && !is_root) buffer.deliver(queue, part);
+}
+
 }  // namespace yoke::lu

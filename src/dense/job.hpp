@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 
 #include "comm/grid.hpp"
+#include "comm/message_buffer.hpp"
 #include "dense/tuning.hpp"
 #include "device/context_state.hpp"
 
@@ -28,6 +30,13 @@ struct Extent {
     return {problem, tuning, {0, grid.p}, {0, grid.q}};
   }
 
+  /// Whether the host columns get two panels at once, in every other step. That needs P = 1, since
+  /// a `RowExchange` keeps only the latest panel's plan.
+  [[nodiscard]] bool defers_host_columns() const { return overflow > 0 && !exchanges_rows; }
+
+  /// One panel is applied while the next is factored, and a deferred update needs the one before.
+  [[nodiscard]] int panel_buffer_count() const { return defers_host_columns() ? 3 : 2; }
+
   Index rows;
   Index columns;
   Index overflow;  ///< the leading columns, which stay in the host's memory
@@ -49,6 +58,14 @@ struct Job {
   /// Enters in the ledger what `pass` sends through `group`, a message as a call.
   void pass_messages(const char* name, const comm::Group& group,
                      const std::function<void()>& pass) const;
+
+  /// Whether a broadcast's root has the data on the device only, or on the host too.
+  enum class Source : std::uint8_t { device, both };
+
+  /// Broadcasts a part of `buffer`, in order with the work on the device's high queue.
+  void broadcast(device::Device& device, const comm::Group& processes, const char* name,
+                 const comm::MessageBuffer<double>& buffer, Range part, int root,
+                 Source source = Source::device) const;
 
   ContextState& context;
   const comm::Grid& grid;

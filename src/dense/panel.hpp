@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "dense/kernels.hpp"
 
@@ -47,6 +48,13 @@ class Panel {
  private:
   Range columns_;
   Matrix labelled_;
+};
+
+/// A panel whose factorization and broadcast are queued.
+struct FactoredPanel {
+  Panel panel;
+  int buffer;               ///< which of the panel buffers holds it
+  std::vector<int> pivots;  ///< if P > 1
 };
 
 }  // namespace yoke::lu
