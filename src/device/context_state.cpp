@@ -59,20 +59,22 @@ Device& ContextState::place(device::Workload work) {
   if (request_.backend != "auto")
     return choose(gpu(request_.index.value_or(0)), "asked for by name");
 
-  // Even listing the GPUs starts their driver, so a short job does not look.
-  work.pays_for_start_up = work.pays_for_start_up && gpus_.empty();
-  const double on_cpu = estimate_cpu_seconds(work, host().info());
-  if (work.pays_for_start_up && on_cpu < device::gpu_start_up_seconds) {
-    return choose(host(), fmt::format("estimated {} here, less than it takes to start a GPU",
-                                      format_seconds(on_cpu)));
+  return place_by_costs(costs_of(work, host().info())).device;
+}
+
+ContextState::Placed ContextState::place_by_costs(device::Costs costs) {
+  costs.pays_for_start_up = costs.pays_for_start_up && !has_started_gpu();
+  if (costs.ends_before_a_gpu_starts()) {
+    return {choose(host(), fmt::format("estimated {} here, less than it takes to start a GPU",
+                                       format_seconds(costs.cpu_seconds)))};
   }
 
-  const device::Decision decision = decide(work, host().info(), gpu_inventory(), memory_limit());
-  if (!decision.gpu) return choose(host(), decision.reason);
+  const device::Decision decision = decide(costs, gpu_inventory(), memory_limit());
+  if (!decision.gpu) return {choose(host(), decision.reason)};
   try {
-    return choose(gpu(*decision.gpu), decision.reason);
+    return {choose(gpu(*decision.gpu), decision.reason), decision.on_gpu.share};
   } catch (const ResourceError& error) {
-    return choose(host(), error.what());
+    return {choose(host(), error.what())};
   }
 }
 

@@ -32,6 +32,14 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// Throws `DeviceError` if a device that was named cannot be used.
   device::Device& place(device::Workload work);
 
+  struct Placed {
+    device::Device& device;
+    double gpu_share = 0;  ///< of the work
+  };
+
+  /// What `auto` takes for a job with these costs. It takes the CPU if the GPU fails to start.
+  Placed place_by_costs(device::Costs costs);
+
   /// The GPU that holds the caller's array, with these of its queues ordered after the caller's
   /// stream. Throws `InputError` if there is none, or if another device was asked for.
   device::Device& place_with(const void* device_array,

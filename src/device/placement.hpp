@@ -1,8 +1,12 @@
 #pragma once
 
-// Which device a user asked for, and which one `auto` takes. The choice rests on the devices'
-// properties and never on a timing, so one machine always makes the same one.
+// Which device a user asked for, and which one `auto` takes. Every job states its `Costs`, and
+// `decide` compares them. Most jobs derive them from a `Workload` and the devices' properties, so
+// one machine always makes the same choice. A job that is bound by the bus may use `MeasuredRate`s.
 
+#include <array>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +23,7 @@ struct Request {
   static Request parse(std::string_view text);
 };
 
-/// What the cost model needs to know of a job.
+/// A job's size, from which `costs_of` estimates its times.
 struct Workload {
   double flops = 0;           ///< at the speed of a matrix product
   double serial_steps = 0;    ///< that each wait for the whole device, such as pivot searches
@@ -30,18 +34,60 @@ struct Workload {
   bool runs_on_opencl = false;  ///< which `auto` never takes
 };
 
-inline constexpr double gpu_start_up_seconds = 0.3;
+/// Seconds for each byte. A first run pays for starting up and for fresh pages, so the modelled
+/// rate is used until there is a second run, and from then on the better of the latest two.
+class MeasuredRate {
+ public:
+  void observe(double seconds, double bytes);
+  [[nodiscard]] double or_else(double modelled) const;
 
-double estimate_cpu_seconds(const Workload& work, const DeviceInfo& cpu);
-double estimate_gpu_seconds(const Workload& work, const DeviceInfo& gpu);
+ private:
+  std::array<double, 2> latest_{};
+};
+
+struct GpuEstimate {
+  double seconds = std::numeric_limits<double>::infinity();
+  double share = 1;  ///< of the work; the CPU does the rest at the same time
+};
+
+/// A job's estimated times.
+struct Costs {
+  double cpu_seconds = 0;
+  /// Without the time to start the GPU.
+  std::function<GpuEstimate(const DeviceInfo& gpu)> on_gpu;
+  /// The reason for the user, from the estimate with start-up and whether `gpu` was chosen.
+  std::function<std::string(const DeviceInfo& gpu, const GpuEstimate&, bool is_chosen)> explain;
+  double device_bytes = 0;  ///< that a GPU must hold
+  /// Only the usable GPU with the most of this is considered.
+  double DeviceInfo::* ranked_by = &DeviceInfo::peak_flops;
+  bool pays_for_start_up = true;
+
+  /// Then the GPUs should not be listed, since even that starts their driver.
+  [[nodiscard]] bool ends_before_a_gpu_starts() const;
+};
+
+Costs costs_of(const Workload& work, const DeviceInfo& cpu);
+
+struct BestGpu {
+  const DeviceInfo* gpu = nullptr;  ///< in the inventory
+  std::string why_none;
+};
+
+/// The GPU that `decide` compares with the CPU. `memory_limit` bounds what a GPU may hold.
+BestGpu best_gpu(const Costs& costs, const Inventory& gpus, double memory_limit);
 
 struct Decision {
   std::optional<int> gpu;  ///< the index of the GPU, or nothing for the CPU
   std::string reason;
+  GpuEstimate on_gpu;  ///< for the best GPU, chosen or not, with its start-up
 };
 
-/// The device that should finish `work` first. `memory_limit` bounds what a GPU may hold.
-Decision decide(const Workload& work, const DeviceInfo& cpu, const Inventory& gpus,
-                double memory_limit);
+/// The device that should finish first.
+Decision decide(const Costs& costs, const Inventory& gpus, double memory_limit);
+
+inline Decision decide(const Workload& work, const DeviceInfo& cpu, const Inventory& gpus,
+                       double memory_limit) {
+  return decide(costs_of(work, cpu), gpus, memory_limit);
+}
 
 }  // namespace yoke::device

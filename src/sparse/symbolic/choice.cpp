@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "core/host_limits.hpp"
@@ -120,16 +119,14 @@ class Chooser {
     device::Workload work{
         .flops = share * (tree.flops + real_product(flops_per_factor_entry, tree.entries)),
         .pays_for_start_up = !must_use_gpu_};
-    const double on_cpu = estimate_cpu_seconds(work, whole_cpu());
-    if (context_.request().backend == "cpu") return on_cpu;
-    if (!must_use_gpu_ && on_cpu < device::gpu_start_up_seconds) return on_cpu;
+    const device::Costs costs = costs_of(work, whole_cpu());
+    const double on_cpu = costs.cpu_seconds;
+    if (context_.request().backend == "cpu" || costs.ends_before_a_gpu_starts()) return on_cpu;
 
     work.serial_steps = height_of(tree);
-    double least = std::numeric_limits<double>::infinity();
-    for (const device::DeviceInfo& gpu : context_.gpu_inventory().devices) {
-      if (gpu.problem.empty()) least = std::min(least, estimate_gpu_seconds(work, gpu));
-    }
-    return must_use_gpu_ && std::isfinite(least) ? least : std::min(least, on_cpu);
+    const double on_gpu =
+        decide(work, whole_cpu(), context_.gpu_inventory(), context_.memory_limit()).on_gpu.seconds;
+    return must_use_gpu_ && std::isfinite(on_gpu) ? on_gpu : std::min(on_gpu, on_cpu);
   }
 
   ContextState& context_;

@@ -17,106 +17,69 @@ constexpr double copied_bytes_per_thread_second = 6e9;
 constexpr double bus_bytes_per_second = 28e9;
 constexpr double gpu_call_seconds = 3e-4;
 
-/// Shorter work says more about overheads than about rates.
-constexpr double min_timed_bytes = 64 * mebibyte;
-
 /// Scratch brings a job to about this multiple of its input and output.
 constexpr double device_bytes_per_byte = 1.7;
 
-/// One way to run a job.
-struct Option {
-  double gpu_share = 0;
-  double seconds = 0;
-};
-
-/// The better of the GPU alone and both together. What does not fit the GPU must be cut anyway.
-Option with_gpu(const Rates& rates, const Load& load, int threads, double capacity) {
+/// The faster of the GPU alone and a hybrid run. A job that does not fit is cut into slabs in both.
+device::GpuEstimate with_gpu(const Rates& rates, const Load& load, int threads, double capacity) {
   const Load slabs{Route::tensor, load.bytes * (load.route == Route::tensor ? 1 : 4.0 / 3)};
   const double cut = rates.cut_seconds(slabs, threads) * (load.route == Route::tensor ? 1 : 1.5);
   const bool fits = load.bytes * device_bytes_per_byte <= capacity;
-  const Option alone{
-      1, fits ? rates.gpu_seconds(load, threads) : cut + rates.gpu_seconds(slabs, threads)};
+  const device::GpuEstimate alone{fits ? rates.gpu_seconds(load, threads)
+                                       : cut + rates.gpu_seconds(slabs, threads)};
   if (threads == 1) return alone;
 
   const double on_gpu = rates.gpu_seconds(slabs, feeding_threads(threads));
   const double on_cpu = rates.cpu_seconds(slabs, threads - feeding_threads(threads));
-  const double share = on_cpu / (on_cpu + on_gpu);  // with which both finish together
-  return std::ranges::min(alone, Option{share, cut + share * on_gpu}, {}, &Option::seconds);
+  const double share = on_cpu / (on_cpu + on_gpu);  // both then finish at the same time
+  return std::ranges::min(alone, device::GpuEstimate{cut + share * on_gpu, share}, {},
+                          &device::GpuEstimate::seconds);
 }
 
-const device::DeviceInfo* largest_usable(const device::Inventory& inventory) {
-  const device::DeviceInfo* best = nullptr;
-  for (const device::DeviceInfo& gpu : inventory.devices) {
-    if (gpu.problem.empty() && (best == nullptr || gpu.memory_bytes > best->memory_bytes))
-      best = &gpu;
+/// Any GPU can take the job in slabs, and the one with the most memory needs the fewest.
+device::Costs transposition_costs(ContextState& context, const Load& load) {
+  const Rates& rates = Rates::of(context);
+  const int threads = context.host().info().units;
+  const double cpu_seconds = rates.cpu_seconds(load, threads);
+  const auto on_gpu = [&rates, load, threads,
+                       limit = context.memory_limit()](const device::DeviceInfo& gpu) {
+    return with_gpu(rates, load, threads, std::min(gpu.memory_bytes, limit));
+  };
+  const auto explain = [cpu_seconds](const device::DeviceInfo& gpu,
+                                     const device::GpuEstimate& estimate, bool is_chosen) {
+    const std::string cpu_time = format_seconds(cpu_seconds);
+    const std::string gpu_time = format_seconds(estimate.seconds);
+    if (is_chosen) {
+      return fmt::format(
+          "estimated {} with {:.0f}% of the entries here, against {} on the CPU alone", gpu_time,
+          100 * estimate.share, cpu_time);
+    }
+    return fmt::format("estimated {} here, against {} with the copies to {}", cpu_time, gpu_time,
+                       gpu.id());
+  };
+  return {.cpu_seconds = cpu_seconds,
+          .on_gpu = on_gpu,
+          .explain = explain,
+          .ranked_by = &device::DeviceInfo::memory_bytes};
+}
+
+Placement as_asked(ContextState& context, const Load& load, double share) {
+  if (share == 0) {
+    context.use(context.host().info(), "the GPU was given no share");
+    return {};
   }
-  return best;
-}
-
-std::string why_no_gpu(const device::Inventory& inventory) {
-  if (inventory.absent()) return "no NVIDIA GPU was found";
-  return inventory.devices.empty() ? inventory.problem : inventory.devices.front().problem;
-}
-
-Placement on_cpu(ContextState& context, std::string reason) {
-  context.use(context.host().info(), std::move(reason));
-  return {};
-}
-
-Placement as_asked(ContextState& context, double share) {
-  if (share == 0) return on_cpu(context, "the GPU was given no share");
   const std::string reason = fmt::format("it was given {:.0f}% of the entries", 100 * share);
   if (context.request().backend == "opencl" && share < 1)
     throw DeviceError("OpenCL cannot share a transposition with the CPU; give it all, or use cuda");
   if (context.request().backend != "auto")
     return {&context.use(context.place({.runs_on_opencl = true}).info(), reason), share};
-  const device::DeviceInfo* gpu = largest_usable(context.gpu_inventory());
-  if (gpu == nullptr)
-    throw DeviceError("cannot give a GPU a share: " + why_no_gpu(context.gpu_inventory()));
+  const auto [gpu, why_none] =
+      best_gpu(transposition_costs(context, load), context.gpu_inventory(), context.memory_limit());
+  if (gpu == nullptr) throw DeviceError("cannot give a GPU a share: " + why_none);
   return {&context.use(*gpu, reason), share};
 }
 
-Placement by_rates(ContextState& context, const Load& load) {
-  const Rates& rates = Rates::of(context);
-  const int threads = context.host().info().units;
-  const double cpu_seconds = rates.cpu_seconds(load, threads);
-  const double start_up = context.has_started_gpu() ? 0 : device::gpu_start_up_seconds;
-  if (cpu_seconds < start_up) {  // Even listing the GPUs starts their driver.
-    return on_cpu(context, fmt::format("estimated {} here, less than it takes to start a GPU",
-                                       format_seconds(cpu_seconds)));
-  }
-  const device::DeviceInfo* gpu = largest_usable(context.gpu_inventory());
-  if (gpu == nullptr) return on_cpu(context, why_no_gpu(context.gpu_inventory()));
-
-  const double capacity = std::min(gpu->memory_bytes, context.memory_limit());
-  const Option best = with_gpu(rates, load, threads, capacity);
-  const std::string here = format_seconds(cpu_seconds);
-  const std::string there = format_seconds(start_up + best.seconds);
-  if (cpu_seconds <= start_up + best.seconds) {
-    return on_cpu(context, fmt::format("estimated {} here, against {} with the copies to {}", here,
-                                       there, gpu->id()));
-  }
-  try {
-    return {
-        &context.use(
-            *gpu, fmt::format(
-                      "estimated {} with {:.0f}% of the entries here, against {} on the CPU alone",
-                      there, 100 * best.gpu_share, here)),
-        best.gpu_share};
-  } catch (const ResourceError& error) {
-    return on_cpu(context, error.what());
-  }
-}
-
 }  // namespace
-
-void MeasuredRate::observe(double seconds, double bytes) {
-  if (bytes >= min_timed_bytes) latest_ = {seconds / bytes, latest_[0]};
-}
-
-double MeasuredRate::or_else(double modelled) const {
-  return latest_[1] > 0 ? std::min(latest_[0], latest_[1]) : modelled;
-}
 
 Rates& Rates::of(ContextState& context) {
   return context.host().kernels<Rates>([] { return std::make_unique<Rates>(); });
@@ -151,10 +114,12 @@ double Rates::cut_seconds(const Load& load, int threads) const {
 }
 
 Placement place(ContextState& context, const Load& load) {
-  if (context.gpu_share()) return as_asked(context, *context.gpu_share());
-  if (context.request().backend == "auto") return by_rates(context, load);
-  device::Device& named = context.place({.runs_on_opencl = true});
-  return named.info().is_host() ? Placement{} : Placement{&named, 1};
+  if (context.gpu_share()) return as_asked(context, load, *context.gpu_share());
+  const ContextState::Placed placed =
+      context.request().backend == "auto"
+          ? context.place_by_costs(transposition_costs(context, load))
+          : ContextState::Placed{context.place({.runs_on_opencl = true}), 1};
+  return placed.device.info().is_host() ? Placement{} : Placement{&placed.device, placed.gpu_share};
 }
 
 }  // namespace yoke::transpose

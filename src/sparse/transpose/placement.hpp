@@ -19,17 +19,6 @@ struct Load {
   double bytes = 0;  ///< of the input and the output
 };
 
-/// Seconds for each byte. A first run pays for starting up and for fresh pages, so the model
-/// stands until there is a second, and from then on the better of the latest two counts.
-class MeasuredRate {
- public:
-  void observe(double seconds, double bytes);
-  [[nodiscard]] double or_else(double modelled) const;
-
- private:
-  std::array<double, 2> latest_{};
-};
-
 class Rates {
  public:
   static Rates& of(ContextState& context);
@@ -45,9 +34,9 @@ class Rates {
   [[nodiscard]] double cut_seconds(const Load& load, int threads) const;
 
  private:
-  std::array<MeasuredRate, 3> cpu_;
-  MeasuredRate gpu_;
-  MeasuredRate cut_;
+  std::array<device::MeasuredRate, 3> cpu_;
+  device::MeasuredRate gpu_;
+  device::MeasuredRate cut_;
 };
 
 /// Of the host's threads, those that feed the GPU while the others sort.
