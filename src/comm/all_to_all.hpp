@@ -9,8 +9,8 @@
 
 namespace yoke::comm {
 
-/// Moves arrays of which each rank has a run of items for each other. Dealing out and gathering are
-/// the cases in which only one rank sends, or receives. Counts have 64 bits.
+/// Moves arrays of which each rank has a run of items for each other. Scatter and gather are the
+/// cases in which only one rank sends, or receives. Counts have 64 bits.
 class AllToAll {
  public:
   /// Tells each rank what to expect: this one has `counts[k]` items for rank k, and none for the
@@ -37,7 +37,7 @@ class AllToAll {
   double seconds_ = 0;
 };
 
-/// The counts by which rank 0 deals its `items` out evenly.
+/// The counts with which rank 0 distributes its `items` evenly.
 std::vector<Index> even_deal(const Group& ranks, Index items);
 
 }  // namespace yoke::comm

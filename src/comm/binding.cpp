@@ -35,7 +35,7 @@ struct Node {
   int place = 0;
 };
 
-/// A request that cannot be met is left for the context to refuse, in its own words.
+/// If the request cannot be met, the context reports that later.
 void choose_device(Bindings& bindings, ContextState& context, const device::Workload& work,
                    const Node& node) {
   const device::Request& request = context.request();

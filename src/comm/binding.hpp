@@ -20,7 +20,7 @@ struct RankBinding {
   int threads = 1;
 };
 
-/// Every rank's seat, and what this one needs to know of its own.
+/// Every rank's binding, and further details of this rank's.
 struct Bindings {
   std::vector<RankBinding> ranks;
   std::optional<device::DeviceInfo> gpu;

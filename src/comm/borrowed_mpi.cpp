@@ -13,7 +13,7 @@ namespace {
 
 enum class Kind : std::uint8_t { input, memory, device, resource, cancelled, other };
 
-/// An exception in a form that can travel.
+/// An exception in a form that can be sent to other ranks.
 struct Failure {
   Kind kind = Kind::other;
   std::string message;

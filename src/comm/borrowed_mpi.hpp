@@ -1,6 +1,6 @@
 #pragma once
 
-// The library as a guest in its caller's MPI program, where it may end nothing.
+// Use of the caller's own MPI, which the library must neither finalize nor abort.
 
 #include <functional>
 #include <memory>
@@ -9,7 +9,7 @@
 
 namespace yoke::comm {
 
-/// What the module `mpi-guest` provides.
+/// What the module `mpi-borrowed` provides.
 class BorrowedMpiModule {
  public:
   static constexpr const char* entry = "yoke_borrowed_transport_v1";

@@ -35,7 +35,8 @@ struct Grid {
   [[nodiscard]] Coordinate column() const { return {own_row.rank(), own_row.size()}; }
 };
 
-/// The rows, or the columns, of a matrix, dealt out in blocks to the processes of one axis in turn.
+/// The rows, or the columns, of a matrix, distributed in blocks to the processes of one axis in
+/// turn.
 struct BlockCyclic {
   Index block = 1;
   Coordinate process;

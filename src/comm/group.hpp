@@ -63,7 +63,7 @@ class Group {
   [[nodiscard]] std::vector<Values> all_gather(Values own) const;
 
   /// Leaves every rank with all the ranks' `values` merged, after log2(size) messages each.
-  /// `merge(into, other)` must be like a maximum, in that neither order nor repeats matter.
+  /// `merge(into, other)` must be associative, commutative and idempotent, as a maximum is.
   template <class T, class Merge>
   void all_merge(std::span<T> values, Merge merge) const {
     std::vector<T> other(values.size());

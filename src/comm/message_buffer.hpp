@@ -18,14 +18,15 @@ std::shared_ptr<std::byte> host_memory_for(ContextState& context, device::Device
                                            Index bytes);
 
 /// An array on a device that messages leave from and arrive in. MPI sees only the host's memory, so
-/// on a GPU the array may have a twin there.
+/// on a GPU the array may have a copy there.
 template <class T>
 class MessageBuffer {
  public:
-  MessageBuffer(ContextState& context, device::Device& device, Index count, bool wants_twin = true)
+  MessageBuffer(ContextState& context, device::Device& device, Index count,
+                bool wants_host_copy = true)
       : on_device_(device, count) {
-    if (wants_twin && !device.info().is_host()) {
-      twin_ = host_memory_for(context, device, count * Index{sizeof(T)});
+    if (wants_host_copy && !device.info().is_host()) {
+      host_copy_ = host_memory_for(context, device, count * Index{sizeof(T)});
     }
   }
 
@@ -37,7 +38,7 @@ class MessageBuffer {
 
   /// The host may touch it once the queue has come past `fetch`, and any earlier `deliver`.
   [[nodiscard]] std::span<T> on_host(Range part) const {
-    T* const all = twin_ ? reinterpret_cast<T*>(twin_.get()) : on_device();
+    T* const all = host_copy_ ? reinterpret_cast<T*>(host_copy_.get()) : on_device();
     return {all + part.begin, all + part.end};
   }
 
@@ -48,18 +49,18 @@ class MessageBuffer {
 
   /// Queues the copy of a part to the host.
   void fetch(device::Queue& queue, Range part) const {
-    if (!twin_ || part.empty()) return;
+    if (!host_copy_ || part.empty()) return;
     queue.copy(device::Copy::array(on_device() + part.begin, on_host(part).data(), part.size()));
   }
 
   /// Queues the copy of a part to the device.
   void deliver(device::Queue& queue, Range part) const {
-    if (!twin_ || part.empty()) return;
+    if (!host_copy_ || part.empty()) return;
     queue.copy(device::Copy::array(on_host(part).data(), on_device() + part.begin, part.size()));
   }
 
  private:
-  std::shared_ptr<std::byte> twin_;  // it goes last, after the buffer has waited for the queues
+  std::shared_ptr<std::byte> host_copy_;  // freed last, after the buffer has waited for the queues
   device::Buffer<T> on_device_;
 };
 

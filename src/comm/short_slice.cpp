@@ -28,7 +28,7 @@ std::optional<Scheduling> usual_scheduling() {
   return own;
 }
 
-/// A refusal costs only speed.
+/// Failure is ignored, since it only costs speed.
 void ask_for_slice(std::uint64_t nanoseconds) {
   std::optional<Scheduling> own = usual_scheduling();
   if (!own) return;

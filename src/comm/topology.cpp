@@ -87,7 +87,7 @@ CpuList Topology::share_of(int rank, std::span<const Claim> claims) const {
   const std::vector<hwloc_const_cpuset_t> cores = cores_among(topology_.get(), all);
   if (std::ssize(cores) < rivals) return wanted;
 
-  // Equal shares, since the slowest rank sets the pace.
+  // Equal shares, since all ranks wait for the slowest.
   const Index each = std::ssize(cores) / rivals;
   const CpuSet share;
   for (Index k = place * each; k < (place + 1) * each; ++k) {

@@ -32,7 +32,7 @@ class Request {
 
 using RequestPtr = std::unique_ptr<Request>;
 
-/// A few words that no receive is posted for.
+/// A short message that needs no posted receive.
 struct Note {
   int from = 0;
   std::string text;

@@ -96,7 +96,7 @@ void World::exchange_between_devices(std::span<const Send> sends,
 }
 
 void World::attend(bool has_advanced) {
-  // If another thread is in an exchange, that one listens.
+  // If another thread is in an exchange, that one receives the notes.
   const std::unique_lock held(mutex_, std::try_to_lock);
   if (!held) return;
   if (has_advanced) note_progress();
@@ -144,7 +144,7 @@ void World::wait_until(const std::function<bool()>& done, const std::function<bo
 }
 
 void World::listen(bool is_alive) {
-  // Time that this rank spent elsewhere says nothing of the others.
+  // Time that this rank spent without polling does not count as the others' silence.
   const double beat = options_.time_limit / heartbeats_per_limit;
   const double elapsed = std::min(std::exchange(since_listening_, {}).seconds(), beat);
   while (const std::optional<Note> note = transport_->next_note()) hear(*note);

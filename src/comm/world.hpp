@@ -32,17 +32,17 @@ class RankError : public Error {
 
 /// The ranks of a job, and the rules by which they end together.
 ///
-/// Rank 0 speaks for the job. Another rank that fails tells it so, and waits for its verdict: the
-/// exit status of them all. Each rank also tells rank 0 now and then that it is alive, and rank 0
-/// tells rank 1. So the rank that is named for a hang is the one that hangs, not one that waits for
-/// it, and no wait is too long as long as somebody works. If all only wait, rank 0 says that.
+/// Rank 0 reports for the job. Another rank that fails tells it so, and waits for its verdict: the
+/// exit status of them all. Each rank also sends rank 0 a heartbeat, and rank 0 sends one to
+/// rank 1. So a hang is blamed on the rank that hangs, not on one that waits for it, and no wait
+/// times out while any rank makes progress. If all ranks only wait, rank 0 reports a deadlock.
 class World {
  public:
   struct Options {
     double time_limit = 300;  ///< the seconds for which a rank may be silent
     /// Asked during every wait. If it says so, rank 0 throws `Cancelled`.
     std::function<bool()> wants_to_stop;
-    /// For rank 1's last words, when rank 0 cannot speak.
+    /// Reports an error from rank 1, when rank 0 has stopped answering.
     std::function<void(const std::string&)> complain;
   };
 
@@ -104,8 +104,8 @@ class World {
   std::vector<Peer> peers_;
   Stopwatch since_listening_;
   Stopwatch since_heartbeat_;
-  std::optional<RankError> failure_;  ///< kept, since one thread may hear what another waits for
-  double standstill_ = 0;             ///< on rank 0: the seconds since any rank was known to get on
+  std::optional<RankError> failure_;  ///< kept, since one thread may receive what another waits for
+  double standstill_ = 0;             ///< on rank 0: the seconds since any rank made progress
   bool has_got_on_ = false;           ///< since the last heartbeat
   bool has_left_ = false;
   bool may_finalize_ = false;

@@ -29,7 +29,7 @@ void fill_lists(Index count, Starts& starts, Items& items, ForEach for_each) {
   starts.pop_back();
 }
 
-/// Items that come in parts, each of which goes only to the lists within its reach.
+/// Items that come in parts. Each part's items go only to a known range of lists, its reach.
 struct Parts {
   std::vector<Range> reaches;
   Index max_items = 0;  ///< in all parts together

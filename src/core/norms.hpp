@@ -21,7 +21,7 @@ double infinity_norm(const Vector& x) {
   return norm;
 }
 
-/// 0 / 0 is an exact answer.
+/// 0 / 0 counts as no error.
 inline double relative_error(double error, double scale) {
   return error == 0 ? 0 : error / scale;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Decimal numbers in text, whatever the locale. The scanners are inline, since reading a large file
-// is little else.
+// Decimal numbers in text, whatever the locale. The scanners are inline, since they take most of
+// the time of reading a large file.
 
 #include <algorithm>
 #include <array>

@@ -9,8 +9,8 @@ struct UpdateRates {
   double gpu = 0;
   double cpu = 0;
 
-  /// The CPU's share of the update with which both finish a step together. It is 0 where the gain
-  /// is not worth the risk that a busy host holds up the GPU.
+  /// The CPU's share of the update with which both finish a step at the same time. It is 0 where
+  /// the gain is not worth the risk that a busy host holds up the GPU.
   [[nodiscard]] double cpu_share() const;
 };
 

@@ -22,7 +22,8 @@ Index first_of_share(const Extent& extent, double share, Range side, Range ahead
 /// Room for the most columns that are ever borrowed.
 Matrix borrowed_shape(const Extent& extent, double share) {
   const Index columns =
-      extent.columns - first_of_share(extent, share, {extent.overflow, extent.columns}, {});
+      extent.columns -
+      first_of_share(extent, share, {extent.host_column_count, extent.columns}, {});
   return {nullptr, extent.rows, columns, padded_stride(columns), Layout::row_major};
 }
 
@@ -45,7 +46,7 @@ CpuShare::CpuShare(const Job& job, device::Device& gpu)
       panels_(comm::host_memory_for(job.context, gpu,
                                     2 * job.extent.panel_size * Index{sizeof(double)})) {}
 
-/// Both sides' work uses the host's memory.
+/// Queued work on both devices uses this object's host memory.
 CpuShare::~CpuShare() {
   cpu_.abandon();
   gpu_.abandon();
@@ -59,20 +60,20 @@ double CpuShare::host_bytes(const Extent& extent, double share) {
 
 void CpuShare::begin(const LocalMatrix& a, Range ahead, Queue& queue) {
   const double share = job_.tuning.cpu_update_share;
-  const auto lease = [&](Range side, Matrix on_host) {
+  const auto held = [&](Range side, Matrix on_host) {
     const Index first = first_of_share(job_.extent, share, side, ahead);
-    return Lease{side, {first, side.end}, first, on_host};
+    return HeldColumns{side, {first, side.end}, first, on_host};
   };
   Matrix borrowed = borrowed_shape(job_.extent, share);
   borrowed.data = reinterpret_cast<double*>(borrowed_.get());
   a_ = a;
-  host_columns_ = lease(a.host_column_count(), a.overflow);
-  resident_ = lease(a.resident_columns(), borrowed);
+  host_columns_ = held(a.host_columns(), a.on_host);
+  resident_ = held(a.resident_columns(), borrowed);
   copy("download", queue, a.columns(resident_.columns), resident_.part(resident_.columns));
 }
 
 Range CpuShare::hand_over(Queue& queue) {
-  if (leavers_done_) job_.await(cpu_, *std::exchange(leavers_done_, nullptr));
+  if (hand_over_ready_) job_.await(cpu_, *std::exchange(hand_over_ready_, nullptr));
   cpu_steps_.collect();
   gpu_steps_.collect();
   host_columns_.columns.begin = host_columns_.kept;
@@ -82,14 +83,15 @@ Range CpuShare::hand_over(Queue& queue) {
 }
 
 void CpuShare::hand_over_all(Queue& queue) {
-  for (Lease* const lease : {&host_columns_, &resident_}) lease->kept = lease->side.end;
-  leavers_done_ = work_.record();
+  for (HeldColumns* const held : {&host_columns_, &resident_}) held->kept = held->side.end;
+  hand_over_ready_ = work_.record();
   hand_over(queue);
   job_.finish(gpu_, queue);
   gpu_steps_.collect();
 }
 
-/// The panel before last is no longer read: the CPU went on from it before the last `hand_over`.
+/// Overwrites the panel before last. The last `hand_over` waited until the CPU had finished with
+/// it.
 void CpuShare::fetch(const Panel& panel, Queue& queue) {
   if (!has_columns()) return;
   turn_ = 1 - turn_;
@@ -103,18 +105,18 @@ void CpuShare::update(const Panel& panel, std::span<const int> pivots, Range nex
   job_.await(gpu_, *fetched_);
   const Panel on_host(panel.columns(), panel.entries().rows, panel_storage());
   updater_.plan_exchange(work_, on_host, pivots);
-  const auto apply = [&](const Lease& lease, Range columns) {
-    if (!columns.empty()) updater_.update(on_host, lease.part(columns), columns, work_, work_);
+  const auto apply = [&](const HeldColumns& held, Range columns) {
+    if (!columns.empty()) updater_.update(on_host, held.part(columns), columns, work_, work_);
   };
 
-  for (Lease* const lease : {&host_columns_, &resident_}) {
-    lease->kept = std::max(lease->kept, first_of_share(job_.extent, job_.tuning.cpu_update_share,
-                                                       lease->side, next_ahead));
-    apply(*lease, {lease->columns.begin, lease->kept});
+  for (HeldColumns* const held : {&host_columns_, &resident_}) {
+    held->kept = std::max(held->kept, first_of_share(job_.extent, job_.tuning.cpu_update_share,
+                                                     held->side, next_ahead));
+    apply(*held, {held->columns.begin, held->kept});
   }
-  leavers_done_ = work_.record();
-  for (const Lease* const lease : {&host_columns_, &resident_}) {
-    apply(*lease, {lease->kept, lease->side.end});
+  hand_over_ready_ = work_.record();
+  for (const HeldColumns* const held : {&host_columns_, &resident_}) {
+    apply(*held, {held->kept, held->side.end});
   }
 }
 

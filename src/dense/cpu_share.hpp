@@ -8,10 +8,10 @@
 
 namespace yoke::lu {
 
-/// The CPU's share of a GPU's update: the last columns of the overflow, and the last resident ones,
-/// which it borrows. It does their interchanges, solves and products in the host's memory, so all
-/// that crosses the link in a step is the panel. As the matrix shrinks, so does the share, and
-/// columns go over to the GPU for good.
+/// The CPU's share of a GPU's update: the last host columns, and the last resident ones, which it
+/// copies to the host. It does their interchanges, solves and products in the host's memory, so all
+/// that crosses the bus in a step is the panel. As the matrix shrinks, so does the share, and the
+/// GPU takes over its columns.
 ///
 /// A step calls `hand_over`, `fetch` and `update`. The CPU updates first the columns that it gives
 /// up next, so neither side waits for the other to finish a step.
@@ -48,8 +48,8 @@ class CpuShare {
   void update(const Panel& panel, std::span<const int> pivots, Range next_ahead);
 
  private:
-  /// The CPU's columns on one side of the matrix.
-  struct Lease {
+  /// The CPU's part of the host columns, or of the resident ones.
+  struct HeldColumns {
     Range side;
     Range columns;
     Index kept = 0;  ///< the first column that stays after the next `hand_over`
@@ -76,11 +76,11 @@ class CpuShare {
   std::shared_ptr<std::byte> panels_;  ///< two, which take turns
 
   LocalMatrix a_;
-  Lease host_columns_;
-  Lease resident_;
+  HeldColumns host_columns_;
+  HeldColumns resident_;
   int turn_ = 0;
   device::EventPtr fetched_;
-  device::EventPtr leavers_done_;
+  device::EventPtr hand_over_ready_;
 };
 
 }  // namespace yoke::lu

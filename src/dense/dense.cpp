@@ -68,7 +68,7 @@ std::vector<Index> factor(ContextState& context, MatrixView<double> a) {
   device::Queue& queue = device.queue(device::Priority::high);
   const Matrix matrix = operand.bring_to(device, steps);
   Verification verification(context, device, matrix);
-  // The schedule works by rows. A matrix stored by columns is turned round, and later back.
+  // The schedule works by rows. A matrix stored by columns is transposed in place, and later back.
   const auto switch_order = [&] {
     if (matrix.by_rows()) return;
     steps.run(queue, {.name = "transpose", .bytes = 2 * matrix.bytes()},

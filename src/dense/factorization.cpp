@@ -81,7 +81,7 @@ void Factorization::factor(const LocalMatrix& a, const std::function<void()>& at
 }
 
 /// The columns of the panel that starts at `column`. A panel stays within one block, so within one
-/// process column, and takes the rest of the block sooner than leave a sliver.
+/// process column. It takes the rest of the block if that is at most 1.5 times the wanted width.
 Range Factorization::panel_from(Index column) const {
   const Index rest_of_block =
       std::min(round_up(column + 1, job_.problem.block), job_.problem.n) - column;
@@ -91,7 +91,8 @@ Range Factorization::panel_from(Index column) const {
 }
 
 /// The boundary stays where it is for many steps, because a section that grows must wait for the
-/// other one's last update. It moves when the left section has worn too thin to hide anything.
+/// other one's last update. It moves when the left section is down to 1/8 of the columns, and so
+/// too short to overlap the right one's swaps and solve.
 std::vector<Range> Factorization::sections(Range columns) {
   if (columns.empty()) return {};
   if (columns.size() < job_.tuning.split_columns) return {columns};

@@ -12,8 +12,8 @@ Extent::Extent(const Problem& problem, const Tuning& tuning, comm::Coordinate ro
                comm::Coordinate column)
     : rows(comm::BlockCyclic{problem.block, row}.local(problem.n)),
       columns(comm::BlockCyclic{problem.block, column}.local(problem.columns())),
-      // Whole blocks, so that a panel lies on one side.
-      overflow(std::min(round_up(tuning.host_column_count, problem.block), columns)),
+      // Whole blocks, so that a panel is all on the host or all resident.
+      host_column_count(std::min(round_up(tuning.host_column_count, problem.block), columns)),
       widest_panel(std::min({problem.block, problem.n, tuning.widest_panel})),
       // With more than one process row, a panel may have a copy of its top besides its own rows.
       panel_size(Panel::size(rows + (row.size > 1 ? widest_panel : 0), widest_panel)),

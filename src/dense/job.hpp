@@ -32,14 +32,16 @@ struct Extent {
 
   /// Whether the host columns get two panels at once, in every other step. That needs P = 1, since
   /// a `RowExchange` keeps only the latest panel's plan.
-  [[nodiscard]] bool defers_host_columns() const { return overflow > 0 && !exchanges_rows; }
+  [[nodiscard]] bool defers_host_columns() const {
+    return host_column_count > 0 && !exchanges_rows;
+  }
 
   /// One panel is applied while the next is factored, and a deferred update needs the one before.
   [[nodiscard]] int panel_buffer_count() const { return defers_host_columns() ? 3 : 2; }
 
   Index rows;
   Index columns;
-  Index overflow;  ///< the leading columns, which stay in the host's memory
+  Index host_column_count;  ///< the leading columns, which stay in the host's memory
   Index widest_panel;
   Index panel_size;  ///< in doubles
   bool exchanges_rows;

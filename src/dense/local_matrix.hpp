@@ -7,22 +7,22 @@
 
 namespace yoke::lu {
 
-/// One process's part of the matrix, stored by rows. Its `overflow` comes first, and is in pinned
-/// host memory; the rest is `resident` on the device.
+/// One process's part of the matrix, stored by rows. Its leading columns are `on_host`, in pinned
+/// memory; the rest is `resident` on the device.
 struct LocalMatrix {
   Matrix resident;
-  Matrix overflow = {};
+  Matrix on_host = {};
 
   [[nodiscard]] Index rows() const { return resident.rows; }
-  [[nodiscard]] Range host_column_count() const { return {0, overflow.cols}; }
+  [[nodiscard]] Range host_columns() const { return {0, on_host.cols}; }
   [[nodiscard]] Range resident_columns() const {
-    return {overflow.cols, overflow.cols + resident.cols};
+    return {on_host.cols, on_host.cols + resident.cols};
   }
 
-  /// Local columns that all lie on one side.
+  /// Local columns that are all on the host, or all resident.
   [[nodiscard]] Matrix columns(Range range) const {
-    if (range.begin < overflow.cols) return overflow.col_block(range);
-    return resident.col_block({range.begin - overflow.cols, range.end - overflow.cols});
+    if (range.begin < on_host.cols) return on_host.col_block(range);
+    return resident.col_block({range.begin - on_host.cols, range.end - on_host.cols});
   }
 };
 
@@ -30,14 +30,15 @@ struct LocalMatrix {
 class LocalStorage {
  public:
   LocalStorage(ContextState& context, device::Device& device, const Extent& extent)
-      : host_columns_{nullptr, extent.rows, extent.overflow, padded_stride(extent.overflow),
-                      Layout::row_major},
+      : host_columns_{nullptr, extent.rows, extent.host_column_count,
+                      padded_stride(extent.host_column_count), Layout::row_major},
         pinned_(host_columns_.empty() ? nullptr
                                       : comm::pinned_memory_for(context, device,
                                                                 extent.rows * host_columns_.stride *
                                                                     Index{sizeof(double)})),
-        resident_(device, extent.rows, extent.columns - extent.overflow, Layout::row_major) {
-    // An overflow of no rows has columns all the same, and they need an address.
+        resident_(device, extent.rows, extent.columns - extent.host_column_count,
+                  Layout::row_major) {
+    // Host columns need a non-null address even if they have no rows.
     host_columns_.data = pinned_ ? reinterpret_cast<double*>(pinned_.get()) : resident_.view().data;
   }
 
@@ -45,7 +46,7 @@ class LocalStorage {
 
  private:
   Matrix host_columns_;
-  std::shared_ptr<std::byte> pinned_;  // it goes last, after the buffer has waited for the queues
+  std::shared_ptr<std::byte> pinned_;  // freed last, after the buffer has waited for the queues
   device::MatrixBuffer resident_;
 };
 

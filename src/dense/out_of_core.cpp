@@ -33,17 +33,17 @@ EventPtr OutOfCorePipeline::take_through(Matrix batch, Index first_row, device::
   const int slot = std::exchange(next_slot_, (next_slot_ + 1) % slot_count);
   const Matrix copy =
       slots_.view().block({slot * batch.rows, (slot + 1) * batch.rows}, {0, batch.cols});
-  const Matrix at_home = batch.row_block({first_row, batch.rows});
+  const Matrix on_host = batch.row_block({first_row, batch.rows});
   const Matrix in_slot = copy.row_block({first_row, batch.rows});
   steps_.collect();
 
   if (vacated_[slot]) inbound_.wait(*vacated_[slot]);
-  queue.wait(*steps_.run(inbound_, {.name = "upload", .bytes = at_home.bytes()},
-                         [&] { inbound_.copy(Copy::matrix(at_home, in_slot)); }));
+  queue.wait(*steps_.run(inbound_, {.name = "upload", .bytes = on_host.bytes()},
+                         [&] { inbound_.copy(Copy::matrix(on_host, in_slot)); }));
   enqueue(copy);
   outbound_.wait(*queue.record());
-  return vacated_[slot] = steps_.run(outbound_, {.name = "download", .bytes = at_home.bytes()},
-                                     [&] { outbound_.copy(Copy::matrix(in_slot, at_home)); });
+  return vacated_[slot] = steps_.run(outbound_, {.name = "download", .bytes = on_host.bytes()},
+                                     [&] { outbound_.copy(Copy::matrix(in_slot, on_host)); });
 }
 
 void OutOfCorePipeline::finish() {

@@ -10,8 +10,8 @@
 
 namespace yoke::lu {
 
-/// Takes the overflow through the device, a batch of columns at a time. Its three slots let one
-/// batch come in and another go back while a third is updated.
+/// Streams the host columns through the device, a batch at a time. Its three slots let one batch be
+/// uploaded and another downloaded while a third is updated.
 class OutOfCorePipeline {
  public:
   OutOfCorePipeline(const Job& job, device::Device& device);
@@ -28,12 +28,12 @@ class OutOfCorePipeline {
   /// The queue that must wait for whatever else writes the next batch.
   [[nodiscard]] device::Queue& inbound() const { return inbound_; }
 
-  /// Brings `batch` in, from `first_row` down, lets `enqueue` put work for that copy on `queue`,
-  /// and sends the same rows back. Returns the event at which they are home.
+  /// Uploads `batch`, from `first_row` down, lets `enqueue` put work for that copy on `queue`, and
+  /// downloads the same rows. Returns the event at which they are back on the host.
   device::EventPtr take_through(Matrix batch, Index first_row, device::Queue& queue,
                                 const std::function<void(Matrix)>& enqueue);
 
-  /// Waits until all batches are home.
+  /// Waits until all batches are back on the host.
   void finish();
 
  private:

@@ -8,7 +8,8 @@
 namespace yoke::lu {
 namespace {
 
-// A ballot is these numbers, then the candidate's row, and then the row that it would replace.
+// A pivot candidate's message is these numbers, then its row, and then the row that it would
+// replace.
 constexpr Index magnitude = 0;  // -1 if there is no candidate
 constexpr Index position = 1;
 constexpr Index has_replaced_row = 2;

@@ -37,13 +37,13 @@ double RowExchange::bytes(Index widest, Index columns) {
 }
 
 void RowExchange::plan(device::Queue& queue, Index first, std::span<const int> pivots) {
-  std::vector<std::vector<Move>> rising(processes_.size());
-  std::vector<std::vector<Move>> sinking(processes_.size());
+  std::vector<std::vector<Move>> pivot_moves(processes_.size());
+  std::vector<std::vector<Move>> displaced_moves(processes_.size());
   for (const auto& [row, origin] : origins_after(first, pivots)) {
     if (row < first + std::ssize(pivots)) {
-      rising[rows_.owner(origin)].push_back({rows_.local(origin), row - first});
+      pivot_moves[rows_.owner(origin)].push_back({rows_.local(origin), row - first});
     } else {
-      sinking[rows_.owner(row)].push_back({rows_.local(origin), rows_.local(row)});
+      displaced_moves[rows_.owner(row)].push_back({rows_.local(origin), rows_.local(row)});
     }
   }
 
@@ -63,8 +63,8 @@ void RowExchange::plan(device::Queue& queue, Index first, std::span<const int> p
     }
     return parts;
   };
-  risers_ = list(rising);
-  sinkers_ = list(sinking);
+  pivot_rows_ = list(pivot_moves);
+  displaced_rows_ = list(displaced_moves);
   lists_.deliver(queue, own_lists);
 }
 
@@ -73,8 +73,8 @@ void RowExchange::pack(device::Queue& queue, Matrix a, Range columns) const {
     kernels_.take_rows(queue, a, sources() + rows.begin, packed(rows, columns));
     packed_.fetch(queue, place_of(rows, columns));
   };
-  take(risers_[processes_.rank()]);
-  if (holds_top()) take({sinkers_.front().begin, sinkers_.back().end});
+  take(pivot_rows_[processes_.rank()]);
+  if (holds_top()) take({displaced_rows_.front().begin, displaced_rows_.back().end});
 }
 
 void RowExchange::pass(Range columns) const {
@@ -86,22 +86,23 @@ void RowExchange::pass(Range columns) const {
   std::vector<comm::Receive> receives;
   for (int distance = 1; distance < processes_.size(); ++distance) {
     const int other = (own + distance) % processes_.size();
-    sends.push_back({other, bytes_of(risers_[own])});
-    if (holds_top()) sends.push_back({other, bytes_of(sinkers_[other])});
-    receives.push_back({other, bytes_of(risers_[other])});
+    sends.push_back({other, bytes_of(pivot_rows_[own])});
+    if (holds_top()) sends.push_back({other, bytes_of(displaced_rows_[other])});
+    receives.push_back({other, bytes_of(pivot_rows_[other])});
   }
-  if (!holds_top()) receives.push_back({holder_, bytes_of(sinkers_[own])});
+  if (!holds_top()) receives.push_back({holder_, bytes_of(displaced_rows_[own])});
   processes_.exchange(std::move(sends), std::move(receives));
 }
 
 void RowExchange::unpack(device::Queue& queue, Matrix a, Range columns, Matrix top) const {
-  const Range own_risers = risers_[processes_.rank()];
-  const Range own_sinkers = sinkers_[processes_.rank()];
-  packed_.deliver(queue, place_of({0, own_risers.begin}, columns));
-  packed_.deliver(queue, place_of({own_risers.end, top.rows}, columns));
-  if (!holds_top()) packed_.deliver(queue, place_of(own_sinkers, columns));
+  const Range own_pivot_rows = pivot_rows_[processes_.rank()];
+  const Range own_displaced_rows = displaced_rows_[processes_.rank()];
+  packed_.deliver(queue, place_of({0, own_pivot_rows.begin}, columns));
+  packed_.deliver(queue, place_of({own_pivot_rows.end, top.rows}, columns));
+  if (!holds_top()) packed_.deliver(queue, place_of(own_displaced_rows, columns));
   kernels_.put_rows(queue, packed({0, top.rows}, columns), targets(), top);
-  kernels_.put_rows(queue, packed(own_sinkers, columns), targets() + own_sinkers.begin, a);
+  kernels_.put_rows(queue, packed(own_displaced_rows, columns),
+                    targets() + own_displaced_rows.begin, a);
 }
 
 const int* RowExchange::sources() const {

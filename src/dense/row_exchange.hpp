@@ -10,9 +10,9 @@ namespace yoke::lu {
 
 /// A panel's row interchanges, where the rows are spread over a column of processes.
 ///
-/// The rows that rise to the panel's top go to every process, since all need them as U. The rows
-/// that they displace sink from the process that holds the top to their new places. Both are packed
-/// into one array, the risers first, and each kind in the order of the processes.
+/// The pivot rows go to every process, since all need them as U. The rows that they displace go
+/// from the process that holds the panel's top to their new places. Both are packed into one array,
+/// the pivot rows first, and each kind in the order of the processes.
 class RowExchange {
  public:
   /// For panels of up to `widest` columns, and a matrix of which this process holds `columns`.
@@ -51,9 +51,9 @@ class RowExchange {
   comm::MessageBuffer<int> lists_;  ///< of two plans, which take turns
 
   int turn_ = 0;
-  int holder_ = 0;              ///< of the panel's top
-  std::vector<Range> risers_;   ///< the packed rows that come from each process
-  std::vector<Range> sinkers_;  ///< and those that go to each
+  int holder_ = 0;                     ///< of the panel's top
+  std::vector<Range> pivot_rows_;      ///< the packed rows that come from each process
+  std::vector<Range> displaced_rows_;  ///< and those that go to each
 };
 
 }  // namespace yoke::lu

@@ -18,12 +18,13 @@ TrailingUpdate::TrailingUpdate(const Job& job, device::Device& device, device::S
       low_(device.queue(Priority::low)),
       updater_(job, device, steps),
       buffer_readers_(job.extent.panel_buffer_count()) {
-  if (job.extent.overflow > 0) out_of_core_.emplace(job, device);
+  if (job.extent.host_column_count > 0) out_of_core_.emplace(job, device);
   if (!device.info().is_host() && job.tuning.cpu_update_share > 0) cpu_.emplace(job, device);
 }
 
 double TrailingUpdate::bytes(const Extent& extent) {
-  return Updater::bytes(extent) + (extent.overflow > 0 ? OutOfCorePipeline::bytes(extent) : 0);
+  return Updater::bytes(extent) +
+         (extent.host_column_count > 0 ? OutOfCorePipeline::bytes(extent) : 0);
 }
 
 double TrailingUpdate::host_bytes(const Extent& extent, double cpu_share) {
@@ -58,8 +59,7 @@ void TrailingUpdate::update_look_ahead(const Panel& panel, Range ahead) {
 }
 
 void TrailingUpdate::end_step(const FactoredPanel& current, Range ahead, Range next_ahead) {
-  update_host_columns(current,
-                      {ahead.end, cpu_ ? cpu_->first_on_host() : a_.host_column_count().end});
+  update_host_columns(current, {ahead.end, cpu_ ? cpu_->first_on_host() : a_.host_columns().end});
   store_panel(current.panel);
   buffer_readers_[current.buffer] = {medium_.record(), low_.record()};
   if (cpu_) cpu_->update(current.panel, current.pivots, next_ahead);
@@ -73,7 +73,7 @@ void TrailingUpdate::finish() {
 /// Applies the panel to local columns that are all on the host, or all resident.
 void TrailingUpdate::update(const Panel& panel, Range columns, Queue& prepare, Queue& multiply) {
   if (columns.empty()) return;
-  if (!out_of_core_ || columns.begin >= job_.extent.overflow) {
+  if (!out_of_core_ || columns.begin >= job_.extent.host_column_count) {
     await_updates(columns, prepare);
     updates_.push_back(
         {columns, updater_.update(panel, a_.columns(columns), columns, prepare, multiply)});
@@ -126,7 +126,7 @@ void TrailingUpdate::store_panel(const Panel& panel) {
   }
 
   if (job_.problem.carries_rhs) return;
-  const Index border = std::min(job_.extent.overflow, columns.begin);
+  const Index border = std::min(job_.extent.host_column_count, columns.begin);
   for (const Range finished : {Range{0, border}, Range{border, columns.begin}}) {
     if (!finished.empty()) updater_.interchange(panel, a_.columns(finished), finished, medium_);
   }

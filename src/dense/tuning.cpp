@@ -8,7 +8,7 @@ namespace {
 
 constexpr Index never = std::numeric_limits<Index>::max();
 
-/// Rows that travel between processes need the other section to hide behind.
+/// With P > 1, each section's row exchange overlaps the other section's update.
 constexpr Index split_for_exchanges = 1024;
 
 Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
@@ -24,7 +24,7 @@ Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
   const Index depth = cpu.architecture == "AVX-512" ? 384 : 256;
   // One thread's time on a panel must stay below the whole team's time on the update.
   const Index team = std::max(cpu.units, 6);
-  // Every thread shares in the swaps and solves, so a split has only messages to hide.
+  // Every thread shares in the swaps and solves, so a split helps only to overlap messages.
   return {.stages = {{depth * team * 5 / 4, depth}, {128 * team, depth / 2}, {0, 64}},
           .widest_panel = 768,
           .split_columns = process_rows > 1 ? split_for_exchanges : never};

@@ -35,8 +35,8 @@ struct Tuning {
   /// For a matrix of order `n`, on a grid of so many process rows.
   static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1);
 
-  /// The same on all of a grid's processes: the first one's, with the overflow that all need and
-  /// the width and the CPU's share that all can take.
+  /// The same on all of a grid's processes: the first one's, but with the maximum of the host
+  /// columns, and the minima of the widest panel and of the CPU's share.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;

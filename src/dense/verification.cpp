@@ -18,7 +18,7 @@ using device::Copy;
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
-/// Half the digits. An error below this needs no explanation.
+/// Half the digits. An error below this passes without a condition estimate.
 constexpr double small_error = 0x1p-26;
 
 /// The error that growth may leave.
@@ -76,7 +76,7 @@ void Verification::check(std::span<const double> origins) {
   for (Index k = 0; k < std::ssize(errors); ++k) errors[k] = forward_error(k, origins);
   if (infinity_norm(errors) <= small_error) return;
 
-  // A matrix is only as ill conditioned as its best scaling says.
+  // Use the smallest condition number of all the scalings.
   std::vector<double> conditions(scalings_.size());
   std::ranges::transform(scalings_, conditions.begin(), [&](const Scaling& scaling) {
     return estimate_condition(scaling, origins);

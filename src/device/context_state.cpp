@@ -165,7 +165,7 @@ std::byte* ContextState::workspace(Device& device, Index bytes, std::string_view
 
 void ContextState::require_host_memory(double bytes, std::string_view purpose) {
   if (bytes <= surely_free_bytes) return;
-  // Nor does a job's next step ask again for a sliver of what was free a moment ago.
+  // Skip the query for requests under 1/32 of the memory that was free in the last second.
   if (bytes <= host_bytes_seen_ / 32 && since_host_seen_.seconds() < 1) return;
   const double available = host_bytes_seen_ = host().available_bytes();
   since_host_seen_ = {};

@@ -15,8 +15,8 @@
 
 namespace yoke {
 
-/// What stands behind a `Context`: it places work on devices, keeps them open, budgets their
-/// memory, and carries progress and the ledger to the caller.
+/// The state of a `Context`: it places work on devices, keeps them open, budgets their memory, and
+/// carries progress and the ledger to the caller.
 class ContextState : public std::enable_shared_from_this<ContextState> {
  public:
   explicit ContextState(ContextOptions options, device::Backend& gpus = device::cuda_backend());

@@ -1,4 +1,4 @@
-// The dialect in which one kernel source serves CUDA and OpenCL: the C that OpenCL 1.2 and CUDA
+// What a kernel source may use to serve both CUDA and OpenCL: the C that OpenCL 1.2 and CUDA
 // share, and the names below. Launches have one dimension.
 //
 //   KERNEL(n) name(...)   a kernel for groups of n work-items; GROUP is the usual n

@@ -1,7 +1,7 @@
 #pragma once
 
 // Kernels that are compiled as the program runs, from one source for CUDA and OpenCL.
-// device/dialect.cl says what such a source may use.
+// device/cuda_opencl_compat.cl says what such a source may use.
 
 #include <array>
 #include <cstddef>
@@ -17,7 +17,7 @@
 
 namespace yoke::device {
 
-/// The dialect's GROUP: the work-items in a group, unless a kernel says otherwise.
+/// GROUP in a kernel's source: the work-items in a group, unless a kernel says otherwise.
 inline constexpr int group_items = 256;
 
 struct Source {
@@ -25,7 +25,7 @@ struct Source {
   std::string text;
   std::map<std::string, Index> constants = {};  ///< each becomes a macro
 
-  /// With the dialect's `real` set to T. It is float by default.
+  /// With the source's `real` set to T. It is float by default.
   template <class T>
   [[nodiscard]] Source in_precision() const {
     Source typed = *this;
@@ -33,7 +33,7 @@ struct Source {
     return typed;
   }
 
-  /// What a compiler gets: the constants, the dialect, and the text.
+  /// What a compiler gets: the constants, cuda_opencl_compat.cl, and the text.
   [[nodiscard]] std::string whole_text() const;
 };
 
@@ -94,7 +94,7 @@ class Runtime {
   struct Features {
     bool doubles = true;
     bool images = true;
-    bool shuffles = false;  ///< the dialect's SHUFFLES
+    bool shuffles = false;  ///< SHUFFLES in a kernel's source
   };
 
   virtual ~Runtime() = default;

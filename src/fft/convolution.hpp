@@ -11,7 +11,7 @@ namespace yoke::fft {
 
 class Job;
 
-/// What stands behind a `ConvolutionPlan`. It must be owned by a `std::shared_ptr`.
+/// The implementation of a `ConvolutionPlan`. It must be owned by a `std::shared_ptr`.
 ///
 /// Engines know only circular convolution. The other modes pad the signal with so many zeros that
 /// no sum which is wanted wraps round, and cut the output from the result.

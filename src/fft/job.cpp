@@ -119,7 +119,7 @@ Job::Job(ContextState& context, device::Device& device, std::shared_ptr<const vo
 
 Job::~Job() {
   if (!is_finished_) device_.abandon();
-  // The caller's own allocations would miss so much.
+  // Free a workspace of over 1/8 of the device's memory, since the caller may need that memory.
   if (static_cast<double>(device_.workspace_bytes()) > device_.info().memory_bytes / 8)
     device_.drop_workspace();
 }

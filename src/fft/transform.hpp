@@ -9,7 +9,7 @@
 
 namespace yoke::fft {
 
-/// What stands behind an `FftPlan`. It must be owned by a `std::shared_ptr`.
+/// The implementation of an `FftPlan`. It must be owned by a `std::shared_ptr`.
 class Transform : public std::enable_shared_from_this<Transform> {
  public:
   Transform(FftKind kind, const FftLayout& layout, FftNorm norm);

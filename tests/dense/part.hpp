@@ -42,7 +42,7 @@ class Part {
     test::HostMatrix own = of(whole, block);
     device::Queue& queue = device.queue(device::Priority::high);
     const auto copy_sides = [&](bool inward) {
-      for (const Range side : {a.host_column_count(), a.resident_columns()}) {
+      for (const Range side : {a.host_columns(), a.resident_columns()}) {
         const Matrix here = own.ref().col_block(side);
         if (here.empty()) continue;
         queue.copy(inward ? device::Copy::matrix(here, a.columns(side))

@@ -208,9 +208,9 @@ RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const co
 
   device::Queue& queue = device_.queue(device::Priority::high);
   device::StepLog steps(device_, context_.ledger());
-  steps.run(queue, {.name = "generate", .bytes = a.overflow.bytes() + a.resident.bytes()}, [&] {
-    generate(device_, queue, n, rows, columns, 0, a.overflow);
-    generate(device_, queue, n, rows, columns, a.overflow.cols, a.resident);
+  steps.run(queue, {.name = "generate", .bytes = a.on_host.bytes() + a.resident.bytes()}, [&] {
+    generate(device_, queue, n, rows, columns, 0, a.on_host);
+    generate(device_, queue, n, rows, columns, a.on_host.cols, a.resident);
   });
   context_.finish(device_, queue, {"generate", 0});
   steps.collect();
@@ -230,7 +230,7 @@ RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const co
   }
 
   grid.all.barrier();
-  RunResult result{.overflow_bytes = a.overflow.bytes(),
+  RunResult result{.overflow_bytes = a.on_host.bytes(),
                    .cpu_share = tuning.cpu_update_share,
                    .started = std::chrono::system_clock::now()};
   energy.start();

@@ -13,9 +13,9 @@ Memory memory_needed(const Shape& shape, const lu::Tuning& tuning) {
   const auto bytes = [&](Index columns) {
     return device::MatrixBuffer::bytes(part.rows, columns, Layout::row_major);
   };
-  return {.device = bytes(part.columns - part.overflow) +
+  return {.device = bytes(part.columns - part.host_column_count) +
                     lu::Factorization::workspace_bytes(problem, tuning, shape.grid),
-          .host = (part.overflow > 0 ? bytes(part.overflow) : 0) +
+          .host = (part.host_column_count > 0 ? bytes(part.host_column_count) : 0) +
                   lu::Factorization::host_workspace_bytes(problem, tuning, shape.grid)};
 }
 
@@ -25,7 +25,7 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
   const auto on_device = [&] { return memory_needed(shape, tuning).device; };
   if (device.is_host() || on_device() <= device_bytes) return tuning;
 
-  // The overflow crosses the link once for a panel or two, so they are as wide as the workspace
+  // Host columns cross the bus once for a panel or two, so panels are as wide as the workspace
   // allows. It may take a third of the memory, or more if there is no other way.
   tuning.host_column_count = shape.n + 1;
   if (shape.grid.p == 1) tuning.widest_panel = tuning.stages.front().width = 2048;

@@ -1,4 +1,4 @@
-// The module `mpi-guest`.
+// The module `mpi-borrowed`.
 
 #include "comm/borrowed_mpi.hpp"
 

@@ -19,7 +19,7 @@ using device::Queue;
 /// The side of the squares in which a transposition goes, so that both of them stay in cache.
 constexpr Index square = 32;
 
-/// A tile smaller than this costs more to hand out than to do.
+/// Scheduling a smaller tile takes longer than computing it.
 constexpr Index min_tile_entries = 1 << 15;
 
 /// Row boundaries fall on multiples of this, which the BLAS kernels' own tiles divide.
@@ -40,8 +40,8 @@ void copy_block(ConstMatrix from, Matrix to) {
   }
 }
 
-/// Exchanges the entries of `lines` that lie before the diagonal with their mirror images.
-void mirror(Matrix a, Range lines) {
+/// Swaps a(i, j) with a(j, i), for the entries of `lines` that lie before the diagonal.
+void swap_across_diagonal(Matrix a, Range lines) {
   for (Index first = 0; first < lines.end; first += square) {
     for (Index i = lines.begin; i < lines.end; ++i) {
       for (Index j = first; j < std::min(first + square, i); ++j) {
@@ -164,7 +164,7 @@ class CpuKernels final : public Kernels {
     const Index bands = ceil_div(a.rows, square);
     launch(queue, bands, [=](Index tile) {
       const Index first = (bands - 1 - tile) * square;  // the longest first
-      mirror(a, {first, std::min(first + square, a.rows)});
+      swap_across_diagonal(a, {first, std::min(first + square, a.rows)});
     });
   }
 

@@ -90,7 +90,7 @@ void substitute_forward(ConstMatrix t, Matrix b) {
       const Index end = std::min(top + height, b.rows);
       for (Index i = top; i < end; ++i) {
         copy_row(b.at(i, left), count, band[i]);
-        // The hardware cannot follow so many rows.
+        // The hardware prefetcher cannot track so many rows.
         for (Index j = left + width; j < std::min(left + 2 * width, b.cols); j += 8) {
           hwy::Prefetch(b.at(i, j));
         }

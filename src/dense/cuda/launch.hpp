@@ -35,7 +35,7 @@ struct StripShape {
   int width;
   int rows_per_thread;
   /// The shape may take only this fraction of the multiprocessors. Beyond that a taller one is
-  /// quicker, since its elections have fewer voters, and it leaves more to the update.
+  /// quicker, since its pivot reductions span fewer blocks, and it leaves more to the update.
   int share_divisor;
 
   static constexpr int threads = 256;

@@ -113,15 +113,15 @@ __global__ void __launch_bounds__(threads) copy_to_other_order(ConstMatrix from,
 
 __global__ void __launch_bounds__(threads) transpose_in_place(Matrix a) {
   __shared__ Square square;
-  __shared__ Square mirror;
+  __shared__ Square opposite;
   if (blockIdx.x > blockIdx.y) return;
   const Index line = Index{blockIdx.y} * side;
   const Index entry = Index{blockIdx.x} * side;
   square.load(a, line, entry);
-  mirror.load(a, entry, line);
+  opposite.load(a, entry, line);
   __syncthreads();
   square.store_transposed(a, entry, line);
-  if (line != entry) mirror.store_transposed(a, line, entry);
+  if (line != entry) opposite.store_transposed(a, line, entry);
 }
 
 __global__ void __launch_bounds__(threads) number_rows(double* labels, Index count) {

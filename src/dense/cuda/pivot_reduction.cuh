@@ -1,11 +1,11 @@
 #pragma once
 
-// How the blocks of the strip kernel elect a pivot row, at the cost of two trips to the L2 cache.
+// The pivot reduction across the blocks of the strip kernel. It costs two L2 cache latencies.
 //
-// Each block posts its best row in its own mailbox and reads the bids of all the others. Every
-// block then picks the same winner, and fetches its row. There is no barrier and no fence: each
-// 8-byte word, which memory delivers whole, holds 4 bytes of data and the number of the message,
-// so a reader polls the data itself. Mailboxes alternate between two sets, which is enough, since
+// Each block posts its best row in its own message buffer and reads the keys of all the others.
+// Every block then picks the same winner, and fetches its row. There is no barrier and no fence:
+// each 8-byte word, which memory delivers whole, holds 4 bytes of data and the number of the
+// message, so a reader polls the data itself. Two sets of buffers alternate, which is enough, since
 // no block can post message k + 2 before every block has posted k + 1, having finished with k.
 
 #include <climits>
@@ -22,29 +22,28 @@ using yoke::cuda::warp_max;
 using yoke::cuda::warp_size;
 using yoke::cuda::whole_warp;
 
-/// A row's claim to be the pivot. The greatest magnitude wins, and then the first row, as in
-/// LAPACK.
-struct Bid {
+/// A row's rank as a pivot. The greatest magnitude wins, and then the first row, as in LAPACK.
+struct PivotKey {
   std::uint64_t magnitude;  ///< the bits of |a|, which order as the numbers do
   int row;
 
-  __device__ static Bid none() { return {0, INT_MAX}; }
-  __device__ static Bid of(double entry, int row) {
+  __device__ static PivotKey none() { return {0, INT_MAX}; }
+  __device__ static PivotKey of(double entry, int row) {
     return {static_cast<std::uint64_t>(__double_as_longlong(entry)) & ~(1ULL << 63), row};
   }
 
-  [[nodiscard]] __device__ bool beats(const Bid& other) const {
+  [[nodiscard]] __device__ bool beats(const PivotKey& other) const {
     return magnitude > other.magnitude || (magnitude == other.magnitude && row < other.row);
   }
 };
 
-/// The best of the lanes' bids, in every lane.
-__device__ inline Bid best_in_warp(const Bid& bid) {
-  const auto own_high = static_cast<unsigned>(bid.magnitude >> 32);
+/// The best of the lanes' keys, in every lane.
+__device__ inline PivotKey best_in_warp(const PivotKey& key) {
+  const auto own_high = static_cast<unsigned>(key.magnitude >> 32);
   const unsigned high = warp_max(own_high);
-  const unsigned low = warp_max(own_high == high ? static_cast<unsigned>(bid.magnitude) : 0);
+  const unsigned low = warp_max(own_high == high ? static_cast<unsigned>(key.magnitude) : 0);
   const std::uint64_t magnitude = std::uint64_t{high} << 32 | low;
-  const unsigned row = ~warp_max(bid.magnitude == magnitude ? ~static_cast<unsigned>(bid.row) : 0);
+  const unsigned row = ~warp_max(key.magnitude == magnitude ? ~static_cast<unsigned>(key.row) : 0);
   return {magnitude, static_cast<int>(row)};
 }
 
@@ -54,7 +53,7 @@ __device__ inline int lane_where(bool condition) {
 }
 
 /// 64 bits of data in two words, each stamped with the number of the message.
-struct alignas(16) Letter {
+struct alignas(16) StampedValue {
   std::uint64_t words[2];
 
   __device__ void post(std::uint64_t data, std::uint32_t message) {
@@ -64,8 +63,8 @@ struct alignas(16) Letter {
                  : "memory");
   }
 
-  [[nodiscard]] __device__ Letter read() const {
-    Letter copy{};
+  [[nodiscard]] __device__ StampedValue read() const {
+    StampedValue copy{};
     asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
                  : "=l"(copy.words[0]), "=l"(copy.words[1])
                  : "l"(this)
@@ -81,47 +80,49 @@ struct alignas(16) Letter {
   }
 };
 
-/// A row in the running: its bid, and in lane c its entry c.
+/// A pivot candidate: its key, and in lane c its entry c.
 struct Candidate {
-  Bid bid;
+  PivotKey key;
   double entry;
 };
 
 /// One warp of each block calls this with the block's best row, and gets the grid's.
-__device__ inline Candidate elect(const Candidate& own, void* buffers, std::uint32_t message) {
-  constexpr int letters_per_block = 2 + warp_size;
-  static_assert(MessageBuffers::bytes_per_block == 2 * letters_per_block * sizeof(Letter));
+__device__ inline Candidate reduce_pivot(const Candidate& own, void* buffers,
+                                         std::uint32_t message) {
+  constexpr int values_per_block = 2 + warp_size;
+  static_assert(MessageBuffers::bytes_per_block == 2 * values_per_block * sizeof(StampedValue));
   const Index blocks = gridDim.x;
   if (blocks == 1) return own;
 
-  // All bids lie together, so that polling them touches few cache lines.
-  Letter* const bids = static_cast<Letter*>(buffers) + message % 2 * blocks * letters_per_block;
-  Letter* const rows = bids + 2 * blocks;
+  // All keys are contiguous, so that polling them touches few cache lines.
+  StampedValue* const keys =
+      static_cast<StampedValue*>(buffers) + message % 2 * blocks * values_per_block;
+  StampedValue* const rows = keys + 2 * blocks;
   if (lane() < 2) {
-    bids[2 * Index{blockIdx.x} + lane()].post(lane() == 0 ? own.bid.magnitude : own.bid.row,
+    keys[2 * Index{blockIdx.x} + lane()].post(lane() == 0 ? own.key.magnitude : own.key.row,
                                               message);
   }
   rows[Index{blockIdx.x} * warp_size + lane()].post(__double_as_longlong(own.entry), message);
 
-  Bid best = Bid::none();
+  PivotKey best = PivotKey::none();
   Index best_block = 0;
   for (Index block = lane(); block < blocks; block += warp_size) {
-    Letter magnitude{};
-    Letter row{};
+    StampedValue magnitude{};
+    StampedValue row{};
     do {
-      magnitude = bids[2 * block].read();
-      row = bids[2 * block + 1].read();
+      magnitude = keys[2 * block].read();
+      row = keys[2 * block + 1].read();
     } while (!magnitude.is(message) || !row.is(message));
-    if (const Bid bid{magnitude.data(), static_cast<int>(row.data())}; bid.beats(best)) {
-      best = bid;
+    if (const PivotKey key{magnitude.data(), static_cast<int>(row.data())}; key.beats(best)) {
+      best = key;
       best_block = block;
     }
   }
-  const Bid winner = best_in_warp(best);
+  const PivotKey winner = best_in_warp(best);
   const Index winning_block =
       __shfl_sync(whole_warp, best_block, lane_where(best.row == winner.row));
 
-  Letter entry{};
+  StampedValue entry{};
   do {
     entry = rows[winning_block * warp_size + lane()].read();
   } while (!entry.is(message));

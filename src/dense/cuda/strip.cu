@@ -1,5 +1,5 @@
 // The cooperative kernel that factors a strip. It is the critical path of the whole factorization:
-// every column of the matrix costs one election of a pivot among all its blocks.
+// every column of the matrix costs one pivot reduction across all its blocks.
 //
 // Each thread keeps a few rows in registers from start to end. Rows do not move when they are
 // interchanged; only their `position` changes, and they are stored there at the end. Registers
@@ -25,7 +25,7 @@ template <int Width>
 struct Shared {
   alignas(16) double warp_rows[warps][Width];  ///< each warp's best row
   alignas(16) double pivot_row[Width];         ///< zero in the columns that are finished
-  Bid warp_bids[warps];
+  PivotKey warp_keys[warps];
   double reciprocal;
   double lower[Width][Width + 1];  ///< L11, by rows
   int pivots[Width];
@@ -50,14 +50,14 @@ class HeldRows {
 
   /// Puts the best row of this warp for pivot `step` in shared memory.
   __device__ void nominate(int step, Shared<Width>& shared) const {
-    Bid own = Bid::none();
+    PivotKey own = PivotKey::none();
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      const Bid bid = Bid::of(entries_[r][0], position_[r]);
-      if (position_[r] >= step && bid.beats(own)) own = bid;
+      const PivotKey key = PivotKey::of(entries_[r][0], position_[r]);
+      if (position_[r] >= step && key.beats(own)) own = key;
     }
-    const Bid best = best_in_warp(own);
-    if (lane() == 0) shared.warp_bids[warp()] = best;
+    const PivotKey best = best_in_warp(own);
+    if (lane() == 0) shared.warp_keys[warp()] = best;
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
       if (position_[r] != best.row) continue;
@@ -117,22 +117,23 @@ class HeldRows {
   int position_[Rows];
 };
 
-/// The first warp takes the block's best row to the election, and leaves the winner for the rest.
+/// The first warp enters the block's best row in the pivot reduction, and stores the pivot row in
+/// shared memory.
 template <int Width>
 __device__ void choose_pivot(int step, Shared<Width>& shared, MessageBuffers buffers) {
-  const Bid bid = lane() < warps ? shared.warp_bids[lane()] : Bid::none();
-  const Bid best = best_in_warp(bid);
-  const int best_warp = lane_where(bid.row == best.row);
-  const bool has_entry = lane() < Width && best.row != Bid::none().row;
-  const Candidate winner = elect({best, has_entry ? shared.warp_rows[best_warp][lane()] : 0},
-                                 buffers.memory, buffers.first_message + step);
+  const PivotKey key = lane() < warps ? shared.warp_keys[lane()] : PivotKey::none();
+  const PivotKey best = best_in_warp(key);
+  const int best_warp = lane_where(key.row == best.row);
+  const bool has_entry = lane() < Width && best.row != PivotKey::none().row;
+  const Candidate winner = reduce_pivot({best, has_entry ? shared.warp_rows[best_warp][lane()] : 0},
+                                        buffers.memory, buffers.first_message + step);
   if (lane() < Width) {
     const int column = (lane() + step) % Width;
     shared.pivot_row[lane()] = column >= step ? winner.entry : 0;
     shared.lower[step][column] = column < step ? winner.entry : 0;
   }
   if (lane() == 0) {
-    shared.pivots[step] = winner.bid.row;
+    shared.pivots[step] = winner.key.row;
     shared.reciprocal = 1 / winner.entry;
   }
 }
@@ -162,7 +163,7 @@ struct Moves {
   int low_origin;
 };
 
-/// One of the panel's other columns, on its way through a warp.
+/// One of the panel's other columns, held in a warp's registers.
 struct MovingColumn {
   double* entries;  ///< from the strip's diagonal down; null past the last column
   bool is_solved;

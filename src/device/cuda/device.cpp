@@ -60,7 +60,7 @@ EventHandle make_event(unsigned flags) {
   return {event, cudaEventDestroy};
 }
 
-/// Events that are done with. To make and destroy one takes longer than to record it.
+/// Events for reuse. To make and destroy one takes longer than to record it.
 using SpareEvents = std::vector<EventHandle>;
 
 class CudaEvent final : public device::Event {

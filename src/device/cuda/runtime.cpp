@@ -1,4 +1,4 @@
-// The module `runtime-cuda`: kernels in the dialect, pinned memory and textures.
+// The module `runtime-cuda`: kernels compiled at run time, pinned memory and textures.
 
 #include <cuda_runtime_api.h>
 

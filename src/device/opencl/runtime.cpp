@@ -1,4 +1,4 @@
-// The module `runtime-opencl`: kernels in the dialect, pinned memory and images.
+// The module `runtime-opencl`: kernels compiled at run time, pinned memory and images.
 
 #include <vector>
 

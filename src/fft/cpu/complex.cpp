@@ -217,8 +217,8 @@ Program<T> plan_twiddled_columns(const Setting<T>& setting, Index n1, Index n2, 
   return tasks<T>(blocks, setting.threads, pitch + whole.scratch(), n1 * lines, run);
 }
 
-/// X[k1 + n1 k2] is the transform over j2 of w^(j2 k1) times the transform over j1 of
-/// x[j1 n2 + j2]: two trips through memory, each in blocks that fit the cache.
+/// X[k1 + n1 k2] is the transform over j2 of w^(j2 k1) times the transform over j1 of x[j1 n2 +
+/// j2]: two passes over memory, each in blocks that fit the cache.
 template <class T>
 Program<T> plan_four_step(const Setting<T>& setting, Dimension axis) {
   const Index n1 = balanced_factor(axis.length, setting.kernels->width);
@@ -228,7 +228,8 @@ Program<T> plan_four_step(const Setting<T>& setting, Dimension axis) {
     return std::pair(plan_twiddled_columns(setting, n1, n2, axis.input_stride, pitch),
                      plan_columns(setting, {n2, pitch, n1 * step}, {{n1, 2, step}}));
   };
-  // In the cache, padded rows of the scratch are quicker; beyond it, the output spares a trip.
+  // In the cache, padded rows of the scratch are quicker; beyond it, using the output saves a pass
+  // over memory.
   if (step == 2 && !setting.in_place && axis.length >= 1 << 18) {
     const auto [first, second] = halves(2 * n1);
     return then(first, second);

@@ -12,9 +12,10 @@ namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-/// The time of a pass for each element: a trip through the cache, and its share of arithmetic. The
-/// arithmetic of all passes adds up to about the same, but large radices run short of registers.
-/// Where vectors are narrow, sixteen legs also evict each other's cache lines half used.
+/// The time of a pass for each element: a load and a store in the cache, and its share of
+/// arithmetic. The arithmetic of all passes adds up to about the same, but large radices run short
+/// of registers. Where vectors are narrow, sixteen legs also evict each other's cache lines half
+/// used.
 double pass_cost(int radix, Index width) {
   return radix == 16 && width <= 2 ? 2 : 1 + 0.0016 * radix * radix;
 }

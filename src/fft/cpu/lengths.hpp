@@ -22,7 +22,7 @@ std::vector<int> radices_of(Index n, Index width);
 /// numbers, or 0 if none can do it.
 int split_radix(Index n, Index width);
 
-/// The factor of n that is nearest below its root, with a liking for multiples of `width`.
+/// The factor of n that is nearest below its root, preferring multiples of `width`.
 Index balanced_factor(Index n, Index width);
 
 /// A generator of the multiplicative group modulo an odd prime below 2^31.

@@ -6,7 +6,7 @@
 namespace yoke::fft::gpu {
 namespace {
 
-/// Whether the output's elements lie together, in any order.
+/// Whether the output's elements are contiguous, in any order.
 bool has_dense_output(const Problem& problem) {
   Index last = 0;
   for (const Dimension& dimension : joined(problem.batch, problem.axes))

@@ -1,6 +1,6 @@
 #pragma once
 
-// A transform along one axis of a complex array with no gaps, as trips through the device's memory.
+// A transform along one axis of a complex array with no gaps, as passes over the device's memory.
 
 #include <vector>
 
@@ -23,7 +23,7 @@ struct PassShape {
   [[nodiscard]] Index from_stride() const { return length / radix * stride; }
   [[nodiscard]] Index to_stride() const { return span * stride; }
 
-  /// So it is for the last pass of an axis.
+  /// True for the last pass of an axis.
   [[nodiscard]] bool can_be_in_place() const { return from_stride() == to_stride(); }
 };
 

@@ -15,7 +15,7 @@
 
 namespace yoke::transpose {
 
-/// Hears, on the caller's thread, what fraction is done. It may throw.
+/// Is called on the caller's thread with the fraction that is done. It may throw.
 using Poll = std::function<void(double)>;
 
 template <class Indices>

@@ -6,7 +6,7 @@
 
 namespace yoke::transpose {
 
-/// One call's dealings with its context.
+/// One call's use of its context: memory budget, progress and ledger.
 class Call {
  public:
   static constexpr const char* purpose = "the transposition";

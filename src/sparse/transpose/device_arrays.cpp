@@ -142,7 +142,7 @@ device::Device* holder(const Call& call, const FiberJob& job) {
 Index count_entries(const Call& call, device::Device& gpu, const CompressedPattern& pattern) {
   gpu::Sorter sorter = call.sorter(gpu);
   const Index entries = sorter.read_index(gpu::field_of(pattern.starts), pattern.lines);
-  // Nor can a GPU hold an array of more items than it has bytes.
+  // A count above the GPU's memory in bytes is as invalid as a negative one.
   if (entries >= 0 && static_cast<double>(entries) < gpu.info().memory_bytes) return entries;
   check_starts({pattern.lines, pattern.length,
                 HostCopies(call, sorter).of(pattern.starts, pattern.lines + 1)},

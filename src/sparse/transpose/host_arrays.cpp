@@ -116,13 +116,13 @@ void gather(const Call& call, IndexArray sources, Index entries, const MovedValu
     return opencl::gather(call, device, sources, entries, values);
   gpu::Sorter sorter = call.sorter(device);
   constexpr Index padding = 1024;  // for the alignment of three arrays
-  gpu::StagingBuffers mirror(
+  gpu::StagingBuffers staging(
       call.workspace(device)(static_cast<Index>(gather_bytes(sources, entries, values)) + padding));
-  const IndexArray sources_there = mirror.of(sources, entries);
-  const MovedValues values_there = mirror.of(values, entries);
-  mirror.upload(sorter, call.threads());
+  const IndexArray sources_there = staging.of(sources, entries);
+  const MovedValues values_there = staging.of(values, entries);
+  staging.upload(sorter, call.threads());
   sorter.gather(sources_there, entries, values_there);
-  mirror.download(sorter, call.threads());
+  staging.download(sorter, call.threads());
 }
 
 }  // namespace yoke::transpose::host_arrays

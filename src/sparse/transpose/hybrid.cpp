@@ -38,7 +38,7 @@ Index count_gpu_slabs(const Call& call, const Placement& placement, const Tensor
 }
 
 /// Drives the GPU through the first slabs, on a thread of its own. Each of two queues has a half of
-/// the device memory, so one slab is sorted while another travels.
+/// the device memory, so one slab is sorted while another is copied.
 class SlabStream {
  public:
   SlabStream(const Call& call, device::Device& gpu, const TensorJob& job, const Slabs& slabs,
@@ -78,15 +78,15 @@ class SlabStream {
     };
     std::array<gpu::Sorter, 2> sorters{{{gpu_, device::Priority::high, ledger_, await},
                                         {gpu_, device::Priority::medium, ledger_, await}}};
-    std::array<std::optional<gpu::StagedTranspose>, 2> trips;
+    std::array<std::optional<gpu::StagedTranspose>, 2> in_flight;
     for (Index slab = 0; slab <= count_; ++slab) {
       const Index half = slab % 2;
       if (slab < count_) {
         const InPlaceJob part(job_, slabs_.entries(slab));
-        trips.at(half).emplace(sorters.at(half), part.job(), memory_ + half * half_bytes_,
-                               threads_);
+        in_flight.at(half).emplace(sorters.at(half), part.job(), memory_ + half * half_bytes_,
+                                   threads_);
       }
-      if (const std::optional<gpu::StagedTranspose>& earlier = trips.at(1 - half)) {
+      if (const std::optional<gpu::StagedTranspose>& earlier = in_flight.at(1 - half)) {
         if (!earlier->finish()) throw InputError("the output changed while it was being sorted");
         entries_done_ = slabs_.entries(slab - 1).end;
       }

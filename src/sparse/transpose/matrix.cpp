@@ -64,14 +64,14 @@ template <class In, class Out, class Value, class TargetOf>
 
 /// Writes the line and the value of each entry of a part at `target_of(index)`.
 template <class TargetOf>
-void scatter_part(const Job& job, Index part, ProgressCounter& meter, TargetOf target_of) {
+void scatter_part(const Job& job, Index part, ProgressCounter& progress, TargetOf target_of) {
   const Range entries = even_part(job.entries, job.threads, part);
   with_indices(job.pattern.indices, [&](const auto* indices) {
     with_indices(job.output.indices, [&](auto* lines) {
       with_values(job.values, [&](const auto* from, auto* to) {
-        meter.in_pieces(entries, [&](Range piece) {
+        progress.in_pieces(entries, [&](Range piece) {
           scatter(job.pattern, piece, indices, lines, from, to, target_of);
-          meter.advance(piece.size());
+          progress.advance(piece.size());
         });
       });
     });
@@ -91,9 +91,9 @@ void transpose_directly(const Job& job, const Poll& poll) {
     counters.counts_to_places(run(k), firsts[k], job.output.starts);
   });
 
-  ProgressCounter meter(poll, 0.4, job.entries);
+  ProgressCounter progress(poll, 0.4, job.entries);
   for_each_task(job.threads, job.threads, [&](Index part, int) {
-    scatter_part(job, part, meter,
+    scatter_part(job, part, progress,
                  [next = counters.counters(part), first = counters.keys(part).begin](Index index) {
                    return next[index - first]++;
                  });
@@ -124,13 +124,13 @@ class BlockedTransposition {
   void run(const Poll& poll) {
     const PartCounters counters(job_.pattern.indices, job_.entries, job_.bounds, shift_);
     form_blocks(counters);
-    ProgressCounter meter(poll, 0.1, 2 * job_.entries);
-    partition(counters, meter);
+    ProgressCounter progress(poll, 0.1, 2 * job_.entries);
+    partition(counters, progress);
     std::vector<Workspace> workspaces(job_.threads);
     std::ranges::sort(blocks_, std::greater(), [](const Block& b) { return b.entries.size(); });
     for_each_task(std::ssize(blocks_), job_.threads, [&](Index k, int thread) {
       sort_block(blocks_[k], workspaces[thread]);
-      meter.advance(blocks_[k].entries.size());
+      progress.advance(blocks_[k].entries.size());
     });
   }
 
@@ -165,7 +165,7 @@ class BlockedTransposition {
     }
   }
 
-  void partition(const PartCounters& counters, ProgressCounter& meter) {
+  void partition(const PartCounters& counters, ProgressCounter& progress) {
     std::vector<std::vector<Index>> places(job_.threads, std::vector<Index>(blocks_.size()));
     for (Index block = 0; block < std::ssize(blocks_); ++block) {
       Index place = blocks_[block].entries.begin;
@@ -175,7 +175,7 @@ class BlockedTransposition {
       }
     }
     for_each_task(job_.threads, job_.threads, [&](Index part, int) {
-      scatter_part(job_, part, meter,
+      scatter_part(job_, part, progress,
                    [next = places[part].data(), block_of = block_of_.data(), shift = shift_,
                     low_bits = low_bits_.data()](Index index) {
                      const Index target = next[block_of[index >> shift]]++;

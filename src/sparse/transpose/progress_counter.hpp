@@ -14,11 +14,11 @@ namespace yoke::transpose {
 /// others throw the same.
 class ProgressCounter {
  public:
-  /// `total` units of work take the fraction from `first` to 1. `poll` must outlive the meter.
+  /// `total` units of work take the fraction from `first` to 1. `poll` must outlive the counter.
   ProgressCounter(const Poll& poll, double first, Index total)
       : poll_(poll), first_(first), total_(total) {}
 
-  /// Counts work that is done. It is cheap enough to be told of a single entry.
+  /// Counts work that is done. It is cheap enough to call for each entry.
   void advance(Index units) {
     thread_local Index untold = 0;
     untold += units;

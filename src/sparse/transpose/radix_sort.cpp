@@ -18,27 +18,27 @@ constexpr Index max_in_cache = 1 << 16;
 
 using Counters = std::array<Index, 1 << widest_digit>;
 
-/// Records that move to and fro between two arrays, and must end in the one that is their home.
+/// Records that alternate between two arrays, and must end in the one that they started in.
 struct Run {
   std::span<Record> records;
   std::span<Record> other;
-  ProgressCounter* meter;
+  ProgressCounter* progress;
   bool is_home = true;
 
   [[nodiscard]] Index size() const { return std::ssize(records); }
-  [[nodiscard]] Run moved() const { return {other, records, meter, !is_home}; }
+  [[nodiscard]] Run moved() const { return {other, records, progress, !is_home}; }
   [[nodiscard]] Run part(Range range) const {
     return {records.subspan(range.begin, range.size()), other.subspan(range.begin, range.size()),
-            meter, is_home};
+            progress, is_home};
   }
   void go_home() const {
     if (!is_home) std::ranges::copy(records, other.begin());
-    meter->advance(size());
+    progress->advance(size());
   }
 
   template <class Visit>
   void for_each_record(Visit visit) const {
-    meter->in_pieces({0, size()}, [first = records.data(), visit](Range piece) {
+    progress->in_pieces({0, size()}, [first = records.data(), visit](Range piece) {
       for (Index k = piece.begin; k < piece.end; ++k) visit(first[k]);
     });
   }
@@ -91,7 +91,7 @@ void insertion_sort(Run run, int low) {
     }
     home[place] = record;
   }
-  run.meter->advance(run.size());
+  run.progress->advance(run.size());
 }
 
 void sort_from_lowest_digit(Run run, Bits bits, Counters& counters) {
@@ -120,7 +120,7 @@ void sort_alone(Run run, Bits bits) {
 }
 
 /// Moves the run, and returns where each digit's records are.
-std::vector<Range> sort_by_digit_together(Run run, Bits digit, int threads) {
+std::vector<Range> sort_by_digit_in_parallel(Run run, Bits digit, int threads) {
   std::vector<Counters> next(threads);
   const auto own = [&](Index k) { return run.part(even_part(run.size(), threads, k)); };
   for_each_task(threads, threads, [&](Index k, int) { count_digits(own(k), digit, next[k]); });
@@ -140,13 +140,13 @@ bool needs_team(Index size, Index total, int threads) {
   return threads_for(size, threads) > 1 && size > total / parts_for(threads);
 }
 
-void sort_together(Run run, Bits bits, int threads) {
+void sort_in_parallel(Run run, Bits bits, int threads) {
   if (bits.count() == 0) {
     return for_each_range(run.size(), threads, [&](Range range) { run.part(range).go_home(); });
   }
   const Bits digit = highest_digit(bits, run.size());
   const Bits rest{bits.low, digit.low};
-  const std::vector<Range> buckets = sort_by_digit_together(run, digit, threads);
+  const std::vector<Range> buckets = sort_by_digit_in_parallel(run, digit, threads);
   const auto is_large = [&](Range bucket) {
     return needs_team(bucket.size(), run.size(), threads);
   };
@@ -154,7 +154,7 @@ void sort_together(Run run, Bits bits, int threads) {
     if (!is_large(buckets[k])) sort_alone(run.moved().part(buckets[k]), rest);
   });
   for (const Range bucket : buckets) {
-    if (is_large(bucket)) sort_together(run.moved().part(bucket), rest, threads);
+    if (is_large(bucket)) sort_in_parallel(run.moved().part(bucket), rest, threads);
   }
 }
 
@@ -171,9 +171,9 @@ Index end_of_ties(std::span<const Record> records, Index first, int high) {
 }  // namespace
 
 void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
-                ProgressCounter& meter) {
+                ProgressCounter& progress) {
   if (bits.count() == 0) return;
-  const Run all{records, spare, &meter};
+  const Run all{records, spare, &progress};
   threads = threads_for(all.size(), threads);
   const Index parts = parts_for(threads);
   std::vector<Index> cuts(parts + 1);
@@ -194,7 +194,7 @@ void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, i
     }
   });
   for (const std::vector<Range>& found : large) {
-    for (const Range ties : found) sort_together(all.part(ties), bits, threads);
+    for (const Range ties : found) sort_in_parallel(all.part(ties), bits, threads);
   }
 }
 

@@ -30,9 +30,9 @@ struct Bits {
 };
 
 /// Sorts stably by the keys from bit `bits.low` upwards, given that the records are already in the
-/// order of the bits from `bits.high` upwards. `spare` is scratch of the same size. `meter`
+/// order of the bits from `bits.high` upwards. `spare` is scratch of the same size. `progress`
 /// advances by one for each record.
 void radix_sort(std::span<Record> records, std::span<Record> spare, Bits bits, int threads,
-                ProgressCounter& meter);
+                ProgressCounter& progress);
 
 }  // namespace yoke::transpose

@@ -44,7 +44,7 @@ RowBlocks::Cuts RowBlocks::agree_on_cuts(Index output_rows) const {
   const auto claims =
       ranks_.all_gather(std::vector<Claim>{{rows_.lines, rows_.length, output_rows}});
 
-  // Every rank sees the same claims, and so comes to the same verdict.
+  // Every rank checks the same gathered values, so all throw or none does.
   const Index columns = claims.front().front().columns;
   Cuts cuts;
   for (int rank = 0; rank < ranks_.size(); ++rank) {

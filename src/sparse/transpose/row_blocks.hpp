@@ -15,7 +15,7 @@ class RowBlocks {
 
   [[nodiscard]] Index entries() const { return transposition_.entries(); }
 
-  /// Once.
+  /// May be called only once.
   void run(const CompressedOutput& output, const MovedValues& values);
 
  private:

@@ -78,12 +78,12 @@ std::vector<Range> join_runs(const Word& word, std::span<const Range> runs, Inde
 
 /// Calls `body(range)` for batches that stay in cache while one array after another is handled.
 template <class Body>
-void for_each_batch(Index entries, int threads, ProgressCounter& meter, Body body) {
+void for_each_batch(Index entries, int threads, ProgressCounter& progress, Body body) {
   constexpr Index batch = 1024;
   for_each_range(entries, threads, [&](Range own) {
     for (Index k = own.begin; k < own.end; k += batch) {
       body(Range{k, std::min(k + batch, own.end)});
-      meter.advance(batch);
+      progress.advance(batch);
     }
   });
 }
@@ -102,29 +102,29 @@ void gather_mode(const Field& field, Range targets, SourceOf source_of) {
 class PackedEntries {
  public:
   PackedEntries(std::span<const Word> words, const MovedValues& values, Index entries, int threads,
-                ProgressCounter& meter)
+                ProgressCounter& progress)
       : words_(words),
         values_(values),
         carries_values_(words.size() == 1 && values.bytes <= sizeof(Record::payload)),
         threads_(threads),
-        meter_(meter),
+        progress_(progress),
         records_(entries),
         spare_(entries) {}
 
   void sort_by(const Word& word, std::span<const Range> runs) {
-    for_each_batch(std::ssize(records_), threads_, meter_, [&](Range batch) {
+    for_each_batch(std::ssize(records_), threads_, progress_, [&](Range batch) {
       if (has_moved_) return pack(word, batch, source_of());
       pack_payloads(batch);
       pack(word, batch, std::identity());
     });
     for (const Range modes : runs)
-      radix_sort(records_, spare_, bits_of(word, modes), threads_, meter_);
+      radix_sort(records_, spare_, bits_of(word, modes), threads_, progress_);
     has_moved_ = true;
   }
 
   /// The latest sort must have been by the first word.
   void write() const {
-    for_each_batch(std::ssize(records_), threads_, meter_, [&](Range batch) {
+    for_each_batch(std::ssize(records_), threads_, progress_, [&](Range batch) {
       for (const Field& field : words_.front()) unpack(field, batch);
       if (carries_values_) return unpack_values(batch);
       for (const Word& word : words_.subspan(1)) {
@@ -192,15 +192,15 @@ class PackedEntries {
   bool carries_values_;
   bool has_moved_ = false;
   int threads_;
-  ProgressCounter& meter_;
+  ProgressCounter& progress_;
   Array<Record> records_;
   Array<Record> spare_;
 };
 
 void copy_entries(std::span<const Word> words, const MovedValues& values, Index entries,
                   int threads, const Poll& poll) {
-  ProgressCounter meter(poll, share_of_survey, entries);
-  for_each_batch(entries, threads, meter, [&](Range range) {
+  ProgressCounter progress(poll, share_of_survey, entries);
+  for_each_batch(entries, threads, progress, [&](Range range) {
     for (const Word& word : words) {
       for (const Field& field : word) gather_mode(field, range, std::identity());
     }
@@ -226,9 +226,9 @@ void permute_modes(const CoordinatePattern& pattern, std::span<const int> modes,
   runs = rounds > 1 ? std::vector{Range{0, runs.back().end}}
                     : join_runs(words[0], runs, pattern.entries);
   // Each round packs and sorts, and then all is written.
-  ProgressCounter meter(poll, share_of_survey,
-                        pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
-  PackedEntries entries(words, values, pattern.entries, threads, meter);
+  ProgressCounter progress(poll, share_of_survey,
+                           pattern.entries * (rounds * (1 + std::ssize(runs)) + 1));
+  PackedEntries entries(words, values, pattern.entries, threads, progress);
   for (Index word = rounds - 1; word >= 0; --word) entries.sort_by(words[word], runs);
   entries.write();
 }

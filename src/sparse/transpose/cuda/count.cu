@@ -234,8 +234,8 @@ __global__ void __launch_bounds__(1024)
   const int each = (groups + warp_size - 1) / warp_size;
   const int first = static_cast<int>(threadIdx.y) * each;
   int end = min(first + each, groups);
-  if (pass.is_windowed()) {  // Most warps have no group that reaches these runs, and see that
-                             // together.
+  if (pass.is_windowed()) {
+    // Most warps have no group that reaches these runs. The lanes test the groups in parallel.
     bool reaches = false;
     for (int group = first + threadIdx.x; group < end; group += warp_size) {
       const Window window = tables.windows[group];

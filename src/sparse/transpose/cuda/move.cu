@@ -105,7 +105,7 @@ class TileSorter {
   [[nodiscard]] __device__ bool warp_has_entries() const { return warp() * per_warp < tile().size; }
   [[nodiscard]] __device__ unsigned last_digit() const { return (1U << pass_.bits) - 1; }
 
-  /// Returns whether there is work. The loads travel together.
+  /// Returns whether there is work. The loads are issued together, so their latencies overlap.
   __device__ bool find_tile() {
     const auto* const parts = reinterpret_cast<const unsigned*>(tables_.tiles + blockIdx.x);
     const unsigned part = parts[threadIdx.x % (sizeof(Tile) / 4)];

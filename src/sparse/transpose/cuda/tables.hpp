@@ -33,8 +33,9 @@ struct Tile {
   unsigned window;      ///< the least run of its group, in a windowed pass
   unsigned first_line;  ///< of a matrix
   unsigned last_line;
-  int is_alone;  ///< in one of several segments. It then needs no tables, and finds its runs'
-                 ///< starts.
+  /// Whether it is the only tile of one of several segments. It then needs no tables, and finds its
+  /// runs' starts itself.
+  int is_alone;
 };
 
 /// The number of a segment's first tile, and of its first group.

@@ -134,7 +134,7 @@ class Compressor {
   std::byte* tables_;
 };
 
-/// The three steps take turns with what lies beyond the coordinates.
+/// The three steps reuse the scratch that follows the coordinates.
 Index scratch_bytes(Sorter& sorter, const FiberJob& job) {
   Arena arena;
   const Coordinates coordinates(job, arena);

@@ -113,7 +113,7 @@ constexpr bool writes_callers_side(Index pass, Index passes) {
   return (passes - 1 - pass) % 2 == 0;
 }
 
-/// The values' way through the passes.
+/// The arrays that hold the values between passes.
 class ValueRoute {
  public:
   ValueRoute(const MovedValues& values, Index entries, Index passes, Arena& arena)

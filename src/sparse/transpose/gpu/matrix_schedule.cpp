@@ -93,7 +93,7 @@ class MatrixScheduler {
 
 bool gains_as_band(const MatrixJob& job) {
   const int bits = bits_below(job.pattern.length);
-  // Up to two digits it only saves the second count, which is worth a vain try only for many
+  // Up to two digits it only saves the second count, which outweighs a failed attempt only for many
   // entries.
   return bits > (job.entries > 1 << 22 ? widest_digit : 2 * widest_digit) &&
          bits <= 3 * widest_digit;

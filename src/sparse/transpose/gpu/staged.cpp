@@ -50,10 +50,10 @@ IndexOutput StagingBuffers::of(IndexOutput indices, Index count) {
 }
 
 MovedValues StagingBuffers::of(const MovedValues& values, Index entries) {
-  MovedValues mirrored = values;
-  mirrored.from = input(values.from, entries * static_cast<Index>(values.bytes));
-  mirrored.to = output(values.to, entries * static_cast<Index>(values.bytes));
-  return mirrored;
+  MovedValues staged = values;
+  staged.from = input(values.from, entries * static_cast<Index>(values.bytes));
+  staged.to = output(values.to, entries * static_cast<Index>(values.bytes));
+  return staged;
 }
 
 MatrixJob StagingBuffers::of(const MatrixJob& job) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The way of a job from the host's memory to a GPU and back.
+// Copies a job from the host's memory to a GPU, runs it, and copies the result back.
 
 #include <vector>
 
@@ -42,32 +42,32 @@ class StagedTranspose {
  public:
   template <class Job>
   static Index device_bytes(const Sorter& sorter, const Job& job) {
-    StagingBuffers mirror;
-    mirror.of(job);
-    return mirror.arena().used() + sorter.scratch_bytes(job);
+    StagingBuffers staging;
+    staging.of(job);
+    return staging.arena().used() + sorter.scratch_bytes(job);
   }
 
   /// Sends the input and starts the work. `block` has `device_bytes`.
   template <class Job>
   StagedTranspose(Sorter& sorter, const Job& job, std::byte* block, int threads)
-      : sorter_(sorter), mirror_(block), threads_(threads), entries_(entries_of(job)) {
-    const Job mirrored = mirror_.of(job);
-    mirror_.upload(sorter, threads);
-    sorter.start(mirrored, [&](Index bytes) { return mirror_.arena().take_bytes(bytes); });
-    values_ = mirrored.values;
+      : sorter_(sorter), staging_(block), threads_(threads), entries_(entries_of(job)) {
+    const Job staged = staging_.of(job);
+    staging_.upload(sorter, threads);
+    sorter.start(staged, [&](Index bytes) { return staging_.arena().take_bytes(bytes); });
+    values_ = staged.values;
   }
 
   /// Fetches the output, unless the input was malformed, and says whether it did.
   [[nodiscard]] bool finish() const {
     if (sorter_.has_fault()) return false;
     sorter_.conjugate(values_, entries_);
-    mirror_.download(sorter_, threads_);
+    staging_.download(sorter_, threads_);
     return true;
   }
 
  private:
   Sorter& sorter_;
-  StagingBuffers mirror_;
+  StagingBuffers staging_;
   int threads_;
   Index entries_;
   MovedValues values_;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Transposition by kernels in the dialect that OpenCL and CUDA share. The entries' numbers are
-// sorted by their indices, from the lowest byte up, and all else is then gathered by those numbers.
+// Transposition by kernels that compile for both OpenCL and CUDA. The entries' numbers are sorted
+// by their indices, from the lowest byte up, and all else is then gathered by those numbers.
 
 #include <array>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The way of a job from the host's memory to the portable kernels and back. Its contents have been
-// checked. It must fit the device whole, or else these throw `MemoryError`.
+// Copies a job from the host's memory to an OpenCL device, runs it, and copies the result back. Its
+// contents have been checked. It must fit the device whole, or else these throw `MemoryError`.
 
 #include "sparse/transpose/call.hpp"
 #include "sparse/transpose/job.hpp"
