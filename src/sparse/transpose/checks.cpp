@@ -34,7 +34,7 @@ void check_range(IndexArray indices, Range entries, Index limit, std::string_vie
                                index_at(indices, k), name, limit));
 }
 
-void check_starts(IndexArray starts, Index lines, int threads) {
+void check_start_array(IndexArray starts, Index lines, int threads) {
   if (index_at(starts, 0) != 0) {
     throw InputError(fmt::format("the starts must begin with 0, not {}", index_at(starts, 0)));
   }
@@ -103,7 +103,7 @@ void check_level(const FiberPattern& pattern, std::size_t level, int threads) {
     check_range(pattern.indices[level], part, pattern.shape[level], "indices");
   });
   if (level == pattern.starts.size()) return;
-  check_starts(pattern.starts[level], nodes, threads);
+  check_start_array(pattern.starts[level], nodes, threads);
   const Index children = index_at(pattern.starts[level], nodes);
   if (children != pattern.nodes[level + 1]) {
     throw InputError(fmt::format("the starts end with {}, but the next level has {} nodes",
@@ -130,7 +130,7 @@ void check_arguments(const MatrixJob& job) {
 }
 
 void check_starts(const CompressedPattern& pattern, int threads) {
-  check_starts(pattern.starts, pattern.lines, threads);
+  check_start_array(pattern.starts, pattern.lines, threads);
   const Index last = index_at(pattern.starts, pattern.lines);
   if (last == pattern.entries.value_or(last)) return;
   throw InputError(fmt::format("the starts end with {}, but there are said to be {} entries", last,
