@@ -12,8 +12,8 @@ Extent::Extent(const Problem& problem, const Tuning& tuning, comm::Coordinate ro
                comm::Coordinate column)
     : rows(comm::BlockCyclic{problem.block, row}.local(problem.n)),
       columns(comm::BlockCyclic{problem.block, column}.local(problem.columns())),
-      // Whole blocks, so that a panel lies on one side.
-      overflow(std::min(round_up(tuning.host_column_count, problem.block), columns)),
+      // Whole blocks, so that a panel is all on the host or all resident.
+      host_column_count(std::min(round_up(tuning.host_column_count, problem.block), columns)),
       widest_panel(std::min({problem.block, problem.n, tuning.widest_panel})),
       // With more than one process row, a panel may have a copy of its top besides its own rows.
       panel_size(Panel::size(rows + (row.size > 1 ? widest_panel : 0), widest_panel)),
@@ -44,6 +44,20 @@ void Job::pass_messages(const char* name, const comm::Group& group,
                         .calls = after.messages - before.messages,
                         .seconds = clock.seconds(),
                         .bytes = after.bytes - before.bytes});
+}
+
+void Job::broadcast(device::Device& device, const comm::Group& processes, const char* name,
+                    const comm::MessageBuffer<double>& buffer, Range part, int root,
+                    Source source) const {
+  if (processes.size() == 1) return;
+  device::Queue& queue = device.queue(device::Priority::high);
+  const comm::Group group = processes.between_devices();
+  const bool via_host = !group.carries_device_memory();
+  const bool is_root = group.rank() == root;
+  if (via_host && is_root && source == Source::device) buffer.fetch(queue, part);
+  finish(device, queue);
+  pass_messages(name, group, [&] { group.broadcast(buffer.for_messages(group, part), root); });
+  if (via_host && !is_root) buffer.deliver(queue, part);
 }
 
 }  // namespace yoke::lu

@@ -15,8 +15,8 @@
 
 namespace yoke {
 
-/// What stands behind a `Context`: it places work on devices, keeps them open, budgets their
-/// memory, and carries progress and the ledger to the caller.
+/// The state of a `Context`: it places work on devices, keeps them open, budgets their memory, and
+/// carries progress and the ledger to the caller.
 class ContextState : public std::enable_shared_from_this<ContextState> {
  public:
   explicit ContextState(ContextOptions options, device::Backend& gpus = device::cuda_backend());
@@ -31,6 +31,14 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// The device that was asked for or, under `auto`, the one that suits `work`.
   /// Throws `DeviceError` if a device that was named cannot be used.
   device::Device& place(device::Workload work);
+
+  struct Placed {
+    device::Device& device;
+    double gpu_share = 0;  ///< of the work
+  };
+
+  /// What `auto` takes for a job with these costs. It takes the CPU if the GPU fails to start.
+  Placed place_by_costs(device::Costs costs);
 
   /// The GPU that holds the caller's array, with these of its queues ordered after the caller's
   /// stream. Throws `InputError` if there is none, or if another device was asked for.

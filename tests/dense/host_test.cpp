@@ -1,4 +1,4 @@
-// A GPU's schedule with the host's help: its memory for the overflow, and its cores for a share.
+// A GPU's schedule with the host's help: its memory for the host_columns, and its cores for a share.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -14,13 +14,12 @@ using test::HostMatrix;
 
 constexpr double hybrid_tolerance = 1e-10;
 
-Tuning with_host(Index overflow, double update, std::optional<double> solves = std::nullopt) {
+Tuning with_host(Index host_columns, double update) {
   return {.stages = {{100, 16}, {40, 8}, {0, 3}},
           .widest_panel = 16,
           .split_columns = 30,
-          .host_column_count = overflow,
-          .cpu_update_share = update,
-          .cpu_solve_share = solves};
+          .host_column_count = host_columns,
+          .cpu_update_share = update};
 }
 
 struct Trial {
@@ -54,10 +53,10 @@ INSTANTIATE_TEST_SUITE_P(, WithHost, testing::Values("simulated", "cuda"),
 
 TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
   for (const Index n : {1, 17, 151}) {
-    for (const Index overflow : {0, 1, 70, 1000}) {
+    for (const Index host_columns : {0, 1, 70, 1000}) {
       for (const double share : {0.0, 0.3, 1.0}) {
-        EXPECT_LT(factor(GetParam(), n, with_host(overflow, share)).error, hybrid_tolerance)
-            << fmt::format("N {}, overflow {}, share {}", n, overflow, share);
+        EXPECT_LT(factor(GetParam(), n, with_host(host_columns, share)).error, hybrid_tolerance)
+            << fmt::format("N {}, host_columns {}, share {}", n, host_columns, share);
       }
     }
   }
@@ -65,11 +64,11 @@ TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
 
 TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
   constexpr Index n = 600;
-  for (const auto& [update, solves] : {std::pair(0.4, 0.4), {0.4, 0.1}, {0.4, 0.7}, {0.0, 0.5}}) {
-    const Trial trial = factor(GetParam(), n, with_host(200, update, solves));
+  for (const double update : {0.0, 0.4}) {
+    const Trial trial = factor(GetParam(), n, with_host(200, update));
     EXPECT_LT(trial.error, 10 * hybrid_tolerance);
     EXPECT_NEAR(trial.cpu_share_of("update"), update, 0.04);
-    EXPECT_NEAR(trial.cpu_share_of("triangular solve"), solves, 0.04);
+    EXPECT_NEAR(trial.cpu_share_of("triangular solve"), update, 0.04);
     double flops = 0;
     for (const Step& step : trial.steps) flops += step.flops;
     EXPECT_NEAR(flops, real_product(2.0 / 3, n, n, n), 1);
@@ -77,14 +76,14 @@ TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
 }
 
 // The step at column k moves the next panel, from row k down. The one after it moves the rest of
-// the overflow, from the same row.
+// the host_columns, from the same row.
 TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
   constexpr Index n = 320;
-  constexpr Index overflow = 96;
-  Tuning tuning = with_host(overflow, 0);
+  constexpr Index host_columns = 96;
+  Tuning tuning = with_host(host_columns, 0);
   tuning.stages = {{0, 16}};
   double bytes = 0;
-  for (Index k = 0; k < overflow; k += 32) bytes += real_product(8, n - k, overflow - k - 16);
+  for (Index k = 0; k < host_columns; k += 32) bytes += real_product(8, n - k, host_columns - k - 16);
   const Trial trial = factor(GetParam(), n, tuning);
   EXPECT_EQ(trial.step("upload", "cuda:0").bytes, bytes);
   EXPECT_EQ(trial.step("download", "cuda:0").bytes, bytes);
