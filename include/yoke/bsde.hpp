@@ -47,12 +47,12 @@ struct Bsde {
 };
 
 struct BsdeOptions {
-  /// The absolute error to reach, or else fail. With 0 the aim is 1e-5 of the value in one
-  /// dimension and 1e-3 in more, and a solution that misses it states its larger error.
+  /// The required absolute error; missing it throws. With 0 the target is 1e-5 of the value in one
+  /// dimension and 1e-3 in more, and a solution that misses it reports its larger error.
   double tolerance = 0;
   std::uint64_t seed = 1;
-  /// In one dimension, a number of time steps to take as they are, with no extrapolation. The
-  /// error is then measured against a converged solution.
+  /// In one dimension, a fixed number of time steps, with no extrapolation. The error is then
+  /// measured against a converged solution.
   int steps = 0;
 };
 
@@ -68,7 +68,7 @@ struct BsdeSolution {
   /// The true value lies within this of y0. For a lower bound it is three standard errors of the
   /// bound: the true value is above y0 - error, by a gap that is not known.
   double error = 0;
-  double tolerance = 0;  ///< the one that was aimed for; `error` is above it if the work ran out
+  double tolerance = 0;  ///< the target; `error` exceeds it if the work limit was reached
   bool is_lower_bound = false;
   std::string method;          ///< "theta", "regression" or "picard"
   std::vector<Point> profile;  ///< in one dimension, today's solution around x0

@@ -31,17 +31,17 @@ struct CholeskyOptions {
   /// P M P' = L D L' with a unit L and pivots of either sign, for quasi-definite matrices; there is
   /// no pivoting. Otherwise P M P' = L L', and D is the identity.
   bool ldl = false;
-  /// See `OrderingOptions::effort`. More than 1 pays when a pattern is factored many times, and
-  /// `automatic` takes it to mean that.
+  /// See `OrderingOptions::effort`. More than 1 pays off when a pattern is factored many times, and
+  /// `automatic` then assumes that it will be.
   int effort = 1;
   /// If false, a given or natural ordering is not rearranged: P, L and D are exactly its own.
   bool postorder = true;
-  /// Takes a definite matrix however ill conditioned it is, as an optimizer's last steps or a
+  /// Accepts a definite matrix however ill conditioned it is, as an optimizer's last steps or a
   /// preconditioner may need. Solves are then backward stable, but may have no correct digit.
   bool accept_singular = false;
 };
 
-/// What is known before any arithmetic.
+/// The results of the symbolic analysis.
 struct CholeskyAnalysis {
   std::int64_t n = 0;
   Ordering ordering = Ordering::natural;  ///< the one that was used
@@ -67,10 +67,10 @@ enum class CholeskySystem : std::uint8_t {
 /// How well X solves M X = B: the worst over the columns, in infinity norms, with R = B - M X.
 struct Accuracy {
   double backward_error = 0;  ///< |R| / (|M| |X| + |B|)
-  /// The same for the worst single row, by that row's own norm. Huge entries in other rows, such as
-  /// penalty terms, cannot hide an error from this one.
+  /// The largest row-wise backward error, each row measured by its own norm. Huge entries in other
+  /// rows, such as penalty terms, cannot hide an error from this measure.
   double row_backward_error = 0;
-  /// |R| / |B|, or the same with all rows scaled to one norm, whichever is greater.
+  /// |R| / |B|, or the same with all rows scaled to equal norm, whichever is greater.
   double relative_residual = 0;
   int refinements = 0;
 };
@@ -78,12 +78,12 @@ struct Accuracy {
 /// Estimates of the condition number in the 1-norm: lower bounds, usually within a factor of 3.
 struct Condition {
   double unscaled = 0;
-  /// Of M equilibrated, which is what limits the accuracy: a definite M to a unit diagonal, and any
-  /// other to a greatest entry of 1 in each row.
+  /// Of the equilibrated M, which determines the accuracy. A definite M is scaled to a unit
+  /// diagonal, and any other to a largest entry of 1 in each row.
   double scaled = 0;
 };
 
-/// L on the host, compressed by columns, each sorted and so led by its diagonal. It may include the
+/// L on the host, compressed by columns, each sorted, with its diagonal first. It may include the
 /// zeros that amalgamation stores.
 template <class T>
 struct CholeskyFactor {
@@ -92,12 +92,12 @@ struct CholeskyFactor {
   std::vector<T> values;
 };
 
-/// The pattern of L by supernodes: runs of columns in which each has the rows of the one before,
-/// less that one's diagonal.
+/// The pattern of L by supernodes: runs of consecutive columns with the same pattern below their
+/// diagonal block.
 struct CholeskySupernodes {
   std::vector<std::int64_t> first_columns{0};  ///< of each supernode, and then n
   std::vector<std::int64_t> row_starts{0};     ///< likewise, in `rows`
-  std::vector<std::int32_t> rows;              ///< those of each one's first column, in order
+  std::vector<std::int32_t> rows;              ///< of each supernode's first column, sorted
 };
 
 /// How `Cholesky::export_values` stores the columns of L, one after another.
@@ -114,7 +114,7 @@ class Solver;
 /// Sparse Cholesky or LDL' factorization: analyze once, then factor and solve many times.
 /// T is `double`, `float` or `std::complex<double>`.
 ///
-/// It works through the context that it was made with, and keeps that context's devices open. Every
+/// It uses the context that it was constructed with, and keeps that context's devices open. Every
 /// call has finished when it returns, and the same input on the same device gives the same bits.
 /// Arrays may be on the host or, if the solver is on a GPU, on that GPU.
 template <class T>
@@ -172,8 +172,8 @@ class YOKE_API Cholesky {
   /// system is refined, on the host, and `NumericalError` is thrown if that fails.
   void solve(MatrixView<T> b, CholeskySystem system = CholeskySystem::full);
 
-  /// Solves as `solve` does, and refines for as long as the backward error calls for it. `a` is the
-  /// matrix that was factored. The residuals are computed on the host.
+  /// Solves as `solve` does, and refines iteratively while that reduces the backward error. `a` is
+  /// the matrix that was factored. The residuals are computed on the host.
   Accuracy solve_refined(const SparseView<T>& a, MatrixView<T> b);
 
   /// Costs five solves with two right-hand sides, and a few more if M is indefinite. `a` is the

@@ -35,12 +35,12 @@ struct ContextOptions {
   /// The `cudaStream_t` that produces the caller's device arrays; null is CUDA's default stream.
   /// Work on device arrays starts after all that is already on this stream.
   void* stream = nullptr;
-  /// For work that the CPU and a GPU can do together, which is the transposition of host arrays:
-  /// the GPU's share, from 0 to 1. By default "auto" sets it from the rates that it measures.
+  /// For hybrid CPU+GPU work (the transposition of host arrays): the GPU's share, from 0 to 1. By
+  /// default "auto" sets it from the rates that it measures.
   std::optional<double> gpu_share;
 };
 
-/// One line of the ledger: all the calls of one kind on one device.
+/// One row of the ledger (the timing record): all the calls of one kind on one device.
 struct Step {
   std::string name;
   std::string device;  ///< "cpu", "cuda:N" or "opencl:N"
@@ -60,8 +60,8 @@ struct DeviceChoice {
 
 class ContextState;
 
-/// The devices, threads and limits that calls run with, and the record of what they did.
-/// Make one and reuse it: it keeps its devices warm. One thread may use it at a time; separate
+/// The devices, threads and limits that calls run with, and the record of what they did. Make one
+/// and reuse it: it keeps its devices initialized. One thread may use it at a time; separate
 /// contexts are independent.
 class YOKE_API Context {
  public:

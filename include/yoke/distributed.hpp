@@ -3,11 +3,11 @@
 // The transposition of a sparse matrix that is spread over the ranks of the caller's MPI program.
 //
 // Every rank of the communicator makes the same calls, from a thread that may call MPI. That MPI
-// must be the one that yoke was built with. The library neither starts nor ends it, and works on a
-// duplicate of the communicator, so its messages never meet the caller's. If a call fails or is
-// cancelled on one rank, it throws on all, and they can go on. Only a communicator that is not
-// valid, or a failure of MPI itself, cannot be told to the others. After an `InputError` the
-// outputs are as they were; after another error they hold no meaningful values.
+// must be the one that yoke was built with. The library neither initializes nor finalizes it, and
+// works on a duplicate of the communicator, so its messages never mix with the caller's. If a call
+// fails or is cancelled on one rank, it throws on all, and they remain usable. Only a communicator
+// that is not valid, or a failure of MPI itself, cannot be reported to the others. After an
+// `InputError` the outputs are as they were; after another error they hold no meaningful values.
 
 #include <cstdint>
 
@@ -31,9 +31,9 @@ struct RowBlock {
 /// How many entries this rank's rows of the transpose have.
 [[nodiscard]] YOKE_API std::int64_t transposed_entries(Context& context, const RowBlock& block);
 
-/// Gives this rank its rows of what `transpose_matrix` makes of the whole, with starts from 0.
-/// There must be room for `output_rows` + 1 starts, and for `transposed_entries` indices and
-/// values. The values have the same size on every rank. The sort runs on the context's device.
+/// Writes this rank's rows of the global transpose, as defined by `transpose_matrix`, with starts
+/// from 0. There must be room for `output_rows` + 1 starts, and for `transposed_entries` indices
+/// and values. The values have the same size on every rank. The sort runs on the context's device.
 YOKE_API void transpose_row_blocks(Context& context, const RowBlock& block,
                                    const CompressedOutput& output, const MovedValues& values = {});
 

@@ -54,7 +54,7 @@ class YOKE_API SingularMatrixError : public NumericalError {
   SingularMatrixError(const std::string& message, std::int64_t pivot_index)
       : NumericalError(message), pivot_index_(pivot_index) {}
 
-  /// The first k, counted from 0, for which U(k, k) = 0, or else that of the smallest pivot.
+  /// The first k, counted from 0, for which U(k, k) = 0, or else the index of the smallest pivot.
   [[nodiscard]] std::int64_t pivot_index() const noexcept { return pivot_index_; }
 
  private:

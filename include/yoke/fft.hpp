@@ -35,7 +35,7 @@ enum class FftKind : std::uint8_t {
   dct3,          ///< dctn of type 3, which undoes type 2 up to a factor of 2 n
 };
 
-/// Which direction is divided by n, as in NumPy; `ortho` divides both by its root. Both cosine
+/// Which direction is divided by n, as in NumPy; `ortho` divides both by sqrt(n). Both cosine
 /// transforms count as forward ones of length 2 n, and `ortho` makes them orthogonal.
 enum class FftNorm : std::uint8_t { backward, ortho, forward };
 
@@ -55,7 +55,7 @@ struct FftLayout {
 
 namespace fft {
 
-/// For the library's own use: what remains of an `FftElement` when its type is erased.
+/// For the library's own use: a type-erased `FftElement`.
 struct Element {
   bool is_double = false;
   bool is_complex = false;

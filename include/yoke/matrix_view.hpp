@@ -11,7 +11,7 @@ enum class Layout : std::uint8_t { column_major, row_major };
 /// Where an array lives: in the host's memory, or in a GPU's.
 enum class Memory : std::uint8_t { host, device };
 
-/// The indices from `begin` up to, but without, `end`.
+/// The half-open range [begin, end).
 struct IndexRange {
   std::int64_t begin = 0;
   std::int64_t end = 0;

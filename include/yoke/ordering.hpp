@@ -31,7 +31,8 @@ struct SquarePattern {
 
 struct OrderingOptions {
   Ordering method = Ordering::nd;  ///< any but `automatic` and `given`
-  /// From 1 to `most_ordering_effort`: `nd` seeks each separator so many times, and keeps the best.
+  /// From 1 to `most_ordering_effort`: `nd` computes this many candidates for each separator, and
+  /// keeps the best.
   int effort = 1;
 };
 

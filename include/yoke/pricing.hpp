@@ -102,7 +102,8 @@ class YOKE_API PricingError : public NumericalError {
       : NumericalError(message),
         quotes_(std::make_shared<const std::vector<Quote>>(std::move(quotes))) {}
 
-  /// One for each contract. Those that failed are NaN but for `error`, the least that was reached.
+  /// One for each contract. In those that failed all is NaN except `error`, the smallest error
+  /// reached.
   [[nodiscard]] const std::vector<Quote>& quotes() const noexcept { return *quotes_; }
 
  private:

@@ -31,7 +31,7 @@ struct CompressedPattern {
   IndexArray starts;
   IndexArray indices;
   Memory memory = Memory::host;
-  /// The last start. For arrays on a GPU it spares the call one wait.
+  /// The last start. For arrays on a GPU, giving it saves one synchronization.
   std::optional<std::int64_t> entries = {};
 };
 

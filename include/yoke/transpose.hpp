@@ -36,8 +36,8 @@ class IndexOutput {
   bool is_wide_ = false;
 };
 
-/// The values that go along with the entries, and the room for them. They pass through bit for bit.
-/// The default is none: a pattern alone.
+/// The entries' values, and their output array. They are copied bit for bit. The default is no
+/// values: only the pattern is transposed.
 struct MovedValues {
   MovedValues() = default;
 
@@ -53,7 +53,7 @@ struct MovedValues {
   const void* from = nullptr;
   void* to = nullptr;
   std::size_t bytes = 0;   ///< of one value
-  bool conjugate = false;  ///< turns the sign of its second half
+  bool conjugate = false;  ///< negates the imaginary part
 };
 
 /// Room for `length` + 1 starts, and an index for each entry.
@@ -82,8 +82,9 @@ struct FiberPattern {
   Memory memory = Memory::host;
 };
 
-/// Room for a tree. The last level has a node for each entry. Another has no more than that, nor
-/// than the product of the output's shape down to it, and one start more than nodes.
+/// Output arrays for a CSF tree. The last level has a node for each entry. Any other level has at
+/// most as many, and at most the product of the output's dimensions down to that level. It needs
+/// one more start than nodes.
 struct FiberOutput {
   std::span<std::int64_t> nodes;  ///< gets how many each level has
   std::span<const IndexOutput> starts;

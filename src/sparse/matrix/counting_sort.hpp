@@ -17,11 +17,11 @@ inline int useful_threads(Index entries, int threads) {
   return static_cast<int>(std::clamp<Index>(entries / entries_per_thread, 1, threads));
 }
 
-/// Items move in batches that fit in the first cache, with the places that they go to.
+/// Items move in batches that fit in the L1 cache, together with their destinations.
 inline constexpr Index batch_size = 256;
 
 /// Calls `visit(sources)` with batches of the positions of the keys that are in `own`, in order.
-/// They are picked without a branch, which random keys would have mispredicted.
+/// The selection is branch-free, since random keys would cause mispredictions.
 template <class Int, class Visit>
 void visit_own_keys(std::span<const Int> keys, Range own, Visit visit) {
   const auto own_keys = static_cast<std::size_t>(own.size());
@@ -72,7 +72,7 @@ std::vector<Int> counting_sort(std::span<const Int> keys, Index key_count, int t
   return next;
 }
 
-/// For `counting_sort`: asks for the cache lines of an entry of `matrix`.
+/// For `counting_sort`: prefetches the cache lines of an entry of `matrix`.
 inline auto prefetch_entry_of(const SparseMatrix& matrix) {
   return [&matrix](Index entry) {
     __builtin_prefetch(&matrix.indices[entry], 1);

@@ -13,7 +13,8 @@
 namespace yoke {
 namespace {
 
-/// Copies a column, and says whether its rows rise strictly and are below `limit`, as most do.
+/// Copies a column, and returns whether its rows are strictly increasing and are below `limit`, as
+/// most do.
 template <class Int>
 bool copy_if_sorted(std::span<const Int> column, Index limit, Vertex* to) {
   if (column.empty()) return true;

@@ -42,7 +42,8 @@ auto with_indices(IndexArray array, Visit visit) {
 /// Throws `InputError` unless the shape is within our limits and the column starts are there.
 void check_dimensions(const CompressedPattern& view);
 
-/// The number of entries. Throws `InputError` unless the starts, on the host, rise from 0.
+/// The number of entries. Throws `InputError` unless the starts, on the host, begin at 0 and never
+/// decrease.
 Index count_entries(const CompressedPattern& view, int threads = 1);
 
 /// A copy of a pattern on the host. Throws `InputError`, naming its first fault, if it has one.

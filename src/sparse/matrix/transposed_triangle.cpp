@@ -7,7 +7,7 @@
 namespace yoke {
 namespace {
 
-/// The range of the rows that some columns have.
+/// The range of row indices in the given columns.
 Range reach_of(std::span<const Index> starts, std::span<const std::int32_t> rows, Range cols) {
   auto least = static_cast<std::int32_t>(starts.size());
   std::int32_t most = -1;

@@ -27,8 +27,8 @@ constexpr bool is_in_strict_triangle(std::int32_t row, std::int32_t col, bool up
   return upper ? row < col : row > col;
 }
 
-/// Ignores the diagonal and the other triangle of a square pattern. It drops those and makes up the
-/// ranks on the way, whereas `MatrixTransposer` would have to carry both through memory.
+/// Ignores the diagonal and the other triangle of a square pattern. It filters those and computes
+/// the ranks on the fly, whereas `MatrixTransposer` would have to carry both through memory.
 TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
                                       std::span<const std::int32_t> rows, bool upper, int threads);
 

@@ -109,7 +109,7 @@ bool sort_columns(SparseMatrix& a, int threads) {
     for (Index col = 0; col < a.cols; ++col) {
       try {
         duplicates = sorter.sort(a.column(col)) || duplicates;
-      } catch (const std::bad_alloc&) {  // which may not leave a parallel region
+      } catch (const std::bad_alloc&) {  // exceptions must not leave a parallel region
         out_of_memory = true;
       }
     }

@@ -34,7 +34,7 @@ SparseMatrix compress(Triplets triplets, int threads = 1);
 /// The second half of `compress`, for a matrix whose columns may be unsorted and hold duplicates.
 void sort_and_sum(SparseMatrix& matrix, int threads = 1);
 
-/// The most that `compress` holds at once, its input included.
+/// The peak memory of `compress`, including its input.
 constexpr double bytes_to_compress(Index cols, double entries, bool is_complex) {
   return real_product(entries, 3 + 2 * value_width(is_complex), 8) + real_product(cols, 8);
 }

@@ -37,7 +37,7 @@ Permutation run(Routine routine, const Graph& graph, Index capacity) {
 
 Permutation amd(const Graph& graph) {
   if (graph.size() == 0) return {};
-  // The room that its authors advise, to keep garbage collections few.
+  // The workspace size that AMD's authors recommend, to limit garbage collections.
   const Index capacity = std::ssize(graph.indices) * 6 / 5 + graph.size();
   if (capacity < std::numeric_limits<std::int32_t>::max()) {
     return run<std::int32_t>(amd_2, graph, capacity);

@@ -10,7 +10,7 @@
 
 namespace yoke::ordering {
 
-/// An undirected graph with no loops, as the pattern of its adjacency matrix: each edge stands in
+/// An undirected graph with no loops, as the pattern of its adjacency matrix: each edge appears in
 /// the lists of both its ends.
 struct Graph : Pattern {
   Graph() = default;

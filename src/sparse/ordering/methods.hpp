@@ -14,7 +14,7 @@ namespace yoke::ordering {
 /// Throws `InputError` for `automatic` and `given`.
 Permutation order_by(ContextState& context, const Graph& graph, const OrderingOptions& options);
 
-/// About the most memory that it takes.
+/// An estimate of the ordering's peak memory.
 double working_bytes(const Graph& graph, const OrderingOptions& options, int threads);
 
 /// Throws `InputError` unless it is within its limits.
@@ -23,7 +23,7 @@ void check_effort(int effort);
 struct DissectionOptions {
   int threads = 1;
   int effort = 1;
-  /// Gets the share of the work that is done, now and then, on the calling thread. It may throw.
+  /// Called periodically on the calling thread with the fraction done. It may throw.
   std::function<void(double)> progress;
 };
 

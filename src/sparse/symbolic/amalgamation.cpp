@@ -22,7 +22,8 @@ struct Node {
 };
 
 /// Merging makes the child's columns as tall as the parent, which costs flops. It saves scattering
-/// the child's update, at the time of many flops an entry, and the overhead of a supernode.
+/// the child's update, which costs as much as many flops per entry, and the overhead of a
+/// supernode.
 bool worth_merging(const Node& child, const Node& parent) {
   constexpr double flops_per_scattered_entry = 60;
   constexpr double flops_per_supernode = 3000;
@@ -37,8 +38,8 @@ bool worth_merging(const Node& child, const Node& parent) {
   return child.entries + parent.entries >= (1 - max_zeros) * trapezoid(merged_width, parent.below);
 }
 
-/// A group lists the columns of its merged children, in order, and then its own. Going up the tree
-/// finds how far each column stands before its parent, and going down again then places it.
+/// A group lists the columns of its merged children, in order, and then its own. A bottom-up pass
+/// finds each column's offset from its parent, and a top-down pass assigns its position.
 class Amalgamation {
  public:
   Amalgamation(const EliminationTree& tree, int threads)
@@ -62,7 +63,7 @@ class Amalgamation {
 
  private:
   struct Column {
-    Vertex gap;      ///< how far it stands before its parent in their group; 0 if it ends the group
+    Vertex gap;      ///< offset before its parent in their group; 0 if it ends the group
     Vertex width;    ///< of the `Node` that ends here, if one does
     double entries;  ///< likewise
   };
@@ -148,7 +149,7 @@ class Amalgamation {
     return groups;
   }
 
-  /// The partition's order gets the columns of the tree, for now.
+  /// The partition's order temporarily holds tree columns; see `name_columns`.
   void place(Vertex j, Partition& partition) {
     Home& home = homes_[j];
     const Vertex parent = tree_.parent[j];
@@ -217,7 +218,7 @@ std::pair<Index, Index> Partition::critical_path() const {
 }
 
 Partition amalgamate(const EliminationTree& tree, int threads) {
-  // A column takes as long as several items of a plain pass.
+  // A column costs about as much as 8 items of a simple loop.
   Partition partition = Amalgamation(tree, threads_for(Index{8} * tree.size(), threads)).build();
   for (const Group& group : partition.groups) {
     if (group.parent == none) continue;

@@ -11,8 +11,7 @@
 
 namespace yoke::sparse {
 
-/// What is known of a factor once its columns are counted, before anything in proportion to it is
-/// built.
+/// The factor's size, known from the column counts before anything of that size is allocated.
 struct FactorSize {
   const EliminationTree& tree;
   const Partition& partition;

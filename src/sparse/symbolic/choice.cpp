@@ -17,8 +17,8 @@ namespace {
 
 using ordering::Graph;
 
-/// The model reckons with the machine's cores, and not with the threads that it was given, so that
-/// those do not change the ordering.
+/// The model uses the machine's core count, not the requested thread count, so that the ordering
+/// does not depend on the latter.
 const device::DeviceInfo& whole_cpu() {
   static const device::DeviceInfo cpu = [] {
     const int cores = device::this_cpu().cores;
@@ -32,7 +32,7 @@ double amd_seconds(const Graph& graph) {
   return 0.6e-6 * graph.size() + 20e-9 * static_cast<double>(graph.indices.size());
 }
 
-/// Each further core is worth half of the first, and has to have a few milliseconds of work.
+/// Each additional core counts as half a core, and needs a few milliseconds of work to be useful.
 double dissection_seconds(const Graph& graph) {
   const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.indices.size());
   return alone / (1 + std::min((whole_cpu().units - 1) / 2.0, alone / 8e-3));
@@ -57,7 +57,7 @@ bool has_hubs(const Graph& graph) {
   return squares * graph.size() > 2 * real_product(graph.indices.size(), graph.indices.size());
 }
 
-/// Of the flops, what the other method may be hoped to save.
+/// The fraction of the flops that the other method is expected to save.
 constexpr double hoped_for_share = 1.0 / 3;
 
 class Chooser {
@@ -76,7 +76,7 @@ class Chooser {
     return tree_of(ordering::order_by(context_, graph_, {method, effort_}), method);
   }
 
-  /// The quicker method goes first, and the other follows only where it may repay its time.
+  /// Runs the faster method first, and the other only if the expected saving exceeds its run time.
   [[nodiscard]] Choice choose() const {
     if (!ordering::has_amd()) return {tree_of(Ordering::nd), "this build lacks AMD"};
     if (effort_ > 1) return better_of(tree_of(Ordering::amd), tree_of(Ordering::nd));
@@ -99,7 +99,7 @@ class Chooser {
 
  private:
   /// Like a band or a tree, where separators do not grow with the graph. Dissection about doubles
-  /// the factor of those. That is the price of a low tree, which only a GPU must have.
+  /// the factor of those. In return the elimination tree is shallow, which only a GPU needs.
   [[nodiscard]] bool is_thin(const EliminationTree& tree) const {
     const double row = 1 + static_cast<double>(graph_.indices.size()) / graph_.size();
     return tree.flops < 2 * row * static_cast<double>(tree.entries) && graph_.size() > 1000 * row;
@@ -115,7 +115,7 @@ class Chooser {
                         format_seconds(std::max(by_amd, by_dissection)), takes_amd ? "nd" : "amd")};
   }
 
-  /// On the device that would be chosen for it, counting that `share` of the flops.
+  /// The estimated time for `share` of the flops, on the device that would be chosen.
   [[nodiscard]] double factor_seconds(const EliminationTree& tree, double share = 1) const {
     device::Workload work{
         .flops = share * (tree.flops + real_product(flops_per_factor_entry, tree.entries)),

@@ -8,8 +8,7 @@
 
 namespace yoke::sparse {
 
-/// Assembly and the solves go at the speed of memory: they take the time of so many flops for each
-/// entry of the factor.
+/// Assembly and the solves are memory-bound. Their cost per entry of the factor, in flops.
 inline constexpr double flops_per_factor_entry = 2000;
 
 struct Choice {
@@ -17,8 +16,8 @@ struct Choice {
   std::string reason;
 };
 
-/// The ordering that `options` ask for. `automatic` takes the one that should give the answer
-/// soonest, by a model of the machine and never by a timing. `memory` is where the matrix is.
+/// The ordering that `options` ask for. `automatic` takes the one that should minimize the total
+/// time, by a model of the machine and never by a timing. `memory` is where the matrix is.
 Choice order_unknowns(ContextState& context, const ordering::Graph& graph,
                       const CholeskyOptions& options, Memory memory = Memory::host);
 

@@ -67,7 +67,8 @@ class Counter {
 
   /// Gilbert, Ng and Peyton's algorithm. Each row subtree adds 1 at its leaves, and takes 1 away
   /// where the paths from two successive leaves meet and above its root; the counts are the subtree
-  /// sums. Other threads meet the rows of the top too, so each has its own `last_in_top`.
+  /// sums. Rows in the top of the tree are shared between threads, so each has its own
+  /// `last_in_top`.
   void count_subtree(Vertex first, Vertex root, Neighbours& neighbours, Vertex* last_in_top) {
     Array<Vertex>& counts = tree_.counts;
     for (Vertex j = first; j <= root; ++j) {
@@ -161,7 +162,7 @@ class Counter {
   std::vector<std::uint8_t> path_of_;
 };
 
-/// In blocks that do not depend on the threads, so that neither does the rounding.
+/// Sums in fixed blocks, so that the rounding does not depend on the thread count.
 void sum_counts(EliminationTree& tree, int threads) {
   const Index blocks = ceil_div(tree.size(), Index{1} << 13);
   std::vector<std::pair<Index, double>> sums(blocks);
@@ -186,7 +187,8 @@ void sum_counts(EliminationTree& tree, int threads) {
 void count_columns(const Graph& graph, const Array<Vertex>& place, EliminationTree& tree,
                    int threads) {
   tree.counts.resize(tree.size());
-  // A sparse band is nearly all top, and the threads' scratch would dwarf its graph.
+  // For a sparse band nearly all columns are in the top, and per-thread scratch would be far larger
+  // than the graph.
   const TreeCut cut(tree, threads);
   if (threads * std::ssize(cut.top()) <= 2 * (graph.size() + std::ssize(graph.indices))) {
     Counter(graph, place, tree, cut).count();

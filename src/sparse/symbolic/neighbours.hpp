@@ -15,7 +15,7 @@ inline Array<Vertex> places_in(const Permutation& order, int threads) {
   return place;
 }
 
-/// The loads of a longer list overlap by themselves.
+/// Long lists need no prefetching.
 inline constexpr std::size_t short_list = 8;
 
 template <class Item>
@@ -24,8 +24,8 @@ template <class Item>
   __builtin_prefetch(list.data() + list.size());
 }
 
-/// One thread's view of a graph whose vertices are renumbered by an ordering. It is quickest when
-/// it is asked for one vertex after another. A list is valid until the next call.
+/// One thread's view of a graph whose vertices are renumbered by an ordering. It is fastest when
+/// vertices are accessed in order. A list is valid until the next call.
 class Neighbours {
  public:
   Neighbours(const ordering::Graph& graph, const Permutation& order, const Array<Vertex>& place)
@@ -39,8 +39,8 @@ class Neighbours {
   }
 
  private:
-  /// A vertex's start, its list and the places of a short list are each a cache miss, so each is
-  /// asked for a few vertices before the next. Inlined by force, or GCC drops the call.
+  /// A vertex's start, its list and the positions of a short list are each a cache miss, so they
+  /// are prefetched in stages, a few vertices apart. Inlined by force, or GCC drops the call.
   [[gnu::always_inline]] void prefetch_after(Vertex k) const {
     if (k + 24 >= std::ssize(order_)) return;
     __builtin_prefetch(&graph_.starts[order_[k + 24]]);

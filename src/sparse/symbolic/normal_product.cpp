@@ -10,7 +10,7 @@
 namespace yoke::sparse {
 
 NormalProduct::NormalProduct(const Pattern& a, double budget) : a_(a), product_{.rows = a.rows} {
-  // With its values, its graph and its places in the factor.
+  // Includes the entry's value, its graph edges and its position in the factor.
   constexpr double bytes_per_entry = 48;
   const auto require = [&](double entries) {
     if (entries * bytes_per_entry <= budget) return;

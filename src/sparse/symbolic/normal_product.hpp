@@ -11,7 +11,7 @@ namespace yoke::sparse {
 /// Forms the lower triangle of A A', for one pattern of A and any values.
 class NormalProduct {
  public:
-  /// `a` must outlive this. Throws `MemoryError` if the product's pattern would pass `budget`
+  /// `a` must outlive this. Throws `MemoryError` if the product's pattern would exceed `budget`
   /// bytes.
   NormalProduct(const Pattern& a, double budget);
 

@@ -9,8 +9,8 @@
 
 namespace yoke::sparse {
 
-/// One thread's view of the lower triangle of P M P'. It is quickest when it is asked for one
-/// column after another.
+/// One thread's view of the lower triangle of P M P'. It is fastest when columns are accessed in
+/// order.
 class PermutedColumns {
  public:
   PermutedColumns(const Triangle& matrix, const Permutation& order, const Array<Vertex>& place)
@@ -43,7 +43,7 @@ class PermutedColumns {
 
  private:
   /// Picks the rows of column j without a branch, which would be mispredicted half of the time.
-  /// Returns how many come from the caller's column, and how many with those from its row.
+  /// Returns how many come from the caller's column, and the total including those from its row.
   template <class Note>
   std::pair<std::size_t, std::size_t> select(Vertex j, Note note) {
     const Vertex v = order_[j];

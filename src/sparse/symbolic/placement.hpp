@@ -14,7 +14,7 @@ class Placement {
   /// Its index among the caller's values, or ~index if it is to be conjugated.
   [[nodiscard]] constexpr Index source() const { return word_ >> drop_bits; }
 
-  /// The rows of the supernode's panel by which it lies below the diagonal.
+  /// Its distance below the diagonal, in rows of the supernode's panel.
   [[nodiscard]] constexpr Index drop() const { return word_ & ((Index{1} << drop_bits) - 1); }
 
  private:

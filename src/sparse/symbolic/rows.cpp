@@ -2,8 +2,8 @@
 // its last column.
 //
 // Threads take even parts of the columns, and finish the groups whose subtrees lie within a part.
-// Of the others they collect the entries' rows, so that one thread can finish those without reading
-// the matrix.
+// For the other groups they collect the row indices, so that one thread can finish those groups
+// without reading the matrix.
 
 #include "sparse/symbolic/rows.hpp"
 
@@ -35,8 +35,8 @@ class RowSet {
     words_[row >> 6] = word | std::uint64_t{1} << (row & 63);
   }
 
-  /// A long column mostly repeats the rows of those before it, and then it is quicker to look
-  /// first.
+  /// A long column mostly repeats the rows of those before it, and then it is faster to test a bit
+  /// before setting it.
   void insert(std::span<const Vertex> rows) {
     const bool look_first = rows.size() > short_list;
     for (const Vertex row : rows) {

@@ -21,7 +21,7 @@ constexpr Index shortest_aligned = 128;
 /// Groups are laid out in blocks, each of which starts aligned whichever thread takes it.
 constexpr Index groups_per_block = 512;
 
-/// How far the layout has got in each of the plan's arrays.
+/// The current offset in each of the plan's arrays.
 struct Extent {
   Index supernodes = 0;
   Index rows = 0;
@@ -109,7 +109,7 @@ void lay_out(std::span<const Group> groups, Index largest_panel, Symbolic& plan,
     std::iota(rows, rows + (group.width - node.width), node.end());
   });
 
-  // Children hang on a group's first piece, which keeps every subtree contiguous.
+  // Children are attached to a group's first piece, which keeps every subtree contiguous.
   for_each_index(std::ssize(groups), threads, [&](Index g) {
     const Vertex parent = groups[g].parent;
     plan.supernodes[plan.supernode_of[groups[g].end() - 1]].parent =

@@ -81,7 +81,7 @@ struct Triangle {
   bool upper;
 };
 
-/// A group is split into several supernodes if it is very wide, or its panel would pass
+/// A group is split into several supernodes if it is very wide, or its panel would exceed
 /// `largest_panel` entries. The plan is the same for any number of threads.
 Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index largest_panel,
                         int threads = 1);

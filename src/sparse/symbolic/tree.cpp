@@ -2,8 +2,8 @@
 //
 // Threads take even parts of the order. A run of columns with no neighbour before the run depends
 // on nothing else, so it is done at once. After a dissection that leaves only the separators that
-// span a cut: the top. Threads reduce its edges to little more than one a column, and one thread
-// adds those.
+// span a cut: the top. Threads filter the top's edges down to about one per column, and one thread
+// then processes those.
 
 #include "sparse/symbolic/tree.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 
 using ordering::Graph;
 
-/// Remembers many of the pairs that it has been shown, though not all.
+/// A lossy set of vertex pairs: it may forget a pair.
 class PairCache {
  public:
   /// Whether the pair may be new. Its members differ.
@@ -152,7 +152,7 @@ class TreeBuilder {
   /// hand each subtree its range, with no recursion and no stack.
   Array<Vertex> postorder_places() {
     Array<Vertex> places = std::move(proxy_);
-    Array<Vertex>& free_end = shortcut_;  // of the part of a subtree's range that no child has yet
+    Array<Vertex>& free_end = shortcut_;  // the end of each subtree's unassigned range
     const auto take = [&](Vertex j, Vertex& end) {
       places[j] = free_end[j] = end - 1;
       end -= size_[j];
@@ -207,8 +207,8 @@ class TreeBuilder {
   Array<Vertex> size_;  ///< of each subtree
   Array<Vertex> earliest_;
   Array<Vertex> shortcut_;  ///< to an ancestor
-  /// A column that is in the same subtree as this one by the time that a later column asks. Many
-  /// columns share one, so most edges to it are found to be linked already.
+  /// A representative that is in the same subtree as this column by the time a later column looks
+  /// it up. Many columns share one, so most edges to it are found to be linked already.
   Array<Vertex> proxy_;
 };
 

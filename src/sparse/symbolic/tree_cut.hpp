@@ -10,8 +10,8 @@
 namespace yoke::sparse {
 
 /// A postordered tree, cut into even parts for threads. A column whose subtree lies within one part
-/// is that part's own. The others, the ancestors of the cuts, are the top: after a dissection, the
-/// first few levels of separators.
+/// belongs to that part. The others, the ancestors of the cuts, are the top: after a dissection,
+/// the first few levels of separators.
 class TreeCut {
  public:
   static constexpr Index max_parts = 64;

@@ -7,11 +7,12 @@
 namespace yoke::ordering::nd {
 namespace {
 
-/// Around hubs a graph can collapse to a few clusters in one step. Such a level is of no use.
+/// Around high-degree vertices a graph can collapse to a few clusters in one step. Such a level is
+/// useless.
 constexpr Vertex min_useful_size = 8;
 
-/// Deals out the graph's components, the heaviest first, each to the lighter side. Returns that,
-/// and the vertices of the heaviest in the order of a breadth-first search.
+/// Assigns the connected components, heaviest first, each to the lighter side. Returns that
+/// partition, and the vertices of the heaviest in the order of a breadth-first search.
 template <class Edge>
 std::pair<Separator, Scratch<Vertex>> deal_components(const Mesh<Edge>& mesh) {
   struct Component {
@@ -53,7 +54,7 @@ Separator bisect_coarsest(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed
   auto [best, heaviest] = deal_components(mesh);
   if (8 * best.weights[right] >= best.weights[left]) return std::move(best);
   for (int k = 0; k < seeds; ++k) {
-    // The vertex that a search reaches last is on the rim, which is the best guess.
+    // The last vertex of a breadth-first search is pseudo-peripheral, and so the best start.
     const Vertex start =
         k == 0 ? heaviest.back() : heaviest[(scramble(seed + k) >> 8) % heaviest.size()];
     Separator grown = grow_from(team, mesh, start);
@@ -63,7 +64,8 @@ Separator bisect_coarsest(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed
   return std::move(best);
 }
 
-/// A vertex that the coarse graph leaves out has no edges, so any side will do. It is not weighed.
+/// A vertex that the coarse graph leaves out has no edges, so any side will do. Its weight is not
+/// counted.
 Separator project(Team& team, const Separator& coarse, const Scratch<Vertex>& of) {
   const auto n = static_cast<Vertex>(of.size());
   Separator fine{.side = Scratch<Side>(n), .weights = coarse.weights};
@@ -109,7 +111,7 @@ Separator bisect(Team& team, const FineMesh& fine, const Scratch<Level>& levels,
       return descend(team, mesh, scramble(search.seed + static_cast<std::uint32_t>(k)));
     });
   });
-  // A coarse separator's cost says only so much of what it will become, so the best quarter go on.
+  // A coarse separator's cost only roughly predicts its refined cost, so keep the best quarter.
   while (true) {
     std::ranges::stable_sort(found, {}, &Separator::cost);
     if (depth-- == 0) return std::move(found.front());

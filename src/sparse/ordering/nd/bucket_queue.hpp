@@ -9,13 +9,14 @@
 
 namespace yoke::ordering::nd {
 
-/// Vertices by a key that is rounded to four significant bits, the greatest first and among equals
-/// the latest. A vertex is never moved: it is pushed again, and the caller skips what is stale.
+/// A max-priority queue of vertices, with keys rounded to four significant bits and ties last in,
+/// first out. A vertex is never moved: it is pushed again, and the caller skips stale entries.
 class BucketQueue {
  public:
   static constexpr int bucket_count = 512;
 
-  /// Keys of a magnitude from 1 to 2^31 get 8 buckets for each octave: a float's leading bits.
+  /// Keys of a magnitude from 1 to 2^31 get 8 buckets for each power of two: a float's leading
+  /// bits.
   static int bucket_of(float key) {
     const auto bits = std::bit_cast<std::int32_t>(key);
     const int magnitude = std::clamp(((bits >> 20) & 0x7ff) - 127 * 8 + 1, 0, bucket_count / 2 - 1);

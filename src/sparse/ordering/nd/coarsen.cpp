@@ -8,9 +8,9 @@
 namespace yoke::ordering::nd {
 namespace {
 
-/// An edge is rated by its weight over that of its ends, with random noise of up to a quarter; in
-/// the finest graph, by the noise alone. Both ends rate it alike, and ties go by the sum of their
-/// numbers. So the choices form no cycle but pairs that choose each other.
+/// An edge is rated by its weight divided by that of its ends, with random noise of up to a
+/// quarter; in the finest graph, by the noise alone. Both ends rate it alike, and ties are broken
+/// by the sum of their numbers. So the choices form no cycles except pairs that choose each other.
 template <class Edge>
 Vertex strongest_neighbour(const Mesh<Edge>& mesh, Vertex v, std::uint32_t seed) {
   const auto tag = [seed](Vertex vertex) { return (vertex + seed) * 0x2c1b'3c6d; };
@@ -22,7 +22,7 @@ Vertex strongest_neighbour(const Mesh<Edge>& mesh, Vertex v, std::uint32_t seed)
     if constexpr (std::is_same_v<Edge, HeavyEdge>) {
       const float tie =
           static_cast<float>(edge.weight) / static_cast<float>(row.weight + mesh[u].weight);
-      // A float's bits rise as its logarithm does, by 2^23 for each doubling.
+      // A float's bit pattern approximates its logarithm: it grows by 2^23 for each doubling.
       rating = std::bit_cast<std::uint32_t>(tie) + (rating >> 10);
     }
     best = std::max(best, std::int64_t{rating} << 32 | u);
@@ -104,7 +104,8 @@ Level coarsen(Team& team, const Mesh<Edge>& fine, std::uint32_t seed) {
   for_each_vertex(team, n, fine.work(),
                   [&](Vertex v) { choice[v] = strongest_neighbour(fine, v, seed); });
 
-  // The choices form trees, each around a pair that choose each other. The lower one names it.
+  // The choices form trees, each around a pair that choose each other. The lower of the pair is the
+  // root.
   const Scratch<Vertex> pairs =
       select(team, n, n, [&](Vertex v) { return choice[std::max(choice[v], v)] == v; });
   const Index count = std::ssize(pairs);

@@ -20,8 +20,8 @@ constexpr Index largest_leaf = 384;
 /// A subgraph that is still to be ordered.
 struct Domain {
   Hierarchy graphs;
-  std::span<Vertex> place;  ///< its part of the order, which until then lists its vertices' names
-  double wear = 0;          ///< the share of it that separators have cut from the inherited levels
+  std::span<Vertex> place;  ///< its part of the order; initially its vertices' original numbers
+  double wear = 0;          ///< the fraction that separators have removed from the inherited levels
 };
 
 /// The vertices on each `Side`, in order.
@@ -42,7 +42,7 @@ Parts parts_of(Team& team, const Separator& separator) {
           select(team, n, n, [n](Vertex v) { return v >= n / 2; })};
 }
 
-/// Whether their standard deviation is over 0.35 of their mean. In a mesh it is less.
+/// Whether the degrees' standard deviation exceeds 0.35 of their mean. In a mesh it is less.
 bool has_uneven_degrees(Team& team, const FineMesh& mesh) {
   std::atomic<Index> squares = 0;
   team.for_ranges(mesh.size(), mesh.size() / 4, [&](Range range) {
@@ -86,7 +86,7 @@ class Dissection {
     return std::max(1, static_cast<int>(8 * std::cbrt(share_of(size))));
   }
 
-  /// The size of the level from which the trials go their own ways.
+  /// The size of the level below which each trial coarsens independently.
   [[nodiscard]] Vertex branching_for(Index size) const {
     return trials_for(size) == 1 ? coarsest_size
                                  : static_cast<Vertex>(std::max<Index>(size / 20, 500));
@@ -138,7 +138,7 @@ class Dissection {
     const Index size = std::ssize(place);
     if (size <= largest_leaf) return team_.spawn(size, [this, place] { finish_leaf(place); });
 
-    // Levels that are worn, or that led to a lopsided cut, are not worth inheriting.
+    // Do not inherit levels that have lost too many vertices, or that led to an unbalanced cut.
     const double wear = parent.wear + static_cast<double>(cut) / static_cast<double>(size);
     const bool afresh = wear > 0.1 || 7 * size > 6 * std::ssize(parent.place);
     const Vertex last_level = afresh ? static_cast<Vertex>(size) : branching_for(size);
@@ -155,8 +155,8 @@ class Dissection {
   std::atomic<double>& done_;
 };
 
-/// Has all threads page in most of the memory that the dissection of `mesh` will need. Left to
-/// touch it as they came to it, they would wait for each other at every huge page.
+/// All threads pre-fault most of the memory that the dissection of `mesh` will need. With faults on
+/// demand they would wait for each other at every huge page.
 void page_in(Team& team, const FineMesh& mesh) {
   constexpr Index bytes_per_edge = 32;
   const Index pages = bytes_per_edge * mesh.work() / huge_page_bytes;

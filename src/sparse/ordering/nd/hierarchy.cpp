@@ -14,7 +14,7 @@ HeavyEdge relabelled(HeavyEdge edge, Vertex to) {
   return {to, edge.weight};
 }
 
-/// The subgraph on `vertices`, whose `places` those are.
+/// The subgraph induced by `vertices`. `places` maps each vertex to its index among them.
 template <class Edge, class WeightOf>
 Mesh<Edge> subgraph(Team& team, const Mesh<Edge>& mesh, const Scratch<Vertex>& vertices,
                     const Scratch<Vertex>& places, const WeightOf& weight_of) {
@@ -39,8 +39,8 @@ Mesh<Edge> subgraph(Team& team, const Mesh<Edge>& mesh, const Scratch<Vertex>& v
   });
 }
 
-/// The part of `level` above `finer`, which is a subgraph on `vertices`. Those become the clusters
-/// that are kept.
+/// Restricts `level` to the clusters of `finer`, the subgraph on `vertices`. Replaces `vertices` by
+/// the clusters that are kept.
 template <class Edge>
 Level inherit_level(Team& team, const Level& level, const Mesh<Edge>& finer,
                     Scratch<Vertex>& vertices) {

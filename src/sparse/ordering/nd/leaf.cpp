@@ -100,13 +100,13 @@ class Elimination {
   }
 
  private:
-  /// A vertex heads a group of indistinguishable ones, which are eliminated together.
+  /// A supervariable: one vertex represents a group of indistinguishable ones, eliminated together.
   struct State {
     int count;  ///< of its row, with the group itself
     int size;
     Vertex next;
     Vertex last;
-    int bucket;  ///< -1 once it heads no group
+    int bucket;  ///< -1 once it represents no group
   };
 
   Word* row(Vertex v) { return bits_.data() + v * words_; }

@@ -55,7 +55,7 @@ struct Mesh {
 using FineMesh = Mesh<Vertex>;
 using CoarseMesh = Mesh<HeavyEdge>;
 
-/// Scatters the bits of a vertex's number, to break ties without regard to the numbering.
+/// Hashes a vertex's number, to break ties independently of the numbering.
 constexpr std::uint32_t scramble(std::uint32_t bits) {
   bits *= 0x9e37'79b1;
   return (bits ^ bits >> 15) * 0x85eb'ca6b;

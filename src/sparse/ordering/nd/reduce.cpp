@@ -8,15 +8,15 @@
 namespace yoke::ordering::nd {
 namespace {
 
-/// Rebuilding the graph pays only if it loses one vertex in so many.
+/// Rebuilding the graph pays off only if it removes at least one vertex in this many.
 constexpr Index min_worthwhile_share = 20;
 
-/// Whether u and v, of equal degree, are joined and have all other neighbours in common.
+/// Whether u and v, of equal degree, are adjacent and have all other neighbours in common.
 bool are_twins(const FineMesh& mesh, Vertex u, Vertex v) {
   const Row<Vertex> a = mesh[u];
   const Row<Vertex> b = mesh[v];
-  // The lists are mostly in the same order: alike up to v in the one and from u in the other, and
-  // between those shifted by one.
+  // The lists are usually in the same order: equal before v in one list and after u in the other,
+  // and shifted by one in between.
   const auto [from_a, from_b] = std::ranges::mismatch(a, b);
   if (from_b != b.end() && *from_b == u) {
     const auto [to_b, to_a] = std::mismatch(from_b + 1, b.end(), from_a);
@@ -134,7 +134,7 @@ void Reduction::merge_twins() {
 
 /// Eliminates an independent set of the vertices with at most two neighbours, which joins those
 /// two. Repeated, this is cyclic reduction on a path and rake-and-compress on a tree, so the
-/// elimination tree stays low. Says whether there were enough to be worth it.
+/// elimination tree stays shallow. Returns whether there were enough to be worth it.
 bool Reduction::peel() {
   const Vertex n = mesh_.size();
   const auto rank = [&](Vertex v) { return std::pair(mesh_[v].degree, scramble(v)); };

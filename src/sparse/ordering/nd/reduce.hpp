@@ -7,7 +7,7 @@
 
 namespace yoke::ordering::nd {
 
-/// A graph without what needs no dissection: dense rows, which go last; rows that are
+/// Removes the vertices that need no dissection: dense rows, which go last; rows that are
 /// indistinguishable from another, which go with it; and vertices with one or two neighbours, which
 /// go first.
 class Reduction {
@@ -31,7 +31,7 @@ class Reduction {
 
   Team& team_;
   FineMesh mesh_;
-  Scratch<Vertex> names_;      ///< of the mesh's vertices, in the graph
+  Scratch<Vertex> names_;      ///< each mesh vertex's number in the graph
   Scratch<Vertex> next_twin_;  ///< in the graph; empty if there are none
   Scratch<Vertex> first_;
   Scratch<Vertex> last_;

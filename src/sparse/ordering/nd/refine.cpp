@@ -6,11 +6,11 @@
 namespace yoke::ordering::nd {
 namespace {
 
-/// Moves vertices from the separator to one side, the most gainful first. Each pulls its neighbours
-/// on the other side into the separator. A sweep goes on through losses, in the hope of a better
-/// state beyond them, and then goes back to the best that it met.
+/// Moves vertices from the separator to one side, the highest gain first. Each pulls its neighbours
+/// on the other side into the separator. A sweep accepts negative gains to escape local minima, and
+/// then rolls back to the best state seen.
 ///
-/// With only one direction gains only rise, and a vertex moves at most twice.
+/// Since all moves go in one direction, gains only increase, and a vertex moves at most twice.
 template <class Edge>
 class Sweep {
  public:
@@ -24,7 +24,7 @@ class Sweep {
         pulled_(mesh.size() + 1),
         touched_(mesh.size() + 1) {}
 
-  /// `gives_up(weights, loss against the best so far, moves since that)` ends it.
+  /// Stops when `gives_up(weights, loss relative to the best state, moves since that state)`.
   template <class GivesUp>
   void run(Side to, GivesUp gives_up) {
     start(opposite(to));
@@ -56,7 +56,7 @@ class Sweep {
     moves_ = pulls_ = 0;
     const std::span<const Vertex> members = separator_.members;
     const Index count = std::ssize(members);
-    // In a large graph each member costs cache misses, which need not wait for each other.
+    // In a large graph each separator vertex causes cache misses, so prefetch to overlap them.
     const auto ahead = [&](Index k, Index distance) {
       return members[std::min(k + distance, count - 1)];
     };
@@ -164,7 +164,8 @@ void refine(Team& team, const Mesh<Edge>& mesh, Separator& separator) {
   Sweep<Edge> sweep(team, mesh, separator);
   Side to = separator.weights[left] < separator.weights[right] ? left : right;
   for (int k = 0; k < max_sweeps && !separator.members.empty(); ++k, to = opposite(to)) {
-    // A sweep may shift the separator by three layers in vain, and lose 15% and ten vertices.
+    // A sweep gives up after three layers of moves without improvement, or a loss of 15% plus ten
+    // vertices.
     const double before = separator.cost();
     const Index size = std::ssize(separator.members);
     const Index patience = std::min(3 * size + 3, 100 + max_fruitless_edges / mesh.work_on(1));

@@ -5,7 +5,7 @@
 
 namespace yoke::ordering::nd {
 
-/// Improves a separator by passes of Fiduccia and Mattheyses's kind.
+/// Improves a separator by Fiduccia-Mattheyses passes.
 template <class Edge>
 void refine(Team& team, const Mesh<Edge>& mesh, Separator& separator);
 

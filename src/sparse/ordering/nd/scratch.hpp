@@ -11,17 +11,17 @@
 
 namespace yoke::ordering::nd {
 
-/// The memory of one dissection. It makes and drops thousands of arrays of all sizes, and malloc
-/// would hand the large ones back to the system, to be paged in anew each time.
+/// The memory of one dissection. It allocates and frees thousands of arrays of all sizes, and
+/// malloc would hand the large ones back to the system, to be paged in anew each time.
 ///
 /// Blocks are powers of two. A free one is halved when a smaller one is wanted, and none are ever
-/// joined: the subgraphs only shrink. Each thread keeps the small blocks that it frees.
+/// merged: the subgraphs only shrink. Each thread keeps the small blocks that it frees.
 class Pool {
  public:
-  /// For each power of two, a list that runs through the blocks themselves.
+  /// An intrusive free list for each power of two.
   using FreeLists = std::array<void*, 64>;
 
-  /// Serves the `Scratch` of the calling thread while it lives.
+  /// While it lives, the calling thread's `Scratch` arrays allocate from this pool.
   class Lease {
    public:
     explicit Lease(Pool& pool);
@@ -58,7 +58,7 @@ struct PoolAllocator {
   T* allocate(std::size_t count) { return static_cast<T*>(Pool::take(count * sizeof(T))); }
   void deallocate(T* items, std::size_t count) { Pool::give(items, count * sizeof(T)); }
 
-  /// Without a value, an item that needs no constructor is left as it is.
+  /// Default-initializes, so that trivial items are not zeroed.
   void construct(T* item) { ::new (item) T; }
   template <class Value>
   void construct(T* item, Value&& value) {

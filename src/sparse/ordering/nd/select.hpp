@@ -8,8 +8,8 @@
 
 namespace yoke::ordering::nd {
 
-/// The vertices below `count` for which `is_chosen` holds, in order. It is asked once for each, and
-/// takes about as long as `work` edges do for all.
+/// The vertices below `count` for which `is_chosen` holds, in order. It is called once per vertex.
+/// `work` is the total cost, in edge visits.
 template <class Predicate>
 Scratch<Vertex> select(Team& team, Vertex count, Index work, const Predicate& is_chosen) {
   const Index parts = team.parts_for(work);
@@ -40,7 +40,7 @@ Scratch<Vertex> select(Team& team, Vertex count, Index work, const Predicate& is
   return chosen;
 }
 
-/// Calls `visit(v)` for each vertex below `count`, at about the cost of `work` edges for all.
+/// Calls `visit(v)` for each vertex below `count`. `work` is the total cost, in edge visits.
 template <class Visit>
 void for_each_vertex(Team& team, Index count, Index work, const Visit& visit) {
   team.for_ranges(count, work, [&](Range range) {

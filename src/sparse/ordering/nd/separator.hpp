@@ -18,9 +18,9 @@ constexpr Side opposite(Side side) {
 /// Of each `Side`.
 using Weights = std::array<Index, 3>;
 
-/// What a separator is judged by: its weight, with penalties for leaving the sides small or uneven.
-/// There is no hard limit on the balance, as a shorter cut off the middle is often better: sides of
-/// 2 to 1 cost 6% more than equal ones, and 9 to 1 nearly three times as much.
+/// The objective for a separator: its weight, with penalties for leaving the sides small or uneven.
+/// There is no hard limit on the balance, as a smaller off-centre cut is often better: sides of 2
+/// to 1 cost 6% more than equal ones, and 9 to 1 nearly three times as much.
 inline double cost_of(const Weights& weights) {
   const auto a = static_cast<double>(weights[left]);
   const auto b = static_cast<double>(weights[right]);

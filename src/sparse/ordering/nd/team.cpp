@@ -10,7 +10,7 @@
 namespace yoke::ordering::nd {
 namespace {
 
-/// Spins for some microseconds, and then lets others have the core in case there are too few.
+/// Spins for some microseconds, and then yields in case the cores are oversubscribed.
 class Backoff {
  public:
   void wait() {
@@ -90,7 +90,8 @@ void Team::share(Index count, const std::function<void(Index)>& body) {
   throw_if_failed();
 }
 
-/// Runs an item of the loop `wanted`, or if that is null of the oldest, and says if there was one.
+/// Runs one item of the loop `wanted`, or of the oldest loop if that is null. Returns whether there
+/// was one.
 bool Team::run_loop_item(Loop* wanted) {
   std::unique_lock held(lock_);
   Loop* const loop = wanted != nullptr || open_loops_.empty() ? wanted : open_loops_.front();

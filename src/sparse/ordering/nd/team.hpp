@@ -32,7 +32,7 @@ class Team {
     share(count, std::cref(body));
   }
 
-  /// Into how many parts to cut a loop that visits so many edges. No result may depend on it.
+  /// The number of parts for a loop that visits `edges` edges. No result may depend on it.
   [[nodiscard]] Index parts_for(Index edges) const;
 
   /// Calls `body(range)` for ranges that make up [0, count).
@@ -43,7 +43,7 @@ class Team {
   }
 
   /// Between the steps of a long task: polls if this is the calling thread, and throws if the work
-  /// has been ended.
+  /// has been aborted.
   void check_in();
 
   /// For `root` alone: works on the tasks until none is left.
