@@ -8,8 +8,8 @@
 
 namespace yoke::sparse {
 
-/// Checks that an array is within the solver's reach, and orders the work after the caller's
-/// stream.
+/// Checks that an array is in memory that the solver can access, and orders the work after the
+/// caller's stream.
 template <class T>
 void Arguments<T>::admit(const void* array, Memory memory) const {
   if (memory == Memory::device &&
@@ -54,7 +54,7 @@ void Arguments<T>::check_values(const SparseView<T>& a) const {
   }
 }
 
-/// Stored zeros in the ignored triangle lose nothing.
+/// Explicit zeros in the ignored triangle are harmless.
 template <class T>
 void Arguments<T>::check_triangle(const SparseView<T>& a) const {
   const Pattern& pattern = analysis_.given();

@@ -20,10 +20,12 @@ class Arguments {
         device_(*placed.device),
         reason_(placed.reason) {}
 
-  /// That `a` has the analyzed pattern. An `engine`, if given, compares one that is on its device.
+  /// Checks that `a` has the analyzed pattern. An `engine`, if given, compares one that is on its
+  /// device.
   void check_pattern(const SparseView<T>& a, Engine<T>* engine) const;
 
-  /// That the triangle which is read stands for a Hermitian matrix, and for the one that is meant.
+  /// Checks that the diagonal is real, and that the off-diagonal entries are not all in the ignored
+  /// triangle.
   void check_values(const SparseView<T>& a) const;
 
   [[nodiscard]] MatrixView<T> right_hand_side(MatrixView<T> b) const;
@@ -31,7 +33,7 @@ class Arguments {
   /// Of a matrix that has the factor's rows, but need not have the analyzed pattern.
   [[nodiscard]] Pattern host_pattern(const SparseView<T>& a) const;
 
-  /// The caller's own, or else a copy in `storage`.
+  /// The caller's array if it is on the host, or else a copy in `storage`.
   const T* host_values(const SparseView<T>& a, Index entries, std::vector<T>& storage) const;
 
   /// Calls `work` with `b` on the host: itself, or a copy that then replaces it.

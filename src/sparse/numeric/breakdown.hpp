@@ -11,12 +11,12 @@
 
 namespace yoke::sparse {
 
-/// The solver's `PivotError`, with what a program needs to word it for its own user.
+/// The solver's `PivotError`, with the details that a program needs to write its own message.
 class Breakdown : public PivotError {
  public:
   enum class Kind : std::uint8_t { not_definite, zero_pivot, singular, unstable };
 
-  /// The number of the `unknown` is to follow the `cause`. `order` is that of elimination.
+  /// The message is `cause` followed by the number of `unknown`. `order` is the elimination order.
   Breakdown(Kind kind, std::string cause, Vertex unknown, std::span<const Vertex> order)
       : PivotError(describe(cause, unknown, 0), unknown,
                    std::ranges::find(order, unknown) - order.begin()),

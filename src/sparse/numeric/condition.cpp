@@ -152,7 +152,7 @@ double screen_inverse_norm(const Solve<T>& solve, const Weights& scaling, double
 
 /// An indefinite matrix has many equilibrations. The one that starts from the matrix as it is suits
 /// tiny diagonal entries, such as a regularization's. The one that starts from a unit diagonal
-/// undoes any scaling of the unknowns. A matrix is only as ill conditioned as the better one says.
+/// undoes any scaling of the unknowns. The smaller of the two condition numbers is used.
 template <class T>
 Equilibration equilibrate(const Hermitian<T>& matrix, const Solve<T>& solve, bool is_definite) {
   const auto with_condition = [&](Weights scaling) -> Equilibration {
@@ -182,8 +182,8 @@ Condition estimate_condition(const Hermitian<T>& matrix, const Solve<T>& solve, 
   return {scaled_norm(matrix, ones) * norms[0], scaled_norm(matrix, scaling) * norms[1]};
 }
 
-/// An eigenvalue of E that is 1 or more keeps the error at z's component along its eigenvector, and
-/// that is under `converged` with a probability of about `converged`.
+/// If E has an eigenvalue of 1 or more, the error stays at least z's component along its
+/// eigenvector, which is below `converged` only with a probability of about `converged`.
 template <class T>
 FactorError measure_factor_error(const Hermitian<T>& matrix, const Solve<T>& solve,
                                  const Weights& scaling) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a few solves reveal of a matrix and of its factor. All is measured on H = S M S, for a
-// diagonal scaling S, so that the units of the unknowns do not matter.
+// Estimates of the condition number and of the factor's error, from a few solves. All are measured
+// on H = S M S, for a diagonal scaling S, so that the units of the unknowns do not matter.
 
 #include <functional>
 #include <limits>

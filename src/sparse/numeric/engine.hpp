@@ -4,7 +4,7 @@
 //
 // Every engine computes P M P' = C S C', where S is a diagonal of signs and C(j, j) is the root of
 // the magnitude of pivot j. For Cholesky S is the identity and C is L. For LDL' it is the same code
-// with some signs flipped, and L and D are diagonal scalings away.
+// with some signs flipped, and L and D follow from C by diagonal scaling.
 
 #include <cstdint>
 #include <functional>
@@ -25,7 +25,7 @@ struct Footprint {
   bool spills = false;
 };
 
-/// What a factorization found of its pivots.
+/// The result of checking a factorization's pivots.
 struct PivotScreen {
   Vertex failed = 0;        ///< the first column whose pivot is not valid, or n
   bool is_suspect = false;  ///< see `is_suspect_pivot`
@@ -59,7 +59,7 @@ class Engine {
   /// For the screening of later factorizations. The floors start as 0.
   virtual void set_pivot_floors(const Array<Real<T>>& floors) = 0;
 
-  /// Shows `visit` all of C's panels, in order.
+  /// Calls `visit` on all of C's panels, in order.
   virtual void visit_panels(const PanelVisitor& visit) = 0;
 };
 

@@ -12,7 +12,7 @@ template <class T>
 ExtendedFactor<T>::ExtendedFactor(const Hermitian<T>& matrix, Factor<T>& first, Index entries)
     : context_(first.context()), order_(first.order()) {
   const Vertex n = matrix.n();
-  // Twice the digits in arrays that grow by doubling, and the rounded copy.
+  // Allows for double-double values in arrays that grow by doubling, plus the rounded copy.
   context_.require_host_memory(5 * SimplicialFactor<Wide<T>>::bytes(n, entries),
                                "repairing the factor");
   const Stopwatch clock;

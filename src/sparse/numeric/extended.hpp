@@ -22,7 +22,7 @@ class ExtendedFactor {
   /// The full solve, in the same arithmetic.
   [[nodiscard]] Solve<T> inverse() const;
 
-  /// For all that needs L and D as numbers of type T.
+  /// For callers that need L and D in type T.
   [[nodiscard]] std::shared_ptr<SimplicialFactor<T>> rounded_factor() const;
 
  private:

@@ -26,7 +26,7 @@ class Factor {
   [[nodiscard]] virtual std::span<const Vertex> order() const = 0;
   [[nodiscard]] virtual const device::DeviceInfo& device() const = 0;
 
-  /// `b` is on the host or on the factor's own device. Enters the work in the ledger.
+  /// `b` is on the host or on the factor's own device. Records the work in the ledger.
   virtual void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) = 0;
 
   virtual Array<Real<T>> pivots() = 0;
@@ -45,7 +45,8 @@ class Factor {
  protected:
   Factor(const Factor&) = default;
 
-  /// Runs `work`, which solves on `device()` with a factor of so many `entries`.
+  /// Runs `work`, which solves on `device()` with a factor of `entries` entries, and records it in
+  /// the ledger.
   void enter_substitution(Index entries, Index columns, const Sweeps& sweeps,
                           const std::function<void()>& work) const;
 
@@ -61,8 +62,8 @@ constexpr Index column_start(Index j, Index height, FactorLayout layout) {
   return j * height - (layout == FactorLayout::columns ? j * (j - 1) / 2 : 0);
 }
 
-/// Calls `visit(j, rows, values)` for each column of the unit L if `ldl`, and otherwise of C. They
-/// are of a copy on the host.
+/// Calls `visit(j, rows, values)` for each column of the unit L if `ldl`, and otherwise of C. The
+/// arrays point into a copy on the host.
 template <class T>
 using ColumnVisitor = std::function<void(Vertex, std::span<const Vertex>, const T*)>;
 template <class T>
@@ -71,14 +72,14 @@ void for_each_column(Factor<T>& factor, bool ldl, const ColumnVisitor<T>& visit)
 /// The diagonal of C S C' is `positive - negative`, by the signs of S. Their sum is the size of the
 /// terms that made each row, to which its rounding errors are in proportion.
 struct RowSums {
-  /// The share of a row's sum up to which its negative part is taken for rounding. An
-  /// interior-point method's last normal equations magnify rounding so much.
+  /// A row's negative part counts as rounding error up to this fraction of its sum. The last normal
+  /// equations of an interior-point method amplify rounding errors this much.
   static constexpr double negligible = 1e-3;
 
   Array<double> positive;
   Array<double> negative;
 
-  /// Whether the matrix is positive semidefinite but for rounding.
+  /// Whether the matrix is positive semidefinite up to rounding.
   [[nodiscard]] bool is_semidefinite() const;
 };
 

@@ -12,7 +12,7 @@ Vertex first_complex_diagonal(const Pattern& pattern, const Complex* values, int
     const Vertex* const rows = pattern.indices.data();
     const Vertex* const begin = rows + pattern.starts[col];
     const Vertex* const end = rows + pattern.starts[col + 1];
-    // A sorted triangle has it at one end of the column.
+    // In a sorted triangle the diagonal entry is at one end of the column.
     const Vertex* const found =
         begin < end && end[-1] == col ? end - 1 : std::find(begin, end, col);
     return found == end ||

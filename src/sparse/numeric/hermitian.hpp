@@ -71,7 +71,7 @@ struct Hermitian {
   }
 };
 
-/// The first column of a square matrix whose diagonal entry is not real, or else their number.
+/// The first column of a square matrix whose diagonal entry is not real, or n if there is none.
 Vertex first_complex_diagonal(const Pattern& pattern, const Complex* values, int threads);
 
 }  // namespace yoke::sparse

@@ -24,7 +24,7 @@ class Refinement {
   }
 
   /// Improves one column for as long as each step at least halves its error, as LAPACK does. After
-  /// growth the error need not fall at every step, so a few more are tried if it is still too
+  /// growth the error need not fall at every step, so a few more steps are tried if it is still too
   /// large.
   Accuracy refine(const Solve<T>& solve, const std::vector<T>& b, std::vector<T>& best_x) {
     constexpr int max_steps = 50;
@@ -56,7 +56,7 @@ class Refinement {
  private:
   struct Measure {
     Accuracy accuracy;
-    double error = 0;  ///< the row backward error, with or without the scaling: the greater
+    double error = 0;  ///< the larger of the scaled and unscaled row backward errors
   };
 
   /// A NaN comes from the right-hand side, and stays in its column.

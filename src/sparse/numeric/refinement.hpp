@@ -1,7 +1,7 @@
 #pragma once
 
 // Residuals and iterative refinement: on the host, and from the caller's own matrix, so that they
-// owe nothing to the factor.
+// are independent of the factor.
 
 #include "sparse/numeric/condition.hpp"
 

@@ -20,8 +20,8 @@ class ReorderedFactor final : public Factor<T> {
   [[nodiscard]] std::span<const Vertex> order() const override { return order_; }
   [[nodiscard]] const device::DeviceInfo& device() const override { return inner_->device(); }
 
-  /// The inner factor works in the numbering of the unknowns, which both know. Unless the sweeps
-  /// start and end in that numbering, `b` is on the host.
+  /// The inner factor also works in the unknowns' original numbering. Unless the sweeps start and
+  /// end in that numbering, `b` is on the host.
   void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) override {
     if (sweeps.permute && sweeps.unpermute) return inner_->solve(b, memory, sweeps);
     std::vector<T> storage(b.rows * b.cols);

@@ -57,7 +57,7 @@ void SimplicialFactor<T>::solve(MatrixView<T> b, Memory /*memory*/, const Sweeps
   });
 }
 
-/// The sweeps are with C = L sqrt|D|, so each brings a division by sqrt|D|.
+/// The sweeps are with C = L sqrt|D|, so each adds a division by sqrt|D|.
 template <class T>
 void SimplicialFactor<T>::sweep(std::vector<T>& y, const Sweeps& sweeps) const {
   for (Index j = 0; j < std::ssize(y); ++j) {

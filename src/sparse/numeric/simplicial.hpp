@@ -14,11 +14,13 @@ struct SparseColumn {
   std::vector<T> values;
 };
 
-/// A column of the unit L, led by its pivot in place of the diagonal, and what updates track of it.
+/// A column of the unit L, with its pivot stored in place of the diagonal, and the error tracking
+/// that updates need.
 template <class T>
 struct FactorColumn : SparseColumn<T> {
-  double magnitude = 0;  ///< the greatest term that has gone into the row of the same number
-  /// The pivot is suspect below this share of the magnitude, and so always until it is verified.
+  double magnitude = 0;  ///< the largest term accumulated into the row of the same index
+  /// The pivot is suspect below this fraction of `magnitude`. It is infinite until the factor is
+  /// verified.
   double floor = HUGE_VAL;
 
   [[nodiscard]] Real<T> pivot() const { return std::real(this->values.front()); }
@@ -32,11 +34,11 @@ class SimplicialFactor final : public Factor<T> {
   SimplicialFactor(ContextState& context, std::span<const Vertex> order,
                    std::vector<FactorColumn<T>> columns);
 
-  /// A copy, less its zeros. `order` may differ from the source's, but only by a rearrangement that
-  /// keeps each column before its ancestors in the elimination tree.
+  /// A copy, without explicit zeros. `order` may differ from the source's, but only by a
+  /// rearrangement that keeps each column before its ancestors in the elimination tree.
   SimplicialFactor(Factor<T>& source, std::span<const Vertex> order);
 
-  /// What a factor of this size takes.
+  /// The memory of a factor of this size.
   static double bytes(Index n, Index entries) {
     return real_product(n, 2 * sizeof(FactorColumn<T>)) +
            real_product(entries, sizeof(T) + sizeof(Vertex));
@@ -44,11 +46,11 @@ class SimplicialFactor final : public Factor<T> {
 
   [[nodiscard]] Index entries() const;
 
-  /// Whoever changes their rows calls `note_new_pattern`.
+  /// Call `note_new_pattern` after changing their rows.
   [[nodiscard]] std::span<FactorColumn<T>> columns() { return columns_; }
   void note_new_pattern() noexcept { supernodes_.reset(); }
 
-  /// Of each unknown in `order()`.
+  /// Each unknown's position in `order()`.
   [[nodiscard]] std::span<const Vertex> steps() const { return steps_; }
 
   [[nodiscard]] std::span<const Vertex> order() const override { return order_; }

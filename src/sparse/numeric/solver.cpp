@@ -109,7 +109,7 @@ void Solver<T>::factor(const SparseView<T>& a, double shift) {
   present_ = std::move(verified);
 }
 
-/// Both forms are scalings of what a factor holds, so a present one needs no arithmetic.
+/// Both forms are scalings of the stored factor, so an existing factor needs no recomputation.
 template <class T>
 void Solver<T>::set_ldl(bool ldl) {
   if (present_.factor && ldl_ && !ldl) {
@@ -293,7 +293,7 @@ Factor<T>& Solver<T>::require_factor() const {
   return *present_.factor;
 }
 
-/// Pivots may hide a singular matrix from the screening of a refactorization.
+/// A refactorization only screens its pivots, which may miss a singular matrix.
 template <class T>
 void Solver<T>::require_known_condition() {
   require_factor();

@@ -16,8 +16,8 @@ struct Determinant {
   double error = 0;
 };
 
-/// What stands behind `yoke::Cholesky`, whose contracts it has. It keeps the analysis, the engine
-/// and the present factor, and passes each call to the one that it concerns.
+/// The implementation of `yoke::Cholesky`, with the same contracts. It keeps the analysis, the
+/// engine and the current factor, and forwards each call to one of them.
 template <class T>
 class Solver {
  public:
@@ -36,7 +36,7 @@ class Solver {
   void set_ldl(bool ldl);
   std::unique_ptr<Solver> clone();
 
-  /// To the factor of M + sign W W'.
+  /// Updates the factor to that of M + sign W W'.
   void modify(const SparseView<T>& w, double sign);
 
   void solve(MatrixView<T> b, CholeskySystem system = CholeskySystem::full);
@@ -57,7 +57,7 @@ class Solver {
   /// Shares the analysis of `original`, and has no factor.
   explicit Solver(const Solver* original);
 
-  /// One that computes the form `ldl_`. A new one has no factor.
+  /// Ensures an engine that computes the form `ldl_`. A new engine has no factor.
   void prepare_engine();
 
   Factor<T>& require_factor() const;

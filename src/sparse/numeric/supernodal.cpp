@@ -21,7 +21,7 @@ CholeskySupernodes supernodes_of(const Symbolic& plan) {
   return pattern;
 }
 
-/// Column j of a panel of C, to the values of its supernode.
+/// Copies column j of a panel of C to the exported values of its supernode.
 template <class T>
 void export_column(MatrixView<const T> panel, Index j, T* values, FactorLayout layout, bool ldl) {
   T* to = values + column_start(j, panel.rows, layout);

@@ -23,7 +23,7 @@ class SupernodalFactor final : public Factor<T> {
     return k + 1 == node.end() && node.below == 0;
   }
 
-  /// The pivots are suspect, too, until they have floors to be compared with.
+  /// The pivots also count as suspect until their floors have been set.
   PivotScreen factor(const T* values, Memory memory, double shift, bool needs_floors) {
     PivotScreen screen = engine_->factor(values, memory, shift);
     screen.is_suspect |= needs_floors && !has_floors_;

@@ -22,7 +22,7 @@ constexpr bool is_suspect_pivot(Real pivot, Real diagonal, Real floor) {
   return !(pivot > 0 && pivot >= floor * diagonal);
 }
 
-/// Whether a diagonal entry of a complex matrix is real, but for rounding.
+/// Whether a diagonal entry of a complex matrix is real, up to rounding.
 constexpr bool is_real_diagonal(double real, double imaginary) {
   const auto magnitude = [](double x) { return x < 0 ? -x : x; };
   return imaginary == 0 || magnitude(imaginary) <= 1e-12 * magnitude(real);

@@ -48,7 +48,7 @@ class Tally {
     return *this;
   }
 
-  /// `threads` shared the seconds.
+  /// `threads` is the number of threads that the seconds were summed over.
   void enter(Ledger& ledger, const std::string& device, std::size_t scalar_bytes,
              int threads = 1) const {
     for (int k = 0; k < std::ssize(lines_); ++k) {

@@ -36,8 +36,8 @@ struct Term {
   [[nodiscard]] std::span<const Vertex> rows() const { return std::span(w.rows).subspan(first); }
 };
 
-/// Method C1 of Gill, Golub, Murray and Saunders, made sparse as by Davis and Hager. It keeps each
-/// column as it found it, and puts them all back unless it is committed.
+/// Method C1 of Gill, Golub, Murray and Saunders, made sparse as by Davis and Hager. It saves each
+/// column before changing it, and restores them all unless it is committed.
 template <class T>
 class Transaction {
  public:
@@ -80,7 +80,7 @@ class Transaction {
   }
 
  private:
-  /// Column j, which may now be changed.
+  /// Saves column j for rollback, and returns it for modification.
   FactorColumn<T>& saved(Vertex j) {
     FactorColumn<T>& column = columns_[j];
     if (originals_.try_emplace(j, column).second) budget(std::ssize(column.rows));
@@ -109,8 +109,8 @@ class Transaction {
     return column;
   }
 
-  /// With p the term's leading entry: d' = d + weight |p|^2, w' = w - p l,
-  /// l' = l + w' weight conj(p) / d', and weight' = weight d / d'. Returns whether d' will do.
+  /// With p the term's leading entry: d' = d + weight |p|^2, w' = w - p l, l' = l + w' weight
+  /// conj(p) / d', and weight' = weight d / d'. Returns whether d' is a valid pivot.
   bool eliminate(Term<T>& term, FactorColumn<T>& column) {
     T* const w = &term.w.values[term.first];
     T* const l = column.values.data();
@@ -132,7 +132,7 @@ class Transaction {
     return true;
   }
 
-  /// The fill is not known beforehand, so memory is budgeted in instalments.
+  /// The fill is not known beforehand, so memory is budgeted incrementally.
   void budget(Index entries) {
     constexpr double instalment = 64 * mebibyte;
     unbudgeted_bytes_ += SimplicialFactor<T>::bytes(1, entries);

@@ -12,19 +12,19 @@ namespace {
 
 using Kind = Breakdown::Kind;
 
-/// The relative error that growth may leave in a figure which cannot be refined.
+/// The relative error that growth may leave in a result that cannot be refined.
 template <class T>
 constexpr double growth_tolerance = std::is_same_v<T, float> ? 1e-3 : 1e-6;
 
 /// Rounding errors up to this many times those of a definite factorization count as no growth.
 constexpr double harmless_growth = 16;
 
-/// A pivot of at most this share of its diagonal entry has no correct digit.
+/// A pivot of at most this fraction of its diagonal entry has no correct digit.
 template <class T>
 constexpr double null_pivot = 8 * epsilon<T>;
 
 /// The factor by which pivots may shrink before the condition is estimated again. Pivots understate
-/// the condition, so this is only the cube root of the room that is left.
+/// the condition, so this is only the cube root of the remaining margin, limit / condition.
 double allowed_decline(double condition, double limit) {
   return std::max(std::cbrt(limit / std::max(condition, 1.0)), 1.5);
 }
@@ -40,7 +40,7 @@ Weights scaling_from(const Factor<T>& factor, const Magnitudes& magnitudes) {
   return scaling;
 }
 
-/// A figure of the scaled matrix, and the unknown that has it.
+/// An extreme value in the scaled matrix, and the unknown at which it occurs.
 struct Extreme {
   double value = 0;
   Vertex unknown = 0;
@@ -94,7 +94,7 @@ double require_regular(Factor<T>& factor, const Weights& scaling, std::span<cons
   throw singular(ill_conditioned(condition), smallest_pivot(factor, scaling).unknown, order);
 }
 
-/// A factor as compared with its matrix.
+/// Checks a factor against its matrix.
 template <class T>
 struct Assessment {
   Assessment(const Hermitian<T>& matrix, const Solve<T>& inverse, bool is_definite)

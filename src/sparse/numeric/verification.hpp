@@ -1,11 +1,11 @@
 #pragma once
 
-// Whether a factor can be trusted, and what it takes to make its figures right.
+// Checks whether a factor is accurate, and corrects it if it is not.
 //
 // A definite factorization is backward stable, so only a singular matrix spoils it. Its condition
-// is estimated the first time, and again when a pivot has shrunk by much since. An indefinite one
-// may have any growth, so it is compared with the matrix every time. Its solves are then refined,
-// or it is computed again in double-double arithmetic, or it is refused.
+// is estimated the first time, and again when a pivot has shrunk substantially since then. An
+// indefinite one may have any growth, so it is compared with the matrix every time. Its solves are
+// then refined, or it is computed again in double-double arithmetic, or it is rejected.
 
 #include <functional>
 #include <memory>
@@ -16,12 +16,12 @@
 
 namespace yoke::sparse {
 
-/// The flops up to which a factorization is repeated in double-double arithmetic, at about a
-/// nanosecond each: to save the determinant unasked, and to save the factor.
+/// Flop limits for repeating a factorization in double-double arithmetic, at about a nanosecond per
+/// flop: the first to correct the determinant by default, the second to correct the factor.
 inline constexpr double quick_repair_flops = 1e8;
 inline constexpr double max_repair_flops = 3e10;
 
-/// What refines the solves of a factor that had growth.
+/// The data for refining the solves of a factor that had element growth.
 template <class T>
 struct Correction {
   Array<T> values;  ///< of the matrix
@@ -53,16 +53,16 @@ struct Attempt {
   bool accepts_singular = false;  ///< if it is definite
 };
 
-/// Throws `Breakdown` if the factor cannot be made right.
+/// Throws `Breakdown` if the factor cannot be corrected.
 template <class T>
 VerifiedFactor<T> verify(const Attempt<T>& attempt);
 
-/// Throws `Breakdown` if a definite factor is numerically singular. It does without the matrix.
+/// Throws `Breakdown` if a definite factor is numerically singular. It does not need the matrix.
 template <class T>
 void verify_condition(SupernodalFactor<T>& factor, std::span<const Vertex> callers_order);
 
-/// After an update, when the matrix is not at hand: throws `Breakdown` unless a bound on the
-/// rounding errors shows that the factor is right. Otherwise it sets the floors of the pivots.
+/// After an update, when the matrix is not available: throws `Breakdown` unless a bound on the
+/// rounding errors shows that the factor is accurate. Otherwise it sets the floors of the pivots.
 template <class T>
 void verify_update(SimplicialFactor<T>& factor, bool accepts_singular);
 

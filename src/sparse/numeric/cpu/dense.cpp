@@ -77,7 +77,7 @@ void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Real<T> b
                    &scalar_beta, c.data + top, Dimension(c.stride), 1, 1);
 }
 
-/// The BLAS knows no signs, so they go into a copy of B, a block at a time.
+/// The BLAS has no product with signs, so they are applied to a copy of B, a block at a time.
 template <class T>
 void multiply_with_signs(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs,
                          Real<T> beta, MatrixView<T> c) {
@@ -122,14 +122,14 @@ void substitute_by_loops(MatrixView<T> square, bool transposed, T* y) {
     const Index j = transposed ? n - 1 - step : step;
     const T* const column = square.data + j * square.stride;
     T x = y[j];
-    // From the far end, so that only the last term waits for the step before.
+    // Sum from the far end, so that only the last term depends on the previous step.
     for (Index i = n - 1; transposed && i > j; --i) x -= conjugate(column[i]) * y[i];
     y[j] = x /= std::real(column[j]);
     for (Index i = j + 1; !transposed && i < n; ++i) y[i] -= x * column[i];
   }
 }
 
-/// a' x, in four sums that do not wait for each other.
+/// a' x, with four independent accumulators.
 template <class T>
 T dot(const T* a, const T* x, Index count) {
   std::array<T, 4> sums{};
@@ -238,7 +238,7 @@ void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int thre
 template <class T>
 void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Real<T> beta,
            MatrixView<T> y, int threads) {
-  // One core cannot draw all the memory's bandwidth, so a large block is cut by the rows of Y.
+  // One core cannot saturate the memory bandwidth, so a large block is cut by the rows of Y.
   constexpr Index entries_per_part = Index{1} << 15;
   constexpr Index max_parts = 128;
   const Index parts =

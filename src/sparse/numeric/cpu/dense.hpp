@@ -16,7 +16,7 @@ void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* si
               MatrixView<T> c);
 
 /// Factors the square on top of `panel` as C S C', solves for the rows below it, and writes the
-/// pivots. The caller looks among those for one that failed; the columns after it hold anything.
+/// pivots. The caller checks them for a failed pivot; the columns after one are undefined.
 template <class T>
 void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl);
 
@@ -28,7 +28,7 @@ void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows);
 template <class T>
 void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads);
 
-/// Y = beta Y + alpha A X, or with A' for A. The bits do not depend on `threads`.
+/// Y = beta Y + alpha A X, or with A' for A. The result does not depend on `threads`.
 template <class T>
 void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Real<T> beta,
            MatrixView<T> y, int threads);

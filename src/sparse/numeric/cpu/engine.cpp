@@ -16,7 +16,7 @@
 namespace yoke::sparse {
 namespace {
 
-/// As many workers as threads, lent to whichever thread runs a task.
+/// A pool of one worker per thread. A thread takes one for the duration of a task.
 template <class T>
 class Workers {
  public:
@@ -118,7 +118,7 @@ class CpuEngine final : public Engine<T> {
   }
 
  private:
-  /// Then the calling thread does it, and no other is woken.
+  /// If so, the calling thread runs it and no other thread is woken.
   [[nodiscard]] bool is_one_task() const {
     return schedule_.stages.size() == 1 && schedule_.stages.front().size() == 1;
   }
@@ -136,7 +136,7 @@ class CpuEngine final : public Engine<T> {
 
   void run_stages(const CpuArrays<T>& arrays) {
     device::Queue& queue = job_.device.queue(device::Priority::high);
-    // The host looks in at every hundredth of the work, and stays two such looks ahead.
+    // Record an event after every 1% of the work. The host stays at most two events ahead.
     std::deque<std::pair<device::EventPtr, double>> milestones;
     double queued = 0;
     double reported = 0;

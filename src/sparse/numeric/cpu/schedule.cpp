@@ -37,8 +37,8 @@ double factor_cost(const Supernode& node) {
   return real_product(node.width, node.width) * (node.width / 3.0 + node.below) * 1.5;
 }
 
-/// The sizes of a stage's tiles, for guided self-scheduling. The BLAS packs the operands of each
-/// tile anew, so the first are large; they shrink, so that the threads finish together.
+/// Chooses the sizes of a stage's tiles, for guided self-scheduling. The BLAS packs the operands of
+/// each tile anew, so the first are large; they shrink, so that the threads finish together.
 class Guide {
  public:
   Guide(double total_cost, int threads)
@@ -57,8 +57,8 @@ class Guide {
   double least_;
 };
 
-/// Cuts a task into tiles that are as square as may be. Its rows start at its diagonal, unless it
-/// is a solve, whose columns cannot be parted.
+/// Cuts a task into tiles that are as square as possible. Its rows start at its diagonal, unless it
+/// is a solve, whose columns cannot be split.
 void add_tiles(Stage& stage, const CpuTask& whole, Guide& guide) {
   if (whole.rows.empty() || whole.cols.empty()) return;
   constexpr Index grain = 16;
@@ -194,8 +194,9 @@ class Builder {
     add_stage({{.rows = {s, s + 1}, .cost = cost}});
   }
 
-  /// Factors one block column of each supernode. Then the last 2^k blocks update the next 2^k, for
-  /// the largest power that divides the number done: recursive Cholesky, with its deep products.
+  /// Factors one block column of each supernode. Then the last 2^k blocks update the next 2^k,
+  /// where 2^k is the largest power of two that divides the number of finished blocks. This is
+  /// recursive Cholesky, whose products have a large inner dimension.
   void add_block_step(const std::vector<Vertex>& supernodes, Index block) {
     const Index span = ((block + 1) & -(block + 1)) * block_width;
     Stage squares;

@@ -11,10 +11,10 @@ namespace yoke::sparse {
 struct CpuTask {
   enum class Kind : std::uint8_t {
     subtrees,  ///< all of the supernodes `rows`, from start to finish
-    assemble,  ///< a tile of a panel: the matrix's entries, less its descendants' updates
+    assemble,  ///< a tile of a panel: the matrix's entries, minus its descendants' updates
     factor,    ///< the square of `cols`
     solve,     ///< `rows` under the factored square of `cols`
-    update,    ///< a tile, less the product of the panel's own columns `depth`
+    update,    ///< a tile, minus the product of the panel's own columns `depth`
   };
 
   Kind kind = Kind::subtrees;

@@ -57,7 +57,7 @@ class Substitution {
   using Run = SweepSchedule::Run;
   using Stage = SweepSchedule::Stage;
 
-  /// Who works on a run.
+  /// The threads that process a run.
   struct Hands {
     T* scratch;
     int threads;
@@ -108,7 +108,7 @@ class Substitution {
     }
   }
 
-  /// Other runs have terms for the rows past this one too, so those go to its sums.
+  /// Other runs also update the rows past this run, so those terms go to this run's partial sums.
   void subtract_or_keep(const Supernode& node, MatrixView<T> terms, const Run& run) {
     const Supernode& root = plan_.supernodes[run.last];
     const std::span<const Vertex> rows = plan_.rows_below(node);

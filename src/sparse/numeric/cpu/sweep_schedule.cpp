@@ -10,10 +10,10 @@ namespace {
 
 using Run = SweepSchedule::Run;
 
-/// A factor with fewer entries is swept sooner than other threads wake.
+/// With fewer entries, a substitution takes less time than waking the other threads.
 constexpr Index min_shared_entries = Index{1} << 17;
 
-/// No subtree has more than this share of the factor.
+/// No subtree has more than 1 / min_subtrees of the factor's entries.
 constexpr Index min_subtrees = 96;
 
 struct StagedRun {

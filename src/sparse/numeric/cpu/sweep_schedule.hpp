@@ -8,7 +8,7 @@ namespace yoke::sparse {
 
 /// The order of a forward substitution; a backward one takes the stages in reverse. The first stage
 /// holds whole subtrees, and the supernodes above those go level by level. It does not depend on
-/// the threads, so neither do a solve's bits.
+/// the threads, so solves are bitwise reproducible.
 struct SweepSchedule {
   /// Supernodes that one thread takes in order. In a stage with others they form a subtree, so all
   /// that they add to later rows goes to the rows below the last: one sum each, from `first_sum`

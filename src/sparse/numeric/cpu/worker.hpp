@@ -70,14 +70,15 @@ class Worker {
 
   Tally take_tally() { return std::exchange(tally_, {}); }
 
-  /// Of the pivots that it has computed since the last call.
+  /// The screening of the pivots computed since the last call.
   PivotScreen take_screen() { return std::exchange(screen_, {plan_.n()}); }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// An update is computed in square pieces. A shallow one is mostly scattering, so its pieces stay
-  /// in the cache; a deep one is mostly a product, which is faster in large pieces.
+  /// An update is computed in square pieces. With a small inner dimension it is mostly scattering,
+  /// so its pieces are sized for the cache; with a large one it is mostly a product, which is
+  /// faster in large pieces.
   static constexpr Index shallow_side = 256;
   static constexpr Index deep_side = 1024;
 
@@ -212,7 +213,7 @@ class Worker {
 
   const Symbolic& plan_;
   bool timed_;
-  std::unique_ptr<Vertex[]> positions_;  ///< of each row of the matrix, in the panel at hand
+  std::unique_ptr<Vertex[]> positions_;  ///< each matrix row's position in the current panel
   std::unique_ptr<Vertex[]> targets_;
   std::unique_ptr<T[]> product_;
   CpuArrays<T> arrays_;

@@ -106,7 +106,7 @@ void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> t
                     const Term* terms, const int* places, Index typical_length) {
   using S = OnDevice<T>;
   const auto typed = retyped<DeviceArrays<S>>(arrays);
-  // A whole block finishes a long column sooner, unless the columns are many enough to fill the
+  // A whole block finishes a long column sooner, unless the columns are numerous enough to fill the
   // GPU.
   if (typical_length > (targets.count > 8192 ? 512 : 64)) {
     scatter<threads, 4, S><<<blocks_for(targets.count * threads), threads, 0, stream>>>(

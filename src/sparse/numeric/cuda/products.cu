@@ -49,8 +49,8 @@ struct Slab {
   S columns[slab_depth][side + 4];
 };
 
-/// A thread's share of a slab on its way from global memory, where the next is fetched while the
-/// present one is multiplied.
+/// A thread's part of a slab, staged in registers so that the next slab loads from global memory
+/// while the current one is multiplied.
 template <class S>
 struct Fetch {
   S entries[loads];
@@ -68,7 +68,7 @@ struct Fetch {
     }
   }
 
-  /// Makes it a share of S B'.
+  /// Conjugates the entries and applies the pivots' signs, giving S B'.
   __device__ void conjugate_with_signs(const Part<S>* pivots, int depth) {
 #pragma unroll
     for (int k = 0; k < loads; ++k) {
@@ -154,7 +154,7 @@ __global__ void __launch_bounds__(threads, sizeof(S) > 8 ? 1 : 3)
   };
   fetch(0);
 
-  // C - A B is -(A B - C), so C's loads are in flight from the start.
+  // C - A B = -(A B - C): starting the accumulators from -C issues C's loads early.
   Quarter<S> quarter;
   const bool needed = Quarter<S>::top() < rows && Quarter<S>::left() < cols &&
                       tile.row + Quarter<S>::top() >= tile.col + Quarter<S>::left();

@@ -78,7 +78,7 @@ __device__ __forceinline__ Part<S> factor_square(S (&row)[side], Square<S>& squa
   return own_pivot;
 }
 
-/// One warp more than the rows need, which does the square while the others wait for their loads.
+/// One extra warp factors the diagonal block while the others wait for their rows to load.
 template <class S>
 __global__ void __launch_bounds__(warp_size + threads)
     factor_strips(DeviceArrays<S> arrays, const Strip* strips, List<Block> blocks) {

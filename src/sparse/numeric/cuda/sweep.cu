@@ -53,11 +53,11 @@ __device__ void publish(Pair* place, Pair value) {
   publish(&place->im, value.im);
 }
 
-/// `seen` is what a first look found there.
+/// `seen` is the value from an earlier load of that address.
 template <class S>
 __device__ S await(const S* place, S seen) {
   for (unsigned looks = 0; is_pending(seen); ++looks) {
-    if (looks > 16) __nanosleep(100);  // a warp far from its turn should leave the cache to others
+    if (looks > 16) __nanosleep(100);  // back off, to reduce cache traffic
     seen = peek(place);
   }
   return seen;
@@ -124,7 +124,7 @@ class Triangle {
   S columns_[warp_size][warp_size + 1];
 };
 
-/// The sum of what the descendants leave for one row, in a fixed order.
+/// The sum of the descendants' contributions to one row, in a fixed order.
 template <class S>
 __device__ S gather_sums(const SweepArrays<S>& s, const S* sums, Index row) {
   constexpr int batch = 4;
@@ -173,7 +173,8 @@ __device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start,
   if (has_row) publish(in_square ? x + i : sums + node.first_sum + i - node.width, sum);
 }
 
-/// Lane j has column `start + j`, and goes up it: the unknowns further down are known sooner.
+/// Lane j has column `start + j`, and traverses it bottom-up, since the lower unknowns are ready
+/// first.
 template <class S>
 __device__ void go_backward(const SweepArrays<S>& s, const Node& node, int start, Index r,
                             Triangle<S>& triangle) {

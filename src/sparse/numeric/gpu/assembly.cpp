@@ -20,7 +20,8 @@ class AssemblyLister {
         plan_(plan),
         lists_(plan.lists),
         threads_(threads),
-        // A path has nearly as many scatters as terms, and no room for a share of each in each run.
+        // A path-shaped tree has nearly as many scatters as terms, so limit the runs: each needs a
+        // counter per scatter.
         runs_(std::clamp<Index>(plan.sum_count / (scatters + 1), 1, 2 * parts_for(threads) - 1)),
         scatters_(scatters),
         shares_(std::ssize(runs_) * scatters),
@@ -34,7 +35,7 @@ class AssemblyLister {
   }
 
  private:
-  /// What a run adds to the lists that go by columns, and then where.
+  /// A run's counts for the per-column lists, later replaced by its offsets in them.
   struct Run {
     Index places = 0;
     Index sums = 0;
@@ -47,14 +48,15 @@ class AssemblyLister {
     Vertex last_column;
   };
 
-  /// What one row below a source brings to the column of that number.
+  /// The contribution of one off-diagonal row of a source supernode to the column of the same
+  /// index.
   struct Arrival {
     Term term;
     Index sum;
     int scatter;
   };
 
-  /// Something of each arrival at one supernode, by its columns and then by their sources.
+  /// One item per contribution to a supernode, sorted by column and then by source.
   template <class Item>
   struct Columns {
     Array<Index> starts;
@@ -65,7 +67,7 @@ class AssemblyLister {
     }
   };
 
-  /// The last have the longest updates, so they start first.
+  /// The last supernodes have the longest updates, so they start first.
   template <class Visit>
   void for_each_run(Visit visit) const {
     for_each_task(std::ssize(runs_), threads_,

@@ -35,7 +35,7 @@ Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
   };
   const double scratch_bytes = std::min(256 * mebibyte, demand.budget / 8);
   constexpr Index min_large = Index{1} << 28;
-  // The vendor's BLAS knows no signs.
+  // The vendor's BLAS cannot apply the signs of LDL'.
   Limits limits{.slot_entries = symbolic.stored_entries,
                 .scratch_entries = std::max(tallest, entries_in(scratch_bytes)),
                 .min_large_product = demand.ldl ? std::numeric_limits<Index>::max() : min_large};

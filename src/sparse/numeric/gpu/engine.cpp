@@ -29,7 +29,8 @@ class GpuEngine final : public Engine<T> {
     const Pattern& pattern = job_.pattern;
     unsigned* const differs = state().resident.words.data();
     if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_);
-    // The starts go first: if they differ, the caller's indices may be fewer than ours.
+    // Compare the column starts first: if they differ, the caller's index array may be shorter than
+    // ours.
     const auto matches = [&](IndexArray given, IndexArray known, Index count) {
       if (count == 0) return true;
       if (given.data() == nullptr) return false;
@@ -47,7 +48,7 @@ class GpuEngine final : public Engine<T> {
       gpu::upload(job_, values, ready.resident.values.data(), job_.pattern.entries());
       values = ready.resident.values.data();
     }
-    // Freeing the host's lists takes a while, which is best spent when the device has work.
+    // Freeing the host's lists is slow, so overlap it with the device's work.
     return ready.numeric.factor(values, static_cast<Real<T>>(shift), [this] { plan_.lists = {}; });
   }
 

@@ -20,7 +20,7 @@ class Kernels {
   virtual void compare(device::Queue& queue, IndexArray a, IndexArray b, Index count,
                        unsigned* differs) = 0;
 
-  /// Lowers *first to each column of `a` whose diagonal entry is not real.
+  /// Sets *first to the minimum of itself and each column of `a` whose diagonal entry is not real.
   virtual void find_complex_diagonal(device::Queue& queue, const SparseView<Complex>& a,
                                      unsigned* first) = 0;
 
@@ -39,7 +39,7 @@ class Kernels {
                         List<Block> tiles, Into into) = 0;
 
   /// One product through the vendor's BLAS, with all signs positive. It writes C's whole rectangle.
-  /// `prepare_large_products` comes first, outside any recorded sequence.
+  /// `prepare_large_products` must be called first, outside any recorded sequence.
   virtual void multiply_large(device::Queue& queue, const Arrays<T>& arrays, Product product,
                               Into into) = 0;
   virtual void prepare_large_products() {}

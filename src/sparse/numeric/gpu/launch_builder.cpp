@@ -9,7 +9,7 @@ namespace {
 /// Products are cut into bands of columns, so that little is spent above the diagonal.
 constexpr int band_width = 512;
 
-/// The vendor's kernels need this depth to get up to speed.
+/// The vendor's kernels need this inner dimension to be efficient.
 constexpr int min_large_depth = 256;
 
 std::span<const Vertex> wider_than(int width, std::span<const Vertex> level, const Lists& lists) {
@@ -17,7 +17,7 @@ std::span<const Vertex> wider_than(int width, std::span<const Vertex> level, con
   return {level.begin(), std::ranges::partition_point(level, is_wider)};
 }
 
-/// The nodes of a level lie far apart, so each is asked for ahead of its turn.
+/// The nodes of a level are scattered in memory, so prefetch them.
 template <class Visit>
 void for_each_node(std::span<const Vertex> level, const Lists& lists, Visit visit) {
   for (std::size_t k = 0; k < level.size(); ++k) {
@@ -46,8 +46,9 @@ void LaunchBuilder::factor(std::span<const Vertex> level) {
     for_each_node(unfinished, lists_, [&](Vertex, const Node& node) { add_strip(node, first); });
     end();
 
-    // The last 2^k strips update the next 2^k, for the largest power that divides the number done:
-    // recursive Cholesky, with its deep products, but in step for all the supernodes.
+    // The last 2^k strips update the next 2^k, where 2^k is the largest power of two that divides
+    // the number of finished strips. This is recursive Cholesky, in lockstep over all the
+    // supernodes.
     const int done = first + Strip::max_columns;
     const int span = done & -done;
     unfinished = wider_than(done, unfinished, lists_);
@@ -166,8 +167,8 @@ void LaunchBuilder::scatter_scratch() {
 }
 
 void LaunchBuilder::sweep(std::span<const Vertex> level, bool forward) {
-  // The squares go in step with each other. Then the warps that are at work at any one time are
-  // spread over all the supernodes, and not queued up behind one diagonal.
+  // Interleave the supernodes' diagonal blocks, so that the active warps are spread over all the
+  // supernodes instead of waiting on one triangular solve.
   std::span<const Vertex> unfinished = level;
   for (int step = 0; !unfinished.empty(); ++step) {
     for_each_node(unfinished, lists_, [&](Vertex s, const Node& node) {

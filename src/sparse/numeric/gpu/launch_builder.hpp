@@ -16,7 +16,7 @@ struct Band {
   int scatter;  ///< which of the plan's scatters takes it from there
 };
 
-/// A place in each of the lists that a `LaunchBuilder` writes.
+/// An offset into each of the lists that a `LaunchBuilder` writes.
 struct Cursor {
   Index launches = 0;
   Index scatters = 0;

@@ -8,8 +8,8 @@
 
 namespace yoke::sparse::gpu {
 
-/// A run of the supernodes, by their height within it. A level lists its widest first: their blocks
-/// take longest, and so should start soonest.
+/// A range of supernodes, grouped into levels by their height in the tree. A level lists its widest
+/// first: their blocks take longest, and so should start soonest.
 class Levels {
  public:
   Levels() = default;

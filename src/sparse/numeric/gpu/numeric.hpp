@@ -28,7 +28,7 @@ class Numeric {
     if (!plan.large_products.empty()) kernels_.prepare_large_products();
   }
 
-  /// `values` are in device memory. The host calls `meanwhile` when all is queued.
+  /// `values` are in device memory. The host calls `meanwhile` once all launches are queued.
   PivotScreen factor(const T* values, Real<T> shift, const std::function<void()>& meanwhile) {
     device::StepLog steps(job_.device, job_.context.ledger());
     flops_queued_ = flops_reported_ = 0;
@@ -58,7 +58,7 @@ class Numeric {
   }
 
  private:
-  /// A longer sequence, such as a path's, would take more to time or to record than to run.
+  /// A longer sequence, as for a path-shaped tree, would cost more to time or record than to run.
   [[nodiscard]] bool is_short() const { return plan_.launches.size() <= 20'000; }
 
   [[nodiscard]] double fraction(double flops) const { return flops / std::max(plan_.flops, 1.0); }
@@ -96,8 +96,8 @@ class Numeric {
     transfer("spill", resident_.spill(segment));
   }
 
-  /// Queues launches with timing and progress. The counts are in the plan's tally, so they add
-  /// none.
+  /// Queues launches with timing and progress. They add no operation counts, since the plan's tally
+  /// has those.
   void run_watched(Range launches, device::StepLog& steps) {
     device::EventPtr start = queue_.record();
     for (Index k = launches.begin; k < launches.end; ++k) {
@@ -113,7 +113,7 @@ class Numeric {
     }
   }
 
-  /// Stays two milestones ahead of the device.
+  /// Keeps the host at most two progress events ahead of the device.
   void pass_milestone() {
     milestones_.emplace_back(queue_.record(), std::exchange(flops_reported_, flops_queued_));
     if (milestones_.size() <= 2) return;
@@ -140,7 +140,7 @@ class Numeric {
     }
   }
 
-  /// The tiles and the large products are dealt out to all queues, so that each product's last,
+  /// The tiles and the large products are distributed over all queues, so that each product's last,
   /// partly empty wave of blocks overlaps the next one's first.
   void multiply(const Launch& launch) {
     const Index first = launch.blocks.empty() ? 0 : 1;
@@ -171,7 +171,7 @@ class Numeric {
   Arrays<T> arrays_;
   std::function<void()> replay_;
   bool has_run_ = false;
-  std::array<unsigned, 2> firsts_{};  ///< a pivot that failed, and one that is suspect
+  std::array<unsigned, 2> firsts_{};  ///< the first failed pivot, and a suspect one
   double flops_queued_ = 0;
   double flops_reported_ = 0;
   std::deque<std::pair<device::EventPtr, double>> milestones_;

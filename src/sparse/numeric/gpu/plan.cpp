@@ -31,7 +31,7 @@ void cut_segments(const Symbolic& symbolic, Index slot_entries, Plan& plan) {
   }
 }
 
-/// Gives some supernodes, and their columns' diagonals, their places in a slot.
+/// Assigns the slot offsets of some supernodes and of their columns' diagonal entries.
 void lay_out(const Symbolic& symbolic, Range supernodes, Index first_sum, Plan& plan) {
   auto segment = plan.segments.begin();
   for (Index s = supernodes.begin; s < supernodes.end; ++s) {
@@ -94,8 +94,9 @@ class Planner {
  private:
   enum class Stage : std::uint8_t { visit, eliminate, forward, backward };
 
-  /// What one builder lists: some steps of one stage of a segment. The steps of a visit are the
-  /// segment's visitors, those of a sweep are its levels, and to eliminate a level takes two.
+  /// One builder's work: some steps of one stage of a segment. A `visit` stage has one step per
+  /// updating supernode of earlier segments, a sweep has one per level, and elimination has two per
+  /// level.
   struct Piece {
     Index segment;
     Stage stage;
@@ -175,7 +176,7 @@ class Planner {
     }
   }
 
-  /// Turns the pieces' sizes into their starts, and tells each segment where its pieces lie.
+  /// Turns the pieces' sizes into their starts, and stores each segment's ranges.
   Cursor make_room() {
     Cursor total;
     for (Piece& piece : pieces_) {

@@ -8,7 +8,7 @@
 // keeps nothing between levels, so the scratch can be of any size.
 //
 // A factor that does not fit is cut into segments: runs of the postorder, so mostly whole subtrees.
-// The device then has two slots. One holds the segment at hand, and the finished segments that
+// The device then has two slots. One holds the current segment, and the finished segments that
 // update it come back from the host through the other.
 
 #include <cstdint>
@@ -31,7 +31,7 @@ struct Launch {
   double flops = 0;
 };
 
-/// The launches that apply a finished segment to the one at hand.
+/// The launches that apply a finished segment to the current one.
 struct Visit {
   Index segment = 0;
   Range launches;
@@ -46,7 +46,7 @@ struct Segment {
   Range forward_chunks;
   Range backward_chunks;
 
-  /// Where `values` start in a slot: so that the panels keep their alignment.
+  /// Where `values` start in a slot, chosen to preserve the panels' alignment.
   [[nodiscard]] Index slot_offset() const { return values.begin % 4; }
 };
 
@@ -71,7 +71,7 @@ struct Lists {
 struct Limits {
   Index slot_entries = 0;  ///< no less than the largest panel and its alignment
   Index scratch_entries = 0;
-  Index min_large_product = 0;  ///< the multiplications from which the vendor's BLAS is quicker
+  Index min_large_product = 0;  ///< the vendor's BLAS is used from this many multiplications
 };
 
 struct Plan {

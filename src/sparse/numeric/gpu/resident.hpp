@@ -19,7 +19,8 @@ struct Slice {
   [[nodiscard]] List<Item> part(Range range) const { return {items + range.begin, range.size()}; }
 };
 
-/// Queues a copy to the job's device. The original must stay until the high queue has taken it.
+/// Queues a copy to the job's device. The original must stay valid until the high-priority queue
+/// has copied it.
 template <class Item>
 void upload(const Job& job, const Item* from, Item* to, Index count) {
   job.device.queue(device::Priority::high)
@@ -27,7 +28,7 @@ void upload(const Job& job, const Item* from, Item* to, Index count) {
 }
 
 /// All that a factorization keeps in memory from one call to the next. On the device it is one
-/// allocation, since each takes the driver as long as a small factorization.
+/// allocation, since each allocation takes as long as a small factorization.
 template <class T>
 class Resident {
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the GPU's kernels are told to do. One launch works through a long list of these, so
+// Task descriptors for the GPU's kernels. One launch works through a long list of these, so
 // thousands of small supernodes cost no more launches than a single large one. Offsets count
 // scalars.
 
@@ -32,7 +32,7 @@ struct Arrays {
   T* scratch;
   R* pivots;
   unsigned* arrivals;      ///< for each column; zero between launches
-  unsigned* first_failed;  ///< the least column whose pivot is not valid
+  unsigned* first_failed;  ///< the first column whose pivot is not valid
   bool ldl;
 };
 
@@ -55,7 +55,8 @@ struct Screening {
   unsigned* suspect;
 };
 
-/// A few columns, all of whose updates are in: factor their square, and solve for the rows below.
+/// A few columns, with all updates applied: factor their diagonal block, and solve for the rows
+/// below.
 struct Strip {
   static constexpr int max_columns = 32;
   static constexpr int rows_per_block = 128;
@@ -103,7 +104,8 @@ struct Term {
 };
 
 /// A column of the factor, and the terms to subtract from it, which end where the next one's begin.
-/// One group of threads does them all in order, so there are no atomics, and no varying bits.
+/// One group of threads does them all in order, so there are no atomics, and the result is bitwise
+/// reproducible.
 struct Target {
   Index offset;
   Index first_term;
