@@ -9,7 +9,7 @@
 namespace yoke::pricing {
 namespace {
 
-/// Beyond this many deviations the normal distribution underflows.
+/// Beyond this many standard deviations the normal distribution underflows.
 constexpr double underflow = 38;
 
 double normal_density(double z) {
@@ -20,7 +20,7 @@ double normal_tail(double z) {
   return 0.5 * std::erfc(z / std::numbers::sqrt2);
 }
 
-/// Mills's ratio, the tail over the density, for z >= 0. Far out, by Laplace's continued fraction.
+/// Mills's ratio, the tail over the density, for z >= 0. Large z uses Laplace's continued fraction.
 double mills_ratio(double z) {
   if (z < 8) return normal_tail(z) / normal_density(z);
   double fraction = z;
@@ -42,12 +42,12 @@ Estimate european(const Terms& terms, const Jet& jet, double legs) {
                        terms.maturity * (jet.slope - jet.value), legs);
 }
 
-/// Black and Scholes's formula, with the log price moved by `shift`.
+/// The Black-Scholes formula, with the log price moved by `shift`.
 Estimate black_scholes(const Terms& terms, double shift) {
   const BlackScholes formula(terms, terms.maturity, underflow);
   const Jet jet = formula.at(terms.spot, std::log(terms.spot) + shift);
-  // The legs of a spread cancel, and so do the slopes of a straddle's. Far out of the money the
-  // tails lose digits, though only of a price that is itself negligible.
+  // The legs of a spread cancel, as do the deltas of a straddle's legs. Far out of the money the
+  // tails lose digits, but the price there is negligible.
   const Claim& claim = terms.claim;
   const bool has_two_legs = claim.calls2 != 0 || claim.calls * claim.puts != 0;
   const double unit = claim.digital != 0 ? 1 : std::min(terms.spot, claim.strike);
@@ -66,7 +66,8 @@ Estimate one_touch(const Terms& terms, double shift) {
   const double variance = deviation * deviation / time;
   const double b = side * std::log1p((terms.claim.strike - terms.spot) / terms.spot) * (1 + shift);
   const double v = side * (terms.rate - terms.dividend - 0.5 * variance);
-  // Vega and rho divide by g. A rate of up to 1e-16 / T keeps it from zero, and changes no digit.
+  // Vega and rho divide by g. Raising the rate by up to 1e-16 / T keeps g nonzero without changing
+  // the result.
   const double rate = std::max(terms.rate, 0.5 * (1e-16 / time - v * v / variance));
   const double g = std::sqrt(v * v + 2 * rate * variance);
   const double z = (b - v * time) / deviation;
@@ -91,7 +92,7 @@ Estimate one_touch(const Terms& terms, double shift) {
                        -density * b / (deviation * time), rho, 1 + std::abs(b * slope));
 }
 
-/// A formula's figures, with the errors that `rounding` in the log price gives. With little
+/// A formula's price and Greeks, with the errors caused by `rounding` in the log price. With little
 /// volatility a jump can lie within that distance, so the formula is evaluated on both sides.
 template <class Formula>
 Estimate evaluate(Formula formula, const Terms& terms, double rounding) {
@@ -109,7 +110,7 @@ Estimate evaluate(Formula formula, const Terms& terms, double rounding) {
   return estimate;
 }
 
-/// A contract that is due now, or whose stock stays where it is.
+/// A contract that expires now, or whose stock price is constant.
 Estimate constant_stock(const Terms& terms) {
   const Jet payoff = terms.claim.at(terms.spot);
   const double discount = std::exp(-terms.rate * terms.maturity);

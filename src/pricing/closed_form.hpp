@@ -6,8 +6,8 @@
 
 namespace yoke::pricing {
 
-/// All the figures of a contract that has a formula: one that is due now, and under one rate a
-/// European option or an American digital. Their errors are those of rounding.
+/// The price and Greeks of a contract that has a closed form: one that expires now, and under one
+/// rate a European option or an American digital. Their errors are those of rounding.
 std::optional<Estimate> closed_form(const Terms& terms);
 
 }  // namespace yoke::pricing

@@ -26,7 +26,7 @@ Figure by_sweeps(Terms terms) {
       .price;
 }
 
-/// A contract that is due now is worth its payoff, which is written out here a second time.
+/// A contract that expires now is worth its payoff, implemented here independently of the pricer.
 double payoff_of(const Contract& contract) {
   const double gain = contract.spot - contract.strike;
   const double sold = contract.weight2 * std::max(contract.spot - contract.strike2, 0.0);

@@ -21,9 +21,9 @@ struct CrossCheck {
   std::vector<Contradiction> contradictions;
 };
 
-/// Prices up to `samples` contracts from all over the book again, on the CPU and coarsely: by
-/// finite differences, or by the theta scheme if those gave the price. Quotes without a price are
-/// left out.
+/// Reprices up to `samples` contracts from across the book, on the CPU at low accuracy: by finite
+/// differences, or by the theta scheme if those gave the price. Quotes without a price are left
+/// out.
 CrossCheck cross_check(ContextState& context, std::span<const Contract> book,
                        std::span<const Quote> quotes, Index samples);
 

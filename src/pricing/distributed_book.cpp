@@ -11,7 +11,7 @@ namespace {
 
 static_assert(std::is_trivially_copyable_v<Contract> && std::is_trivially_copyable_v<Quote>);
 
-/// What the cost depends on, the weightiest first.
+/// The properties that determine a contract's cost, the most important first.
 auto kind_of(const Contract& contract) {
   const bool has_two_rates = contract.borrow_rate.value_or(contract.rate) > contract.rate;
   const double variance = contract.volatility * contract.volatility * contract.maturity;

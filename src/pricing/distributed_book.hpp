@@ -9,11 +9,11 @@
 
 namespace yoke::pricing {
 
-/// Rank 0's book, dealt out so that the ranks have about equal work.
+/// Rank 0's book, distributed so that the ranks have about equal work.
 ///
-/// What a contract costs is known only once it is priced, and ranges from a closed form to
-/// millions of nodes. But like contracts cost alike. So the book is sorted by kind and dealt like
-/// cards, which gives each rank the same mix whatever the order of the rows.
+/// A contract's cost is known only after pricing, and ranges from a closed form to millions of
+/// nodes. But similar contracts have similar costs, so the book is sorted by kind and distributed
+/// round-robin. Each rank then gets the same mix whatever the order of the rows.
 class DistributedBook {
  public:
   /// `book` is empty on the other ranks.
@@ -21,12 +21,12 @@ class DistributedBook {
 
   [[nodiscard]] std::span<const Contract> local_contracts() const { return hand_; }
 
-  /// From the quotes of each hand, those of the book on rank 0. Enters all messages in `ledger`.
+  /// Gathers each rank's quotes on rank 0, in the book's order. Records all messages in `ledger`.
   [[nodiscard]] std::vector<Quote> collect(std::span<const Quote> own, Ledger& ledger) const;
 
  private:
   comm::Group ranks_;
-  std::vector<Index> places_;  ///< in the book, of one hand after another
+  std::vector<Index> places_;  ///< the contracts' indices in the book, grouped by rank
   std::vector<Contract> hand_;
   Step dealing_;
 };

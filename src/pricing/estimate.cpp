@@ -8,8 +8,8 @@
 namespace yoke::pricing {
 namespace {
 
-/// A Greek's error may be the first share of itself or, near zero, the second of its usual size.
-/// Errors are estimates, so these are half of what is promised.
+/// A Greek's allowed error: the first fraction of its value or, near zero, the second of its
+/// typical size. Errors are only estimated, so these are half of the documented limits.
 constexpr double share_of_greek = 5e-3;
 constexpr double share_of_usual_size = 1e-4;
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// A contract's figures with their errors, and the accuracy at which they may be reported.
+// A contract's figures (its price and Greeks) with their errors, and the accuracy required to
+// report them.
 
 #include <array>
 #include <limits>
@@ -39,7 +40,7 @@ struct Goal {
   Wanted wanted = Wanted::delta_and_gamma;
 };
 
-/// The errors that one contract's figures may have.
+/// The allowed errors of one contract's figures.
 class Accuracy {
  public:
   Accuracy(const Terms& terms, Goal goal);
@@ -61,17 +62,17 @@ class Accuracy {
 
   double spot_;
   Tolerance tolerance_;
-  int wanted_;  ///< figures
+  int wanted_;  ///< the number of figures
   std::array<double, all_figures.size()> usual_sizes_{};
 };
 
 /// The figures of an option that is exercised today.
 Estimate exercised(const Terms& terms);
 
-/// Theta by Black and Scholes's equation, with the dearer rate wherever it applies.
+/// Theta from the Black-Scholes equation, with the less favourable rate wherever it applies.
 double theta_of(const Terms& terms, const Jet& jet);
 
-/// The interest and dividends that are lost, per year, by putting off exercise at today's spot.
+/// The interest and dividends that are lost, per year, by delaying exercise at today's spot.
 double cost_of_waiting(const Terms& terms);
 
 }  // namespace yoke::pricing

@@ -7,10 +7,10 @@
 
 namespace yoke::pricing {
 
-/// Richardson's extrapolation of results whose step halves from one to the next.
+/// Richardson extrapolation of results whose step halves from one to the next.
 class Extrapolation {
  public:
-  /// The results that an error estimate needs.
+  /// The number of results needed for an error estimate.
   static constexpr int min_results = 4;
 
   /// `gain` is 2^p for a scheme of order p.
@@ -28,11 +28,11 @@ class Extrapolation {
   /// How far the limit is from the last result.
   [[nodiscard]] double correction() const { return std::abs(limit_ - last_); }
 
-  /// How far the limit moved with the last result, or with one or two before it.
+  /// The change in the limit caused by the latest result (`age` 0), or by an earlier one (1 or 2).
   [[nodiscard]] double change(int age) const { return changes_[age]; }
 
-  /// An estimate of the limit's error, or infinity. Kinks make the error wander, so the latest
-  /// change can be small by luck, and the earlier ones count too.
+  /// An estimate of the limit's error, or infinity. Kinks make convergence irregular, so the latest
+  /// change can be small by chance, and the earlier ones count too.
   [[nodiscard]] double error() const {
     const double oldest = count_ > min_results ? changes_[2] : 0;
     if (count_ < min_results || !std::isfinite(changes_[0] + changes_[1] + oldest)) {

@@ -3,8 +3,8 @@
 // An expectation over one step is a sum over nodes that lie one standard deviation apart. That
 // needs no interpolation, and is exact to about exp(-2 pi^2) = 3e-9 of a function's finest detail.
 //
-// The grids of odd times lie half a spacing above those of even times. So a kink that stands still
-// meets the nodes in opposite phase at each step, and most of what it costs them cancels.
+// The grids of odd times lie half a spacing above those of even times. A stationary kink therefore
+// alternates in phase relative to the nodes, and most of its quadrature error cancels.
 
 #include "core/host_and_device.hpp"
 
@@ -13,7 +13,7 @@ namespace yoke::pricing {
 /// Node j of time n sums nodes j + n % 2 + k - 6 of time n + 1, for each tap k.
 inline constexpr int gaussian_taps = 12;
 
-/// Nodes in one standard deviation: all but 1, and such that the weights have the exact variance.
+/// Nodes per standard deviation: almost 1, tuned so that the weights have the exact variance.
 inline constexpr double gaussian_density = 1.0000000945907561;
 
 /// The distance that tap k spans, in spacings.

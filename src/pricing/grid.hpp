@@ -18,12 +18,12 @@ constexpr int row_size(int nodes) {
   return nodes + 2 * margin;
 }
 
-/// The doubles that a sweep works in.
+/// The workspace of a sweep, in doubles.
 constexpr int workspace_size(int nodes) {
   return row_count * row_size(nodes);
 }
 
-/// On a fixed grid, the chance of a step up, which is also that of a step down.
+/// On a fixed grid, the probability of a step up, which is also that of a step down.
 YOKE_HOST_DEVICE double move_chance(Rule rule) {
   return rule == Rule::binomial ? 0.5 : 1.0 / 6;
 }
@@ -38,7 +38,7 @@ YOKE_HOST_DEVICE int node_count(const Terms& terms, int steps) {
   return (static_cast<int>(2 * half) / node_multiple + 1) * node_multiple;
 }
 
-/// About the nodes that a sweep visits, as its grid narrows towards today.
+/// The approximate number of nodes that a sweep visits, as its grid narrows towards today.
 inline double node_steps_of(const Task& task) {
   return task.steps * std::fmin(task.nodes, 2.0 / 3 * task.nodes + 2 * margin);
 }
@@ -76,7 +76,7 @@ struct Grid {
   double spacing = 0;
   double drift = 0;
   double anchor = 0;
-  double anchor_node = 0;  ///< a whole number, which may lie far outside the grid
+  double anchor_node = 0;  ///< an integer, which may lie far outside the grid
   double spot_node = 0;
 };
 
@@ -93,7 +93,7 @@ struct Stencil {
         cash[k] = mean[k] * (gaussian_distance(k) * per_spacing - 1);  // Z = E[Y dW] / h
       }
     } else {
-      // The chance to move fixes the variance, and the tilt makes the stock grow at its rate.
+      // The move probability matches the variance, and the tilt matches the stock's growth rate.
       const double move = move_chance(terms.rule);
       const double half_sinh = std::sinh(0.5 * grid.spacing);
       const double per_span = 0.5 / std::sinh(grid.spacing);
@@ -118,7 +118,7 @@ struct Obstacle {
   double down = 1;
 };
 
-/// Every expectation starts from this, which keeps the tails clear of slow subnormal numbers.
+/// Added to every expectation, to avoid slow subnormal numbers in the tails.
 inline constexpr double negligible = 1e-100;
 
 }  // namespace yoke::pricing

@@ -5,7 +5,7 @@
 namespace yoke::pricing {
 namespace {
 
-/// What the sums lose to aliasing and to their cut tails, and no finer grid wins back.
+/// The relative error from aliasing and truncated tails, which refinement does not reduce.
 constexpr double relative_floor = 1e-8;
 
 /// Beyond this many steps, finite differences resolve an exercise boundary at less cost.
@@ -63,8 +63,8 @@ bool GridRefinement::is_exercised() const {
   return terms_->dates == Terms::american && has_reason && finest_.jet.value <= payoff.value;
 }
 
-/// Exercise at each step, and not between steps, disturbs the value within a few nodes of the
-/// boundary. That does not shrink as a power of the step, so extrapolation does not see it.
+/// Exercising only at the time steps perturbs the value within a few nodes of the boundary. That
+/// error is not a power of the step, so extrapolation does not detect it.
 bool GridRefinement::is_near_boundary() const {
   const double stride = terms_->rule == Rule::binomial ? 2 : 1;
   if (!is_exercised()) return finest_.clearance < 4 * stride;
@@ -99,7 +99,7 @@ Estimate GridRefinement::estimate() const {
                     .theta = {theta_.limit(), theta_.error()}};
   const Jet payoff = terms_->claim.at(terms_->spot);
   if (is_near_boundary()) {
-    // The disturbance is below what it costs to wait for one step.
+    // The perturbation is bounded by the cost of delaying exercise for one step.
     const double cost = std::abs(cost_of_waiting(*terms_)) * terms_->maturity / finest_steps();
     estimate = {.price = {std::max(value_.limit(), payoff.value), estimate.price.error + cost}};
   } else if (is_exercised()) {

@@ -16,7 +16,7 @@ class GridRefinement {
 
   [[nodiscard]] bool can_refine() const;
 
-  /// Whether the goal is met, or further sweeps are not the way to meet it.
+  /// Whether the goal is met, or further sweeps will not meet it.
   [[nodiscard]] bool is_finished() const;
 
   /// Several sweeps may be asked for before their results are added, in order.

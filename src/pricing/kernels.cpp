@@ -7,7 +7,7 @@
 namespace yoke::pricing {
 namespace {
 
-/// For a device that is scheduled as a GPU is, but runs the host's code.
+/// For a device that uses the GPU's schedule but runs host code.
 class HostKernels final : public Kernels {
  public:
   [[nodiscard]] int node_limit() const override { return max_nodes; }

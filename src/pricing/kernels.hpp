@@ -8,7 +8,7 @@
 
 namespace yoke::pricing {
 
-/// Neighbouring tasks of about one size.
+/// Consecutive tasks of similar size.
 struct Run {
   int first = 0;
   int count = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
 // An expectation is a sum over the grid, which is exact to all orders for a smooth function, but
-// only to the second across the kink of max(d, 0). The terms that Euler and Maclaurin's formula
-// gives for the kink can be added to the two nodes beside it, and then later sums see no kink.
+// only second-order across the kink of max(d, 0). The Euler-Maclaurin correction terms can be added
+// to the two nodes beside it, which restores the order of later sums.
 
 #include <cmath>
 
@@ -38,7 +38,7 @@ YOKE_HOST_DEVICE KinkTerms kink_terms(const double* d, int j) {
   return {std::fabs(rise) * (mass - right), std::fabs(rise) * right};
 }
 
-/// The same seen from node j: the sum of what the cells on both its sides add to it.
+/// The total correction at node j, from the cells on both sides.
 YOKE_HOST_DEVICE double kink_term_at(const double* d, int j, int nodes) {
   double sum = 0;
   if (has_kink(d, j - 1, nodes)) sum += kink_terms(d, j - 1).right;

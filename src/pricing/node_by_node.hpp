@@ -5,7 +5,7 @@
 
 namespace yoke::pricing {
 
-/// The passes of a sweep, for threads that share out the nodes. `Threads::each(begin, end, body)`
+/// The passes of a sweep, for threads that divide the nodes. `Threads::each(begin, end, body)`
 /// calls `body` for those nodes in any order, and returns when all threads have finished.
 template <class Threads>
 struct NodeByNode : Threads {
@@ -23,7 +23,7 @@ struct NodeByNode : Threads {
       cash[j] = dot<taps>(stencil.cash, hedged + j);
       mean[j] = expected;
     };
-    // Where the two are one row, the compiler can then load it once.
+    // If both are the same row, this lets the compiler load it once.
     if (forecast == value) return this->each(0, nodes, [&](int j) { from(value, j); });
     this->each(0, nodes, [&](int j) { from(forecast, j); });
   }

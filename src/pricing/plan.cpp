@@ -56,19 +56,20 @@ bool is_never_exercised_early(const Terms& terms) {
   return (terms.claim.calls == 0 || holds_calls) && (terms.claim.puts == 0 || holds_puts);
 }
 
-/// The steps in which a drift at `rate` moves the log price by half a standard deviation each.
+/// The number of steps for which a drift at `rate` moves the log price by half a standard deviation
+/// per step.
 double steps_to_resolve(const Terms& terms, double rate) {
   return 4 * rate * rate * terms.maturity / (terms.volatility * terms.volatility);
 }
 
-/// How wrong the ends of a grid can be, which keep their last values.
+/// A bound on the error at the grid's ends, which keep their last values.
 double error_at_ends(const Terms& terms) {
   const double spread = std::abs(terms.half_spread);
   const double decay = (std::abs(terms.rate) + std::abs(terms.dividend) + spread) * terms.maturity;
   return size_of(terms) * std::min(1.0, decay + 0.1 * deviation_of(terms));
 }
 
-/// The greatest rate at which the log price may move away from its node.
+/// The largest drift of the log price relative to its node.
 double slip_rate(const Terms& terms) {
   const double carry = terms.rule == Rule::gaussian ? 0 : terms.rate - terms.dividend;
   return std::abs(terms.half_spread) + std::abs(carry);
@@ -81,7 +82,8 @@ double fastest_rate(const Terms& terms) {
   return std::max(slip_rate(terms), std::abs(carry));
 }
 
-/// The reach that drift takes up. Paths that matter to a call end a deviation above the median.
+/// The part of the grid's half-width that the drift uses. Paths that matter to a call end one
+/// standard deviation above the median.
 double reach_of_drift(const Terms& terms) {
   return deviation_of(terms) + slip_rate(terms) * terms.maturity / deviation_of(terms);
 }
@@ -174,7 +176,7 @@ double reach_for(const Terms& terms, double tolerance) {
 }
 
 double truncation_error(const Terms& terms) {
-  // By reflection, the chance that a path reaches either end
+  // By the reflection principle, the probability that a path reaches either end.
   const double chance = 2 * std::erfc((terms.reach - reach_of_drift(terms)) / std::numbers::sqrt2);
   return chance * error_at_ends(terms);
 }
@@ -194,9 +196,11 @@ int max_steps(const Terms& terms) {
 }
 
 double gain_of(const Terms& terms) {
-  // Exercise at every step makes a Bermudan option, which is of first order, as fixed grids are.
+  // Exercise at every step makes a Bermudan option, which converges at first order, as fixed grids
+  // do.
   if (terms.rule != Rule::gaussian || terms.dates == Terms::american) return 2;
-  // After a kinked payoff the driver goes as the root of the time left, which costs half an order.
+  // After a kinked payoff the driver behaves as the square root of the time left, which costs half
+  // an order.
   return terms.half_spread == 0 ? 4 : std::sqrt(8.0);
 }
 

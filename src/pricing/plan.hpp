@@ -18,20 +18,22 @@ Terms terms_of(const Contract& contract, const PricingOptions& options);
 /// The standard deviation of the log price at maturity.
 double deviation_of(const Terms& terms);
 
-/// About the most that the legs of the contract can be worth today.
+/// An approximate bound on the present value of the contract's legs.
 double size_of(const Terms& terms);
 
-/// From the spot, in log price. An American option is never exercised on such a kink, so an
-/// exercise boundary lies no further away, even if it is held on too little for a grid to show.
+/// Measured from the spot, in log price. An American option is never exercised at a convex kink, so
+/// an exercise boundary lies within this distance, even if the continuation region is too narrow
+/// for a grid to resolve.
 double distance_to_convex_kink(const Terms& terms);
 
-/// Whether a sweep's uniform grid resolves the volatility, beside the drift.
+/// Whether a sweep's uniform grid resolves the volatility, given the drift.
 bool can_sweep(const Terms& terms);
 
-/// The grid's reach for a truncation error well below `tolerance`, and below what gamma may have.
+/// The grid's half-width for a truncation error well below `tolerance` and below gamma's allowed
+/// error.
 double reach_for(const Terms& terms, double tolerance);
 
-/// What a price can lose because the grid ends at `terms.reach`. More steps do not change it.
+/// The price error from truncating the grid at `terms.reach`. More steps do not change it.
 double truncation_error(const Terms& terms);
 
 /// The steps of the coarsest sweep. Each further one has twice as many.

@@ -18,7 +18,7 @@ namespace {
 constexpr Index max_in_a_tile = 16;
 constexpr Index max_on_a_gpu = Index{1} << 17;
 
-/// The work in flops of a matrix product that take as long, from the cost of typical contracts.
+/// The book's cost in GEMM-equivalent flops, estimated from typical contracts.
 double equivalent_flops(std::span<const Contract> book, const PricingOptions& options) {
   const auto is_early = [](const Contract& contract) {
     return contract.exercise != Contract::Exercise::european;
@@ -99,7 +99,8 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
         quotes_for(book.subspan(range.begin, range.size()), options, {sweep, in_turn}, 1),
         &quotes[range.begin]);
   });
-  // The threads mix both kinds of work, so the seconds are shared out as the threads' time was.
+  // The threads mix both kinds of work, so the seconds are split in proportion to the threads' time
+  // on each.
   const double implicit_share = real_product(implicit.nanoseconds.load()) /
                                 real_product(implicit.nanoseconds + sweeps.nanoseconds + 1);
   sweeps.record(context, "sweep", (1 - implicit_share) * clock.seconds());

@@ -11,7 +11,8 @@ namespace yoke::pricing {
 std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
                          const PricingOptions& options);
 
-/// What `price` does before it chooses a device. Throws `InputError`.
+/// Validates the input and estimates the work, before `price` chooses a device. Throws
+/// `InputError`.
 device::Workload checked_workload(std::span<const Contract> book, const PricingOptions& options);
 
 /// `price` on a given device, for contracts and options that are valid. A CPU uses `unit`. A price

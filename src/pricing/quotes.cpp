@@ -75,7 +75,7 @@ class Quoter {
     });
   }
 
-  /// The right to exercise early is worth no less than leaving it unused.
+  /// An option with early exercise is worth at least its European counterpart.
   void raise_to_europeans(std::span<const Contract> book, std::span<const Terms> terms,
                           std::span<Estimate> estimates) const {
     std::vector<Index> early;
@@ -101,12 +101,11 @@ class Quoter {
     if (terms.claim.is_never_negative()) raise_to(estimate.price, {0, 0});
     Quote quote = Accuracy(terms, goal_).quote(estimate);
     if (quote.method == Quote::Method::closed_form) return quote;
-    // A grid's error is an estimate, so it gets whatever margin the tolerance leaves, up to
-    // twofold.
+    // A grid's error is only an estimate, so double it, as far as the tolerance allows.
     if (!std::isnan(quote.price)) {
       quote.error = std::min(2 * quote.error, options_.tolerance.for_price(quote.price));
     }
-    // Every sum starts from `negligible`, which is no part of a figure.
+    // Round negligible figures to zero: every sum has `negligible` added to it.
     for (const auto figure :
          {&Quote::price, &Quote::delta, &Quote::gamma, &Quote::vega, &Quote::theta, &Quote::rho}) {
       if (std::abs(quote.*figure) < 1e50 * negligible) quote.*figure = 0;

@@ -16,7 +16,7 @@ using device::Copy;
 
 constexpr int first_sweeps = Extrapolation::min_results;
 
-/// Tasks in the order in which they were asked for, and in the order in which they run.
+/// Tasks in request order and in execution order.
 struct Round {
   std::vector<int> contracts;
   std::vector<int> starts{0};  ///< of each contract's tasks
@@ -90,7 +90,7 @@ class Refinement {
   }
 
  private:
-  /// Takes no more than about half a second of work, since a GPU's cannot be cancelled.
+  /// Plans at most about half a second of work, since GPU work cannot be cancelled.
   void plan_round() {
     const double budget = 0.1 * device_.info().peak_flops / flops_per_node_step;
     round_ = {};
@@ -142,7 +142,7 @@ class Refinement {
   std::vector<SweepResult> results_;
   device::Queue& queue_;
   device::StepLog steps_;
-  // Last, since freeing them waits for the work that uses all the above.
+  // Declared last, so destroyed first: freeing them waits for the work that uses the members above.
   Buffer<Terms> device_terms_;
   Buffer<Task> device_tasks_;
   Buffer<SweepResult> device_results_;

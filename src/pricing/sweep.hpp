@@ -5,8 +5,8 @@
 //
 //   Y(n) = P[Y + h/2 f](n+1) + h/2 f(n),   where f(n) is taken at the forecast P[Y + h f](n+1).
 //
-// The step back from a payoff, which has no Z, puts all the weight on f(n) instead. The first of
-// all is taken in closed form, which smooths the payoff.
+// The step back from a payoff, which has no Z, puts all the weight on f(n) instead. The step back
+// from maturity is taken in closed form, which smooths the payoff.
 //
 // A `Team` makes the passes over the nodes: a vector unit, or a block of a GPU. `NodeByNode`
 // defines them.
@@ -52,7 +52,7 @@ class Sweep {
         cash_(forecast_ + row_size(task.nodes)),
         level_(cash_ + row_size(task.nodes)) {}
 
-  /// Of a team of threads, only the first gets the clearance.
+  /// In a team of threads, only the first thread's result has the clearance.
   YOKE_HOST_DEVICE SweepResult run() {
     const Stencil<taps> stencil(terms_, grid_);
     const bool is_linear = terms_.half_spread == 0;
@@ -101,8 +101,8 @@ class Sweep {
     return drifts && time % 2 == 1 ? 0.5 * grid_.spacing : 0;
   }
 
-  /// The paths from the spot spread as the root of the time, so the grid can narrow towards today.
-  /// Returns the time below which they stay clear of the outer `margin` nodes.
+  /// The paths from the spot spread as the square root of the time, so the grid can narrow towards
+  /// today. Returns the time below which they stay clear of the outer `margin` nodes.
   [[nodiscard]] YOKE_HOST_DEVICE int time_to_narrow() const {
     const int kept = grid_.nodes / 2 - margin;
     if (kept < 2 * margin) return 0;
@@ -140,7 +140,8 @@ class Sweep {
     return {growth, claim.strike, claim.calls != 0 ? 1.0 : -1.0, claim.puts != 0 ? -1.0 : 1.0};
   }
 
-  /// Adds this step's share `theta` of the driver and, unless a date comes first, the next one's.
+  /// Adds the driver with this step's weight `theta` and, unless an exercise date comes first, with
+  /// the next step's weight too.
   YOKE_HOST_DEVICE void drive(double theta, bool is_date) {
     const double charge = terms_.half_spread * grid_.step;
     add_charge(charge * (is_date ? theta : theta + 0.5), value_);
@@ -153,7 +154,7 @@ class Sweep {
   }
 
   /// The nodes at which exercise can pay at a time, in whole vectors: a call's or a put's are on
-  /// one side of the strike. The last time takes all, for `distance_to_boundary`.
+  /// one side of the strike. The last time step uses all nodes, for `distance_to_boundary`.
   [[nodiscard]] YOKE_HOST_DEVICE NodeRange in_the_money(int time) const {
     const Claim& claim = terms_.claim;
     if (!drifts || time == 1 || claim.calls == claim.puts) return {0, grid_.nodes};
@@ -175,7 +176,7 @@ class Sweep {
       at_anchor([&](int j) { mend_peak(gain + j, value_ + j); });
       mend_foot(gain);
     } else {
-      // The node on a jump stands for both its sides.
+      // A node on a jump takes the mean of the two one-sided values.
       at_anchor([&](int j) { value_[j] -= 0.5 * std::fmax(gain[j], 0.0); });
     }
   }
@@ -251,11 +252,11 @@ class Sweep {
 
   YOKE_HOST_DEVICE Jet value_at_spot() {
     const int middle = grid_.nodes / 2;
-    // A binomial grid is two trees that never meet, and the anchor's is the one to read.
+    // A binomial grid is two interleaved, independent trees; read the one that contains the anchor.
     const int stride = terms_.rule == Rule::binomial ? 2 : 1;
     double first = middle - 2 * stride + std::fmod(grid_.anchor_node - middle, 1.0 * stride);
     if (!drifts && terms_.dates == Terms::american) {
-      // The value may have a kink at the anchor, so only nodes on the spot's side of it will do.
+      // The value may have a kink at the anchor, so use only nodes on the spot's side of it.
       at_anchor([&](int j) { value_[j] = std::fmax(value_[j], level_[j]); });
       first = grid_.spot_node >= grid_.anchor_node
                   ? std::fmax(first, grid_.anchor_node)
@@ -276,7 +277,7 @@ class Sweep {
   double* mean_;      ///< its expectation
   double* forecast_;  ///< Y + h f
   double* cash_;
-  double* level_;  ///< what the obstacle is made from
+  double* level_;  ///< used to compute the obstacle
 };
 
 /// `workspace` holds `workspace_size(task.nodes)` doubles.

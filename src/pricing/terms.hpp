@@ -1,7 +1,7 @@
 #pragma once
 
 // A contract as the kernels see it. With m the mean of the two rates and s half their difference,
-// the driver is that of the single rate m, plus s |S dV/dS - V|: the cash in the hedge, whichever
+// the driver is that of the single rate m, plus s |S dV/dS - V|: the cash in the hedge, whatever
 // its sign, costs s more than it would at m.
 
 #include <cmath>
@@ -64,12 +64,12 @@ struct Terms {
   double rate = 0;         ///< m
   double half_spread = 0;  ///< s, which is negative for a short position
   double dividend = 0;
-  double reach = 0;  ///< of the grid to each side, in standard deviations at maturity
+  double reach = 0;  ///< the grid's half-width, in standard deviations at maturity
   int dates = 1;     ///< of exercise, or `american`
   Rule rule = Rule::gaussian;
 };
 
-/// One sweep that is asked for.
+/// A request for one sweep.
 struct Task {
   int contract = 0;
   int steps = 0;
@@ -87,11 +87,11 @@ struct SweepResult {
 /// Formulas divide by the standard deviation. At this one they equal their limit at zero.
 inline constexpr double min_deviation = 1e-50;
 
-/// Black and Scholes's value of a claim some time before it is paid, at the single rate m.
+/// The Black-Scholes value of a claim some time before it is paid, at the single rate m.
 class BlackScholes {
  public:
-  /// The normal distribution is cut off at `certain` deviations, which spares most nodes of a grid
-  /// the special functions.
+  /// The normal distribution is cut off at `certain` standard deviations, so most nodes of a grid
+  /// need no special functions.
   YOKE_HOST_DEVICE BlackScholes(const Terms& terms, double time, double certain = 8.5)
       : claim_(terms.claim),
         certain_(certain),

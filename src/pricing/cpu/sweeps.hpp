@@ -5,7 +5,7 @@
 
 namespace yoke::pricing::cpu {
 
-/// One sweep on the calling thread, with the lanes of `unit` sharing out its nodes.
+/// One sweep on the calling thread, vectorized over the nodes with `unit`.
 SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task);
 
 }  // namespace yoke::pricing::cpu

@@ -1,6 +1,6 @@
 #include "pricing/cpu/vector_unit.hpp"
 
-// These come first, so that no instruction set is in force for them.
+// Included first, so that they are not compiled for a specific instruction set.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -26,8 +26,8 @@ constexpr hn::CappedTag<double, node_multiple> reals;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(reals));
 using Reals = hn::Vec<decltype(reals)>;
 
-/// Applies `stencils` sets of weights to one row. Loads that are not aligned are slow, and one
-/// vector's last windows are the next one's first, so those are kept.
+/// Applies `stencils` sets of weights to one row. Unaligned loads are slow, so the loads that
+/// consecutive vectors share are kept in registers.
 template <int taps, int stencils>
 HWY_INLINE void convolve_all(int nodes, const std::array<const double*, stencils>& weights,
                              const double* from, const std::array<double*, stencils>& to) {
@@ -116,7 +116,7 @@ void mend_kinks(int nodes, const double* d, double weight, double* sum) {
   }
 }
 
-/// Highway's exponential holds only within a range, so the library's takes the rest.
+/// Highway's exponential is valid only within a range; other arguments use the standard library's.
 void exponentiate(int count, double* row) {
   int k = 0;
   for (; k + lanes <= count; k += lanes) {

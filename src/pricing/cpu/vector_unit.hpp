@@ -26,7 +26,7 @@ struct VectorUnit {
   void (*exponentiate)(int count, double* row);
 };
 
-/// Those that this CPU can run, the best first.
+/// The instruction sets that this CPU can run, the best first.
 const std::vector<VectorUnit>& vector_units();
 
 }  // namespace yoke::pricing::cpu

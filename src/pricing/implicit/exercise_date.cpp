@@ -10,10 +10,11 @@ namespace {
 /// The value, vega and rho
 using Values = std::array<double, 3>;
 
-/// The points of Gauss's rule lie this share of an interval from its middle.
+/// The two Gauss-Legendre points lie this fraction of an interval from its middle.
 constexpr double gauss_offset = 0.5 * std::numbers::inv_sqrt3;
 
-/// The interval between two nodes, with the coordinate u from 0 to 1. The held values are linear.
+/// The interval between two nodes, with the coordinate u from 0 to 1. The continuation values are
+/// linear.
 struct Cell {
   const DiscountedPayoff& payoff;
   Node left;
@@ -34,7 +35,7 @@ struct Cell {
     return std::clamp((strike / (payoff.growth * left.price) - 1) / left.up, 0.0, 1.0);
   }
 
-  /// The ends of the pieces on which both the payoff and the greater value are linear.
+  /// The ends of the pieces on which both the payoff and max(value, payoff) are linear.
   [[nodiscard]] std::array<double, 7> breakpoints() const {
     const auto [low, high] =
         std::minmax({position_of(payoff.claim.strike), position_of(payoff.claim.anchor())});
@@ -48,7 +49,8 @@ struct Cell {
     return points;
   }
 
-  /// For each end, the integral of its hat function times the greater value less its interpolant.
+  /// For each end, the integral of its hat function times the interpolation error of max(value,
+  /// payoff).
   [[nodiscard]] std::array<Values, 2> missed(const Values& at_left, const Values& at_right) const {
     std::array<Values, 2> sums{};
     const std::array<double, 7> points = breakpoints();

@@ -6,7 +6,7 @@
 
 namespace yoke::pricing::implicit {
 
-/// What exercise at some time is worth today.
+/// The present value of exercising at a given time.
 struct DiscountedPayoff {
   Claim claim;
   double growth = 1;  ///< of the nodes' prices until then

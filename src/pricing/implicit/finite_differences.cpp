@@ -9,9 +9,9 @@
 namespace yoke::pricing::implicit {
 namespace {
 
-/// No mesh resolves a finer detail in the log price, since it could not tell its nodes apart.
+/// The smallest feature width in log price that a mesh can resolve; below it nodes coincide.
 constexpr double min_detail_for_price = 1e-9;
-/// On a finer detail, rounding can hide gamma.
+/// For narrower features, rounding errors can swamp gamma.
 constexpr double min_detail_for_greeks = 1e-3;
 constexpr int min_results = 3;
 
@@ -23,7 +23,7 @@ class MeshRefinement {
 
   [[nodiscard]] double next_node_steps() const { return mesh_.node_steps(); }
 
-  /// Solves on the next mesh, and returns what all so far give.
+  /// Solves on the next mesh, and returns the estimate from all meshes so far.
   Estimate refine() {
     const MeshResult result = solve_on(mesh_, terms_, wanted_ == Wanted::all_greeks);
     const Jet& jet = result.jet;
@@ -45,7 +45,7 @@ class MeshRefinement {
     return estimate;
   }
 
-  /// The rounding in the curve on the next mesh, for a value of this size.
+  /// The rounding error in S^2 d2V/dS2 on the next mesh, for a value of this size.
   [[nodiscard]] double curve_rounding(double size) const {
     return 64 * DBL_EPSILON * size / (cell() * cell());
   }
@@ -53,8 +53,8 @@ class MeshRefinement {
  private:
   [[nodiscard]] double cell() const { return mesh_.cell_at(0); }
 
-  /// Three results bound the error by the whole of the last correction, which serves for a Greek or
-  /// a check. A price that is reported waits for a closer estimate from four. Only an American
+  /// With three results the whole last correction is the error bound, which suffices for a Greek or
+  /// a cross-check. A reported price needs the tighter estimate from four. Only an American
   /// option's boundary makes the convergence irregular.
   [[nodiscard]] double error_of(const Extrapolation& limits, bool is_reported_price) const {
     const int needed = is_reported_price ? Extrapolation::min_results : min_results;
@@ -87,7 +87,8 @@ class MeshRefinement {
                             (is_on_anchor || result.clearance > move);
     if (is_decided && result.is_exercised) estimate = exercised(terms_);
     if (is_decided) return;
-    // The value leaves the payoff no faster than the stock rises, and a smooth one as a parabola.
+    // Value minus payoff grows at most linearly in the stock price, and quadratically under smooth
+    // pasting.
     const double distance = move + cell();
     const double parabola = cost * std::pow(distance / terms_.volatility, 2);
     estimate = {.price = estimate.price};
@@ -108,8 +109,8 @@ class MeshRefinement {
     estimate.price.error += settled * std::abs(result.jet.curve) * width * width / 8;
   }
 
-  /// Numerical diffusion shrinks only as the root of the spacing. And a price in the middle of a
-  /// jump that it smears is the same on every mesh, though its slope is not.
+  /// Numerical diffusion shrinks only as the square root of the spacing. In the middle of a smeared
+  /// jump the price is the same on every mesh, though its slope is not.
   void add_unresolved(const MeshResult& result, Estimate& estimate) const {
     double& error = estimate.price.error;
     if (const double width = mesh_.numerical_diffusion(terms_); width > 0) {
@@ -143,7 +144,7 @@ class Completion {
     const double detail = detail_of(terms_);
     estimate = refine(estimate, std::max(detail, min_detail_for_price));
     if (!accuracy_.accepts_price(estimate)) return estimate;
-    // Where the value is smooth after all, wider cells give its Greeks. A kink that they do not
+    // If the value turns out to be smooth, wider cells give its Greeks. A kink that they do not
     // resolve keeps them from converging.
     if (detail < min_detail_for_greeks) return refine(estimate, min_detail_for_greeks);
     // The spot may lie so near the exercise boundary that only narrower cells separate them.
@@ -151,7 +152,7 @@ class Completion {
   }
 
  private:
-  /// Returns `known`, with what it lacks from the finest mesh.
+  /// Returns `known`, with its missing figures taken from the finest mesh.
   Estimate refine(const Estimate& known, double detail) {
     MeshRefinement meshes(terms_, wanted_, detail);
     Estimate completed = known;
@@ -165,7 +166,8 @@ class Completion {
 
   [[nodiscard]] bool is_worth_refining(const Estimate& found, const MeshRefinement& meshes) const {
     if (!accuracy_.accepts_price(found)) return meshes.next_node_steps() <= max_node_steps_;
-    // A Bermudan option needs its many steps. Other Greeks that take so many do not converge.
+    // A Bermudan option needs many steps anyway. For other options, Greeks that need so many steps
+    // are not converging.
     const double max_for_greeks = max_node_steps_ / (terms_.dates > 1 ? 1 : 4);
     const double size = std::fmax(std::abs(found.price.value), std::abs(found.slope.value));
     return !accuracy_.accepts(found) && meshes.next_node_steps() <= max_for_greeks &&
@@ -182,8 +184,8 @@ class Completion {
 }  // namespace
 
 Index complete(const Terms& terms, Goal goal, Estimate& estimate, double max_node_steps) {
-  // An American spread or digital needs nodes on both the spot and the anchor. If they are too near
-  // for that, the value on the anchor serves, since it is continuous there.
+  // An American spread or digital needs nodes on both the spot and the anchor. If they are too
+  // close for that, use the value at the anchor, since the value is continuous there.
   const double gap = std::abs(std::log(terms.spot / terms.claim.anchor()));
   const bool is_moved = terms.dates == Terms::american && !terms.claim.is_convex() && gap > 0 &&
                         gap < min_detail_for_price;

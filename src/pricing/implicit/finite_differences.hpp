@@ -1,7 +1,8 @@
 #pragma once
 
 // Implicit finite differences on a mesh that is fitted to the contract. A node costs twenty times
-// what it does in a sweep, but any volatility and any distance from the exercise boundary will do.
+// what it does in a sweep, but it handles any volatility and any distance from the exercise
+// boundary.
 
 #include "core/arithmetic.hpp"
 #include "pricing/estimate.hpp"

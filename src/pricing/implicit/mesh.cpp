@@ -24,8 +24,8 @@ bool drifts_from_exercise(const Terms& terms) {
              : terms.claim.puts == 0 && terms.dividend >= std::max(terms.rate, 0.0);
 }
 
-/// Nodes that follow the forward price leave no drift to approximate. An American option's stand
-/// still if its exercise boundary does, as on a peak or a jump, or if there is little to follow.
+/// Nodes that follow the forward price remove the drift term. An American option uses fixed nodes
+/// if its exercise boundary is fixed, as at a peak or a jump, or if the drift is small.
 double drift_for(const Terms& terms) {
   const bool is_carry_small = std::abs(carry_of(terms)) * terms.maturity <= 2 * deviation_of(terms);
   const bool stands_still =
@@ -33,13 +33,13 @@ double drift_for(const Terms& terms) {
   return is_american(terms) && stands_still ? 0 : carry_of(terms);
 }
 
-/// The greatest rate at which the log price leaves a node that moves at `drift`.
+/// The largest drift of the log price relative to a node that moves at `drift`.
 double slip_rate(const Terms& terms, double drift) {
   return std::abs(carry_of(terms) - drift) + std::abs(terms.half_spread);
 }
 
-/// How far the mesh reaches to one side, 1 or -1. A price has no more than the chance exp(-x) to
-/// rise by x in the log, so 32 beyond the strikes will do for any volatility.
+/// How far the mesh reaches to one side, 1 or -1. The log price rises by x with probability at most
+/// exp(-x), so 32 beyond the strikes is enough for any volatility.
 double reach_to(double side, const Terms& terms, double drift, double detail) {
   const double deviation = deviation_of(terms);
   const double to_strikes = std::max(side * std::log(terms.claim.strike / terms.spot),
@@ -53,7 +53,7 @@ double reach_to(double side, const Terms& terms, double drift, double detail) {
 }  // namespace
 
 double detail_of(const Terms& terms) {
-  // A drift v against a boundary leaves a layer of width s^2 / 2 v.
+  // A drift v creates a boundary layer of width s^2 / 2 v.
   const double slip = slip_rate(terms, is_american(terms) ? 0 : carry_of(terms));
   const double layer = 0.5 * terms.volatility * terms.volatility / slip;
   return std::fmin(layer, (is_american(terms) ? 0.2 : 0.7) * std::min(deviation_of(terms), 2.0));
@@ -70,7 +70,7 @@ Mesh::Mesh(const Terms& terms, double detail)
 void Mesh::place_nodes(const Terms& terms, double detail) {
   const double slip = slip_rate(terms, drift_) * terms.maturity;
   space_ = {detail, std::min(3.0, 3 * std::max(deviation_of(terms), detail) + slip / 8)};
-  // The cells must resolve what the volatility does between two dates.
+  // The cells must resolve the diffusion between two dates.
   const double relative_deviation = std::max(deviation_of(terms), 1.0) / std::sqrt(periods_);
   spacing_ = 0.25 * std::min(1.0, 6 * relative_deviation);
   const double below = reach_to(-1, terms, drift_, detail);
@@ -90,7 +90,7 @@ void Mesh::place_nodes(const Terms& terms, double detail) {
 void Mesh::place_times(const Terms& terms) {
   const double length = terms.maturity / periods_;
   time_ = {0.5 * length, 0.5 * length};
-  // Today's steps must be short enough to see an exercise boundary pass the finest cells.
+  // The steps near today must resolve an exercise boundary's motion across the finest cells.
   if (is_american(terms)) time_.fine = std::min(time_.coarse, 2 * space_.fine / std::abs(drift_));
   period_ = time_.inverse(length);
 
@@ -119,7 +119,8 @@ void Mesh::refine() {
 }
 
 double Mesh::time(int n) const {
-  // After a kink the value changes as the root of the time, so the steps grow in proportion to n.
+  // After a kink the value changes as the square root of the time, so the steps grow in proportion
+  // to n.
   const double share = 1.0 * n / steps_;
   return time_.at(period_ * (1 - share * share));
 }

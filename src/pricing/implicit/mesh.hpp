@@ -53,7 +53,7 @@ class Mesh {
 
   [[nodiscard]] double node_steps() const { return 1.0 * nodes() * steps_ * periods_; }
 
-  /// The width in log price over which this mesh smears a kink, beyond what the volatility does.
+  /// The width in log price over which this mesh smears a kink, in addition to the true diffusion.
   [[nodiscard]] double numerical_diffusion(const Terms& terms) const;
 
  private:
@@ -84,7 +84,7 @@ struct Node {
 
 std::vector<Node> nodes_of(const Mesh& mesh, const Terms& terms);
 
-/// The finest detail in the log price that the value can have near the spot.
+/// The width in log price of the value's narrowest feature near the spot.
 double detail_of(const Terms& terms);
 
 }  // namespace yoke::pricing::implicit

@@ -3,9 +3,9 @@
 //
 //   max(dU/dt + vol^2 / 2 F^2 d2U/dF2 + v F dU/dF - k U + s |F dU/dF - U|, payoff - U) = 0.
 //
-// Time takes backward differences of second order. F takes three-point differences, which are exact
-// for cash and for the stock, and upwind where central ones would not be monotone. Howard's policy
-// iteration chooses the rate. Vega and rho solve the derivative of the equation under that policy.
+// Time uses BDF2. F uses three-point differences, which are exact for cash and for the stock, and
+// upwind where central ones would not be monotone. Howard's policy iteration chooses the rate. Vega
+// and rho solve the derivative of the equation under that policy.
 
 #include "pricing/implicit/scheme.hpp"
 
@@ -66,7 +66,8 @@ class Scheme {
                sensitivities_.now.data());
       for (int n = 1; n < std::ssize(times); ++n) {
         const double step = times[n - 1] - times[n];
-        // The first two steps are Euler's, since the second is three times as long as the first.
+        // The first two steps are backward Euler, since the second is three times as long as the
+        // first.
         const double ratio = n <= 2 ? 0 : step / (times[n - 2] - times[n - 1]);
         if (!take_step(period * length + times[n], step, ratio))
           return {{NAN, NAN, NAN}, {NAN, NAN}};
@@ -142,18 +143,18 @@ class Scheme {
     return false;
   }
 
-  /// What the value at node j has over its equation. It is positive where exercise pays.
+  /// The residual of the equation at node j. It is positive where exercise pays.
   [[nodiscard]] double slack(int j) const {
     return rows_[j].times(&value_.now[j]) - value_.known[j];
   }
 
-  /// The rounding in `slack`.
+  /// The rounding error in `slack`.
   [[nodiscard]] double rounding(int j) const {
     const double size = std::abs(value_.now[j]) + (terms_.claim.digital != 0 ? 1 : nodes_[j].price);
     return 8 * DBL_EPSILON * size * (rows_[j].excess + rows_[j].lower + rows_[j].upper);
   }
 
-  /// Returns whether any node would be worth more if it were held, and no longer exercises those.
+  /// Clears the exercise flag of nodes that are worth more if held. Returns whether there were any.
   bool improve_exercise() {
     bool has_changed = false;
     for (int j = 0; j < size_; ++j) {
@@ -164,7 +165,7 @@ class Scheme {
     return has_changed;
   }
 
-  /// Returns whether the other rate is dearer at any node that is held.
+  /// Returns whether the other rate costs more at any node that is not exercised.
   bool improve_rates() {
     const double side = terms_.half_spread > 0 ? 1 : -1;
     bool has_changed = false;
@@ -196,7 +197,7 @@ class Scheme {
   }
 
   /// A sensitivity vanishes on the exercise boundary, which lies within half a cell of the last
-  /// exercised node. There the value less the payoff is a parabola, whose vertex is the boundary.
+  /// exercised node. There value minus payoff is a parabola, whose vertex is the boundary.
   [[nodiscard]] Row boundary_row(int j) const {
     const bool is_end = j > 0 && j + 1 < size_ && is_exercised_[j - 1] != is_exercised_[j + 1];
     if (!is_end || j == mesh_.anchor_node()) return {.excess = 1};
@@ -227,7 +228,7 @@ class Scheme {
       return std::abs(mesh_.offset(j - direction));
     };
     const double clearance = std::min(extent(-1), extent(1));
-    // Where waiting costs nothing, a value that equals the payoff is no decision to exercise.
+    // Where waiting costs nothing, a value that equals the payoff does not imply exercise.
     const bool is_decision = spot == mesh_.anchor_node() || cost_of_waiting(terms_) > 0;
     if (is_exercised_[spot] != 0 && is_decision)
       return {terms_.claim.at(terms_.spot), {}, true, clearance};

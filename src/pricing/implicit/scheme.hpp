@@ -9,7 +9,7 @@ struct MeshResult {
   Jet jet;
   Sensitivities sensitivities;
   bool is_exercised = false;
-  /// The distance in log price over which the nodes around the spot decide as it does.
+  /// The distance in log price over which the nodes have the same exercise decision as the spot.
   double clearance = 0;
 };
 

@@ -60,10 +60,10 @@ class Tridiagonal {
     substitute_back(x);
   }
 
-  /// Brennan and Schwartz's method for min(A x - b, x - obstacle) = 0. It eliminates in
-  /// `direction`, 1 or -1, and projects on the way back, which finds where each run of active nodes
-  /// begins. Where a run ends is taken from `active`, so a caller alternates directions until x is
-  /// a solution.
+  /// The Brennan-Schwartz method for min(A x - b, x - obstacle) = 0. It eliminates in `direction`,
+  /// 1 or -1, and projects on the way back, which finds where each run of active nodes begins.
+  /// Where a run ends is taken from `active`, so a caller alternates directions until x is a
+  /// solution.
   void project(std::span<const Row> rows, const double* b, const double* obstacle, int direction,
                int* active, double* x) {
     const int size = static_cast<int>(rows.size());
@@ -103,8 +103,8 @@ class Tridiagonal {
     }
   };
 
-  /// `rest` is 1 - `ahead` of the last step, kept apart so that nothing is subtracted. The next row
-  /// waits only for it, so it has a division of its own.
+  /// `rest` is 1 - `ahead` of the previous step, stored separately to avoid cancellation. It alone
+  /// is on the critical path to the next row, so it has its own division.
   static Step eliminate(double behind, double ahead, double excess, double& rest) {
     const double fill = behind * rest;
     const double pivot = (excess + ahead) + fill;
