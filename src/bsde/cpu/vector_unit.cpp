@@ -1,6 +1,6 @@
 #include "bsde/cpu/vector_unit.hpp"
 
-// These come first, so that no instruction set is in force for them.
+// Included first, so that they are not compiled for a specific instruction set.
 #include <algorithm>
 #include <utility>
 
@@ -23,7 +23,8 @@ constexpr hn::CappedTag<double, 8> reals;
 constexpr int lanes = static_cast<int>(hn::MaxLanes(reals));
 using Reals = hn::Vec<decltype(reals)>;
 
-/// Highway's exponential and logarithm hold only within a range, so the library's take the rest.
+/// Highway's exponential and logarithm are valid only within a range; other arguments use the
+/// standard library's.
 template <Op op>
 bool operate_on_lanes(const double* operand, double* result) {
   const Reals x = hn::LoadU(reals, operand);
@@ -83,7 +84,7 @@ void draw_normals(Stream stream, int count, double* normals) {
   constexpr hn::CappedTag<float, 8> floats;
   constexpr int width = static_cast<int>(hn::MaxLanes(floats));
   const int pairs = (count + 1) / 2;
-  // Two passes, so that no vector is loaded just after it was stored in pieces.
+  // Two passes, to avoid store-forwarding stalls from loading a vector just stored in pieces.
   float firsts[max_dimensions / 2 + width];
   float seconds[max_dimensions / 2 + width];
   const int whole_vectors = (pairs + width - 1) / width * width;

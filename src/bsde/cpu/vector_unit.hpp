@@ -17,11 +17,11 @@ struct VectorUnit {
              op_count>
       operations;
   double (*reduce)(Op op, int count, const double* values);
-  /// Writes an even number of them.
+  /// `count` must be even.
   void (*draw_normals)(Stream stream, int count, double* normals);
 };
 
-/// Those that this CPU can run, the best first.
+/// The instruction sets that this CPU can run, the best first.
 const std::vector<VectorUnit>& vector_units();
 
 }  // namespace yoke::bsde::cpu

@@ -46,7 +46,7 @@ Equation::Equation(const Bsde& given)
     values->resize(dimension, double{values->front()});
   }
   for (int i = 0; is_geometric && i < dimension; ++i) {
-    // Beyond this, the mean of X rests on paths that no grid or sample reaches.
+    // Beyond this, the mean of X is dominated by paths that no grid or sample reaches.
     require("volatility * sqrt(horizon)", volatility[i] * std::sqrt(horizon), 0,
             dimension == 1 ? 10 : 3);
     drift[i] -= 0.5 * volatility[i] * volatility[i];

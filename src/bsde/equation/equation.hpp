@@ -41,7 +41,7 @@ struct Equation {
   Formula terminal;
   Formula driver;
   Formula obstacle;
-  Bsde::Driver callable;  ///< if there is one, it stands for `driver`
+  Bsde::Driver callable;  ///< if set, it replaces `driver`
 };
 
 /// "the driver", and so on.

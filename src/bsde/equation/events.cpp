@@ -11,13 +11,13 @@ namespace yoke::bsde {
 namespace {
 
 constexpr std::size_t max_events = 8000;
-/// A driver in C++ is tried at this many times: every four hours, over thirty years.
+/// A driver in C++ is sampled at this many times: every four hours, over thirty years.
 constexpr int scan_times = 1 << 16;
-/// A piece under this share of the horizon is a gap.
+/// A piece shorter than this fraction of the horizon counts as a gap.
 constexpr double max_gap = 1e-13;
 
-/// The line in time through a state. A component whose drift outweighs its noise follows the drift,
-/// since a feature in x is then an event in time.
+/// The function along the time axis through a state. A component whose drift dominates its noise
+/// follows the drift, since a feature in x then acts as an event in time.
 Section in_time(const Equation& equation, Function function, const State& state) {
   State direction(equation.dimension);
   direction.t = 1;
@@ -36,7 +36,7 @@ bool can_vary_in_time(const Equation& equation, Function function) {
 }  // namespace
 
 std::vector<State> trial_states(const Equation& equation) {
-  // In standard deviations, and not round numbers, at which formulas have their kinks.
+  // In standard deviations. Round numbers are avoided, since formulas tend to have kinks there.
   constexpr std::array distances{0.0713, -0.917, 1.093, -2.371, 2.589};
   const int n = equation.dimension;
   cpu::Worker worker(equation);

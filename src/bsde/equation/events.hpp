@@ -8,23 +8,24 @@
 
 namespace yoke::bsde {
 
-/// A few states at which to try the driver: x where X goes, y about the terminal value there, and z
-/// of either sign and of the size that the terminal value's spread gives it. Their time is 0.
+/// A few typical states at which to probe the driver: x in the likely range of X, y near the
+/// terminal value there, and z of either sign, scaled to the terminal value's spread. Their time is
+/// 0.
 std::vector<State> trial_states(const Equation& equation);
 
 struct Events {
-  /// They cover the time to the horizon, but for gaps of rounding size at each jump.
+  /// They cover the time to the horizon, except for gaps of rounding size at each jump.
   std::vector<Piece> pieces;
   /// A bound on the driver's integral over the gaps. It matters only at a singularity.
   double omitted = 0;
 };
 
-/// Splits time so that the driver, and an American obstacle, are smooth on each piece.
-/// Throws `NumericalError` if there are too many pieces, or the driver has no integral.
+/// Splits time so that the driver, and an American obstacle, are smooth on each piece. Throws
+/// `NumericalError` if there are too many pieces, or the driver is not integrable.
 Events find_events(const Equation& equation);
 
-/// The share of samples that each piece deserves: mostly by the size of the driver's integral over
-/// it, but some evenly, since an event may show only in states that were not tried.
+/// The fraction of the samples for each piece: mostly in proportion to the driver's integral over
+/// it, and partly uniform, since an event may appear only in states that were not probed.
 std::vector<double> sampling_shares(const Equation& equation, std::span<const Piece> pieces);
 
 /// The integral of a function's magnitude, and the part of it that is at singularities.

@@ -10,7 +10,7 @@
 namespace yoke::bsde {
 namespace {
 
-/// Fills `root` with Cholesky's L and `hedge` with the inverse of L', by columns.
+/// Fills `root` with the Cholesky factor L and `hedge` with the inverse of L', by columns.
 void factor_correlation(std::span<const double> matrix, Index n, double* root, double* hedge) {
   const Index stride = padded(static_cast<int>(n));
   for (Index j = 0; j < n; ++j) {
@@ -64,8 +64,8 @@ Forward forward_of(const Equation& equation, const double* parameters) {
     forward.to_hedge.columns = parameters + (3 + n) * stride;
     return forward;
   }
-  // With one value for all pairs, the matrix scales (1, ..., 1) by one factor and the rest by
-  // another.
+  // With one value for all pairs, the matrix has one eigenvalue for (1, ..., 1) and another for its
+  // orthogonal complement.
   const double along = std::sqrt(1 + (n - 1) * equation.correlation.front());
   const double across = std::sqrt(1 - equation.correlation.front());
   if (!(along * across > 1e-6)) {

@@ -8,8 +8,8 @@
 
 namespace yoke::bsde {
 
-/// x0, the drift, the volatility and, for a whole correlation matrix, its two factors.
-/// Throws `InputError` if that matrix is not a correlation.
+/// x0, the drift, the volatility and, for a full correlation matrix, its two factors. Throws
+/// `InputError` if that matrix is not a valid correlation matrix.
 std::vector<double> parameters_of(const Equation& equation);
 
 /// `parameters` is a copy of those, on the host or on a device. Throws `InputError` if a

@@ -18,7 +18,7 @@ LinearDriver coefficients_today(const Equation& equation, cpu::Worker& worker) {
   return f;
 }
 
-/// Tries a random point, whose arguments may be of any size.
+/// Tests linearity at a random point, whose arguments may be of any magnitude.
 bool holds_at(const LinearDriver& f, const Equation& equation, cpu::Worker& worker, double t,
               Stream stream) {
   const auto any = [&](int k) { return std::sinh(24 * stream.child(k).uniform() - 12); };
@@ -38,7 +38,8 @@ bool holds_at(const LinearDriver& f, const Equation& equation, cpu::Worker& work
   return std::abs(found - expected) <= 1e-10 * (size + std::abs(expected));
 }
 
-/// Random points miss a narrow feature, but its formula has a switch or a peak somewhere.
+/// Random points can miss a narrow feature, but interval arithmetic finds the branch or peak that
+/// causes it.
 bool is_smooth_everywhere(const Equation& equation) {
   const Interval any{-1e30, 1e30};
   const Interval any_x{equation.is_geometric ? 0 : any.low, any.high};

@@ -7,7 +7,7 @@
 
 namespace yoke::bsde {
 
-/// `yoke::solve_bsde`, which places the work and calls one of the three below.
+/// `yoke::solve_bsde`, which chooses the device and calls one of the three below.
 BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& options);
 
 BsdeSolution solve_on_grid(ContextState& context, device::Device& device, const Equation& equation,

@@ -1,5 +1,6 @@
-// The top of the Picard iteration is run as multilevel Monte Carlo: each term gets the samples that
-// its variance and its cost call for, and terms are added until the last shows that few are left.
+// The outermost level of the Picard iteration is run as multilevel Monte Carlo: each term is
+// sampled according to its variance and cost, and terms are added until the last one shows that the
+// remainder is small.
 
 #include <fmt/format.h>
 
@@ -79,7 +80,7 @@ class Multilevel {
         !equation_.uses(Function::driver, Formula::Kind::y)) {
       return;
     }
-    // The stride is odd, so that it meets both the events and the times between them.
+    // The stride is odd, so that it visits both the events and the intervals between them.
     const std::size_t stride = 1 + 2 * (events_.pieces.size() / max_searched_pieces);
     for (std::size_t k = 0; k < events_.pieces.size(); k += stride) {
       const Piece& piece = events_.pieces[k];
@@ -107,7 +108,7 @@ class Multilevel {
     return series_.bias(0) <= std::max(tolerance(), scale()) && add_samples();
   }
 
-  /// The size of the solution near x0, against which a bias is large or small.
+  /// The size of the solution near x0, used as the scale for the bias.
   [[nodiscard]] double scale() const {
     return std::abs(series_.value()) + series_.terms[0].root_mean_square() +
            0.1 * series_.terms[1].root_mean_square();
@@ -156,9 +157,9 @@ class Multilevel {
     return term;
   }
 
-  /// Samples in proportion to sqrt(variance / cost) reach a given variance at the least cost. Each
-  /// round goes only part of a long way, since it may show that another term is needed.
-  /// Returns whether it took any.
+  /// Samples in proportion to sqrt(variance / cost) reach a given variance at the least cost. A
+  /// large increase is spread over several rounds, since one may show that another term is needed.
+  /// Returns whether it added any samples.
   bool add_samples() {
     const auto deviation = [](const Term& term) {
       return std::abs(PicardSeries::weight(term)) * term.standard_error() *
@@ -171,8 +172,8 @@ class Multilevel {
       spent += term.tally.count * term.steps;
     }
     if (weight == 0 || spent >= sampler_.step_budget()) return false;
-    // The error is taken to fall as the standard error does, but for the bias that is evident.
-    // Noise that is well below that bias is not worth removing.
+    // Assume that the error falls with the standard error, except for the statistically significant
+    // bias. Noise well below that bias is not worth removing.
     const double evident = series_.bias(-2);
     const double allowed =
         std::max({0.9 * tolerance() - evident, 0.3 * tolerance(), 0.5 * evident}) /
@@ -198,7 +199,7 @@ class Multilevel {
                   .branching = branching_,
                   .pieces = static_cast<int>(events_.pieces.size()),
                   .piece_ends = piece_ends_.data()};
-    // The end is not known, so each step goes a share of the way that is left.
+    // The total work is unknown, so each step reports a fixed fraction of the remaining progress.
     if (count > term.tally.count) progress_ += 0.1 * (1 - progress_);
     sampler_.extend(term.tally, job, count, term.steps, {"sample", progress_});
   }

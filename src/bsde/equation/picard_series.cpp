@@ -3,11 +3,12 @@
 namespace yoke::bsde {
 namespace {
 
-// The Jensen gap is the part of J that goes when the noise's variance is halved. J is twice that
-// for a quadratic driver, 3.4 times at a kink, and no more than the gap if the kink is far away.
+// The Jensen gap is the part of J that disappears when the noise's variance is halved. J is twice
+// that for a quadratic driver, 3.4 times at a kink, and no more than the gap if the kink is far
+// away.
 constexpr double bias_per_gap = 2.2;
 constexpr double doubt_per_gap = 1.2;
-/// A smaller factor can be an accident of the first terms.
+/// A smaller ratio among the first terms can be a coincidence.
 constexpr double min_contraction = 1.0 / 3;
 
 double size_of(const Term& term, double margin) {
@@ -35,8 +36,8 @@ double PicardSeries::standard_error() const {
 double PicardSeries::contraction() const {
   const double last = terms[depth()].root_mean_square();
   if (last == 0) return 0;
-  // Deep terms have few samples, so their ratio is taken over two levels. That of terms which are
-  // all but 0 is chance.
+  // Deep terms have few samples, so their ratio is taken over two levels. The ratio of terms that
+  // are nearly 0 is noise.
   const int span = depth() >= 4 ? 2 : 1;
   const double before =
       terms[depth() - span].root_mean_square() + 1e-3 * terms[1].root_mean_square();
@@ -46,8 +47,8 @@ double PicardSeries::contraction() const {
 double PicardSeries::bias(double margin) const {
   const double r = std::max(contraction(), min_contraction);
   if (r > max_contraction) return INFINITY;
-  // A mean can be small by accident. With three terms, a whole sample's size stands for the last;
-  // with more, the one before it shows what to expect.
+  // A mean can be small by chance. With three terms, the last term's root mean square is used
+  // instead; with more, its size is predicted from the term before.
   const double last = depth() == 2 ? terms[2].root_mean_square()
                                    : std::max(size_of(terms[depth()], margin),
                                               r * r * size_of(terms[depth() - 1], 0));

@@ -7,7 +7,7 @@
 namespace yoke::bsde {
 
 struct Term {
-  /// It is larger if few samples carry the sum, since their variance is then in doubt too.
+  /// It is inflated if few samples dominate the sum, since the variance is then uncertain too.
   [[nodiscard]] double standard_error() const {
     return tally.standard_error() * std::sqrt(1 + 8 / tally.effective_count());
   }
@@ -19,11 +19,11 @@ struct Term {
   Tally tally;
 };
 
-/// The sampled terms of Picard's iteration at today's point, and what they say of its limit.
+/// The sampled terms of the Picard iteration at (0, x0), and the estimate of its limit.
 ///
 /// The sum up to term n has the error e(n) = J + r e(n - 1). J is the bias that a nonlinear driver
-/// makes of the noise in its arguments, and r is the factor by which the iteration contracts. Term
-/// n is e(n) - e(n - 1), so e(n) = (J - r term(n)) / (1 - r).
+/// produces from the noise in its arguments, and r is the factor by which the iteration contracts.
+/// Term n is e(n) - e(n - 1), so e(n) = (J - r term(n)) / (1 - r).
 struct PicardSeries {
   /// Beyond this the iteration does not count as converging.
   static constexpr double max_contraction = 0.8;
@@ -34,8 +34,8 @@ struct PicardSeries {
   /// r, from the sizes of the last terms' samples, which are known far better than their means.
   [[nodiscard]] double contraction() const;
 
-  /// A bound on the error of the expected value, or infinity. Each mean is moved that many of its
-  /// standard errors away from 0.
+  /// A bound on the error of the expected value, or infinity. Each mean is moved `margin` standard
+  /// errors away from 0.
   [[nodiscard]] double bias(double margin) const;
 
   [[nodiscard]] std::vector<double> z() const;
@@ -46,7 +46,7 @@ struct PicardSeries {
 
   /// The terms by level, and last the Jensen gap at the deepest level.
   std::vector<Term> terms;
-  double baseline = 0;  ///< what term 0 leaves out
+  double baseline = 0;  ///< subtracted from term 0
 
  private:
   [[nodiscard]] int depth() const { return terms.back().level; }

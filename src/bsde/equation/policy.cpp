@@ -11,15 +11,15 @@ namespace {
 constexpr Index parts = 64;
 constexpr Index min_weight_for_each_term = 3;
 
-/// What following the later dates' policy makes of a path.
+/// The outcome of a path under the policy of the later dates.
 struct Outcome {
-  double value = 0;  ///< today's
+  double value = 0;  ///< discounted to today
   float walk = 0;    ///< on the date of exercise
   int date = 0;
 };
 
-/// The fit has further terms: gains of martingales between now and exercise. Their mean is 0, so
-/// the policy leaves them out, but they take up much of the noise that would blur it.
+/// The regression also has control variates: martingale increments between now and exercise. Their
+/// mean is 0, so the policy omits them, but they absorb much of the noise in the fit.
 constexpr int control_count = 5;
 constexpr int term_count = control_count + basis_size;
 
@@ -39,15 +39,16 @@ void add_path(Moments& moments, int now, const Date& date, const float* record,
   terms[3] = terms[2] * payoff;
   terms[4] = gain * (gain * gain - 3 * time);
   terms.back() = (outcome.value - date.income) / date.discount;
-  // Large payoffs are the noisiest, and the least in doubt.
+  // Down-weight large payoffs: they are the noisiest, and their exercise decision is the clearest.
   for (double& term : terms) term *= closeness(date, record[0]);
   for (int i = 0; i <= term_count; ++i) {
     for (int j = 0; j < std::min(i + 1, term_count); ++j) moments[i][j] += terms[i] * terms[j];
   }
 }
 
-/// Cholesky's method on the first `size` terms. One that the earlier ones all but span is left
-/// out, as many are: in two dimensions the second largest component is the smallest.
+/// Cholesky factorization of the first `size` terms. A term that is nearly a linear combination of
+/// earlier ones is dropped. That is common: in two dimensions the second largest component is the
+/// smallest.
 std::array<double, term_count> solve_normal_equations(Moments& a, int size) {
   for (int j = 0; j < term_count; ++j) {
     const double whole = a[j][j];
@@ -118,7 +119,7 @@ void fit_date(int now, Date& date, const float* records, std::span<Outcome> outc
       static_cast<int>(total[control_count][control_count] / min_weight_for_each_term);
   const std::array weights = solve_normal_equations(total, size);
   std::copy_n(&weights[control_count], basis_size, date.weights);
-  if (size <= control_count) date.weights[0] = largest_real;  // too few paths to know
+  if (size <= control_count) date.weights[0] = largest_real;  // too few paths to fit
   for_each_candidate([&](Index, const float* record, Outcome& outcome) {
     if (is_exercised(date, record)) outcome = exercised(now, date, record);
   });

@@ -16,7 +16,7 @@ class Program {
   virtual ~Program() = default;
   virtual void launch(device::Queue& queue, const Job& job) = 0;
 
-  /// Passes on what the caller's own driver threw, once the queue has finished.
+  /// Rethrows an exception from the caller's driver, once the queue has finished.
   virtual void rethrow() {}
 };
 

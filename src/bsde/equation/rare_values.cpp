@@ -17,10 +17,10 @@ namespace {
 using Part = RareValues::Part;
 using Vector = std::vector<double>;
 
-/// A place that fewer samples than this are expected to reach counts as missed.
+/// A region counts as missed if fewer than this many samples are expected in it.
 constexpr double min_hits = 5;
 constexpr int pilot_samples = 2048;
-/// The pilot's second round has this many times the noise, to show in which directions to look.
+/// The pilot's second round scales the noise by this factor, to find directions to search.
 constexpr double inflation = 3.5;
 /// Spikes are looked for within this many standard deviations.
 constexpr double max_distance = 16;
@@ -90,8 +90,9 @@ class LineSearch {
     return unit(std::move(row));
   }
 
-  /// All components together, the furthest values of a sample with inflated noise, and the mean
-  /// noise of its highest and of its lowest values, as in the cross-entropy method.
+  /// The search directions: all components together, the extreme points of a sample with inflated
+  /// noise, and the mean noise of its highest and of its lowest values, as in the cross-entropy
+  /// method.
   std::vector<Vector> promising_directions() {
     constexpr int elite = pilot_samples / 32;
     std::vector<std::pair<double, int>> ranked;
@@ -117,8 +118,8 @@ class LineSearch {
     return directions;
   }
 
-  /// If every value of the pilot is the same, a place that no line crosses could still hold the
-  /// whole mean. Returns how far from that value the formula's switches let it go.
+  /// If all pilot values are equal, a region that no line crosses could still hold the whole mean.
+  /// Returns how far from that value the formula's other branches can be.
   double unexplored_range() {
     if (ordinary_ > 1e-7 * std::abs(mean_) || function_ == Function::driver) return 0;
     Box box{.t = {state_.t, state_.t}};
@@ -149,8 +150,8 @@ class LineSearch {
     return with_move(Vector(normals, normals + equation_.dimension));
   }
 
-  /// The driver takes the terminal value there for y, which is rare where that is. With exercise,
-  /// a path is paid the greater of the obstacle and of about the terminal value.
+  /// The driver is evaluated with y set to the terminal value at that point, so it inherits its
+  /// rare values. With exercise, a path is paid about max(obstacle, terminal value).
   double value_at(const Vector& move) {
     cpu::Worker::Vector x;
     start(worker_, forward_, x);
@@ -201,7 +202,7 @@ class LineSearch {
   }
 
   /// Tries lines along which each component moves by about a standard deviation in unit distance.
-  /// They cross every slab, and spare most functions the search along each direction.
+  /// They cross every slab, so most functions need no search along each direction.
   bool meets_spike() {
     for (int k = 0; k < 4; ++k) {
       Vector normals = typical_[k].normals;
@@ -232,7 +233,7 @@ class LineSearch {
     return ranges;
   }
 
-  /// Two lines show whether there are any in this direction, and more measure them.
+  /// Two lines detect spikes in this direction, and more lines then measure them.
   void add_spikes(const Noise& direction, std::vector<Part>& parts) {
     std::vector<Part> found;
     std::size_t lines = 0;
@@ -266,7 +267,8 @@ class LineSearch {
   bool has_spikes_ = false;
 };
 
-/// How many components move as one with component i: the sum of the squares of its correlations.
+/// The effective number of components that move with component i: the sum of the squares of its
+/// correlations.
 double multiplicity(const Equation& equation, int i) {
   const int n = equation.dimension;
   if (!equation.has_matrix()) return 1 + (n - 1) * std::pow(equation.correlation.front(), 2);
@@ -287,7 +289,7 @@ std::vector<std::vector<Part>> find_groups(const Equation& equation, LineSearch&
     groups.push_back(search.along(search.unit(direction), 8));
   }
   if (std::ranges::all_of(groups, &std::vector<Part>::empty)) {
-    // A place of any probability may then differ by that much.
+    // A region of any probability may then differ by that much.
     const double range = search.unexplored_range();
     for (int k = 8; range > 0 && k < 64; ++k) {
       groups[0].push_back({std::ldexp(1, -k), std::ldexp(range, -k)});

@@ -1,7 +1,7 @@
 #pragma once
 
-// A sample's variance says nothing of the places that no sample has reached. These are searched for
-// along lines through the space of the noise, far into the tails and across narrow spikes.
+// A sample's variance says nothing about the regions that no sample has reached. These are searched
+// for along lines through the space of the noise, far into the tails and across narrow spikes.
 
 #include <span>
 #include <vector>
@@ -11,12 +11,12 @@
 
 namespace yoke::bsde {
 
-/// The part of a function's mean that comes from places of low probability.
+/// The part of a function's mean that comes from regions of low probability.
 class RareValues {
  public:
-  /// A place, whose `size` is the mean of the function there times its probability.
+  /// A region. Its `size` is the function's mean there times its probability.
   struct Part {
-    double probability = 0;  ///< of that place and of all that lie beyond it
+    double probability = 0;  ///< of this region and all beyond it
     double size = 0;
   };
 
@@ -27,7 +27,7 @@ class RareValues {
   void search(const Equation& equation, std::span<const double> parameters, double t,
               double weight = 1, double share = 1);
 
-  /// What that many samples are likely to miss.
+  /// The part of the mean that `samples` samples are likely to miss.
   [[nodiscard]] double missed_by(double samples) const;
 
   /// Throws the `NumericalError` for a mean that this many samples do not find.
@@ -35,13 +35,13 @@ class RareValues {
 
  private:
   Function function_;
-  /// The sizes within a group add up. Different groups may have found the same places.
+  /// The sizes within a group add up. Different groups may have found the same regions.
   std::vector<std::vector<Part>> groups_;
 };
 
-/// Doubles a tally's samples until they have reached the rare values, and enough of them carry the
-/// sum for its standard error to hold. Errors below `small_error` need neither.
-/// `extend(count)` takes the tally to that count. Throws `NumericalError` beyond `max_count`.
+/// Doubles a tally's samples until they have reached the rare values, and enough of them contribute
+/// for its standard error to be valid. Errors below `small_error` need neither. `extend(count)`
+/// takes the tally to that count. Throws `NumericalError` beyond `max_count`.
 template <class Extend>
 void sample_rare_values(const Tally& tally, const RareValues& rare, double small_error,
                         double max_count, Extend extend) {

@@ -1,5 +1,5 @@
-// An exercise policy is fitted to one set of paths, and valued on another. No policy is better than
-// the best, so the value is a lower bound, whatever the fit is like.
+// An exercise policy is fitted to one set of paths, and valued on another. No policy beats the
+// optimal one, so the value is a lower bound however poor the fit.
 
 #include <fmt/format.h>
 
@@ -26,7 +26,8 @@ Equation tilted(Equation equation, const LinearDriver& f) {
   return equation;
 }
 
-/// American exercise gets even dates, and one on each side of each of the obstacle's events.
+/// American exercise gets evenly spaced dates, and one on each side of each of the obstacle's
+/// events.
 std::vector<double> exercise_times(const Equation& equation, const Events& events) {
   const int count = equation.is_american() ? american_dates : equation.exercise_dates;
   std::vector<double> times;
@@ -85,14 +86,14 @@ class Regression {
         device_policy_(device, std::ssize(dates_)) {}
 
   BsdeSolution solve() {
-    // A rough policy shows how many paths the tolerance takes.
+    // A pilot policy estimates how many paths the tolerance needs.
     learn(pilot_paths, 0);
     Tally pilot;
     extend(pilot, 2 * pilot_paths, 1);
     baseline_ = pilot.mean();
     tolerance_ = sampling_tolerance(options_, baseline_, std::sqrt(pilot.variance()));
 
-    // Never to exercise early is a policy too, and a poor fit can be worth less.
+    // Also value the policy of never exercising early, since a poor fit can be worth less.
     const RareValues rare_terminal = rare_values_of(Function::terminal);
     Tally european;
     follow_european();
@@ -185,7 +186,7 @@ class Regression {
     } while (paths > tally.count && tally.mean() + 5 * tally.standard_error() >= rival);
   }
 
-  /// In tenths, for the sake of progress.
+  /// Works in ten batches, to report progress.
   void extend(Tally& tally, double paths, int stream) {
     const int parts = paths * policy_size_ > sampler_.step_budget() / 20 ? 10 : 1;
     for (int part = 1; part <= parts; ++part) {

@@ -11,7 +11,7 @@ namespace {
 constexpr Index host_chunks = 512;
 constexpr Index gpu_threads = Index{1} << 19;
 
-/// As many as keep the device busy and fit in half its memory, after checking that some do.
+/// Enough chunks to keep the device busy, within half its memory. Throws if too few fit.
 Index chunks_for(ContextState& context, device::Device& device, const Equation& equation) {
   const int n = equation.dimension;
   const double bytes_each = real_product(moment_count + n, sizeof(double));
@@ -67,7 +67,8 @@ int Sampler::run(Job job, double steps_each, const Progress& progress) {
 void Sampler::extend(Tally& tally, Job job, double count, double steps_each,
                      const Progress& progress) {
   const Index n = forward_.dimension;
-  // Work that has been launched on a GPU cannot be cancelled, so it comes a second at a time.
+  // Work that has been launched on a GPU cannot be cancelled, so it is launched in batches of about
+  // a second.
   const double batch =
       std::max(real_product(max_chunks_), std::floor(step_budget() / 20 / steps_each));
   while (tally.count < count) {

@@ -14,10 +14,11 @@ namespace yoke::bsde {
 /// An equation of several dimensions on a device.
 class Sampler {
  public:
-  /// Throws `InputError` if the correlation is not one.
+  /// Throws `InputError` if the correlation is not valid.
   Sampler(ContextState& context, device::Device& device, const Equation& equation, Job::Kind kind);
 
-  /// The path steps that the device makes in about twenty seconds, by its properties.
+  /// The number of path steps that the device can do in about twenty seconds, estimated from its
+  /// properties.
   [[nodiscard]] double step_budget() const;
 
   /// The samples of one step each that are worth drawing in search of a rare payoff.
@@ -47,18 +48,18 @@ class Sampler {
   std::vector<double> parameters_;
   std::vector<double> sums_;
   std::shared_ptr<Program> program_;
-  // Last, since freeing them waits for the work that uses all the above.
+  // Declared last, so destroyed first: freeing them waits for the work that uses the members above.
   device::Buffer<double> device_parameters_;
   device::Buffer<double> device_sums_;
 };
 
-/// The time of one step of a path, as flops of a matrix product.
+/// The cost of one path step, in GEMM-equivalent flops.
 inline double flops_per_step(int dimension) {
   return 250.0 * (dimension + 16);
 }
 
-/// A whole number of samples, no less than `wanted`, in so few bits that rounding which differs
-/// between devices seldom changes it.
+/// Rounds `wanted` up to an integer with few significant bits, so that rounding differences between
+/// devices seldom change the sample count.
 double round_count(double wanted);
 
 }  // namespace yoke::bsde

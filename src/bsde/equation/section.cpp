@@ -21,7 +21,7 @@ void append(std::vector<Piece>& pieces, const Piece& piece) {
   }
 }
 
-/// The interpolant at Chebyshev's extrema in [-1, 1], in Newton's form.
+/// The interpolant at the Chebyshev extrema in [-1, 1], in Newton's form.
 class Interpolant {
  public:
   static constexpr int degree = 8;
@@ -133,7 +133,8 @@ std::vector<Piece> Section::split_one(const Piece& piece, double resolution) {
   return parts;
 }
 
-/// Bisects down to neighbouring numbers, so that a test such as t == 0.3 holds at the next one.
+/// Bisects down to adjacent floating-point numbers, so that a test such as t == 0.3 holds at the
+/// next one.
 double Section::smooth_until(double begin, double limit, double resolution) {
   if (is_smooth(begin, limit)) return limit;
   Piece bracket{begin, limit};

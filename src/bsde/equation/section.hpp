@@ -40,7 +40,7 @@ class Section {
  public:
   Section(const Equation& equation, Function function, State origin, State direction);
 
-  /// A formula in time alone. `split` then follows every operation that does not depend on x, y or
+  /// A formula in time alone. `split` then tracks every operation that does not depend on x, y or
   /// z, and so finds an event whatever other conditions it has.
   static Section in_time_alone(const Equation& equation, Function function);
 
@@ -50,8 +50,8 @@ class Section {
   [[nodiscard]] double x(double s) const { return component(0, s); }
 
   /// Splits adjoining pieces until the function is smooth on each, or has a jump, a kink or a
-  /// singularity there. For a formula none is missed. A driver in C++ is tried at `scan_points`
-  /// even steps, and a feature that lies between two of them can be.
+  /// singularity there. For a formula none is missed. A driver in C++ is sampled at `scan_points`
+  /// uniform steps, so a feature between two of them can be missed.
   std::vector<Piece> split(std::span<const Piece> pieces, int scan_points = 1 << 14);
 
   /// The spikes on those pieces whose half-width is under 1/16.

@@ -32,7 +32,7 @@ BsdeSolution solve_on(ContextState& context, device::Device& device, const Equat
 
 }  // namespace
 
-/// The slopes on the two sides differ at a kink, and the error holds both.
+/// The slopes on the two sides differ at a kink, and the error covers both.
 void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution) {
   constexpr double step = 1e-5;
   const int n = equation.dimension;

@@ -9,7 +9,7 @@
 
 namespace yoke::bsde {
 
-/// A sampled figure's error holds this many standard errors.
+/// A sampled result's reported error is this many standard errors.
 inline constexpr double standard_errors = 3;
 
 /// The sums over independent samples of (y, z).
@@ -21,8 +21,8 @@ struct Tally {
   [[nodiscard]] double variance() const { return std::max(0.0, squares / count - mean() * mean()); }
   [[nodiscard]] double standard_error() const { return std::sqrt(variance() / count); }
 
-  /// How many samples carry the sum: n, if n are of one size and the rest are 0. By Berry and
-  /// Esseen's theorem, the mean is near normal only if they are many.
+  /// The effective sample size: n, if n samples are equal in size and the rest are 0. By the
+  /// Berry-Esseen theorem, the mean is nearly normal only if this is large.
   [[nodiscard]] double effective_count() const {
     return cubes > 0 ? std::pow(squares / cubes, 2) * squares : count;
   }
@@ -35,7 +35,8 @@ struct Tally {
   std::vector<double> z_variance;  ///< of each sum in `z`
 };
 
-/// The standard errors within which all that many components of z lie, as surely as y does.
+/// The number of standard errors that bounds all `dimension` components of z at once, with the same
+/// confidence as for y.
 inline double standard_errors_of_z(int dimension) {
   return std::sqrt(standard_errors * standard_errors + 2 * std::log(dimension));
 }

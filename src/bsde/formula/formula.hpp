@@ -8,7 +8,7 @@
 
 namespace yoke::bsde {
 
-/// A tree whose nodes each stand after their operands. The last is the root, which is a scalar.
+/// An expression tree in postorder. The last is the root, which is a scalar.
 struct Formula {
   enum class Kind { constant, t, x, y, z, list, operation, reduction };
 

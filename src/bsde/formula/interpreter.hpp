@@ -24,7 +24,7 @@ class Interpreter {
   struct Slot {
     const double* value = nullptr;
     bool is_row = false;
-    bool is_spread = false;  ///< a scalar that a row takes as an operand
+    bool is_spread = false;  ///< a scalar that is broadcast to a row
   };
 
   double* storage(std::size_t node) { return storage_.data() + node * width_; }

@@ -90,7 +90,7 @@ Interval whole_power(const Interval& a, double n) {
 }
 
 Interval power(const Interval& a, const Interval& b) {
-  if (b.width() != 0 && a.low < 0) return any_real;  // it is defined where b is whole
+  if (b.width() != 0 && a.low < 0) return any_real;  // defined only for integer b
   if (b.width() != 0 || b.low != std::floor(b.low)) return exponential(product(b, logarithm(a)));
   return b.low >= 0 ? whole_power(a, b.low) : quotient(exactly(1), whole_power(a, -b.low));
 }
@@ -111,7 +111,7 @@ Interval choice(const Interval& test, const Interval& a, const Interval& b) {
   return {std::fmin(a.low, b.low), std::fmax(a.high, b.high), false};
 }
 
-/// Whether a holds phase + k period, for a whole number k.
+/// Whether a contains phase + k period, for an integer k.
 bool holds_phase(const Interval& a, double phase, double period) {
   return std::ceil((a.low - phase) / period) <= std::floor((a.high - phase) / period);
 }

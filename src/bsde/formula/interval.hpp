@@ -33,7 +33,7 @@ class IntervalInterpreter {
  public:
   IntervalInterpreter(const Formula& formula, int dimension);
 
-  /// Holds every value of the formula in the box. Both bounds are NaN if it has none.
+  /// Encloses every value of the formula in the box. Both bounds are NaN if it has none.
   Interval operator()(const Box& box);
 
   /// Whether every operation was smooth in the last box, even those that did not affect the value.

@@ -38,7 +38,7 @@ enum class Op : int {
 };
 inline constexpr int op_count = static_cast<int>(Op::erf) + 1;
 
-/// Operands that `op` does not take are ignored. `min` and `max` pass NaN on, so none is hidden.
+/// Operands that `op` does not take are ignored. `min` and `max` propagate NaN.
 template <Op op>
 YOKE_HOST_DEVICE double operate(double a, double b, double c) {
   switch (op) {
@@ -75,7 +75,7 @@ YOKE_HOST_DEVICE double operate(double a, double b, double c) {
 
 inline constexpr double largest_real = 1.7976931348623157e308;
 
-/// The start of a reduction by `add`, `multiply`, `min` or `max`.
+/// The identity element of a reduction by `add`, `multiply`, `min` or `max`.
 constexpr double neutral(Op op) {
   if (op == Op::add) return 0;
   if (op == Op::multiply) return 1;

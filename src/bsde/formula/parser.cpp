@@ -39,7 +39,7 @@ bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-/// Each rule returns the place of its node in the formula.
+/// Each rule returns the index of its node in the formula.
 class Parser {
  public:
   Parser(std::string_view text, const Scope& scope) : text_(text), rest_(text), scope_(scope) {}
@@ -136,7 +136,7 @@ class Parser {
     skip_blanks();
     const std::string_view start = rest_;
     double value = 0;
-    // Without Fortran's exponent, which would make 0.2 of "2d-1".
+    // Exclude Fortran's exponent letter, so that "2d-1" is not read as 0.2.
     std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789.eE+-"));
     const std::size_t offered = word.size();
     if (!scan_real(word, value)) fail_at(start, "a value is expected");
@@ -172,7 +172,7 @@ class Parser {
     return is_unary ? apply(unary_functions.at(name), given[0]) : expand(name, given);
   }
 
-  /// The functions that are written with others.
+  /// The functions that are defined in terms of others.
   int expand(std::string_view name, const std::vector<int>& given) {
     int a = given[0];
     if (name == "sum") return reduce(Op::add, a);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel for an equation is told. All pointers are into the device's memory.
+// The arguments of an equation's kernel. All pointers are into the device's memory.
 
 #include <cstdint>
 
@@ -12,7 +12,7 @@ namespace yoke::bsde {
 inline constexpr int max_dimensions = 1000;
 inline constexpr int block_threads = 64;  ///< on a GPU
 
-/// Vectors have room for this many components, so that lanes need not stop at the last.
+/// Vectors are padded to this many components, so that lanes need no bounds check.
 YOKE_HOST_DEVICE int padded(int dimension) {
   return (dimension + 63) / 64 * 64;
 }
@@ -28,8 +28,8 @@ struct Stream {
     return static_cast<double>(bits >> 11) * 0x1p-53;
   }
 
-  // Box and Muller's pair of normals is sqrt(-2 log tail) times the cosine and sine of the angle.
-  // Single precision is far finer than any sample.
+  // The Box-Muller pair of normals is sqrt(-2 log tail) times the cosine and sine of the angle.
+  // Single-precision error is far below the sampling error.
   [[nodiscard]] YOKE_HOST_DEVICE float tail() const {
     return (static_cast<float>(static_cast<int>(bits >> 33)) + 0.5F) * 0x1p-31F;
   }
@@ -69,12 +69,12 @@ inline constexpr int basis_size = 30;
 struct Date {
   double time = 0;
   double step = 0;  ///< since the date before
-  /// Whether going on is never worth less than 0, so that a payoff of 0 needs no decision.
+  /// Whether the continuation value is never negative, so that a payoff of 0 needs no decision.
   bool skips_zero = false;
   double centres[feature_count] = {};
   double scales[feature_count] = {};
   double typical_payoff = 1;
-  double weights[basis_size] = {};  ///< of the fit to the value of going on
+  double weights[basis_size] = {};  ///< of the fit to the continuation value
   double discount = 1;              ///< a payoff p then is worth discount * p + income today
   double income = 0;
 };
@@ -96,7 +96,7 @@ struct Job {
   /// y, and the sum of z.
   int chunks = 0;
   double* sums = nullptr;
-  double baseline = 0;  ///< a guess at y that is taken off each sample, which steadies z
+  double baseline = 0;  ///< a guess at y, subtracted from each sample to reduce the variance of z
 
   // Kind::evaluate: `points` holds all x, all y and all z, and `sums` gets the values.
   Function function = Function::terminal;

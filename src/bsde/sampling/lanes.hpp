@@ -1,6 +1,7 @@
 #pragma once
 
-// The part of a worker that a GPU's lanes make up. Generated code adds the formulas.
+// The part of a `Worker` that is implemented by a group of GPU lanes. Generated code adds the
+// formulas.
 
 #include "bsde/sampling/paths.hpp"
 
@@ -59,7 +60,7 @@ struct Lanes {
 };
 
 #ifdef __CUDACC__
-/// Neighbouring lanes of a warp. The groups of one warp may go separate ways.
+/// Neighbouring lanes of a warp. The groups of one warp may diverge.
 template <int width>
 struct WarpGroup {
   static constexpr int size = width;

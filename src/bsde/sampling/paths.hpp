@@ -1,7 +1,7 @@
 #pragma once
 
 // The samplers are written once, for a `Worker`: a thread of the CPU, or a group of a GPU's lanes
-// that share out the components of each vector. It has
+// that divide the components of each vector. It has
 //
 //   Vector, size(), index(c)   this lane's components, and their places in the whole
 //   is_leader()                true in one lane

@@ -7,10 +7,11 @@
 //   l = 1:   the integral over s of f(U(1))
 //   l > 1:   the integral over s of f(U(l)) - f(U(l - 1)),
 //
-// with the iterates taken afresh at (s, X(s)). For z a sample is weighted by dW over its duration.
+// with the iterates sampled independently at (s, X(s)). For z a sample is weighted by dW over its
+// duration.
 //
 // The Jensen gap of level l is the integral of (f(U) + f(V)) / 2 - f((U + V) / 2), for independent
-// copies U and V of U(l). It measures the bias that a nonlinear driver makes of their noise.
+// copies U and V of U(l). It measures the bias that a nonlinear driver produces from their noise.
 
 #include "bsde/sampling/paths.hpp"
 
@@ -37,10 +38,10 @@ YOKE_HOST_DEVICE int first_above(const double* values, int count, double bound) 
   return first;
 }
 
-/// A time between t and the horizon, from the uniform `u`. Its share of all that is left is the
-/// square of a uniform: with times that were uniform themselves, the variance of z would be
-/// infinite. If several pieces are left, half the samples are instead divided among those by their
-/// shares, so that no event is too short to be seen.
+/// A time between t and the horizon, from the uniform `u`. Its fraction of the remaining time is
+/// the square of a uniform: with uniform times the variance of z would be infinite. If several
+/// pieces are left, half the samples are instead divided among those by their shares, so that no
+/// event is too short to be sampled.
 YOKE_HOST_DEVICE SampledTime sample_time(const Job& job, double t, double u) {
   constexpr double almost_one = 1 - 1e-12;
   const double left = job.forward.horizon - t;
@@ -112,7 +113,8 @@ class Picard {
     };
     const double change = integrand(there);
     if ((is_today || worker_.uses_z()) && elapsed > 0) {
-      // An event that comes soon gives z much noise. The same sample at x takes most of it away.
+      // An event shortly after t makes z noisy. The same sample at x, as a control variate, removes
+      // most of that noise.
       const bool is_soon = job_.pieces > 1 && elapsed < 0.05 * (job_.forward.horizon - t);
       add_scaled((is_soon ? change - integrand(x) : change) / std::sqrt(elapsed), noise, z);
     }
@@ -167,7 +169,7 @@ class Picard {
     return y;
   }
 
-  // Each level of the recursion calls these, and one copy is quicker to compile.
+  // Not inlined: each level of the recursion calls these, and one copy compiles faster.
 
   YOKE_HOST_DEVICE_OUTLINED void step(Stream stream, const Vector& from, double time, Vector& noise,
                                       Vector& to) {

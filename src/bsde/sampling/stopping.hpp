@@ -1,7 +1,7 @@
 #pragma once
 
 // The paths of regression Monte Carlo (Longstaff and Schwartz). A path is exercised where its
-// payoff is no less than a fit to the value of going on.
+// payoff is no less than the fitted continuation value.
 
 #include "bsde/sampling/paths.hpp"
 
@@ -15,7 +15,7 @@ YOKE_HOST_DEVICE double closeness(const Date& date, double payoff) {
 
 /// The fit's terms, from the features: the payoff, the three largest components, their mean, the
 /// smallest, and the terminal value where the drift alone would take the path. The last tells apart
-/// components whose drifts differ. Those are as many in any dimension.
+/// components whose drifts differ. The number of terms does not depend on the dimension.
 template <class Real>
 YOKE_HOST_DEVICE void fill_basis(const Date& date, const Real* features, double* basis) {
   double f[feature_count];
@@ -87,7 +87,7 @@ class Stopping {
     }
   }
 
-  /// Today's value of following the policy on one path, less the baseline.
+  /// Today's value of following the policy on one path, minus the baseline.
   YOKE_HOST_DEVICE double exercise(Stream stream, Vector& z) {
     Vector x;
     start(worker_, job_.forward, x);

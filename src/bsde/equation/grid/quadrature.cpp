@@ -9,7 +9,7 @@ constexpr int gauss_points = 16;
 /// A cell has this many parts where it is not known to be smooth.
 constexpr int parts_of_rough_cell = 32;
 
-/// The roots of Legendre's polynomial by Newton's method, and their weights, for [0, 1].
+/// The roots of the Legendre polynomial by Newton's method, and their weights, for [0, 1].
 std::array<WeightedValue, gauss_points> gauss_legendre() {
   std::array<WeightedValue, gauss_points> rule;
   for (int k = 0; k < gauss_points; ++k) {
@@ -41,7 +41,7 @@ void add_points(const Piece& piece, double part, std::vector<WeightedValue>& poi
   }
 }
 
-/// The rule over a range of cells. The outermost pieces go on to its ends.
+/// The rule over a range of cells. The outermost pieces extend to its ends.
 std::vector<WeightedValue> rule_over(const Piece& cells, std::span<const Piece> pieces,
                                      const Nodes& nodes) {
   const auto cell_of = [&](double w) {

@@ -13,20 +13,20 @@ struct WeightedValue {
   double value = 0;     ///< times its weight, in cells
 };
 
-/// The values of w at even steps. Cell k runs from node k to the next.
+/// The values of w at uniform steps. Cell k runs from node k to the next.
 struct Nodes {
   double first = 0;
   double spacing = 0;
 };
 
-/// Gauss and Legendre's rule on each part of a cell on which the value at the horizon is smooth, so
+/// Gauss-Legendre quadrature on each part of a cell on which the value at the horizon is smooth, so
 /// that jumps, kinks and spikes cost no accuracy.
 std::vector<WeightedValue> terminal_quadrature(const Equation& equation, const Survey& survey,
                                                Formulas& formulas, const Nodes& nodes, int cells);
 
-/// Exercise at the nodes alone misses where in a cell an obstacle jumps, and all of a spike. Adds
-/// what it misses in each such cell to the two nodes' `values`, which have been raised to the
-/// obstacle from `held`.
+/// Exercise at the nodes alone misses the position of an obstacle's jump within a cell, and misses
+/// a spike entirely. Adds the missing gain in each such cell to the two nodes' `values`, which are
+/// max(`held`, obstacle).
 void add_gain_between_nodes(const Equation& equation, double time, const Nodes& nodes,
                             std::span<const double> held, std::span<double> values);
 

@@ -1,4 +1,4 @@
-// The steps double until Richardson's extrapolation settles. Finite differences then confirm it.
+// The steps double until Richardson extrapolation converges. Finite differences then confirm it.
 
 #include <fmt/format.h>
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr int max_steps = 1 << 15;
 constexpr int max_confirming_steps = 1 << 12;
-/// With fewer results, an error estimate is too often small by luck.
+/// With fewer results, an error estimate is too often small by chance.
 constexpr int min_results = 5;
 
 /// The limit of results whose steps double, under whichever of the possible orders fits best.
@@ -23,18 +23,18 @@ class Limit {
  public:
   /// `gain` is 2^p for the scheme's order p on a smooth problem.
   Limit(const Equation& equation, const Survey& survey, double gain)
-      // `Extrapolation::error` holds for a remainder of order 1. One of order 1/2 is 2.4 times the
+      // `Extrapolation::error` assumes a remainder of order 1. One of order 1/2 is 2.4 times the
       // last change, and at a corner the changes are also erratic.
       : safety_(survey.has_corner ? 6 : 2.5) {
     orders_.emplace_back(survey.has_corner || equation.is_american() ? 2 : gain,
                          pricing::Extrapolation());
-    // Exercise at a corner is a barrier, which steps of length h miss by a multiple of sqrt(h).
+    // Exercise at a corner acts as a barrier, for which steps of length h have an O(sqrt(h)) error.
     if (survey.has_corner && equation.is_american()) {
       orders_.emplace_back(std::numbers::sqrt2, pricing::Extrapolation());
     }
   }
 
-  /// One that is not finite starts the sequence again: a stiff driver may only need shorter steps.
+  /// A result that is not finite restarts the sequence: a stiff driver may only need shorter steps.
   void add(double result) {
     for (auto& [gain, results] : orders_) {
       if (std::isfinite(result)) {
@@ -66,15 +66,15 @@ double default_tolerance(double y0) {
   return 1e-5 * std::max(std::abs(y0), 0.1);
 }
 
-/// The size of the solution near x0, against which an error is large or small.
+/// The size of the solution near x0, used as the scale for errors.
 double scale_of(const BsdeSolution& solution) {
   const std::size_t points = solution.profile.size();
   return std::max({std::abs(solution.y0), 0.25 * std::abs(solution.profile[points / 4].y),
                    0.25 * std::abs(solution.profile[points * 3 / 4].y)});
 }
 
-/// `errors` are the estimates of all the sweeps. Even a scheme of order 1/2 halves its error in
-/// two of them, whereas a value that grows as the log of the steps keeps it.
+/// `errors` are the estimates of all the sweeps. Even a scheme of order 1/2 halves its error in two
+/// sweeps, whereas the error of a value that diverges as log(steps) stays constant.
 void require_convergence(const BsdeSolution& solution, std::span<const double> errors) {
   if (!std::isfinite(solution.error)) report_divergence("the value is not finite");
   const bool has_stalled = errors.size() > 2 && errors.back() > 0.8 * errors[errors.size() - 3];
@@ -105,7 +105,7 @@ class GridRefinement {
     return solution;
   }
 
-  /// Even steps, which see no events. Their error is their distance from the converged solution.
+  /// Uses uniform steps and ignores events. The error is the distance from the converged solution.
   BsdeSolution solve_with_steps(int steps, double tolerance) {
     const BsdeSolution converged = solve(tolerance / 4);
     const TimeGrid even(equation_, {{{0, equation_.horizon}}}, steps, 1);
@@ -129,7 +129,8 @@ class GridRefinement {
   void choose_refinements() {
     const TimeGrid base = times(1);
     const double density = equation_.horizon / base.longest();
-    // The work is the steps times the nodes. However many events there are, there is an estimate.
+    // The work is the steps times the nodes. Enough sweeps for an error estimate are run however
+    // many events there are.
     const auto work = [&](double refinement) {
       return refinement * base.size() * std::sqrt(refinement * density);
     };
@@ -164,7 +165,7 @@ class GridRefinement {
       solution.z0 = {z.value()};
       solution.z0_error = {z.error() + y.error() / std::sqrt(equation_.horizon)};
       solution.tolerance = tolerance > 0 ? tolerance : default_tolerance(y.value());
-      // However wide the tolerance, results that are still far apart show nothing of the limit.
+      // Whatever the tolerance, results that are still far apart give no reliable limit.
       const double settled = 0.01 * scale_of(solution) + 1e-3 * default_tolerance(0);
       if (solution.error <= std::min(solution.tolerance, settled)) return solution;
       errors.push_back(solution.error);
@@ -173,8 +174,8 @@ class GridRefinement {
     return solution;
   }
 
-  /// If finite differences disagree, the error grows to hold their value too. If they cannot get
-  /// near enough to tell, nothing is confirmed.
+  /// If finite differences disagree, the error is widened to include their value. If they are too
+  /// inaccurate to compare, the solution stays unconfirmed.
   void confirm(BsdeSolution& solution) {
     Formulas on_host(context_, context_.host(), equation_);
     const double scale = scale_of(solution);
@@ -182,7 +183,7 @@ class GridRefinement {
     const auto agrees = [&] {
       return std::abs(other.value() - solution.y0) <= solution.error + other.error();
     };
-    // Their nodes do not shift, so they see no spike.
+    // The finite-difference nodes are fixed, so they cannot resolve a spike.
     const int finest = coarsest_ > 1 ? 0 : std::max(max_confirming_steps / times(1).size(), 16);
     for (int refinement = 1; refinement <= std::min(finest, finest_); refinement *= 2) {
       context_.report({"confirm", std::log2(refinement) / std::log2(2 * finest)});

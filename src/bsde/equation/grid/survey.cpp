@@ -13,7 +13,8 @@ constexpr double min_reach = 7;
 /// The normal density underflows soon after this.
 constexpr double max_reach = 36;
 constexpr double max_drift = 40;
-/// Pieces are found this far beyond the reach, which covers the widest grid's first step.
+/// Pieces are found this far beyond the grid's half-width, which covers the widest grid's first
+/// step.
 constexpr double reach_margin = 8;
 
 /// The times at which the driver or the obstacle may take another form in x.
@@ -36,7 +37,7 @@ std::vector<double> times_to_try(const Equation& equation, Function function,
 }
 
 /// By Girsanov's theorem the driver's slope in z is a drift of W. Returns the standard deviations
-/// by which that can move W(T), from secants at the terminal values near x0.
+/// by which that drift can move W(T), from secants at the terminal values near x0.
 double drift_of_driver(const Equation& equation, const Events& events) {
   cpu::Worker worker(equation);
   Section terminal = in_space(equation, Function::terminal, State(1), equation.horizon);
@@ -121,7 +122,7 @@ class Surveyor {
   }
 
  private:
-  /// The most that the density of W(T) can be, under the drift that the driver gives it.
+  /// An upper bound on the density of W(T), under the drift that the driver gives it.
   [[nodiscard]] double density(double w) const {
     const double distance = std::max(std::abs(w) - drift_, 0.0);
     return std::exp(-0.5 * distance * distance) / std::sqrt(2 * std::numbers::pi);
@@ -158,14 +159,14 @@ class Surveyor {
     Section section = in_space(equation_, function, state, t);
     const double peak = cover_tails(function, section);
     const std::vector<Piece> pieces = section.split({{{-survey_.reach, survey_.reach}}});
-    // Exercise removes an obstacle's convex kinks: nobody stops at one.
+    // Exercise removes an obstacle's convex kinks: stopping there is never optimal.
     survey_.has_corner |= section.has_corner(pieces, function == Function::obstacle);
     for (const Spike& spike : section.spikes(pieces)) {
       if (spike.height * density(spike.position) <= 1e-8 * peak) continue;
       survey_.has_corner = true;
       // On a date, a spike is integrated between the nodes.
       if (function == Function::obstacle && !equation_.is_american()) continue;
-      // The nodes shift from step to step, so a driver's spike need not be met at each.
+      // The nodes shift from step to step, so a driver's spike need not be hit at every step.
       const double spacing = (function == Function::driver ? 8 : 2) * spike.half_width;
       if (1 / (spacing * spacing) <= survey_.min_steps) continue;
       survey_.min_steps = 1 / (spacing * spacing);
@@ -194,8 +195,9 @@ class Surveyor {
     inspect_solution({equation_, Function::driver, origin, along_y}, along_y.y);
   }
 
-  /// The solution may never reach a spike in y or z, so one asks for more steps but refuses
-  /// nothing. If even the shortest step would carry y across it, its width is added to the error.
+  /// The solution may never reach a spike in y or z, so such a spike raises the step count but
+  /// causes no failure. If even the shortest step would carry y across it, its width is added to
+  /// the error.
   void inspect_solution(Section section, double y_per_unit) {
     const std::vector<Piece> pieces = section.split({{{-4, 4}}});
     survey_.has_corner |= section.has_jump(pieces);

@@ -18,16 +18,16 @@ struct Survey {
   double reach = 0;
   /// Pieces in w on which the value at the horizon is smooth.
   std::vector<Piece> terminal;
-  /// A bound on what no grid can show of singularities, and of spikes in y.
+  /// A bound on the error from singularities and spikes in y that no grid resolves.
   double omitted = 0;
   /// The driver or the obstacle has a corner, so a result depends on where the nodes fall on it.
   bool has_corner = false;
-  /// The most that American exercise loses by missing the best time by half of the longest step.
+  /// The largest loss from missing the optimal American exercise time by half of the longest step.
   /// Grids whose steps are halved can all miss it by the same time, and so agree on a wrong value.
   double timing_loss = 0;
   /// With fewer steps than this, the nodes could miss a spike.
   double min_steps = 0;
-  /// That spike, for a message.
+  /// A description of that spike, for error messages.
   std::string spike;
 };
 
@@ -35,7 +35,7 @@ struct Survey {
 /// slope in z is too great.
 Survey survey_equation(const Equation& equation);
 
-/// A function against w at time t, with the y and z of `state`.
+/// One of the equation's functions, as a function of w at time t, with the y and z of `state`.
 Section in_space(const Equation& equation, Function function, State state, double t);
 
 /// X at time t and position w.

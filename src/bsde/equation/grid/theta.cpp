@@ -1,5 +1,5 @@
-// The theta scheme of pricing/sweep.hpp for any driver, on a grid in the Brownian motion. The spacing
-// is the standard deviation of the longest step.
+// The theta scheme of pricing/sweep.hpp for any driver, on a grid in the Brownian motion. The
+// spacing is the standard deviation of the longest step.
 
 #include "bsde/equation/grid/theta.hpp"
 
@@ -16,7 +16,7 @@ using pricing::margin;
 using pricing::node_multiple;
 
 /// The weights of E[v(dW)] and E[v'(dW)], where v is the polynomial through the values at the taps.
-/// For a variance of 1 they are all but the normal density, and for less they interpolate.
+/// For a variance of 1 they are almost exactly the normal density, and for less they interpolate.
 struct StepWeights {
   StepWeights() = default;
 
@@ -52,10 +52,10 @@ struct StepWeights {
 };
 
 /// A kernel with the first seven moments of a normal density of that variance, and its derivative
-/// in the centre. It is Gram and Charlier's series about a variance of 1, so that it is wide enough
+/// in the centre. It is the Gram-Charlier series about a variance of 1, so that it is wide enough
 /// for the nodes to resolve even if the step is very short.
 std::pair<double, double> first_step_kernel(double distance, double variance) {
-  double even = 1;  // Hermite's polynomials of degrees 2k and 2k + 1
+  double even = 1;  // Hermite polynomials of degrees 2k and 2k + 1
   double odd = distance;
   double factor = std::exp(-0.5 * distance * distance) / std::sqrt(2 * std::numbers::pi);
   std::pair<double, double> sums;
@@ -80,7 +80,8 @@ class ThetaSweep {
         spacing_(std::sqrt(times.longest())),
         density_(std::sqrt(equation.horizon) / spacing_),
         shift_(survey.has_corner ? std::numbers::phi - 1 : 0.5),
-        // The reach grows with the steps, so that a grid that is too narrow shows in the error.
+        // The grid's half-width grows with the steps, so that a grid that is too narrow shows in
+        // the error.
         nodes_(static_cast<int>(
             round_up(static_cast<Index>(2 * (survey.reach + 0.5 * std::log2(density_)) * density_),
                      node_multiple))),
@@ -208,9 +209,9 @@ class ThetaSweep {
   const TimeGrid& times_;
   double spacing_;
   double density_;  ///< nodes in one standard deviation at the horizon
-  /// From one time to the next the nodes move by this share of a spacing. With a half, the errors
-  /// at a kink of the solution cancel in pairs. With the golden ratio, the nodes fall evenly on
-  /// every place near a corner of the driver or the obstacle.
+  /// From one time to the next the nodes move by this fraction of a spacing. With a half, the
+  /// errors at a kink of the solution cancel in pairs. With the golden ratio, the nodes are
+  /// equidistributed around a corner of the driver or the obstacle.
   double shift_;
   int nodes_;
   StepWeights weights_;
