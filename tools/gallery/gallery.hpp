@@ -13,7 +13,7 @@
 
 namespace yoke::io {
 
-/// What marks the name of an input as that of a model, as in "gallery:cube".
+/// The prefix of an input name that refers to a generated model, as in "gallery:cube".
 inline constexpr std::string_view gallery_prefix = "gallery:";
 
 /// A positive definite matrix with `dof` unknowns at each node of a grid, numbered unknown first,
@@ -23,7 +23,7 @@ struct Model {
   std::array<Index, 3> grid = {1, 1, 1};
   Index r2 = 1;
   Index dof = 1;
-  std::optional<std::uint64_t> seed;  ///< renumbers the unknowns at random, alike on every platform
+  std::optional<std::uint64_t> seed;   ///< seeds a random renumbering, the same on every platform
   std::optional<Irregular> irregular;  ///< says which unknowns are coupled, in place of the grid
 
   [[nodiscard]] Index order() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The gallery's graphs that are no grids. They are made with whole numbers alone, so they are alike
-// on every platform.
+// The gallery's unstructured graphs. They are generated with integer arithmetic only, so they are
+// identical on every platform.
 
 #include <cstdint>
 #include <utility>
@@ -16,7 +16,7 @@ class Job;
 struct Irregular {
   enum class Kind : std::uint8_t {
     /// Random points in a square or a cube, joined within a fixed distance. Along each axis their
-    /// density falls to a third. `degree` is what an even density would give.
+    /// density falls to a third. `degree` is what a uniform density would give.
     cloud2,
     cloud3,
     /// Barabasi and Albert's preferential attachment: each node joins `degree` / 2 earlier ones.

@@ -1,7 +1,7 @@
 #pragma once
 
 // Reading matrices; docs/formats.md describes the formats. `name` is a file, a pipe or
-// "gallery:...", and a file's format is told from its content.
+// "gallery:...", and a file's format is detected from its content.
 //
 // All these functions throw InputError, which names the file and, in a text, the line; MemoryError,
 // before the memory is taken; and Cancelled. Every value that they return is finite.
@@ -19,8 +19,8 @@ namespace yoke::io {
 SparseInput read_sparse(const std::string& name, const ReadOptions& options = {});
 
 /// The lower triangle of a real symmetric or complex Hermitian matrix, whatever its file declares.
-/// Its diagonal is real. Mirror entries that differ by rounding are averaged, with a warning; any
-/// other matrix is refused, with a pair of entries that differ.
+/// Its diagonal is real. Entries (i, j) and (j, i) that differ by rounding are averaged, with a
+/// warning; any other matrix is refused, with a pair of entries that differ.
 ///
 /// A symmetric pattern gets -1 off the diagonal, and 1 + degree where it lists a diagonal entry.
 SparseInput read_hermitian(const std::string& name, const ReadOptions& options = {});

@@ -15,7 +15,7 @@ namespace {
 
 using Kind = TensorModel::Kind;
 
-/// Numbers from [0, 1). Each row or entry has its own, so any thread can make it.
+/// Uniform numbers in [0, 1). Each row or entry has its own stream, so any thread can generate it.
 class Draws {
  public:
   Draws(std::uint64_t seed, Index item) : bits_(SplitMix(SplitMix(seed)() + item)()) {}
@@ -92,10 +92,10 @@ class Rows {
   const TensorModel& model_;
 };
 
-/// Makes entries in sorted order without sorting. Entry k owns the kth of equal parts of [0, 1),
-/// and draws its u for the first mode from there. What its part shares with the slice that it hit
-/// is stretched as that slice is to [0, 1), and serves the next mode. The parts stay in order, so
-/// the entries do; and they still tile each slice, so u is uniform in every mode.
+/// Generates entries in sorted order without sorting. Entry k draws its u for the first mode from
+/// the kth of equal subintervals of [0, 1). That subinterval is intersected with the slice that was
+/// hit, rescaled so that the slice maps to [0, 1), and used for the next mode. The subintervals
+/// stay ordered, so the entries do; and they still tile each slice, so u is uniform in every mode.
 template <class Int>
 void write_tensor_entry(const TensorModel& model, Index entry, std::span<Int* const> modes) {
   Draws draw(model.seed, entry);

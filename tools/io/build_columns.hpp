@@ -9,8 +9,8 @@
 
 namespace yoke::io {
 
-/// Calls `visit(col)`, which may not throw, for all columns in parallel, and polls now and then.
-/// `entries` is about how many they hold.
+/// Calls `visit(col)`, which must not throw, for all columns in parallel, and polls for
+/// cancellation. `entries` is about how many they hold.
 template <class Visit>
 void for_each_column(const Job& job, Index cols, double entries, Visit visit) {
   const double work = entries + static_cast<double>(cols);

@@ -12,8 +12,9 @@ namespace yoke::io {
 /// overflows, and a double holds it exactly.
 inline constexpr Index max_count = 1'000'000'000'000'000;
 
-/// A header that claims more than its file can hold is refused at once, with these words, unless
-/// the count is modest. That is left to fail at the line where the file ends, which says more.
+/// A header that declares more than its file can hold is rejected at once with this message, unless
+/// the count is small. A small count fails later, at the line where the file ends, which is more
+/// informative.
 inline constexpr double modest_claim = 1e6;
 inline constexpr std::string_view claim_too_large =
     "more than the rest of the file can hold; the header is wrong, or the file is cut short";
@@ -38,10 +39,10 @@ struct Contents {
 void require_room_for_sparse(const Job& job, Index rows, Index cols, double entries,
                              bool is_complex);
 
-/// No entries yet, and room for `entries`. Throws MemoryError.
+/// Empty triplets with capacity for `entries`. Throws MemoryError.
 Triplets reserve_triplets(const Job& job, Index rows, Index cols, double entries, bool is_complex);
 
-/// Zeros. Throws MemoryError.
+/// A zero matrix. Throws MemoryError.
 DenseMatrix dense_zeros(const Job& job, Index rows, Index cols, bool is_complex);
 
 }  // namespace yoke::io

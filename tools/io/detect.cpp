@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t opening_bytes = 4096;
 
-/// A file that people mistake for one that we read.
+/// An unsupported format that users may mistake for a supported one.
 struct Lookalike {
   std::string_view start;
   std::string_view advice;
@@ -57,7 +57,7 @@ class Unwrapper {
   Unwrapper(Member member, Job& job) : member_(member), job_(job) {}
 
   Contents read(Input& input) {
-    // A gzip file can be made to hold itself.
+    // Limits nesting, since a gzip file can be crafted to contain itself.
     constexpr int max_layers = 5;
     if (++layers_ > max_layers) job_.reject("it has too many layers of compression");
 

@@ -38,7 +38,7 @@ EntryFile read_text_entries(Input& input, const TnsHints& hints, Job& job) {
     return {.list = read_matrix_market_entries(input, job), .format = EntryFormat::matrix_market};
   }
   refuse_lookalike(opening, job);
-  // The line of sizes would pass for an entry of a .tns.
+  // The size line of a Matrix Market file would parse as a .tns entry.
   if (extension_of(job.name()) == ".mtx" || opening.starts_with('%')) {
     job.reject(1, "a banner is missing, such as %%MatrixMarket matrix coordinate real general");
   }
@@ -46,7 +46,7 @@ EntryFile read_text_entries(Input& input, const TnsHints& hints, Job& job) {
   try {
     return {.list = read_tns(input, hints, job)};
   } catch (const InputError&) {
-    // Only now, since the comments of a .tns can look like that format's header.
+    // Checked last, since the comments of a .tns can look like a Boeing header.
     if (is_boeing) job.reject("Boeing files are not read here; use .tns, .mtx or .npz");
     throw;
   }

@@ -26,16 +26,16 @@ struct EntryFile {
   }
 };
 
-/// Tells the format from the first bytes, and unwraps gzip and UTF-16.
+/// Detects the format from the first bytes, and unwraps gzip and UTF-16.
 EntryFile read_entries(Input& input, const TnsHints& hints, Job& job);
 
-/// Throws `InputError` if there are any, for an input that states its own base and shape.
+/// Throws `InputError` if hints are given for an input that states its own base and shape.
 void refuse_hints(const TnsHints& hints, const Job& job);
 
 /// The format that a file's name asks for, if any. Refuses one that cannot be written.
 std::optional<EntryFormat> entry_format(std::string_view file_name);
 
-/// Refuses what `format` cannot hold, and gives a pattern ones if it needs values.
+/// Rejects what `format` cannot hold. A pattern gets values of 1 if the format needs values.
 void adapt_to(EntryFormat format, EntryList& list, Job& job);
 
 /// The bytes of a file whose list was adapted; gzipped if the job's name ends in ".gz".

@@ -10,7 +10,7 @@ namespace yoke::io {
 
 namespace {
 
-/// The new pages are asked to be huge before the items move there.
+/// Requests huge pages for the new storage before the items move there.
 template <class T>
 void grow(std::vector<T>& items, Index capacity) {
   if (capacity <= static_cast<Index>(items.capacity())) return;

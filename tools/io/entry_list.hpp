@@ -10,7 +10,7 @@
 namespace yoke::io {
 
 struct ValueType {
-  /// By NumPy's letters.
+  /// The values are NumPy's dtype kind characters.
   enum class Kind : char {
     pattern = 0,
     boolean = 'b',

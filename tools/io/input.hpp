@@ -10,10 +10,10 @@
 
 namespace yoke::io {
 
-/// Bytes that are read once, in order, so that pipes and compressed data serve as well as files.
+/// Bytes that are read once, in order, so that pipes and compressed data work like files.
 class Input {
  public:
-  /// The most bytes that there can be, against which a header's claims are checked.
+  /// An upper bound on the input's size, against which a header's counts are checked.
   struct Extent {
     double bytes = 0;
     bool exact = false;
@@ -23,11 +23,11 @@ class Input {
   Input& operator=(const Input&) = delete;
   virtual ~Input() = default;
 
-  /// The next `count` bytes or more, without taking them; fewer only at the end. The view lasts
+  /// The next `count` bytes or more, without consuming them; fewer only at the end. The view lasts
   /// until the next call, unless that only skips part of it.
   std::string_view peek(std::size_t count);
 
-  /// Takes bytes to fill `buffer`, and returns how many: fewer only at the end.
+  /// Reads bytes to fill `buffer`, and returns how many: fewer only at the end.
   std::size_t read(std::span<char> buffer);
 
   /// Drops `count` bytes, and returns whether there were so many.

@@ -31,7 +31,7 @@ DenseMatrix to_dense(const SparseMatrix& a, const Job& job) {
   return dense;
 }
 
-/// The parsers pass only finite numbers, but duplicates can add up to more.
+/// The parsers return only finite numbers, but a sum of duplicates can overflow.
 void require_finite_sums(const SparseInput& input, const Job& job) {
   const SparseMatrix& a = input.matrix;
   const Index count = std::ssize(a.values);
@@ -57,7 +57,7 @@ SparseInput as_declared(Contents contents, Job& job) {
                     .is_pattern = contents.is_pattern,
                     .is_single_precision = contents.is_single_precision,
                     .first_index = contents.first_index};
-  if (input.is_pattern) std::ranges::fill(input.matrix.values, 1);  // also where duplicates met
+  if (input.is_pattern) std::ranges::fill(input.matrix.values, 1);  // also for summed duplicates
   require_finite_sums(input, job);
   if (input.symmetry != Symmetry::general) fold_as_declared(input, job);
   return input;

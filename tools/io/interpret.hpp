@@ -1,6 +1,6 @@
 #pragma once
 
-// From what a file lists to the matrix that it stands for.
+// Converts a file's listed entries to the matrix that they represent.
 
 #include "io/contents.hpp"
 

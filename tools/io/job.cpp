@@ -28,7 +28,7 @@ void Job::require_memory(double bytes, std::string_view purpose) const {
   if (options_.memory_limit > 0) {
     require_within(static_cast<double>(options_.memory_limit), "the limit");
   }
-  // Asking the system takes longer than reading a small matrix does.
+  // Skip the query for small requests: it takes longer than reading a small matrix.
   if (bytes > 16 * mebibyte) require_within(HostLimits().available_bytes(), "available");
 }
 

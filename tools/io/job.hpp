@@ -27,7 +27,7 @@ class Job {
   /// Throws MemoryError unless `bytes` more can be taken for `purpose`.
   void require_memory(double bytes, std::string_view purpose) const;
 
-  /// Notes how far the work has come, and polls.
+  /// Records the progress, and polls.
   void report(double fraction) const;
 
   /// On the caller's thread, tells the caller of the progress, and throws Cancelled if asked to.

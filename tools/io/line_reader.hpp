@@ -8,10 +8,10 @@
 
 namespace yoke::io {
 
-/// So that a file without line ends is not held whole.
+/// Limits the memory used for a file without line ends.
 inline constexpr std::size_t max_line_bytes = 1 << 19;
 
-/// Takes the first line off `text`, with its LF, CRLF or CR, and returns it without.
+/// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
 /// A text, line by line or in blocks of whole lines. Throws InputError for a line that is too long.

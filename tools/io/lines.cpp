@@ -25,7 +25,7 @@ std::size_t blank_length(std::string_view text) {
   return 0;
 }
 
-/// Steps over whole UTF-8 characters, whose later bytes could pass for the Latin-1 blank.
+/// Steps over whole UTF-8 characters, whose later bytes could be mistaken for the Latin-1 blank.
 std::size_t word_length(std::string_view text) {
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   std::size_t length = 0;

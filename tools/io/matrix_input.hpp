@@ -21,7 +21,7 @@ constexpr std::string_view to_string(Symmetry symmetry) {
 struct SparseInput {
   SparseMatrix matrix;
   Symmetry symmetry = Symmetry::general;  ///< unless general, `matrix` is the lower triangle
-  bool is_pattern = false;                ///< the file has no values, so they were made up
+  bool is_pattern = false;                ///< the file has no values, so they were generated
   bool is_single_precision = false;       ///< the file holds floats
   Index first_index = 1;  ///< how the file numbers its first row, for messages: 0 in NumPy's
   std::vector<std::string> warnings;

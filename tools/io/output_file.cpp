@@ -20,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Everything here throws std::system_error, which OutputFile turns into the error of the moment.
+// Everything here throws std::system_error, which OutputFile converts to InputError when checking
+// and to ResourceError when writing.
 
 [[noreturn]] void fail(int error) {
   throw std::system_error(error, std::generic_category());
@@ -88,7 +89,7 @@ class Replacement {
     return fmt::format(".yoke-{:08x}{:08x}", random(), random());
   }
 
-  /// As far as it is allowed: only root may give a file away, and FAT has no permissions.
+  /// Best effort: only root may change a file's owner, and FAT has no permissions.
   void inherit_permissions() {
     struct stat old = {};
     if (stat(target_.c_str(), &old) != 0) return;
@@ -104,7 +105,7 @@ class Replacement {
 };
 
 /// The N of /proc/self/fd/N, where /dev/stdout and /dev/fd/N lead. Opening such a path again would
-/// write at an offset of its own, over whatever else the process has sent there.
+/// write at a separate offset, overwriting the process's other output.
 std::optional<int> own_descriptor(const fs::path& path) {
   std::error_code ignored;
   if (!fs::equivalent(path.parent_path(), "/proc/self/fd", ignored)) return std::nullopt;
@@ -129,7 +130,8 @@ void check_writable(int descriptor) {
   if ((checked(fcntl(descriptor, F_GETFL)) & O_ACCMODE) == O_RDONLY) fail(EBADF);
 }
 
-/// Asks rather than opens: a pipe would block until it had a reader, then show it the end.
+/// Checks access without opening: opening a pipe would block until it had a reader, and closing it
+/// would send EOF.
 void check_writable(const fs::path& path) {
   const fs::file_status status = fs::status(path);
   if (fs::is_directory(status)) fail(EISDIR);
@@ -154,7 +156,7 @@ OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
     }
     check_writable(target_);
     replaceable_ = !fs::is_other(target_);
-    // Only making a file shows for certain that the folder will take one.
+    // Creating a file is the only reliable test that the folder is writable.
     if (replaceable_) const Replacement trial(target_);
   } catch (const std::system_error& error) {
     throw InputError(describe(name_, error));

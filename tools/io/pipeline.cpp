@@ -11,7 +11,7 @@
 namespace yoke::io {
 namespace {
 
-/// Runs `action` unless there is a failure already, and notes its exception as one.
+/// Runs `action` unless there is a failure already, and records any exception as the failure.
 template <class Action>
 void attempt(std::exception_ptr& failure, Action action) {
   try {
@@ -40,7 +40,7 @@ class Pipeline {
   }
 
  private:
-  /// A fetch that fails gets a ticket too, and so waits for the failures of earlier blocks.
+  /// A failed fetch also gets a ticket, so that errors in earlier blocks are reported first.
   std::optional<Index> fetch(int slot, std::exception_ptr& failure) {
     const std::scoped_lock lock(fetching_);
     if (stopped_) return std::nullopt;
@@ -60,7 +60,8 @@ class Pipeline {
     signal_for(++turn_).notify_one();
   }
 
-  /// The tickets in hand are consecutive and no more than the slots, so each has its own signal.
+  /// The outstanding tickets are consecutive and at most `slots`, so each has its own condition
+  /// variable.
   std::condition_variable& signal_for(Index ticket) {
     return turn_comes_[ticket % std::ssize(turn_comes_)];
   }

@@ -24,7 +24,7 @@ void run_pipeline(const Job& job, int slots, const Stages& stages);
 void append_in_parallel(const Job& job, std::string& out, Index count, Index grain,
                         const std::function<void(Range, std::string&)>& produce);
 
-/// Keeps what neighbouring threads write out of each other's cache lines.
+/// Avoids false sharing between threads.
 inline constexpr std::size_t slot_alignment = 128;
 
 }  // namespace yoke::io

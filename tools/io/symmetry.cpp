@@ -49,7 +49,7 @@ SparseMatrix transposed(const SparseMatrix& a, const Job& job) {
   return transpose::transposed(a, job.threads());
 }
 
-/// What a file has at a position of the lower triangle, and at its mirror image.
+/// A file's entries at (i, j) in the lower triangle and at (j, i).
 struct Pair {
   Index row = 0;
   Index col = 0;
@@ -57,7 +57,7 @@ struct Pair {
   std::optional<Value> upper;
 };
 
-/// The pairs of a square matrix that has entries anywhere.
+/// The pairs of a square matrix with entries in both triangles.
 class ListedPairs {
  public:
   ListedPairs(const SparseMatrix& a, const Job& job) : a_(a), transpose_(transposed(a, job)) {}
@@ -135,7 +135,7 @@ class Folder {
     });
   }
 
-  /// For a matrix that lists each pair once, on either side.
+  /// For a matrix that lists each pair once, in either triangle.
   [[nodiscard]] SparseMatrix reflect(const ListedPairs& pairs) const {
     return collect(pairs, [&](const Pair& pair) {
       return pair.lower ? *pair.lower : mirrored(*pair.upper, symmetry_);
@@ -154,8 +154,9 @@ class Folder {
     return mirrored(pair.upper.value_or(0), symmetry_) - pair.lower.value_or(0);
   }
 
-  /// An entry that is left after cancellation has the error of the terms that made it, and these
-  /// go with the diagonal. The smaller diagonal entry counts, so that a penalty hides nothing.
+  /// After cancellation an entry keeps the rounding error of its terms, which scale with the
+  /// diagonal. Use the smaller diagonal entry, so that a large penalty term cannot hide an
+  /// asymmetry.
   [[nodiscard]] bool exceeds_rounding(const Pair& pair) const {
     if (gap(pair) == 0.0) return false;
     const double scale =

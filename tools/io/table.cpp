@@ -102,7 +102,7 @@ std::string RecordReader::take_quotation() {
     rest_.remove_prefix(end + 1);
     if (!rest_.starts_with('"')) break;
   }
-  // Two stray marks would otherwise hide the rows between them in one cell.
+  // Two stray quotation marks would otherwise hide the rows between them in one cell.
   const std::string_view after = rest_.substr(0, rest_.find_first_not_of(' ') + 1);
   const bool is_followed = !after.empty() && !ends_cell(after.back());
   if (is_followed && cell.find_first_of("\r\n") != std::string::npos) {

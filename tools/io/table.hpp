@@ -16,7 +16,7 @@ struct Record {
   std::vector<std::string> cells;
 };
 
-/// `bytes` if they are UTF-8, and otherwise their reading as Windows-1252. Throws `InputError` if
+/// `bytes` if they are UTF-8, and otherwise converted from Windows-1252. Throws `InputError` if
 /// they are not text.
 std::string as_utf8(std::string_view bytes);
 

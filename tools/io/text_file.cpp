@@ -75,7 +75,7 @@ std::string utf16_to_utf8(std::string_view utf16, const fs::path& file) {
 
   std::string utf8;
   for (std::size_t at = 2; at < utf16.size(); at += 2) {
-    std::uint32_t code = unit_at(at).value_or(second_half);  // half a unit is damage too
+    std::uint32_t code = unit_at(at).value_or(second_half);  // a partial unit is an error
     const std::uint32_t next = unit_at(at + 2).value_or(0);
     if (is(first_half, code) && is(second_half, next)) {
       code = 0x10000 + ((code - first_half) << 10) + (next - second_half);

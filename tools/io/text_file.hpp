@@ -13,7 +13,8 @@ constexpr bool has_utf16_mark(std::string_view text) {
   return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
 }
 
-/// Converts UTF-16 that has its mark. Throws InputError, naming `file`, if it is damaged.
+/// Converts UTF-16 that starts with a byte-order mark. Throws InputError, naming `file`, if it is
+/// damaged.
 std::string utf16_to_utf8(std::string_view utf16, const std::filesystem::path& file);
 
 /// The whole text of a file or pipe, plain or gzipped. A UTF-8 byte-order mark is dropped, and

@@ -32,7 +32,7 @@ FileFormat sparse_format(std::string_view file_name);
 std::string encode_dense(const DenseMatrix& matrix, FileFormat format, bool as_vector = false,
                          const WriteOptions& options = {});
 
-/// Unless `symmetry` is general, `matrix` is the lower triangle; a .npz gets both all the same,
+/// Unless `symmetry` is general, `matrix` is the lower triangle; a .npz still gets both triangles,
 /// since it cannot declare a symmetry. `title` goes where the format has room for one.
 std::string encode_sparse(const SparseMatrix& matrix, Symmetry symmetry, FileFormat format,
                           std::string_view title = {}, const WriteOptions& options = {});

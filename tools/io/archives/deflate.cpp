@@ -79,7 +79,7 @@ class InflatedInput final : public Input {
   bool finished_ = false;
 };
 
-/// Deflates `block` by itself, and ends on a whole byte, so that such pieces can be joined.
+/// Deflates `block` independently, and ends on a byte boundary, so that blocks can be concatenated.
 void deflate_piece(std::string_view block, std::string& out) {
   constexpr int level = 4;  // on matrices, thrice the speed of the default for about the same size
   constexpr int memory_level = 8;

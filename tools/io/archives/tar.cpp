@@ -18,7 +18,7 @@ class Header {
     return record_.find_first_not_of('\0') == std::string_view::npos;
   }
 
-  /// The checksum is the sum of the record's bytes, with blanks in its own place.
+  /// The checksum is the sum of the record's bytes, with the checksum field counted as blanks.
   [[nodiscard]] bool is_intact() const {
     constexpr Range field{148, 156};
     Index sum = 0;
@@ -43,7 +43,7 @@ class Header {
     return bytes.substr(0, bytes.find('\0'));
   }
 
-  /// Octal digits or, from 8 GiB, a marker and then binary with the highest byte first.
+  /// Octal digits or, from 8 GiB, a marker and then big-endian binary.
   [[nodiscard]] std::optional<Index> number(Range field) const {
     Index value = 0;
     if (record_[field.begin] == '\x80') {

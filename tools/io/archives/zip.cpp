@@ -20,13 +20,13 @@ constexpr std::size_t locator64_bytes = 20;
 constexpr std::uint64_t stored = 0;
 constexpr std::uint64_t deflated = 8;
 
-/// In a field of 32 bits, this sends the reader to the extra field that has the tag.
+/// In a 32-bit field, this value means that the real one is in the zip64 extra field.
 constexpr std::uint64_t see_zip64 = 0xffff'ffff;
 constexpr std::uint64_t zip64_tag = 1;
 
 constexpr std::string_view damaged = "the zip archive is damaged or cut short";
 
-/// Takes the fields of a record in turn, and never leaves the archive.
+/// Reads the fields of a record in order, with bounds checks.
 class Cursor {
  public:
   Cursor(std::string_view bytes, std::uint64_t offset, const Job& job) : rest_(bytes), job_(job) {
@@ -155,7 +155,7 @@ std::unique_ptr<Input> ZipReader::open(const std::string& name) const {
   }
   Cursor local(archive_, member.offset, job_);
   local.expect(zip_magic);
-  local.take(22);  // what the directory also says
+  local.take(22);  // fields repeated from the directory
   const std::uint64_t name_bytes = local.number(2);
   local.take(name_bytes + local.number(2));
   return std::make_unique<MemberInput>(local.take(member.packed_size), member, job_);

@@ -46,8 +46,8 @@ struct Book {
   std::vector<BookRow> rows;
 };
 
-/// Throws `InputError` if the text as a whole is not a book, or has a column that suggests a term
-/// of the contract and is neither read nor ignored. A bad row only gets its `fault`.
+/// Throws `InputError` if the text as a whole is not a book, or has a column whose name suggests a
+/// contract term and is neither read nor ignored. A bad row only gets its `fault`.
 Book parse_book(std::string_view bytes, const BookOptions& options);
 
 /// The same for a table that is already in cells.

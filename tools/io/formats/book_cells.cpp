@@ -23,7 +23,7 @@ bool strip(std::string_view& text, std::string_view prefix, std::string_view suf
   return true;
 }
 
-/// A number apart from its sign and its unit.
+/// A number without its sign and unit.
 struct Digits {
   std::string text;  ///< in which a space stands for every separator but the point and the comma
   bool is_negative = false;
@@ -58,7 +58,7 @@ bool is_grouped(std::string_view text) {
   return true;
 }
 
-/// The month whose English name `word` begins, or 0.
+/// The month whose English name starts with `word`, or 0.
 Index month_named(std::string_view word) {
   constexpr std::array<std::string_view, 12> names = {
       "january", "february", "march",     "april",   "may",      "june",

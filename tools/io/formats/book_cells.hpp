@@ -1,14 +1,14 @@
 #pragma once
 
 // Numbers and dates as people write them. Each parser throws `InputError` with a phrase that
-// completes "the cell, ...", and refuses whatever can be read in two ways.
+// completes "the cell, ...", and rejects ambiguous input.
 
 #include <chrono>
 #include <string_view>
 
 namespace yoke::pricing {
 
-/// The decimal mark that a number proves its file to use, or 0: "1,234" proves nothing.
+/// The decimal mark that this number unambiguously uses, or 0: "1,234" is ambiguous.
 char evident_decimal_mark(std::string_view cell);
 
 struct Amount {

@@ -70,7 +70,7 @@ Columns find_columns(Book& book, const BookOptions& options) {
   return columns;
 }
 
-/// Pricing a book without one of its terms would give the prices of other contracts.
+/// Ignoring a column that holds a contract term would silently give wrong prices.
 void refuse_unread_terms(const Book& book, const std::vector<io::Record>& records,
                          const Columns& columns, const BookOptions& options) {
   std::vector<bool> is_filled(book.header.size());
@@ -96,7 +96,7 @@ void refuse_unread_terms(const Book& book, const std::vector<io::Record>& record
       fmt::join(unread, ", "), unread.front()));
 }
 
-/// The mark that the numbers prove, or else the point if commas part the cells. Otherwise 0.
+/// The decimal mark that the numbers imply, or else '.' if the delimiter is a comma. Otherwise 0.
 char find_decimal_mark(const std::vector<io::Record>& records, const Columns& columns,
                        char delimiter) {
   bool has_point = false;
@@ -187,7 +187,7 @@ class RowReader {
 
   [[nodiscard]] double money(std::string_view column) const { return number(column, true); }
 
-  /// A bare number above `most` could as well be meant in percent.
+  /// A number above `most` without a % sign is ambiguous: it may be meant in percent.
   [[nodiscard]] double fraction(std::string_view column, double most) const {
     return read(column, [&](std::string_view text) {
       const auto [value, is_percent, is_money] = parse_amount(text, decimal_mark_);
@@ -222,7 +222,7 @@ struct BookLayout {
   Index known_columns = 0;
 };
 
-/// The header is the line near the top, and its delimiter the one, that names the most columns.
+/// Chooses the header line (near the top) and the delimiter that give the most known column names.
 BookLayout find_layout(std::string_view text, const BookOptions& options) {
   BookLayout best;
   const auto is_known = [&](const std::string& cell) {
@@ -237,7 +237,7 @@ BookLayout find_layout(std::string_view text, const BookOptions& options) {
         if (known > best.known_columns) best = {delimiter, record.line, known};
       }
     } catch (const InputError&) {
-      // The quotation marks do not fit this delimiter. If it is the right one, they are met again.
+      // The quoting is invalid with this delimiter. If it is the right one, the error recurs later.
     }
   }
   if (best.known_columns > 0) return best;

@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-/// These count anywhere in a name, even across its words.
+/// These match anywhere in a name, even across word boundaries.
 const Words stems = {
     // the market
     "dividend", "yield", "exdiv", "divdate", "divamount", "divrate", "borrow", "lending", "funding",
@@ -25,7 +25,7 @@ const Words stems = {
     "barrier", "knock", "rebate", "trigger", "averaging", "fixing", "lookback", "cliquet", "quanto",
     "coupon", "autocall", "participation", "leverage", "gearing"};
 
-/// These count as whole words: "division" and "volume" are no terms.
+/// These match only whole words, so that "division" and "volume" do not match.
 const Words words = {"div",   "divs", "divi",  "dvd",     "dps",   "yld",      "divyld", "exdate",
                      "q",     "rate", "rates", "repo",    "carry", "discount", "vol",    "vols",
                      "ivol",  "iv",   "sigma", "skew",    "spot",  "forward",  "fwd",    "tenor",

@@ -5,8 +5,8 @@
 
 namespace yoke::pricing {
 
-/// Whether a column of this name is likely to hold something that changes a price, so that it may
-/// not be left unread without the user's word. `has_column` says which of ours the book has.
+/// Whether a column of this name probably affects the price, and so must not be ignored unless the
+/// user says so. `has_column` tells which known columns the book has.
 bool suggests_a_term(std::string_view name,
                      const std::function<bool(std::string_view)>& has_column);
 

@@ -8,7 +8,7 @@
 namespace yoke::pricing {
 namespace {
 
-/// The book's columns, and then ours. A column of the book that has the name of one gives way.
+/// The book's columns, and then the result columns. A book column with a result's name is renamed.
 std::vector<std::string> priced_header(const Book& book, std::span<const QuoteField> fields) {
   std::vector<std::string> added;
   for (const QuoteField& field : fields) added.emplace_back(field.first);
@@ -50,7 +50,8 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
   auto next = quotes.begin();
   for (const BookRow& row : book.rows) {
     std::vector<std::string> cells = row.record.cells;
-    // Cells beyond the header share its last column, so that none is lost or stands for a result.
+    // Cells beyond the header are merged into its last column, so that none is lost or lands in a
+    // result column.
     for (std::size_t k = book.header.size(); k < cells.size(); ++k) {
       cells[book.header.size() - 1] += book.delimiter + cells[k];
     }

@@ -16,7 +16,7 @@ constexpr bool is_blank(char c) {
   return c == ' ' || c == '\t';
 }
 
-/// Takes the blanks after a field, and returns whether the field really ended there.
+/// Consumes the blanks after a field, and returns whether the field really ended there.
 bool scan_gap(std::string_view& text) {
   if (!is_blank(text.front())) return text.front() == '\n' || text.front() == '\r';
   while (is_blank(text.front())) text.remove_prefix(1);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Threads parse the blocks of a text that hold nothing but plain entries. Any other block is gone
-// through field by field, in its turn, so all that is lenient or refused is written only once.
+// Blocks of text that hold only plain entries are parsed in parallel. Any other block is parsed
+// field by field, in order, so that lenient parsing and error handling exist in one place.
 
 #include <functional>
 #include <span>
@@ -32,7 +32,7 @@ struct EntrySyntax {
 
 /// Gets the entries in the order of the text, from one thread at a time.
 struct EntrySink {
-  /// May decline, having changed nothing; it then gets the same lines as fields.
+  /// May return false without changing anything; the same lines are then passed as fields.
   std::function<bool(const PlainEntries& entries, Index first_line)> take_plain;
   std::function<void(std::span<const std::string_view> fields, Index line)> take_fields;
 };

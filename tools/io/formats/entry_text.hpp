@@ -21,7 +21,7 @@ void split_fields(std::string_view line, char comment, std::vector<std::string_v
 /// call.
 bool next_fields(LineReader& lines, char comment, std::vector<std::string_view>& fields);
 
-/// A whole number from 0 to 2^63 - 1, which may be written as "3.0" or "3e0".
+/// An integer from 0 to 2^63 - 1, which may be written as "3.0" or "3e0".
 std::optional<Index> parse_index(std::string_view word);
 
 /// Appends values to a list of 64-bit integers, doubles or pairs of doubles. Integers become
@@ -52,7 +52,7 @@ class ValueParser {
   std::optional<Index> beyond_double_;  ///< the first line whose integer no double holds
 };
 
-/// Appends the lines, counted from 1. Every number reads back as the same, and a real as a real.
+/// Appends the lines, counted from 1. Every number round-trips, and a real stays a real.
 void append_entry_lines(std::string& text, const EntryList& list, const Job& job);
 
 }  // namespace yoke::io

@@ -18,7 +18,7 @@ using Kind = ValueType::Kind;
 
 constexpr std::uint64_t two_to_63 = std::uint64_t{1} << 63;
 
-/// As `split_words`, which it spares the lines of plain ASCII.
+/// Like `split_words`, with a fast path for plain ASCII lines.
 void split_uncommented(std::string_view line, std::vector<std::string_view>& fields) {
   fields.clear();
   std::size_t start = 0;
@@ -41,7 +41,7 @@ std::optional<std::uint64_t> parse_digits(std::string_view word) {
   return value;
 }
 
-/// A whole number without its sign, which may be written as a real only `leniently`.
+/// The magnitude of an integer. With `leniently`, it may be written as a real.
 std::optional<std::uint64_t> parse_magnitude(std::string_view word, bool leniently) {
   if (const auto value = parse_digits(word); value || !leniently) return value;
   if (word.starts_with('-') || word.starts_with('+')) return std::nullopt;
@@ -62,7 +62,7 @@ bool fits_double(std::uint64_t magnitude) {
          64 - std::numeric_limits<double>::digits;
 }
 
-/// Whether `word` spells an integer, and `nearest` is another one.
+/// Whether `word` is an integer that changes when rounded to the double `nearest`.
 bool is_rounded_integer(std::string_view word, double nearest) {
   word.remove_prefix(std::min(word.find_first_not_of("+-0"), word.size()));
   return word.size() > std::numeric_limits<double>::digits10 &&

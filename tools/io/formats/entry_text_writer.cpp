@@ -28,7 +28,7 @@ void append_number(std::string& out, Number number) {
 /// Appends item `k` of the values, seen as an array of some type of number.
 using NumberWriter = void (*)(std::string& out, const EntryList& list, Index k);
 
-/// A float is written as the double that it equals, since that is what a reader makes of the text.
+/// A float is written as the double that it equals, since readers parse the text as a double.
 template <class Stored, class Written>
 void append_item(std::string& out, const EntryList& list, Index k) {
   append_number(out, static_cast<Written>(+list.value<Stored>(k)));

@@ -14,7 +14,7 @@ struct FortranFormat {
   Index decimals = 0;  ///< where the point is taken to be, in a field that has none
   Index scale = 0;     ///< the k of kP: a field without an exponent is divided by 10^k
 
-  /// `text` is what stands between the outer parentheses.
+  /// `text` is the part between the outer parentheses.
   static std::optional<FortranFormat> parse(std::string_view text);
 
   /// The finite number in a field that has no blanks around it. Its exponent may have a blank for

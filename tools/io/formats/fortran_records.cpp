@@ -25,7 +25,7 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-/// The first number on a trimmed line ends at a blank, unless that stands for an exponent's plus
+/// The first number on a trimmed line ends at a blank, unless the blank replaces an exponent's plus
 /// sign, or else at a minus sign after its exponent.
 std::string_view first_number(std::string_view line) {
   bool in_exponent = false;
@@ -108,8 +108,8 @@ class ListReader {
     return !block.records.empty();
   }
 
-  /// Fields may touch, and then only their width parts them. But some writers, SciPy among them,
-  /// do not keep to the width that they declare, so blanks decide whenever they give the count.
+  /// Fields may touch, and then only their width separates them. But some writers, such as SciPy,
+  /// ignore their declared width, so split at blanks whenever that gives the expected count.
   void parse(Block& block) const {
     block.numbers.clear();
     Fields fields;

@@ -15,8 +15,8 @@ struct FortranList {
   Index count = 0;
 };
 
-/// Integers from 1 to `most`, less one. With `ascending`, none may be below the one before.
-/// Throws InputError, with the line. The caller has budgeted the memory.
+/// Reads integers from 1 to `most`, and returns them 0-based. With `ascending`, none may be below
+/// the one before. Throws InputError, with the line. The caller has budgeted the memory.
 std::vector<Index> read_positions(LineReader& lines, const FortranList& list, Index most,
                                   bool ascending, const Job& job);
 

@@ -86,7 +86,7 @@ EntryList read_body(const Header& header, LineReader& lines, const Job& job) {
   return list;
 }
 
-/// Completes a matrix that lists each pair of mirror entries once, in either triangle.
+/// Completes a matrix that lists only one of (i, j) and (j, i), in either triangle.
 class Unfolder {
  public:
   Unfolder(EntryList& list, Symmetry symmetry, const Job& job)
@@ -166,7 +166,7 @@ std::string_view field_of(ValueType type) {
   if (type.kind == Kind::pattern) return "pattern";
   if (type.kind == Kind::real) return "real";
   if (type.kind == Kind::complex) return "complex";
-  // SciPy's word, which only the values that may pass 2^63 need.
+  // SciPy's field name, needed only for values that may exceed 2^63.
   return type == ValueType{Kind::unsigned_integer, 8} ? "unsigned-integer" : "integer";
 }
 

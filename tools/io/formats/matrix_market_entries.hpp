@@ -7,8 +7,8 @@
 
 namespace yoke::io {
 
-/// The entries of a coordinate file. If it declares a symmetry, the mirror images of those off the
-/// diagonal follow them.
+/// The entries of a coordinate file. If it declares a symmetry, the transposed off-diagonal entries
+/// follow them.
 EntryList read_matrix_market_entries(Input& input, const Job& job);
 
 /// As a general matrix. The list must have order 2.

@@ -23,7 +23,7 @@ struct Entry {
   std::array<double, 2> value = {1, 0};
 };
 
-/// Takes blanks off the front of `text`, which ends with a line end. Returns whether there were
+/// Removes blanks from the front of `text`, which ends with a line end. Returns whether there were
 /// any.
 bool scan_blanks(std::string_view& text) {
   const std::size_t size = text.size();
@@ -38,8 +38,8 @@ bool scan_line_end(std::string_view& text) {
   return text.size() < size;
 }
 
-/// Parses lines of data in two ways: a quick one that takes only plain, valid lines, and a careful
-/// one that takes the rest, or says what is wrong with them.
+/// Parses data lines with a fast path for plain, valid lines, and a slow path that handles the rest
+/// or reports the error.
 class EntryParser {
  public:
   EntryParser(const Header& header, const Job& job)
@@ -167,8 +167,8 @@ class BodyReader {
     block.lines = line - line_before;
   }
 
-  /// How many lines and entries come before a block is known only when its turn comes. So a block
-  /// that is at fault is parsed again then, to get the message right.
+  /// The number of lines and entries before a block is known only when it is committed. A block
+  /// with an error is parsed again then, to get the right line number.
   void try_parsing(Block& block) const {
     try {
       parse(block, 0, header_.entries);
@@ -203,8 +203,8 @@ class BodyReader {
 SparseMatrix read_coordinates(const Header& header, LineReader& lines, const Job& job) {
   Triplets triplets = reserve_triplets(job, header.rows, header.cols,
                                        static_cast<double>(header.entries), header.is_complex());
-  // Blocks are committed one at a time, so that step is spared the page faults. The claim of a
-  // compressed file is trusted less, and inflating it is the slower step anyway.
+  // Commits are serial, so pre-fault the pages here. Not for a compressed file: its declared size
+  // is less trustworthy, and decompression is the bottleneck anyway.
   if (lines.remaining().exact) {
     touch_capacity(triplets.row_indices, job.threads());
     touch_capacity(triplets.col_indices, job.threads());

@@ -11,7 +11,7 @@ namespace yoke::io {
 /// Whether a file that starts with `text` has a Harwell-Boeing or Rutherford-Boeing header.
 bool is_rutherford_boeing(std::string_view text);
 
-/// Reads either format. Elements are assembled, and right-hand sides are passed over.
+/// Reads either format. Elements are assembled, and right-hand sides are skipped.
 Contents read_rutherford_boeing(Input& input, Job& job);
 
 std::string write_rutherford_boeing(const SparseMatrix& matrix, Symmetry symmetry,

@@ -38,8 +38,8 @@ std::optional<Type> parse_type(const std::vector<std::string_view>& words) {
   return Type{letters[0], symmetries[structure], letters[1] == 'r', letters[2] == 'e'};
 }
 
-/// The lines that are not blank before that of the type: the title, unless it is blank, and the
-/// counts of lines. Nothing if `text` has no such header.
+/// The number of nonblank lines before the type line: the title, unless it is blank, and the line
+/// counts. Nothing if `text` has no such header.
 std::optional<int> lines_before_type(std::string_view text) {
   bool after_counts = false;
   for (int count = 0; count <= 2 && !text.empty();) {
@@ -53,7 +53,7 @@ std::optional<int> lines_before_type(std::string_view text) {
   return std::nullopt;
 }
 
-/// What stands in each pair of outer parentheses.
+/// The text inside each pair of outer parentheses.
 std::vector<std::string_view> parenthesized(std::string_view line) {
   std::vector<std::string_view> groups;
   std::size_t start = 0;

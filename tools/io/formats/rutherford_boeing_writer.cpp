@@ -60,7 +60,7 @@ std::string write_rutherford_boeing(const SparseMatrix& matrix, Symmetry symmetr
                                     std::string_view title, const Job& job) {
   const RecordLayout pointers = layout_of(matrix.starts, matrix.entries() + 1);
   const RecordLayout indices = layout_of(matrix.indices, matrix.rows);
-  const RecordLayout values{std::ssize(matrix.values), 25};  // 17 digits tell any two doubles apart
+  const RecordLayout values{std::ssize(matrix.values), 25};  // 17 digits round-trip a double
   const Index lines = pointers.lines() + indices.lines() + values.lines();
 
   std::string text = fmt::format("{:<72.72}{:<8}\n", printable(title), "yoke");

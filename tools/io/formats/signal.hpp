@@ -35,7 +35,7 @@ struct SignalFile {
   SignalFormat format = SignalFormat::npy;
 };
 
-/// Tells the format from the content, and unwraps gzip and UTF-16.
+/// Detects the format from the content, and unwraps gzip and UTF-16.
 SignalFile read_signal(Input& input, const ColumnHints& hints, const Job& job);
 SignalFile read_columns(Input& input, const ColumnHints& hints, const Job& job);
 

@@ -24,7 +24,7 @@ std::string_view trimmed(std::string_view text, std::string_view ends) {
   return text.substr(0, text.find_last_not_of(ends) + 1);
 }
 
-/// The first of these that a line has parts its cells; with none, blanks do.
+/// The first of these delimiters found in the line separates its cells; with none, blanks do.
 Cells cells_of(std::string_view line) {
   const std::string_view separators = ";,";
   const auto separator = std::ranges::find_first_of(separators, line);
@@ -70,7 +70,7 @@ struct Sample {
 std::optional<Sample> parse_sample(std::string_view cell) {
   if (cell.starts_with('(') && cell.ends_with(')')) {
     cell = cell.substr(1, cell.size() - 2);
-    if (!cell.ends_with('j')) return std::nullopt;  // an accountant's minus
+    if (!cell.ends_with('j')) return std::nullopt;  // a negative in accounting notation
   }
   double first = 0;
   double second = 0;
@@ -90,15 +90,15 @@ bool starts_with_error(std::string_view text) {
   return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
 }
 
-/// As a number does in any typeface, or in an accountant's brackets.
+/// Also recognizes Unicode digits and signs, and accounting parentheses.
 bool starts_like_number(std::string_view cell) {
   if (cell.starts_with('(')) cell.remove_prefix(1);
-  const std::string_view first = cell.substr(0, 3);  // in UTF-8, which sorts as its characters do
+  const std::string_view first = cell.substr(0, 3);  // UTF-8 sorts in code point order
   return cell.find_first_of("0123456789+-.") == 0 || first == "\u2212" || first == "\u2013" ||
          (first >= "\uff0b" && first <= "\uff19");
 }
 
-/// A first sample that is mistyped or missing is no heading: to skip it would shift all the rest.
+/// A mistyped or missing first sample is not a heading: skipping it would shift all the rest.
 bool is_heading(std::string_view cell) {
   constexpr std::array<std::string_view, 6> missing{"NA", "N/A", "n/a", "NULL", "null", "None"};
   return !parse_sample(cell) && !starts_like_number(cell) && !starts_with_error(cell) &&

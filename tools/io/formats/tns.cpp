@@ -29,7 +29,8 @@ struct OpeningLine {
   [[nodiscard]] Index width() const { return std::ssize(fields); }
 };
 
-/// Where a mode's extreme coordinates are, since they can be judged only once the base is known.
+/// The lines of a mode's smallest and largest coordinates, which are checked once the base is
+/// known.
 struct Extremes {
   std::optional<Index> zero_line;
   Index greatest = -1;
@@ -74,7 +75,7 @@ class Reader {
  private:
   static constexpr Index unknown_length = -1;
 
-  /// Three lines tell a header from entries, and give the order.
+  /// Three lines are enough to distinguish a header from entries, and give the tensor's order.
   void read_opening() {
     std::vector<OpeningLine> opening;
     std::vector<std::string_view> fields;
