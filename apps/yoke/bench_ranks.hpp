@@ -9,10 +9,10 @@ namespace yoke::cli {
 /// `yoke bench` under a launcher: each benchmark on all the ranks at once.
 class BenchOnRanks {
  public:
-  /// Takes this rank's seat.
+  /// Binds this rank to its device and cores.
   BenchOnRanks(Invocation& invocation, suite::Catalog benchmarks);
 
-  /// Adds to the invocation's result. On rank 0, says whether all went well on every rank.
+  /// Adds to the invocation's result. On rank 0, returns whether every rank succeeded.
   [[nodiscard]] bool run(const suite::Settings& settings, bool every_row);
 
  private:

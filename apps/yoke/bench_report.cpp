@@ -49,7 +49,7 @@ std::string format_routes(const Result& result) {
   return text;
 }
 
-/// A wrong answer is never hidden behind a right one.
+/// Wrong answers sort first, so that a correct one never hides them.
 bool shows_before(const Result& a, const Result& b) {
   if (!a.verified() || !b.verified()) return b.verified();
   return (median_of(a.headline()) < median_of(b.headline())) == a.is_time;

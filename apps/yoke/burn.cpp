@@ -34,7 +34,7 @@ std::vector<check::Target> targets_of(ContextState& context, bool with_cpu) {
   if (request.backend != "opencl") return check::targets(context, with_cpu);
   const std::vector<device::DeviceInfo>& found = context.gpu_inventory().devices;
   const int index = request.index.value_or(0);
-  // Where there is no such device, placing work on it says why.
+  // If there is no such device, device selection reports why.
   return {
       {index < std::ssize(found) ? found[index] : context.place({.runs_on_opencl = true}).info(),
        "asked for by name"}};
@@ -43,7 +43,7 @@ std::vector<check::Target> targets_of(ContextState& context, bool with_cpu) {
 void close_history(History& history, const Ending& ending) {
   if (history.ending != History::Ending::none) return;
   history.failure = "its process " + ending.text();
-  // Such an end is the work of an administrator, or of a kernel that is out of memory.
+  // These endings are caused by an administrator or by the OOM killer.
   const bool was_ended = ending.kind == Ending::Kind::exited ||
                          (ending.kind == Ending::Kind::crashed && ending.code == SIGKILL);
   history.ending = ending.kind == Ending::Kind::hung ? History::Ending::hung
@@ -106,7 +106,7 @@ class Burn {
     return orders;
   }
 
-  /// The first fault of each load is told at once, and saved at once.
+  /// The first fault of each load is printed and saved immediately.
   void hear(int child, const std::string& line) {
     History& history = histories_[child];
     const std::size_t known = history.faults.size();

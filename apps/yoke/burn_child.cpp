@@ -70,8 +70,8 @@ Sample decode_sample(const json& figures) {
   return sample;
 }
 
-/// Speaks for the burn. The sensors are read here, on a thread of their own, since a dying card can
-/// hang its driver's getters too.
+/// Sends the burn's events to the parent. The sensors are read here, on a separate thread, since a
+/// failing GPU can also hang the driver's queries.
 class Reporter {
  public:
   Reporter(Parent& parent, double seconds)
@@ -115,7 +115,7 @@ class Reporter {
 
   void start_sampling() {
     clock_ = {};
-    // Samples would pass for signs of life, so they stop soon after the work does.
+    // The parent would take samples for heartbeats, so they stop soon after the work stalls.
     ticker_.emplace(period_seconds_, [this] {
       if (++ticks_without_progress_ <= 8) sample();
     });
@@ -145,7 +145,7 @@ std::string BurnOrders::text() const {
 void burn_for(Parent& parent) {
   using enum burn::History::Ending;
   const BurnOrders orders = json::parse(parent.orders());
-  // If others fill the rest of the host's memory, the kernel is to end this process and not theirs.
+  // If the host runs out of memory, the OOM killer should choose this process over others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   Reporter reporter(parent, orders.settings.seconds);
   try {

@@ -1,6 +1,6 @@
 #pragma once
 
-// One device's burn in a process of its own, and the lines by which the parent follows it.
+// One device's burn in a process of its own, and the messages that it sends to the parent.
 
 #include <string>
 
@@ -19,10 +19,10 @@ struct BurnOrders {
   [[nodiscard]] std::string text() const;
 };
 
-/// Follows the parent's orders. A failure of the device is told to it, and not thrown.
+/// Runs the burn that the parent asked for. A device failure is sent to the parent, not thrown.
 void burn_for(Parent& parent);
 
-/// Takes in one of the child's lines.
+/// Adds one of the child's messages to `history`.
 void add_line(burn::History& history, const std::string& line);
 
 }  // namespace yoke::cli

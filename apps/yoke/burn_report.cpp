@@ -19,7 +19,7 @@ Json or_null(const std::optional<T>& figure) {
   return figure ? Json(*figure) : Json();
 }
 
-/// To a thousandth: timelines are most of the file, and more digits would mean nothing.
+/// Rounds to three decimals: timelines are most of the file, and more digits would mean nothing.
 Json rounded(std::optional<double> figure) {
   return figure ? Json(std::round(*figure * 1e3) / 1e3) : Json();
 }

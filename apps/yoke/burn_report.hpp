@@ -7,7 +7,7 @@
 
 namespace yoke::cli {
 
-/// A device's entry in the result, but for its host and its software.
+/// A device's entry in the result, without its host and its software.
 Json to_json(const burn::History& history, const burn::Findings& findings);
 
 /// A table of its loads, and a line for each finding.

@@ -122,12 +122,12 @@ class CheckCommand final : public Command {
     if (const double limit = context.memory_limit(); std::isfinite(limit)) {
       options.orders.memory_limit = static_cast<std::size_t>(limit);
     }
-    // Unless the user chose them, the survey counts the threads, free of a launcher's binding.
+    // Unless the user chose them, the survey counts the threads, ignoring the launcher's binding.
     if (const int threads = context.host().info().units; threads != default_thread_count()) {
       options.child.arguments.insert(options.child.arguments.end(),
                                      {"--threads", std::to_string(threads)});
     }
-    // The fraction must never stand still, or the other ranks take this one for hung.
+    // The fraction must keep changing, or the other ranks consider this one hung.
     invocation.progress().begin(mode().name);
     options.on_tick = [&context, clock = Stopwatch(), usual_seconds = mode().usual_seconds] {
       const double now = clock.seconds();

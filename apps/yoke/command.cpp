@@ -34,7 +34,7 @@ std::string chosen_command(const CLI::App& app) {
   return chosen.empty() ? "" : chosen.front()->get_name();
 }
 
-/// CLI11's message, except that it takes a mistyped command for a stray argument.
+/// CLI11's message, except for a mistyped command, which CLI11 would report as a stray argument.
 std::string cause_of(const std::runtime_error& error, const CLI::App& app) {
   const std::vector<std::string> stray = app.remaining();
   if (!chosen_command(app).empty() || stray.empty() || stray.front().starts_with('-')) {
@@ -148,7 +148,7 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
   app.require_subcommand(0, 1);
   app.footer("Example:\n  yoke check");
 
-  // The shared options may stand before the command or after it.
+  // The shared options may appear before the command or after it.
   SharedOptions shared;
   NamedFiles files;
   Options(app, files).shared(shared);

@@ -25,13 +25,14 @@ class Options {
   /// Decimal only: "010" is ten.
   void integer(const std::string& name, Index least, Index most,
                const std::function<void(Index)>& store, const std::string& help);
-  /// An option that may be given several times or, if its name has no dash, all the plain words.
+  /// An option that may be given several times or, if its name has no dash, all the positional
+  /// arguments.
   void texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,
              const std::string& help);
   /// A file to read, which no output may replace.
   void input(const std::string& name, const std::string& kind, std::optional<std::string>& path,
              const std::string& help);
-  /// All the plain words, as files to read.
+  /// All the positional arguments, as files to read.
   void inputs(const std::string& kind, std::vector<std::string>& paths, const std::string& help);
   /// A file to write beside `-o`, and not in JSON.
   void rendering(const std::string& name, std::optional<std::string>& path,

@@ -67,7 +67,7 @@ std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
   return text;
 }
 
-/// "2 slower, 31 same", the gravest first.
+/// "2 slower, 31 same", the most severe first.
 std::string format_counts(const Comparison& comparison) {
   std::string text;
   for (auto grade = static_cast<int>(Finding::wrong); grade >= 0; --grade) {

@@ -167,7 +167,7 @@ class FftCommand final : public Command {
     if (plot)
       plot->write(plot::spectrum_svg(inverse_ ? input : output, last, fourier.layout.shape[last]));
     invocation.add_seconds("write", writing.seconds());
-    // What is not a regular file may be stdout, where a summary would spoil the data.
+    // An output that is not a regular file may be stdout, where a summary would corrupt the data.
     if ((file && !file->replaceable()) || (plot && !plot->replaceable())) return;
     summarize(invocation, file ? file->name() : plot->name(), fourier, output, is_checked);
   }

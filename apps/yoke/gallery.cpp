@@ -64,7 +64,7 @@ void deliver(Invocation& invocation, const std::string& name, const std::string&
              io::OutputFile& output, std::string_view summary) {
   output.write(bytes);
   invocation.result().update({{"file", output.name()}, {"bytes", bytes.size()}});
-  // What is not a regular file may be stdout, where a summary would spoil the matrix.
+  // An output that is not a regular file may be stdout, where a summary would corrupt the matrix.
   if (!output.replaceable()) return;
   invocation.print(fmt::format("Wrote {} to {}: {}, {}\n", name, output.name(), summary,
                                format_bytes(static_cast<double>(bytes.size()))));

@@ -174,7 +174,7 @@ class HplCommand final : public Command {
   }
 
  private:
-  /// Stands in for an N that will fill the memory of whichever device is chosen.
+  /// A placeholder for an N that will fill the memory of whichever device is chosen.
   static constexpr Index any_large_n = 50'000;
 
   hpl::Dat read_file(Invocation& invocation, const std::string& file) const {
@@ -187,7 +187,7 @@ class HplCommand final : public Command {
     return dat;
   }
 
-  /// What the options leave open is for rank 0 to say, since the devices may differ.
+  /// Rank 0 chooses whatever the options leave unset, since the ranks' devices may differ.
   void choose_run(hpl::Dat& dat, const comm::Group& ranks, const hpl::Linpack& linpack,
                   const device::DeviceInfo& device) const {
     dat.grids =

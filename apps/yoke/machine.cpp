@@ -59,7 +59,7 @@ Json show_blas(Invocation& invocation) {
   return {{"name", blas.name}, {"kernel_set", blas.kernel_set}, {"outdated", outdated.has_value()}};
 }
 
-/// A GPU counts as usable only once it has started and has taken our kernels.
+/// A GPU counts as usable only once it has started and has loaded our kernels.
 Json show_gpu(Invocation& invocation, device::DeviceInfo gpu, bool starts_it) {
   double available = 0;
   try {

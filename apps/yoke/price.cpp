@@ -61,7 +61,7 @@ auto about(const std::string& subject, Read read) {
   }
 }
 
-/// About what the cells, the rows and the results of a book take, which is many times its text.
+/// The approximate memory for a book's cells, rows and results, which is many times its text.
 double bytes_to_price(std::string_view text, bool as_json) {
   const auto cells = std::ranges::count_if(
       text, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; });
@@ -156,7 +156,7 @@ class PriceCommand final : public Command {
     }
     std::optional<io::OutputFile> output = invocation.take_output();
     apply_options();
-    // A rank's context must wait for its seat, which depends on the book.
+    // A rank's context is created only after its binding, which depends on the book.
     ContextState* const alone =
         invocation.ranks().all().size() == 1 ? &invocation.context() : nullptr;
 
@@ -226,7 +226,7 @@ class PriceCommand final : public Command {
     return book;
   }
 
-  /// A book may fill a column in rows that do not need it, but such a flag is a slip.
+  /// A book may fill a column in rows that do not need it, but such a flag is a mistake.
   void refuse_idle_flags(const Contract& contract) const {
     const auto is_given = [&](std::string_view column) {
       const auto* const flag = std::ranges::find(contract_flags, column, &ContractFlag::column);
@@ -275,7 +275,7 @@ class PriceCommand final : public Command {
         name_of(*incomplete.front()), incomplete.size()));
   }
 
-  /// Names the rows that have no price. One that failed outranks one that is not valid.
+  /// Names the rows that have no price. A pricing failure takes precedence over an invalid row.
   void conclude_faults(Invocation& invocation, const pricing::Book& book,
                        const ValidRows& valid) const {
     std::vector<const pricing::BookRow*> faulty;

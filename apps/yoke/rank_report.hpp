@@ -4,7 +4,8 @@
 
 namespace yoke::cli {
 
-/// Puts each rank's seat and ledger in the result, unless there is only one. Every rank calls it.
+/// Puts each rank's binding and ledger in the result, unless there is only one. Every rank calls
+/// it.
 void report_ranks(Invocation& invocation);
 
 /// The lines that say on which device the work ran, or on which ranks.

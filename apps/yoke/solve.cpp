@@ -23,7 +23,7 @@ using sparse::Breakdown;
 constexpr double max_row_backward_error = 1e-10;
 constexpr double max_condition = 1 / std::numeric_limits<double>::epsilon();
 
-/// Nobody asked for the determinant, so it gets only a few seconds of repair.
+/// The determinant was not requested, so its repair is limited to a few seconds.
 constexpr double determinant_repair_flops = 3e9;
 
 Ordering parse_ordering(std::string_view name) {
@@ -54,7 +54,7 @@ bool is_stdout(const io::OutputFile& output) {
          file.st_dev == out.st_dev && file.st_ino == out.st_ino;
 }
 
-/// The steps from a system that has been read to its verdict. They overwrite B with X.
+/// Analyzes, factors, solves and verifies a system. Overwrites B with X.
 template <class T>
 class Solution {
  public:
@@ -181,7 +181,7 @@ class SolveCommand final : public Command {
 
     invocation.progress().begin(request.matrix);
     LinearSystem system = read_system(invocation, request);
-    // On stdout, a report would spoil the file.
+    // If the solution goes to stdout, a report there would corrupt it.
     SolveReport report(invocation,
                        (output && is_stdout(*output)) || (picture && is_stdout(*picture)));
     report.matrix(request, system);

@@ -13,7 +13,7 @@
 namespace yoke::cli {
 namespace {
 
-/// So much that `auto` takes a GPU for it, if there is one that is faster than the CPU.
+/// Large enough that `auto` chooses a GPU, if there is one that is faster than the CPU.
 constexpr device::Workload endless_work{.flops = 1e15};
 
 /// Whether the input is worth starting a GPU for, before anything is known of its factor.
@@ -27,8 +27,8 @@ bool is_big(const std::string& name) {
   return std::filesystem::file_size(name, unknown) >= many_bytes && !unknown;
 }
 
-/// Starts the GPU and loads its kernels, on a thread and in a context of their own. Both last for
-/// the life of the process. Any error stays in the future: the real context will meet it again.
+/// Starts the GPU and loads its kernels, on a separate thread and in a separate context. Both last
+/// for the life of the process. Any error stays in the future: the real context will hit it again.
 std::future<void> start_gpu(ContextState& context) {
   const auto& [backend, index] = context.request();
   const ContextOptions options{.device = index ? fmt::format("{}:{}", backend, *index) : backend,

@@ -18,7 +18,7 @@
 namespace yoke::cli {
 namespace {
 
-/// Whole numbers between separators, as in the `example`; none if the option was not given.
+/// Integers between separators, as in the `example`; none if the option was not given.
 std::vector<Index> parse_list(std::string_view option, const std::optional<std::string>& given,
                               char separator, std::string_view example) {
   std::vector<Index> numbers;
@@ -115,7 +115,7 @@ class TransposeCommand final : public Command {
     const bool is_alone = invocation.ranks().all().size() == 1;
     if (split_ && !is_alone) throw InputError("--split is for one process; a rank has one device");
     if (split_) invocation.set_gpu_share(parse_share(*split_));
-    // A rank's context must wait for its seat, which depends on the input.
+    // A rank's context is created only after its binding, which depends on the input.
     Context* const alone = is_alone ? &invocation.library_context() : nullptr;
     const io::ReadOptions options = invocation.file_options();
 
@@ -149,7 +149,7 @@ class TransposeCommand final : public Command {
     return hints;
   }
 
-  /// A matrix is sorted by columns as its transpose is by rows.
+  /// Sorting a matrix by columns is the same as sorting its transpose by rows.
   void transpose_and_check(Invocation& invocation, Context* alone, std::vector<int> modes,
                            io::EntryFile& file) const {
     if (file.is_by_columns()) std::ranges::reverse(modes);
@@ -180,7 +180,7 @@ class TransposeCommand final : public Command {
   static void report(Invocation& invocation, const std::vector<int>& modes,
                      const io::EntryList& list, const io::OutputFile& output) {
     invocation.result().update({{"shape", list.shape}, {"file", output.name()}});
-    // What is not a regular file may be stdout, where a summary would spoil the tensor.
+    // An output that is not a regular file may be stdout, where a summary would corrupt the tensor.
     if (!output.replaceable()) return;
     invocation.print(fmt::format("Wrote {}: modes {}, shape {}, {} entries ({})\n{}", output.name(),
                                  fmt::join(modes, ","), fmt::join(list.shape, "x"), list.entries(),

@@ -9,10 +9,10 @@
 namespace yoke::cli {
 namespace {
 
-/// A core sorts a byte in about the time of so many flops of a matrix product.
+/// The cost of sorting one byte on a core, in GEMM-equivalent flops.
 constexpr double flops_per_sorted_byte = 50;
 
-/// What the other ranks must be told of the input, besides its shape.
+/// What the other ranks need to know about the input, besides its shape.
 struct Header {
   io::ValueType type;
   Index entries = 0;
@@ -40,7 +40,7 @@ io::EntryList room(ContextState& context, std::vector<Index> shape, io::ValueTyp
   return list;
 }
 
-/// Sends `counts[k]` of the entries to rank k, as the step `name`, and returns those that come.
+/// Sends `counts[k]` of the entries to rank k, as the step `name`, and returns those received.
 io::EntryList passed(Invocation& invocation, const char* name, const io::EntryList& list,
                      std::vector<Index> counts) {
   comm::AllToAll routes(invocation.ranks().all(), std::move(counts));
@@ -53,7 +53,8 @@ io::EntryList passed(Invocation& invocation, const char* name, const io::EntryLi
   return arrived;
 }
 
-/// A transposition places itself, so it keeps to the seat only in a context that names it.
+/// A transposition chooses its own device, so the context must name the rank's device to keep it
+/// there.
 ContextOptions confined_to(device::Device& binding, ContextState& context, int sharers) {
   return {
       .device = binding.info().id(),

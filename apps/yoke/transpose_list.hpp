@@ -12,7 +12,7 @@ namespace yoke::cli {
 io::EntryList transposed(Context& context, const io::EntryList& input, std::span<const int> modes,
                          bool conjugate);
 
-/// Deals out the entries, transposes them on all ranks, and gathers the result. Every rank calls
+/// Distributes the entries, transposes them on all ranks, and gathers the result. Every rank calls
 /// this before it has a context. The arguments and the result are rank 0's, and empty elsewhere.
 io::EntryList transposed_on_ranks(Invocation& invocation, const io::EntryList& input,
                                   std::vector<int> modes, bool conjugate);

@@ -25,8 +25,8 @@ constexpr double batch_seconds = 0.05;
 
 constexpr double min_bytes = 16 * mebibyte;
 
-/// Phases of about 10 s, in which power and clocks settle. Those of a long burn grow, so that its
-/// timeline stays legible.
+/// Phases of about 10 s, long enough for power and clocks to settle. Those of a long burn grow, so
+/// that its timeline stays legible.
 Index rotations_for(double seconds) {
   return std::clamp<Index>(std::lround(seconds / 40), 1, 30);
 }
@@ -106,7 +106,7 @@ class Burner {
  private:
   [[nodiscard]] device::Device& device() const { return burn_.kernels.device(); }
 
-  /// A load whose first answer is wrong has nothing to compare with, and stays out.
+  /// A load whose first answer is wrong has no reference result, and is skipped.
   void add(std::unique_ptr<Load> load) {
     const std::string wrong = load->prepare();
     ready_.loads.push_back(load->info());
@@ -134,7 +134,7 @@ class Burner {
     in_flight_.push_back({&running, steps, work, phase, landing, queue.record()});
   }
 
-  /// Takes in the oldest batch.
+  /// Waits for the oldest batch and records its results.
   void collect() {
     const Batch batch = std::move(in_flight_.front());
     in_flight_.pop_front();
@@ -186,7 +186,7 @@ class Burner {
   std::deque<Batch> in_flight_;
   Index batches_ = 0;
   device::EventPtr last_end_;
-  Index phase_ = -1;  ///< of the latest batch that was taken in
+  Index phase_ = -1;  ///< of the latest batch that was collected
   Window window_;
 };
 

@@ -9,7 +9,8 @@ namespace yoke::burn {
 
 inline constexpr double share_of_memory = 0.9;
 
-/// Of each load. A broken device would fill the disk with them; windows still count them all.
+/// The limit on faults reported per load. A broken device would fill the disk with them; windows
+/// still count them all.
 inline constexpr Index max_faults_told = 25;
 
 struct Settings {
@@ -18,9 +19,9 @@ struct Settings {
   double reserved_bytes = 0;  ///< of the device's free memory, for others
 };
 
-/// Fills the device's memory, and rotates its loads for the time that is set. The context hears of
-/// progress only when the device has finished something, so a long silence means that it hangs.
-/// Throws `MemoryError`, `DeviceError` and `Cancelled`.
+/// Fills the device's memory, and rotates its loads for the time that is set. Progress is reported
+/// only when the device has finished something, so a long gap means that it hangs. Throws
+/// `MemoryError`, `DeviceError` and `Cancelled`.
 void run(ContextState& context, Kernels& kernels, const Settings& settings,
          const std::function<void(const Note&)>& tell);
 

@@ -15,7 +15,7 @@ using suite::Statistics;
 using telemetry::Sample;
 using telemetry::Throttles;
 
-/// A rate counts once it has been held so long: a hiccup is no drop.
+/// A rate counts only once it has lasted this long, so that a brief stall is not a drop.
 constexpr double stretch_seconds = 3;
 
 /// A healthy card loses a few percent as it warms. A CPU loses its turbo, and shares its caches.
@@ -55,7 +55,7 @@ Index count_throttled(std::span<const Sample> samples, bool Throttles::* reason)
   });
 }
 
-/// How far a counter went, from its first reading to its last.
+/// The increase of a counter, from its first reading to its last.
 template <class T>
 T growth(std::span<const Sample> samples, std::optional<T> Sample::* counter) {
   std::optional<T> first;
@@ -178,7 +178,7 @@ class Judge {
                    drop->cause));
   }
 
-  /// A card that is slow from the first second never drops, but shows beside its like.
+  /// A GPU that is slow from the start shows no drop, so compare it with others of the same model.
   void weigh_pace(const LoadInfo& load, double rate, std::span<const History> all) {
     std::vector<double> others;
     for (const History& other : all) {

@@ -22,13 +22,14 @@ struct Drop {
 
 struct Findings {
   Verdict verdict = Verdict::pass;
-  std::vector<std::string> reasons;  ///< for any verdict but a pass; the gravest first
+  std::vector<std::string> reasons;  ///< for any verdict but a pass; the most severe first
   std::vector<std::string> notes;    ///< worth knowing, but no failure
   std::vector<Drop> drops;
-  std::vector<std::string> slow_loads;  ///< that dropped, or did not keep pace
+  std::vector<std::string> slow_loads;  ///< that dropped, or were slower than on peers
 };
 
-/// `all` are the devices that burned together, among which like ones should keep pace.
+/// `all` are the devices that burned at the same time; those of the same model should have similar
+/// rates.
 Findings judge(const History& history, std::span<const History> all);
 
 }  // namespace yoke::burn

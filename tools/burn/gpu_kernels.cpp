@@ -36,7 +36,7 @@ class GpuKernels final : public Kernels {
 
   [[nodiscard]] bool has_doubles() const override { return runtime_.features().doubles; }
 
-  /// All that yoke supports, from sm_70, multiply FP16 matrices.
+  /// All supported GPUs (sm_70 and later) have FP16 tensor cores.
   [[nodiscard]] bool has_tensor_cores() const override { return device().info().backend == "cuda"; }
 
   void multiply(const suite::Product& product) override {
@@ -48,7 +48,7 @@ class GpuKernels final : public Kernels {
   }
 
   Transform plan(const fft::Problem& problem) override {
-    const auto owner = std::make_shared<fft::Problem>(problem);  // keeps the executable known
+    const auto owner = std::make_shared<fft::Problem>(problem);  // keeps the cached plan alive
     fft::Executable& executable = fft::PlanCache::of(device()).executable(context_, problem, owner);
     const auto scratch = std::make_shared<device::Buffer<std::byte>>(
         device(), static_cast<Index>(executable.scratch_bytes()));

@@ -10,7 +10,8 @@ namespace {
 using suite::Statistics;
 using telemetry::Sample;
 
-/// NVML's power is a mean over the last second, so a phase's first readings belong to another.
+/// NVML's power is a mean over the last second, so a phase's first readings include the previous
+/// phase.
 constexpr double settling_seconds = 1.5;
 
 std::optional<Statistics> statistics_of(const std::vector<Sample>& samples,
@@ -72,7 +73,7 @@ Sample merged(const std::vector<Sample>& group) {
   return whole;
 }
 
-/// A CPU tells its energy, but not its power.
+/// A CPU reports its energy, but not its power.
 Sample with_watts(Sample sample, const Sample& previous) {
   if (!sample.watts && sample.joules && previous.joules && sample.seconds > previous.seconds) {
     sample.watts = (*sample.joules - *previous.joules) / (sample.seconds - previous.seconds);

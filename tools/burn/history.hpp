@@ -18,7 +18,7 @@ struct History {
     finished,
     hung,
     broke,    ///< the device or its process failed
-    refused,  ///< memory or a library was not there
+    refused,  ///< memory or a library was unavailable
   };
 
   device::DeviceInfo device;
@@ -33,7 +33,7 @@ struct History {
 
   void add(const Note& note);
 
-  /// Under load, as far as it has been checked.
+  /// The seconds under load whose results have been checked.
   [[nodiscard]] double seconds() const { return windows.empty() ? 0 : windows.back().end; }
 
   [[nodiscard]] double phase_end(std::size_t phase) const {
@@ -51,7 +51,7 @@ struct Summary {
   bool is_wrong = false;
   double seconds = 0;
   std::optional<double> rate;   ///< the median of the windows'; a wrong load has none
-  std::optional<double> noise;  ///< their deviation, as a share of their mean
+  std::optional<double> noise;  ///< their coefficient of variation
   std::optional<double> median_watts;
   std::optional<double> median_clock_mhz;
   std::optional<double> most_celsius;
@@ -59,8 +59,8 @@ struct Summary {
 
 std::vector<Summary> summarize(const History& history);
 
-/// Merges neighbours, so that at most `most` remain. Each keeps the worst of those it stands for,
-/// and their mean power.
+/// Merges neighbours, so that at most `most` remain. Each keeps the worst of those it replaces, and
+/// their mean power.
 std::vector<telemetry::Sample> thinned(std::span<const telemetry::Sample> samples, Index most);
 
 }  // namespace yoke::burn

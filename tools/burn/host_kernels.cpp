@@ -118,7 +118,7 @@ class HostKernels final : public Kernels {
       tiles->push_back({2 * lines.begin * batch.input_stride, std::move(executable),
                         device::Buffer<std::byte>(device(), scratch_bytes)});
     }
-    // Freeing the scratch waits for the queue, so the tiles outlive their work.
+    // Freeing the scratch waits for the queue, so the tiles outlive the work that uses them.
     return [this, tiles, count](const Word* input, Word* output) {
       device::launch(queue(), count, [=, this, all = tiles->data()](Index index) {
         const TransformTile& tile = all[index];

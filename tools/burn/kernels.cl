@@ -67,7 +67,7 @@ FUNCTION Pairs pattern(long pass, long address) {
   return pattern_of_kind(3, pass, address);
 }
 
-// The first to count its word also describes it.
+// The first work-item to count a wrong word also records its details.
 FUNCTION void tally_word(GLOBAL Tally* tally, long index, ulong found, ulong expected) {
   if (found == expected || atomic_add(&tally->wrong_words, 1u) != 0) return;
   tally->index = (uint)index;
@@ -92,7 +92,7 @@ KERNEL(GROUP) write_pattern(GLOBAL ulong2* words, long pairs, long address, long
   store_pairs(words, pairs, pattern(pass, address));
 }
 
-// The stores come after the check, so that none chases a load to the same place.
+// The stores come after the check, so that none closely follows a load from the same address.
 KERNEL(GROUP)
 advance_pattern(GLOBAL ulong2* words, long pairs, long address, long pass, GLOBAL Tally* tallies,
                 long slot) {

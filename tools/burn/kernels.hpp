@@ -32,7 +32,7 @@ struct Words {
   Index count = 0;
 };
 
-/// `compare` spoils one word in so many.
+/// `compare` corrupts one word in this many.
 inline constexpr Index spoiling_stride = 1024;
 
 /// Queues a batch of transforms, from one array to another or to itself.
@@ -53,8 +53,8 @@ class Kernels {
   /// Tallies the words that differ from the pattern of `pass`, and writes that of the next pass.
   virtual void advance_pattern(Words words, Index address, Index pass, TallySlot slot) = 0;
 
-  /// Tallies the words that differ from `expected`. It then spoils some of `found`, so that work
-  /// which did not run cannot pass on an earlier result.
+  /// Tallies the words that differ from `expected`. It then corrupts some of `found`, so that a
+  /// stale result cannot pass if the work did not run.
   virtual void compare(Words found, const Word* expected, TallySlot slot) = 0;
 
   virtual void flip(Word* words, Index index, Word bits) = 0;
@@ -66,7 +66,7 @@ class Kernels {
   /// `problem` is complex and in double precision, with one axis and one dimension of batch.
   [[nodiscard]] virtual Transform plan(const fft::Problem& problem) = 0;
 
-  /// Host memory that the queue copies to without holding the host.
+  /// Pinned host memory, for asynchronous copies.
   [[nodiscard]] virtual std::shared_ptr<std::byte> pinned(std::size_t bytes) = 0;
 
  private:

@@ -15,15 +15,15 @@ struct BurnContext {
   ContextState& context;
   Kernels& kernels;
 
-  /// OpenCL on a CPU takes the host's memory, and knows nothing of its limits.
+  /// OpenCL on a CPU uses host memory, but does not know the host's limits.
   [[nodiscard]] double free_bytes() const {
     const double own = kernels.device().available_bytes();
     const bool is_the_hosts = kernels.device().info().architecture == "CPU";
     return is_the_hosts ? std::min(own, context.host().available_bytes()) : own;
   }
 
-  /// It reports no progress meanwhile. It naps, since a wait for a GPU spins, and the cores may be
-  /// burning too.
+  /// It reports no progress meanwhile. It sleeps between polls, since a blocking GPU wait spins,
+  /// and the cores may be under test too.
   static void await(const device::Event& event) {
     while (!event.wait_for(std::chrono::milliseconds(1))) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -50,7 +50,7 @@ inline constexpr Word significant_bit = Word{1} << 62;
 /// One kind of work, as an endless run of steps that the device checks for itself.
 ///
 /// The host verifies a first answer by another method. Every step must then give the same bits, so
-/// the least error shows, and the device never waits for the host.
+/// even a one-bit error is detected, and the device never waits for the host.
 class Load {
  public:
   struct Step {
@@ -69,7 +69,7 @@ class Load {
   /// Queues the work and its check, and returns its flops or bytes.
   virtual double enqueue(const Step& step) = 0;
 
-  /// Where the tally's word is, in the load's own terms.
+  /// Describes the location of the tally's wrong word, in terms of the load's data.
   [[nodiscard]] virtual std::string place_of(Index step, const Tally& tally) const = 0;
 
   /// A phase lasts until it has made so many steps, even if its time is up.
@@ -81,7 +81,7 @@ class Load {
 /// Products of dense random matrices in FP64, FP32 or FP16.
 std::unique_ptr<Load> make_products(BurnContext burn, suite::Factors factors, double bytes);
 
-/// Batches of verify::Fourier transforms, there and back.
+/// Batches of forward and inverse FFTs.
 std::unique_ptr<Load> make_round_trips(BurnContext burn, double bytes);
 
 /// Patterns that stay in memory while the other loads run. It stops short of `bytes` if others

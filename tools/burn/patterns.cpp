@@ -26,8 +26,8 @@ class Patterns final : public Load {
     return {"memory", "B/s", "patterns in " + format_bytes(bytes), bytes};
   }
 
-  /// A host counts memory as taken only once it is touched, so each slab is written before the
-  /// next is asked for.
+  /// A host counts memory as taken only once it is touched, so each slab is written before the next
+  /// is allocated.
   std::string prepare() override {
     device::Device& device = burn_.kernels.device();
     // OpenCL may refuse one allocation of more than a quarter of the memory.

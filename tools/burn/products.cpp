@@ -33,10 +33,10 @@ struct Half {
   std::uint16_t bits;
 };
 
-/// The host sees a matrix in panels of so many columns. It divides every order.
+/// The host processes a matrix in panels of this many columns. It divides every order.
 constexpr Index panel_columns = 128;
 
-/// y += M x or M' x, as far as the panel of M that starts at column `first` goes.
+/// y += M x or M' x, restricted to the panel of M that starts at column `first`.
 template <class T>
 void add_product(const std::vector<T>& panel, Index first, bool transposes,
                  const std::vector<double>& x, std::vector<double>& y) {

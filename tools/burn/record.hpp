@@ -1,6 +1,6 @@
 #pragma once
 
-// What a burn tells of one device as it goes. Times are seconds since the load began.
+// The events that a burn reports for one device. Times are seconds since the load began.
 
 #include <string>
 #include <variant>
@@ -20,7 +20,7 @@ struct LoadInfo {
 
 /// The loads are prepared, and the clock starts.
 struct Ready {
-  double free_bytes = 0;  ///< before they were
+  double free_bytes = 0;  ///< before the loads were prepared
   std::vector<LoadInfo> loads;
 };
 
@@ -45,7 +45,7 @@ struct Fault {
   std::string load;
   double at = 0;
   std::string place;
-  Index wrong_words = 0;  ///< 0 for a first answer that the host refused
+  Index wrong_words = 0;  ///< 0 for a first answer that the host rejected
   std::string found;      ///< the bits of one of them, in hexadecimal
   std::string expected;
 };

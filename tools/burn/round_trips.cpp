@@ -45,7 +45,7 @@ class RoundTrips final : public Load {
       burn_.copy(panel.data(), reals(signal_) + first, std::ssize(panel));
     });
     forward_(signal_.data(), answer_.data());
-    // Doing nothing twice would also make a round trip, so the spectrum is checked on the way.
+    // Two no-ops would also pass a round trip, so check the spectrum as well.
     for (const Index line : {Index{0}, lines_ / 2, lines_ - 1}) {
       if (is_spectrum(line)) continue;
       return fmt::format("the first spectrum of signal {} differs from its direct sums", line);

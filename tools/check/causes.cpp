@@ -8,8 +8,8 @@
 namespace yoke::check {
 namespace {
 
-/// A container may hide other processes or rename them, so no process id is compared. But before
-/// ours began, any use of the card was another's.
+/// A container may hide or renumber other processes, so process ids are not compared. But any use
+/// of the GPU before this process started it was another process's.
 std::string other_process(const Hardware& hardware, const Conditions& conditions) {
   const telemetry::Sample& idle = hardware.idle;
   if (const double used = idle.used_bytes.value_or(0); used > 256 * mebibyte) {
@@ -46,7 +46,7 @@ std::string throttling(const telemetry::Nameplate& plate, const Conditions& cond
   if (const std::string lowered = lowered_power_limit(plate); held.power_cap && !lowered.empty()) {
     return fmt::format("power throttling: {}{}", lowered, at);
   }
-  // A healthy card meets its power cap too, but keeps most of its clock.
+  // A healthy card reaches its power cap too, but keeps most of its clock.
   const bool is_held_down = clock > 0 && clock < 0.7 * best;
   if (held.power_cap && is_held_down) return "power throttling" + at;
   return held.clock_setting && is_held_down ? "a clock that is set low" + at : "";

@@ -10,7 +10,7 @@ namespace yoke::check {
 std::string likely_cause(std::string_view test, const Hardware& hardware,
                          const Conditions& conditions);
 
-/// What an owner should know of the hardware, whatever its rates.
+/// Remarks on the hardware that are worth reporting whatever its rates.
 std::vector<std::string> notes_on(const Hardware& hardware);
 
 }  // namespace yoke::check

@@ -30,8 +30,8 @@ device::Queue& queue_of(Device& device) {
   return device.queue(device::Priority::low);
 }
 
-/// A matrix of Linpack's numbers on the device, any entry of which the host can compute for itself.
-/// Random data matters: a GPU multiplies zeros faster.
+/// A matrix from Linpack's random generator on the device. The host can recompute any entry. Random
+/// data matters: a GPU multiplies zeros faster.
 class KnownMatrix {
  public:
   /// Matrices with different `variant`s hold different numbers.
@@ -53,9 +53,8 @@ class KnownMatrix {
   hpl::Origin origin_;
 };
 
-/// Repeats a run for `seconds`, always with more of them queued, and times it by the device's
-/// clock. Fills in the trials and the joules, and returns the number of runs, with those that
-/// warmed up.
+/// Repeats a run for `seconds`, keeping the queue full, and times it by the device's clock. Fills
+/// in the trials and the joules, and returns the number of runs, including the warm-up.
 template <class Enqueue>
 Index sustain(const CheckContext& check, const char* name, double seconds, Measurement& into,
               Enqueue enqueue) {
@@ -70,7 +69,7 @@ Index sustain(const CheckContext& check, const char* name, double seconds, Measu
   const device::EventPtr cold = queue_runs(1);
   const device::EventPtr warm = queue_runs(1);
   check.context.await(check.device, *warm, {name, 0});
-  // A batch outlasts a hiccup of the host, and several turns of another process on the device.
+  // A batch is long enough to cover a host stall, and several time slices of another process.
   const auto batch = static_cast<Index>(std::clamp(0.02 / warm->seconds_since(*cold), 1.0, 64.0));
 
   const telemetry::EnergyMeter meter(*check.sensors);
@@ -99,7 +98,7 @@ std::vector<double> fetch(ContextState& context, Device& device, const double* v
   return on_host;
 }
 
-/// Whether `is_right(row, col, value)` for a lattice of entries that takes in all four corners.
+/// Whether `is_right(row, col, value)` holds on a grid of entries that includes all four corners.
 template <class IsRight>
 bool samples_are_right(ContextState& context, Device& device, Matrix result, IsRight is_right) {
   constexpr Index samples = 48;
@@ -209,7 +208,7 @@ Measurement measure_dgemm(const CheckContext& check) {
   ContextState& context = check.context;
   Device& device = check.device;
   lu::Kernels& kernels = lu::kernels_for(device);
-  // As deep as the update of the largest LU that the device can hold.
+  // The inner dimension is the block size of the largest LU that fits on the device.
   const Index depth = lu::best_block_size(device.info(), order_of(device.info().memory_bytes));
   // One product takes about a tenth of a second, and its matrices at most half of the memory.
   const double entries =
@@ -282,7 +281,7 @@ Measurement measure_copy(const CheckContext& check) {
 Measurement measure_link(const CheckContext& check, Device& peer) {
   const double room = std::min(check.context.budget(check.device), check.context.budget(peer)) / 2;
   const Copier copier(check, peer, order_of(std::min(128 * mebibyte * check.settings.scale, room)));
-  // Eight GPUs have 56 links.
+  // Keep each copy short: eight GPUs have 56 links.
   return copier.measure(copier.size(), check.settings.seconds / 32);
 }
 

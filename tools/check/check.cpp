@@ -35,7 +35,7 @@ std::vector<Target> targets(ContextState& context, bool with_cpu) {
       if (request.index.value_or(gpu.index) == gpu.index)
         named.push_back({gpu, "asked for by name"});
     }
-    if (!named.empty()) return named;  // otherwise placing work says why there is none
+    if (!named.empty()) return named;  // otherwise device selection reports why there is none
   }
   if (request.backend != "auto") {
     const device::DeviceInfo named = context.place({}).info();

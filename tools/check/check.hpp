@@ -24,14 +24,14 @@ std::vector<Target> targets(ContextState& context, bool with_cpu);
 
 struct Workload {
   std::string name;
-  std::string kind;  ///< "ceiling", "workload", "suite" or "link"
+  std::string kind;  ///< "ceiling" (peak rate), "workload", "suite" or "link"
   std::function<Measurement(const CheckContext&)> run;
 };
 
-/// All that runs within one device, the ceilings first.
+/// All tests that run within one device, the ceilings (peak rates) first.
 std::vector<Workload> own_workloads(const device::DeviceInfo& device, const Settings& settings);
 
-/// The last of those, which OpenCL can run too.
+/// The suite's part of `own_workloads`, which OpenCL can run too.
 std::vector<Workload> suite_core(const Settings& settings);
 
 /// The copies between a GPU and the host, and to each of the other `gpus`.

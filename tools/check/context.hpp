@@ -1,6 +1,6 @@
 #pragma once
 
-// What a workload of the check runs on, and what it hands back.
+// The inputs and the result of one workload of the check.
 
 #include <functional>
 #include <optional>
@@ -15,7 +15,7 @@ namespace yoke::check {
 struct Settings {
   double seconds = 0;            ///< for which a workload is repeated
   double sustained_seconds = 0;  ///< the same for DGEMM, which heats the device
-  bool is_quick = false;         ///< so that little of the suite runs
+  bool is_quick = false;         ///< run only a small part of the suite
   bool inject_fault = false;     ///< flip a bit in the device's memory, in every workload
   double scale = 1;              ///< of the problems; the expected rates hold for 1
 };
@@ -32,15 +32,15 @@ struct Measurement {
   // Of one run:
   double work = 0;  ///< what the unit counts
   double flops = 0;
-  double bytes = 0;  ///< the least that it must move in the device's memory
+  double bytes = 0;  ///< its minimum traffic in device memory
   std::optional<double> joules;
   std::vector<double> seconds;  ///< in each trial
 
   std::vector<SweepPoint> sweep;
 
-  /// By the median trial; 0 if there is none.
+  /// The rate of the median trial; 0 if there is none.
   [[nodiscard]] double per_second() const;
-  /// The trials' deviation over their mean, if there are several.
+  /// The trials' coefficient of variation, if there are several.
   [[nodiscard]] std::optional<double> spread() const;
 };
 
@@ -51,7 +51,7 @@ struct CheckContext {
   std::shared_ptr<telemetry::Sensors> sensors = std::make_shared<telemetry::Sensors>();
 
   /// Calls `run`, which returns its own seconds, for the settings' time and at least once. Fills in
-  /// the joules, and up to ten trials, each the median of some runs in a row.
+  /// the joules, and up to ten trials, each the median of consecutive runs.
   void repeat(const char* task, Measurement& into, const std::function<double()>& run) const;
 };
 

@@ -7,7 +7,8 @@
 namespace yoke::check {
 namespace {
 
-/// The shares of two ceilings that a workload reaches when that one binds it; 0 if it never does.
+/// The fraction of each of two peak rates that a workload reaches when limited by it; 0 if it never
+/// is.
 struct Shares {
   double of_dgemm = 0;
   double of_copy = 0;
@@ -28,15 +29,15 @@ constexpr std::array<Typical, 8> typical{{{"lu", {0.85, 0}, {0.8, 0}},
                                           {"Scan", {0, 0.85}, {0, 0.85}},
                                           {"Stencil2D", {0, 0.9}, {0, 0.85}}}};
 
-/// OpenCL runs only the scan of several passes, which reads its input twice.
+/// OpenCL runs only the multi-pass scan, which reads its input twice.
 constexpr Typical scan_in_opencl{"Scan", {0, 0.5}, {}};
 
-// The parts of the expected rate below which a test is slow.
+// The fractions of the expected rate below which a test is slow.
 constexpr double min_of_a_ceiling = 0.8;
 constexpr double min_on_a_gpu = 0.5;
 constexpr double min_on_a_cpu = 0.35;
 
-/// Power goes about as the square of the clock, and at the full clock DGEMM would take 16 pJ a
+/// Power scales roughly as the square of the clock, and at the full clock DGEMM would take 16 pJ a
 /// flop. The limit is the default one, so that a lowered limit shows as slowness.
 double expected_dgemm(const Hardware& hardware) {
   const double peak = hardware.info.peak_flops;
@@ -47,7 +48,7 @@ double expected_dgemm(const Hardware& hardware) {
 
 std::optional<Expectation> from_properties(std::string_view test, const Hardware& hardware) {
   if (!is_known(hardware.info)) return std::nullopt;
-  // How much of the bus a slice has is not among its properties.
+  // A MIG slice's share of the memory bandwidth is not among its properties.
   const double copy = hardware.plate.is_slice ? 0 : 0.88 * hardware.info.peak_bytes_per_second;
   const double rate = test == "dgemm" ? expected_dgemm(hardware) : test == "copy" ? copy : 0;
   if (rate == 0) return std::nullopt;
@@ -63,7 +64,7 @@ std::optional<Expectation> share_of(const std::string& ceiling, double share, do
   return Expectation{rate, least * rate, ceiling, !known};
 }
 
-/// The roofline: whichever of its flops and its bytes would take longer.
+/// The roofline model: the rate is limited by flops or bytes, whichever takes longer.
 std::optional<Expectation> of_workload(const Typical& workload, const Measurement& measured,
                                        const Hardware& hardware, const Rates& rates) {
   const bool on_cpu = hardware.info.is_host();
@@ -81,8 +82,8 @@ std::optional<Expectation> of_workload(const Typical& workload, const Measuremen
   return binding;
 }
 
-/// Hosts differ much in how they fill a sound link. So the bar is low, unless the link is seen to
-/// have trained to less than it could: then it is what half of the lanes cannot reach.
+/// Hosts vary widely in how well they saturate a healthy link, so the threshold is low. If the link
+/// trained below its capability, the threshold is a rate that half of the lanes cannot reach.
 std::optional<Expectation> of_bus(const Hardware& hardware, const Conditions& conditions) {
   if (!hardware.plate.best_link || hardware.plate.is_slice) return std::nullopt;
   const double raw = hardware.plate.best_link->bytes_per_second();
@@ -102,7 +103,7 @@ std::optional<Expectation> of_peer(const Hardware& hardware, const Rates& rates)
 
 bool is_known(const device::DeviceInfo& device) {
   constexpr std::array architectures{"sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"};
-  // These have less FP64 than their architecture.
+  // These have a lower FP64 rate than is usual for their architecture.
   const bool is_cut_down = device.name.find("H800") != std::string::npos ||
                            device.name.ends_with("H20") ||
                            device.name.find("H20-") != std::string::npos;

@@ -16,14 +16,16 @@ using Rates = std::map<std::string, double, std::less<>>;
 struct Expectation {
   double rate = 0;           ///< in the test's unit
   double least = 0;          ///< below which the test is slow
-  std::string ceiling;       ///< the test that binds it, if any
-  bool is_measured = false;  ///< it follows from that test's rate, and not from any property
+  std::string ceiling;       ///< the test whose peak rate limits it, if any
+  bool is_measured = false;  ///< derived from that test's rate, not from device properties
 };
 
-/// Whether the device's properties tell its rates. A CPU's do not: its clock under load is unknown.
+/// Whether the device's properties predict its rates. A CPU's do not: its clock under load is
+/// unknown.
 bool is_known(const device::DeviceInfo& device);
 
-/// Nothing for a test that has no yardstick on this hardware, or whose ceiling is not in `rates`.
+/// Nothing for a test that has no expected rate on this hardware, or whose ceiling is not in
+/// `rates`.
 std::optional<Expectation> expect(std::string_view test, const Measurement& measured,
                                   const Hardware& hardware, const Conditions& conditions,
                                   const Rates& rates);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The evidence that a rate is judged by.
+// The hardware properties and sensor readings used to judge a rate.
 
 #include <optional>
 #include <span>
@@ -18,7 +18,7 @@ struct Hardware {
   telemetry::Nameplate plate;
   telemetry::Sample idle;    ///< from before this process started the device
   double free_bytes = 0;     ///< within the memory limit
-  bool is_far = false;       ///< from every CPU that this process may use
+  bool is_far = false;       ///< not NUMA-local to any CPU that this process may use
   bool runs_opencl = false;  ///< in place of CUDA, whose `info` this is
   int allowed_cpus = 0;
   std::optional<double> cpu_quota;
@@ -32,10 +32,11 @@ struct Conditions {
   std::optional<double> clock_mhz;          ///< the median
   telemetry::Throttles throttles;           ///< those that held for a fifth of the time or more
   std::optional<telemetry::PcieLink> link;  ///< the best
-  int processes = 0;                        ///< the most
-  std::int64_t corrected_errors = 0;        ///< that were new
+  int processes = 0;                        ///< the maximum
+  std::int64_t corrected_errors = 0;        ///< new during the test
   std::int64_t uncorrected_errors = 0;
-  /// The share of our threads' time that others had, beyond the CPUs that we left them.
+  /// The fraction of our threads' CPU time taken by other processes, after allowing for the CPUs
+  /// that we do not use.
   std::optional<double> foreign_cpu_share;
 
   static Conditions of(std::span<const telemetry::Sample> samples, const Hardware& hardware);

@@ -12,7 +12,7 @@ namespace yoke::check {
 Measurement run_linpack(const CheckContext& check) {
   const device::DeviceInfo& info = check.device.info();
   hpl::Linpack linpack(check.context, check.device);
-  // About a second of work. The size follows from no timing, so that runs can be compared.
+  // About a second of work. The size does not depend on any timing, so that runs can be compared.
   const double wanted_flops = 0.75 * check.settings.scale * info.peak_flops;
   const Index wanted = round_up(static_cast<Index>(std::cbrt(1.5 * wanted_flops)), 256);
   const Index nb = lu::best_block_size(info, std::min(wanted, linpack.largest_case().n));

@@ -42,7 +42,8 @@ Measurement run_pricing(const CheckContext& check) {
   const double wanted = info.is_host() ? 3000.0 * info.units : 100'000;
   const auto count = static_cast<Index>(std::max(wanted * check.settings.scale, 16.0));
   std::vector<Contract> book = pricing::sample_book(count, 1);
-  // The first is always priced again. So let it be an American straddle, which has no closed form.
+  // The first contract is always cross-checked, so make it an American straddle, which has no
+  // closed form.
   book[0].payoff = Contract::Payoff::straddle;
   book[0].exercise = Contract::Exercise::american;
   const PricingOptions options{.tolerance = 1e-3};
@@ -51,7 +52,7 @@ Measurement run_pricing(const CheckContext& check) {
                           .unit = "option/s",
                           .work = static_cast<double>(count)};
   std::vector<Quote> quotes;
-  // Between a GPU's sweeps the host plans the next, which says nothing of the card.
+  // Time only the sweeps: the host's planning between them says nothing about the GPU.
   check.repeat("price", measurement, [&] {
     const Step before = sweeps_of(check);
     quotes = pricing::price_on(check.context, check.device, book, options);

@@ -35,7 +35,8 @@ TestResult CheckRunner::run(const Workload& workload) {
       TestResult ceiling = attempt(earlier_.at(found.expected->ceiling), brief);
       if (ceiling.judgement.verdict == Verdict::wrong) return ceiling;
     }
-    // What a sustained run has shown, a short one must not hide.
+    // Retry a ceiling at full length, so that a short run cannot hide what the sustained one
+    // showed.
     test = attempt(workload, workload.kind == "ceiling" ? check_ : brief);
   }
   return test;
@@ -60,7 +61,7 @@ TestResult CheckRunner::attempt(const Workload& workload, const CheckContext& ch
   test.steps = check.context.ledger().steps();
   test.conditions = Conditions::of(recorder.take(), hardware_);
   if (!test.measured) {
-    // A broken installation of OpenCL is no fault of the card.
+    // A broken installation of OpenCL is not a fault of the card.
     test.judgement =
         judge_unfinished(failure, !hardware_.runs_opencl && has_stopped(check), test.conditions);
     return test;

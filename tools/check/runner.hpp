@@ -17,14 +17,14 @@ struct TestResult {
   std::vector<Step> steps;
 };
 
-/// Runs one device's workloads under the eye of its sensors, and judges them.
+/// Runs one device's workloads while sampling its sensors, and judges them.
 class CheckRunner {
  public:
   CheckRunner(CheckContext check, Hardware hardware)
       : check_(std::move(check)), hardware_(std::move(hardware)) {}
 
-  /// A test that is slow for no visible cause gets two more tries, each after a fresh measurement
-  /// of the ceiling that it is judged by. A wrong answer gets none. Throws `Cancelled`.
+  /// A test that is slow for no visible cause is retried twice, each after a fresh measurement of
+  /// the ceiling that it is judged by. A wrong answer is not retried. Throws `Cancelled`.
   [[nodiscard]] TestResult run(const Workload& workload);
 
   [[nodiscard]] const Rates& rates() const { return rates_; }

@@ -23,7 +23,7 @@ io::Model largest_model(double max_flops, double max_unknowns, double bytes) {
   const auto fits = [&](Index side) {
     const double n = real_product(side, side, side, unknowns_per_node);
     const double entries = real_product(8, unknowns_per_node, side, n);
-    // Twice the factor covers its workspace, and each unknown brings 40 entries of the matrix.
+    // Twice the factor covers its workspace, and each unknown adds 40 entries of the matrix.
     return n <= max_unknowns && real_product(23, unknowns_per_node, n, n) <= max_flops &&
            2 * entries * sizeof(double) + 4000 * n <= bytes;
   };
@@ -116,7 +116,8 @@ Measurement run_sparse(const CheckContext& check) {
     return clock.seconds();
   };
   try {
-    // The first one allocates, and on a GPU the second one records what the rest replay.
+    // Warm up: the first factorization allocates, and on a GPU the second records the launches that
+    // later ones replay.
     factor();
     factor();
     check.repeat("sparse", measurement, factor);

@@ -52,7 +52,7 @@ Measurement measure_fma(const CheckContext& check) {
   const auto probe = [](suite::Harness& harness) {
     suite::probe_arithmetic(harness, suite::Arithmetic::fp64);
   };
-  // The probe is so short that one turn of another process spoils it, so the best one counts.
+  // The probe is so short that one time slice of another process spoils it, so take the best run.
   Measurement best;
   for (const Stopwatch clock; !best.verified || clock.seconds() < check.settings.seconds;) {
     const Result result = results_of(check, "fma", true, probe).front();

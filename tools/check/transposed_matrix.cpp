@@ -16,8 +16,9 @@ namespace {
 
 using Compressed = io::GeneratedRows<std::int32_t>;
 
-/// The gallery's value k + 1 names entry k. A column is right if it names only entries of its own,
-/// with their rows, and in rising order. If all are, no entry is there twice, so none is missing.
+/// The gallery gives entry k the value k + 1. A column is correct if its values identify only
+/// entries of that column, with the right rows, in increasing order. If all columns are, no entry
+/// is duplicated, so none is missing.
 bool is_right_column(const Compressed& rows, const Compressed& columns, Index col) {
   const auto entries = static_cast<double>(rows.indices.size());
   double previous = 0;
@@ -80,7 +81,7 @@ Measurement run_transposition(const CheckContext& check) {
                      {starts.data(), indices.data()}, {row_values.data(), values.data()});
     return clock.seconds();
   };
-  transpose();  // takes its scratch, and touches the output's pages
+  transpose();  // allocates scratch, and faults in the output's pages
   check.repeat("transpose", measurement, transpose);
   if (check.settings.inject_fault)
     device::flip_bit(context, check.device, indices.data() + entries / 2);

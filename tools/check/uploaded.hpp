@@ -1,6 +1,6 @@
 #pragma once
 
-// Arrays on their way to and from a rig's device.
+// Copies of arrays to and from the device under test.
 
 #include <ranges>
 

@@ -14,10 +14,10 @@ namespace {
 
 constexpr std::array<std::string_view, 4> names{"pass", "not tested", "slow", "wrong"};
 
-/// With less, the problems shrink until overheads set their rates.
+/// With less, the problems shrink until overheads dominate their rates.
 constexpr double min_free_bytes = 2 * gibibyte;
 
-/// Threads that wait for each other lose far more than the time that was taken from one of them.
+/// Threads that synchronize lose far more time than is taken from any one of them.
 constexpr double max_foreign_cpu_share = 0.05;
 
 std::string ecc_errors(const Conditions& conditions) {

@@ -6,7 +6,7 @@
 
 namespace yoke::check {
 
-/// From the best to the gravest.
+/// In order of increasing severity.
 enum class Verdict : std::uint8_t { pass, not_tested, slow, wrong };
 
 /// "pass", "not tested", "slow" or "wrong".
@@ -26,8 +26,8 @@ struct Judgement {
 Judgement judge(std::string_view test, const Measurement& measured, const Hardware& hardware,
                 const Conditions& conditions, const Rates& rates);
 
-/// Of work that ended in `error` for want of a resource. That is a fault, and no lack, if the
-/// device `has_stopped` taking work, or if its memory failed.
+/// For work that ended in `error` from a missing resource. It counts as a device fault if the
+/// device `has_stopped` accepting work, or if its memory failed.
 Judgement judge_unfinished(const std::string& error, bool has_stopped,
                            const Conditions& conditions);
 

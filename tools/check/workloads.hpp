@@ -1,7 +1,7 @@
 #pragma once
 
 // The work of each test of the check. It is timed in the device's own memory, and its answer is
-// checked by another route. docs/check.md has the problems and the checks.
+// checked by an independent method. docs/check.md has the problems and the checks.
 
 #include <string_view>
 
@@ -9,7 +9,7 @@
 
 namespace yoke::check {
 
-/// C -= A B, shaped like LU's update, for long enough that a power limit takes hold.
+/// C -= A B, shaped like LU's update, for long enough that a power limit takes effect.
 Measurement measure_dgemm(const CheckContext& check);
 
 /// The bytes, read plus written, of a copy that no cache can hold; and a sweep of smaller ones.
@@ -27,8 +27,8 @@ Measurement run_transposition(const CheckContext& check);
 Measurement run_fft(const CheckContext& check);
 Measurement run_pricing(const CheckContext& check);
 
-/// A benchmark of the suite that memory or the bus binds. All its results are verified, and the one
-/// that moves the most bytes a second gives the rate.
+/// A benchmark of the suite that is limited by memory or bus bandwidth. All its results are
+/// verified, and the one that moves the most bytes a second gives the rate.
 Measurement run_benchmark(const CheckContext& check, std::string_view name);
 
 }  // namespace yoke::check

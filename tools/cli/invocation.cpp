@@ -133,7 +133,7 @@ void Invocation::attempt(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception&) {
-    // A failure that does not decide the exit status must still be told.
+    // A failure that does not decide the exit status must still be reported.
     const Outcome failure = Outcome::of_current_exception();
     const Outcome earlier = outcome_;
     outcome_.merge(failure);

@@ -28,7 +28,7 @@ struct SharedOptions {
   std::optional<std::string> output;
 };
 
-/// One run of a subcommand, which keeps the command-line contract for it: results on stdout and in
+/// One run of a subcommand, which enforces the command-line conventions: results on stdout and in
 /// `-o`, all else on stderr, exactly one JSON object however the run ends, and the exit status.
 class Invocation {
  public:
@@ -63,7 +63,7 @@ class Invocation {
   /// the command must then write itself.
   std::optional<io::OutputFile> take_output() { return std::exchange(output_, std::nullopt); }
 
-  /// Results as text. With --json they give way to `result`.
+  /// Results as text. With --json only `result` is printed.
   void print(std::string_view text);
   void print_verdict(std::string_view before, std::string_view verdict, bool good);
   [[nodiscard]] bool wants_json() const { return options_.json; }
@@ -78,11 +78,11 @@ class Invocation {
     if (ranks_.leads()) outcome_.merge(outcome);
   }
 
-  /// Whenever the results are saved, also writes what `render` makes of their JSON to `path`.
-  /// Throws `InputError` if that cannot be written.
+  /// Whenever the results are saved, also writes `render` of their JSON to `path`. Throws
+  /// `InputError` if that cannot be written.
   void also_save(const std::string& path, std::function<std::string(std::string_view)> render);
 
-  /// Saves the results so far in `-o`, so that they outlive even a SIGKILL.
+  /// Saves the results so far in `-o`, so that they survive even a SIGKILL.
   void checkpoint();
 
  private:

@@ -13,13 +13,13 @@ enum class OutputRole {
   rendering,  ///< a picture, a page or a table: never JSON
 };
 
-/// The files on a command line, gathered so that a slip there destroys none of them.
+/// The files on a command line, collected to check that a mistyped command overwrites none of them.
 struct NamedFiles {
   std::vector<std::string> inputs;
   std::vector<std::string> renderings;  ///< the outputs beside `-o`
 
   /// Throws `InputError` if an output would replace an input or another output, by whatever path.
-  /// So it does if a rendering is named like JSON, as when `--csv *.json` takes the first result.
+  /// Also throws if a rendering has a .json name, as when `--csv *.json` takes the first result.
   void require_no_loss(const std::optional<std::string>& output, OutputRole role) const;
 };
 

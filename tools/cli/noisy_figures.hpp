@@ -9,8 +9,8 @@
 
 namespace yoke::cli {
 
-/// For the suite's results as JSON, if the trials of any spread by more than a tenth. It names the
-/// worst figure of each of the three worst benchmarks.
+/// A warning if the trials of any of the suite's results vary by more than 10%. It names the
+/// noisiest result of each of the three noisiest benchmarks.
 inline std::optional<std::string> noisy_figures_warning(const Json& results) {
   std::vector<const Json*> noisy;
   for (const Json& result : results) {

@@ -22,8 +22,8 @@ struct Outcome {
   /// The JSON `status`.
   [[nodiscard]] std::string_view status() const;
 
-  /// Keeps the graver of the two: a signal, then a wrong answer, then whichever error came first,
-  /// then slowness.
+  /// Keeps the more severe of the two: a signal, then a wrong answer, then whichever error came
+  /// first, then slowness.
   void merge(const Outcome& other);
 };
 

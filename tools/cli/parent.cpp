@@ -17,7 +17,7 @@ namespace yoke::cli {
 Parent* Parent::find() {
   const char* const value = std::getenv(variable);
   if (value == nullptr) return nullptr;
-  // In this order, a parent that has died already is noticed too.
+  // Set the death signal before checking the parent, so that an earlier death is noticed too.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const std::string id = fmt::format("{} ", getppid());
   if (!std::string_view(value).starts_with(id)) {

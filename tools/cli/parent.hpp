@@ -20,11 +20,11 @@ class Parent {
 
   [[nodiscard]] const std::string& orders() const { return orders_; }
 
-  /// One line, without its end. Any thread may send. An empty line only says that work gets on.
+  /// Sends one line, given without its newline. Thread-safe. An empty line is a heartbeat.
   void send(std::string_view line);
 
-  /// For `ContextOptions`. It speaks only when the task or its fraction has changed, so a wait for
-  /// a kernel that never ends is silence. It also stops the work once a signal has arrived.
+  /// For `ContextOptions`. It sends a heartbeat only when the task or its fraction has changed, so
+  /// a hung kernel stops the heartbeats. It also stops the work once a signal has arrived.
   [[nodiscard]] ProgressCallback heartbeat();
 
  private:

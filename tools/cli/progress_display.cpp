@@ -51,7 +51,7 @@ void ProgressDisplay::show(const Progress& progress) {
     task_ = progress.task;
     task_clock_ = {};
   }
-  // Only a fresh fraction gives a true estimate: one that stands still would make it grow.
+  // Update the estimate only when the fraction changes; otherwise it would keep growing.
   if (progress.fraction != fraction_ && progress.fraction > 0) {
     seconds_left_ = task_clock_.seconds() * (1 - progress.fraction) / progress.fraction;
   }
@@ -59,7 +59,7 @@ void ProgressDisplay::show(const Progress& progress) {
 
   const double now = work_clock_.seconds();
   if (now < next_showing_) return;
-  // In a log the gaps grow with the work, so that even hours of it leave few lines.
+  // In a log the interval grows with the elapsed time, so that even hours of work print few lines.
   next_showing_ = now + (style_ == Style::bar ? 0.1 : std::max(5.0, now / 4));
 
   std::string line = fmt::format("{}: {}", label_, task_);

@@ -10,12 +10,12 @@
 
 namespace yoke::cli {
 
-/// A program's place among the processes that a launcher started. Until `join`, and where there is
-/// no launcher, it is alone and needs no MPI.
+/// This process's rank among those that a launcher started. Before `join`, and without a launcher,
+/// it is a single process and needs no MPI.
 class Ranks {
  public:
-  /// For a usage error, which every process meets before it could join: whether this one should
-  /// keep quiet. If so, it has given rank 0 time to speak, before the launcher ends them all.
+  /// Whether this process should leave a usage error, which all ranks hit before `join`, for rank 0
+  /// to print. If so, it has waited for rank 0 to print before the launcher kills the job.
   static bool leaves_it_to_rank_0();
 
   /// Throws `ResourceError` and `InputError`.
@@ -30,10 +30,10 @@ class Ranks {
   [[nodiscard]] const comm::Bindings& bindings() const { return bindings_; }
   device::Device& place(ContextState& context, const device::Workload& work) const;
 
-  /// A line for each rank; empty for one alone.
+  /// A line for each rank; empty for a single process.
   [[nodiscard]] std::string table() const;
 
-  /// `progress`, which also keeps in touch with the other ranks.
+  /// Wraps `progress` so that it also checks on the other ranks.
   [[nodiscard]] ProgressCallback attending(ProgressCallback progress);
 
   /// Before rank 0 reports a success. Throws for a rank that has failed.

@@ -21,7 +21,7 @@ extern "C" void note_signal(int number) {
   Clock::time_point first = Clock::time_point::max();
   received = number;
   if (first_arrival.compare_exchange_strong(first, now) || now - first < one_request) return;
-  // The work has not stopped, so it is stuck where it cannot look: in a driver, or in the BLAS.
+  // The work has not stopped, so it is stuck where it cannot poll: in a driver, or in the BLAS.
   std::ignore = std::signal(number, SIG_DFL);
   std::ignore = std::raise(number);
 }
@@ -29,7 +29,7 @@ extern "C" void note_signal(int number) {
 }  // namespace
 
 void catch_stop_signals() {
-  // Without SA_RESTART, so that a read from a silent pipe ends too.
+  // Without SA_RESTART, so that a read from an idle pipe is interrupted too.
   struct sigaction action{};
   action.sa_handler = note_signal;
   sigemptyset(&action.sa_mask);

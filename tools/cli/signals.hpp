@@ -2,8 +2,8 @@
 
 namespace yoke::cli {
 
-/// From now on SIGINT and SIGTERM are only noted, so that the work can stop and keep its results.
-/// One that comes a second or more after the first ends the process at once.
+/// From now on SIGINT and SIGTERM are only recorded, so that the work can stop and keep its
+/// results. One that comes a second or more after the first ends the process at once.
 void catch_stop_signals();
 
 /// The signal that has arrived, or 0.

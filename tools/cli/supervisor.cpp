@@ -36,7 +36,8 @@ class Pipe {
  public:
   Pipe() {
     require_started(pipe2(ends_.data(), O_CLOEXEC) == 0 ? 0 : errno);
-    // If a standard stream is closed, an end may have a number that the child needs for another.
+    // If a standard stream is closed, a pipe end may get a descriptor number that the child needs
+    // for another stream.
     for (int& end : ends_) {
       if (end > Parent::descriptor) continue;
       const int higher = fcntl(end, F_DUPFD_CLOEXEC, Parent::descriptor + 1);
@@ -56,7 +57,7 @@ class Pipe {
   [[nodiscard]] int writing_end() const { return ends_[1]; }
   void close_writing_end() { close_end(1); }
 
-  /// One read takes all that a pipe holds, and no child can keep us here by writing on.
+  /// A single read drains the pipe, and a child that keeps writing cannot hold up the loop.
   std::vector<std::string> lines() {
     if (ends_[0] < 0) return {};
     std::vector<char> block(1 << 20);
@@ -100,7 +101,8 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
 }
 
 pid_t spawn(const ChildPlan& plan, const Pipe& channel, const Pipe& output) {
-  // By its real name, so that `ps` and nvidia-smi show that; unless the file has been replaced.
+  // Run the executable by its real path, so that `ps` and nvidia-smi show it, unless the file has
+  // been replaced.
   std::error_code gone;
   const std::filesystem::path file = std::filesystem::canonical(plan.program, gone);
   std::vector<std::string> words{gone ? plan.program : file.string()};
@@ -127,7 +129,7 @@ class Child {
     output_.close_writing_end();
   }
 
-  /// A process that is stuck in a driver may outlast even SIGKILL, and is then left behind.
+  /// A process that is stuck in a driver may survive even SIGKILL, and is then abandoned.
   ~Child() {
     if (is_reaped_) return;
     kill(process_, SIGKILL);
@@ -145,9 +147,9 @@ class Child {
     pipes.push_back({output_.reading_end(), POLLIN, 0});
   }
 
-  /// Returns the lines of the `seconds` since the last call.
+  /// Returns the lines received since the last call, which was `seconds` ago.
   std::vector<std::string> attend(double seconds) {
-    // In this order, nothing that it wrote before it ended is lost.
+    // Check for exit before reading, so that no output written before the exit is lost.
     int status = 0;
     is_reaped_ = waitpid(process_, &status, WNOHANG) != 0;
     std::vector<std::string> lines = channel_.lines();
@@ -197,7 +199,8 @@ std::string Ending::text() const {
 }
 
 std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& listener) {
-  // A program inherits an ignored SIGCHLD, under which the system drops how its children ended.
+  // A program inherits an ignored SIGCHLD, under which the system discards its children's exit
+  // statuses.
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   std::list<Child> children(plans.begin(), plans.end());
   const auto is_running = [](const Child& child) { return !child.ending(); };
@@ -208,7 +211,7 @@ std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& 
     }
     poll(pipes.data(), pipes.size(), 100);
     listener.on_tick();
-    // Time for which the whole job was suspended is not held against the children.
+    // Time for which the whole job was suspended does not count towards the children's limits.
     const double seconds = std::min(std::exchange(tick, {}).seconds(), 1.0);
     for (int index = -1; Child& child : children) {
       ++index;
@@ -218,7 +221,7 @@ std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& 
       }
     }
   }
-  listener.on_tick();  // Ctrl-C reaches the children too, and is no failure of theirs
+  listener.on_tick();  // Ctrl-C also reaches the children; that is not a failure
   std::vector<Ending> endings;
   endings.reserve(children.size());
   for (const Child& child : children) endings.push_back(*child.ending());

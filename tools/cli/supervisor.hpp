@@ -16,7 +16,7 @@ struct ChildPlan {
   std::vector<std::string> arguments;
   std::string orders;  ///< any text, which the child finds in `Parent::orders`
   double deadline_seconds = std::numeric_limits<double>::infinity();
-  double silence_seconds = 60;  ///< for which it may send no line, not even an empty one
+  double silence_seconds = 60;  ///< the timeout for receiving any line, even an empty one
   std::string program = "/proc/self/exe";
 };
 
@@ -25,7 +25,7 @@ struct Ending {
 
   Kind kind = Kind::exited;
   int code = 0;            ///< the exit status, or the signal of a crash
-  double seconds = 0;      ///< the limit that it passed, if it was killed
+  double seconds = 0;      ///< the limit that it exceeded, if it was killed
   std::string last_words;  ///< the last line on its stdout or stderr
 
   [[nodiscard]] bool is_clean() const { return kind == Kind::exited && code == 0; }
@@ -41,9 +41,9 @@ struct Listener {
   std::function<void()> on_tick = [] {};
 };
 
-/// Runs all the children at once, and returns when each has ended, or has been killed for passing a
-/// limit. If the listener throws, they are all killed. They do not see the variables by which a
-/// launcher makes a process a rank. Throws `ResourceError` if one cannot be started.
+/// Runs all the children at once, and returns when each has ended, or has been killed for exceeding
+/// a limit. If the listener throws, they are all killed. The launcher's rank variables are removed
+/// from their environment. Throws `ResourceError` if one cannot be started.
 std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& listener);
 
 }  // namespace yoke::cli

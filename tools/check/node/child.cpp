@@ -20,11 +20,11 @@ using device::DeviceInfo;
 /// Keeps this process, and so its pinned memory, on the CPUs nearest a GPU.
 class Placement {
  public:
-  /// False if all the CPUs that the process was given are far from it.
+  /// False if none of the process's CPUs is local to the GPU.
   [[nodiscard]] bool move_near(const DeviceInfo& gpu) const {
     const comm::CpuList near = topology_.near(gpu.pci_address);
     if (near.empty()) return true;
-    // Each is the common part, if there is one, and otherwise its first list.
+    // Each call gives the intersection of its lists or, if that is empty, its first list.
     const comm::CpuList ours = topology_.share_of(0, std::array{comm::Claim{allowed_, near}});
     const comm::CpuList its = topology_.share_of(0, std::array{comm::Claim{near, allowed_}});
     std::ignore = topology_.bind(ours);  // where that is forbidden, the kernel places it
@@ -46,7 +46,7 @@ int allowed_cpus() {
 struct Subject {
   check::Hardware hardware;
   std::shared_ptr<telemetry::Sensors> sensors;
-  DeviceInfo runs_as;  ///< the same, or its twin in OpenCL
+  DeviceInfo runs_as;  ///< the same, or the OpenCL device for the same card
   std::vector<check::Workload> workloads;
 };
 
@@ -103,12 +103,13 @@ class Child {
         .allowed_cpus = allowed_cpus(),
         .cpu_quota = HostLimits().cpu_quota(),
         .outdated_blas = outdated_blas_warning(blas::identify(), device::this_cpu().simd)};
-    // It is a mean over the last second, in which an earlier stage was at work.
+    // Utilization is a mean over the last second, so it would include the previous stage.
     if (orders_.stage != Stage::own) hardware.idle.utilization.reset();
     return {hardware, sensors, device, equipment_.workloads(orders_, device, all)};
   }
 
-  /// One driver lists the cards for both, so the k-th of a name is the same card.
+  /// One driver enumerates the cards for CUDA and OpenCL, so the k-th with a given name is the same
+  /// card.
   bool turn_to_opencl(Subject& subject) {
     const DeviceInfo& gpu = subject.hardware.info;
     auto place = std::ranges::count(std::span(inventory_.devices).first(gpu.index), gpu.name,
@@ -135,7 +136,7 @@ class Child {
       entry["software"]["runtime"] = subject.runs_as.platform;
       return send("device", entry);
     }
-    entry.erase("notes");  // the survey's stay
+    entry.erase("notes");  // keep the survey's notes
     send("device", entry);
     for (const std::string& note : check::notes_on(subject.hardware)) send("note", note);
   }

@@ -11,13 +11,13 @@ class Equipment {
   virtual ~Equipment() = default;
   virtual device::Backend& gpus() { return device::cuda_backend(); }
   virtual std::unique_ptr<telemetry::Sensors> sensors(const device::DeviceInfo& device);
-  /// `all` are the devices of the orders.
+  /// `all` are all the devices named in `orders`.
   virtual std::vector<check::Workload> workloads(const Orders& orders,
                                                  const device::DeviceInfo& device,
                                                  std::span<const device::DeviceInfo> all);
 };
 
-/// Carries out the orders of any stage but the survey, and sends each test as it is ready.
+/// Runs any stage except the survey, and sends each test's result when it is ready.
 void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment);
 
 }  // namespace yoke::node_check

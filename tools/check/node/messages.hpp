@@ -1,7 +1,8 @@
 #pragma once
 
-// What passes between a node's parent and its children. A child sends objects of one member:
-// "device" and "test", which are as in the result and update the entry of that name, or "note".
+// The messages between a node's parent process and its children. A child sends objects of one
+// member: "device" and "test", which are as in the result and update the entry of that name, or
+// "note".
 
 #include <cstdint>
 

@@ -21,7 +21,7 @@ std::vector<std::vector<T>> each_alone(const std::vector<T>& items) {
 
 bool is_fault(const cli::Ending& ending) {
   if (ending.kind != cli::Ending::Kind::exited) return true;
-  // These libraries end the process themselves when a limit denies them a thread or memory.
+  // These libraries end the process themselves when a limit refuses them a thread or memory.
   const bool was_denied = ending.last_words.starts_with("libgomp: ") ||
                           ending.last_words.starts_with("OpenBLAS error: Memory allocation");
   return ending.code != cli::Outcome::missing_resource && !was_denied;
@@ -99,7 +99,7 @@ void Node::take(const Json& message, const std::string& device,
 
 void Node::blame(const cli::Ending& ending, Stage stage, const std::string& device,
                  const std::vector<std::size_t>& its_tests) {
-  // OpenCL is an extra: a card that has just passed is not failed for a broken installation of it.
+  // OpenCL is optional: a broken OpenCL installation does not fail a card that has just passed.
   if (stage == Stage::opencl) {
     return device_named(device)["notes"].push_back("OpenCL was cut short: " + explain(ending));
   }

@@ -9,8 +9,8 @@ namespace yoke::node_check {
 class Node {
  public:
   struct Options {
-    Orders orders;         ///< for all children, whose `threads` the GPUs' divide among them
-    cli::ChildPlan child;  ///< but for its orders
+    Orders orders;         ///< for all children; `threads` is divided among the GPUs
+    cli::ChildPlan child;  ///< common to all children, except for `orders`
     std::function<void()> on_tick = [] {};
     std::function<void()> on_test = [] {};
   };
@@ -18,8 +18,8 @@ class Node {
   /// `devices` are entries as the survey found them.
   Node(std::string host, Json devices, Options options);
 
-  /// All GPUs at once; the links of those that came through; OpenCL on the same; then the CPU.
-  /// What was found before an exception stays.
+  /// Checks all GPUs concurrently, then the links and OpenCL on those that finished, then the CPU.
+  /// Results from before an exception are kept.
   void run();
 
   [[nodiscard]] const Json& devices() const { return devices_; }
@@ -28,7 +28,7 @@ class Node {
  private:
   using Ids = std::vector<std::string>;
 
-  /// A child for each list of devices. Returns the devices of those that ended well.
+  /// A child for each list of devices. Returns the devices of those that exited successfully.
   Ids run_stage(Stage stage, const std::vector<Ids>& children);
   void take(const Json& message, const std::string& device, std::vector<std::size_t>& its_tests);
   void blame(const cli::Ending& ending, Stage stage, const std::string& device,
@@ -41,10 +41,11 @@ class Node {
   Options options_;
 };
 
-/// Whether a child that ended so shows a fault of the device, and not a lack that it reported.
+/// Whether this ending indicates a device fault, rather than a missing resource that the child
+/// reported.
 bool is_fault(const cli::Ending& ending);
 
-/// Why a child ended, in its own words if it gave an error.
+/// Why a child ended, using its own error message if it gave one.
 std::string explain(const cli::Ending& ending);
 
 }  // namespace yoke::node_check

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who checks what, when a launcher has started several ranks.
+// Assigns devices to ranks, when a launcher has started several.
 
 #include <optional>
 
@@ -22,10 +22,12 @@ struct Survey {
 /// whether the ranks of a node all see every GPU or each its own.
 Json devices_of(int rank, std::span<const Survey> surveys);
 
-/// An entry for each host, with the GPUs that its ranks see together. Too few of them is wrong.
+/// An entry for each host, with the GPUs that its ranks see together. Fewer GPUs than expected give
+/// the verdict `wrong`.
 Json nodes_of(std::span<const Survey> surveys, std::optional<Index> expected_gpus);
 
-/// Unless the node has it already. The node's verdict becomes at least that grave.
+/// Adds a problem unless the node has it already, and raises the node's verdict to at least
+/// `verdict`.
 void add_problem(Json& node, check::Verdict verdict, const std::string& problem);
 
 /// Sets the result's devices and tests from each rank's `[devices, tests]`. Ranks that each see

@@ -41,7 +41,7 @@ struct Part {
   std::string label;  ///< with its host, if there are several
   std::vector<const Json*> tests;
 
-  /// OpenCL beside CUDA, whose absence counts for nothing.
+  /// An OpenCL view of a CUDA device. Its absence does not affect the verdict.
   [[nodiscard]] bool is_extra() const { return !text(*device, "same_as").empty(); }
 
   [[nodiscard]] Verdict verdict() const {
@@ -79,7 +79,7 @@ struct Finding {
   bool has_run = false;
 };
 
-/// The gravest first.
+/// The most severe first.
 std::vector<Finding> findings_of(const Json& result, const std::vector<Part>& parts) {
   std::vector<Finding> findings;
   for (const Json& node : result.at("nodes")) {
@@ -146,7 +146,7 @@ Rows identity_of(const Json& device) {
   return rows;
 }
 
-/// Its tests, beside those of its twin in OpenCL if there is one.
+/// Its tests, beside those of the same card under OpenCL if there is one.
 Rows table_of_tests(const Part& part, const Part* twin) {
   constexpr std::string_view columns = "  {:<11}{:<11}{:>15}{:>15}{:>9}{:>15}{:>12}";
   const bool has_energy = std::ranges::any_of(
@@ -168,7 +168,7 @@ Rows table_of_tests(const Part& part, const Part* twin) {
   return rows;
 }
 
-/// The gravest first, if not all fit.
+/// The most severe first, if not all fit.
 Rows table_of_devices(std::vector<Part> parts) {
   constexpr std::string_view columns = "  {:<{}}{:<11}{:>13}{:>11}{:>11}  {:<14}{}";
   if (parts.size() > max_devices) std::ranges::stable_sort(parts, std::greater(), &Part::verdict);
@@ -230,7 +230,7 @@ std::string format_summary(const Json& result) {
   if (proper.size() == 1) rows = table_of_tests(proper[0], twin != parts.end() ? &*twin : nullptr);
   if (proper.size() > 1) rows = table_of_devices(proper);
 
-  // The notes come second, but two of them are sure of a place.
+  // Findings come before notes, but room is reserved for two notes.
   Rows remarks;
   for (const Finding& finding : findings_of(result, parts)) {
     remarks.push_back(fmt::format("{}: {}", name_of(finding.verdict), finding.message));

@@ -1,6 +1,6 @@
 #pragma once
 
-// From the tests of all nodes to one verdict, and one screen.
+// Reduces the tests of all nodes to one verdict and a one-screen summary.
 
 #include "check/node/messages.hpp"
 
