@@ -23,8 +23,8 @@ using burn::Verdict;
 
 constexpr double max_minutes = 7 * 24 * 60;
 
-/// What the CPU's burn leaves free on the host: for each thread's buffer in the BLAS, and for the
-/// driver and the libraries in each GPU's process.
+/// Host memory that the CPU's burn leaves free: for each thread's BLAS buffer, and for the driver
+/// and libraries in each GPU's process.
 constexpr double host_bytes_per_thread = 40 * mebibyte;
 constexpr double host_bytes_per_gpu = 2 * gibibyte;
 

@@ -60,8 +60,8 @@ bool is_on_gpu(Solver& solver) {
   return analysis_of(solver).device_bytes > 0;
 }
 
-/// As in CHOLMOD, a GPU that is asked for and cannot be had is no error. A memory limit is for the
-/// GPU alone, so work that goes to the CPU leaves the context that has one.
+/// As in CHOLMOD, it is not an error if a requested GPU is unavailable. The memory limit applies
+/// only to the GPU, so work on the CPU uses a context without one.
 Solver placed_solver(const Call& call, const Operand& a, const CholeskyOptions& options) {
   Session& session = Session::of(call);
   const GpuWish wish = gpu_wish(call.common);

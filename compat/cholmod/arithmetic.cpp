@@ -41,7 +41,7 @@ double magnitude(Complex value) {
   return value.imag() == 0 ? std::abs(value.real()) : std::abs(value);
 }
 
-/// Of the rows for norm 0, and of the columns for norm 1. A NaN is never lost.
+/// Of the rows for norm 0, and of the columns for norm 1. NaN propagates.
 template <class Matrix>
 double greatest_sum(const Matrix& a, int norm) {
   require(norm == 0 || norm == 1, "the norm must be 0 (infinity), 1, or for a dense column 2");

@@ -1,6 +1,6 @@
 #pragma once
 
-// What clients compute a residual with.
+// The operations that clients use to compute residuals.
 
 #include "arrays.hpp"
 #include "call.hpp"

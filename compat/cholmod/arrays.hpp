@@ -1,7 +1,7 @@
 #pragma once
 
 // CHOLMOD's arrays are untyped, and a field says what they hold. These classes read that field at
-// run time, so one body of code serves both spellings and all xtypes.
+// run time, so one body of code serves both cholmod_ and cholmod_l_ functions, and all xtypes.
 
 #include <cholmod.h>
 
@@ -84,7 +84,7 @@ inline Index cols_of(const auto& matrix) {
   return static_cast<Index>(matrix.ncol);
 }
 
-/// Where a dense matrix has an entry, among its values.
+/// The index of an entry in a dense matrix's values.
 inline Index place_of(const cholmod_dense& x, Index row, Index col) {
   return col * static_cast<Index>(x.d) + row;
 }
@@ -94,12 +94,12 @@ inline Range column_of(const cholmod_sparse& a, Index col) {
   return {starts[col], a.packed ? starts[col + 1] : starts[col] + Indices(a.nz, a.itype)[col]};
 }
 
-/// Whether a matrix of this stype counts an entry there, or ignores it.
+/// Whether a matrix of this stype uses an entry at this position, or ignores it.
 constexpr bool counts(int stype, Index row, Index col) {
   return stype == 0 || (stype > 0 ? row <= col : row >= col);
 }
 
-/// Calls visit(row, col, value) for each entry that is stored and counts.
+/// Calls visit(row, col, value) for each entry that is stored and not ignored by the stype.
 template <class Visit>
 void for_each_stored(const cholmod_sparse& a, Visit visit) {
   const Indices rows(a.i, a.itype);

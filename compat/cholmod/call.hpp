@@ -1,6 +1,6 @@
 #pragma once
 
-// The border between C and C++: inside, failures are exceptions; outside, they are statuses.
+// The boundary between C and C++: inside, failures are exceptions; outside, they are statuses.
 
 #include <cholmod.h>
 
@@ -18,7 +18,7 @@ struct Call {
 
   [[nodiscard]] int itype() const { return common.itype; }
 
-  /// On stderr. It is not a status, so the client's handler does not hear of it.
+  /// On stderr. It is not a status, so the client's handler is not called.
   void warn(std::string_view message) const;
 };
 

@@ -9,17 +9,17 @@ namespace yoke::cholmod {
 
 void check_types(int xtype, int dtype);
 
-/// Only its fields, and none of its arrays' contents.
+/// Checks only its fields, not its arrays' contents.
 const cholmod_sparse& described(const Call& call, const cholmod_sparse* matrix);
 
-// All that it takes to read the object safely. Clients that wrap arrays of their own often give a
-// sparse or dense matrix an untrue nzmax, so that is not asked of them.
+// Checks what is needed to read the object safely. nzmax is not checked for sparse and dense
+// matrices, since clients that wrap their own arrays often set it wrongly.
 const cholmod_sparse& checked(const Call& call, const cholmod_sparse* matrix);
 const cholmod_dense& checked(const Call& call, const cholmod_dense* matrix);
 const cholmod_triplet& checked(const Call& call, const cholmod_triplet* matrix);
 cholmod_factor& checked(const Call& call, cholmod_factor* factor);
 
-// All that the object claims.
+// Full consistency checks.
 void check_common(const Call& call, int status);
 void check_sparse(const Call& call, const cholmod_sparse* matrix);
 void check_dense(const Call& call, const cholmod_dense* matrix);

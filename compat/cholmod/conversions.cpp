@@ -14,7 +14,7 @@ namespace {
 
 using Triplets;
 
-/// Where each index stands in a list that may have it any number of times.
+/// The positions of each index in a list that may repeat it.
 class Occurrences {
  public:
   Occurrences(const std::vector<Index>& list, Index limit) : first_(limit, -1), next_(list.size()) {

@@ -1,4 +1,5 @@
-// The C functions. This file is compiled once for each spelling, and the rest only once.
+// The C functions. This file is compiled once for each prefix (cholmod_ and cholmod_l_), and the
+// rest only once.
 
 #include <type_traits>
 #include <utility>
@@ -36,7 +37,7 @@ struct Entrance {
   bool resets_status = true;
 };
 
-/// For what a client calls after a failure, before it looks at the status.
+/// For functions that a client calls after a failure and before it reads the status.
 Entrance quietly(Entrance entrance) {
   entrance.resets_status = false;
   return entrance;

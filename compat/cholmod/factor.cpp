@@ -171,7 +171,7 @@ void show_diagonal(const Call& call, cholmod_factor& l) {
   for (Index j = 0; j < std::ssize(diagonal); ++j) values.set(j, diagonal[j]);
 }
 
-/// A refactorization keeps the arrays, and writes only the values.
+/// A refactorization reuses the arrays, and writes only the values.
 void show_whole(const Call& call, cholmod_factor& l) {
   if (l.minor < l.n) return show_diagonal(call, l);
   FactorState& state = state_of(l);

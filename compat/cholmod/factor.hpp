@@ -1,6 +1,6 @@
 #pragma once
 
-// A cholmod_factor: the solver behind it, and the fields that show it to the client.
+// A cholmod_factor: the solver behind it, and the fields that expose it to the client.
 
 #include <optional>
 #include <variant>
@@ -21,7 +21,7 @@ struct Solver {
 
   [[nodiscard]] int xtype() const { return cholesky.index() == 0 ? CHOLMOD_REAL : CHOLMOD_COMPLEX; }
 
-  /// Calls `work` with the `Cholesky`, and keeps other threads off its context meanwhile.
+  /// Calls `work` with the `Cholesky`, holding its context's lock.
   template <class Work>
   auto visit(Work work) {
     const std::scoped_lock lock(place->mutex);
@@ -29,7 +29,7 @@ struct Solver {
   }
 };
 
-/// What `yoke_state` points to. `order` outlasts the solver: a factor that meets a matrix of
+/// What `yoke_state` points to. `order` outlives the solver: a factor that is given a matrix of
 /// another pattern or xtype is analyzed again, and its Perm stays.
 struct FactorState {
   std::vector<Index> order;
@@ -59,7 +59,7 @@ cholmod_factor& numeric(const Call& call, cholmod_factor* factor);
 /// Gives the fields the form that they are to have next. A supernodal factor is always LL'.
 void set_form(cholmod_factor& l, bool is_ll, bool is_super);
 
-// What the fields show. An unusable factor shows a diagonal of NaN.
+// These set the factor's public fields. An unusable factor has a diagonal of NaN.
 void show_nothing(cholmod_factor& l);
 void show_diagonal(const Call& call, cholmod_factor& l);
 void show_whole(const Call& call, cholmod_factor& l);

@@ -11,8 +11,8 @@
 namespace yoke::cholmod {
 namespace {
 
-/// Runs `work`, and shows the factor that it leaves. A `PivotError` goes on, as the call's warning.
-/// Some clients look only at `minor`, so a failure of memory or of the device shows there too.
+/// Runs `work`, and exports the resulting factor to the fields. A `PivotError` propagates, as the
+/// call's warning. Some clients check only `minor`, so a memory or device failure sets it too.
 template <class Work>
 void change_values(const Call& call, cholmod_factor& l, Work work) {
   try {
@@ -70,8 +70,8 @@ bool try_form(const cholmod_factor& l) {
   }
 }
 
-/// CHOLMOD takes any matrix of the right order. A solver takes only the pattern that it analyzed,
-/// and is the one to notice another.
+/// CHOLMOD accepts any matrix of the right order. A solver accepts only the pattern that it
+/// analyzed, and throws for any other.
 void factor_in_present_form(const Call& call, const Operand& a, double shift, cholmod_factor& l) {
   change_values(call, l, [&] {
     try {

@@ -1,6 +1,6 @@
 #pragma once
 
-// All that gives a factor its values, or changes them.
+// The functions that compute or modify a factor's values.
 
 #include "factor.hpp"
 #include "operand.hpp"

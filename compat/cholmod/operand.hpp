@@ -6,14 +6,14 @@
 
 namespace yoke::cholmod {
 
-/// The columns of A that count, if its stype is 0: all of them, if `indices` is null.
+/// The columns of A that are used, if its stype is 0: all of them, if `indices` is null.
 struct ColumnSet {
   Indices indices;
   size_t size = 0;
 };
 
-/// A client's matrix as the library takes it: in place, unless it has gaps or only some of its
-/// columns count. What is in place the library checks for itself.
+/// A client's matrix as a `SparseView`. It is used in place, and validated by the library, unless
+/// it is unpacked or only some of its columns are used.
 class Operand {
  public:
   Operand(const Call& call, const cholmod_sparse* matrix, ColumnSet columns = {})

@@ -78,7 +78,8 @@ struct BareHeader {
 
   [[nodiscard]] bool is_dense() const { return sizes.size() == 2; }
 
-  /// In as many lines as the original has, if that is two or more, so that messages count true.
+  /// Keeps the original's line count, if that is two or more, so that line numbers in messages are
+  /// right.
   [[nodiscard]] std::string with_banner() const {
     const std::size_t values = numbers_per_entry - (is_dense() ? 0 : 2);
     const char* const field = values == 2                  ? "complex"

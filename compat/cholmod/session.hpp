@@ -1,6 +1,6 @@
 #pragma once
 
-// A cholmod_common: its settings, and the devices that they lead to.
+// A cholmod_common: its settings, and the devices that they select.
 
 #include <future>
 #include <map>
@@ -30,7 +30,7 @@ enum class GpuWish : std::uint8_t { unstated, no, yes };
 
 GpuWish gpu_wish(const cholmod_common& common);
 
-/// The least of the limits in the fields and in the variables, or 0 if there is none.
+/// The smallest of the limits in the fields and in the environment, or 0 if there is none.
 std::size_t gpu_memory_limit(const cholmod_common& common);
 
 /// What `gpu_stats` prints besides the counters.
@@ -50,11 +50,11 @@ class Session {
   /// Starting a GPU takes as long as reading or ordering a large matrix, so another thread does it.
   void start_gpu();
 
-  /// Why the GPU cannot be used. A machine without one says so at once, so this does not wait for
-  /// one to start, and is empty then too.
+  /// Why the GPU cannot be used, or empty. It does not wait for a GPU that is still starting, since
+  /// a missing one fails at once.
   std::string gpu_problem();
 
-  /// So that the starting thread's calls do not disturb a factorization's.
+  /// Waits for the GPU to start, so that the starting thread does not disturb a factorization.
   void await_gpu() const;
 
   FactorizationRecord latest;

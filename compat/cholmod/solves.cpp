@@ -33,7 +33,7 @@ std::vector<CholeskySystem> steps_of(int system) {
   }
 }
 
-/// P and P' need no factor, so they serve a failed one too.
+/// P and P' need no factor, so they also work after a failed factorization.
 void permute(const std::vector<Index>& order, bool transposed, const cholmod_dense& x) {
   const Values values(x);
   std::vector<Complex> column(x.nrow);
@@ -51,7 +51,7 @@ void apply(Cholesky<T>& cholesky, CholeskySystem step, const cholmod_dense& x) {
   if (is_complex_v<T> || x.xtype == CHOLMOD_REAL) {
     return cholesky.solve({data, rows_of(x), cols_of(x), static_cast<Index>(x.d)}, step);
   }
-  // To a real factor, a complex column is two real ones that are stored by rows.
+  // For a real factor, a complex column is treated as a row-major matrix of two real columns.
   for (Index r = 0; r < cols_of(x); ++r) {
     cholesky.solve({data + 2 * place_of(x, 0, r), rows_of(x), 2, 2, Layout::row_major}, step);
   }
@@ -73,7 +73,7 @@ void solve_in_place(int system, const cholmod_factor& l, const cholmod_dense& x)
   }
 }
 
-/// Also checks that the three go together.
+/// Also checks that the three are compatible.
 template <class Matrix>
 int solution_xtype(int system, const cholmod_factor& l, const Matrix& b) {
   require(system >= CHOLMOD_A && system <= CHOLMOD_Pt, "the system is none of the nine");

@@ -58,7 +58,7 @@ Owned<cholmod_sparse> copy_with_room(const Call& call, const cholmod_sparse& a, 
 Owned<cholmod_triplet> copy_with_room(const Call& call, const cholmod_triplet& t, size_t nzmax) {
   auto copy = allocate_triplet(call, t.nrow, t.ncol, std::max(nzmax, t.nnz), t.stype, t.xtype);
   copy->nnz = t.nnz;
-  // The client may be filling it, with a count of its own. So all that fits moves.
+  // The client may be filling it and keeping its own count, so copy everything that fits.
   const bool has_arrays = t.i && t.j && (t.x || t.xtype == CHOLMOD_PATTERN);
   const std::size_t kept = has_arrays ? std::min(t.nzmax, copy->nzmax) : 0;
   copy_items(t.i, copy->i, kept, index_bytes(t.itype));
@@ -88,7 +88,7 @@ void* allocate_array(std::size_t count, std::size_t item_bytes) {
   if (item_bytes == 0) return nullptr;
   const double bytes = real_product(count, item_bytes);
   require_addressable(bytes);
-  // Asking what is free takes longer than filling a small array does.
+  // Skip the free-memory query for small arrays: it takes longer than filling them.
   if (bytes > 64 * mebibyte && bytes > HostLimits().available_bytes()) {
     throw MemoryError(fmt::format("an array needs {}, but there is only {}", format_bytes(bytes),
                                   format_bytes(HostLimits().available_bytes())));
@@ -155,7 +155,7 @@ Owned<cholmod_triplet> allocate_triplet(const Call& call, size_t nrow, size_t nc
 }
 
 void reallocate_sparse(const Call& call, size_t nzmax, cholmod_sparse* matrix) {
-  // The client may be filling it, with entries that no column has yet. So all of them move.
+  // The client may be filling it, with entries not yet in any column, so copy all of them.
   const cholmod_sparse& a = described(call, matrix);
   const auto fresh = allocate_sparse(call, 0, 0, nzmax, true, true, 0, a.xtype);
   const std::size_t kept = std::min(a.nzmax, fresh->nzmax);

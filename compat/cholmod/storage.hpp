@@ -23,7 +23,7 @@ using Owned = std::unique_ptr<Object, Free>;
 /// Null for items of no size. Throws CHOLMOD_TOO_LARGE, and `MemoryError`.
 void* allocate_array(std::size_t count, std::size_t item_bytes);
 
-/// Throws CHOLMOD_TOO_LARGE unless the call's indices can count so far.
+/// Throws CHOLMOD_TOO_LARGE unless the call's indices can represent `count`.
 void require_countable(const Call& call, std::size_t count);
 
 Owned<cholmod_sparse> allocate_sparse(const Call& call, size_t nrow, size_t ncol, size_t nzmax,

@@ -5,7 +5,7 @@
 
 namespace yoke::cholmod {
 
-/// For a pass over so many entries. Asking the system takes longer than a small pass does.
+/// The threads for a pass over `entries` entries. A small pass skips the slower system query.
 inline int threads_for(Index entries) {
   return yoke::threads_for(entries, 2) == 1 ? 1 : default_thread_count();
 }

@@ -29,7 +29,7 @@ std::vector<int> device_list(std::string_view text) {
   return devices;
 }
 
-/// False for a flag that takes none.
+/// False for a flag that takes no value.
 template <class TakeValue>
 bool set_value(DriverFlags& flags, std::string_view name, TakeValue value) {
   if (name == "s") {

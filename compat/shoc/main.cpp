@@ -105,7 +105,7 @@ class Driver {
   void report(std::span<const shoc::Program> programs) {
     io::OutputFile csv("results.csv");
     if (!flags_.reads_only) print(start_device());
-    std::error_code ignored;  // the file says what is wrong
+    std::error_code ignored;  // opening the file reports the error
     std::filesystem::create_directory("Logs", ignored);
     io::OutputFile screen_log(fmt::format("Logs/shoc{}.log", fmt::join(flags_.devices, ",")));
 
@@ -231,7 +231,7 @@ Outcome run(std::span<char*> arguments, Ranks& ranks) {
     Outcome outcome;
     if (!flags.wants_help && !flags.wants_version) {
       if (!flags.reads_only) {
-        static_cast<void>(chosen_programs(flags, flags.ranks() > 1));  // refuses before a launch
+        static_cast<void>(chosen_programs(flags, flags.ranks() > 1));  // fails before launching
         launch_if_needed(flags, arguments, ranks.all().size());
       }
       outcome = Driver(flags, ranks).run();

@@ -23,17 +23,17 @@ svg .mark { font-size: 11.5px; stroke: #fff; stroke-width: 3; paint-order: strok
 /// A whole SVG file, of that size in pixels.
 std::string svg_file(int width, int height, const Html& contents);
 
-/// Okabe and Ito's colours, which stay apart for the colour-blind. They repeat.
+/// The Okabe-Ito colour-blind-safe palette, repeated cyclically.
 const char* colour(std::size_t index);
 
 class Axis {
  public:
   enum class Scale : std::uint8_t { linear, decades, bytes };
 
-  /// From `low` to `high` at least. A scale of decades is widened to whole ones.
+  /// From `low` to `high` at least. A logarithmic scale is widened to whole decades.
   Axis(Scale scale, double low, double high, std::string title = "");
 
-  /// From 0 at the low end to 1 at the high one. What lies beyond is held at the end.
+  /// From 0 at the low end to 1 at the high one. Values outside are clamped.
   [[nodiscard]] double position(double value) const;
 
   [[nodiscard]] std::vector<double> ticks(int most) const;
@@ -67,7 +67,7 @@ class Chart {
   /// Beside the point, on a side where it covers no earlier label.
   void label(Point point, const std::string& text, const char* colour);
 
-  /// `title` is for those who cannot see it.
+  /// `title` is the accessible name, for screen readers.
   [[nodiscard]] Html svg(const std::string& title) const;
 
   /// Within an `svg_file`, under a visible `title`, with its top left corner at `corner`.

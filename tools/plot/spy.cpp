@@ -46,9 +46,9 @@ Html draw_cells(const DensityGrid& grid) {
 }
 
 /// A title that is too long for its panel is set smaller. Bytes that are not printable ASCII are
-/// spelt out, since XML forbids some and others may not be valid UTF-8.
+/// escaped, since XML forbids some and others may not be valid UTF-8.
 Html draw_title(std::string_view title) {
-  constexpr double glyph_width = 0.6;  // in ems, on the wide side
+  constexpr double glyph_width = 0.6;  // in ems, a generous estimate
   const double glyphs = static_cast<double>(std::max<std::size_t>(printable(title).size(), 1));
   return Html("<text y='-8' font-size='{:.1f}'>{}</text>\n",
               std::min(14.0, panel_size / (glyph_width * glyphs)), printable(title));

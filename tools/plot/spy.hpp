@@ -18,7 +18,7 @@ class DensityGrid {
 
   void add(Index row, Index col) { count(row / cell_size_, col / cell_size_) += 1; }
 
-  /// A full block, in time that goes with the cells that it covers.
+  /// A full block, in time proportional to the cells that it covers.
   void add_block(Range rows, Range cols);
 
   /// The lower triangle, with its diagonal, of the block that has these rows and columns.

@@ -15,7 +15,7 @@
 namespace yoke::report {
 namespace {
 
-/// Rows that agree in all of this measure the same work on like hardware.
+/// Rows that agree in all of this measure the same work on the same kind of hardware.
 auto likeness(const Row& row) {
   const Device& device = *row.device;
   const std::string backend = device.id.substr(0, device.id.find_first_of(": "));
@@ -78,8 +78,8 @@ void hold_to(Row& row, const Figure* baseline, double tolerance) {
                                                                    : Finding::faster;
 }
 
-/// A run that failed or was stopped does not pass on the figures that it has left. Nor do medians
-/// show a burn's late drop, or that a whole fleet is slow, so a run's own verdict is repeated.
+/// A failed or stopped run must not pass on its remaining figures. Medians also hide a burn's late
+/// drop, or a whole fleet that is slow, so each run's own verdict is repeated.
 void add_problems(Comparison& comparison, const Run& run) {
   if (run.status == "slow") {
     comparison.warnings.push_back(
@@ -90,7 +90,7 @@ void add_problems(Comparison& comparison, const Run& run) {
                                  fmt::format("{}: {}", run.file, run.headline)});
 }
 
-/// Cards may be numbered anew, so a UUID counts first.
+/// Cards may be renumbered, so the UUID takes precedence.
 bool is_same_device(const Device& a, const Device& b) {
   return a.uuid.empty() || b.uuid.empty() ? a.label() == b.label() : a.uuid == b.uuid;
 }

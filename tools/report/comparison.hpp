@@ -10,12 +10,12 @@
 
 namespace yoke::report {
 
-/// From the mildest to the gravest.
+/// In order of increasing severity.
 enum class Finding : std::uint8_t { unmatched, same, faster, slower, not_tested, wrong };
 
 const char* name_of(Finding finding);
 
-/// One figure, beside what it is held to. It points into the runs.
+/// One figure and its baseline. It points into the runs.
 struct Row {
   const Run* run = nullptr;
   const Device* device = nullptr;
@@ -38,13 +38,14 @@ struct Comparison {
   std::vector<std::string> warnings;
 };
 
-// A change is flagged only beyond both its noise and `tolerance`, which is a share. Both functions
-// throw `InputError` for a run without rates, and if no two figures are alike.
+// A change is flagged only beyond both its noise and `tolerance`, which is a fraction. Both
+// functions throw `InputError` for a run without rates, and if no two figures are comparable.
 
-/// Holds each figure of `after` to the same device's in `before`, or else to its like hardware's.
+/// Compares each figure of `after` with the same device's in `before`, or else with that of the
+/// same kind of hardware.
 Comparison compare_with(const Run& before, const Run& after, double tolerance);
 
-/// Holds each figure to the median of like hardware in all the runs.
+/// Compares each figure with the median for the same kind of hardware in all the runs.
 Comparison compare_fleet(std::span<const Run> runs, double tolerance);
 
 /// A heading and a line for each row. No cell can act as a spreadsheet's formula.

@@ -14,7 +14,7 @@
 
 namespace yoke::report {
 
-/// A place in saved JSON. One that is absent or null reads as empty, so that files of earlier and
+/// A value in saved JSON. One that is absent or null reads as empty, so that files of earlier and
 /// later releases open. One of the wrong type throws an `InputError` with its path.
 class Member {
  public:

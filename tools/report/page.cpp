@@ -49,13 +49,13 @@ Html meter(double share, const std::string& text) {
               100 * std::min(share, 1.0), text);
 }
 
-/// "51.2 TFLOP/s" for a unit that has a prefix to move.
+/// "51.2 TFLOP/s" for a unit whose SI prefix can be rescaled.
 std::string format_figure(double value, const std::string& unit) {
   const bool is_rate = unit.starts_with('G') && unit.ends_with("/s");
   return is_rate ? format_rate(1e9 * value, unit.substr(1)) : format_value(value) + ' ' + unit;
 }
 
-/// A sweep has a figure for each size. Its best stands for all, unless one is wrong.
+/// A sweep has a figure for each size. Only its best is shown, unless one is wrong.
 std::vector<const Figure*> headline_figures(const Device& device) {
   std::vector<const Figure*> shown;
   for (const Figure& figure : device.figures) {
@@ -79,7 +79,7 @@ Html share_cell(const Figure& figure) {
   return meter(*figure.share, fmt::format("{:.0f}% of {}", 100 * *figure.share, figure.ceiling));
 }
 
-/// A rate for each watt is work for each joule.
+/// Rate per watt equals work per joule.
 std::string format_efficiency(const Figure& figure) {
   if (!figure.per_watt) return "";
   std::string text = format_figure(*figure.per_watt, figure.unit);

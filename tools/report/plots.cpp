@@ -25,7 +25,7 @@ constexpr int full_width = 900;
 constexpr const char* ink = "#333b45";
 constexpr const char* alarm = "#c62828";
 
-/// The least box that holds the points that it was shown.
+/// The bounding box of the points added so far.
 struct Extent {
   Point low{std::numeric_limits<double>::max(), std::numeric_limits<double>::max()};
   Point high;
@@ -84,7 +84,7 @@ Demand demand_of(const Figure& line, const Device& device) {
   return {&line, whole.seconds > 0 ? whole.flops / whole.seconds / 1e9 : 0, 0};
 }
 
-/// Work that has only flops, or only bytes, is no point but a line: a level, or a slope.
+/// Work that has only flops, or only bytes, is drawn as a line: horizontal, or sloped.
 void draw_under_roof(Chart& chart, const Axis& x, const Axis& y, Point ridge,
                      const std::vector<Demand>& demands) {
   const auto slope = [&](double bandwidth) {
@@ -104,7 +104,7 @@ void draw_under_roof(Chart& chart, const Axis& x, const Axis& y, Point ridge,
     } else if (demand.arithmetic == 0) {
       const std::array ends = slope(demand.bandwidth);
       chart.line(ends, demand.shade(), true);
-      // Slopes may coincide, so each is named further down than the last.
+      // Slopes may coincide, so each is labelled further down than the last.
       const double along = std::max(ends[1].x / std::pow(1.7, slopes++), ends[0].x);
       anchors.push_back({along, along * demand.bandwidth});
     } else {
@@ -174,7 +174,7 @@ class Panels {
     return chart.svg(title);
   }
 
-  /// A strip for each reason, marked where it held the clocks down.
+  /// A strip for each reason, marked where it throttled the clocks.
   [[nodiscard]] Html throttles() const {
     Html strips;
     for (const Series& reason : timeline_.throttles) {

@@ -11,7 +11,7 @@ namespace yoke::report {
 
 using plot::Html;
 
-/// The workloads under the roof that the device's measured ceilings make.
+/// The roofline plot of the workloads, from the device's measured peak rates.
 Html roofline(const Device& device);
 
 Html bandwidth_against_size(const Device& device);

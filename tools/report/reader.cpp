@@ -70,7 +70,7 @@ Device read_device(const Member& entry) {
   return device;
 }
 
-/// The members that the lines of check, bench and burn have in common.
+/// The members that the result rows of check, bench and burn have in common.
 Figure read_figure(const Member& line, std::string name, std::string variant) {
   Figure figure{.name = std::move(name),
                 .variant = std::move(variant),
@@ -172,7 +172,7 @@ class Reader {
     const std::string error = root_["error"]["message"].text();
     run_.verdict = result_["verdict"].text();
     run_.headline = result_["headline"].text();
-    // What a stopped run had passed so far is no pass.
+    // A stopped run does not pass, even if all its tests so far did.
     if (run_.verdict.empty() || (run_.verdict == "pass" && run_.status != "pass")) {
       run_.verdict = run_.status == "fail"    ? "wrong"
                      : run_.status == "error" ? "not tested"
@@ -256,7 +256,7 @@ class Reader {
       Device& device = run_.devices.emplace_back(read_device(entry));
       device.timeline = read_timeline(entry);
       for (const Member& phase : entry["phases"].items()) {
-        // The patterns' size follows what was free, and does not change their rate.
+        // The patterns' size depends on the free memory, and does not affect their rate.
         const std::string name = phase["name"].text();
         Figure figure = read_figure(phase, name, name == "memory" ? "" : phase["detail"].text());
         figure.watts = phase["median_watts"].number();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Saved results, in the one form that the page and the comparison need of every command.
+// Saved results of any command, in the common form that the page and the comparison use.
 
 #include <filesystem>
 #include <optional>
@@ -28,13 +28,13 @@ using Fact = std::pair<std::string, std::string>;
 struct Figure {
   std::string name;
   std::string variant;  ///< its size or mode; figures compare only if this is the same
-  std::string kind;     ///< of a check's line
+  std::string kind;     ///< of a check's test
   std::string unit;
   std::string verdict;  ///< "pass", "slow", "wrong", "not tested" or "unchecked"
   std::string detail;
   std::string reason;            ///< with its likely cause
   std::optional<double> value;   ///< positive; a wrong answer has none
-  std::optional<double> spread;  ///< the trials' deviation over their mean
+  std::optional<double> spread;  ///< the trials' coefficient of variation
   std::optional<double> expected;
   std::optional<double> share;  ///< of `ceiling`
   std::string ceiling;
@@ -49,7 +49,7 @@ struct Figure {
   }
 };
 
-/// A burn's course. Each x is in seconds since the load began.
+/// A burn's time series. Each x is in seconds since the load began.
 struct Timeline {
   struct Phase {
     std::string name;
@@ -69,7 +69,7 @@ struct Timeline {
   std::vector<Point> watts;
   std::vector<Point> celsius;
   std::vector<Point> clock_mhz;
-  std::vector<Point> ecc_errors;  ///< of both kinds, as the counters stood
+  std::vector<Point> ecc_errors;  ///< counter readings, corrected plus uncorrected
   std::vector<Series> throttles;  ///< the moments at which each reason held
 };
 
@@ -79,7 +79,7 @@ struct Device {
   std::string name;
   std::string uuid;
   double units = 0;     ///< multiprocessors or threads; 0 if not saved
-  std::string same_as;  ///< the CUDA device that an OpenCL one stands beside
+  std::string same_as;  ///< for an OpenCL device, the CUDA device of the same card
   std::string verdict;
   std::vector<std::string> notes;
   std::vector<Fact> hardware;
@@ -97,7 +97,7 @@ struct Run {
   std::string file;
   std::string command;
   std::string status;   ///< the envelope's
-  std::string verdict;  ///< the command's own, or else what the status amounts to
+  std::string verdict;  ///< the command's own, or else derived from the status
   std::string headline;
   std::vector<std::string> warnings;
   std::vector<Fact> facts;  ///< the result's plain members, and its nodes

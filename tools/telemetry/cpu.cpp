@@ -1,4 +1,4 @@
-// What Linux tells of the processors, in /proc and /sys.
+// Processor readings from Linux's /proc and /sys.
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -44,7 +44,7 @@ std::vector<fs::path> entries_named(const fs::path& folder,
   return found;
 }
 
-/// The sum of the packages' energy counters, carried over their wrapping.
+/// The sum of the packages' energy counters, corrected for wraparound.
 class Rapl {
  public:
   explicit Rapl(const fs::path& root) {
@@ -128,7 +128,7 @@ class CpuSensors final : public Sensors {
     return mean;
   }
 
-  /// The time for which our CPUs were not idle, less this process's own.
+  /// The time for which our CPUs were not idle, minus this process's own.
   [[nodiscard]] std::optional<double> foreign_seconds() const {
     std::int64_t busy = 0;
     std::ifstream table(root_ / "proc/stat");

@@ -130,7 +130,7 @@ class NvmlSensors final : public Sensors {
   }
 
   std::optional<double> joules() override {
-    if (is_slice()) return std::nullopt;  // the counter is the other slices' too
+    if (is_slice()) return std::nullopt;  // the counter includes the other slices
     return scaled(nvml_.get<Counter>("nvmlDeviceGetTotalEnergyConsumption", card_), 1e-3);
   }
 
@@ -161,7 +161,7 @@ class NvmlSensors final : public Sensors {
     return reasons ? std::optional(throttles_of(*reasons)) : std::nullopt;
   }
 
-  /// Given no room for the list, NVML says how long it is.
+  /// Called with an empty buffer, NVML returns the list's length.
   [[nodiscard]] std::optional<int> processes() const {
     unsigned count = 0;
     const int status =
@@ -188,7 +188,7 @@ class NvmlSensors final : public Sensors {
 
 std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid, const std::string& library) {
   const Library nvml(library);
-  // CUDA gives only the digits, before which NVML writes the kind of device.
+  // CUDA gives only the UUID's digits; NVML prefixes them with the kind of device.
   const std::string digits = uuid.substr(uuid.find('-') + 1);
   const auto find = [&](const std::string& kind) {
     return nvml.get<Handle>("nvmlDeviceGetHandleByUUID", (kind + digits).c_str());

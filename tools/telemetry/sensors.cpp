@@ -7,8 +7,8 @@
 namespace yoke::telemetry {
 
 double PcieLink::bytes_per_second() const {
-  // Two generations send 8 bits in 10 at 2.5 and 5 GT/s; the third 128 in 130 at 8 GT/s, which each
-  // later one doubles.
+  // Generations 1 and 2 use 8b/10b at 2.5 and 5 GT/s. Generation 3 uses 128b/130b at 8 GT/s, and
+  // each later one doubles that.
   const double bits = generation <= 2 ? 2e9 * generation : std::ldexp(1e9 * 128 / 130, generation);
   return lanes * bits / 8;
 }
@@ -34,7 +34,7 @@ std::unique_ptr<Sensors> sensors_for(const device::DeviceInfo& device) {
 std::optional<double> EnergyMeter::joules() const {
   if (!start_ || clock_.seconds() < min_seconds) return std::nullopt;
   const std::optional<double> now = sensors_.joules();
-  // A virtual machine may offer a counter that stands still.
+  // A virtual machine may offer a counter that never advances.
   if (!now || *now <= *start_) return std::nullopt;
   return *now - *start_;
 }

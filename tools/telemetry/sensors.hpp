@@ -1,7 +1,7 @@
 #pragma once
 
-// What a device says about itself. All of it is read-only and needs no root. A figure that cannot
-// be read is absent, and never estimated.
+// Device telemetry. All of it is read-only and needs no root. A figure that cannot be read is
+// absent, and never estimated.
 
 #include <cstdint>
 #include <filesystem>
@@ -39,11 +39,11 @@ struct Nameplate {
   int switched_nvlinks = 0;           ///< that are up and lead to a switch, and so to every peer
 };
 
-/// Why the clocks are held down.
+/// Why the clocks are throttled.
 struct Throttles {
-  bool power_cap = false;  ///< the driver's, which a healthy card meets under DGEMM
+  bool power_cap = false;  ///< the driver's, which a healthy card reaches under DGEMM
   bool thermal = false;
-  bool hardware = false;       ///< an emergency brake, as from a weak power supply
+  bool hardware = false;       ///< hardware slowdown, as from a weak power supply
   bool clock_setting = false;  ///< an administrator's
 
   /// Of those that are set: "power cap", "thermal", "hardware brake", "clock setting".
@@ -81,11 +81,11 @@ class Sensors {
   [[nodiscard]] virtual std::optional<double> joules() { return std::nullopt; }
 };
 
-/// NVML's for a device with a UUID, the kernel's for the CPU, and otherwise blind ones. It does not
-/// start the device.
+/// NVML's for a device with a UUID, the kernel's for the CPU, and otherwise ones that read nothing.
+/// It does not start the device.
 std::unique_ptr<Sensors> sensors_for(const device::DeviceInfo& device);
 
-/// `uuid` is as CUDA gives it. Blind if the library or the card is not found.
+/// `uuid` is as CUDA gives it. They read nothing if the library or the card is not found.
 std::unique_ptr<Sensors> nvml_sensors(const std::string& uuid,
                                       const std::string& library = "libnvidia-ml.so.1");
 
@@ -96,7 +96,7 @@ std::unique_ptr<Sensors> cpu_sensors(const std::filesystem::path& root = "/");
 /// The energy used since construction.
 class EnergyMeter {
  public:
-  /// A card's counter moves about ten times a second, so a shorter time gets no figure.
+  /// A card's counter updates about ten times a second, so a shorter time gets no figure.
   static constexpr double min_seconds = 0.5;
 
   explicit EnergyMeter(Sensors& sensors) : sensors_(sensors), start_(sensors.joules()) {}

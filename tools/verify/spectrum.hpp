@@ -27,8 +27,8 @@ struct BinCheck {
 BinCheck check_bins(ContextState& context, const Fourier& fourier, const io::Signal& input,
                     const io::Signal& output);
 
-/// The greatest relative gap, over the rows, between their energies: n times as great in the
-/// output.
+/// The largest relative error, over the rows, in Parseval's identity: output energy = n * input
+/// energy.
 double parseval_error(const io::Signal& input, const io::Signal& output);
 
 }  // namespace yoke::verify

@@ -123,7 +123,7 @@ bool keeps_order_of_duplicates(const Entries& expected, const Entries& found,
   constexpr double bytes_per_run = 80;
   job.require_memory(real_product(repeats.size(), bytes_per_run), "the check");
   std::unordered_map<Hash, Index> next_in_run;
-  // Most entries have no duplicate, and a table of bits says so with fewer cache misses.
+  // Most entries have no duplicate, and a bitmap filter shows that with fewer cache misses.
   std::vector<bool> may_repeat(std::bit_ceil(16 * repeats.size()));
   const Hash mask = may_repeat.size() - 1;
   for (const Index entry : repeats) {

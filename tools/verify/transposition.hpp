@@ -9,7 +9,7 @@ namespace yoke::verify {
 
 /// Why `output` is not `input` with its modes permuted, its complex values conjugated if asked, and
 /// its entries sorted stably; empty if it is. This sorts nothing: it compares neighbours, and
-/// hashes of 64 bits. Throws MemoryError and Cancelled.
+/// 64-bit hashes. Throws MemoryError and Cancelled.
 std::string transposition_fault(const io::EntryList& input, std::span<const int> modes,
                                 bool conjugate, const io::EntryList& output, const io::Job& job);
 

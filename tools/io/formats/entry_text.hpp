@@ -49,7 +49,7 @@ class ValueParser {
   bool is_declared_;
   const Job& job_;
   bool has_negative_ = false;
-  std::optional<Index> beyond_double_;  ///< the first line whose integer no double holds
+  std::optional<Index> beyond_double_;  ///< the first line whose integer is inexact as a double
 };
 
 /// Appends the lines, counted from 1. Every number round-trips, and a real stays a real.
