@@ -8,19 +8,19 @@
 
 namespace yoke::suite {
 
-// Each reports one result, whose demand is of its own resource alone. The folders stream, max_flops
-// and bus define them.
+// Each reports one result, which uses only the resource that it measures. The folders stream,
+// max_flops and bus define them.
 void probe_memory(Harness& harness);
 void probe_arithmetic(Harness& harness, Arithmetic arithmetic);
 void probe_bus(Harness& harness);
 
-/// The most that a device was seen to do, each measured and checked when it is first needed.
+/// A device's measured peak rates, each measured and checked when it is first needed.
 class Ceilings {
  public:
   explicit Ceilings(Harness& harness) : harness_(harness) {}
 
-  /// Nothing if the result demands nothing, or if the ceiling could not be verified.
-  /// No benchmark may be running.
+  /// Nothing if the result has no `Demand`, or if the ceiling could not be verified. No benchmark
+  /// may be running.
   [[nodiscard]] std::optional<Share> share_of(const Result& result);
 
  private:

@@ -9,7 +9,7 @@
 
 namespace yoke::suite {
 
-/// Bytes on a device, and room for them on the host. On the CPU the two are one.
+/// A device buffer and its host copy. On the CPU they are the same memory.
 class Storage {
  public:
   /// `held` counts the bytes of all that are alive, for the memory limit.

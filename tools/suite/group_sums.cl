@@ -24,7 +24,7 @@ typedef struct {
   Summand total;
 } Prefix;
 
-// Hillis and Steele's scan.
+// The Hillis-Steele scan.
 FUNCTION Prefix scan_over_group(Summand value, LOCAL Summand* partial) {
   partial[item()] = value;
   sync_group();

@@ -22,7 +22,7 @@ double median_of(const Trials& trials) {
   return Statistics::of(trials.values).median;
 }
 
-/// OpenCL gives the size of a GPU's first level only.
+/// OpenCL gives the size of a GPU's L1 cache only.
 double cache_bytes(const Harness& harness) {
   return std::max(harness.device().info().cache_bytes,
                   (harness.on_accelerator() ? 128 : 32) * mebibyte);
@@ -166,7 +166,7 @@ Trials Harness::measure(const Route& route, const Check& check) {
 
   if (team_ != nullptr) team_->start_together(context_, name_ + " (" + route.name + ')');
 
-  // The first run loads the code, and counts only where that is nothing beside the work.
+  // The first run loads the code, and counts as a trial only if that time is negligible.
   const double first = time_runs(route, 1);
   Trials trials{route.name};
   int runs = 1;

@@ -1,7 +1,8 @@
 #pragma once
 
-// What a benchmark is written against. It makes its arrays here, has each of its routes measured
-// and checked, and reports metrics. suite/reduction is a short example.
+// The interface for benchmarks. A benchmark allocates its arrays here, has each of its routes
+// (implementations) measured and checked, and reports metrics. tools/suite/reduction is a short
+// example.
 
 #include <algorithm>
 #include <cmath>
@@ -24,14 +25,14 @@ inline constexpr const char* shared_kernel = "shared kernel";
 inline constexpr const char* simd_loops = "Highway";
 inline constexpr const char* plain_loops = "OpenMP";
 
-/// One way to do a benchmark's work.
+/// One implementation of a benchmark's work.
 struct Route {
   std::string name;
   /// Queues the work on `Harness::queue` or, on the CPU, does it.
   std::function<void()> run;
   /// For work that changes its input: called before every run, and not timed.
   std::function<void()> reset = {};
-  /// The host's clock times it, until the queue is empty.
+  /// Timed by the host's clock, until the queue is empty.
   bool by_wall_clock = false;
   /// It measures a cache, or something that no cache helps, so none is flushed.
   bool keeps_cache = false;
@@ -51,7 +52,7 @@ struct Metric {
   std::string name;
   std::string attribute;
   std::string unit;
-  double amount = 1;  ///< a value is this over a run's seconds, or times them if `is_time`
+  double amount = 1;  ///< value = amount / seconds, or amount * seconds if `is_time`
   bool is_time = false;
   bool is_derived = false;
   Demand demand = {};
@@ -69,7 +70,8 @@ class Team;
 
 class Harness {
  public:
-  /// A rank of a `team` keeps to its part of the memory, and starts each measurement with the rest.
+  /// A rank of a `team` uses only its share of the memory, and starts each measurement together
+  /// with the other ranks.
   Harness(ContextState& context, device::Device& device, Team* team = nullptr);
 
   /// Steps enter the ledger under `name`. What was found before an exception stays in `findings`.
@@ -83,7 +85,7 @@ class Harness {
   [[nodiscard]] device::Runtime& runtime() const { return device::runtime_for(device_); }
   [[nodiscard]] bool on_cpu() const { return device_.info().is_host(); }
   [[nodiscard]] bool on_cuda() const { return device_.info().backend == "cuda"; }
-  /// As opposed to the CPU by either back end, for choosing our own sizes.
+  /// False for the CPU, whether native or through OpenCL. Used to choose default sizes.
   [[nodiscard]] bool on_accelerator() const;
   [[nodiscard]] int threads() const { return threads_; }
   /// Only for the benchmarks that need ranks.
@@ -92,7 +94,7 @@ class Harness {
   /// The size of an array that is well beyond the cache, and of which six fit in the memory.
   [[nodiscard]] Index large_bytes() const;
 
-  /// Whether an array is too large to be worth a place in the cache.
+  /// Whether an array is too large to be worth caching.
   [[nodiscard]] bool exceeds_cache(double bytes) const;
 
   /// As many groups as the device runs at once, for kernels that loop over their work.
@@ -128,8 +130,8 @@ class Harness {
     return input<T>(std::ssize(values), [&](Index k) { return values[k]; });
   }
 
-  /// Before each route it is filled with ones, which as reals are NaN, so that a route cannot pass
-  /// on another's answer.
+  /// Before each route it is filled with one bits (NaN as reals), so that a route cannot pass with
+  /// another route's result.
   template <class T>
   Data<T> output(Index count) {
     std::shared_ptr<Storage> storage = allocate(count * Index{sizeof(T)});
@@ -142,7 +144,8 @@ class Harness {
     return Data<T>(allocate(count * Index{sizeof(T)}));
   }
 
-  /// The array as it is on the device now, with the settings' fault in its middle element.
+  /// The array as it is on the device now, with any requested fault injected into its middle
+  /// element.
   template <class T>
   std::span<const T> fetch(const Data<T>& array) {
     const bool flips = settings().fault == Fault::bit && array.size() > 0;
@@ -166,7 +169,7 @@ class Harness {
   /// The values are the seconds of a run.
   [[nodiscard]] Trials measure(const Route& route, const Check& check);
 
-  /// The fastest route gives the headline, unless one was wrong.
+  /// The fastest route gives the reported value, unless one was wrong.
   void report(const Metric& metric, std::vector<Trials> routes);
 
   /// A figure that is not a time or a rate, and is as trustworthy as `run`.

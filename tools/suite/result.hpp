@@ -13,7 +13,8 @@ enum class Arithmetic : std::uint8_t { fp32, fp64, int32 };
 template <class T>
 inline constexpr Arithmetic arithmetic_of = sizeof(T) == 8 ? Arithmetic::fp64 : Arithmetic::fp32;
 
-/// What one run cannot do without. The ceiling that would take longest over its part binds the run.
+/// The minimum work and traffic of one run. The resource that takes longest at its peak rate limits
+/// the run.
 struct Demand {
   double bytes = 0;  ///< to and from the device's memory
   double operations = 0;
@@ -31,7 +32,7 @@ struct Statistics {
   /// Of one value or more.
   static Statistics of(std::span<const double> values);
 
-  /// The deviation, as a share of the mean.
+  /// The coefficient of variation.
   [[nodiscard]] double spread() const { return mean == 0 ? 0 : deviation / mean; }
 };
 
@@ -56,11 +57,11 @@ struct Result {
   std::string unit;
   bool is_time = false;        ///< so that less is better
   bool is_derived = false;     ///< it restates another result: with the bus, or in other units
-  std::vector<Trials> routes;  ///< the headline first: any that failed, or else the fastest
+  std::vector<Trials> routes;  ///< the reported one first: any that failed, or else the fastest
   Demand demand;
-  double seconds = 0;  ///< the headline's median, for the demand
+  double seconds = 0;  ///< the reported route's median, for `demand`
   std::optional<Share> share;
-  std::optional<double> per_joule;  ///< the headline's rate for each watt
+  std::optional<double> per_joule;  ///< the reported route's rate per watt
 
   [[nodiscard]] const Trials& headline() const { return routes.front(); }
   [[nodiscard]] bool verified() const { return headline().verified(); }

@@ -16,7 +16,7 @@ enum class Fault : std::uint8_t { none, shift, nan, bit };
 
 /// A benchmark's problem size, in a unit of its own.
 struct Sizes {
-  Index smoke = 0;  ///< tiny, and awkward where the benchmark allows it
+  Index smoke = 0;  ///< tiny, and irregular where the benchmark allows it
   std::array<Index, 4> shoc{};
   Index own = 0;
 };

@@ -32,7 +32,8 @@ void check_users_matrix(const SparseMatrix& matrix);
 
 SparseRows by_rows(const SparseMatrix& matrix, int threads);
 
-/// A square pattern. `visit(i, add)` calls `add(j)` for each column of row i, alike every time.
+/// A square pattern. `visit(i, add)` calls `add(j)` for each column of row i, the same on every
+/// call.
 template <class Visit>
 SparseRows make_pattern(Index n, int threads, Visit visit) {
   Array<Index> starts(n + 1);

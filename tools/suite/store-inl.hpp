@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace yoke::suite::HWY_NAMESPACE {
 
-/// For a loop that does too much with each line for the core to keep enough of them in flight. A
+/// Prefetches for a loop that does too much work per cache line to keep enough loads in flight. A
 /// prefetch past the end of an array is harmless.
 HWY_INLINE void prefetch_beyond(const void* place) {
   hwy::Prefetch(static_cast<const char*>(place) + 4096);

@@ -8,7 +8,7 @@ namespace yoke::suite {
 /// known to half a percent, or more would take too long.
 bool are_enough(std::span<const double> seconds, double elapsed);
 
-/// The runs to put into one trial, so that it is long beside the cost of starting a clock.
+/// The runs to put into one trial, so that it is long compared with the cost of starting a clock.
 int runs_per_trial(double seconds_per_run);
 
 }  // namespace yoke::suite

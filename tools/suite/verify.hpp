@@ -24,7 +24,7 @@ struct Expected {
   double value;
   double tolerance;
 
-  /// NaN never does, on either side.
+  /// False if either value is NaN.
   [[nodiscard]] bool admits(double found) const { return std::abs(found - value) <= tolerance; }
 };
 

@@ -21,7 +21,7 @@ SparseRows choose_graph(const Harness& harness) {
   });
 }
 
-/// The textbook's search, with one queue.
+/// The textbook search, with one queue.
 struct Reference {
   explicit Reference(const SparseRows& graph) : distances(graph.rows(), bfs::unreached) {
     std::vector<std::int32_t> queue{0};

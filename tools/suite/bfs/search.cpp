@@ -68,8 +68,8 @@ Route on_cpu(const Harness& harness, const Search& search) {
           }};
 }
 
-/// To ask whether the frontier is empty costs as much as several launches. So the host asks once
-/// for a batch of levels, of which the last may have nothing to do.
+/// Checking whether the frontier is empty costs as much as several launches. So the host checks
+/// once per batch of levels, of which the last may have nothing to do.
 Route by_shared_kernels(Harness& harness, const Search& search, Index lanes) {
   device::Program& program =
       harness.runtime().program({"bfs", embedded::bfs_kernels, {{"LANES", lanes}}});

@@ -7,7 +7,7 @@ namespace yoke::suite::bfs {
 
 inline constexpr std::uint32_t unreached = 0xffff'ffff;
 
-/// A search from vertex 0, on the harness's device. Row i lists where the edges from i lead.
+/// A search from vertex 0, on the harness's device. Row i lists the targets of the edges from i.
 struct Search {
   Search(Harness& harness, const SparseRows& graph)
       : starts(harness.input<std::int32_t>(graph.starts)),

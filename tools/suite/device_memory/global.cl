@@ -3,7 +3,7 @@
 
 #define TILE (GROUP * RUN)
 
-// Neighbours take neighbouring packs.
+// Coalesced: adjacent work-items access adjacent packs.
 KERNEL(GROUP)
 read_coalesced(GLOBAL const float* restrict values, GLOBAL float* restrict sums, int tiles) {
   const long tile = group() % tiles;
@@ -27,7 +27,7 @@ KERNEL(GROUP) write_coalesced(GLOBAL float* values, int tiles) {
   }
 }
 
-// Each work-item walks a run of its own, so neighbours are a run apart.
+// Strided: each work-item accesses its own contiguous run, so adjacent work-items are a run apart.
 KERNEL(GROUP)
 read_strided(GLOBAL const float* restrict values, GLOBAL float* restrict sums, int tiles) {
   const long run = (long)(group() % tiles) * GROUP + item();

@@ -11,7 +11,7 @@ namespace yoke::suite {
 namespace device_memory {
 namespace {
 
-/// A way through the array, in tiles of `run` floats for each work-item of a group.
+/// An access pattern, in tiles of `run` floats for each work-item of a group.
 struct Walk {
   bool is_strided;
   Index run;

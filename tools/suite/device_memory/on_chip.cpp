@@ -1,4 +1,5 @@
-// Local, constant and texture memory. These rates are ceilings themselves, so they demand nothing.
+// Local, constant and texture memory. These rates are ceilings themselves, so they have no
+// `Demand`.
 
 #include <bit>
 

@@ -11,9 +11,9 @@
 
 namespace yoke::suite {
 
-/// A batch of lines in which a few random ones take turns, and its transform by the definition.
-/// Their number is prime, so no error in a stride or in a bit of an index lands on an equal line.
-/// Positions count reals: each element's real part, and then its imaginary part.
+/// A batch that cycles through a few random signals, and its direct DFT. Their number is prime, so
+/// a wrong stride or index bit never selects an identical signal. Positions count reals: each
+/// element's real part, and then its imaginary part.
 class Signals {
  public:
   static constexpr Index length = 512;
@@ -38,8 +38,9 @@ class Signals {
   /// Uniform in [-1, 1), and exact as a float.
   static double sample(Index at) { return 2 * random_unit(21, at % (2 * distinct * length)) - 1; }
 
-  /// The backward transform is the forward one read backwards, over the length. An FFT's error is
-  /// within a few roundings of the output's root mean square for each of its log2(512) levels.
+  /// The backward transform is the forward one read backwards, divided by the length. An FFT's
+  /// error is within a few roundings of the output's root mean square for each of its log2(512)
+  /// levels.
   template <class T>
   [[nodiscard]] Expected transformed(Index at, fft::Direction direction) const {
     const bool is_forward = direction == fft::Direction::forward;

@@ -1,7 +1,8 @@
 #pragma once
 
-// The factors are random integers from -31 to 31, as SHOC's are but for a scale. Every type holds
-// them, and up to an order of 16,384 a float holds every partial sum, so a product must be exact.
+// The factors are random integers from -31 to 31, like SHOC's up to a scale factor. Every type
+// holds them, and up to an order of 16,384 a float holds every partial sum, so a product must be
+// exact.
 
 #include "suite/harness.hpp"
 #include "suite/vendor.hpp"

@@ -9,7 +9,7 @@ KERNEL(GROUP)
 gemm(GLOBAL const real* restrict a, GLOBAL const real* restrict b, GLOBAL real* restrict c, int n,
      int transposes_b) {
   SHARED real slice_a[DEPTH * SIDE];
-  SHARED real slice_b[DEPTH * (SIDE + 1)];  // padded for the banks
+  SHARED real slice_b[DEPTH * (SIDE + 1)];  // padded against bank conflicts
   const long top = group() % (n / SIDE) * SIDE;
   const long left = group() / (n / SIDE) * SIDE;
   const int row = item() % 16;

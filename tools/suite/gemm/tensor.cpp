@@ -1,4 +1,4 @@
-// Products on tensor cores. These rates are ceilings themselves, so they demand nothing.
+// Products on tensor cores. These rates are ceilings themselves, so they have no `Demand`.
 
 #include "suite/gemm/factors.hpp"
 #include "suite/gemm/narrow.hpp"

@@ -33,10 +33,11 @@ class Candidates {
   /// Of size 0 if no seed is left.
   [[nodiscard]] virtual Candidate largest() = 0;
 
-  /// `members` starts empty of bits.
+  /// `members` must start with all bits clear.
   virtual void get_members(int seed, Members& members) = 0;
 
-  /// Makes any rank's candidate the next cluster. Those here that lose a member to it go stale.
+  /// Makes any rank's candidate the next cluster. Local candidates that lose a member to it become
+  /// stale.
   virtual void take(Candidate winner, const Members& members) = 0;
 
   virtual void bring_back_labels() = 0;

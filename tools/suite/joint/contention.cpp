@@ -103,7 +103,7 @@ void contend(Harness& harness, bool copies, std::span<const int> players) {
 
 }  // namespace
 
-/// The first rank on each device copies, and the others play.
+/// The first rank on each device copies, and the others exchange messages.
 void run_contention_by_ranks(Harness& harness) {
   const Team& team = harness.team();
   std::vector<int> copiers;

@@ -13,7 +13,7 @@ std::vector<Trials> take_trials(const Harness& harness, const std::string& route
   const comm::Group& ranks = harness.team().ranks();
   const Stopwatch clock;
   std::vector<Trials> parts;
-  // Asking whether any rank wants another trial also starts them all together.
+  // The reduction that decides on another trial also acts as a barrier.
   for (bool wants_more = true; ranks.max(wants_more) > 0;) {
     const std::vector<double> seconds = run();
     parts.resize(seconds.size(), {route});
@@ -40,7 +40,7 @@ std::vector<Trials> measure(Harness& harness, const std::string& route, const Ru
                             const Check& check) {
   std::vector<Trials> parts;
   harness.finish();
-  harness.context().report({route, 0});  // a new task, so this rank is seen to advance
+  harness.context().report({route, 0});  // a new task counts as a heartbeat
   harness.team().jointly([&] { parts = take_trials(harness, route, run); });
   const std::string failure = first_failure(harness.team(), check());
   if (!failure.empty()) std::ranges::fill(parts, Trials{route, {}, failure});

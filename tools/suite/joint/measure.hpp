@@ -8,12 +8,12 @@
 
 namespace yoke::suite::joint {
 
-/// One run of the work. It returns the seconds of each of its parts, as the last the one that
-/// should be stable.
+/// One run of the work. It returns the seconds of each of its parts, the last being the one that
+/// decides when to stop.
 using Run = std::function<std::vector<double>()>;
 
 /// Warms up, repeats `run` until every rank has enough trials, and returns those of each part. They
-/// are all void if any rank's `check` fails.
+/// are all discarded if any rank's `check` fails.
 std::vector<Trials> measure(Harness& harness, const std::string& route, const Run& run,
                             const Check& check);
 
@@ -32,7 +32,7 @@ double seconds_of(Harness& harness, const Work& work) {
   return clock.seconds();
 }
 
-/// Queues the copy of a part from the array's twin on the host. On the CPU the two are one.
+/// Queues the upload of a part from the array's host copy. On the CPU they are the same memory.
 template <class T>
 void upload(Harness& harness, const Data<T>& array, Range part) {
   if (harness.on_cpu()) return;

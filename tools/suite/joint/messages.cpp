@@ -1,4 +1,4 @@
-// The latency and the bandwidth of messages, with all pairs of ranks playing at once.
+// The latency and the bandwidth of messages, with all pairs of ranks exchanging at once.
 
 #include "suite/joint/benchmarks.hpp"
 #include "suite/joint/measure.hpp"

@@ -14,7 +14,7 @@ std::uint8_t byte_at(Index k) {
   return static_cast<std::uint8_t>(1 + random_bits(3, k) % 255);
 }
 
-/// What the rank that serves tells its partner after each rally, off the clock.
+/// What the initiating rank sends its partner after each batch of round trips, outside the timing.
 struct Score {
   double seconds = 0;
   Index round_trips = 0;

@@ -10,12 +10,12 @@ namespace yoke::suite::joint {
 class PingPong {
  public:
   /// The first half of the `players` is paired with the second, which a launcher puts farthest
-  /// away. An odd one is left out.
+  /// away. With an odd count, one is left out.
   PingPong(const Harness& harness, std::span<const int> players, Index bytes);
 
   [[nodiscard]] bool plays() const { return partner_.has_value(); }
 
-  /// Plays for at least `duration`, and returns half of a round trip's seconds.
+  /// Exchanges messages for at least `duration`, and returns half of a round trip's seconds.
   double play(double duration);
 
   /// Of the last message that arrived.

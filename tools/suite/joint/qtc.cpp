@@ -17,7 +17,7 @@ std::vector<double> cluster(Harness& harness, const qtc::Problem& problem, Candi
   const Stopwatch clock;
   double growing = 0;
   double messages = 0;
-  // Each round takes points, so the bound ends only the rounds of a faulty device.
+  // Each round removes points, so only a faulty device reaches this bound.
   for (Index round = 0; round < problem.size(); ++round) {
     growing += seconds_of(harness, [&] { candidates.grow_stale(); });
     Candidate winner = candidates.largest();

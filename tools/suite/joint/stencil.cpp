@@ -1,4 +1,4 @@
-// Sweeps of one plate, whose square tiles lie one below another, a tile on each rank.
+// Stencil sweeps on one grid, split into square tiles stacked vertically, one per rank.
 
 #include "suite/joint/benchmarks.hpp"
 #include "suite/joint/measure.hpp"
@@ -11,7 +11,7 @@ namespace {
 using stencil::Plate;
 using stencil::Waves;
 
-/// Fills the rows above and below the tile with its neighbours' nearest ones.
+/// Halo exchange: fills the rows above and below the tile from its neighbours.
 template <class T>
 void exchange_edges(Harness& harness, const Plate& plate, const Data<T>& cells) {
   const comm::Group& ranks = harness.team().ranks();

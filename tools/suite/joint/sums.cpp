@@ -65,7 +65,7 @@ class Part {
   }
 
   /// From the host's array to a number on the host. The ranks then wait for each other, so that the
-  /// time of their messages is not that of the slowest device.
+  /// message time excludes waiting for the slowest device.
   T add_up(Laps& laps) const {
     laps.bus += seconds_of(harness_, [&] { upload(harness_, values_, {0, count_}); });
     laps.kernel += seconds_of(harness_, sum_.run);

@@ -1,4 +1,4 @@
-// One thread follows a chain of links, so each load waits for the one before.
+// Pointer chasing on one thread: each load depends on the previous one.
 
 #include "suite/harness.hpp"
 #include "suite/latency/kernels.cl.hpp"
@@ -11,8 +11,8 @@ namespace {
 using Link = std::uint32_t;
 constexpr Link links_per_line = 128 / sizeof(Link);
 
-/// By Hull and Dobell's theorem this visits all of a power of two of lines before it repeats, in an
-/// order that no prefetcher follows.
+/// By the Hull-Dobell theorem this generator has full period over a power-of-two number of cache
+/// lines, in an order that no prefetcher follows.
 constexpr Link line_after(Link line, Link lines) {
   return (1'664'525 * line + 1'013'904'223) & (lines - 1);
 }
@@ -27,7 +27,8 @@ void chase_through(Harness& harness, Index bytes, const char* name) {
       harness.on_cpu() ? nullptr
                        : &harness.runtime().program({"latency", embedded::latency_kernels});
 
-  // Each run goes on from the last, so it meets only lines that a whole lap has had time to evict.
+  // Each run continues where the last stopped, so a line is revisited only after a full cycle has
+  // had time to evict it.
   Index steps_taken = 0;
   const auto chase = [&](int steps) {
     steps_taken += steps;

@@ -1,4 +1,4 @@
-// Recurrences that stay in registers. Unlike SHOC's they neither cycle nor settle, so the answer
+// Recurrences that stay in registers. Unlike SHOC's they neither cycle nor converge, so the answer
 // shows how many steps were taken.
 
 #include <bit>

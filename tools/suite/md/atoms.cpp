@@ -81,7 +81,7 @@ void Atoms::list_for(Range atoms, std::span<std::int32_t> lists) const {
   std::vector<Nearby> found;
   std::vector<Nearby> ranked;
   for (Index atom = atoms.begin; atom < atoms.end; ++atom) {
-    float radius = 1.7F * cell_edge_;  // enough, as a rule, away from the walls
+    float radius = 1.7F * cell_edge_;  // usually enough, away from the walls
     do {
       find_within(radius, positions_[atom], found);
       radius *= 1.2F;

@@ -27,7 +27,7 @@ class Atoms {
   [[nodiscard]] const Position& operator[](Index atom) const { return positions_[atom]; }
 
   /// Sets element k * size() + i to neighbour k of atom i. They are its nearest, in order of
-  /// number, with any at its very place left out.
+  /// number, excluding any at exactly the same position.
   void list_neighbours(std::span<std::int32_t> lists, int threads) const;
 
  private:

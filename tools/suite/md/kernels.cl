@@ -13,8 +13,8 @@ FUNCTION Vector position_of(GLOBAL const real* positions, int atom) {
   return position;
 }
 
-// A work-item for each atom. It fetches several neighbours before it uses any, since a division
-// has a branch that the compiler moves no load across.
+// A work-item for each atom. It fetches several neighbours before it uses any, since a division has
+// a branch across which the compiler will not move loads.
 #define AT_ONCE 8
 KERNEL(TEAM)
 lennard_jones(GLOBAL const real* restrict positions, GLOBAL const int* restrict lists,

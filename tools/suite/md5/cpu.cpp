@@ -51,7 +51,7 @@ HWY_INLINE Word addend(int step, const Block& block) {
   return word == 14 ? sine + block.bits : sine;
 }
 
-/// Steps `step` to `last` on several states in turn, since each step waits for the one before.
+/// Steps `step` to `last` on several interleaved states, to hide the latency of dependent steps.
 template <int step, int last, int ways>
 HWY_INLINE void advance(State (&states)[ways], const Block (&blocks)[ways]) {
 #pragma GCC unroll 4
@@ -63,7 +63,7 @@ HWY_INLINE void advance(State (&states)[ways], const Block (&blocks)[ways]) {
   if constexpr (step < last) advance<step + 1, last>(states, blocks);
 }
 
-/// Takes back the steps from `step` down to `last`.
+/// Undoes the steps from `step` down to `last`.
 template <int step, int last>
 HWY_INLINE void undo(State& state, const Block& block) {
   const auto [a, b, c, d] = state;

@@ -9,7 +9,7 @@ namespace yoke::suite::md5 {
 /// Its 16 bytes, as little-endian words.
 using Digest = std::array<std::uint32_t, 4>;
 
-/// By the letter of RFC 1321, and with no code or table in common with the searches.
+/// A direct implementation of RFC 1321, with no code or table in common with the searches.
 Digest digest_of(std::string_view message);
 
 }  // namespace yoke::suite::md5

@@ -47,7 +47,7 @@ FUNCTION State undo(State s, int step, Words key) {
   return before;
 }
 
-// The key whose first byte is 0 and whose others spell `rest`, followed by the padding's 1.
+// The key whose first byte is 0 and whose other bytes encode `rest`, followed by the padding's 1.
 FUNCTION Words words_of(uint rest) {
   ulong bytes = (ulong)0x80 << 8 * LENGTH;
 #pragma unroll

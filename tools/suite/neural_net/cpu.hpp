@@ -4,8 +4,7 @@
 
 namespace yoke::suite::neural_net {
 
-/// Updates the parameters in `values`, on the calling thread: a step is over before others would
-/// have joined in.
+/// Updates the parameters in `values`, on the calling thread: a step is too short to parallelize.
 void train(const Digits& digits, Range steps, float* values);
 
 }  // namespace yoke::suite::neural_net

@@ -13,7 +13,7 @@
 #define OUTPUT_BIAS(k) (HIDDEN + CLASSES * HIDDEN + (k))
 #define OTHERS OUTPUT_BIAS(CLASSES)
 
-// A neuron's error is the derivative of the loss by its sum.
+// A neuron's error is the derivative of the loss with respect to its weighted sum.
 typedef struct {
   float others[OTHERS];
   float partial_sums[BATCH][SLICES][HIDDEN];

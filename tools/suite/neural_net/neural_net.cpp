@@ -18,7 +18,7 @@ constexpr double min_accuracy = 0.8;
 
 struct Lesson {
   Digits training;
-  Digits test;  ///< empty if the training is too short to teach anything
+  Digits test;  ///< empty if the training is too short to learn anything
   Schedule schedule = full_schedule;
 };
 
@@ -74,8 +74,8 @@ Route by_shared_kernel(Harness& harness, const Lesson& lesson, const Data<float>
           }};
 }
 
-/// Training magnifies rounding errors without bound. So the reference repeats each stretch from
-/// where the device began it.
+/// Training magnifies rounding errors without bound. So the reference repeats each stretch from the
+/// device's parameters at its start.
 std::string check_stretch(const Lesson& lesson, Index stretch, std::span<const float> before,
                           std::span<const float> after) {
   const Range steps = lesson.schedule.steps_of(stretch);

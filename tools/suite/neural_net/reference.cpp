@@ -13,7 +13,7 @@ double sigmoid(double sum) {
 
 }  // namespace
 
-/// Of one image. A neuron's error is the derivative of the loss by its sum.
+/// Of one image. A neuron's error is the derivative of the loss with respect to its weighted sum.
 struct Reference::Pass {
   const float* image;
   std::vector<int> inked;  ///< the pixels that are not 0

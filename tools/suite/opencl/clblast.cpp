@@ -23,7 +23,7 @@ class Clblast final : public Multiplier {
   [[nodiscard]] const char* name() const override { return "CLBlast"; }
 
   void multiply(device::Queue& queue, const Product& product) override {
-    // A queue times only the commands that it knows of, so two of those enclose CLBlast's.
+    // A queue times only its own commands, so two marker commands enclose CLBlast's.
     queue.fill(mark_.data(), 0, sizeof(int));
     auto* const handle = static_cast<cl_command_queue>(queue.native_handle());
     if (product.factors == Factors::fp64) {

@@ -62,7 +62,7 @@ void run_kernel_compile(Harness& harness) {
   compile(harness, "long_kernel", with_group_sums("long", embedded::scan_kernels + add));
 }
 
-/// Each launch is waited for, so this is the time from the call until the host knows of the end.
+/// Each launch is waited for, so this is the time from the call until the host sees the completion.
 void run_queue_delay(Harness& harness) {
   device::Program& program = harness.runtime().program({"count", embedded::overheads_count});
   constexpr int batch = 4;

@@ -5,7 +5,7 @@
 namespace yoke::suite::qtc {
 namespace {
 
-/// Between two looks at the progress. A round after the last does nothing.
+/// The rounds between progress checks. A round after the last does nothing.
 constexpr int rounds_at_once = 16;
 
 class DeviceClusterer {
@@ -20,7 +20,7 @@ class DeviceClusterer {
     const Stopwatch clock;
     kernels_.start();
     Seconds seconds;
-    // Each round takes points, so the bound ends only the rounds of a faulty device.
+    // Each round removes points, so only a faulty device reaches this bound.
     for (Index rounds = 0; rounds < kernels_.count; rounds += rounds_at_once) {
       seconds.growing += run_rounds();
       if (kernels_.progress.on_host()[0].winner == unclustered) break;
@@ -39,7 +39,7 @@ class DeviceClusterer {
     harness_.finish();
   }
 
-  /// Returns the seconds of growing.
+  /// Returns the seconds spent growing candidates.
   [[nodiscard]] double run_rounds() const {
     std::array<std::pair<device::EventPtr, device::EventPtr>, rounds_at_once> growths;
     for (auto& [start, end] : growths) {

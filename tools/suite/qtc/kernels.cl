@@ -3,8 +3,8 @@
 // before.
 //
 // There are COUNT points, and LIMIT is the threshold's square. Each seed has a row of bits that are
-// its candidate's members. A key is a point's greatest squared distance to the members, above its
-// number: the least key joins next.
+// its candidate's members. A key has a point's largest squared distance to the members in its high
+// bits and its number in the low bits. The point with the smallest key joins next.
 
 #define WORDS ((COUNT + 31) / 32)
 #define NUMBER_MASK ((1u << NUMBER_BITS) - 1)

@@ -15,7 +15,7 @@ namespace yoke::suite::qtc {
 
 inline constexpr int steps_per_unit = 100;
 
-/// A squared distance within the threshold, above a point's number, fits in 32 bits.
+/// A squared distance within the threshold, packed with a point's number, fits in 32 bits.
 inline constexpr int number_bits = 14;
 inline constexpr Index max_points = Index{1} << number_bits;
 inline constexpr int greatest_threshold = 511;

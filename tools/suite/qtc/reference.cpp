@@ -16,7 +16,7 @@ using Members = std::vector<int>;
 struct Outsider {
   Point at;
   int number;
-  int farthest;  ///< the squared distance to the member that is
+  int farthest;  ///< the squared distance to the farthest member
 };
 
 /// `free` is in order of number.

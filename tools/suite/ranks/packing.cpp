@@ -37,7 +37,7 @@ struct PackedError {
   }
 };
 
-// A binding names every member, so one that is added later cannot be forgotten here.
+// A structured binding names every member, so adding one without packing it fails to compile.
 
 auto members(PackedError& error) {
   auto& [kind, message] = error;

@@ -5,7 +5,8 @@
 namespace yoke::suite {
 namespace {
 
-/// Throws an error that ends the whole job. One that only echoes another rank's is no error here.
+/// Rethrows an error that must end the whole job. One that only results from another rank's is
+/// dropped.
 void sift_error(const Team& team, Report& report) {
   try {
     if (report.error) std::rethrow_exception(report.error);

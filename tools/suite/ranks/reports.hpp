@@ -8,8 +8,8 @@
 namespace yoke::suite {
 
 /// Runs a benchmark on every rank at once. Rank 0 gets each rank's report, and the others nothing.
-/// An error on one rank is in its report, unless it struck while others awaited its messages: that
-/// one is thrown, as are `Cancelled` and `RankError`.
+/// An error on one rank is in its report, unless it occurred while others were waiting for its
+/// messages: that one is thrown, as are `Cancelled` and `RankError`.
 std::vector<Report> run_on_ranks(Team& team, Runner& runner, const Benchmark& benchmark,
                                  const Settings& settings);
 

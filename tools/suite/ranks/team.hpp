@@ -10,10 +10,11 @@
 
 namespace yoke::suite {
 
-/// The ranks that run a benchmark at once, and how they keep in step.
+/// The ranks that run a benchmark at once, and how they synchronize.
 ///
-/// They meet before each measurement. A rank that has finished early, by an error or for lack of a
-/// feature, goes on attending meetings until all have finished. So none waits for it in vain.
+/// They synchronize at a barrier before each measurement. A rank that has finished early, because
+/// of an error or a missing feature, keeps joining the barriers until all have finished, so that
+/// none deadlocks.
 class Team {
  public:
   /// Ends joint work on the ranks that are left, when another has dropped out of it.
@@ -40,7 +41,8 @@ class Team {
   /// Waits for the ranks that are still at work. The new `task` shows that this one does not hang.
   void start_together(const ContextState& context, std::string_view task) const;
 
-  /// Runs `work`, which passes messages, if every rank comes to do so. Throws `Incomplete` if not.
+  /// Runs `work`, which passes messages, if every rank reaches this call. Throws `Incomplete` if
+  /// not.
   template <class Work>
   void jointly(Work work) {
     if (meet({.is_at_work = true}).is_elsewhere) throw Incomplete();
@@ -49,17 +51,17 @@ class Team {
     owes_messages_ = false;
   }
 
-  /// An exception has cut joint work short, so the ranks cannot get back in step.
+  /// An exception has cut joint work short, so the ranks cannot resynchronize.
   [[nodiscard]] bool owes_messages() const { return owes_messages_; }
 
   /// Returns when every rank has called it.
   void finish() const;
 
  private:
-  /// Of one rank or, after a meeting, of any.
+  /// The state of one rank or, after a barrier, the OR over all ranks.
   struct State {
     bool is_at_work = false;
-    bool is_elsewhere = false;  ///< than at the start of joint work
+    bool is_elsewhere = false;  ///< not at the start of joint work
   };
 
   [[nodiscard]] State meet(State own) const;

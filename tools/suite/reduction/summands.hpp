@@ -6,8 +6,8 @@
 namespace yoke::suite::reduction {
 
 /// Summand k is height(k) - height(k - 1), for random heights from 0 to 127. So the sums up to each
-/// k are known, and a sum over any run is small. A sum over scattered elements grows as the root of
-/// their number, and so stays exact too: these benchmarks are checked with no tolerance.
+/// k are known, and a sum over any run is small. A sum over scattered elements grows as the square
+/// root of their number, and so stays exact too: these benchmarks are checked with no tolerance.
 constexpr int height(Index k) {
   return k < 0 ? -128 : static_cast<int>(random_bits(1, k) >> 57);
 }

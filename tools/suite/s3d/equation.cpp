@@ -21,7 +21,7 @@ struct Side {
   std::vector<std::string> molecules;
 };
 
-/// Only spaces divide them, since a name may hold any sign. "(+ M)" is one word.
+/// Splits only at spaces, since a species name may contain any symbol. "(+ M)" is one word.
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
   std::istringstream stream{std::string(text)};

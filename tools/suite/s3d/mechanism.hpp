@@ -13,7 +13,7 @@ namespace yoke::suite::s3d {
 inline constexpr double gas_constant = 8.31446261815324e7;  ///< erg/(mol K)
 inline constexpr double atmosphere = 1.01325e6;             ///< dyn/cm^2
 
-/// What stands for zero where a logarithm is taken: of [M], and of Troe's F_c.
+/// Replaces zero where a logarithm is taken: of [M], and of Troe's F_c.
 inline constexpr double negligible = 1e-30;
 
 // A work-item keeps four numbers for each species.
@@ -39,7 +39,7 @@ struct Arrhenius {
   double activation = 0;
 };
 
-/// F_c = (1 - a) exp(-T / t3) + a exp(-T / t1) + exp(-t2 / T), less any term whose t is 0.
+/// F_c = (1 - a) exp(-T / t3) + a exp(-T / t1) + exp(-t2 / T), omitting any term whose t is 0.
 struct Troe {
   double a = 0;
   double t3 = 0;
@@ -66,8 +66,8 @@ struct Mechanism {
   std::vector<Reaction> reactions;
 };
 
-/// Made-up chemistry of the size and mix of SHOC's: 22 species and 206 reactions, of which 20 have
-/// Troe's fall-off and one has Lindemann's. It conserves mass.
+/// A synthetic mechanism of the size and mix of SHOC's: 22 species and 206 reactions, of which 20
+/// have Troe's fall-off and one has Lindemann's. It conserves mass.
 Mechanism synthetic_mechanism();
 
 }  // namespace yoke::suite::s3d

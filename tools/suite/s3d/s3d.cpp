@@ -10,7 +10,7 @@ namespace {
 
 using s3d::Mechanism;
 
-/// What SHOC credits a point with, whatever the work.
+/// The flops that SHOC counts per point, whatever the actual work.
 constexpr double nominal_flops = 10'000;
 
 Mechanism mechanism_of(const Settings& settings) {

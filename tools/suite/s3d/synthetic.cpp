@@ -1,4 +1,4 @@
-// A species is a cluster of 1 to 11 like atoms, in one of two forms. Reactions keep the atoms.
+// A species is a cluster of 1 to 11 identical atoms, in one of two forms. Reactions conserve atoms.
 
 #include <fmt/format.h>
 

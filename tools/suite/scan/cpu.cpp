@@ -25,7 +25,7 @@ T scan_and_sum(const Piece<T>& piece) {
   constexpr hn::RebindToSigned<decltype(reals)> integers;
   constexpr int lanes = hn::MaxLanes(reals);
   using Reals = hn::Vec<decltype(reals)>;
-  // Step s of Hillis and Steele's scan adds to each lane the one 2^s before it.
+  // Step s of the Hillis-Steele scan adds to each lane the one 2^s before it.
   constexpr int steps = std::countr_zero(unsigned{lanes});
   const auto last_lane = hn::IndicesFromVec(reals, hn::Set(integers, lanes - 1));
 

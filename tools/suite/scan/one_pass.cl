@@ -1,10 +1,12 @@
 // For CUDA alone; it follows kernels.cl.
 //
-// Merrill and Garland's single pass. A group keeps a tile in registers, PACKS packs for each
-// work-item. It posts the tile's sum at once, and the sum up to the tile's end when it has looked
-// back over the posts before its own. Groups start in order, so those are always under way.
+// Merrill and Garland's single-pass scan with decoupled look-back. A group keeps a tile in
+// registers, PACKS packs for each work-item. It publishes the tile's sum at once, and its inclusive
+// prefix after looking back over the earlier tiles' posts. Groups start in order, so those are
+// always running.
 
-// A post is a value and a tag, in one access. Tags from `epoch` on are this launch's.
+// A post (a tile's status) is a value and a tag, read or written in one access. Tags from `epoch`
+// on belong to this launch.
 #define TILE_SUM epoch
 #define RUNNING_SUM (epoch + 1)
 

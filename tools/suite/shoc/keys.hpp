@@ -1,6 +1,6 @@
 #pragma once
 
-// What SHOC's driver makes of its programs' tables: a value for each key.
+// How SHOC's driver reduces its programs' tables to a value for each key.
 
 #include <cstdint>
 #include <map>
@@ -26,7 +26,7 @@ struct Program {
   std::string name;
   std::vector<Key> keys;
   bool needs_opencl = false;
-  /// The benchmark that stands for it in a parallel run; empty if none does.
+  /// The benchmark that replaces it in a parallel run; empty if none does.
   std::string on_ranks = name;
 };
 

@@ -52,7 +52,7 @@ void pass_on_cpu(const Pairs& from, const Pairs& to, int shift, int threads) {
     for (auto& own : places) start += std::exchange(own[digit], start);
   }
   for_each_pair([=](Index k, Index place) {
-    // The hardware does not follow 512 streams, so each asks for its own next line.
+    // The hardware prefetcher cannot track 512 streams, so prefetch each one's next cache line.
     __builtin_prefetch(sorted_keys + place + 16, 1);
     __builtin_prefetch(sorted_values + place + 16, 1);
     sorted_keys[place] = keys[k];
@@ -67,7 +67,7 @@ Route own_route(Harness& harness, const Pairs& input, const Pairs& sorted) {
                        pass_on_cpu(from, to, shift, threads);
                      });
   }
-  constexpr Index run = 7;  // odd, for local memory's banks
+  constexpr Index run = 7;  // odd, to avoid bank conflicts
   device::Source source = with_group_sums("sort", embedded::sort_kernels);
   source.constants = {{"COUNTS", 1}, {"RUN", run}};
   const auto n = static_cast<int>(input.keys.size());
@@ -85,8 +85,8 @@ Route own_route(Harness& harness, const Pairs& input, const Pairs& sorted) {
   return by_digits(harness, shared_kernel, input, sorted, 4, pass);
 }
 
-/// A value is its pair's place in the input. If each pair is one of the input's, and they rise
-/// strictly by key and then value, they are all there, in a stable order.
+/// A value is its pair's place in the input. If each pair is one of the input's, and they are
+/// strictly increasing by key and then value, they are all there, in a stable order.
 template <class KeyAt>
 std::string check_order(Harness& harness, const Pairs& sorted, KeyAt key_at) {
   const std::span<const Word> keys = harness.fetch(sorted.keys);

@@ -56,8 +56,8 @@ by_slots(GLOBAL const int* restrict lengths, GLOBAL const int* restrict columns,
 }
 
 // Merrill and Garland's merge path: a step takes an entry or ends a row, and each work-item takes
-// STEPS of them, whatever the rows' lengths. Tile t starts in row first_rows[t], and leaves its
-// part of the row that it does not end in carries[t].
+// STEPS of them, whatever the rows' lengths. Tile t starts in row first_rows[t], and writes the
+// partial sum of its unfinished row to carries[t].
 #define TILE (GROUP * STEPS)
 
 KERNEL(GROUP)
@@ -137,7 +137,7 @@ by_tiles(CSR, VECTORS, int entries, GLOBAL const int* restrict first_rows,
   if (item() == GROUP - 1) carries[group()] = sum;
 }
 
-// The tile that ends a row collects what earlier tiles have of it.
+// The tile that ends a row adds the earlier tiles' partial sums.
 KERNEL(GROUP)
 add_carries(GLOBAL const int* restrict first_rows, GLOBAL const real* restrict carries,
             GLOBAL real* restrict y, int tiles) {

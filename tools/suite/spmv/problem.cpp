@@ -3,7 +3,8 @@
 namespace yoke::suite::spmv {
 namespace {
 
-/// The gaps between a row's entries are geometric, so each place is filled with that chance.
+/// The gaps between a row's entries are geometric, so each position is filled with probability
+/// `chance`.
 SparseRows random_pattern(Index n, double chance, int threads) {
   return make_pattern(n, threads, [=](Index i, auto add) {
     const auto gap = [&](Index j) {
@@ -65,7 +66,7 @@ Problem<T>::Problem(Harness& harness, const SparseRows& matrix)
       y_(harness.output<T>(matrix.rows())),
       expected_(matrix.rows(), Expected(0)) {
   // In whatever order n products are added, the error is at most n epsilon / 2 times the sum of
-  // their sizes. That holds for the reference too. A device may also flush what underflows.
+  // their sizes. That holds for the reference too. A device may also flush subnormals to zero.
   const std::span<const T> values = csr_.values.on_host();
   const std::span<const T> x = x_.on_host();
   for_each_index(matrix.rows(), harness.threads(), [&](Index i) {

@@ -7,7 +7,7 @@
 namespace yoke::suite::stencil {
 namespace {
 
-/// k pi / (length + 1), within one turn.
+/// k pi / (length + 1), reduced modulo 2 pi.
 double angle(Index k, Index length) {
   return std::numbers::pi * real_product(k % (2 * length + 2)) / real_product(length + 1);
 }
@@ -17,7 +17,7 @@ double angle(Index k, Index length) {
 Waves::Waves(const Plate& plate, int sweeps, Tile tile) : plate_(plate), sweeps_(sweeps) {
   const Index n = plate.n;
   const Index m = tile.count * n;
-  // One that lasts, one that fades over a thousand sweeps, and one that fades over a few.
+  // One mode that persists, one that decays over a thousand sweeps, and one that decays over a few.
   for (const auto& [p, q] :
        {std::pair<Index, Index>{1, 1}, {m / 64 + 2, n / 90 + 3}, {m / 3, n / 7}}) {
     const double down = std::cos(angle(p, m));

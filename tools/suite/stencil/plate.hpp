@@ -42,7 +42,7 @@ class Waves {
     return sum;
   }
 
-  /// How far sweeps that round to `epsilon` may stray.
+  /// The error bound for sweeps with rounding unit `epsilon`.
   [[nodiscard]] double tolerance(double epsilon) const;
 
  private:

@@ -75,7 +75,8 @@ Trials by_shared_kernel(Harness& harness, const MatrixJob& job, const Check& che
   return harness.measure({shared_kernel, [&] { sorter.transpose(job); }}, check);
 }
 
-/// The library tries a matrix as a band, and the host must hear whether it was one.
+/// The library first tries a banded transposition, and the host must read back whether that
+/// applied.
 Trials by_cuda_kernels(Harness& harness, const MatrixJob& job, const Check& check) {
   Ledger unused;
   transpose::gpu::Sorter sorter(

@@ -47,7 +47,7 @@ void measure(Harness& harness, HostArrays host, Index block, const Route& route)
   });
   const double bytes = real_product(host.n, sizeof(float));
   const std::string attribute = fmt::format("Block:{:05}KB", block * sizeof(float) / 1024);
-  // The uploads bind it, since the readback has the other direction to itself.
+  // The uploads are the bottleneck, since the readback uses the other direction of the bus.
   const Demand demand =
       harness.on_cpu() ? Demand{.bytes = 3 * bytes} : Demand{.bus_bytes = 2 * bytes};
   harness.report({"TriadBdwth", attribute, "GB/s", 3 * bytes / 1e9, false, false, demand},

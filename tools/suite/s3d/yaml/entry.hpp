@@ -9,7 +9,7 @@
 
 namespace yoke::suite::s3d {
 
-/// A node of a YAML file. Asking it for what it is not throws `InputError`, with the file and line.
+/// A node of a YAML file. Reading it as the wrong type throws `InputError`, with the file and line.
 class Entry {
  public:
   /// `file` must outlive the entry and all that come from it.

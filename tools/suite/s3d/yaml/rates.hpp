@@ -5,7 +5,7 @@
 
 namespace yoke::suite::s3d {
 
-/// The units of numbers that name none: at first Cantera's m, kmol, s and J.
+/// The units of numbers that are given without one: initially Cantera's m, kmol, s and J.
 class DefaultUnits {
  public:
   /// These, as changed by any `units` of the entry.

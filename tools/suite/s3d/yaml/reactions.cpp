@@ -67,7 +67,7 @@ class ReactionReader {
     for (const Species& each : species) numbers_.emplace(each.name, numbers_.size());
   }
 
-  /// With `only_declared`, it passes over what involves a species that the phase lacks.
+  /// With `only_declared`, it skips reactions that involve a species that the phase lacks.
   void add_section(const Entry& section, bool only_declared) {
     for (const Entry& entry : section.items()) {
       const Equation equation = read_equation(entry.at("equation"));
