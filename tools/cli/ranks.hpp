@@ -33,7 +33,7 @@ class Ranks {
   /// A line for each rank; empty for a single process.
   [[nodiscard]] std::string table() const;
 
-  /// Wraps `progress` so that it also checks on the other ranks.
+  /// Wraps `progress` so that it also exchanges heartbeats with the other ranks.
   [[nodiscard]] ProgressCallback attending(ProgressCallback progress);
 
   /// Before rank 0 reports a success. Throws for a rank that has failed.

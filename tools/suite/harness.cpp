@@ -166,7 +166,7 @@ Trials Harness::measure(const Route& route, const Check& check) {
 
   if (team_ != nullptr) team_->start_together(context_, name_ + " (" + route.name + ')');
 
-  // The first run loads the code, and counts as a trial only if that time is negligible.
+  // The first run loads the code, and counts as a trial only if loading is negligible.
   const double first = time_runs(route, 1);
   Trials trials{route.name};
   int runs = 1;

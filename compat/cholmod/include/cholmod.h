@@ -9,7 +9,7 @@
 
 /* This is C, with CHOLMOD's names. NOLINTBEGIN(modernize-*, readability-identifier-naming) */
 
-/* Clients count on these. */
+/* Clients rely on these includes. */
 #include <limits.h>
 #include <math.h>
 #include <stddef.h>
@@ -39,7 +39,7 @@ typedef struct cholmod_common_struct {
    * saves the copy from the GPU. It starts as the variable YOKE_CHOLMOD_DIAGONAL_ONLY, or else 0.
    */
   int diagonal_only;
-  /* The most of the GPU's memory for one factor; 0 means no limit. */
+  /* The limit on GPU memory for one factor; 0 means no limit. */
   size_t maxGpuMemBytes;
   double maxGpuMemFraction;
 

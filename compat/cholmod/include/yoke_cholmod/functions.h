@@ -29,7 +29,7 @@ int YOKE_CHOLMOD(factorize_p)(cholmod_sparse* a, double beta[2], YOKE_CHOLMOD_IN
 /* To the LDL' factor of L D L' + C C' or, if `update` is 0, - C C'. So C's rows are permuted. */
 int YOKE_CHOLMOD(updown)(int update, cholmod_sparse* c, cholmod_factor* l, cholmod_common* common);
 
-/* The least pivot over the greatest. */
+/* The ratio of the smallest pivot to the largest. */
 double YOKE_CHOLMOD(rcond)(cholmod_factor* l, cholmod_common* common);
 
 /* Solves. `solve2` reuses *x if it fits, and has no use for *y and *e. With a bset it reads only
@@ -81,7 +81,7 @@ cholmod_dense* YOKE_CHOLMOD(sparse_to_dense)(cholmod_sparse* a, cholmod_common* 
 cholmod_sparse* YOKE_CHOLMOD(dense_to_sparse)(cholmod_dense* x, int mode, cholmod_common* common);
 int YOKE_CHOLMOD(free_dense)(cholmod_dense** x, cholmod_common* common);
 
-/* Triplets. If the stype is not 0, an entry of the other triangle is mirrored. */
+/* Triplets. If the stype is not 0, an entry of the other triangle is transposed. */
 cholmod_triplet* YOKE_CHOLMOD(allocate_triplet)(size_t nrow, size_t ncol, size_t nzmax, int stype,
                                                 int xtype, cholmod_common* common);
 int YOKE_CHOLMOD(reallocate_triplet)(size_t nzmax, cholmod_triplet* t, cholmod_common* common);
