@@ -18,9 +18,9 @@ namespace yoke::cli {
 namespace {
 
 /// The devices to measure. The first has the command's own context, and each other one its own.
-class Lineup {
+class DeviceList {
  public:
-  explicit Lineup(Invocation& invocation)
+  explicit DeviceList(Invocation& invocation)
       : wants_all_(invocation.take_all_devices()), context_(invocation.context()) {
     runners_.emplace_back(context_, first_device());
     if (!wants_all_) return;
@@ -179,7 +179,7 @@ class BenchCommand final : public Command {
   }
 
   void run_alone(Invocation& invocation, const suite::Catalog& benchmarks) {
-    Lineup lineup(invocation);
+    DeviceList lineup(invocation);
     begin_report(invocation, benchmarks);
     for (const suite::Runner& runner : lineup.runners()) {
       const device::DeviceInfo& device = runner.device();
@@ -222,7 +222,7 @@ class BenchCommand final : public Command {
     }
   }
 
-  void run_one(Invocation& invocation, Lineup& lineup, const suite::Benchmark& benchmark) {
+  void run_one(Invocation& invocation, DeviceList& lineup, const suite::Benchmark& benchmark) {
     std::vector<Column> columns;
     std::vector<std::string> failures;
     for (suite::Runner& runner : lineup.runners()) {

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t max_problem_bytes = std::size_t{64} << 20;
 constexpr std::size_t components_shown = 6;
 
-Json to_json(const BsdeSolution& solution) {
+Json solution_json(const BsdeSolution& solution) {
   Json result = {{"y0", solution.y0},
                  {"z0", solution.z0},
                  {"error", solution.error},
@@ -98,7 +98,7 @@ class BsdeCommand final : public Command {
                           : "no independent method has confirmed y0");
       invocation.conclude({.checked = false});
     }
-    invocation.result() = to_json(solution);
+    invocation.result() = solution_json(solution);
     const DeviceChoice& device = invocation.context().last_device();
     invocation.print(fmt::format("{}Method {}{}, in {}\nRan on {}: {}\n", to_text(solution),
                                  solution.method,

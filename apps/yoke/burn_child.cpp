@@ -25,7 +25,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnOrders, device, threads, memory_limit, se
 
 namespace {
 
-using nlohmann::json;
 using telemetry::Sample;
 
 /// Calls `visit(name, figure)` for the numbers that a burn uses.
@@ -42,13 +41,13 @@ void for_each_figure(AnySample& sample, Visit visit) {
 }
 
 struct Encoder {
-  json operator()(const burn::Ready& ready) const { return {{"ready", ready}}; }
-  json operator()(const burn::PhaseStart& phase) const { return {{"phase", phase}}; }
-  json operator()(const burn::Window& window) const { return {{"window", window}}; }
-  json operator()(const burn::Fault& fault) const { return {{"fault", fault}}; }
+  nlohmann::json operator()(const burn::Ready& ready) const { return {{"ready", ready}}; }
+  nlohmann::json operator()(const burn::PhaseStart& phase) const { return {{"phase", phase}}; }
+  nlohmann::json operator()(const burn::Window& window) const { return {{"window", window}}; }
+  nlohmann::json operator()(const burn::Fault& fault) const { return {{"fault", fault}}; }
 
-  json operator()(const Sample& sample) const {
-    json figures = {{"seconds", sample.seconds}};
+  nlohmann::json operator()(const Sample& sample) const {
+    nlohmann::json figures = {{"seconds", sample.seconds}};
     for_each_figure(sample, [&](const char* name, const auto& figure) {
       if (figure) figures[name] = *figure;
     });
@@ -59,19 +58,19 @@ struct Encoder {
   }
 };
 
-Sample decode_sample(const json& figures) {
+Sample decode_sample(const nlohmann::json& figures) {
   Sample sample{.seconds = figures.at("seconds")};
   for_each_figure(sample, [&]<class T>(const char* name, std::optional<T>& figure) {
     if (figures.contains(name)) figure = figures[name].get<T>();
   });
-  if (const json held = figures.value("throttles", json()); held.is_array()) {
+  if (const nlohmann::json held = figures.value("throttles", nlohmann::json()); held.is_array()) {
     sample.throttles = {held[0], held[1], held[2], held[3]};
   }
   return sample;
 }
 
-/// Speaks for the burn. The sensors are read here, on a thread of their own, since a dying card can
-/// hang its driver's getters too.
+/// Sends the burn's events to the parent. The sensors are read here, on a separate thread, since a
+/// failing GPU can also hang the driver's queries.
 class Reporter {
  public:
   Reporter(Parent& parent, double seconds)
@@ -109,13 +108,13 @@ class Reporter {
   }
 
  private:
-  void send(const json& line) {
-    parent_.send(line.dump(-1, ' ', false, json::error_handler_t::replace));
+  void send(const nlohmann::json& line) {
+    parent_.send(line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
 
   void start_sampling() {
     clock_ = {};
-    // Samples would pass for signs of life, so they stop soon after the work does.
+    // The parent would take samples for heartbeats, so they stop soon after the work stalls.
     ticker_.emplace(period_seconds_, [this] {
       if (++ticks_without_progress_ <= 8) sample();
     });
@@ -139,13 +138,13 @@ class Reporter {
 }  // namespace
 
 std::string BurnOrders::text() const {
-  return json(*this).dump();
+  return nlohmann::json(*this).dump();
 }
 
 void burn_for(Parent& parent) {
   using enum burn::History::Ending;
-  const BurnOrders orders = json::parse(parent.orders());
-  // If others fill the rest of the host's memory, the kernel is to end this process and not theirs.
+  const BurnOrders orders = nlohmann::json::parse(parent.orders());
+  // If the host runs out of memory, the OOM killer should choose this process over others.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   Reporter reporter(parent, orders.settings.seconds);
   try {
@@ -167,7 +166,7 @@ void burn_for(Parent& parent) {
 }
 
 void add_line(burn::History& history, const std::string& line) {
-  const json note = json::parse(line);
+  const nlohmann::json note = nlohmann::json::parse(line);
   if (note.contains("ready")) history.add(note["ready"].get<burn::Ready>());
   if (note.contains("phase")) history.add(note["phase"].get<burn::PhaseStart>());
   if (note.contains("window")) history.add(note["window"].get<burn::Window>());

@@ -10,7 +10,6 @@ namespace yoke::cli {
 namespace {
 
 using burn::History;
-using burn::Summary;
 
 constexpr Index max_samples = 1000;
 
@@ -19,7 +18,7 @@ Json or_null(const std::optional<T>& figure) {
   return figure ? Json(*figure) : Json();
 }
 
-/// To a thousandth: timelines are most of the file, and more digits would mean nothing.
+/// Rounds to three decimals: timelines are most of the file, and more digits would mean nothing.
 Json rounded(std::optional<double> figure) {
   return figure ? Json(std::round(*figure * 1e3) / 1e3) : Json();
 }
@@ -28,20 +27,21 @@ std::optional<double> ratio(std::optional<double> a, std::optional<double> b) {
   return a && b && *b > 0 ? std::optional(*a / *b) : std::nullopt;
 }
 
-double filled_bytes(const std::vector<Summary>& summaries) {
+double filled_bytes(const std::vector<burn::Summary>& summaries) {
   double bytes = 0;
-  for (const Summary& summary : summaries) bytes += summary.load.bytes;
+  for (const burn::Summary& summary : summaries) bytes += summary.load.bytes;
   return bytes;
 }
 
-burn::Verdict verdict_on(const Summary& summary, const burn::Findings& findings) {
+burn::Verdict verdict_on(const burn::Summary& summary, const burn::Findings& findings) {
   using enum burn::Verdict;
   if (summary.is_wrong) return wrong;
   if (summary.steps == 0) return not_tested;
   return std::ranges::count(findings.slow_loads, summary.load.name) > 0 ? slow : pass;
 }
 
-Json to_json(const Summary& summary, const History& history, const burn::Findings& findings) {
+Json entry_json(const burn::Summary& summary, const History& history,
+                const burn::Findings& findings) {
   return {{"name", summary.load.name},
           {"detail", summary.load.detail},
           {"verdict", name_of(verdict_on(summary, findings))},
@@ -60,13 +60,13 @@ Json to_json(const Summary& summary, const History& history, const burn::Finding
           {"most_celsius", rounded(summary.most_celsius)}};
 }
 
-Json to_json(const burn::Fault& fault) {
+Json entry_json(const burn::Fault& fault) {
   return {{"phase", fault.load},  {"seconds", rounded(fault.at)},
           {"place", fault.place}, {"wrong_words", fault.wrong_words},
           {"found", fault.found}, {"expected", fault.expected}};
 }
 
-Json to_json(const burn::Drop& drop) {
+Json entry_json(const burn::Drop& drop) {
   return {{"phase", drop.load},
           {"seconds", rounded(drop.at)},
           {"from", drop.best_rate / 1e9},
@@ -74,7 +74,7 @@ Json to_json(const burn::Drop& drop) {
           {"cause", drop.cause}};
 }
 
-Json to_json(const telemetry::Sample& sample) {
+Json entry_json(const telemetry::Sample& sample) {
   return {{"seconds", rounded(sample.seconds)},
           {"celsius", rounded(sample.celsius)},
           {"watts", rounded(sample.watts)},
@@ -87,11 +87,11 @@ Json to_json(const telemetry::Sample& sample) {
 template <class Item, class... Others>
 Json list_of(const std::vector<Item>& items, const Others&... others) {
   Json list = Json::array();
-  for (const Item& item : items) list.push_back(to_json(item, others...));
+  for (const Item& item : items) list.push_back(entry_json(item, others...));
   return list;
 }
 
-Json timeline_of(const History& history, const std::vector<Summary>& summaries) {
+Json timeline_of(const History& history, const std::vector<burn::Summary>& summaries) {
   Json phases = Json::array();
   for (std::size_t k = 0; k < history.phases.size(); ++k) {
     phases.push_back({{"phase", history.phases[k].load},
@@ -100,7 +100,7 @@ Json timeline_of(const History& history, const std::vector<Summary>& summaries) 
   }
   Json rates = Json::array();
   for (const burn::Window& window : history.windows) {
-    const auto is_refuted = [&](const Summary& summary) {
+    const auto is_refuted = [&](const burn::Summary& summary) {
       return summary.is_wrong && summary.load.name == window.load;
     };
     if (std::ranges::any_of(summaries, is_refuted)) continue;
@@ -117,7 +117,7 @@ std::string format_figure(std::optional<double> figure, std::string_view unit) {
   return figure ? fmt::format("{:.0f}{}", *figure, unit) : "";
 }
 
-std::string format_line(const Summary& summary, const History& history) {
+std::string format_line(const burn::Summary& summary, const History& history) {
   const auto share = ratio(summary.median_watts, history.nameplate.power_limit_watts);
   const std::string rate = summary.is_wrong ? "WRONG"
                            : summary.rate   ? format_rate(*summary.rate, summary.load.unit)
@@ -133,7 +133,7 @@ std::string format_line(const Summary& summary, const History& history) {
 }  // namespace
 
 Json to_json(const History& history, const burn::Findings& findings) {
-  const std::vector<Summary> summaries = summarize(history);
+  const std::vector<burn::Summary> summaries = summarize(history);
   const device::DeviceInfo& device = history.device;
   const telemetry::Nameplate& nameplate = history.nameplate;
   return {
@@ -162,7 +162,7 @@ Json to_json(const History& history, const burn::Findings& findings) {
 }
 
 std::string format_burn(const History& history, const burn::Findings& findings) {
-  const std::vector<Summary> summaries = summarize(history);
+  const std::vector<burn::Summary> summaries = summarize(history);
   std::string text = fmt::format("\n{}  {}: {}", history.device.id(), history.device.name,
                                  name_of(findings.verdict));
   if (history.ready) {
@@ -170,7 +170,7 @@ std::string format_burn(const History& history, const burn::Findings& findings) 
                         format_bytes(history.ready->free_bytes));
   }
   text += '\n';
-  for (const Summary& summary : summaries) text += format_line(summary, history);
+  for (const burn::Summary& summary : summaries) text += format_line(summary, history);
   for (const std::string& reason : findings.reasons) text += fmt::format("  {}\n", reason);
   for (const std::string& note : findings.notes) text += fmt::format("  note: {}\n", note);
   return text;

@@ -17,7 +17,7 @@
 namespace yoke::cli {
 namespace {
 
-using node_check::Orders;
+using node_check::ChildOptions;
 using node_check::Survey;
 
 struct Mode {
@@ -86,9 +86,9 @@ class CheckCommand final : public Command {
 
   void run(Invocation& invocation) override {
     if (Parent* const parent = Parent::find()) {
-      const Orders orders = Orders::parse(parent->orders());
+      const ChildOptions orders = ChildOptions::parse(parent->orders());
       if (orders.stage == node_check::Stage::survey) return survey_as_child(invocation, *parent);
-      node_check::Equipment equipment;
+      node_check::DeviceProvider equipment;
       return node_check::serve(orders, *parent, equipment);
     }
     if (is_quick_ && is_full_) throw InputError("give --quick or --full, not both");
@@ -122,12 +122,12 @@ class CheckCommand final : public Command {
     if (const double limit = context.memory_limit(); std::isfinite(limit)) {
       options.orders.memory_limit = static_cast<std::size_t>(limit);
     }
-    // Unless the user chose them, the survey counts the threads, free of a launcher's binding.
+    // Unless the user chose them, the survey counts the threads, ignoring the launcher's binding.
     if (const int threads = context.host().info().units; threads != default_thread_count()) {
       options.child.arguments.insert(options.child.arguments.end(),
                                      {"--threads", std::to_string(threads)});
     }
-    // The fraction must never stand still, or the other ranks take this one for hung.
+    // The fraction must keep changing, or the other ranks consider this one hung.
     invocation.progress().begin(mode().name);
     options.on_tick = [&context, clock = Stopwatch(), usual_seconds = mode().usual_seconds] {
       const double now = clock.seconds();

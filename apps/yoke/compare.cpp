@@ -23,7 +23,7 @@ Json or_null(std::optional<double> figure) {
   return figure ? Json(*figure) : Json();
 }
 
-Json to_json(const Row& row) {
+Json row_json(const Row& row) {
   return {{"file", row.run->file},
           {"host", row.device->host},
           {"device", row.device->id},
@@ -67,7 +67,7 @@ std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
   return text;
 }
 
-/// "2 slower, 31 same", the gravest first.
+/// "2 slower, 31 same", the most severe first.
 std::string format_counts(const Comparison& comparison) {
   std::string text;
   for (auto grade = static_cast<int>(Finding::wrong); grade >= 0; --grade) {
@@ -153,7 +153,7 @@ class CompareCommand final : public Command {
                                 : gravest == Finding::slower ? "slow"
                                                              : name_of(gravest);
     Json rows = Json::array();
-    for (const Row& row : comparison.rows) rows.push_back(to_json(row));
+    for (const Row& row : comparison.rows) rows.push_back(row_json(row));
     invocation.result() = {{"verdict", verdict},
                            {"headline", headline},
                            {"mode", is_fleet_ ? "fleet" : "before and after"},

@@ -13,7 +13,7 @@
 namespace yoke::cli {
 namespace {
 
-Json to_json(std::string_view name, const io::Model& model, Index entries) {
+Json model_json(std::string_view name, const io::Model& model, Index entries) {
   Json json{{"name", name},
             {"seed", model.seed ? Json(*model.seed) : Json()},
             {"n", model.order()},
@@ -23,7 +23,7 @@ Json to_json(std::string_view name, const io::Model& model, Index entries) {
   return json;
 }
 
-Json to_json(std::string_view name, const io::TensorModel& model) {
+Json model_json(std::string_view name, const io::TensorModel& model) {
   return {{"name", name}, {"shape", model.shape()}, {"entries", model.entries()}};
 }
 
@@ -37,7 +37,7 @@ void list_models(Invocation& invocation) {
   invocation.print(fmt::format(columns, "name", "shape", "n", "entries", "kind"));
   for (const auto& [name, model, description] : io::named_models()) {
     const auto entries = static_cast<Index>(io::count_entries(model));
-    invocation.result()["matrices"].push_back(to_json(name, model, entries));
+    invocation.result()["matrices"].push_back(model_json(name, model, entries));
     invocation.print(fmt::format(columns, name, settings_of(model), model.order(),
                                  fmt::format("{}{}", model.irregular ? "~" : "", entries),
                                  description));
@@ -53,7 +53,7 @@ void list_tensor_models(Invocation& invocation) {
   invocation.print(
       "\nFor transposition, as in gallery:skewed,n=5000 or gallery:uber,entries=5000:\n");
   for (const auto& [name, model, description] : io::named_tensor_models()) {
-    invocation.result()["tensors"].push_back(to_json(name, model));
+    invocation.result()["tensors"].push_back(model_json(name, model));
     invocation.print(fmt::format(columns, name, fmt::format("{}", fmt::join(model.shape(), "x")),
                                  model.entries(), description));
   }
@@ -64,7 +64,7 @@ void deliver(Invocation& invocation, const std::string& name, const std::string&
              io::OutputFile& output, std::string_view summary) {
   output.write(bytes);
   invocation.result().update({{"file", output.name()}, {"bytes", bytes.size()}});
-  // What is not a regular file may be stdout, where a summary would spoil the matrix.
+  // An output that is not a regular file may be stdout, where a summary would corrupt the matrix.
   if (!output.replaceable()) return;
   invocation.print(fmt::format("Wrote {} to {}: {}, {}\n", name, output.name(), summary,
                                format_bytes(static_cast<double>(bytes.size()))));
@@ -78,7 +78,7 @@ void write_model(Invocation& invocation, const std::string& name, const io::Mode
   invocation.add_seconds("generate", generating.seconds());
 
   const Stopwatch writing;
-  invocation.result() = to_json(name, model, matrix.entries());
+  invocation.result() = model_json(name, model, matrix.entries());
   deliver(
       invocation, name,
       io::encode_sparse(matrix, io::Symmetry::symmetric, format, name, invocation.file_options()),
@@ -104,7 +104,7 @@ void write_model(Invocation& invocation, const std::string& name, const io::Tens
   io::adapt_to(file.format, file.list, job);
   const std::string bytes = io::encode_entries(file, job);
   for (const std::string& warning : job.take_warnings()) invocation.warn(warning);
-  invocation.result() = to_json(name, model);
+  invocation.result() = model_json(name, model);
   deliver(invocation, name, bytes, output,
           fmt::format("shape {}, {} entries", fmt::join(model.shape(), "x"), model.entries()));
   invocation.add_seconds("write", writing.seconds());

@@ -28,7 +28,7 @@ template <class Method>
 Result measure(const ordering::Graph& graph, Method method) {
   Permutation order;
   const double seconds = best_seconds(3, 1, [&] { order = method(graph); });
-  sparse::checked_permutation(std::vector<Index>(order.begin(), order.end()), graph.size());
+  checked_permutation(std::vector<Index>(order.begin(), order.end()), graph.size());
   return {seconds,
           sparse::elimination_tree(graph, order, Ordering::given, default_thread_count()).flops};
 }

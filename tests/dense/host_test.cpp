@@ -1,4 +1,5 @@
-// A GPU's schedule with the host's help: its memory for the host_columns, and its cores for a share.
+// A GPU's schedule with the host's help: its memory for the host_columns, and its cores for a
+// share.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -37,8 +38,8 @@ struct Trial {
   }
 };
 
-Trial factor(const std::string& device, Index n, const Tuning& tuning,
-             const test::Simulation& simulation = {}) {
+Trial factor_hybrid(const std::string& device, Index n, const Tuning& tuning,
+                    const test::Simulation& simulation = {}) {
   HostMatrix a = HostMatrix::random(n, n, Layout::row_major, 21);
   const comm::Grid grid;
   Part part(device, grid, simulation);
@@ -65,7 +66,7 @@ TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
 TEST_P(WithHost, TheLedgerShowsEachSidesShareAndNoFlopTwice) {
   constexpr Index n = 600;
   for (const double update : {0.0, 0.4}) {
-    const Trial trial = factor(GetParam(), n, with_host(200, update));
+    const Trial trial = factor_hybrid(GetParam(), n, with_host(200, update));
     EXPECT_LT(trial.error, 10 * hybrid_tolerance);
     EXPECT_NEAR(trial.cpu_share_of("update"), update, 0.04);
     EXPECT_NEAR(trial.cpu_share_of("triangular solve"), update, 0.04);
@@ -83,8 +84,9 @@ TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
   Tuning tuning = with_host(host_columns, 0);
   tuning.stages = {{0, 16}};
   double bytes = 0;
-  for (Index k = 0; k < host_columns; k += 32) bytes += real_product(8, n - k, host_columns - k - 16);
-  const Trial trial = factor(GetParam(), n, tuning);
+  for (Index k = 0; k < host_columns; k += 32)
+    bytes += real_product(8, n - k, host_columns - k - 16);
+  const Trial trial = factor_hybrid(GetParam(), n, tuning);
   EXPECT_EQ(trial.step("upload", "cuda:0").bytes, bytes);
   EXPECT_EQ(trial.step("download", "cuda:0").bytes, bytes);
 }
@@ -92,7 +94,8 @@ TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
 TEST(SimulatedWithHost, IsRightInEveryOrderThatItsEventsAllow) {
   for (unsigned seed = 0; seed < 90; ++seed) {
     const Tuning tuning = with_host(seed % 3 == 0 ? 0 : 70, seed % 3 == 1 ? 0 : 0.3);
-    ASSERT_LT(factor("simulated", 151, tuning, {.seed = seed}).error, hybrid_tolerance) << "seed " << seed;
+    ASSERT_LT(factor("simulated", 151, tuning, {.seed = seed}).error, hybrid_tolerance)
+        << "seed " << seed;
   }
 }
 

@@ -25,8 +25,8 @@ constexpr double batch_seconds = 0.05;
 
 constexpr double min_bytes = 16 * mebibyte;
 
-/// Phases of about 10 s, in which power and clocks settle. Those of a long burn grow, so that its
-/// timeline stays legible.
+/// Phases of about 10 s, long enough for power and clocks to settle. Those of a long burn grow, so
+/// that its timeline stays legible.
 Index rotations_for(double seconds) {
   return std::clamp<Index>(std::lround(seconds / 40), 1, 30);
 }
@@ -54,7 +54,7 @@ class Burner {
         settings_(settings),
         tell_(tell),
         tallies_(device(), max_batch_steps),
-        landing_(burn.kernels.pinned(batches_in_flight * max_batch_steps * sizeof(Tally))) {}
+        host_tallies_(burn.kernels.pinned(batches_in_flight * max_batch_steps * sizeof(Tally))) {}
 
   ~Burner() { device().abandon(); }
   Burner(const Burner&) = delete;
@@ -106,7 +106,7 @@ class Burner {
  private:
   [[nodiscard]] device::Device& device() const { return burn_.kernels.device(); }
 
-  /// A load whose first answer is wrong has nothing to compare with, and stays out.
+  /// A load whose first answer is wrong has no reference result, and is skipped.
   void add(std::unique_ptr<Load> load) {
     const std::string wrong = load->prepare();
     ready_.loads.push_back(load->info());
@@ -128,13 +128,13 @@ class Burner {
                                      .tally = {tallies_.data(), step - steps.begin},
                                      .inject_fault = settings_.inject_fault && step == 0});
     }
-    Tally* const landing =
-        reinterpret_cast<Tally*>(landing_.get()) + batches_++ % batches_in_flight * max_batch_steps;
+    Tally* const landing = reinterpret_cast<Tally*>(host_tallies_.get()) +
+                           batches_++ % batches_in_flight * max_batch_steps;
     queue.copy(device::Copy::array(tallies_.data(), landing, steps.size()));
     in_flight_.push_back({&running, steps, work, phase, landing, queue.record()});
   }
 
-  /// Takes in the oldest batch.
+  /// Waits for the oldest batch and records its results.
   void collect() {
     const Batch batch = std::move(in_flight_.front());
     in_flight_.pop_front();
@@ -163,7 +163,7 @@ class Burner {
 
   void note(Running& source, Index step, const Tally& tally) {
     ++window_.wrong_steps;
-    if (++source.faults > max_faults_told) return;
+    if (++source.faults > max_faults_reported) return;
     tell_(Fault{window_.load, window_.end, source.load->place_of(step, tally), tally.wrong_words,
                 fmt::format("{:#018x}", tally.found), fmt::format("{:#018x}", tally.expected)});
   }
@@ -177,7 +177,7 @@ class Burner {
   Settings settings_;
   const Tell& tell_;
   device::Buffer<Tally> tallies_;
-  std::shared_ptr<std::byte> landing_;  ///< for the tallies of each batch in flight
+  std::shared_ptr<std::byte> host_tallies_;  ///< for the tallies of each batch in flight
   Ready ready_;
   std::vector<Running> loads_;
 
@@ -186,7 +186,7 @@ class Burner {
   std::deque<Batch> in_flight_;
   Index batches_ = 0;
   device::EventPtr last_end_;
-  Index phase_ = -1;  ///< of the latest batch that was taken in
+  Index phase_ = -1;  ///< of the latest batch that was collected
   Window window_;
 };
 

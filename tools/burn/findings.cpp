@@ -15,7 +15,7 @@ using suite::Statistics;
 using telemetry::Sample;
 using telemetry::Throttles;
 
-/// A rate counts once it has been held so long: a hiccup is no drop.
+/// A rate counts only once it has lasted this long, so that a brief stall is not a drop.
 constexpr double stretch_seconds = 3;
 
 /// A healthy card loses a few percent as it warms. A CPU loses its turbo, and shares its caches.
@@ -55,7 +55,7 @@ Index count_throttled(std::span<const Sample> samples, bool Throttles::* reason)
   });
 }
 
-/// How far a counter went, from its first reading to its last.
+/// The increase of a counter, from its first reading to its last.
 template <class T>
 T growth(std::span<const Sample> samples, std::optional<T> Sample::* counter) {
   std::optional<T> first;
@@ -96,7 +96,7 @@ class Judge {
     for (const Summary& summary : summaries_) {
       if (!summary.rate) continue;
       weigh_drop(summary.load);
-      weigh_pace(summary.load, *summary.rate, all);
+      compare_with_peers(summary.load, *summary.rate, all);
     }
     for (const auto& [verdict, reason] : charges_) findings_.reasons.push_back(reason);
     if (!charges_.empty()) findings_.verdict = charges_.begin()->first;
@@ -178,8 +178,8 @@ class Judge {
                    drop->cause));
   }
 
-  /// A card that is slow from the first second never drops, but shows beside its like.
-  void weigh_pace(const LoadInfo& load, double rate, std::span<const History> all) {
+  /// A GPU that is slow from the start shows no drop, so compare it with others of the same model.
+  void compare_with_peers(const LoadInfo& load, double rate, std::span<const History> all) {
     std::vector<double> others;
     for (const History& other : all) {
       const bool is_alike =

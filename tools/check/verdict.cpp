@@ -14,17 +14,17 @@ namespace {
 
 constexpr std::array<std::string_view, 4> names{"pass", "not tested", "slow", "wrong"};
 
-/// With less, the problems shrink until overheads set their rates.
+/// With less, the problems shrink until overheads dominate their rates.
 constexpr double min_free_bytes = 2 * gibibyte;
 
-/// Threads that wait for each other lose far more than the time that was taken from one of them.
+/// Threads that synchronize lose far more time than is taken from any one of them.
 constexpr double max_foreign_cpu_share = 0.05;
 
 std::string ecc_errors(const Conditions& conditions) {
   return fmt::format("{} uncorrected ECC errors while it ran", conditions.uncorrected_errors);
 }
 
-Judgement without_yardstick(std::string_view test) {
+Judgement without_expectation(std::string_view test) {
   if (test == "fma" || test == "copy") {
     return {Verdict::pass, "verified; a ceiling that other tests are judged by"};
   }
@@ -53,7 +53,7 @@ Judgement judge(std::string_view test, const Measurement& measured, const Hardwa
                         format_bytes(min_free_bytes), format_bytes(hardware.free_bytes))};
   }
   const std::optional<Expectation> expected = expect(test, measured, hardware, conditions, rates);
-  if (!expected) return without_yardstick(test);
+  if (!expected) return without_expectation(test);
 
   const std::string reason =
       fmt::format("{:.0f}% of the {} expected{}", 100 * measured.per_second() / expected->rate,

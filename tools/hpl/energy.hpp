@@ -15,9 +15,10 @@ namespace yoke::hpl {
 /// ranks share counts once.
 class GridEnergy {
  public:
-  /// The first `ranks` are those of the `ranks`; a process alone needs none.
-  GridEnergy(const comm::Group& ranks, std::span<const comm::RankBinding> ranks)
-      : ranks_(ranks), bindings_(ranks.first(std::min<std::size_t>(ranks.size(), ranks.size()))) {}
+  /// The first `bindings` are those of the `ranks`; a process alone needs none.
+  GridEnergy(const comm::Group& ranks, std::span<const comm::RankBinding> bindings)
+      : ranks_(ranks),
+        bindings_(bindings.first(std::min<std::size_t>(bindings.size(), ranks.size()))) {}
 
   /// Counts one of this rank's devices, as every rank that shares it must.
   void add(const device::DeviceInfo& device, std::unique_ptr<telemetry::Sensors> sensors);

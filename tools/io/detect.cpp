@@ -19,13 +19,13 @@
 namespace yoke::io {
 namespace {
 
-/// A file that people mistake for one that we read.
-struct Lookalike {
+/// An unsupported format that users may mistake for a supported one.
+struct UnsupportedFormat {
   std::string_view start;
   std::string_view advice;
 };
 
-constexpr auto lookalikes = std::to_array<Lookalike>({
+constexpr auto lookalikes = std::to_array<UnsupportedFormat>({
     {"version https://git-lfs", "this is a Git LFS pointer, not the data; run `git lfs pull`"},
     {"<", "this is a web page or XML, not a matrix; its download may have failed"},
     {"MATLAB", "this is a MATLAB file; use the Matrix Market form of the matrix"},
@@ -36,7 +36,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
 
 [[noreturn]] void reject_unknown(std::string_view opening, const Job& job) {
   if (opening.empty()) job.reject(1, "the file is empty");
-  refuse_lookalike(opening, job);
+  refuse_unsupported(opening, job);
   job.reject(1, fmt::format("found {} in place of a banner such as %%MatrixMarket matrix "
                             "coordinate real general; nor is this Harwell-Boeing, "
                             "Rutherford-Boeing, .npy or .npz",
@@ -55,7 +55,7 @@ class Unwrapper {
   Unwrapper(Member member, Job& job) : member_(member), job_(job) {}
 
   Contents read(Input& input) {
-    // A gzip file can be made to hold itself.
+    // Limits nesting, since a gzip file can be crafted to contain itself.
     constexpr int max_layers = 5;
     if (++layers_ > max_layers) job_.reject("it has too many layers of compression");
 
@@ -107,8 +107,8 @@ class Unwrapper {
 
 }  // namespace
 
-void refuse_lookalike(std::string_view opening, const Job& job) {
-  for (const Lookalike& lookalike : lookalikes) {
+void refuse_unsupported(std::string_view opening, const Job& job) {
+  for (const UnsupportedFormat& lookalike : lookalikes) {
     if (opening.starts_with(lookalike.start)) job.reject(1, lookalike.advice);
   }
 }

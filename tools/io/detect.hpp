@@ -13,10 +13,10 @@ enum class Member : std::uint8_t { matrix, right_hand_side };
 /// How much of a file tells its format.
 inline constexpr std::size_t opening_bytes = 4096;
 
-/// Throws InputError if a file that starts so is one that people mistake for a matrix.
-void refuse_lookalike(std::string_view opening, const Job& job);
+/// Throws InputError if `opening` identifies an unsupported format that users mistake for a matrix.
+void refuse_unsupported(std::string_view opening, const Job& job);
 
-/// Tells the format of `input` from its first bytes, unwraps gzip, tar and UTF-16, and reads it.
+/// Detects the format of `input` from its first bytes, unwraps gzip, tar and UTF-16, and reads it.
 Contents read_contents(Input& input, Member member, Job& job);
 
 }  // namespace yoke::io

@@ -46,8 +46,8 @@ class VectorTeam {
     unit_->reflect(nodes, obstacle, level, value, gain);
   }
 
-  void mend_kinks(int nodes, const double* d, double weight, double* sum) const {
-    unit_->mend_kinks(nodes, d, weight, sum);
+  void correct_kinks(int nodes, const double* d, double weight, double* sum) const {
+    unit_->correct_kinks(nodes, d, weight, sum);
   }
 
  private:

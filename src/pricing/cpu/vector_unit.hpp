@@ -20,13 +20,13 @@ struct VectorUnit {
   void (*add_magnitude)(int nodes, const double* base, double weight, const double* d, double* sum);
   void (*reflect)(int nodes, const Obstacle& obstacle, const double* level, double* value,
                   double* gain);
-  void (*mend_kinks)(int nodes, const double* d, double weight, double* sum);
+  void (*correct_kinks)(int nodes, const double* d, double weight, double* sum);
 
   /// In place, for any count.
   void (*exponentiate)(int count, double* row);
 };
 
-/// Those that this CPU can run, the best first.
+/// The instruction sets that this CPU can run, the best first.
 const std::vector<VectorUnit>& vector_units();
 
 }  // namespace yoke::pricing::cpu

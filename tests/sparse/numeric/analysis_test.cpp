@@ -20,7 +20,7 @@ void expect_counts(const CholeskyAnalysis& analysis, const std::vector<Index>& c
 /// The order that the counts are of: amalgamation then sorts the columns within wide supernodes.
 std::vector<Index> first_order(ContextState& context, const SparseView<double>& a,
                                Ordering method) {
-  const Pattern pattern = sparse::checked_pattern(a);
+  const Pattern pattern = checked_pattern(pattern_of(a));
   const ordering::Graph graph = ordering::graph_of_triangle(pattern.starts, pattern.indices, false);
   const Permutation order = sparse::order_unknowns(context, graph, {.ordering = method}).tree.order;
   return {order.begin(), order.end()};

@@ -40,8 +40,8 @@ struct Input {
 
 Input from_gallery(const std::string& name) {
   const SparseMatrix a = io::generate(io::parse_model(name));
-  return {name,
-          checked_pattern(SparseView<double>{a.rows, a.cols, a.starts.data(), a.indices.data()})};
+  return {name, checked_pattern(pattern_of(
+                    SparseView<double>{a.rows, a.cols, a.starts.data(), a.indices.data()}))};
 }
 
 /// Entries in both triangles and in no order, some empty columns, and a few dense rows.
@@ -204,14 +204,14 @@ TEST(ParallelAnalysis, NamesTheFirstFaultOfAPattern) {
     rows[2 * col + col % 2] = n - 1;
   }
   const SparseView<double> a{n, n, starts.data(), rows.data()};
-  const Pattern sound = checked_pattern(a, 5);
+  const Pattern sound = checked_pattern(pattern_of(a), 5);
   EXPECT_TRUE(std::ranges::equal(sound.indices, rows));
-  EXPECT_TRUE(has_pattern(a, sound, 5));
+  EXPECT_TRUE(has_pattern(pattern_of(a), sound, 5));
   const auto refuses = [&](const char* cause) {
     for (const int threads : thread_counts) {
-      EXPECT_THAT([&] { checked_pattern(a, threads); },
+      EXPECT_THAT([&] { checked_pattern(pattern_of(a), threads); },
                   ThrowsMessage<InputError>(HasSubstr(cause)));
-      EXPECT_FALSE(has_pattern(a, sound, threads));
+      EXPECT_FALSE(has_pattern(pattern_of(a), sound, threads));
     }
   };
   rows.back() = n;

@@ -9,7 +9,7 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-/// Orders the entries of a graph's matrix for which `listed(row, column)` holds.
+/// ChildOptions the entries of a graph's matrix for which `listed(row, column)` holds.
 template <class Int, class Listed>
 Permutation order_of(const Graph& graph, Listed listed, bool reversed = false) {
   std::vector<Int> starts{0};

@@ -62,10 +62,11 @@ TEST(Supervisor, HearsAChildEvenIfItsOwnStandardStreamsAreClosed) {
 }
 
 TEST(Endings, AThreadThatALimitDeniesIsNoFaultOfTheDevice) {
-  Ending ending{.code = 1, .last_words = "libgomp: Thread creation failed: Resource unavailable"};
+  Ending ending{.code = 1,
+                .last_output_line = "libgomp: Thread creation failed: Resource unavailable"};
   EXPECT_FALSE(is_fault(ending));
   EXPECT_THAT(explain(ending), HasSubstr("Thread creation failed"));
-  ending.last_words = "something else";
+  ending.last_output_line = "something else";
   EXPECT_TRUE(is_fault(ending));
 }
 

@@ -12,14 +12,15 @@
 namespace yoke::node_check {
 namespace {
 
-class SimulatedNode final : public Equipment {
+class SimulatedNode final : public DeviceProvider {
  public:
   explicit SimulatedNode(std::vector<std::string> cards)
       : cards_(std::move(cards)), backend_(inventory_of(cards_)) {}
 
   device::Backend& gpus() override { return backend_; }
 
-  std::vector<check::Workload> workloads(const Orders& orders, const device::DeviceInfo& device,
+  std::vector<check::Workload> workloads(const ChildOptions& orders,
+                                         const device::DeviceInfo& device,
                                          std::span<const device::DeviceInfo> all) override {
     const std::string card = cards_[device.index];
     if (orders.stage == Stage::own) {
@@ -32,7 +33,7 @@ class SimulatedNode final : public Equipment {
       return {check::suite_core(orders.settings).front(),
               check::link_workloads(device, {}).front()};
     }
-    std::vector<check::Workload> links = Equipment::workloads(orders, device, all);
+    std::vector<check::Workload> links = DeviceProvider::workloads(orders, device, all);
     for (check::Workload& link : links) {
       link.run = [](const check::CheckContext& check) { return copy_at(check, 50e9); };
     }
@@ -93,6 +94,6 @@ int main(int argc, char** argv) {
     yoke::cli::Parent* const parent = yoke::cli::Parent::find();
     if (parent == nullptr) throw yoke::InputError("test-check starts this program");
     yoke::node_check::SimulatedNode node({argv + 1, argv + argc});
-    serve(yoke::node_check::Orders::parse(parent->orders()), *parent, node);
+    serve(yoke::node_check::ChildOptions::parse(parent->orders()), *parent, node);
   });
 }

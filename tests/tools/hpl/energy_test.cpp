@@ -21,15 +21,16 @@ class Steady final : public telemetry::Sensors {
 };
 
 TEST(GridEnergy, CountsASharedCardOrHostOnceAndIsAbsentIfOneCounterIs) {
-  const std::vector<comm::RankBinding> ranks{{.host = "a", .uuid = "GPU-1"},
-                                             {.host = "a", .uuid = "GPU-1"},
-                                             {.host = "b", .uuid = "GPU-2"},
-                                             {.host = "b", .uuid = "GPU-2"}};  // it sits out
+  const std::vector<comm::RankBinding> bindings{{.host = "a", .uuid = "GPU-1"},
+                                                {.host = "a", .uuid = "GPU-1"},
+                                                {.host = "b", .uuid = "GPU-2"},
+                                                {.host = "b", .uuid = "GPU-2"}};  // it sits out
   test::on_ranks(3, [&](const comm::Group& ranks) {
-    GridEnergy whole(ranks, ranks);
-    whole.add({.backend = "cuda", .uuid = ranks[ranks.rank()].uuid}, std::make_unique<Steady>(700));
+    GridEnergy whole(ranks, bindings);
+    whole.add({.backend = "cuda", .uuid = bindings[ranks.rank()].uuid},
+              std::make_unique<Steady>(700));
     whole.add({.backend = "cpu"}, std::make_unique<Steady>(200));
-    GridEnergy blind(ranks, ranks);
+    GridEnergy blind(ranks, bindings);
     blind.add({.backend = "cpu"}, ranks.rank() == 2 ? std::make_unique<telemetry::Sensors>()
                                                     : std::make_unique<Steady>(200));
     whole.start();

@@ -20,11 +20,11 @@ using device::DeviceInfo;
 /// Keeps this process, and so its pinned memory, on the CPUs nearest a GPU.
 class Placement {
  public:
-  /// False if all the CPUs that the process was given are far from it.
+  /// False if none of the process's CPUs is local to the GPU.
   [[nodiscard]] bool move_near(const DeviceInfo& gpu) const {
     const comm::CpuList near = topology_.near(gpu.pci_address);
     if (near.empty()) return true;
-    // Each is the common part, if there is one, and otherwise its first list.
+    // Each call gives the intersection of its lists or, if that is empty, its first list.
     const comm::CpuList ours = topology_.share_of(0, std::array{comm::Claim{allowed_, near}});
     const comm::CpuList its = topology_.share_of(0, std::array{comm::Claim{near, allowed_}});
     std::ignore = topology_.bind(ours);  // where that is forbidden, the kernel places it
@@ -43,31 +43,31 @@ int allowed_cpus() {
 }
 
 /// One device, with what was known of it before anything was started.
-struct Subject {
+struct DeviceUnderTest {
   check::Hardware hardware;
   std::shared_ptr<telemetry::Sensors> sensors;
-  DeviceInfo runs_as;  ///< the same, or its twin in OpenCL
+  DeviceInfo runs_as;  ///< the same, or the OpenCL device for the same card
   std::vector<check::Workload> workloads;
 };
 
 class Child {
  public:
-  Child(const Orders& orders, cli::Parent& parent, Equipment& equipment)
+  Child(const ChildOptions& orders, cli::Parent& parent, DeviceProvider& equipment)
       : orders_(orders), parent_(parent), equipment_(equipment) {}
 
   void run() {
     const std::vector<DeviceInfo> devices = find_devices();
-    std::vector<Subject> subjects;
+    std::vector<DeviceUnderTest> subjects;
     subjects.reserve(devices.size());
     for (const DeviceInfo& device : devices) subjects.push_back(meet(device, devices));
     if (orders_.stage == Stage::opencl && !turn_to_opencl(subjects.front())) return;
-    for (const Subject& subject : subjects) {
+    for (const DeviceUnderTest& subject : subjects) {
       if (orders_.stage != Stage::links) introduce(subject);
       for (const check::Workload& workload : subject.workloads) {
         send("test", test_entry(subject.runs_as.id(), workload));
       }
     }
-    for (Subject& subject : subjects) run(subject);
+    for (DeviceUnderTest& subject : subjects) run(subject);
   }
 
  private:
@@ -94,7 +94,7 @@ class Child {
     return found;
   }
 
-  Subject meet(const DeviceInfo& device, std::span<const DeviceInfo> all) {
+  DeviceUnderTest meet(const DeviceInfo& device, std::span<const DeviceInfo> all) {
     const std::shared_ptr sensors = equipment_.sensors(device);
     check::Hardware hardware{
         .info = device,
@@ -103,13 +103,14 @@ class Child {
         .allowed_cpus = allowed_cpus(),
         .cpu_quota = HostLimits().cpu_quota(),
         .outdated_blas = outdated_blas_warning(blas::identify(), device::this_cpu().simd)};
-    // It is a mean over the last second, in which an earlier stage was at work.
+    // Utilization is a mean over the last second, so it would include the previous stage.
     if (orders_.stage != Stage::own) hardware.idle.utilization.reset();
     return {hardware, sensors, device, equipment_.workloads(orders_, device, all)};
   }
 
-  /// One driver lists the cards for both, so the k-th of a name is the same card.
-  bool turn_to_opencl(Subject& subject) {
+  /// One driver enumerates the cards for CUDA and OpenCL, so the k-th with a given name is the same
+  /// card.
+  bool turn_to_opencl(DeviceUnderTest& subject) {
     const DeviceInfo& gpu = subject.hardware.info;
     auto place = std::ranges::count(std::span(inventory_.devices).first(gpu.index), gpu.name,
                                     &DeviceInfo::name);
@@ -126,7 +127,7 @@ class Child {
     return false;
   }
 
-  void introduce(const Subject& subject) {
+  void introduce(const DeviceUnderTest& subject) {
     Json entry = device_entry(subject.hardware, inventory_.version);
     if (orders_.stage == Stage::opencl) {
       entry.update({{"id", subject.runs_as.id()},
@@ -135,12 +136,12 @@ class Child {
       entry["software"]["runtime"] = subject.runs_as.platform;
       return send("device", entry);
     }
-    entry.erase("notes");  // the survey's stay
+    entry.erase("notes");  // keep the survey's notes
     send("device", entry);
     for (const std::string& note : check::notes_on(subject.hardware)) send("note", note);
   }
 
-  void run(Subject& subject) {
+  void run(DeviceUnderTest& subject) {
     check::Hardware& hardware = subject.hardware;
     const std::string id = subject.runs_as.id();
     if (!hardware.info.is_host()) hardware.is_far = !placement_.move_near(hardware.info);
@@ -158,27 +159,28 @@ class Child {
     }
   }
 
-  const Orders& orders_;
+  const ChildOptions& orders_;
   cli::Parent& parent_;
-  Equipment& equipment_;
+  DeviceProvider& equipment_;
   device::Inventory inventory_;
   Placement placement_;
 };
 
 }  // namespace
 
-std::unique_ptr<telemetry::Sensors> Equipment::sensors(const DeviceInfo& device) {
+std::unique_ptr<telemetry::Sensors> DeviceProvider::sensors(const DeviceInfo& device) {
   return telemetry::sensors_for(device);
 }
 
-std::vector<check::Workload> Equipment::workloads(const Orders& orders, const DeviceInfo& device,
-                                                  std::span<const DeviceInfo> all) {
+std::vector<check::Workload> DeviceProvider::workloads(const ChildOptions& orders,
+                                                       const DeviceInfo& device,
+                                                       std::span<const DeviceInfo> all) {
   if (orders.stage == Stage::links) return check::link_workloads(device, all);
   if (orders.stage == Stage::opencl) return check::suite_core(orders.settings);
   return check::own_workloads(device, orders.settings);
 }
 
-void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment) {
+void serve(const ChildOptions& orders, cli::Parent& parent, DeviceProvider& equipment) {
   Child(orders, parent, equipment).run();
 }
 

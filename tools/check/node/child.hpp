@@ -6,18 +6,18 @@
 namespace yoke::node_check {
 
 /// Where a child's devices, sensors and workloads come from.
-class Equipment {
+class DeviceProvider {
  public:
-  virtual ~Equipment() = default;
+  virtual ~DeviceProvider() = default;
   virtual device::Backend& gpus() { return device::cuda_backend(); }
   virtual std::unique_ptr<telemetry::Sensors> sensors(const device::DeviceInfo& device);
-  /// `all` are the devices of the orders.
-  virtual std::vector<check::Workload> workloads(const Orders& orders,
+  /// `all` are all the devices named in `orders`.
+  virtual std::vector<check::Workload> workloads(const ChildOptions& orders,
                                                  const device::DeviceInfo& device,
                                                  std::span<const device::DeviceInfo> all);
 };
 
-/// Carries out the orders of any stage but the survey, and sends each test as it is ready.
-void serve(const Orders& orders, cli::Parent& parent, Equipment& equipment);
+/// Runs any stage except the survey, and sends each test's result when it is ready.
+void serve(const ChildOptions& orders, cli::Parent& parent, DeviceProvider& equipment);
 
 }  // namespace yoke::node_check

@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, seconds, sustained_seconds, is_quic
 
 namespace yoke::node_check {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, stage, devices, threads, memory_limit, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChildOptions, stage, devices, threads, memory_limit, settings)
 
 namespace {
 
@@ -66,12 +66,12 @@ std::pair<Json, Json> share_of(const std::string& name, const check::Measurement
 
 }  // namespace
 
-std::string Orders::text() const {
+std::string ChildOptions::text() const {
   return nlohmann::json(*this).dump();
 }
 
-Orders Orders::parse(const std::string& text) {
-  return nlohmann::json::parse(text).get<Orders>();
+ChildOptions ChildOptions::parse(const std::string& text) {
+  return nlohmann::json::parse(text).get<ChildOptions>();
 }
 
 std::string one_line(const Json& value) {

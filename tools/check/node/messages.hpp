@@ -1,7 +1,8 @@
 #pragma once
 
-// What passes between a node's parent and its children. A child sends objects of one member:
-// "device" and "test", which are as in the result and update the entry of that name, or "note".
+// The messages between a node's parent process and its children. A child sends objects of one
+// member: "device" and "test", which are as in the result and update the entry of that name, or
+// "note".
 
 #include <cstdint>
 
@@ -19,7 +20,7 @@ enum class Stage : std::uint8_t {
   opencl   ///< the suite's core, on the OpenCL device that is the same card
 };
 
-struct Orders {
+struct ChildOptions {
   Stage stage = Stage::survey;
   std::vector<std::string> devices;
   int threads = 0;
@@ -27,7 +28,7 @@ struct Orders {
   check::Settings settings;
 
   [[nodiscard]] std::string text() const;
-  static Orders parse(const std::string& text);
+  static ChildOptions parse(const std::string& text);
 };
 
 /// Names and errors need not be UTF-8.

@@ -21,17 +21,17 @@ std::vector<std::vector<T>> each_alone(const std::vector<T>& items) {
 
 bool is_fault(const cli::Ending& ending) {
   if (ending.kind != cli::Ending::Kind::exited) return true;
-  // These libraries end the process themselves when a limit denies them a thread or memory.
-  const bool was_denied = ending.last_words.starts_with("libgomp: ") ||
-                          ending.last_words.starts_with("OpenBLAS error: Memory allocation");
+  // These libraries end the process themselves when a limit refuses them a thread or memory.
+  const bool was_denied = ending.last_output_line.starts_with("libgomp: ") ||
+                          ending.last_output_line.starts_with("OpenBLAS error: Memory allocation");
   return ending.code != cli::Outcome::missing_resource && !was_denied;
 }
 
 std::string explain(const cli::Ending& ending) {
-  if (is_fault(ending) || !ending.last_words.starts_with(error_prefix)) {
+  if (is_fault(ending) || !ending.last_output_line.starts_with(error_prefix)) {
     return "its process " + ending.text();
   }
-  return ending.last_words.substr(error_prefix.size());
+  return ending.last_output_line.substr(error_prefix.size());
 }
 
 Node::Node(std::string host, Json devices, Options options)
@@ -52,13 +52,13 @@ void Node::run() {
 Node::Ids Node::run_stage(Stage stage, const std::vector<Ids>& children) {
   std::vector<cli::ChildPlan> plans(children.size(), options_.child);
   for (std::size_t k = 0; k < plans.size(); ++k) {
-    Orders orders = options_.orders;
+    ChildOptions orders = options_.orders;
     orders.stage = stage;
     orders.devices = children[k];
     orders.threads = std::max(orders.threads / static_cast<int>(children.size()), 1);
     plans[k].orders = orders.text();
   }
-  std::vector<std::vector<std::size_t>> lines_of(children.size());
+  std::vector<std::vector<std::size_t>> tests_of(children.size());
   const auto on_line = [&](int child, const std::string& line) {
     take(Json::parse(line), children[child].front(), tests_of[child]);
   };
@@ -99,7 +99,7 @@ void Node::take(const Json& message, const std::string& device,
 
 void Node::blame(const cli::Ending& ending, Stage stage, const std::string& device,
                  const std::vector<std::size_t>& its_tests) {
-  // OpenCL is an extra: a card that has just passed is not failed for a broken installation of it.
+  // OpenCL is optional: a broken OpenCL installation does not fail a card that has just passed.
   if (stage == Stage::opencl) {
     return device_named(device)["notes"].push_back("OpenCL was cut short: " + explain(ending));
   }

@@ -41,7 +41,7 @@ struct Part {
   std::string label;  ///< with its host, if there are several
   std::vector<const Json*> tests;
 
-  /// OpenCL beside CUDA, whose absence counts for nothing.
+  /// An OpenCL view of a CUDA device. Its absence does not affect the verdict.
   [[nodiscard]] bool is_extra() const { return !text(*device, "same_as").empty(); }
 
   [[nodiscard]] Verdict verdict() const {
@@ -79,7 +79,7 @@ struct Finding {
   bool has_run = false;
 };
 
-/// The gravest first.
+/// The most severe first.
 std::vector<Finding> findings_of(const Json& result, const std::vector<Part>& parts) {
   std::vector<Finding> findings;
   for (const Json& node : result.at("nodes")) {
@@ -146,17 +146,17 @@ Rows identity_of(const Json& device) {
   return rows;
 }
 
-/// Its tests, beside those of its twin in OpenCL if there is one.
-Rows table_of_tests(const Part& part, const Part* twin) {
+/// Its tests, beside those of the same card under OpenCL if there is one.
+Rows table_of_tests(const Part& part, const Part* opencl) {
   constexpr std::string_view columns = "  {:<11}{:<11}{:>15}{:>15}{:>9}{:>15}{:>12}";
   const bool has_energy = std::ranges::any_of(
       part.tests, [](const Json* test) { return !test->at("joules").is_null(); });
   Rows rows = identity_of(*part.device);
   rows.push_back(fmt::format(columns, "", "", "rate", "expected", has_energy ? "joules" : "",
-                             has_energy ? "per joule" : "", twin != nullptr ? "OpenCL" : ""));
+                             has_energy ? "per joule" : "", opencl != nullptr ? "OpenCL" : ""));
   for (const Json* const entry : part.tests) {
     const Json& test = *entry;
-    const Json* const beside = twin != nullptr ? twin->test_named(text(test, "name")) : nullptr;
+    const Json* const beside = opencl != nullptr ? opencl->test_named(text(test, "name")) : nullptr;
     const std::string per_joule = rate_of(test, "work_per_joule");
     rows.push_back(fmt::format(
         columns, text(test, "name"), text(test, "verdict"), rate_of(test, "value"),
@@ -168,7 +168,7 @@ Rows table_of_tests(const Part& part, const Part* twin) {
   return rows;
 }
 
-/// The gravest first, if not all fit.
+/// The most severe first, if not all fit.
 Rows table_of_devices(std::vector<Part> parts) {
   constexpr std::string_view columns = "  {:<{}}{:<11}{:>13}{:>11}{:>11}  {:<14}{}";
   if (parts.size() > max_devices) std::ranges::stable_sort(parts, std::greater(), &Part::verdict);
@@ -225,12 +225,13 @@ std::string format_summary(const Json& result) {
   const std::vector<Part> parts = parts_of(result);
   std::vector<Part> proper = parts;
   std::erase_if(proper, [](const Part& part) { return part.is_extra(); });
-  const auto twin = std::ranges::find_if(parts, &Part::is_extra);
+  const auto opencl = std::ranges::find_if(parts, &Part::is_extra);
   Rows rows;
-  if (proper.size() == 1) rows = table_of_tests(proper[0], twin != parts.end() ? &*twin : nullptr);
+  if (proper.size() == 1)
+    rows = table_of_tests(proper[0], opencl != parts.end() ? &*opencl : nullptr);
   if (proper.size() > 1) rows = table_of_devices(proper);
 
-  // The notes come second, but two of them are sure of a place.
+  // Findings come before notes, but room is reserved for two notes.
   Rows remarks;
   for (const Finding& finding : findings_of(result, parts)) {
     remarks.push_back(fmt::format("{}: {}", name_of(finding.verdict), finding.message));

@@ -86,10 +86,10 @@ EntryList read_body(const Header& header, LineReader& lines, const Job& job) {
   return list;
 }
 
-/// Completes a matrix that lists each pair of mirror entries once, in either triangle.
-class Unfolder {
+/// Completes a matrix that lists only one of (i, j) and (j, i), in either triangle.
+class SymmetryExpander {
  public:
-  Unfolder(EntryList& list, Symmetry symmetry, const Job& job)
+  SymmetryExpander(EntryList& list, Symmetry symmetry, const Job& job)
       : list_(list),
         rows_(list.coordinates[0]),
         cols_(list.coordinates[1]),
@@ -166,7 +166,7 @@ std::string_view field_of(ValueType type) {
   if (type.kind == Kind::pattern) return "pattern";
   if (type.kind == Kind::real) return "real";
   if (type.kind == Kind::complex) return "complex";
-  // SciPy's word, which only the values that may pass 2^63 need.
+  // SciPy's field name, needed only for values that may exceed 2^63.
   return type == ValueType{Kind::unsigned_integer, 8} ? "unsigned-integer" : "integer";
 }
 
@@ -181,7 +181,7 @@ EntryList read_matrix_market_entries(Input& input, const Job& job) {
   }
   EntryList list = read_body(header, lines, job);
   if (header.symmetry != Symmetry::general && !header.is_vector) {
-    Unfolder(list, header.symmetry, job).unfold();
+    SymmetryExpander(list, header.symmetry, job).unfold();
   }
   return list;
 }

@@ -124,7 +124,7 @@ class HeaderReader {
   void set_entries(double entries) {
     const double min_bytes = real_product(2, header_.numbers_per_entry());
     const double room = (lines_.remaining().bytes + 1) / min_bytes;
-    if (entries > std::clamp<double>(room, modest_claim, max_count)) {
+    if (entries > std::clamp<double>(room, small_declared_count, max_count)) {
       reject(fmt::format("the header declares {:.0f} entries, {}", entries, claim_too_large));
     }
     header_.entries = static_cast<Index>(entries);

@@ -48,7 +48,7 @@ SignalFile read_unpacked(Input& input, const ColumnHints& hints, const Job& job)
   const std::string_view opening = input.peek(64);
   if (opening.starts_with(npy_magic)) return {read_array(input, hints, job)};
   if (opening.starts_with(zip_magic)) job.reject("this is a zip archive; save a .npy or a .csv");
-  refuse_lookalike(opening, job);
+  refuse_unsupported(opening, job);
   if (!has_utf16_mark(opening)) return read_columns(input, hints, job);
   std::string text = input.read_all(job);
   job.require_memory(real_product(text.size(), 1.5), "its text");

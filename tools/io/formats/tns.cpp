@@ -29,7 +29,8 @@ struct OpeningLine {
   [[nodiscard]] Index width() const { return std::ssize(fields); }
 };
 
-/// Where a mode's extreme coordinates are, since they can be judged only once the base is known.
+/// The lines of a mode's smallest and largest coordinates, which are checked once the base is
+/// known.
 struct Extremes {
   std::optional<Index> zero_line;
   Index greatest = -1;
@@ -55,10 +56,11 @@ class TnsReader {
   EntryList read() && {
     list_.type = {ValueType::Kind::integer, sizeof(std::int64_t)};
     read_opening();
-    const Index last_line = read_entry_blocks(
-        lines_, {.order = list_.order(), .comment = comment_mark},
-        {std::bind_front(&TnsReader::add_plain, this), std::bind_front(&TnsReader::add_entry, this)},
-        job_);
+    const Index last_line =
+        read_entry_blocks(lines_, {.order = list_.order(), .comment = comment_mark},
+                          {std::bind_front(&TnsReader::add_plain, this),
+                           std::bind_front(&TnsReader::add_entry, this)},
+                          job_);
     if (declared_entries_ && list_.entries() < *declared_entries_) {
       job_.reject(last_line, fmt::format("the file ends after {} of the {} entries that its "
                                          "header declares; it seems to be cut short",
@@ -74,7 +76,7 @@ class TnsReader {
  private:
   static constexpr Index unknown_length = -1;
 
-  /// Three lines tell a header from entries, and give the order.
+  /// Three lines are enough to distinguish a header from entries, and give the tensor's order.
   void read_opening() {
     std::vector<OpeningLine> opening;
     std::vector<std::string_view> fields;
@@ -134,7 +136,7 @@ class TnsReader {
     // A field takes a digit and a separator. One entry is among the opening lines.
     declared_entries_ = index(counts.fields[1], "count of entries", counts.number);
     const double room = 1 + (lines_.remaining().bytes + 1) / real_product(2, list_.order() + 1);
-    if (static_cast<double>(*declared_entries_) > std::max(room, modest_claim)) {
+    if (static_cast<double>(*declared_entries_) > std::max(room, small_declared_count)) {
       job_.reject(counts.number, fmt::format("the header declares {} entries, {}",
                                              *declared_entries_, claim_too_large));
     }

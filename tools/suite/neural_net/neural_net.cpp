@@ -16,17 +16,17 @@ constexpr Index test_digits = 1000;
 constexpr Schedule full_schedule{.stretches = 500, .steps_per_stretch = 10};
 constexpr double min_accuracy = 0.8;
 
-struct Lesson {
+struct TrainingSet {
   Digits training;
-  Digits test;  ///< empty if the training is too short to teach anything
+  Digits test;  ///< empty if the training is too short to learn anything
   Schedule schedule = full_schedule;
 };
 
-Lesson read_lesson(const std::string& folder) {
+TrainingSet read_lesson(const std::string& folder) {
   return {read_mnist(folder, "train", training_digits), read_mnist(folder, "t10k", test_digits)};
 }
 
-Lesson choose_lesson(const Settings& settings, int threads) {
+TrainingSet choose_lesson(const Settings& settings, int threads) {
   if (settings.smoke) {
     constexpr Index count = Index{3} * batch;
     return {.training = settings.mnist ? read_mnist(*settings.mnist, "train", count)
@@ -43,7 +43,7 @@ double initial_value(Index parameter) {
          std::sqrt(parameter < hidden_biases ? pixels : hidden);
 }
 
-Route on_cpu(const Lesson& lesson, const Data<float>& start, const Data<float>& history) {
+Route on_cpu(const TrainingSet& lesson, const Data<float>& start, const Data<float>& history) {
   return {simd_loops, [=, &lesson] {
             std::vector<float> values(start.data(), start.data() + parameters);
             for (Index stretch = 0; stretch < lesson.schedule.stretches; ++stretch) {
@@ -53,7 +53,7 @@ Route on_cpu(const Lesson& lesson, const Data<float>& start, const Data<float>& 
           }};
 }
 
-Route by_shared_kernel(Harness& harness, const Lesson& lesson, const Data<float>& start,
+Route by_shared_kernel(Harness& harness, const TrainingSet& lesson, const Data<float>& start,
                        const Data<float>& history) {
   constexpr int slices = 7;  // of whole packs, and few enough for any device's groups
   const device::Source source{"neural_net",
@@ -74,9 +74,9 @@ Route by_shared_kernel(Harness& harness, const Lesson& lesson, const Data<float>
           }};
 }
 
-/// Training magnifies rounding errors without bound. So the reference repeats each stretch from
-/// where the device began it.
-std::string check_stretch(const Lesson& lesson, Index stretch, std::span<const float> before,
+/// Training magnifies rounding errors without bound. So the reference repeats each stretch from the
+/// device's parameters at its start.
+std::string check_stretch(const TrainingSet& lesson, Index stretch, std::span<const float> before,
                           std::span<const float> after) {
   const Range steps = lesson.schedule.steps_of(stretch);
   Reference reference(before);
@@ -92,7 +92,7 @@ std::string check_stretch(const Lesson& lesson, Index stretch, std::span<const f
   return failure.empty() ? "" : fmt::format("after step {}, {}", steps.end, failure);
 }
 
-std::string check(const Lesson& lesson, std::span<const float> start,
+std::string check(const TrainingSet& lesson, std::span<const float> start,
                   std::span<const float> history, int threads) {
   const auto after = [&](Index stretch) {
     return stretch < 0 ? start : history.subspan(stretch * parameters, parameters);
@@ -112,7 +112,7 @@ std::string check(const Lesson& lesson, std::span<const float> start,
 }
 
 void run(Harness& harness) {
-  const Lesson lesson = choose_lesson(harness.settings(), harness.threads());
+  const TrainingSet lesson = choose_lesson(harness.settings(), harness.threads());
   const Data<float> start = harness.input<float>(parameters, initial_value);
   const Data<float> history = harness.output<float>(Index{parameters} * lesson.schedule.stretches);
   const Trials trials = harness.measure(

@@ -29,7 +29,7 @@ class Substitution {
   void forward() {
     for (const Stage& stage : schedule_.stages) {
       const bool alone = stage.runs.size() == 1;
-      for_each_run(stage, [&](const Run& run, Hands hands) {
+      for_each_run(stage, [&](const Run& run, ThreadGroup hands) {
         if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
         for (Vertex s = run.first; s <= run.last; ++s) {
           const Supernode& node = plan_.supernodes[s];
@@ -47,7 +47,7 @@ class Substitution {
 
   void backward() {
     for (const Stage& stage : std::views::reverse(schedule_.stages)) {
-      for_each_run(stage, [&](const Run& run, Hands hands) {
+      for_each_run(stage, [&](const Run& run, ThreadGroup hands) {
         for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], hands);
       });
     }
@@ -57,8 +57,8 @@ class Substitution {
   using Run = SweepSchedule::Run;
   using Stage = SweepSchedule::Stage;
 
-  /// Who works on a run.
-  struct Hands {
+  /// The threads that process a run.
+  struct ThreadGroup {
     T* scratch;
     int threads;
   };
@@ -76,7 +76,7 @@ class Substitution {
       const Range part = even_part(count, tasks, task);
       for (Index k = part.begin; k < part.end; ++k) {
         visit(schedule_.runs[stage.runs.begin + k],
-              Hands{scratch_.data() + thread * scratch_stride_, share ? threads_ : 1});
+              ThreadGroup{scratch_.data() + thread * scratch_stride_, share ? threads_ : 1});
       }
     });
   }
@@ -87,7 +87,7 @@ class Substitution {
   }
 
   /// y1 = inverse(C11) y1. Returns C21 y1.
-  MatrixView<T> step_forward(const Supernode& node, Hands hands) {
+  MatrixView<T> step_forward(const Supernode& node, ThreadGroup hands) {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     const MatrixView<T> terms{hands.scratch, node.below, y_.cols, node.below};
@@ -108,7 +108,7 @@ class Substitution {
     }
   }
 
-  /// Other runs have terms for the rows past this one too, so those go to its sums.
+  /// Other runs also update the rows past this run, so those terms go to this run's partial sums.
   void subtract_or_keep(const Supernode& node, MatrixView<T> terms, const Run& run) {
     const Supernode& root = plan_.supernodes[run.last];
     const std::span<const Vertex> rows = plan_.rows_below(node);
@@ -126,7 +126,7 @@ class Substitution {
   }
 
   /// y1 = inverse(C11') (y1 - C21' y2)
-  void step_back(const Supernode& node, Hands hands) {
+  void step_back(const Supernode& node, ThreadGroup hands) {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     if (node.below > 0) {

@@ -31,7 +31,7 @@ void cut_segments(const Symbolic& symbolic, Index slot_entries, Plan& plan) {
   }
 }
 
-/// Gives some supernodes, and their columns' diagonals, their places in a slot.
+/// Assigns the slot offsets of some supernodes and of their columns' diagonal entries.
 void lay_out(const Symbolic& symbolic, Range supernodes, Index first_sum, Plan& plan) {
   auto segment = plan.segments.begin();
   for (Index s = supernodes.begin; s < supernodes.end; ++s) {
@@ -48,7 +48,7 @@ void lay_out(const Symbolic& symbolic, Range supernodes, Index first_sum, Plan& 
 }
 
 /// The supernodes of earlier segments that update this one, in order.
-std::vector<Vertex> visitors_of(const Symbolic& symbolic, const Segment& segment) {
+std::vector<Vertex> updating_supernodes(const Symbolic& symbolic, const Segment& segment) {
   std::vector<Vertex> sources;
   if (segment.supernodes.begin == 0) return sources;
   for (Index k = symbolic.update_starts[segment.supernodes.begin];
@@ -94,8 +94,9 @@ class Planner {
  private:
   enum class Stage : std::uint8_t { visit, eliminate, forward, backward };
 
-  /// What one builder lists: some steps of one stage of a segment. The steps of a visit are the
-  /// segment's visitors, those of a sweep are its levels, and to eliminate a level takes two.
+  /// One builder's work: some steps of one stage of a segment. A `visit` stage has one step per
+  /// updating supernode of earlier segments, a sweep has one per level, and elimination has two per
+  /// level.
   struct Piece {
     Index segment;
     Stage stage;
@@ -130,7 +131,8 @@ class Planner {
       if (k >= segments)
         return lay_out(symbolic_, part(k - segments), first_sums[k - segments], plan_);
       const Segment& segment = plan_.segments[k];
-      members_[k] = {Levels(symbolic_, segment.supernodes), visitors_of(symbolic_, segment)};
+      members_[k] = {Levels(symbolic_, segment.supernodes),
+                     updating_supernodes(symbolic_, segment)};
     });
   }
 
@@ -175,7 +177,7 @@ class Planner {
     }
   }
 
-  /// Turns the pieces' sizes into their starts, and tells each segment where its pieces lie.
+  /// Turns the pieces' sizes into their starts, and stores each segment's ranges.
   Cursor make_room() {
     Cursor total;
     for (Piece& piece : pieces_) {

@@ -42,7 +42,7 @@ inline Field placed(Field field, int shift, int bits = 64) {
           static_cast<std::uint8_t>(bits)};
 }
 
-/// Hands out parts of a block of device memory. With no block it only adds up their sizes.
+/// ThreadGroup out parts of a block of device memory. With no block it only adds up their sizes.
 class Arena {
  public:
   explicit Arena(std::byte* block = nullptr) : block_(block) {}
