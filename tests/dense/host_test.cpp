@@ -56,7 +56,8 @@ TEST_P(WithHost, MatchesTheTextbookForAnyHostColumnsAndShare) {
   for (const Index n : {1, 17, 151}) {
     for (const Index host_columns : {0, 1, 70, 1000}) {
       for (const double share : {0.0, 0.3, 1.0}) {
-        EXPECT_LT(factor(GetParam(), n, with_host(host_columns, share)).error, hybrid_tolerance)
+        EXPECT_LT(factor_hybrid(GetParam(), n, with_host(host_columns, share)).error,
+                  hybrid_tolerance)
             << fmt::format("N {}, host_columns {}, share {}", n, host_columns, share);
       }
     }
@@ -94,7 +95,7 @@ TEST_P(WithHost, OnlyUnfinishedHostColumnsCrossTheLink) {
 TEST(SimulatedWithHost, IsRightInEveryOrderThatItsEventsAllow) {
   for (unsigned seed = 0; seed < 90; ++seed) {
     const Tuning tuning = with_host(seed % 3 == 0 ? 0 : 70, seed % 3 == 1 ? 0 : 0.3);
-    ASSERT_LT(factor("simulated", 151, tuning, {.seed = seed}).error, hybrid_tolerance)
+    ASSERT_LT(factor_hybrid("simulated", 151, tuning, {.seed = seed}).error, hybrid_tolerance)
         << "seed " << seed;
   }
 }

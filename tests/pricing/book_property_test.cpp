@@ -38,7 +38,7 @@ std::string any_spelling(const Contract& contract) {
     lines[1].push_back(cell);
   }
   std::string text = any_of<std::string>({"", "My book\r\n\r\n", "sep=;\n"});
-  for (const auto& line : lines) append_record(text, line, delimiter);
+  for (const auto& line : lines) io::append_record(text, line, delimiter);
   return text;
 }
 

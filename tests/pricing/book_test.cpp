@@ -89,10 +89,10 @@ TEST(Book, AValuationDateMakesTheExpiryCount) {
 }
 
 TEST(Book, WhatIsNotUtf8IsWindows1252) {
-  EXPECT_EQ(as_utf8("\u00e9\u20ac\U0001f4c8"), "\u00e9\u20ac\U0001f4c8");
-  EXPECT_EQ(as_utf8("\x80 \x96 \x9f \xa0\xff"), "\u20ac \u2013 \u0178 \u00a0\u00ff");
-  EXPECT_EQ(as_utf8("caf\xe9"), "caf\u00e9");
-  EXPECT_EQ(as_utf8("\xc4\xd6"), "\u00c4\u00d6");
+  EXPECT_EQ(io::as_utf8("\u00e9\u20ac\U0001f4c8"), "\u00e9\u20ac\U0001f4c8");
+  EXPECT_EQ(io::as_utf8("\x80 \x96 \x9f \xa0\xff"), "\u20ac \u2013 \u0178 \u00a0\u00ff");
+  EXPECT_EQ(io::as_utf8("caf\xe9"), "caf\u00e9");
+  EXPECT_EQ(io::as_utf8("\xc4\xd6"), "\u00c4\u00d6");
 }
 
 TEST(Book, ABadRowGetsItsOwnFault) {
@@ -109,14 +109,16 @@ TEST(Book, ABadRowGetsItsOwnFault) {
   for (const auto& [row, fault] : cases) {
     EXPECT_THAT(parse_book(book_header + row, {}).rows.at(0).fault, HasSubstr(fault));
   }
-  EXPECT_EQ(parse_book(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
-            0.05);
+  EXPECT_EQ(
+      parse_book(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
+      0.05);
 }
 
 /// A book with further columns, the first of which has a value.
 Book book_with_columns(const std::string& names, const BookOptions& options = {}) {
-  return parse_book(book_header.substr(0, book_header.size() - 1) + ',' + names + "\na,c,e,1,1,1,0.2,0,0.1",
-                    options);
+  return parse_book(
+      book_header.substr(0, book_header.size() - 1) + ',' + names + "\na,c,e,1,1,1,0.2,0,0.1",
+      options);
 }
 
 TEST(Book, AColumnThatSuggestsATermMustBeReadOrIgnored) {

@@ -5,14 +5,14 @@ namespace {
 
 using PriceCommand = Shell;
 
-constexpr std::string_view book =
+constexpr std::string_view sample_csv =
     "id,payoff,exercise,spot,strike,maturity,Vol,rate,desk\n"
     "first,put,american,36,40,1,0.2,0.06,a\n"
     "second,put,american,36,40,1,20,0.06,b\n"
     "third,C,european,100,100,0.1,25%,0.1,c\n";
 
 TEST_F(PriceCommand, PricesTheGoodRowsAndMarksTheBad) {
-  folder.write("book.csv", book);
+  folder.write("book.csv", sample_csv);
   const Json json = run_json("yoke price --map Vol=volatility book.csv -o out.csv", 2);
   const Json& rows = json["result"]["contracts"];
   EXPECT_NEAR(rows[0]["price"], 4.4866744, 1e-4);
@@ -25,7 +25,7 @@ TEST_F(PriceCommand, PricesTheGoodRowsAndMarksTheBad) {
 
 TEST_F(PriceCommand, ReadsUtf16AndWritesToStdout) {
   std::string wide = "\xff\xfe";
-  for (const char c : book.substr(0, book.find("second"))) wide += {c, '\0'};
+  for (const char c : sample_csv.substr(0, sample_csv.find("second"))) wide += {c, '\0'};
   folder.write("book.csv", wide);
   const Finished finished = run("yoke price book.csv --map vol=volatility --method binomial");
   EXPECT_EQ(finished.status, 0) << finished.err;
@@ -108,7 +108,7 @@ TEST_F(PriceCommand, RefusesAFlagThatWouldChangeNothing) {
 
 TEST_F(PriceCommand, RefusesABookThatTheMemoryCannotHold) {
   if (run("ulimit -v 4000000; yoke --help").status != 0) GTEST_SKIP() << "sanitizers need more";
-  std::string text(book);
+  std::string text(sample_csv);
   for (int row = 0; row < 10'000'000; ++row) text += "a\n";
   folder.write("book.csv", text);
   EXPECT_THAT(error_of("ulimit -v 4000000; yoke price book.csv --device cpu --threads 1", 3),
@@ -116,7 +116,7 @@ TEST_F(PriceCommand, RefusesABookThatTheMemoryCannotHold) {
 }
 
 TEST_F(PriceCommand, RefusesWhatItCannotUse) {
-  folder.write("book.csv", book);
+  folder.write("book.csv", sample_csv);
   EXPECT_THAT(error_of("yoke price", 2), HasSubstr("either a book"));
   EXPECT_THAT(error_of("yoke price book.csv -o out.csv", 2), HasSubstr("--map Yours=volatility"));
   EXPECT_THAT(error_of("yoke price book.csv --tolerance 0", 2), HasSubstr("positive"));
