@@ -1,4 +1,4 @@
-// Memory, queues and kernels in the dialect, on both back ends that have them.
+// Memory, queues and kernels written for both CUDA and OpenCL.
 
 #include "device/program.hpp"
 

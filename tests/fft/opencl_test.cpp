@@ -1,4 +1,4 @@
-// The portable engine, on whichever OpenCL device comes first.
+// The OpenCL engine, on whichever device comes first.
 
 #include <gmock/gmock.h>
 

@@ -21,12 +21,12 @@ namespace yoke::bsde {{
 struct Worker : Lanes<WarpGroup<{lanes}>, {dimension}, {count}> {{
   static constexpr bool has_matrix() {{ return {has_matrix}; }}
   static constexpr bool uses_z() {{ return {uses_z}; }}
-  YOKE_PORTABLE double terminal(const Vector& x) const {{
+  YOKE_HOST_DEVICE double terminal(const Vector& x) const {{
     const double t = {horizon};
 {terminal}  }}
-  YOKE_PORTABLE double driver(double t, const Vector& x, double y, const Vector& z) const {{
+  YOKE_HOST_DEVICE double driver(double t, const Vector& x, double y, const Vector& z) const {{
 {driver}  }}
-  YOKE_PORTABLE double obstacle(double t, const Vector& x) const {{
+  YOKE_HOST_DEVICE double obstacle(double t, const Vector& x) const {{
 {obstacle}  }}
 }};
 

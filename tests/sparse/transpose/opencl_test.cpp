@@ -1,4 +1,4 @@
-// The portable kernels, on whichever OpenCL device comes first.
+// The OpenCL kernels, on whichever device comes first.
 
 #include <gmock/gmock.h>
 
