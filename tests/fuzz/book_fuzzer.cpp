@@ -7,7 +7,8 @@
 #include "yoke/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  namespace pricing = yoke::bsde;
+  namespace io = yoke::io;
+  namespace pricing = yoke::pricing;
   pricing::Book book;
   try {
     book = pricing::parse_book({reinterpret_cast<const char*>(data), size},

@@ -12,6 +12,7 @@
 #include <functional>
 #include <span>
 
+#include "gallery/named_input.hpp"
 #include "io/write.hpp"
 #include "yoke/error.hpp"
 

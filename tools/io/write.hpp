@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "io/matrix_input.hpp"
+#include "io/options.hpp"
 
 namespace yoke::io {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "sparse/matrix/pattern.hpp"
-#include "yoke/ordering.hpp"
 #include "sparse/ordering/graph.hpp"
+#include "yoke/ordering.hpp"
 
 namespace yoke::sparse {
 

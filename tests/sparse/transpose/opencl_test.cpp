@@ -13,7 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-
 class TransposeOnOpenCl : public testing::Test {
  protected:
   void SetUp() override {

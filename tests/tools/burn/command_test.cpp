@@ -49,7 +49,8 @@ class BurnCommand : public Shell {
 };
 
 TEST_F(BurnCommand, RunsEveryLoadWithinTheMemoryLimit) {
-  const Json result = run_json(std::string(burn_command) + "--minutes 0.01 --report b.html", 0)["result"];
+  const Json result =
+      run_json(std::string(burn_command) + "--minutes 0.01 --report b.html", 0)["result"];
   EXPECT_EQ(result["verdict"], "pass");
   EXPECT_EQ(result["cut_short"], false);
   const Json& cpu = result["devices"].at(0);

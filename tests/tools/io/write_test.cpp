@@ -34,7 +34,8 @@ TEST_F(Writing, OnlyOneColumnBecomesAVector) {
   const std::string vector = io::encode_dense({2, 1, false, {1, 2}}, {FileKind::numpy}, true);
   EXPECT_THAT(vector, HasSubstr("{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }"));
   EXPECT_EQ(vector.size() % 64, 16);
-  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, {FileKind::numpy}, true), HasSubstr("(1, 2)"));
+  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, {FileKind::numpy}, true),
+              HasSubstr("(1, 2)"));
 }
 
 TEST_F(Writing, LargeFilesDoNotDependOnTheThreads) {

@@ -13,7 +13,6 @@
 namespace yoke::io {
 namespace {
 
-
 /// The member data.npy.
 struct Data {
   std::vector<double> values;
