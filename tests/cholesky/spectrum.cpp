@@ -32,7 +32,7 @@ bool Spectrum::rotate(Table& a, std::size_t p, std::size_t q) {
     y = cosine * (y + tangent * std::exchange(x, cosine * (x - tangent * y)));
   };
   for (std::size_t k = 0; k < a.size(); ++k) turn(a[p][k], a[q][k]);
-  for (std::size_t k = 0; k < a.size(); ++k) turn(a[k][p], a[k][q]);
+  for (std::vector<long double>& row : a) turn(row[p], row[q]);
   for (std::size_t k = 0; k < a.size(); ++k) turn(vectors_[p][k], vectors_[q][k]);
   a[p][q] = a[q][p] = 0;
   return true;

@@ -89,14 +89,14 @@ TEST_P(CholmodFactor, TheArraysHoldTheWholeFactorInEveryForm) {
 
     double shift[2] = {0.5, 0};
     ASSERT_TRUE(cholmod_factorize_p(a, shift, nullptr, 0, l, c));
-    for (int k = 0; k < 121; ++k) expected[k * 122] += 0.5;
+    for (std::size_t k = 0; k < 121; ++k) expected[k * 122] += 0.5;
     EXPECT_THAT(product_of_fields(*l), Pointwise(DoubleNear(1e-13), expected));
     EXPECT_THAT(product_of_fields(*keep(cholmod_copy_factor(l, c))),
                 Pointwise(DoubleNear(1e-13), expected));
 
     ASSERT_TRUE(cholmod_updown(1, w, l, c));
-    const int first = static_cast<int*>(l->Perm)[2];
-    const int second = static_cast<int*>(l->Perm)[89];
+    const std::size_t first = static_cast<int*>(l->Perm)[2];
+    const std::size_t second = static_cast<int*>(l->Perm)[89];
     expected[first * 122] += 1;
     expected[second * 122] += 4;
     expected[first * 121 + second] = expected[second * 121 + first] += 2;
