@@ -46,9 +46,13 @@ Estimate european(const Terms& terms, const Jet& jet, double legs) {
 Estimate black_scholes(const Terms& terms, double shift) {
   const BlackScholes formula(terms, terms.maturity, underflow);
   const Jet jet = formula.at(terms.spot, std::log(terms.spot) + shift);
-  // The legs of a spread cancel. Each is worth no more than the stock that it delivers.
-  const double sold = terms.claim.calls2 != 0 ? size_of(terms) / 8 : 0;
-  return european(terms, jet, std::abs(jet.value) + std::abs(jet.slope) + sold);
+  // The legs of a spread cancel, and so do the slopes of a straddle's. Far out of the money the
+  // tails lose digits, though only of a price that is itself negligible.
+  const Claim& claim = terms.claim;
+  const bool has_two_legs = claim.calls2 != 0 || claim.calls * claim.puts != 0;
+  const double unit = claim.digital != 0 ? 1 : std::min(terms.spot, claim.strike);
+  const double hidden = has_two_legs ? size_of(terms) / 8 : 1e-3 * unit;
+  return european(terms, jet, std::abs(jet.value) + std::abs(jet.slope) + hidden);
 }
 
 /// E[exp(-r t); t < T] for the time t at which the log price, with drift v, has covered the
@@ -62,8 +66,9 @@ Estimate one_touch(const Terms& terms, double shift) {
   const double variance = deviation * deviation / time;
   const double b = side * std::log1p((terms.claim.strike - terms.spot) / terms.spot) * (1 + shift);
   const double v = side * (terms.rate - terms.dividend - 0.5 * variance);
-  // Vega and rho divide by g, and tend to a limit as it vanishes.
-  const double g = std::sqrt(std::max(v * v + 2 * terms.rate * variance, 1e-16 * variance / time));
+  // Vega and rho divide by g. A rate of up to 1e-16 / T keeps it from zero, and changes no digit.
+  const double rate = std::max(terms.rate, 0.5 * (1e-16 / time - v * v / variance));
+  const double g = std::sqrt(v * v + 2 * rate * variance);
   const double z = (b - v * time) / deviation;
   const double density = std::exp(-terms.rate * time) * normal_density(z);
 
@@ -73,7 +78,7 @@ Estimate one_touch(const Terms& terms, double shift) {
   for (const double sign : {-1.0, 1.0}) {
     // Where v +- g cancels, the product of the two roots gives p.
     const bool cancels = sign * v < -0.5 * g;
-    const double p = cancels ? 2 * terms.rate / (sign * g - v) : (v + sign * g) / variance;
+    const double p = cancels ? 2 * rate / (sign * g - v) : (v + sign * g) / variance;
     const double x = (b + sign * g * time) / deviation;
     const double a = x > 0 ? density * mills_ratio(x) : std::exp(b * p) * normal_tail(x);
     in_b = {in_b.value + a, in_b.slope + a * p, in_b.curve + a * p * p};
