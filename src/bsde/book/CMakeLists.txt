@@ -1,12 +1,20 @@
 target_sources(yoke_bsde PRIVATE
+  closed_form.cpp
   cross_check.cpp
   dealt_book.cpp
+  estimate.cpp
+  grid_refinement.cpp
+  implicit/exercise_date.cpp
+  implicit/finite_differences.cpp
+  implicit/mesh.cpp
+  implicit/scheme.cpp
   kernels.cpp
   plan.cpp
   pricer.cpp
   quotes.cpp
   refinement.cpp
   ../files/book_reader.cpp
+  ../files/book_terms.cpp
   ../files/book_writer.cpp
   ../files/cells.cpp
   ../files/table.cpp)
