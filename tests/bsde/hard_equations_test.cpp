@@ -50,6 +50,14 @@ TEST_P(HardEquations, AShortEventInTheDriverCounts) {
   }
 }
 
+TEST_P(HardEquations, AShortEventCountsWhateverOtherConditionsItHas) {
+  const std::string coupon = "1e4*(abs(t - 0.25) < 5e-5)*(x[0] > 0.2)*(x[0] < 0.4)";
+  for (const int dimension : {1, 2}) {
+    expect_right({.dimension = dimension, .terminal = "0", .driver = coupon},
+                 normal_cdf(0.8) - normal_cdf(0.4), 0.01);
+  }
+}
+
 TEST_P(HardEquations, AShortEventInTheObstacleCounts) {
   Bsde equation{.terminal = "0", .exercise_dates = Bsde::american};
   const double value = std::sqrt(0.3) * normal_density(0);

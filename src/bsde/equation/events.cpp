@@ -68,7 +68,11 @@ Events find_events(const Equation& equation) {
   for (const Function function : {Function::driver, Function::obstacle}) {
     if (function == Function::obstacle && !equation.is_american()) continue;
     if (!can_vary_in_time(equation, function)) continue;
+    if (equation.formula(function).uses(Formula::Kind::t)) {
+      events.pieces = Section::in_time_alone(equation, function).split(events.pieces);
+    }
     for (const State& state : states) {
+      if (events.pieces.size() > 2 * max_events) break;
       events.pieces = in_time(equation, function, state).split(events.pieces, scan_times);
     }
     if (events.pieces.size() > 2 * max_events) {

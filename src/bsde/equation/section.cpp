@@ -6,6 +6,9 @@
 namespace yoke::bsde {
 namespace {
 
+/// Beyond this many parts, the rest of a piece is left whole, as not smooth.
+constexpr std::size_t max_parts = 16384;
+
 Interval spanned(double first, double second) {
   return {std::min(first, second), std::max(first, second)};
 }
@@ -60,6 +63,18 @@ Section::Section(const Equation& equation, Function function, State origin, Stat
       x_(equation.dimension),
       z_(equation.dimension) {}
 
+/// An operation on NaN is NaN throughout, which counts as smooth.
+Section Section::in_time_alone(const Equation& equation, Function function) {
+  State unknown(equation.dimension);
+  unknown.y = NAN;
+  unknown.move = unknown.z = std::vector<double>(equation.dimension, NAN);
+  State direction(equation.dimension);
+  direction.t = 1;
+  Section section(equation, function, unknown, direction);
+  section.follows_every_operation_ = true;
+  return section;
+}
+
 double Section::component(int i, double s) const {
   return equation_.moved(i, origin_.move[i] + s * direction_.move[i]);
 }
@@ -84,11 +99,9 @@ std::vector<Piece> Section::split(std::span<const Piece> pieces, int scan_points
   if (is_in_cpp_) scan(range, scan_points);
   std::vector<Piece> parts;
   for (const Piece& piece : pieces) {
-    if (piece.is_smooth) {
-      split_one(piece, 0x1p-50 * range.width(), parts);
-    } else {
-      append(parts, piece);
-    }
+    const std::vector own =
+        piece.is_smooth ? split_one(piece, 0x1p-50 * range.width()) : std::vector{piece};
+    parts.insert(parts.end(), own.begin(), own.end());
   }
   return parts;
 }
@@ -105,17 +118,19 @@ void Section::scan(const Piece& range, int points) {
 
 /// Takes the longest smooth piece each time. Where there is none it skips ahead, twice as far each
 /// time, since intervals cannot decide a test such as x < x anywhere.
-void Section::split_one(const Piece& piece, double resolution, std::vector<Piece>& parts) {
+std::vector<Piece> Section::split_one(const Piece& piece, double resolution) {
+  std::vector<Piece> parts;
   double skip = 4 * resolution;
   double begin = piece.begin;
-  while (begin < piece.end) {
-    if (parts.size() >= max_pieces) return append(parts, {begin, piece.end, false});
+  while (begin < piece.end && parts.size() < max_parts) {
     const double next = std::min(begin + skip, piece.end);
     const double end = is_smooth(begin, next) ? smooth_until(begin, piece.end, resolution) : begin;
     append(parts, {begin, std::max(end, next), end >= next});
     skip = end >= next ? 4 * resolution : std::min(2 * skip, 0x1p40 * resolution);
     begin = parts.back().end;
   }
+  if (begin < piece.end) append(parts, {begin, piece.end, false});
+  return parts;
 }
 
 /// Bisects down to neighbouring numbers, so that a test such as t == 0.3 holds at the next one.
@@ -141,7 +156,8 @@ bool Section::is_smooth(double begin, double end) {
     box_.x[i] = spanned(component(i, begin), component(i, end));
     box_.z[i] = along(origin_.z[i], direction_.z[i]);
   }
-  return enclose_(box_).is_smooth;
+  const Interval value = enclose_(box_);
+  return follows_every_operation_ ? enclose_.was_smooth_throughout() : value.is_smooth;
 }
 
 bool Section::fits_polynomial(double begin, double end) {

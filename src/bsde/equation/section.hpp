@@ -40,6 +40,10 @@ class Section {
  public:
   Section(const Equation& equation, Function function, State origin, State direction);
 
+  /// A formula in time alone. `split` then follows every operation that does not depend on x, y or
+  /// z, and so finds an event whatever other conditions it has.
+  static Section in_time_alone(const Equation& equation, Function function);
+
   double operator()(double s);
 
   /// The first component of x.
@@ -63,7 +67,7 @@ class Section {
   [[nodiscard]] double component(int i, double s) const;
   double finite_value(double s);
   void scan(const Piece& range, int points);
-  void split_one(const Piece& piece, double resolution, std::vector<Piece>& parts);
+  std::vector<Piece> split_one(const Piece& piece, double resolution);
   double smooth_until(double begin, double limit, double resolution);
   bool is_smooth(double begin, double end);
   bool fits_polynomial(double begin, double end);
@@ -72,6 +76,7 @@ class Section {
   const Equation& equation_;
   Function function_;
   bool is_in_cpp_;
+  bool follows_every_operation_ = false;
   State origin_;
   State direction_;
   cpu::Worker worker_;
@@ -83,8 +88,5 @@ class Section {
   std::vector<double> scan_;  ///< the values of a driver in C++, at even steps over `scanned_`
   double scan_size_ = 0;      ///< their mean magnitude
 };
-
-/// `split` leaves the rest as one piece that is not smooth once it has found this many.
-inline constexpr std::size_t max_pieces = 16384;
 
 }  // namespace yoke::bsde

@@ -200,6 +200,10 @@ Interval IntervalInterpreter::operator()(const Box& box) {
   return at(nodes - 1, 0);
 }
 
+bool IntervalInterpreter::was_smooth_throughout() const {
+  return std::ranges::all_of(values_, &Interval::is_smooth);
+}
+
 Interval& IntervalInterpreter::at(int node, int component) {
   const std::size_t first = static_cast<std::size_t>(node) * dimension_;
   return values_[formula_.nodes[node].is_vector ? first + component : first];

@@ -36,6 +36,9 @@ class IntervalInterpreter {
   /// Holds every value of the formula in the box. Both bounds are NaN if it has none.
   Interval operator()(const Box& box);
 
+  /// Whether every operation was smooth in the last box, even those that did not affect the value.
+  [[nodiscard]] bool was_smooth_throughout() const;
+
  private:
   [[nodiscard]] Interval& at(int node, int component);
   [[nodiscard]] Interval evaluate(const Formula::Node& node, int component, const Box& box);
