@@ -116,7 +116,7 @@ std::string format_figures(const Summary& summary, const suite::Team& team) {
   const Statistics across = summary.across(&Statistics::median);
   std::string text =
       fmt::format("{:>11}{:>11}{:>11}{:>9}{:>7}\n", format_value(across.median),
-                  format_value(across.least), format_value(across.most),
+                  format_value(across.min), format_value(across.max),
                   fmt::format("±{:.1f}%", 100 * across.spread()), summary.entries.size());
   for (const suite::Outlier& outlier : summary.outliers()) {
     text += fmt::format("    {} outlier: {}, with a mean of {}\n", outlier.kind(),
@@ -166,8 +166,8 @@ Json to_json(const Result& result, std::string_view benchmark, const std::string
           {"verified", result.verified()},
           {"failure", result.verified() ? Json() : Json(headline.failure)},
           {"spread", figure(trials.spread())},
-          {"min", figure(trials.least)},
-          {"max", figure(trials.most)},
+          {"min", figure(trials.min)},
+          {"max", figure(trials.max)},
           {"trials", headline.values.size()},
           {"share", result.share ? Json(result.share->fraction) : Json()},
           {"ceiling", result.share ? Json(result.share->ceiling) : Json()},
@@ -236,8 +236,8 @@ Json to_json(const Summary& summary, std::string_view benchmark, const suite::Te
           {"median", figure(across.median)},
           {"mean", figure(across.mean)},
           {"spread", figure(across.spread())},
-          {"min", figure(across.least)},
-          {"max", figure(across.most)},
+          {"min", figure(across.min)},
+          {"max", figure(across.max)},
           {"outliers", outliers}};
 }
 

@@ -83,7 +83,7 @@ class Burn {
     }
     try {
       const std::vector<Ending> endings =
-          supervise(plans, {.on_line = [&](int child, const auto& line) { hear(child, line); },
+          supervise(plans, {.on_line = [&](int child, const auto& line) { on_line(child, line); },
                             .on_tick = [&] { tick(); }});
       for (std::size_t k = 0; k < endings.size(); ++k) close_history(histories_[k], endings[k]);
     } catch (const std::exception&) {
@@ -107,7 +107,7 @@ class Burn {
   }
 
   /// The first fault of each load is printed and saved immediately.
-  void hear(int child, const std::string& line) {
+  void on_line(int child, const std::string& line) {
     History& history = histories_[child];
     const std::size_t known = history.faults.size();
     add_line(history, line);

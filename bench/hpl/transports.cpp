@@ -23,7 +23,7 @@ double relative_distance(std::vector<double> x, std::span<const double> y) {
 cli::Outcome compare(cli::Ranks& ranks, const std::string& route, Index n) {
   ranks.join();
   ContextOptions options{.device = "cuda",
-                         .progress = ranks.attending([](const Progress&) { return true; })};
+                         .progress = ranks.with_heartbeats([](const Progress&) { return true; })};
   ranks.bind_ranks(options, hpl::workload(n));
   ContextState context(options);
   device::Device& gpu = ranks.place(context, hpl::workload(n));

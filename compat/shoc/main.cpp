@@ -132,7 +132,7 @@ class Driver {
     const int number = flags_.devices[place_on_node(ranks_.all()) % flags_.devices.size()];
     ContextOptions options{
         .device = device_id(flags_, number),
-        .progress = ranks_.attending([](const Progress&) { return stop_signal() == 0; })};
+        .progress = ranks_.with_heartbeats([](const Progress&) { return stop_signal() == 0; })};
     const device::Workload work{.runs_on_opencl = true};
     if (ranks_.all().size() > 1) {
       ranks_.bind_ranks(options, work);

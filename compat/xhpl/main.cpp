@@ -99,7 +99,7 @@ Outcome run_tests(Ranks& ranks) {
   const bool inject_fault = fault != nullptr && std::string_view(fault) == "1";
 
   ProgressDisplay progress(!ranks.leads());
-  ContextOptions options{.progress = ranks.attending(progress.callback())};
+  ContextOptions options{.progress = ranks.with_heartbeats(progress.callback())};
   ranks.bind_ranks(options, workload_of(dat));
   ContextState context(options);
   device::Device& device = ranks.place(context, workload_of(dat));

@@ -95,7 +95,7 @@ void World::exchange_between_devices(std::span<const Send> sends,
   complete(requests);
 }
 
-void World::attend(bool has_advanced) {
+void World::keep_alive(bool has_advanced) {
   // If another thread is in an exchange, that one receives the notes.
   const std::unique_lock held(mutex_, std::try_to_lock);
   if (!held) return;
@@ -147,18 +147,18 @@ void World::listen(bool is_alive) {
   // Time that this rank spent without polling does not count as the others' silence.
   const double beat = options_.time_limit / heartbeats_per_limit;
   const double elapsed = std::min(std::exchange(since_listening_, {}).seconds(), beat);
-  while (const std::optional<Note> note = transport_->next_note()) hear(*note);
+  while (const std::optional<Note> note = transport_->next_note()) read_note(*note);
   count_silence(elapsed);
   if (failure_) throw RankError(*failure_);
   if (is_alive && !has_left_ && since_heartbeat_.seconds() > beat) {
     since_heartbeat_ = {};
     transport_->send_note(rank_ == 0 ? 1 : 0,
-                          {std::exchange(has_got_on_, false) ? working : waiting});
+                          {std::exchange(has_advanced_, false) ? working : waiting});
   }
   if (!has_left_ && options_.wants_to_stop && options_.wants_to_stop()) throw Cancelled();
 }
 
-void World::hear(const Note& note) {
+void World::read_note(const Note& note) {
   Peer& peer = peers_.at(note.from);
   peer.silence = 0;
   if (note.text.front() == waiting) return;
@@ -201,7 +201,7 @@ void World::count_silence(double seconds) {
 }
 
 void World::note_progress() {
-  has_got_on_ = true;
+  has_advanced_ = true;
   standstill_ = 0;
 }
 

@@ -68,7 +68,7 @@ class World {
 
   /// To be called often during work that passes no messages. A rank that never `has_advanced` falls
   /// silent. Throws as `exchange` does.
-  void attend(bool has_advanced);
+  void keep_alive(bool has_advanced);
 
   /// On rank 0, waits until the others have left. Throws as `exchange` does.
   void await_others();
@@ -86,7 +86,7 @@ class World {
   void complete(const Requests& requests);
   void wait_until(const std::function<bool()>& done, const std::function<bool()>& is_urgent = {});
   void listen(bool is_alive);
-  void hear(const Note& note);
+  void read_note(const Note& note);
   void count_silence(double seconds);
   void note_progress();
   void withdraw(const Requests& requests);
@@ -106,7 +106,7 @@ class World {
   Stopwatch since_heartbeat_;
   std::optional<RankError> failure_;  ///< kept, since one thread may receive what another waits for
   double standstill_ = 0;             ///< on rank 0: the seconds since any rank made progress
-  bool has_got_on_ = false;           ///< since the last heartbeat
+  bool has_advanced_ = false;         ///< since the last heartbeat
   bool has_left_ = false;
   bool may_finalize_ = false;
   bool must_abort_ = false;  ///< a rank hangs, or a message may still reach memory that is gone

@@ -8,6 +8,7 @@ yoke_add_component(lu
   factorization.cpp
   job.cpp
   kernels.cpp
+  methods.cpp
   out_of_core.cpp
   panel.cpp
   panel_factorizer.cpp

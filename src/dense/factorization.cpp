@@ -24,14 +24,14 @@ constexpr Index section_grain = 128;
 }  // namespace
 
 Factorization::Factorization(ContextState& context, device::Device& device, const comm::Grid& grid,
-                             const Problem& problem, Tuning tuning)
+                             const Problem& problem, Tuning tuning, const Methods& methods)
     : job_(context, grid, problem, std::move(tuning)),
       device_(device),
       high_(device.queue(Priority::high)),
       medium_(device.queue(Priority::medium)),
       steps_(device, context.ledger()),
-      panels_(job_, device, steps_),
-      trailing_(job_, device, steps_) {}
+      panels_(job_, device, steps_, methods.panel),
+      trailing_(job_, device, steps_, methods.update) {}
 
 double Factorization::workspace_bytes(const Problem& problem, const Tuning& tuning,
                                       comm::GridShape grid) {

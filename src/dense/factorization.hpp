@@ -26,12 +26,13 @@ namespace yoke::lu {
 /// place of the swaps. All processes must have the same `Tuning`.
 ///
 /// This class chooses the panels and sections, and their order. A `PanelFactorizer` factors and
-/// broadcasts the panels, and a `TrailingUpdate` applies them.
+/// broadcasts the panels, and a `TrailingUpdate` applies them. Their arithmetic is that of the
+/// `Methods`.
 class Factorization {
  public:
   /// Allocates the workspace.
   Factorization(ContextState& context, device::Device& device, const comm::Grid& grid,
-                const Problem& problem, Tuning tuning);
+                const Problem& problem, Tuning tuning, const Methods& methods = {});
 
   /// The bytes that the constructor allocates on the device, on the process that holds the most.
   static double workspace_bytes(const Problem& problem, const Tuning& tuning,

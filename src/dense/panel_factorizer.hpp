@@ -1,19 +1,18 @@
 #pragma once
 
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "dense/local_matrix.hpp"
-#include "dense/panel.hpp"
-#include "device/step_log.hpp"
+#include "dense/methods.hpp"
 
 namespace yoke::lu {
 
-/// Factors panels on a device's high queue, and broadcasts each along the process rows. With P > 1
-/// a panel is factored on the host, by a `PivotSearch`.
+/// Factors panels by a `PanelMethod`, and broadcasts each along the process rows.
 class PanelFactorizer {
  public:
-  PanelFactorizer(const Job& job, device::Device& device, device::StepLog& steps);
+  PanelFactorizer(const Job& job, device::Device& device, device::StepLog& steps,
+                  std::shared_ptr<PanelMethod> method);
 
   /// What the constructor allocates on the device, for a matrix of order `n`.
   static double bytes(const Extent& extent, Index n);
@@ -31,14 +30,10 @@ class PanelFactorizer {
   [[nodiscard]] const int* pivots() const { return pivots_.data(); }
 
  private:
-  void factor_across_rows(Matrix source, const Panel& panel,
-                          const comm::MessageBuffer<double>& message, std::span<int> pivots);
-
   const Job& job_;
   device::Device& device_;
-  Kernels& kernels_;
-  device::Queue& high_;
   device::StepLog& steps_;
+  std::shared_ptr<PanelMethod> method_;
   std::vector<comm::MessageBuffer<double>> buffers_;
   device::Buffer<int> pivots_;
 };

@@ -10,13 +10,14 @@ using device::EventPtr;
 using device::Priority;
 using device::Queue;
 
-TrailingUpdate::TrailingUpdate(const Job& job, device::Device& device, device::StepLog& steps)
+TrailingUpdate::TrailingUpdate(const Job& job, device::Device& device, device::StepLog& steps,
+                               std::shared_ptr<UpdateMethod> method)
     : job_(job),
       kernels_(kernels_for(device)),
       high_(device.queue(Priority::high)),
       medium_(device.queue(Priority::medium)),
       low_(device.queue(Priority::low)),
-      updater_(job, device, steps),
+      updater_(job, device, steps, std::move(method)),
       buffer_readers_(job.extent.panel_buffer_count()) {
   if (job.extent.host_column_count > 0) out_of_core_.emplace(job, device);
   if (!device.info().is_host() && job.tuning.cpu_update_share > 0) cpu_.emplace(job, device);

@@ -21,7 +21,8 @@ namespace yoke::lu {
 /// `end_step`. Ranges are of local columns, and `ahead` is those of the next panel.
 class TrailingUpdate {
  public:
-  TrailingUpdate(const Job& job, device::Device& device, device::StepLog& steps);
+  TrailingUpdate(const Job& job, device::Device& device, device::StepLog& steps,
+                 std::shared_ptr<UpdateMethod> method);
 
   /// What the constructor allocates on the device, and on the host.
   static double bytes(const Extent& extent);

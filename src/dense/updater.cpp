@@ -5,11 +5,13 @@ namespace yoke::lu {
 using device::EventPtr;
 using device::Queue;
 
-Updater::Updater(const Job& job, device::Device& device, device::StepLog& steps)
+Updater::Updater(const Job& job, device::Device& device, device::StepLog& steps,
+                 std::shared_ptr<UpdateMethod> method)
     : job_(job),
       device_(device),
       kernels_(kernels_for(device)),
       steps_(steps),
+      method_(method ? std::move(method) : default_update_method()),
       pivot_rows_(device, job.extent.widest_panel, job.extent.columns, Layout::row_major) {
   if (!job.extent.exchanges_rows) return;
   const comm::Group& processes = job.grid.own_column;
@@ -40,9 +42,9 @@ EventPtr Updater::update(const Panel& panel, Matrix part, Range columns, Queue& 
   // A22 -= L21 U12
   if (&multiply != &prepare) multiply.wait(*solved);
   const Matrix trailing = part.row_block({job_.rows.local(panel.columns().end), part.rows});
-  return steps_.run(multiply,
-                    {.name = "update", .flops = real_product(2, trailing.rows, u.rows, u.cols)},
-                    [&] { kernels_.subtract_product(multiply, panel.lower(), u, trailing); });
+  return steps_.run(
+      multiply, {.name = "update", .flops = real_product(2, trailing.rows, u.rows, u.cols)},
+      [&] { method_->subtract_product(device_, multiply, panel.lower(), u, trailing); });
 }
 
 void Updater::interchange(const Panel& panel, Matrix part, Range columns, Queue& queue) {

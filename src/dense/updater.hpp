@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "dense/job.hpp"
-#include "dense/panel.hpp"
+#include "dense/methods.hpp"
 #include "dense/row_exchange.hpp"
 #include "device/buffer.hpp"
 #include "device/step_log.hpp"
@@ -17,7 +16,8 @@ namespace yoke::lu {
 /// memory. Only those from the panel's top down are used.
 class Updater {
  public:
-  Updater(const Job& job, device::Device& device, device::StepLog& steps);
+  Updater(const Job& job, device::Device& device, device::StepLog& steps,
+          std::shared_ptr<UpdateMethod> method = {});
 
   /// What the constructor allocates on the device.
   static double bytes(const Extent& extent);
@@ -41,6 +41,7 @@ class Updater {
   device::Device& device_;
   Kernels& kernels_;
   device::StepLog& steps_;
+  std::shared_ptr<UpdateMethod> method_;
   device::MatrixBuffer pivot_rows_;  ///< the step's rows of U, above the columns they belong to
   std::optional<RowExchange> row_exchange_;  ///< if P > 1
 };

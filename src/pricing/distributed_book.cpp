@@ -19,14 +19,14 @@ auto kind_of(const Contract& contract) {
                     contract.dates_per_year, variance, contract.strike / contract.spot);
 }
 
-std::vector<Index> places_by_hand(std::span<const Contract> book, int hands) {
+std::vector<Index> places_by_rank(std::span<const Contract> book, int ranks) {
   std::vector<Index> by_kind(book.size());
   std::iota(by_kind.begin(), by_kind.end(), 0);
   std::ranges::sort(by_kind, {}, [&](Index k) { return std::pair(kind_of(book[k]), k); });
   std::vector<Index> places;
   places.reserve(book.size());
-  for (int hand = 0; hand < hands; ++hand) {
-    for (std::size_t k = hand; k < book.size(); k += hands) places.push_back(by_kind[k]);
+  for (int rank = 0; rank < ranks; ++rank) {
+    for (std::size_t k = rank; k < book.size(); k += ranks) places.push_back(by_kind[k]);
   }
   return places;
 }
@@ -34,24 +34,24 @@ std::vector<Index> places_by_hand(std::span<const Contract> book, int hands) {
 }  // namespace
 
 DistributedBook::DistributedBook(comm::Group ranks, std::span<const Contract> book)
-    : ranks_(std::move(ranks)), places_(places_by_hand(book, ranks_.size())) {
-  std::vector<Contract> hands(book.size());
-  std::ranges::transform(places_, hands.begin(), [&](Index place) { return book[place]; });
-  comm::AllToAll deal(ranks_, even_deal(ranks_, std::ssize(book)));
-  hand_.resize(deal.incoming());
-  deal.pass(hands.data(), hand_.data(), sizeof(Contract));
-  dealing_ = deal.step("deal");
+    : ranks_(std::move(ranks)), places_(places_by_rank(book, ranks_.size())) {
+  std::vector<Contract> grouped(book.size());
+  std::ranges::transform(places_, grouped.begin(), [&](Index place) { return book[place]; });
+  comm::AllToAll scatter(ranks_, even_deal(ranks_, std::ssize(book)));
+  local_.resize(scatter.incoming());
+  scatter.pass(grouped.data(), local_.data(), sizeof(Contract));
+  scattering_ = scatter.step("deal");
 }
 
 std::vector<Quote> DistributedBook::collect(std::span<const Quote> own, Ledger& ledger) const {
   comm::AllToAll gather(ranks_, {std::ssize(own)});
-  std::vector<Quote> by_hand(gather.incoming());
-  gather.pass(own.data(), by_hand.data(), sizeof(Quote));
-  ledger.add(dealing_);
+  std::vector<Quote> by_rank(gather.incoming());
+  gather.pass(own.data(), by_rank.data(), sizeof(Quote));
+  ledger.add(scattering_);
   ledger.add(gather.step("gather"));
 
-  std::vector<Quote> quotes(by_hand.size());
-  for (std::size_t k = 0; k < by_hand.size(); ++k) quotes[places_[k]] = by_hand[k];
+  std::vector<Quote> quotes(by_rank.size());
+  for (std::size_t k = 0; k < by_rank.size(); ++k) quotes[places_[k]] = by_rank[k];
   return quotes;
 }
 

@@ -19,7 +19,7 @@ class DistributedBook {
   /// `book` is empty on the other ranks.
   DistributedBook(comm::Group ranks, std::span<const Contract> book);
 
-  [[nodiscard]] std::span<const Contract> local_contracts() const { return hand_; }
+  [[nodiscard]] std::span<const Contract> local_contracts() const { return local_; }
 
   /// Gathers each rank's quotes on rank 0, in the book's order. Records all messages in `ledger`.
   [[nodiscard]] std::vector<Quote> collect(std::span<const Quote> own, Ledger& ledger) const;
@@ -27,8 +27,8 @@ class DistributedBook {
  private:
   comm::Group ranks_;
   std::vector<Index> places_;  ///< the contracts' indices in the book, grouped by rank
-  std::vector<Contract> hand_;
-  Step dealing_;
+  std::vector<Contract> local_;
+  Step scattering_;
 };
 
 }  // namespace yoke::pricing

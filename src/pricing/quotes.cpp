@@ -82,15 +82,15 @@ class Quoter {
     for (Index k = 0; k < std::ssize(book); ++k) {
       if (terms[k].dates != 1) early.push_back(k);
     }
-    std::vector<Terms> twins(early.size());
+    std::vector<Terms> european_terms(early.size());
     for_each_index(std::ssize(early), threads_, [&](Index k) {
-      Contract twin = book[early[k]];
-      twin.exercise = Contract::Exercise::european;
-      twins[k] = terms_of(twin, options_);
+      Contract european = book[early[k]];
+      european.exercise = Contract::Exercise::european;
+      european_terms[k] = terms_of(european, options_);
     });
-    const std::vector<Estimate> europeans = solve(twins, 0.1);
+    const std::vector<Estimate> europeans = solve(european_terms, 0.1);
     for_each_index(std::ssize(early), threads_, [&](Index k) {
-      if (Accuracy(twins[k], goal_).accepts_price(europeans[k])) {
+      if (Accuracy(european_terms[k], goal_).accepts_price(europeans[k])) {
         raise_to(estimates[early[k]].price, europeans[k].price);
       }
     });

@@ -22,7 +22,7 @@ void wait_in_a_chain(World& world) {
 
 void work_for(World& world, double seconds, bool advances) {
   for (const Stopwatch clock; clock.seconds() < seconds;) {
-    world.attend(advances);
+    world.keep_alive(advances);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }

@@ -22,7 +22,7 @@ std::vector<Observation> observed;
 
 using Client = void (*)(const char*, unsigned);
 
-std::vector<Observation> play(Client client, const char* scenario, unsigned seed) {
+std::vector<Observation> run(Client client, const char* scenario, unsigned seed) {
   client(scenario, seed);
   return std::exchange(observed, {});
 }
@@ -31,8 +31,8 @@ class Differential : public testing::TestWithParam<const char*> {
  protected:
   void compare(Client ours, Client theirs) {
     for (unsigned seed = 1; seed <= 60; ++seed) {
-      const std::vector<Observation> expected = play(theirs, GetParam(), seed);
-      const std::vector<Observation> found = play(ours, GetParam(), seed);
+      const std::vector<Observation> expected = run(theirs, GetParam(), seed);
+      const std::vector<Observation> found = run(ours, GetParam(), seed);
       ASSERT_FALSE(expected.empty());
       for (std::size_t k = 0; k < std::min(expected.size(), found.size()); ++k) {
         const auto [line, what, value] = expected[k];

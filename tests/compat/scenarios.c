@@ -368,7 +368,7 @@ static void hear(int status, const char* file, int line, const char* message) {
 void CLIENT(const char* scenario, unsigned seed) {
   static const struct {
     const char* name;
-    void (*play)(void);
+    void (*run)(void);
   } scenarios[] = {{"own_ordering", own_ordering},
                    {"systems_and_forms", systems_and_forms},
                    {"other_patterns", other_patterns},
@@ -385,7 +385,7 @@ void CLIENT(const char* scenario, unsigned seed) {
   common.print = 0;
   common.error_handler = hear;
   for (size_t k = 0; k < sizeof scenarios / sizeof *scenarios; ++k) {
-    if (strcmp(scenarios[k].name, scenario) == 0) scenarios[k].play();
+    if (strcmp(scenarios[k].name, scenario) == 0) scenarios[k].run();
   }
   FINISH(&common);
 }

@@ -16,11 +16,11 @@ Tuning miniature() {
 }
 
 /// The distance of the schedule's factors from the textbook's.
-double factor_error(ContextState& context, Index n, Index block) {
+double factor_error(ContextState& context, Index n, Index block, const Methods& methods = {}) {
   HostMatrix expected = HostMatrix::random(n, n, Layout::row_major, 11);
   const DeviceMatrix a(context, expected);
   const comm::Grid grid;
-  Factorization(context, context.place({}), grid, {.n = n, .block = block}, miniature())
+  Factorization(context, context.place({}), grid, {.n = n, .block = block}, miniature(), methods)
       .factor({a.ref()});
   reference_lu(expected);
   return distance(expected, a.download());
@@ -45,6 +45,34 @@ TEST_P(Schedule, TheLedgerAccountsForTwoThirdsNCubed) {
   double flops = 0;
   for (const Step& step : context().ledger().steps()) flops += step.flops;
   EXPECT_NEAR(flops, real_product(2.0 / 3, n, n, n), 1);
+}
+
+TEST_P(Schedule, TakesAnotherPanelMethodAndUpdateMethod) {
+  struct CountedPanel final : PanelMethod {
+    [[nodiscard]] bool works_on_host() const override { return false; }
+    void factor(const PanelTask& task) override {
+      columns += task.panel.width();
+      default_panel_method(task.job.grid)->factor(task);
+    }
+    Index columns = 0;
+  };
+  /// One column of L at a time.
+  struct RankOneUpdate final : UpdateMethod {
+    void subtract_product(device::Device& device, device::Queue& queue, ConstMatrix l,
+                          ConstMatrix u, Matrix trailing) override {
+      for (Index k = 0; k < l.cols; ++k) {
+        kernels_for(device).subtract_product(queue, l.col_block({k, k + 1}),
+                                             u.row_block({k, k + 1}), trailing);
+        ++products;
+      }
+    }
+    Index products = 0;
+  };
+  const auto panel = std::make_shared<CountedPanel>();
+  const auto update = std::make_shared<RankOneUpdate>();
+  EXPECT_LT(factor_error(context(), 151, 16, {panel, update}), tolerance);
+  EXPECT_EQ(panel->columns, 151);
+  EXPECT_GT(update->products, 140);
 }
 
 TEST(SimulatedSchedule, IsRightInEveryOrderThatItsEventsAllow) {

@@ -79,12 +79,13 @@ bool Invocation::take_all_devices() {
 
 Context& Invocation::library_context() {
   if (context_) return *context_;
-  options_.context.progress = ranks_.attending(progress_.callback());
+  options_.context.progress = ranks_.with_heartbeats(progress_.callback());
   return context_.emplace(options_.context);
 }
 
 io::ReadOptions Invocation::file_options() {
-  return {.threads = options_.context.threads, .progress = ranks_.attending(progress_.callback())};
+  return {.threads = options_.context.threads,
+          .progress = ranks_.with_heartbeats(progress_.callback())};
 }
 
 void Invocation::print(std::string_view text) {

@@ -75,11 +75,11 @@ std::string Ranks::table() const {
   return text;
 }
 
-ProgressCallback Ranks::attending(ProgressCallback progress) {
+ProgressCallback Ranks::with_heartbeats(ProgressCallback progress) {
   if (!world_) return progress;
   return [&world = *world_, progress = std::move(progress), task = std::string(),
           fraction = 0.0](const Progress& now) mutable {
-    world.attend(now.task != task || now.fraction != fraction);
+    world.keep_alive(now.task != task || now.fraction != fraction);
     task = now.task;
     fraction = now.fraction;
     return progress(now);

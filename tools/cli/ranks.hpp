@@ -34,7 +34,7 @@ class Ranks {
   [[nodiscard]] std::string table() const;
 
   /// Wraps `progress` so that it also exchanges heartbeats with the other ranks.
-  [[nodiscard]] ProgressCallback attending(ProgressCallback progress);
+  [[nodiscard]] ProgressCallback with_heartbeats(ProgressCallback progress);
 
   /// Before rank 0 reports a success. Throws for a rank that has failed.
   void await_others(const Outcome& outcome);

@@ -148,7 +148,7 @@ class Child {
   }
 
   /// Returns the lines received since the last call, which was `seconds` ago.
-  std::vector<std::string> attend(double seconds) {
+  std::vector<std::string> receive_lines(double seconds) {
     // Check for exit before reading, so that no output written before the exit is lost.
     int status = 0;
     is_reaped_ = waitpid(process_, &status, WNOHANG) != 0;
@@ -216,7 +216,7 @@ std::vector<Ending> supervise(std::span<const ChildPlan> plans, const Listener& 
     for (int index = -1; Child& child : children) {
       ++index;
       if (!is_running(child)) continue;
-      for (const std::string& line : child.attend(seconds)) {
+      for (const std::string& line : child.receive_lines(seconds)) {
         if (!line.empty()) listener.on_line(index, line);
       }
     }

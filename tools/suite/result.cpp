@@ -16,8 +16,8 @@ Statistics Statistics::of(std::span<const double> values) {
   return {.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
           .mean = mean,
           .deviation = std::sqrt(squares / static_cast<double>(count)),
-          .least = sorted.front(),
-          .most = sorted.back()};
+          .min = sorted.front(),
+          .max = sorted.back()};
 }
 
 }  // namespace yoke::suite

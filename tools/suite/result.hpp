@@ -26,8 +26,8 @@ struct Statistics {
   double median = 0;
   double mean = 0;
   double deviation = 0;  ///< standard, with the count as divisor
-  double least = 0;
-  double most = 0;
+  double min = 0;
+  double max = 0;
 
   /// Of one value or more.
   static Statistics of(std::span<const double> values);

@@ -18,8 +18,8 @@ TEST(Statistics, AreThoseOfTheTextbookExample) {
   EXPECT_EQ(found.median, 4.5);
   EXPECT_EQ(found.mean, 5);
   EXPECT_EQ(found.deviation, 2);
-  EXPECT_EQ(found.least, 2);
-  EXPECT_EQ(found.most, 9);
+  EXPECT_EQ(found.min, 2);
+  EXPECT_EQ(found.max, 9);
 }
 
 TEST(Trials, GoOnUntilTheMeanIsStableOrTheTimeIsUp) {

@@ -219,7 +219,7 @@ TEST(AcrossRanks, ShocsKeyIsTheMeanOfEachRanksBest) {
     return value_of(key, shoc::parse_table(log), 2).text;
   };
   EXPECT_EQ(value({"best", "Add1-SP"}, table), "40");
-  EXPECT_EQ(value({"least", "Add1-SP", shoc::Pick::least}, table), "4");
+  EXPECT_EQ(value({"least", "Add1-SP", shoc::Pick::min}, table), "4");
   EXPECT_EQ(value(shoc::programs().at(2).keys.at(0), table), "80");  // maxspflops is per node
 
   reports.emplace_back();

@@ -59,7 +59,7 @@ class Child {
     const std::vector<DeviceInfo> devices = find_devices();
     std::vector<DeviceUnderTest> subjects;
     subjects.reserve(devices.size());
-    for (const DeviceInfo& device : devices) subjects.push_back(meet(device, devices));
+    for (const DeviceInfo& device : devices) subjects.push_back(open_device(device, devices));
     if (orders_.stage == Stage::opencl && !turn_to_opencl(subjects.front())) return;
     for (const DeviceUnderTest& subject : subjects) {
       if (orders_.stage != Stage::links) introduce(subject);
@@ -94,7 +94,7 @@ class Child {
     return found;
   }
 
-  DeviceUnderTest meet(const DeviceInfo& device, std::span<const DeviceInfo> all) {
+  DeviceUnderTest open_device(const DeviceInfo& device, std::span<const DeviceInfo> all) {
     const std::shared_ptr sensors = equipment_.sensors(device);
     check::Hardware hardware{
         .info = device,

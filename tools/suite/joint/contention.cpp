@@ -64,40 +64,40 @@ class Download {
 };
 
 /// Either may be null. The trials are of a copy, and of a message.
-std::vector<Trials> measure_at_once(Harness& harness, Download* download, PingPong* game) {
+std::vector<Trials> measure_at_once(Harness& harness, Download* download, PingPong* ping_pong) {
   const double duration = harness.settings().smoke ? 0 : 0.02;
-  const bool plays = game != nullptr && game->plays();
+  const bool participates = ping_pong != nullptr && ping_pong->participates();
   const Run run = [&] {
     std::future<double> copying =
-        std::async(download != nullptr && plays ? std::launch::async : std::launch::deferred,
+        std::async(download != nullptr && participates ? std::launch::async : std::launch::deferred,
                    [&] { return download != nullptr ? download->repeat(duration) : 0; });
-    const double message_seconds = plays ? game->play(duration) : 0;
+    const double message_seconds = participates ? ping_pong->exchange_for(duration) : 0;
     return std::vector{copying.get(), message_seconds};
   };
   if (download != nullptr) download->clear();
   return measure(harness, "pinned, ping-pong", run, [&] {
     const std::string failure = download != nullptr ? download->check() : "";
-    return failure.empty() && plays ? game->check() : failure;
+    return failure.empty() && participates ? ping_pong->check() : failure;
   });
 }
 
-void contend(Harness& harness, bool copies, std::span<const int> players) {
+void contend(Harness& harness, bool copies, std::span<const int> participants) {
   const auto download = copies ? std::make_unique<Download>(harness) : nullptr;
   const Trials base_speed = measure_at_once(harness, download.get(), nullptr).front();
   if (copies) harness.report(download->speed("BASESPEED"), {base_speed});
 
   for (const Index bytes : {1, 1 << 10, 16 << 10}) {
-    PingPong alone(harness, players, bytes);
+    PingPong alone(harness, participants, bytes);
     const Trials base_latency = measure_at_once(harness, nullptr, &alone).back();
-    PingPong game(harness, players, bytes);
-    const std::vector<Trials> both = measure_at_once(harness, download.get(), &game);
+    PingPong ping_pong(harness, participants, bytes);
+    const std::vector<Trials> both = measure_at_once(harness, download.get(), &ping_pong);
     if (copies) {
       harness.report(download->speed("CONTSPEED", fmt::format("_beside_{}B", bytes)),
                      {both.front()});
     }
-    if (!game.plays()) continue;
+    if (!ping_pong.participates()) continue;
     harness.report(alone.latency("BASELATENCY"), {base_latency});
-    harness.report(game.latency("CONTLATENCY"), {both.back()});
+    harness.report(ping_pong.latency("CONTLATENCY"), {both.back()});
   }
 }
 
@@ -107,14 +107,15 @@ void contend(Harness& harness, bool copies, std::span<const int> players) {
 void run_contention_by_ranks(Harness& harness) {
   const Team& team = harness.team();
   std::vector<int> copiers;
-  std::vector<int> players;
+  std::vector<int> participants;
   for (const int rank : all_ranks(harness)) {
     const bool is_first =
         std::ranges::none_of(copiers, [&](int other) { return team.share_a_device(rank, other); });
-    (is_first ? copiers : players).push_back(rank);
+    (is_first ? copiers : participants).push_back(rank);
   }
-  if (players.size() < 2) return harness.omit("it needs two ranks more than there are devices");
-  contend(harness, std::ranges::count(copiers, team.ranks().rank()) > 0, players);
+  if (participants.size() < 2)
+    return harness.omit("it needs two ranks more than there are devices");
+  contend(harness, std::ranges::count(copiers, team.ranks().rank()) > 0, participants);
 }
 
 void run_contention_by_threads(Harness& harness) {

@@ -46,7 +46,7 @@ class CpuCandidates final : public Candidates {
     for (int point = 0; point < problem_.size(); ++point) {
       if (!is_taken(point)) continue;
       labels_[point] = clusters_;
-      free_.keys[point] = qtc::Outsiders::no_key;
+      free_.keys[point] = qtc::FreePoints::no_key;
     }
     ++clusters_;
     std::erase_if(seeds_, is_taken);
@@ -63,8 +63,8 @@ class CpuCandidates final : public Candidates {
   const qtc::Problem& problem_;
   std::span<const int> all_seeds_;
   std::span<std::int32_t> labels_;
-  qtc::Outsiders free_{problem_.size()};
-  std::vector<qtc::Outsiders> scratch_ = std::vector(threads_, free_);
+  qtc::FreePoints free_{problem_.size()};
+  std::vector<qtc::FreePoints> scratch_ = std::vector(threads_, free_);
   std::vector<std::vector<std::uint16_t>> members_{problem_.points.size()};
   std::vector<int> seeds_;
   std::vector<int> stale_;

@@ -22,25 +22,27 @@ struct Score {
 
 }  // namespace
 
-PingPong::PingPong(const Harness& harness, std::span<const int> players, Index bytes)
+PingPong::PingPong(const Harness& harness, std::span<const int> participants, Index bytes)
     : harness_(harness), sent_(bytes), received_(bytes) {
-  const Index pairs = std::ssize(players) / 2;
-  const Index place = std::ranges::find(players, harness.team().ranks().rank()) - players.begin();
-  serves_ = place < pairs;
-  if (place < 2 * pairs) partner_ = players[serves_ ? place + pairs : place - pairs];
+  const Index pairs = std::ssize(participants) / 2;
+  const Index place =
+      std::ranges::find(participants, harness.team().ranks().rank()) - participants.begin();
+  sends_first_ = place < pairs;
+  if (place < 2 * pairs) partner_ = participants[sends_first_ ? place + pairs : place - pairs];
   for (Index k = 0; k < bytes; ++k) sent_[k] = byte_at(k);
 }
 
 void PingPong::round_trip() {
   const comm::Group& ranks = harness_.team().ranks();
   const comm::Receive receive{*partner_, std::as_writable_bytes(std::span(received_))};
-  if (serves_) return ranks.exchange({{*partner_, std::as_bytes(std::span(sent_))}}, {receive});
+  if (sends_first_)
+    return ranks.exchange({{*partner_, std::as_bytes(std::span(sent_))}}, {receive});
   ranks.exchange({}, {receive});
   ranks.exchange({{*partner_, receive.bytes}}, {});
 }
 
-double PingPong::play(double duration) {
-  if (!plays()) return 0;
+double PingPong::exchange_for(double duration) {
+  if (!participates()) return 0;
   const Index rally = std::clamp<Index>((1 << 20) / std::ssize(sent_), 1, 64);
   const comm::Group& ranks = harness_.team().ranks();
   Score score;
@@ -48,7 +50,7 @@ double PingPong::play(double duration) {
   do {
     const Stopwatch clock;
     for (Index k = 0; k < rally; ++k) round_trip();
-    if (serves_) {
+    if (sends_first_) {
       score = {score.seconds + clock.seconds(), score.round_trips + rally};
       ranks.exchange({{*partner_, message}}, {});
     } else {
@@ -59,7 +61,7 @@ double PingPong::play(double duration) {
 }
 
 std::string PingPong::check() {
-  if (!plays()) return "";
+  if (!participates()) return "";
   return compare(harness_.with_fault(std::span(received_)), harness_.threads(), byte_at);
 }
 

@@ -9,14 +9,14 @@ namespace yoke::suite::joint {
 /// Pairs of ranks that pass a message there and back, between the hosts' memories.
 class PingPong {
  public:
-  /// The first half of the `players` is paired with the second, which a launcher puts farthest
+  /// The first half of the `participants` is paired with the second, which a launcher puts farthest
   /// away. With an odd count, one is left out.
-  PingPong(const Harness& harness, std::span<const int> players, Index bytes);
+  PingPong(const Harness& harness, std::span<const int> participants, Index bytes);
 
-  [[nodiscard]] bool plays() const { return partner_.has_value(); }
+  [[nodiscard]] bool participates() const { return partner_.has_value(); }
 
   /// Exchanges messages for at least `duration`, and returns half of a round trip's seconds.
-  double play(double duration);
+  double exchange_for(double duration);
 
   /// Of the last message that arrived.
   [[nodiscard]] std::string check();
@@ -30,7 +30,7 @@ class PingPong {
 
   const Harness& harness_;
   std::optional<int> partner_;
-  bool serves_ = false;
+  bool sends_first_ = false;
   std::vector<std::uint8_t> sent_;
   std::vector<std::uint8_t> received_;
 };

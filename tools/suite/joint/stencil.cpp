@@ -1,19 +1,19 @@
-// Stencil sweeps on one grid, split into square tiles stacked vertically, one per rank.
+// Stencil sweeps on one domain, split into square tiles stacked vertically, one per rank.
 
 #include "suite/joint/benchmarks.hpp"
 #include "suite/joint/measure.hpp"
-#include "suite/stencil/plate.hpp"
+#include "suite/stencil/domain.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite::joint {
 namespace {
 
-using stencil::Plate;
+using stencil::Domain;
 using stencil::Waves;
 
 /// Halo exchange: fills the rows above and below the tile from its neighbours.
 template <class T>
-void exchange_edges(Harness& harness, const Plate& plate, const Data<T>& cells) {
+void exchange_edges(Harness& harness, const Domain& domain, const Data<T>& cells) {
   const comm::Group& ranks = harness.team().ranks();
   const auto on_host = [&](Range row) { return cells.on_host().subspan(row.begin, row.size()); };
   std::vector<comm::Send> sends;
@@ -26,8 +26,8 @@ void exchange_edges(Harness& harness, const Plate& plate, const Data<T>& cells) 
     halos.push_back(halo);
   };
   const int rank = ranks.rank();
-  if (rank > 0) face(rank - 1, plate.row(0), plate.row(-1));
-  if (rank + 1 < ranks.size()) face(rank + 1, plate.row(plate.n - 1), plate.row(plate.n));
+  if (rank > 0) face(rank - 1, domain.row(0), domain.row(-1));
+  if (rank + 1 < ranks.size()) face(rank + 1, domain.row(domain.n - 1), domain.row(domain.n));
   harness.finish();
   ranks.exchange(std::move(sends), std::move(receives));
   for (const Range halo : halos) upload(harness, cells, halo);
@@ -36,38 +36,38 @@ void exchange_edges(Harness& harness, const Plate& plate, const Data<T>& cells) 
 template <class T>
 void run_in(Harness& harness) {
   const comm::Group& ranks = harness.team().ranks();
-  const Plate plate{min_of_all(harness, stencil::side_of_plate<T>(harness))};
+  const Domain domain{min_of_all(harness, stencil::side_of_domain<T>(harness))};
   const stencil::Tile tile{ranks.rank(), ranks.size()};
   const int sweeps = stencil::sweep_count(harness.settings());
   const Data<T> start = harness.input<T>(
-      plate.cells(),
-      [waves = Waves(plate, 0, tile)](Index cell) { return waves.at(cell).value_or(0); });
-  const std::array turns{harness.scratch<T>(plate.cells()), harness.scratch<T>(plate.cells())};
+      domain.cells(),
+      [waves = Waves(domain, 0, tile)](Index cell) { return waves.at(cell).value_or(0); });
+  const std::array turns{harness.scratch<T>(domain.cells()), harness.scratch<T>(domain.cells())};
   for (const Data<T>& cells : turns) harness.fill(cells.storage(), 0);
 
-  const Run run = [&, sweep = stencil::sweeper<T>(harness, plate)] {
+  const Run run = [&, sweep = stencil::sweeper<T>(harness, domain)] {
     return slowest(harness, {seconds_of(harness, [&] {
                      for (int k = 0; k < sweeps; ++k) {
                        const Data<T>& from = k == 0 ? start : turns[(k - 1) % 2];
-                       exchange_edges(harness, plate, from);
+                       exchange_edges(harness, domain, from);
                        sweep(from.data(), turns[k % 2].data());
                      }
                    })});
   };
   const Check check = [&] {
-    const Waves end(plate, sweeps, tile);
+    const Waves end(domain, sweeps, tile);
     const double tolerance = end.tolerance(epsilon<T>);
     const std::span<const T> rows_of_tile =
-        harness.fetch(turns[(sweeps - 1) % 2]).subspan(plate.pitch, plate.n * plate.pitch);
+        harness.fetch(turns[(sweeps - 1) % 2]).subspan(domain.pitch, domain.n * domain.pitch);
     return compare(rows_of_tile, harness.threads(), [&](Index cell) {
-      const std::optional<double> value = end.at(plate.pitch + cell);
+      const std::optional<double> value = end.at(domain.pitch + cell);
       return value ? Expected(*value, tolerance) : Expected(0);
     });
   };
   harness.report({.name = by_precision<T>("SP_Sten2D", "DP_Sten2D"),
-                  .attribute = fmt::format("{}:{}x{}", sweeps, ranks.size() * plate.n, plate.n),
+                  .attribute = fmt::format("{}:{}x{}", sweeps, ranks.size() * domain.n, domain.n),
                   .unit = "GFLOPS",
-                  .amount = 11 * real_product(ranks.size(), plate.n, plate.n, sweeps) / 1e9,
+                  .amount = 11 * real_product(ranks.size(), domain.n, domain.n, sweeps) / 1e9,
                   .transfers = Transfers{start.bytes(), start.bytes(), false}},
                  measure(harness, harness.on_cpu() ? simd_loops : shared_kernel, run, check));
 }

@@ -13,8 +13,8 @@ Seconds cluster(Harness& harness, const Problem& problem, std::span<std::int32_t
   const Stopwatch clock;
   std::ranges::fill(labels, unclustered);
   const auto is_taken = [&](int point) { return labels[point] != unclustered; };
-  Outsiders free(problem.size());
-  std::vector<Outsiders> scratch(harness.threads(), free);
+  FreePoints free(problem.size());
+  std::vector<FreePoints> scratch(harness.threads(), free);
   std::iota(free.keys.begin(), free.keys.begin() + problem.size(), 0);
   std::ranges::transform(problem.points, free.packed_points.begin(), &Point::packed);
   std::vector<int> seeds(free.keys.begin(), free.keys.begin() + problem.size());
@@ -35,7 +35,7 @@ Seconds cluster(Harness& harness, const Problem& problem, std::span<std::int32_t
     if (candidates[winner].size() == 1) break;
     for (const int member : candidates[winner]) {
       labels[member] = cluster;
-      free.keys[member] = Outsiders::no_key;
+      free.keys[member] = FreePoints::no_key;
     }
     std::erase_if(seeds, is_taken);
     stale.clear();

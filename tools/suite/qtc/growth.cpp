@@ -15,10 +15,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::uint32_t number_mask = max_points - 1;
 
-/// Copies those of `count` outsiders that are near enough to the new member, and returns their
+/// Copies those of `count` free points that are near enough to the new member, and returns their
 /// least key. `from` may be `to`.
-std::uint32_t admit(const Problem& problem, std::uint32_t member_key, const Outsiders& from,
-                    Outsiders& to, Index& count) {
+std::uint32_t admit(const Problem& problem, std::uint32_t member_key, const FreePoints& from,
+                    FreePoints& to, Index& count) {
   constexpr hn::ScalableTag<std::uint32_t> words;
   const auto all = [&](std::uint32_t value) HWY_ATTR { return hn::Set(words, value); };
   const Point member = problem.points[member_key & number_mask];
@@ -28,7 +28,7 @@ std::uint32_t admit(const Problem& problem, std::uint32_t member_key, const Outs
   std::uint32_t* const new_keys = to.keys.data();
   std::uint32_t* const new_points = to.packed_points.data();
 
-  auto least = all(Outsiders::no_key);
+  auto least = all(FreePoints::no_key);
   Index kept = 0;
   for (Index k = 0, end = count; k < end; k += hn::MaxLanes(words)) {
     const auto old = hn::LoadU(words, old_keys + k);
@@ -42,16 +42,16 @@ std::uint32_t admit(const Problem& problem, std::uint32_t member_key, const Outs
     hn::CompressStore(at, stays, words, new_points + kept);
     kept += hn::CompressStore(key, stays, words, new_keys + kept);
   }
-  hn::StoreU(all(Outsiders::no_key), words, new_keys + kept);
+  hn::StoreU(all(FreePoints::no_key), words, new_keys + kept);
   count = kept;
   return hn::GetLane(hn::MinOfLanes(words, least));
 }
 
-void grow(const Problem& problem, const Outsiders& free, int seed, Outsiders& scratch,
+void grow(const Problem& problem, const FreePoints& free, int seed, FreePoints& scratch,
           std::vector<std::uint16_t>& members) {
   members.clear();
   Index count = problem.size();
-  for (std::uint32_t key = seed; key != Outsiders::no_key;) {
+  for (std::uint32_t key = seed; key != FreePoints::no_key;) {
     members.push_back(key & number_mask);
     key = admit(problem, key, members.size() == 1 ? free : scratch, scratch, count);
   }
@@ -64,7 +64,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace yoke::suite::qtc {
 
-void grow(const Problem& problem, const Outsiders& free, int seed, Outsiders& scratch,
+void grow(const Problem& problem, const FreePoints& free, int seed, FreePoints& scratch,
           std::vector<std::uint16_t>& members) {
   YOKE_BEST_VERSION(grow)(problem, free, seed, scratch, members);
 }

@@ -30,15 +30,15 @@ bool Team::share_a_device(int rank, int other) const {
 
 void Team::start_together(const ContextState& context, std::string_view task) const {
   context.report({task, 0});
-  static_cast<void>(meet({.is_at_work = true, .is_elsewhere = true}));
+  static_cast<void>(barrier({.is_at_work = true, .is_elsewhere = true}));
 }
 
 void Team::finish() const {
-  while (meet({.is_elsewhere = true}).is_at_work) {
+  while (barrier({.is_elsewhere = true}).is_at_work) {
   }
 }
 
-Team::State Team::meet(State own) const {
+Team::State Team::barrier(State own) const {
   ranks_.all_merge(std::span(&own, 1), [](std::span<State> any, std::span<const State> other) {
     any[0].is_at_work |= other[0].is_at_work;
     any[0].is_elsewhere |= other[0].is_elsewhere;

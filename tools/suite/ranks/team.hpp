@@ -45,7 +45,7 @@ class Team {
   /// not.
   template <class Work>
   void jointly(Work work) {
-    if (meet({.is_at_work = true}).is_elsewhere) throw Incomplete();
+    if (barrier({.is_at_work = true}).is_elsewhere) throw Incomplete();
     owes_messages_ = true;
     work();
     owes_messages_ = false;
@@ -64,7 +64,7 @@ class Team {
     bool is_elsewhere = false;  ///< not at the start of joint work
   };
 
-  [[nodiscard]] State meet(State own) const;
+  [[nodiscard]] State barrier(State own) const;
 
   comm::Group ranks_;
   std::vector<comm::RankBinding> bindings_;

@@ -33,13 +33,13 @@ std::vector<Key> with_pcie(std::initializer_list<Key> keys,
 }
 
 double picked(Pick pick, const Statistics& trials) {
-  return pick == Pick::most ? trials.most : pick == Pick::least ? trials.least : trials.mean;
+  return pick == Pick::max ? trials.max : pick == Pick::min ? trials.min : trials.mean;
 }
 
 bool takes(const Key& key, const Row& row) {
-  const char* const statistic = key.pick == Pick::most    ? "max"
-                                : key.pick == Pick::least ? "min"
-                                                          : "mean";
+  const char* const statistic = key.pick == Pick::max   ? "max"
+                                : key.pick == Pick::min ? "min"
+                                                        : "mean";
   if (!row.within_rank.empty() && row.within_rank != statistic) return false;
   return key.test.starts_with('-') ? row.test.ends_with(key.test) : row.test == key.test;
 }
@@ -51,7 +51,7 @@ const std::vector<Program>& programs() {
       {"BusSpeedDownload", {{"bspeed_download", "DownloadSpeed"}}},
       {"BusSpeedReadback", {{"bspeed_readback", "ReadbackSpeed"}}},
       {"MaxFlops",
-       {{"maxspflops", "-SP", Pick::most, true}, {"maxdpflops", "-DP", Pick::most, true}}},
+       {{"maxspflops", "-SP", Pick::max, true}, {"maxdpflops", "-DP", Pick::max, true}}},
       {"DeviceMemory",
        {{"gmem_readbw", "readGlobalMemoryCoalesced"},
         {"gmem_readbw_strided", "readGlobalMemoryUnit"},
@@ -60,8 +60,8 @@ const std::vector<Program>& programs() {
         {"lmem_readbw", "readLocalMemory"},
         {"lmem_writebw", "writeLocalMemory"},
         {"tex_readbw", "TextureRepeatedRandomAccess"}}},
-      {"KernelCompile", {{"ocl_kernel", "BuildProgram", Pick::least}}, true},
-      {"QueueDelay", {{"ocl_queue", "SSDelay", Pick::least}}, true},
+      {"KernelCompile", {{"ocl_kernel", "BuildProgram", Pick::min}}, true},
+      {"QueueDelay", {{"ocl_queue", "SSDelay", Pick::min}}, true},
       {"BFS", with_pcie({{"bfs", "BFS"}}, {{"bfs_teps", "BFS_teps"}}), false, ""},
       {"FFT", with_pcie({{"fft_sp", "SP-FFT"},
                          {"ifft_sp", "SP-FFT-INV"},
@@ -98,7 +98,7 @@ const std::vector<Program>& programs() {
       {"Triad", {{"triad_bw", "TriadBdwth"}}},
       {"S3D", with_pcie({{"s3d", "S3D-SP"}, {"s3d_dp", "S3D-DP"}})},
       {"QTC",
-       {{"qtc", "QTC+PCI_Trans.", Pick::least}, {"qtc_kernel", "QTC_Kernel", Pick::least}},
+       {{"qtc", "QTC+PCI_Trans.", Pick::min}, {"qtc_kernel", "QTC_Kernel", Pick::min}},
        false,
        "ParallelQTC"}};
   return all;
@@ -117,8 +117,8 @@ Value value_of(const Key& key, std::span<const Row> rows, int devices_per_node) 
     const double value = row.within_rank.empty()
                              ? picked(key.pick, *row.statistics)
                              : row.statistics->mean * (key.is_per_node ? devices_per_node : 1);
-    best = key.pick == Pick::least ? std::min(value, best.value_or(value))
-                                   : std::max(value, best.value_or(value));
+    best = key.pick == Pick::min ? std::min(value, best.value_or(value))
+                                 : std::max(value, best.value_or(value));
     unit = row.unit;
   }
   if (!std::isnormal(best.value_or(0))) return word("BenchmarkError", "BenchmarkError", false);

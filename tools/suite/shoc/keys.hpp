@@ -13,12 +13,12 @@
 namespace yoke::suite::shoc {
 
 /// Which figure a key takes, over all trials of all its rows.
-enum class Pick : std::uint8_t { most, least, mean };
+enum class Pick : std::uint8_t { max, min, mean };
 
 struct Key {
   std::string name;
   std::string test;  ///< a row's name or, if this starts with '-', the end of one
-  Pick pick = Pick::most;
+  Pick pick = Pick::max;
   bool is_per_node = false;  ///< in a parallel run, where the others are per device
 };
 

@@ -29,8 +29,8 @@ constexpr std::array<std::pair<const char*, double Statistics::*>, 5> columns{
     {{"median", &Statistics::median},
      {"mean", &Statistics::mean},
      {"stddev", &Statistics::deviation},
-     {"min", &Statistics::least},
-     {"max", &Statistics::most}}};
+     {"min", &Statistics::min},
+     {"max", &Statistics::max}}};
 
 std::string figures(const Statistics& statistics) {
   std::string text;

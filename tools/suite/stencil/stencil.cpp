@@ -2,23 +2,23 @@
 
 #include "suite/registration.hpp"
 #include "suite/stencil/cpu.hpp"
+#include "suite/stencil/domain.hpp"
 #include "suite/stencil/kernels.cl.hpp"
-#include "suite/stencil/plate.hpp"
 #include "suite/verify.hpp"
 
 namespace yoke::suite {
 namespace stencil {
 
 template <class T>
-std::function<void(const T*, T*)> sweeper(Harness& harness, Plate plate) {
+std::function<void(const T*, T*)> sweeper(Harness& harness, Domain domain) {
   if (harness.on_cpu()) {
-    const bool is_large = harness.exceeds_cache(real_product(2, plate.cells(), sizeof(T)));
+    const bool is_large = harness.exceeds_cache(real_product(2, domain.cells(), sizeof(T)));
     return [=, &harness](const T* from, T* to) {
       for_each_task(harness.threads(), harness.threads(), [&](Index part, int) {
-        const Range rows = even_part(plate.n, harness.threads(), part);
+        const Range rows = even_part(domain.n, harness.threads(), part);
         for (Index i = rows.begin; i < rows.end; ++i) {
-          const Index first = (i + 1) * plate.pitch + Plate::margin;
-          sweep_row(from + first, to + first, plate.n, plate.pitch, is_large);
+          const Index first = (i + 1) * domain.pitch + Domain::margin;
+          sweep_row(from + first, to + first, domain.n, domain.pitch, is_large);
         }
       });
       harness.finish();
@@ -26,53 +26,54 @@ std::function<void(const T*, T*)> sweeper(Harness& harness, Plate plate) {
   }
   constexpr Index rows = 2;
   const device::Source source{
-      "stencil", embedded::stencil_kernels, {{"ROWS", rows}, {"MARGIN", Plate::margin}}};
+      "stencil", embedded::stencil_kernels, {{"ROWS", rows}, {"MARGIN", Domain::margin}}};
   const auto grid =
-      device::Grid::covering(ceil_div(plate.n, 16 / sizeof(T)) * ceil_div(plate.n, rows));
+      device::Grid::covering(ceil_div(domain.n, 16 / sizeof(T)) * ceil_div(domain.n, rows));
   return
       [=, &harness, &sweep = harness.runtime().program(source.in_precision<T>()).kernel("sweep")](
           const T* from, T* to) {
-        sweep(harness.queue(), grid, from, to, static_cast<int>(plate.n),
-              static_cast<int>(plate.pitch), static_cast<T>(centre_weight),
+        sweep(harness.queue(), grid, from, to, static_cast<int>(domain.n),
+              static_cast<int>(domain.pitch), static_cast<T>(centre_weight),
               static_cast<T>(edge_weight), static_cast<T>(corner_weight));
       };
 }
 
-template std::function<void(const float*, float*)> sweeper(Harness&, Plate);
-template std::function<void(const double*, double*)> sweeper(Harness&, Plate);
+template std::function<void(const float*, float*)> sweeper(Harness&, Domain);
+template std::function<void(const double*, double*)> sweeper(Harness&, Domain);
 
 }  // namespace stencil
 
 namespace {
 
-using stencil::Plate;
+using stencil::Domain;
 using stencil::Waves;
 
 template <class T>
 void run_in(Harness& harness) {
-  const Plate plate{stencil::side_of_plate<T>(harness)};
+  const Domain domain{stencil::side_of_domain<T>(harness)};
   const int sweeps = stencil::sweep_count(harness.settings());
-  const Data<T> start = harness.input<T>(
-      plate.cells(), [waves = Waves(plate, 0)](Index cell) { return waves.at(cell).value_or(0); });
-  const std::array turns{harness.scratch<T>(plate.cells()), harness.scratch<T>(plate.cells())};
+  const Data<T> start = harness.input<T>(domain.cells(), [waves = Waves(domain, 0)](Index cell) {
+    return waves.at(cell).value_or(0);
+  });
+  const std::array turns{harness.scratch<T>(domain.cells()), harness.scratch<T>(domain.cells())};
   for (const Data<T>& cells : turns) harness.fill(cells.storage(), 0);
 
-  const auto run = [&, sweep = stencil::sweeper<T>(harness, plate)] {
+  const auto run = [&, sweep = stencil::sweeper<T>(harness, domain)] {
     for (int k = 0; k < sweeps; ++k) {
       sweep(k == 0 ? start.data() : turns[(k - 1) % 2].data(), turns[k % 2].data());
     }
   };
   const Check check = [&] {
-    const Waves end(plate, sweeps);
+    const Waves end(domain, sweeps);
     const double tolerance = end.tolerance(epsilon<T>);
     return compare(harness.fetch(turns[(sweeps - 1) % 2]), harness.threads(), [&](Index cell) {
       const std::optional<double> value = end.at(cell);
       return value ? Expected(*value, tolerance) : Expected(0);
     });
   };
-  const double updates = real_product(plate.n, plate.n, sweeps);
+  const double updates = real_product(domain.n, domain.n, sweeps);
   harness.report({.name = by_precision<T>("SP_Sten2D", "DP_Sten2D"),
-                  .attribute = fmt::format("{0}:{1}x{1}", sweeps, plate.n),
+                  .attribute = fmt::format("{0}:{1}x{1}", sweeps, domain.n),
                   .unit = "GFLOPS",
                   .amount = 11 * updates / 1e9,
                   .demand = {2 * sizeof(T) * updates, 11 * updates, arithmetic_of<T>},

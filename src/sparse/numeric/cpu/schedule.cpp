@@ -59,7 +59,7 @@ class TileSizer {
 
 /// Cuts a task into tiles that are as square as possible. Its rows start at its diagonal, unless it
 /// is a solve, whose columns cannot be split.
-void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& guide) {
+void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& sizer) {
   if (whole.rows.empty() || whole.cols.empty()) return;
   constexpr Index grain = 16;
   const bool is_solve = whole.kind == Kind::solve;
@@ -68,7 +68,7 @@ void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& guide) {
     return real_product(2 * rows.size() - (has_diagonal ? cols.size() : 0), cols.size()) / 2;
   };
   const double cost_per_entry = whole.cost / area_of(whole.rows, whole.cols);
-  const auto next_area = [&] { return std::max(guide.next_cost() / cost_per_entry, 64.0 * 64); };
+  const auto next_area = [&] { return std::max(sizer.next_cost() / cost_per_entry, 64.0 * 64); };
 
   for (Index left = whole.cols.begin; left < whole.cols.end;) {
     const Index rest = whole.cols.end - left;
@@ -85,7 +85,7 @@ void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& guide) {
       const Range rows{top, whole.rows.end - wanted < height / 4 ? whole.rows.end : wanted};
       stage.push_back({whole.kind, whole.supernode, rows, cols, whole.depth,
                        cost_per_entry * area_of(rows, cols)});
-      guide.take(stage.back().cost);
+      sizer.take(stage.back().cost);
       top = rows.end;
     }
     left = cols.end;
@@ -227,8 +227,8 @@ class Builder {
     double total = 0;
     for (const CpuTask& task : to_cut) total += task.cost;
     for (const CpuTask& task : whole) total += task.cost;
-    TileSizer guide(total, threads_);
-    for (const CpuTask& task : to_cut) add_tiles(whole, task, guide);
+    TileSizer sizer(total, threads_);
+    for (const CpuTask& task : to_cut) add_tiles(whole, task, sizer);
     add_stage(std::move(whole));
   }
 

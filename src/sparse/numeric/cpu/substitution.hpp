@@ -29,11 +29,11 @@ class Substitution {
   void forward() {
     for (const Stage& stage : schedule_.stages) {
       const bool alone = stage.runs.size() == 1;
-      for_each_run(stage, [&](const Run& run, ThreadGroup hands) {
+      for_each_run(stage, [&](const Run& run, ThreadGroup group) {
         if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
         for (Vertex s = run.first; s <= run.last; ++s) {
           const Supernode& node = plan_.supernodes[s];
-          const MatrixView<T> terms = step_forward(node, hands);
+          const MatrixView<T> terms = step_forward(node, group);
           alone ? subtract(node, terms, node.below) : subtract_or_keep(node, terms, run);
         }
       });
@@ -47,8 +47,8 @@ class Substitution {
 
   void backward() {
     for (const Stage& stage : std::views::reverse(schedule_.stages)) {
-      for_each_run(stage, [&](const Run& run, ThreadGroup hands) {
-        for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], hands);
+      for_each_run(stage, [&](const Run& run, ThreadGroup group) {
+        for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], group);
       });
     }
   }
@@ -87,14 +87,14 @@ class Substitution {
   }
 
   /// y1 = inverse(C11) y1. Returns C21 y1.
-  MatrixView<T> step_forward(const Supernode& node, ThreadGroup hands) {
+  MatrixView<T> step_forward(const Supernode& node, ThreadGroup group) {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
-    const MatrixView<T> terms{hands.scratch, node.below, y_.cols, node.below};
-    dense::substitute(panel.row_block({0, node.width}), false, own, hands.threads);
+    const MatrixView<T> terms{group.scratch, node.below, y_.cols, node.below};
+    dense::substitute(panel.row_block({0, node.width}), false, own, group.threads);
     if (node.below > 0) {
       dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
-                      hands.threads);
+                      group.threads);
     }
     return terms;
   }
@@ -126,18 +126,18 @@ class Substitution {
   }
 
   /// y1 = inverse(C11') (y1 - C21' y2)
-  void step_back(const Supernode& node, ThreadGroup hands) {
+  void step_back(const Supernode& node, ThreadGroup group) {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     if (node.below > 0) {
-      T* copy = hands.scratch;
+      T* copy = group.scratch;
       for (Index r = 0; r < y_.cols; ++r) {
         for (const Vertex row : plan_.rows_below(node)) *copy++ = y_.data[r * y_.stride + row];
       }
       dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true,
-                      {hands.scratch, node.below, y_.cols, node.below}, 1, own, hands.threads);
+                      {group.scratch, node.below, y_.cols, node.below}, 1, own, group.threads);
     }
-    dense::substitute(panel.row_block({0, node.width}), true, own, hands.threads);
+    dense::substitute(panel.row_block({0, node.width}), true, own, group.threads);
   }
 
   const Symbolic& plan_;

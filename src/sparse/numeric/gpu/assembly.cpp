@@ -50,7 +50,7 @@ class AssemblyLister {
 
   /// The contribution of one off-diagonal row of a source supernode to the column of the same
   /// index.
-  struct Arrival {
+  struct Contribution {
     Term term;
     Index sum;
     int scatter;
@@ -101,8 +101,8 @@ class AssemblyLister {
     __builtin_prefetch(&bands_[band_starts_[soon.source]]);
   }
 
-  /// Sorts `keep(arrival)` into the columns of a supernode. The places of the updates' rows follow
-  /// each other from `place`, and their end is returned.
+  /// Sorts `keep(contribution)` into the columns of a supernode. The places of the updates' rows
+  /// follow each other from `place`, and their end is returned.
   template <class Item, class Keep>
   Index collect(Vertex s, Index place, Columns<Item>& columns, Keep keep) const {
     const Node target = lists_.nodes[s];
@@ -122,7 +122,8 @@ class AssemblyLister {
           for (; j < std::min(end, band.first + band.cols); ++j) {
             const int diagonal = band.offset + (j - band.first) * (band.stride + 1);
             const Term term{first_place + j, diagonal, node.below - j};
-            emit(rows[j] - target.first, keep(Arrival{term, node.first_sum + j, band.scatter}));
+            emit(rows[j] - target.first,
+                 keep(Contribution{term, node.first_sum + j, band.scatter}));
           }
         }
       }
@@ -139,7 +140,8 @@ class AssemblyLister {
     for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
       if (symbolic_.updates_to(s).empty()) continue;
       const Node node = lists_.nodes[s];
-      size.places = collect(s, size.places, scatters, [](const Arrival& a) { return a.scatter; });
+      size.places =
+          collect(s, size.places, scatters, [](const Contribution& a) { return a.scatter; });
       size.sums += std::ssize(scatters.items);
       for (int j = 0; j < node.width; ++j) {
         for (const int scatter : scatters.at(j)) {
@@ -183,7 +185,7 @@ class AssemblyLister {
   void write(Index run, int thread) {
     const std::span<Share> shares = shares_of(run);
     const Range range = supernodes_of(run);
-    Columns<Arrival> arrivals;
+    Columns<Contribution> contributions;
     Run at = runs_[run];
     for (auto s = static_cast<Vertex>(range.begin); s < range.end; ++s) {
       const Node node = lists_.nodes[s];
@@ -191,16 +193,16 @@ class AssemblyLister {
         std::fill_n(&lists_.row_starts[node.first], node.width, at.sums);
         continue;
       }
-      collect(s, at.places, arrivals, std::identity());
+      collect(s, at.places, contributions, std::identity());
       for (int j = 0; j < node.width; ++j) {
         lists_.row_starts[node.first + j] = at.sums;
-        for (const Arrival& arrival : arrivals.at(j)) {
-          Share& share = shares[arrival.scatter];
+        for (const Contribution& contribution : contributions.at(j)) {
+          Share& share = shares[contribution.scatter];
           if (std::exchange(share.last_column, node.first + j) != node.first + j) {
             lists_.targets[share.targets++] = {node.offset + Index{j} * node.stride, share.terms};
           }
-          lists_.terms[share.terms++] = arrival.term;
-          lists_.row_sums[at.sums++] = arrival.sum;
+          lists_.terms[share.terms++] = contribution.term;
+          lists_.row_sums[at.sums++] = contribution.sum;
         }
       }
       at.places = write_places(s, at.places, &positions_[Index{thread} * symbolic_.n()]);

@@ -88,9 +88,9 @@ class Numeric {
       steps.run(queue_, {.name = name, .bytes = static_cast<double>(copy.line_bytes)},
                 [&] { queue_.copy(copy); });
     };
-    for (const Visit& visit : segment.visits) {
-      transfer("fetch", resident_.fetch(plan_.segments[visit.segment], plan_.slot_entries));
-      run_watched(visit.launches, steps);
+    for (const Fetch& fetch : segment.fetches) {
+      transfer("fetch", resident_.fetch(plan_.segments[fetch.segment], plan_.slot_entries));
+      run_watched(fetch.launches, steps);
     }
     run_watched(segment.launches, steps);
     transfer("spill", resident_.spill(segment));

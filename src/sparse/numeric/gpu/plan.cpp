@@ -92,9 +92,9 @@ class Planner {
   }
 
  private:
-  enum class Stage : std::uint8_t { visit, eliminate, forward, backward };
+  enum class Stage : std::uint8_t { fetch, eliminate, forward, backward };
 
-  /// One builder's work: some steps of one stage of a segment. A `visit` stage has one step per
+  /// One builder's work: some steps of one stage of a segment. A `fetch` stage has one step per
   /// updating supernode of earlier segments, a sweep has one per level, and elimination has two per
   /// level.
   struct Piece {
@@ -108,7 +108,7 @@ class Planner {
 
   struct Members {
     Levels levels;
-    std::vector<Vertex> visitors;
+    std::vector<Vertex> sources;
   };
 
   void lay_out_and_sort() {
@@ -137,13 +137,13 @@ class Planner {
   }
 
   void add_pieces(Index segment) {
-    const auto& [levels, visitors] = members_[segment];
-    for (Index earlier = 0, first = 0; first < std::ssize(visitors); ++earlier) {
-      const Index end = std::ranges::lower_bound(visitors, plan_.segments[earlier].supernodes.end) -
-                        visitors.begin();
+    const auto& [levels, sources] = members_[segment];
+    for (Index earlier = 0, first = 0; first < std::ssize(sources); ++earlier) {
+      const Index end = std::ranges::lower_bound(sources, plan_.segments[earlier].supernodes.end) -
+                        sources.begin();
       if (end == first) continue;
-      pieces_.push_back({segment, Stage::visit, {std::exchange(first, end), end}});
-      plan_.segments[segment].visits.push_back({.segment = earlier});
+      pieces_.push_back({segment, Stage::fetch, {std::exchange(first, end), end}});
+      plan_.segments[segment].fetches.push_back({.segment = earlier});
     }
     // The lowest levels are by far the largest, so the pieces start short and grow.
     const auto add = [&](Stage stage, Index steps) {
@@ -158,10 +158,10 @@ class Planner {
   }
 
   void build(const Piece& piece, LaunchBuilder& builder) const {
-    const auto& [levels, visitors] = members_[piece.segment];
+    const auto& [levels, sources] = members_[piece.segment];
     const Range columns = plan_.segments[piece.segment].columns;
-    if (piece.stage == Stage::visit) {
-      return builder.update(std::span(visitors).subspan(piece.steps.begin, piece.steps.size()),
+    if (piece.stage == Stage::fetch) {
+      return builder.update(std::span(sources).subspan(piece.steps.begin, piece.steps.size()),
                             columns, plan_.slot_entries);
     }
     for (Index step = piece.steps.begin; step < piece.steps.end; ++step) {
@@ -201,9 +201,9 @@ class Planner {
     const auto extend = [&](Range& range, Index Cursor::* list) {
       range = {range.empty() ? piece.cursor.*list : range.begin, end.*list};
     };
-    if (piece.stage == Stage::visit) {
-      const auto is_unset = [](const Visit& visit) { return visit.launches.empty(); };
-      extend(std::ranges::find_if(segment.visits, is_unset)->launches, &Cursor::launches);
+    if (piece.stage == Stage::fetch) {
+      const auto is_unset = [](const Fetch& fetch) { return fetch.launches.empty(); };
+      extend(std::ranges::find_if(segment.fetches, is_unset)->launches, &Cursor::launches);
     } else if (piece.stage == Stage::eliminate) {
       extend(segment.launches, &Cursor::launches);
     } else {

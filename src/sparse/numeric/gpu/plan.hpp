@@ -32,7 +32,7 @@ struct Launch {
 };
 
 /// The launches that apply a finished segment to the current one.
-struct Visit {
+struct Fetch {
   Index segment = 0;
   Range launches;
 };
@@ -41,7 +41,7 @@ struct Segment {
   Range supernodes;
   Range values;  ///< in the whole factor
   Range columns;
-  std::vector<Visit> visits;
+  std::vector<Fetch> fetches;
   Range launches;
   Range forward_chunks;
   Range backward_chunks;

@@ -14,7 +14,7 @@ constexpr Vertex min_useful_size = 8;
 /// Assigns the connected components, heaviest first, each to the lighter side. Returns that
 /// partition, and the vertices of the heaviest in the order of a breadth-first search.
 template <class Edge>
-std::pair<Separator, Scratch<Vertex>> deal_components(const Mesh<Edge>& mesh) {
+std::pair<Separator, Scratch<Vertex>> split_components(const Mesh<Edge>& mesh) {
   struct Component {
     Index weight;
     Range vertices;
@@ -51,7 +51,7 @@ std::pair<Separator, Scratch<Vertex>> deal_components(const Mesh<Edge>& mesh) {
 template <class Edge>
 Separator bisect_coarsest(Team& team, const Mesh<Edge>& mesh, std::uint32_t seed) {
   constexpr int seeds = 4;
-  auto [best, heaviest] = deal_components(mesh);
+  auto [best, heaviest] = split_components(mesh);
   if (8 * best.weights[right] >= best.weights[left]) return std::move(best);
   for (int k = 0; k < seeds; ++k) {
     // The last vertex of a breadth-first search is pseudo-peripheral, and so the best start.
@@ -81,7 +81,7 @@ Separator project(Team& team, const Separator& coarse, const Scratch<Vertex>& of
 
 template <class Edge>
 Separator lift(Team& team, const Separator& coarse, const Level& level, const Mesh<Edge>& finer) {
-  team.check_in();
+  team.poll_or_abort();
   Separator separator = project(team, coarse, level.cluster_of);
   refine(team, finer, separator);
   return separator;

@@ -21,7 +21,7 @@ constexpr Index largest_leaf = 384;
 struct Domain {
   Hierarchy graphs;
   std::span<Vertex> place;  ///< its part of the order; initially its vertices' original numbers
-  double wear = 0;          ///< the fraction that separators have removed from the inherited levels
+  double removed = 0;       ///< the fraction that separators have removed from the inherited levels
 };
 
 /// The vertices on each `Side`, in order.
@@ -140,11 +140,12 @@ class Dissection {
     if (size <= largest_leaf) return team_.spawn(size, [this, place] { finish_leaf(place); });
 
     // Do not inherit levels that have lost too many vertices, or that led to an unbalanced cut.
-    const double wear = parent.wear + static_cast<double>(cut) / static_cast<double>(size);
-    const bool afresh = wear > 0.1 || 7 * size > 6 * std::ssize(parent.place);
+    const double removed = parent.removed + static_cast<double>(cut) / static_cast<double>(size);
+    const bool afresh = removed > 0.1 || 7 * size > 6 * std::ssize(parent.place);
     const Vertex last_level = afresh ? static_cast<Vertex>(size) : branching_for(size);
-    auto domain = std::make_shared<Domain>(Domain{
-        inherit(team_, parent.graphs, std::move(vertices), last_level), place, afresh ? 0 : wear});
+    auto domain = std::make_shared<Domain>(
+        Domain{inherit(team_, parent.graphs, std::move(vertices), last_level), place,
+               afresh ? 0 : removed});
     team_.spawn(size, [this, domain] { dissect(*domain); });
   }
 

@@ -69,7 +69,7 @@ inline Scratch<Vertex> places_in(Team& team, const Scratch<Vertex>& vertices, In
 template <class Edge, class Build>
 Mesh<Edge> build_mesh(Team& team, Index size, Index work, const Build& build) {
   const Index parts = team.parts_for(work);
-  team.check_in();
+  team.poll_or_abort();
   Mesh<Edge> mesh{Scratch<Row<Edge>>(size), Scratch<Scratch<Edge>>(parts)};
   team.for_each(parts, [&](Index part) {
     mesh.storage[part] = build(even_part(size, parts, part), mesh.rows.data());

@@ -67,7 +67,7 @@ Index Team::parts_for(Index edges) const {
   return std::min(edges / min_edges, 2 * ceil_div(threads_, tasks));
 }
 
-void Team::check_in() {
+void Team::poll_or_abort() {
   poll();
   throw_if_failed();
 }

@@ -44,7 +44,7 @@ class Team {
 
   /// Between the steps of a long task: polls if this is the calling thread, and throws if the work
   /// has been aborted.
-  void check_in();
+  void poll_or_abort();
 
   /// For `root` alone: works on the tasks until none is left.
   void finish_tasks();

@@ -7,7 +7,7 @@
 namespace yoke::suite::stencil {
 
 /// An interior of n x n, with a row above and below it, and margins that keep each row aligned.
-struct Plate {
+struct Domain {
   static constexpr Index margin = 32;
   Index n;
   Index pitch = margin + round_up(n + 1, margin);
@@ -20,7 +20,7 @@ struct Plate {
   }
 };
 
-/// A plate's place in a column of `count` such plates, which are swept as one.
+/// A domain's place in a column of `count` such domains, which are swept as one.
 struct Tile {
   Index index = 0;
   Index count = 1;
@@ -30,13 +30,13 @@ struct Tile {
 /// sweep. So a sum of these waves is known after any number of sweeps, without a sweep being made.
 class Waves {
  public:
-  Waves(const Plate& plate, int sweeps, Tile tile = {});
+  Waves(const Domain& domain, int sweeps, Tile tile = {});
 
   /// Nothing in the border.
   [[nodiscard]] std::optional<double> at(Index cell) const {
-    const Index i = cell / plate_.pitch - 1;
-    const Index j = cell % plate_.pitch - Plate::margin;
-    if (std::min(i, j) < 0 || std::max(i, j) >= plate_.n) return std::nullopt;
+    const Index i = cell / domain_.pitch - 1;
+    const Index j = cell % domain_.pitch - Domain::margin;
+    if (std::min(i, j) < 0 || std::max(i, j) >= domain_.n) return std::nullopt;
     double sum = 0;
     for (const Wave& wave : waves_) sum += wave.down[i] * wave.across[j];
     return sum;
@@ -51,13 +51,13 @@ class Waves {
     std::vector<double> across;
   };
 
-  Plate plate_;
+  Domain domain_;
   int sweeps_;
   std::vector<Wave> waves_;
 };
 
 template <class T>
-Index side_of_plate(const Harness& harness) {
+Index side_of_domain(const Harness& harness) {
   const auto side = static_cast<Index>(std::sqrt(harness.large_bytes() / Index{sizeof(T)}));
   return harness.settings().choose(
       {.smoke = 37, .shoc = {512, 1024, 2048, 4096}, .own = round_down(side, 128)});
@@ -69,6 +69,6 @@ inline int sweep_count(const Settings& settings) {
 
 /// A function that queues one sweep, from one array of cells to another.
 template <class T>
-std::function<void(const T*, T*)> sweeper(Harness& harness, Plate plate);
+std::function<void(const T*, T*)> sweeper(Harness& harness, Domain domain);
 
 }  // namespace yoke::suite::stencil

@@ -1,4 +1,4 @@
-#include "suite/stencil/plate.hpp"
+#include "suite/stencil/domain.hpp"
 
 #include <numbers>
 
@@ -14,8 +14,8 @@ double angle(Index k, Index length) {
 
 }  // namespace
 
-Waves::Waves(const Plate& plate, int sweeps, Tile tile) : plate_(plate), sweeps_(sweeps) {
-  const Index n = plate.n;
+Waves::Waves(const Domain& domain, int sweeps, Tile tile) : domain_(domain), sweeps_(sweeps) {
+  const Index n = domain.n;
   const Index m = tile.count * n;
   // One mode that persists, one that decays over a thousand sweeps, and one that decays over a few.
   for (const auto& [p, q] :
