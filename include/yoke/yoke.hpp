@@ -10,5 +10,6 @@
 #include "yoke/matrix_view.hpp"
 #include "yoke/ordering.hpp"
 #include "yoke/pricing.hpp"
+#include "yoke/sparse_solver.hpp"
 #include "yoke/sparse_view.hpp"
 #include "yoke/transpose.hpp"

@@ -4,9 +4,10 @@
 #include <algorithm>
 
 #include "device/task_device.hpp"
-#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/gpu/kernels.hpp"
-#include "sparse/numeric/hermitian.hpp"
+#include "sparse/numeric/system_matrix.hpp"
+#include "sparse/numeric/vector_work.hpp"
 #include "support/plain_kernels.hpp"
 
 namespace yoke::sparse::gpu {
@@ -17,50 +18,97 @@ using device::Queue;
 
 template <class T>
 void multiply_tile(const Arrays<T>& arrays, const Product& p, Range rows, Range cols, Into into) {
-  const MatrixView<T> a{arrays.factor + p.a, p.rows, p.depth, p.a_stride};
   const bool in_place = into == Into::factor;
-  const MatrixView<T> c{(in_place ? arrays.factor : arrays.scratch) + p.c, p.rows, p.cols,
-                        p.c_stride};
-  dense::multiply<T>(in_place ? -1 : 1, a.row_block(rows), a.row_block(cols),
-                     arrays.ldl ? arrays.pivots + p.column : nullptr, in_place ? 1 : 0,
-                     c.block(rows, cols));
+  const dense::Form<T> form{has_signs(arrays.elimination) ? arrays.pivots + p.column : nullptr,
+                            rows.begin == cols.begin, conjugates(arrays.elimination)};
+  for (int side = 0; side < sides_of(arrays.elimination); ++side) {
+    const MatrixView<T> a{arrays.factor_side(side) + p.a, p.rows, p.depth, p.a_stride};
+    const MatrixView<T> b{arrays.factor_side(1 - side) + p.a, p.rows, p.depth, p.a_stride};
+    const MatrixView<T> c{(in_place ? arrays.factor_side(side) : arrays.scratch_side(side)) + p.c,
+                          p.rows, p.cols, p.c_stride};
+    dense::multiply<T>(in_place ? -1 : 1, a.row_block(rows), b.row_block(cols), form,
+                       in_place ? 1 : 0, c.block(rows, cols));
+  }
+}
+
+/// The simulated device runs a launch's blocks one at a time and in order, so a strip's first can
+/// do its square.
+template <class T>
+void factor_strip(const Arrays<T>& arrays, const Strip& strip, Index first_row) {
+  const MatrixView<T> panel{arrays.factor + strip.offset, strip.width + strip.below, strip.width,
+                            strip.stride};
+  const Index top = strip.width + first_row;
+  const Range rows{top, std::min(top + Strip::rows_per_block, panel.rows)};
+  Real<T>* const pivots = arrays.pivots + strip.column;
+  Findings& found = *arrays.findings;
+  if (is_pivoted(arrays.elimination)) {
+    const dense::PivotedPanel<T> pivoted{
+        panel,  arrays.side_stride,          Strips(strip.width), arrays.elimination,
+        pivots, arrays.phases + strip.column};
+    const PivotExtremes extremes =
+        first_row == 0 ? pivoted.factor({0, 1}, rows.end) : pivoted.solve_rows({0, 1}, rows);
+    found.inverted_largest_entry = std::min(found.inverted_largest_entry, ~extremes.largest_entry);
+    found.smallest_pivot = std::min(found.smallest_pivot, extremes.smallest_pivot);
+    return;
+  }
+  const bool ldl = has_signs(arrays.elimination);
+  const MatrixView<T> square = panel.row_block({0, strip.width});
+  if (first_row == 0) dense::factor(square, pivots, ldl);
+  dense::solve_rows(square, ldl ? pivots : nullptr, panel.row_block(rows));
+  for (int j = 0; j < strip.width; ++j) {
+    if (is_valid_pivot(pivots[j], ldl)) continue;
+    found.first_failed = std::min<unsigned>(found.first_failed, strip.column + j);
+  }
+}
+
+template <class T>
+MatrixView<T> panel_of(const SweepArrays<T>& s, const Node& node) {
+  return {const_cast<T*>(s.factor) + node.offset, node.width + node.below, node.width, node.stride};
+}
+
+template <class T>
+void solve_diagonal_block(const SweepArrays<T>& s, Chunk chunk, bool transposed, T* x) {
+  const Range own{chunk.start, chunk.start + chunk.size};
+  const MatrixView<T> square = panel_of(s, s.nodes[chunk.node]).block(own, own);
+  const MatrixView<T> y{x + chunk.start, chunk.size, 1, chunk.size};
+  if (!s.is_pivoted) return dense::substitute(square, transposed, y, 1);
+  dense::substitute_strips(square, Strips(chunk.size), {0, 1}, transposed, y, 1);
 }
 
 template <class T>
 void sweep_forward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
-  const MatrixView<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
-                                  node.stride};
+  const MatrixView<T> panel = panel_of(s, node);
   T* const x = s.out + r * s.n + node.first;
   T* const sums = s.sums + r * s.sum_count;
-  const Index end = chunk.start < node.width ? node.width : panel.rows;
-  for (Index i = chunk.start; i < std::min<Index>(chunk.start + Chunk::size, end); ++i) {
+  for (Index i = chunk.start; i < chunk.start + chunk.size; ++i) {
     T sum{};
-    for (Index j = 0; j < std::min<Index>(i, node.width); ++j) sum += panel(i, j) * x[j];
+    for (Index j = 0; j < std::min(chunk.start, node.width); ++j) sum += panel(i, j) * x[j];
     if (i >= node.width) {
       sums[node.first_sum + i - node.width] = sum;
       continue;
     }
     const Index row = node.first + i;
     for (Index k = s.row_starts[row]; k < s.row_starts[row + 1]; ++k) sum += sums[s.row_sums[k]];
-    x[i] = (s.in[r * s.n + row] - sum) / std::real(panel(i, i));
+    x[i] = s.in[r * s.n + row] - sum;
   }
+  if (chunk.start < node.width) solve_diagonal_block(s, chunk, false, x);
 }
 
 template <class T>
 void sweep_backward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
-  const MatrixView<const T> panel{s.factor + node.offset, node.width + node.below, node.width,
-                                  node.stride};
+  const MatrixView<T> panel = panel_of(s, node);
   T* const x = s.out + r * s.n;
-  for (Index j = std::min(chunk.start + Chunk::size, node.width) - 1; j >= chunk.start; --j) {
+  for (Index j = chunk.start; j < chunk.start + chunk.size; ++j) {
     T sum{};
-    for (Index i = j + 1; i < panel.rows; ++i) {
+    for (Index i = chunk.start + chunk.size; i < panel.rows; ++i) {
       const Index row = i < node.width ? node.first + i : s.rows[node.first_row + i - node.width];
       sum += conjugate(panel(i, j)) * x[row];
     }
-    x[node.first + j] = (s.in[r * s.n + node.first + j] - sum) / std::real(panel(j, j));
+    x[node.first + j] = s.in[r * s.n + node.first + j] - sum;
   }
+  solve_diagonal_block(s, chunk, true, x + node.first);
 }
 
 template <class T>
@@ -83,13 +131,11 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
-  void load(Queue& queue, T* factor, const T* values, Entries entries) override {
+  void load(Queue& queue, const Arrays<T>& arrays, const T* values, Entries entries) override {
     launch(queue, 1, [=](Index) {
       for (Index col = 0; col < entries.diagonals.count; ++col) {
         for (Index k = entries.starts[col]; k < entries.starts[col + 1]; ++k) {
-          const Index source = entries.placements[k].source();
-          factor[entries.diagonals[col] + entries.placements[k].drop()] =
-              source >= 0 ? values[source] : conjugate(values[~source]);
+          entries.load(arrays, values, col, k);
         }
       }
     });
@@ -113,22 +159,8 @@ class PlainKernels final : public Kernels<T> {
 
   void factor_strips(Queue& queue, const Arrays<T>& arrays, const Strip* strips,
                      List<Block> blocks) override {
-    launch(queue, blocks.count, [=](Index k) {
-      const Strip& strip = strips[blocks[k].task];
-      const Index top = strip.width + blocks[k].row;
-      const MatrixView<T> panel{arrays.factor + strip.offset, strip.width + strip.below,
-                                strip.width, strip.stride};
-      const MatrixView<T> square = panel.row_block({0, strip.width});
-      Real<T>* const pivots = arrays.pivots + strip.column;
-      // The simulated device runs tiles one at a time and in order, so the first can do the square.
-      if (blocks[k].row == 0) dense::factor(square, pivots, arrays.ldl);
-      dense::solve_rows(square, arrays.ldl ? pivots : nullptr,
-                        panel.row_block({top, std::min(top + Strip::rows_per_block, panel.rows)}));
-      for (int j = 0; j < strip.width; ++j) {
-        if (is_valid_pivot(pivots[j], arrays.ldl)) continue;
-        *arrays.first_failed = std::min<unsigned>(*arrays.first_failed, strip.column + j);
-      }
-    });
+    launch(queue, blocks.count,
+           [=](Index k) { factor_strip(arrays, strips[blocks[k].task], blocks[k].row); });
   }
 
   void multiply(Queue& queue, const Arrays<T>& arrays, const Product* products, List<Block> tiles,
@@ -141,31 +173,38 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
-  void multiply_large(Queue& queue, const Arrays<T>& arrays, Product p, Into into) override {
+  void multiply_large(Queue& queue, const Arrays<T>& arrays, Product p, Into into,
+                      T* /*operand*/) override {
     launch(queue, 1, [=](Index) { multiply_tile(arrays, p, {0, p.rows}, {0, p.cols}, into); });
   }
 
   void scatter(Queue& queue, const Arrays<T>& arrays, List<Target> targets, const Term* terms,
                const int* places, Index /*typical_length*/) override {
-    launch(queue, targets.count, [=](Index k) {
-      T* const column = arrays.factor + targets[k].offset;
+    launch(queue, sides_of(arrays.elimination) * targets.count, [=](Index task) {
+      const auto side = static_cast<int>(task / targets.count);
+      const Index k = task % targets.count;
+      T* const column = arrays.factor_side(side) + targets[k].offset;
       for (const Term& term :
            std::span(terms + targets[k].first_term, terms + targets[k + 1].first_term)) {
         for (int i = 0; i < term.length; ++i) {
-          column[places[term.first_place + i]] -= arrays.scratch[term.from + i];
+          column[places[term.first_place + i]] -= arrays.scratch_side(side)[term.from + i];
         }
       }
     });
   }
 
-  void move(Queue& queue, const Move<T>& m) override {
-    launch(queue, m.to.cols, [=](Index r) {
-      for (Index k = 0; k < m.to.rows; ++k) {
-        const Real<T> scale = m.scaling == Scaling::one ? 1 : scale_factor(m.scaling, m.pivots[k]);
-        m.to(m.to_order != nullptr ? m.to_order[k] : k, r) =
-            scale * m.from(m.from_order != nullptr ? m.from_order[k] : k, r);
-      }
+  void move(Queue& queue, const Move<T>& task) override {
+    launch(queue, 1, [=](Index) { move_on_host(task, 1); });
+  }
+
+  void scale(Queue& queue, const ScaledValues<T>& task) override {
+    launch(queue, 1, [=](Index) {
+      for (Index col = 0; col < task.matrix.n; ++col) task.scale_column(col);
     });
+  }
+
+  void residual(Queue& queue, const Residual<T>& task, ResidualNorms* norms) override {
+    launch(queue, 1, [=](Index) { *norms = residual_on_host(task, 1); });
   }
 
   void sweep(Queue& queue, const SweepArrays<T>& arrays, List<Chunk> chunks,

@@ -18,10 +18,9 @@ Range reach_of(std::span<const Index> starts, std::span<const std::int32_t> rows
   return {least, most + 1};
 }
 
-}  // namespace
-
-TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
-                                      std::span<const std::int32_t> rows, bool upper, int threads) {
+template <class Keep>
+TransposedTriangle transpose_if(std::span<const Index> column_starts,
+                                std::span<const std::int32_t> rows, int threads, Keep keep) {
   const Index n = std::ssize(column_starts) - 1;
   threads = threads_for(n + column_starts.back(), threads);
   Parts parts{std::vector<Range>(threads, {0, n}), column_starts.back()};
@@ -38,12 +37,26 @@ TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
       const std::int32_t* const column = rows.data() + column_starts[col];
       const auto length = static_cast<std::int32_t>(column_starts[col + 1] - column_starts[col]);
       for (std::int32_t rank = 0; rank < length; ++rank) {
-        if (is_in_strict_triangle(column[rank], col, upper))
-          emit(column[rank], TransposedTriangle::Entry{col, rank});
+        if (keep(column[rank], col)) emit(column[rank], TransposedTriangle::Entry{col, rank});
       }
     }
   });
   return transposed;
+}
+
+}  // namespace
+
+TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
+                                      std::span<const std::int32_t> rows, bool upper, int threads) {
+  return transpose_if(column_starts, rows, threads, [upper](std::int32_t row, std::int32_t col) {
+    return is_in_strict_triangle(row, col, upper);
+  });
+}
+
+TransposedTriangle transpose_whole(std::span<const Index> column_starts,
+                                   std::span<const std::int32_t> rows, int threads) {
+  return transpose_if(column_starts, rows, threads,
+                      [](std::int32_t, std::int32_t) { return true; });
 }
 
 }  // namespace yoke

@@ -32,4 +32,8 @@ constexpr bool is_in_strict_triangle(std::int32_t row, std::int32_t col, bool up
 TransposedTriangle transpose_triangle(std::span<const Index> column_starts,
                                       std::span<const std::int32_t> rows, bool upper, int threads);
 
+/// The same lists for all entries of a square pattern.
+TransposedTriangle transpose_whole(std::span<const Index> column_starts,
+                                   std::span<const std::int32_t> rows, int threads);
+
 }  // namespace yoke

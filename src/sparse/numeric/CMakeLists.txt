@@ -3,6 +3,7 @@ yoke_add_component(numeric
   condition.cpp
   cpu/dense.cpp
   cpu/engine.cpp
+  cpu/pivoted_panel.cpp
   cpu/schedule.cpp
   cpu/sweep_schedule.cpp
   extended.cpp
@@ -12,22 +13,38 @@ yoke_add_component(numeric
   gpu/engine.cpp
   gpu/launch_builder.cpp
   gpu/plan.cpp
-  hermitian.cpp
   placed_analysis.cpp
   refinement.cpp
   simplicial.cpp
   solver.cpp
   supernodal.cpp
+  system_matrix.cpp
   updown.cpp
+  vector_work.cpp
   verification.cpp
   USES yoke_symbolic BLAS::BLAS)
 # Double-double arithmetic relies on each operation being rounded.
 set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-target_sources(yoke PRIVATE api.cpp)
-target_link_libraries(yoke PRIVATE yoke_numeric)
+
+# The solver for any square system, on top of the engines.
+yoke_add_component(system
+  system/definite.cpp
+  system/delay_pivots.cpp
+  system/inspection.cpp
+  system/match_pivots.cpp
+  system/null_space.cpp
+  system/pivoted.cpp
+  system/scaled_factor.cpp
+  system/stored_matrix.cpp
+  system/system_solver.cpp
+  USES yoke_numeric)
+
+target_sources(yoke PRIVATE api.cpp system/api.cpp)
+target_link_libraries(yoke PRIVATE yoke_system)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cholesky-cuda
-    cuda/assemble.cu cuda/inspect.cu cuda/kernels.cpp cuda/products.cu cuda/strips.cu cuda/sweep.cu
+    cuda/assemble.cu cuda/inspect.cu cuda/kernels.cpp cuda/pivoted_strips.cu cuda/products.cu
+    cuda/residual.cu cuda/strips.cu cuda/sweep.cu
     USES CUDA::cudart CUDA::cublas)
 endif()

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "device/operand.hpp"
-#include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/numeric/gpu/caller_arrays.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::sparse {
@@ -48,7 +48,7 @@ void Arguments<T>::check_values(const SparseView<T>& a) const {
     if (const Vertex col = first_complex_diagonal(a); col < a.cols) {
       throw InputError(fmt::format(
           "the diagonal entry of column {} (counted from 0) is not real, so the matrix is not "
-          "Hermitian. A complex symmetric matrix cannot be factored by Cholesky or LDL'",
+          "Hermitian. A complex symmetric matrix needs `SparseSolver`",
           col));
     }
   }
@@ -65,8 +65,7 @@ void Arguments<T>::check_triangle(const SparseView<T>& a) const {
       if (pattern.indices[entry] == col || values[entry] == T{}) continue;
       throw InputError(fmt::format(
           "the matrix is to be read by its {} triangle, but all its entries off the diagonal are "
-          "in "
-          "the {} one",
+          "in the {} one",
           analysis_.upper() ? "upper" : "lower", analysis_.upper() ? "lower" : "upper"));
     }
   }
@@ -78,13 +77,8 @@ Vertex Arguments<T>::first_complex_diagonal(const SparseView<Complex>& a) const 
     return sparse::first_complex_diagonal(analysis_.given(), a.values,
                                           context_.host().info().units);
   }
-  device::Queue& queue = device_.queue(device::Priority::high);
-  auto* const word = reinterpret_cast<unsigned*>(device_.workspace(sizeof(unsigned)));
-  queue.fill(word, 0xff, sizeof(unsigned));
-  gpu::kernels_for<T>(device_).find_complex_diagonal(queue, a, word);
-  unsigned first = 0;
-  transfer(device::Copy::array(word, &first, 1));
-  return static_cast<Vertex>(std::min<Index>(first, a.cols));
+  return gpu::first_complex_diagonal(
+      context_, device_, a, reinterpret_cast<unsigned*>(device_.workspace(sizeof(unsigned))));
 }
 
 template <class T>

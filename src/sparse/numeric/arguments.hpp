@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "sparse/numeric/engine.hpp"
-#include "sparse/numeric/hermitian.hpp"
 #include "sparse/numeric/placed_analysis.hpp"
+#include "sparse/numeric/system_matrix.hpp"
 
 namespace yoke::sparse {
 

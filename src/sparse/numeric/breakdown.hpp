@@ -11,6 +11,11 @@
 
 namespace yoke::sparse {
 
+/// A message that ends in the number of a row or a column.
+inline std::string with_number(const std::string& cause, Index index, Index first_index) {
+  return fmt::format("{} {} (counted from {})", cause, index + first_index, first_index);
+}
+
 /// The solver's `PivotError`, with the details that a program needs to write its own message.
 class Breakdown : public PivotError {
  public:
@@ -18,7 +23,7 @@ class Breakdown : public PivotError {
 
   /// The message is `cause` followed by the number of `unknown`. `order` is the elimination order.
   Breakdown(Kind kind, std::string cause, Vertex unknown, std::span<const Vertex> order)
-      : PivotError(describe(cause, unknown, 0), unknown,
+      : PivotError(with_number(cause, unknown, 0), unknown,
                    std::ranges::find(order, unknown) - order.begin()),
         kind_(kind),
         cause_(std::move(cause)) {}
@@ -38,14 +43,10 @@ class Breakdown : public PivotError {
 
   /// The message, with the unknowns counted from `first_index`.
   [[nodiscard]] std::string message(Index first_index) const {
-    return describe(cause_, column(), first_index);
+    return with_number(cause_, column(), first_index);
   }
 
  private:
-  static std::string describe(const std::string& cause, Index unknown, Index first_index) {
-    return fmt::format("{} {} (counted from {})", cause, unknown + first_index, first_index);
-  }
-
   Kind kind_;
   std::string cause_;
 };

@@ -23,59 +23,60 @@ double scaled_length(const Array<Scalar>& x, const Weights& scaling) {
 }
 
 /// Hager's estimate of the 1-norm of inverse(H). It moves towards the column of the inverse with
-/// the greatest norm, by steps that each need one product with that inverse.
+/// the greatest norm, by steps that each need one product with that inverse or with its adjoint.
 template <class T>
 class InverseNorm {
  public:
-  InverseNorm(const Weights& scaling, T* vector) : scaling_(scaling), v_(vector) {
+  InverseNorm(const Scalings& scalings, T* vector)
+      : scalings_(scalings), n_(std::ssize(scalings.rows)), v_(vector) {
     double sum = 0;
-    for (Index i = 0; i < std::ssize(scaling_); ++i) sum += std::abs(probe_entry(i));
-    prepare([&](Index i) { return narrow<T>(std::abs(probe_entry(i)) / sum); });
+    for (Index i = 0; i < n_; ++i) sum += std::abs(probe_entry(i));
+    prepare(scalings_.rows, [&](Index i) { return narrow<T>(std::abs(probe_entry(i)) / sum); });
   }
 
-  /// After inverse(M) has been applied to the vector, at an even step.
+  /// After inverse(M) has been applied to the vector.
   void take_norm() {
     double norm = 0;
-    for (Index i = 0; i < std::ssize(scaling_); ++i) norm += std::abs(v_[i]) / scaling_[i];
+    for (Index i = 0; i < n_; ++i) norm += scalar::abs(v_[i]) / scalings_.cols[i];
     raise_to(estimate_, norm);
-    prepare([&](Index i) { return v_[i] == T{} ? T{1} : v_[i] / std::abs(v_[i]); });
+    prepare(scalings_.cols,
+            [&](Index i) { return v_[i] == T{} ? T{1} : v_[i] / scalar::abs(v_[i]); });
   }
 
-  /// Likewise, at an odd step.
+  /// After its adjoint has.
   void take_gradient() {
     Index steepest = 0;
-    const auto slope = [&](Index i) { return std::abs(v_[i]) / scaling_[i]; };
-    for (Index i = 0; i < std::ssize(scaling_); ++i) {
+    const auto slope = [&](Index i) { return scalar::abs(v_[i]) / scalings_.rows[i]; };
+    for (Index i = 0; i < n_; ++i) {
       if (slope(i) > slope(steepest)) steepest = i;
     }
-    prepare([&](Index i) { return i == steepest ? T{1} : T{}; });
+    prepare(scalings_.rows, [&](Index i) { return i == steepest ? T{1} : T{}; });
   }
 
   [[nodiscard]] double estimate() const { return estimate_; }
 
  private:
   template <class Entry>
-  void prepare(Entry entry) {
-    for (Index i = 0; i < std::ssize(scaling_); ++i) {
-      v_[i] = narrow<T>(Wide<T>{entry(i)} / scaling_[i]);
-    }
+  void prepare(const Weights& scaling, Entry entry) {
+    for (Index i = 0; i < n_; ++i) v_[i] = narrow<T>(Wide<T>{entry(i)} / scaling[i]);
   }
 
-  const Weights& scaling_;
+  Scalings scalings_;
+  Index n_;
   T* v_;
   double estimate_ = 0;
 };
 
 /// The estimates for several scalings share each pass over the factor.
 template <class T>
-std::vector<double> estimate_inverse_norms(const Solve<T>& solve,
-                                           std::initializer_list<const Weights*> scalings) {
-  const Index n = std::ssize(**scalings.begin());
-  Array<T> vectors(n * scalings.size());
+std::vector<double> estimate_inverse_norms(const Solves<T>& solves,
+                                           std::initializer_list<Scalings> all) {
+  const Index n = std::ssize(all.begin()->rows);
+  Array<T> vectors(n * all.size());
   std::vector<InverseNorm<T>> norms;
-  for (const Weights* scaling : scalings) norms.emplace_back(*scaling, &vectors[n * norms.size()]);
+  for (const Scalings& scalings : all) norms.emplace_back(scalings, &vectors[n * norms.size()]);
   for (int step = 0; step < 5; ++step) {
-    solve({vectors.data(), n, std::ssize(norms), n});
+    (step % 2 == 0 ? solves.plain : solves.adjoint)({vectors.data(), n, std::ssize(norms), n});
     for (InverseNorm<T>& norm : norms) step % 2 == 0 ? norm.take_norm() : norm.take_gradient();
   }
   std::vector<double> estimates(norms.size());
@@ -83,28 +84,35 @@ std::vector<double> estimate_inverse_norms(const Solve<T>& solve,
   return estimates;
 }
 
-/// The 1-norm of H, which is its infinity norm too.
+/// The infinity norm of H.
 template <class T>
-double scaled_norm(const Hermitian<T>& matrix, const Weights& scaling) {
-  Array<double> sums = matrix.magnitudes_times(scaling.data());
-  std::ranges::transform(sums, scaling, sums.begin(), std::multiplies());
+double scaled_norm(const SystemMatrix<T>& matrix, const Scalings& scalings) {
+  Array<double> sums = matrix.magnitudes_times(scalings.cols.data());
+  std::ranges::transform(sums, scalings.rows, sums.begin(), std::multiplies());
   return infinity_norm(sums);
+}
+
+template <class T>
+double scaled_one_norm(const SystemMatrix<T>& matrix, const Scalings& scalings) {
+  return scaled_norm(matrix.adjoint(), {scalings.cols, scalings.rows});
 }
 
 /// For each row of M S.
 template <class T>
-Array<double> greatest_entries(const Hermitian<T>& matrix, const Weights& scaling) {
-  return matrix.template reduce_rows<double>([&](double greatest, Vertex col, Wide<T> value) {
-    return std::max(greatest, std::abs(value) * scaling[col]);
-  });
+Array<double> greatest_entries(const SystemMatrix<T>& matrix, const Weights& scaling) {
+  return matrix.template reduce_rows<double>(
+      [&](double greatest, Vertex, Vertex col, Wide<T> value) {
+        return std::max(greatest, scalar::abs(value) * scaling[col]);
+      });
 }
 
 /// A row with a zero diagonal is scaled to a greatest entry of 1 in the other rows' columns.
 template <class T>
-Weights unit_diagonal_scaling(const Hermitian<T>& matrix) {
-  Weights scaling = matrix.template reduce_rows<double>(
-      [](double, Vertex, Wide<T> last) { return std::real(last); });
-  for (double& entry : scaling) entry = entry == 0 ? 0 : 1 / std::sqrt(std::abs(entry));
+Weights unit_diagonal_scaling(const SystemMatrix<T>& matrix) {
+  Weights scaling(matrix.n());
+  std::ranges::transform(matrix.diagonal(), scaling.begin(), [](Wide<T> entry) {
+    return entry == 0.0 ? 0 : 1 / std::sqrt(scalar::abs(entry));
+  });
   if (std::ranges::find(scaling, 0) == scaling.end()) return scaling;
   const Array<double> greatest = greatest_entries(matrix, scaling);
   for (Index i = 0; i < matrix.n(); ++i) {
@@ -113,123 +121,145 @@ Weights unit_diagonal_scaling(const Hermitian<T>& matrix) {
   return scaling;
 }
 
-/// Ruiz's iteration, until each row's greatest entry is within a factor of 4 of 1. A step halves
-/// the logarithm of that factor.
-template <class T>
-Weights ruiz_scaling(const Hermitian<T>& matrix, Weights scaling) {
-  constexpr int max_steps = 12;
-  bool is_balanced = false;
-  for (int step = 0; step < max_steps && !is_balanced; ++step) {
-    const Array<double> greatest = greatest_entries(matrix, scaling);
-    is_balanced = true;
-    for (Index i = 0; i < matrix.n(); ++i) {
-      const double entry = scaling[i] * greatest[i];
-      if (entry == 0) continue;
-      is_balanced = is_balanced && entry > 0.25 && entry < 4;
-      scaling[i] /= std::sqrt(entry);
-    }
+/// Divides each weight by the root of its line's greatest scaled entry. Returns whether all of
+/// those were within a factor of 4 of 1.
+bool take_ruiz_step(Weights& weights, const Array<double>& greatest) {
+  bool was_balanced = true;
+  for (Index i = 0; i < std::ssize(weights); ++i) {
+    const double entry = weights[i] * greatest[i];
+    if (entry == 0) continue;
+    was_balanced = was_balanced && entry > 0.25 && entry < 4;
+    weights[i] /= std::sqrt(entry);
   }
-  return scaling;
+  return was_balanced;
 }
 
 }  // namespace
 
+/// A step halves the logarithm of that factor.
 template <class T>
-double rough_inverse_norm(const Solve<T>& solve, const Weights& scaling, int threads) {
-  const Index n = std::ssize(scaling);
-  Array<T> x(n);
-  for_each_index(n, threads, [&](Index i) { x[i] = narrow<T>(probe_entry(i) / scaling[i]); });
-  solve({x.data(), n, 1, n});
-  return scaled_length(x, scaling);
+void balance(const SystemMatrix<T>& matrix, Weights& rows, Weights& cols) {
+  constexpr int max_steps = 12;
+  bool is_balanced = false;
+  for (int step = 0; step < max_steps && !is_balanced; ++step) {
+    const Array<double> in_rows = greatest_entries(matrix, cols);
+    is_balanced = &rows == &cols || take_ruiz_step(cols, greatest_entries(matrix.adjoint(), rows));
+    is_balanced = take_ruiz_step(rows, in_rows) && is_balanced;
+  }
 }
 
 template <class T>
-double screen_inverse_norm(const Solve<T>& solve, const Weights& scaling, double limit,
+double rough_inverse_norm(const Solve<T>& solve, const Scalings& scalings, int threads) {
+  const Index n = std::ssize(scalings.rows);
+  Array<T> x(n);
+  for_each_index(n, threads, [&](Index i) { x[i] = narrow<T>(probe_entry(i) / scalings.rows[i]); });
+  solve({x.data(), n, 1, n});
+  return scaled_length(x, scalings.cols);
+}
+
+template <class T>
+double screen_inverse_norm(const Solves<T>& solves, const Scalings& scalings, double limit,
                            int threads) {
-  const double rough = rough_inverse_norm(solve, scaling, threads);
-  return rough < 1e-6 * limit ? rough : estimate_inverse_norms(solve, {&scaling}).front();
+  const double rough = rough_inverse_norm(solves.plain, scalings, threads);
+  return rough < 1e-6 * limit ? rough : estimate_inverse_norms(solves, {scalings}).front();
+}
+
+template <class T>
+double screen_condition(const SystemMatrix<T>& matrix, const Solves<T>& solves,
+                        const Scalings& scalings) {
+  const double norm = scaled_one_norm(matrix, scalings);
+  return norm * screen_inverse_norm(solves, scalings, 1 / (epsilon<T> * norm), matrix.threads);
 }
 
 /// An indefinite matrix has many equilibrations. The one that starts from the matrix as it is suits
 /// tiny diagonal entries, such as a regularization's. The one that starts from a unit diagonal
 /// undoes any scaling of the unknowns. The smaller of the two condition numbers is used.
 template <class T>
-Equilibration equilibrate(const Hermitian<T>& matrix, const Solve<T>& solve, bool is_definite) {
-  const auto with_condition = [&](Weights scaling) -> Equilibration {
-    const double norm = scaled_norm(matrix, scaling);
-    const double limit = 1 / (epsilon<T> * norm);
-    const double condition = norm * screen_inverse_norm(solve, scaling, limit, matrix.threads);
+Equilibration equilibrate(const SystemMatrix<T>& matrix, const Solves<T>& solves,
+                          bool is_definite) {
+  const auto starting_from = [&](Weights scaling) -> Equilibration {
+    if (!is_definite) balance(matrix, scaling, scaling);
+    const double condition = screen_condition(matrix, solves, scaling);
     return {std::move(scaling), condition};
   };
-  if (is_definite) return with_condition(unit_diagonal_scaling(matrix));
-  Equilibration first = with_condition(ruiz_scaling(matrix, Weights(matrix.n(), 1)));
+  if (is_definite) return starting_from(unit_diagonal_scaling(matrix));
+  Equilibration first = starting_from(Weights(matrix.n(), 1));
   if (first.condition * epsilon<T> < 1e-6) return first;
-  Equilibration second = with_condition(ruiz_scaling(matrix, unit_diagonal_scaling(matrix)));
+  Equilibration second = starting_from(unit_diagonal_scaling(matrix));
   return std::move(second.condition < first.condition ? second : first);
 }
 
 template <class T>
-Weights choose_scaling(const Hermitian<T>& matrix, const Solve<T>& solve, bool is_definite) {
-  return is_definite ? unit_diagonal_scaling(matrix) : equilibrate(matrix, solve, false).scaling;
+Weights choose_scaling(const SystemMatrix<T>& matrix, const Solve<T>& solve, bool is_definite) {
+  return is_definite ? unit_diagonal_scaling(matrix) : equilibrate<T>(matrix, solve, false).scaling;
 }
 
 template <class T>
-Condition estimate_condition(const Hermitian<T>& matrix, const Solve<T>& solve, bool is_definite) {
+Condition estimate_condition(const SystemMatrix<T>& matrix, const Solves<T>& solves,
+                             const Scalings& scalings) {
   if (matrix.n() == 0) return {1, 1};
   const Weights ones(matrix.n(), 1);
-  const Weights scaling = choose_scaling(matrix, solve, is_definite);
-  const std::vector<double> norms = estimate_inverse_norms(solve, {&ones, &scaling});
-  return {scaled_norm(matrix, ones) * norms[0], scaled_norm(matrix, scaling) * norms[1]};
+  const std::vector<double> norms = estimate_inverse_norms(solves, {ones, scalings});
+  return {scaled_one_norm(matrix, ones) * norms[0], scaled_one_norm(matrix, scalings) * norms[1]};
 }
 
 /// If E has an eigenvalue of 1 or more, the error stays at least z's component along its
 /// eigenvector, which is below `converged` only with a probability of about `converged`.
 template <class T>
-FactorError measure_factor_error(const Hermitian<T>& matrix, const Solve<T>& solve,
-                                 const Weights& scaling) {
+FactorError measure_factor_error(const SystemMatrix<T>& matrix, const Solve<T>& solve,
+                                 const Scalings& scalings) {
   constexpr double converged = 1e-6;
   constexpr double margin = 10;
   const Index n = matrix.n();
+  const Weights& scaling = scalings.cols;
   Array<Wide<T>> error(n);
-  for (Index i = 0; i < n; ++i) error[i] = probe_entry(i) * scaling[i];
+  for_each_index(n, matrix.threads, [&](Index i) { error[i] = probe_entry(i) * scaling[i]; });
   Array<T> correction(n);
-  // error = E error. Returns the infinity norm of the scaled residual before the step.
-  const auto refine = [&] {
-    const Array<Wide<T>> residual = matrix.times(error.data());
-    double norm = 0;
-    for (Index i = 0; i < n; ++i) raise_to(norm, std::abs(residual[i]) * scaling[i]);
+  // error = E error, from the product M error.
+  const auto refine = [&](const Array<Wide<T>>& residual) {
     std::ranges::transform(residual, correction.begin(), narrow<T>);
     solve({correction.data(), n, 1, n});
     for (Index i = 0; i < n; ++i) error[i] -= Wide<T>{correction[i]};
-    return norm;
   };
 
-  refine();
+  refine(matrix.times(error.data()));
   const double first_length = scaled_length(error, scaling);
-  Wide<T> trace{};  // Hutchinson's estimate, z' E z, whose spread is about |E z|
-  for (Index i = 0; i < n; ++i) trace += probe_entry(i) * error[i] / scaling[i];
+  Array<Wide<T>> residual = matrix.times(error.data());
+  Wide<T> trace{};    // Hutchinson's estimate, z' E z, whose spread is about |E z|
   double x_norm = 1;  // of the solution z - E z
-  for (Index i = 0; i < n; ++i) raise_to(x_norm, std::abs(error[i]) / scaling[i]);
+  double r_norm = 0;
+  for (Index i = 0; i < n; ++i) {
+    trace += probe_entry(i) * error[i] / scaling[i];
+    raise_to(x_norm, scalar::abs(error[i]) / scaling[i]);
+    raise_to(r_norm, scalar::abs(residual[i]) * scalings.rows[i]);
+  }
 
-  FactorError found{.backward_error =
-                        relative_error(refine(), scaled_norm(matrix, scaling) * x_norm)};
-  for (int steps = 1;; ++steps, refine()) {
-    const double length = scaled_length(error, scaling);
+  FactorError found{
+      .backward_error = relative_error(r_norm, scaled_norm(matrix, scalings) * x_norm),
+      .contraction = first_length};
+  double length = first_length;
+  for (int steps = 1; !(length < converged) && (steps <= 4 || found.contraction <= 0.5); ++steps) {
+    if (steps > 1) residual = matrix.times(error.data());
+    refine(residual);
+    length = scaled_length(error, scaling);
     found.contraction = std::pow(relative_error(length, first_length), 1.0 / steps);
-    if (length < converged || (steps >= 4 && !(found.contraction <= 0.5))) break;
   }
   found.log_determinant = margin * (std::abs(trace) + first_length + found.contraction);
   return found;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                          \
-  template Weights choose_scaling(const Hermitian<T>&, const Solve<T>&, bool);       \
-  template double rough_inverse_norm(const Solve<T>&, const Weights&, int);          \
-  template double screen_inverse_norm(const Solve<T>&, const Weights&, double, int); \
-  template Equilibration equilibrate(const Hermitian<T>&, const Solve<T>&, bool);    \
-  template Condition estimate_condition(const Hermitian<T>&, const Solve<T>&, bool); \
-  template FactorError measure_factor_error(const Hermitian<T>&, const Solve<T>&, const Weights&);
+#define YOKE_INSTANTIATE(T)                                                                    \
+  template void balance(const SystemMatrix<T>&, Weights&, Weights&);                           \
+  template Weights choose_scaling(const SystemMatrix<T>&, const Solve<T>&, bool);              \
+  template double rough_inverse_norm(const Solve<T>&, const Scalings&, int);                   \
+  template double screen_inverse_norm(const Solves<T>&, const Scalings&, double, int);         \
+  template double screen_condition(const SystemMatrix<T>&, const Solves<T>&, const Scalings&); \
+  template Equilibration equilibrate(const SystemMatrix<T>&, const Solves<T>&, bool);          \
+  template Condition estimate_condition(const SystemMatrix<T>&, const Solves<T>&,              \
+                                        const Scalings&);                                      \
+  template FactorError measure_factor_error(const SystemMatrix<T>&, const Solve<T>&,           \
+                                            const Scalings&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

@@ -1,10 +1,7 @@
 #pragma once
 
-// The arithmetic of a factorization, on one device.
-//
-// Every engine computes P M P' = C S C', where S is a diagonal of signs and C(j, j) is the root of
-// the magnitude of pivot j. For Cholesky S is the identity and C is L. For LDL' it is the same code
-// with some signs flipped, and L and D follow from C by diagonal scaling.
+// The arithmetic of a factorization, on one device; elimination.hpp says what is computed. Without
+// pivoting, L and D follow from C by diagonal scaling.
 
 #include <cstdint>
 #include <functional>
@@ -14,6 +11,7 @@
 
 #include "core/scalar.hpp"
 #include "device/context_state.hpp"
+#include "sparse/numeric/square.hpp"
 #include "sparse/numeric/sweeps.hpp"
 #include "sparse/symbolic/symbolic.hpp"
 
@@ -29,6 +27,7 @@ struct Footprint {
 struct PivotScreen {
   Vertex failed = 0;        ///< the first column whose pivot is not valid, or n
   bool is_suspect = false;  ///< see `is_suspect_pivot`
+  PivotExtremes extremes;   ///< with pivoting, in place of those two
 };
 
 /// Its arrays of n numbers are in the plan's order.
@@ -53,6 +52,9 @@ class Engine {
 
   virtual Array<Real<T>> pivots() = 0;
 
+  /// With pivoting; see `SquareTask`.
+  virtual Array<Real<T>> phases() = 0;
+
   /// Of the matrix that was factored, with its shift.
   virtual Array<Real<T>> diagonal() = 0;
 
@@ -69,7 +71,7 @@ struct Job {
   device::Device& device;
   const Pattern& pattern;
   const Symbolic& plan;
-  bool ldl = false;
+  Elimination elimination = Elimination::cholesky;
 };
 
 template <class T>

@@ -9,7 +9,7 @@ namespace yoke::sparse {
 
 /// An up-looking factorization: each row of L comes from a sparse solve with the rows above it.
 template <class T>
-ExtendedFactor<T>::ExtendedFactor(const Hermitian<T>& matrix, Factor<T>& first, Index entries)
+ExtendedFactor<T>::ExtendedFactor(const SystemMatrix<T>& matrix, Factor<T>& first, Index entries)
     : context_(first.context()), order_(first.order()) {
   const Vertex n = matrix.n();
   // Allows for double-double values in arrays that grow by doubling, plus the rounded copy.
@@ -27,7 +27,7 @@ ExtendedFactor<T>::ExtendedFactor(const Hermitian<T>& matrix, Factor<T>& first, 
   for (Vertex k = 0; k < n; ++k) {
     if (k % 64 == 0) context_.report({"repair", static_cast<double>(k) / n});
     pattern.clear();
-    matrix.for_each_in_row(order_[k], [&](Vertex col, Wide<T> value) {
+    matrix.rows.for_each_in(order_[k], [&](Vertex col, Wide<T> value) {
       if (steps[col] > k) return;
       row[steps[col]] = extended(value);
       // The row gains the ancestors of each entry. A column's parent is its first row, or else k.

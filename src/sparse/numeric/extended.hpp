@@ -14,7 +14,7 @@ class ExtendedFactor {
   /// Repeats the factorization `first`, of at most `entries` entries. A pivot that turns out to be
   /// zero keeps its first value, which is a rounding error. It stops at one that is still not
   /// valid.
-  ExtendedFactor(const Hermitian<T>& matrix, Factor<T>& first, Index entries);
+  ExtendedFactor(const SystemMatrix<T>& matrix, Factor<T>& first, Index entries);
 
   /// The first column whose pivot fails, or n.
   [[nodiscard]] Vertex failed() const { return static_cast<Vertex>(pivots_.size()); }

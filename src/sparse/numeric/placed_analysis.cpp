@@ -13,16 +13,16 @@ namespace yoke::sparse {
 namespace {
 
 /// A factorization and a few solves, in the terms of the cost model.
-device::Workload workload(const FactorSize& size, Index scalar_bytes) {
+device::Workload workload(const FactorSize& size, Index scalar_bytes, int sides) {
   const auto& [tree, partition, entries] = size;
   const double flops_per_double_flop = real_product(scalar_bytes, scalar_bytes) / 64;
   const auto [columns, levels] = partition.critical_path();
-  return {
-      .flops = tree.flops * flops_per_double_flop + flops_per_factor_entry * partition.entries(),
-      .serial_steps = static_cast<double>(columns) / 2 + 20 * static_cast<double>(levels),
-      // Building the GPU's lists takes the host about as long as sending them twice.
-      .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
-      .device_bytes = 100 * static_cast<double>(entries + 3 * std::ssize(tree.order))};
+  return {.flops = sides * (tree.flops * flops_per_double_flop +
+                            flops_per_factor_entry * partition.entries()),
+          .serial_steps = static_cast<double>(columns) / 2 + 20 * static_cast<double>(levels),
+          // Building the GPU's lists takes the host about as long as sending them twice.
+          .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
+          .device_bytes = 100 * static_cast<double>(entries + 3 * std::ssize(tree.order))};
 }
 
 /// All scalar types share one module.
@@ -56,20 +56,32 @@ PlacedAnalysis::PlacedAnalysis(ContextState& context, const CompressedPattern& v
   }
   constexpr double bytes_per_unknown = 150;
   context.require_host_memory(bytes_per_unknown * static_cast<double>(view.length), "the analysis");
-  Pattern given;
-  if (view.memory == Memory::device) {
-    device = &context.place_with(view.starts.data());
-    given = download_pattern(context, *device, view);
-  } else {
-    given = checked_pattern(view, context.host().info().units);
-    context.start_named_gpu(load_kernels);
-  }
-  analysis = std::make_shared<Analysis>(
-      context, std::move(given), options, view.memory, [&](const FactorSize& size) {
-        if (device == nullptr) device = &context.place(workload(size, scalar_bytes));
-        reason = context.last_device().reason;
-        return largest_panel(context, *device, size, scalar_bytes);
-      });
+  if (view.memory == Memory::device) device = &context.place_with(view.starts.data());
+  analyze(context,
+          device != nullptr ? download_pattern(context, *device, view)
+                            : checked_pattern(view, context.host().info().units),
+          options, {}, scalar_bytes);
+}
+
+PlacedAnalysis::PlacedAnalysis(ContextState& context, Pattern given, device::Device* holder,
+                               const CholeskyOptions& options, const PivotStructure& pivots,
+                               Index scalar_bytes)
+    : device(holder) {
+  analyze(context, std::move(given), options, pivots, scalar_bytes);
+}
+
+void PlacedAnalysis::analyze(ContextState& context, Pattern given, const CholeskyOptions& options,
+                             const PivotStructure& pivots, Index scalar_bytes) {
+  if (device == nullptr) context.start_named_gpu(load_kernels);
+  const int sides = pivots.is_unsymmetric ? 2 : 1;
+  const auto panel_limit = [&](const FactorSize& size) {
+    if (device == nullptr) device = &context.place(workload(size, scalar_bytes, sides));
+    reason = context.last_device().reason;
+    return largest_panel(context, *device, size, sides * scalar_bytes);
+  };
+  analysis = std::make_shared<Analysis>(context, std::move(given), options,
+                                        device != nullptr ? Memory::device : Memory::host,
+                                        panel_limit, pivots);
 }
 
 Pattern download_pattern(ContextState& context, device::Device& gpu,

@@ -14,9 +14,17 @@ struct PlacedAnalysis {
   PlacedAnalysis(ContextState& context, const CompressedPattern& view,
                  const CholeskyOptions& options, Index scalar_bytes);
 
+  /// For a pattern that has been checked. `holder` is the GPU that has the values, if one does.
+  PlacedAnalysis(ContextState& context, Pattern given, device::Device* holder,
+                 const CholeskyOptions& options, const PivotStructure& pivots, Index scalar_bytes);
+
   std::shared_ptr<const Analysis> analysis;
   device::Device* device = nullptr;
   std::string reason;  ///< for that device
+
+ private:
+  void analyze(ContextState& context, Pattern given, const CholeskyOptions& options,
+               const PivotStructure& pivots, Index scalar_bytes);
 };
 
 /// A copy on the host of a pattern in the memory of `gpu`. Throws `InputError` if it is malformed.

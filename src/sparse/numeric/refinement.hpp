@@ -1,18 +1,39 @@
 #pragma once
 
-// Residuals and iterative refinement: on the host, and from the caller's own matrix, so that they
-// are independent of the factor.
+// Residuals and iterative refinement, from the caller's own matrix, so that they are independent of
+// the factor.
 
 #include "sparse/numeric/condition.hpp"
+#include "sparse/numeric/vector_work.hpp"
 
 namespace yoke::sparse {
 
-/// Overwrites `b`, on the host, with the refined solution.
-///
-/// A factor with growth needs the `scaling` that equilibrates the matrix. The backward error must
-/// then fall to rounding level in that scaling too, or else this throws `NumericalError`.
+/// Its arrays, and those that `solve` gets, are where the work is.
 template <class T>
-Accuracy solve_and_refine(const Hermitian<T>& matrix, const Solve<T>& solve, MatrixView<T> b,
-                          const Weights* scaling = nullptr);
+struct RefinementTask {
+  MatrixRows<T> matrix;
+  const double* scaling;  ///< of the columns, or null. The error counts with it and without it.
+  Solve<T> solve;
+  double target;  ///< a row backward error that needs no refinement
+  double limit;   ///< and one that is no answer
+  /// An X that shows a greater condition number, with the rows scaled, is no answer either.
+  double max_condition = std::numeric_limits<double>::infinity();
+};
+
+struct Refined {
+  Accuracy accuracy;
+  Index columns = 0;  ///< that were solved; the next one failed, and it and the rest are as given
+  double error = 0;   ///< of that one
+
+  void merge(const Refined& later);
+};
+
+/// Overwrites `b` with the solution. A column of `b` that is not finite gives one of NaN.
+template <class T>
+Refined solve_and_refine(VectorWork<T>& work, const RefinementTask<T>& task, MatrixView<T> b);
+
+/// An error that growth in the factor has left, and that no answer may have.
+template <class T>
+inline constexpr double spoiled_error = 4096 * epsilon<T>;
 
 }  // namespace yoke::sparse

@@ -159,8 +159,7 @@ void Solver<T>::solve(MatrixView<T> b, CholeskySystem system) {
   const Correction<T>* const correction = present_.correction.get();
   if (system == CholeskySystem::full && correction != nullptr) {
     return arguments_.on_host(given, b.memory, [&](MatrixView<T> x) {
-      solve_and_refine(matrix_with(correction->values.data()), present_.inverse(), x,
-                       &correction->scaling);
+      refine(matrix_with(correction->values.data()), x);
     });
   }
   Factor<T>& factor = *present_.factor;
@@ -176,23 +175,39 @@ template <class T>
 Accuracy Solver<T>::solve_refined(const SparseView<T>& a, MatrixView<T> b) {
   require_factor();
   const MatrixView<T> given = arguments_.right_hand_side(b);
-  const Weights* const scaling = present_.correction ? &present_.correction->scaling : nullptr;
   Accuracy accuracy;
-  with_matrix(a, [&](const Hermitian<T>& matrix) {
+  with_matrix(a, [&](const SystemMatrix<T>& matrix) {
     if (given.empty()) return;
-    arguments_.on_host(given, b.memory, [&](MatrixView<T> x) {
-      accuracy = solve_and_refine(matrix, present_.inverse(), x, scaling);
-    });
+    arguments_.on_host(given, b.memory, [&](MatrixView<T> x) { accuracy = refine(matrix, x); });
   });
   return accuracy;
+}
+
+/// Only a factor with growth can fail.
+template <class T>
+Accuracy Solver<T>::refine(const SystemMatrix<T>& matrix, MatrixView<T> b) {
+  const Correction<T>* const correction = present_.correction.get();
+  VectorWork<T> work(context_, context_.host());
+  const Refined found = solve_and_refine<T>(
+      work,
+      {matrix.rows, correction ? correction->scaling.data() : nullptr, present_.inverse(),
+       8 * epsilon<T>, correction ? spoiled_error<T> : std::numeric_limits<double>::infinity()},
+      b);
+  if (found.columns == b.cols) return found.accuracy;
+  throw NumericalError(fmt::format(
+      "LDL' without pivoting is unstable on this matrix: growth in the factor leaves a backward "
+      "error of {:.1e} despite refinement",
+      found.error));
 }
 
 template <class T>
 Condition Solver<T>::estimate_condition(const SparseView<T>& a) {
   const bool is_definite = have_one_sign(require_factor().pivots());
   Condition condition;
-  with_matrix(a, [&](const Hermitian<T>& matrix) {
-    condition = sparse::estimate_condition(matrix, present_.inverse(), is_definite);
+  with_matrix(a, [&](const SystemMatrix<T>& matrix) {
+    const Solve<T> inverse = present_.inverse();
+    condition = sparse::estimate_condition<T>(matrix, inverse,
+                                              choose_scaling(matrix, inverse, is_definite));
   });
   return condition;
 }
@@ -205,7 +220,7 @@ std::vector<double> Solver<T>::pivots() {
 
 template <class T>
 double Solver<T>::log_determinant() {
-  if (const std::optional<Determinant> found = determinant(nullptr, max_repair_flops)) {
+  if (const std::optional<Determinant> found = determinant(nullptr)) {
     return found->logarithm;
   }
   throw NumericalError(
@@ -214,12 +229,12 @@ double Solver<T>::log_determinant() {
 }
 
 template <class T>
-std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a, double repair_flops) {
+std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a) {
   require_known_condition();
   const Correction<T>* const correction = present_.correction.get();
   std::optional<ExtendedFactor<T>> extended;
   if (correction != nullptr && correction->spoils_determinant) {
-    if (summary_.factor_flops > repair_flops) return std::nullopt;
+    if (summary_.factor_flops > max_repair_flops) return std::nullopt;
     extended.emplace(matrix_with(correction->values.data()), *present_.factor,
                      summary_.factor_entries);
     if (extended->failed() < summary_.n) return std::nullopt;
@@ -229,7 +244,7 @@ std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a, double
   Determinant found{.logarithm = log_determinant_of(pivots)};
   if (a == nullptr || pivots.empty()) return found;
 
-  with_matrix(*a, [&](const Hermitian<T>& matrix) {
+  with_matrix(*a, [&](const SystemMatrix<T>& matrix) {
     const Solve<T> inverse = extended ? extended->inverse() : present_.inverse();
     const Weights scaling =
         correction ? correction->scaling : choose_scaling(matrix, inverse, have_one_sign(pivots));
@@ -280,7 +295,8 @@ template <class T>
 void Solver<T>::prepare_engine() {
   if (supernodal_ && supernodal_->is_ldl() == ldl_) return;
   supernodal_.reset();  // so that its memory counts as free
-  supernodal_ = std::make_shared<SupernodalFactor<T>>(context_, placed_, ldl_);
+  supernodal_ = std::make_shared<SupernodalFactor<T>>(
+      context_, placed_, ldl_ ? Elimination::ldl : Elimination::cholesky);
   const Footprint footprint = supernodal_->engine().footprint();
   summary_.host_bytes = footprint.host_bytes;
   summary_.device_bytes = footprint.device_bytes;
@@ -293,7 +309,6 @@ Factor<T>& Solver<T>::require_factor() const {
   return *present_.factor;
 }
 
-/// A refactorization only screens its pivots, which may miss a singular matrix.
 template <class T>
 void Solver<T>::require_known_condition() {
   require_factor();
@@ -321,13 +336,14 @@ std::shared_ptr<SimplicialFactor<T>> Solver<T>::simplicial_copy() {
 }
 
 template <class T>
-Hermitian<T> Solver<T>::matrix_with(const T* values) {
-  return {analysis_.triangle(context_), values, shift_, context_.host().info().units};
+SystemMatrix<T> Solver<T>::matrix_with(const T* values) {
+  return SystemMatrix<T>::of(analysis_.triangle(context_), values, shift_,
+                             context_.host().info().units);
 }
 
 template <class T>
 void Solver<T>::with_matrix(const SparseView<T>& a,
-                            const std::function<void(const Hermitian<T>&)>& use) {
+                            const std::function<void(const SystemMatrix<T>&)>& use) {
   std::vector<T> storage;
   const auto values_of = [&](const Pattern& given, const NormalProduct* normal) {
     const T* const values = arguments_.host_values(a, given.entries(), storage);
@@ -353,10 +369,8 @@ void Solver<T>::with_matrix(const SparseView<T>& a,
   const int threads = context_.host().info().units;
   const TransposedTriangle transposed =
       transpose_triangle(pattern.starts, pattern.indices, analysis_.upper(), threads);
-  use({{pattern, transposed, analysis_.upper()},
-       values_of(given, normal ? &*normal : nullptr),
-       shift_,
-       threads});
+  use(SystemMatrix<T>::of({pattern, transposed, analysis_.upper()},
+                          values_of(given, normal ? &*normal : nullptr), shift_, threads));
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

@@ -42,12 +42,17 @@ class Solver {
   void solve(MatrixView<T> b, CholeskySystem system = CholeskySystem::full);
   Accuracy solve_refined(const SparseView<T>& a, MatrixView<T> b);
   Condition estimate_condition(const SparseView<T>& a);
+
+  /// A refactorization only screens its pivots, which may miss a singular matrix.
+  [[nodiscard]] bool has_known_condition() const { return present_.has_known_condition; }
+  void require_known_condition();
+
   std::vector<double> pivots();
   double log_determinant();
 
-  /// Empty if growth has spoiled it, and a repair would take more than `repair_flops`. The error is
+  /// Empty if growth has spoiled it, and a repair would take too long. The error is
   /// measured only if `a`, the matrix that was factored, is given.
-  std::optional<Determinant> determinant(const SparseView<T>* a, double repair_flops);
+  std::optional<Determinant> determinant(const SparseView<T>* a);
 
   CholeskyFactor<T> export_factor();
   std::shared_ptr<const CholeskySupernodes> supernodes();
@@ -61,18 +66,20 @@ class Solver {
   void prepare_engine();
 
   Factor<T>& require_factor() const;
-  void require_known_condition();
 
   /// Tells the context if solves run on the host, away from the solver's device.
   void note_device();
 
   std::shared_ptr<SimplicialFactor<T>> simplicial_copy();
 
+  /// Solves and refines, on the host.
+  Accuracy refine(const SystemMatrix<T>& matrix, MatrixView<T> b);
+
   /// The matrix that is factored, given its values on the host.
-  Hermitian<T> matrix_with(const T* values);
+  SystemMatrix<T> matrix_with(const T* values);
 
   /// Calls `use` with the matrix M that `a` stands for, on the host.
-  void with_matrix(const SparseView<T>& a, const std::function<void(const Hermitian<T>&)>& use);
+  void with_matrix(const SparseView<T>& a, const std::function<void(const SystemMatrix<T>&)>& use);
 
   ContextState& context_;
   PlacedAnalysis placed_;

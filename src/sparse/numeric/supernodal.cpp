@@ -38,18 +38,22 @@ void export_column(MatrixView<const T> panel, Index j, T* values, FactorLayout l
 }  // namespace
 
 template <class T>
-SupernodalFactor<T>::SupernodalFactor(ContextState& context, const PlacedAnalysis& placed, bool ldl)
-    : Factor<T>(context), analysis_(*placed.analysis), device_(*placed.device), ldl_(ldl) {
+SupernodalFactor<T>::SupernodalFactor(ContextState& context, const PlacedAnalysis& placed,
+                                      Elimination elimination)
+    : Factor<T>(context),
+      analysis_(*placed.analysis),
+      device_(*placed.device),
+      elimination_(elimination) {
   const Stopwatch clock;
-  const Job job{context, device_, analysis_.system(), analysis_.symbolic(), ldl};
+  const Job job{context, device_, analysis_.system(), analysis_.symbolic(), elimination};
   engine_ = job.device.info().is_host() ? make_cpu_engine<T>(job) : make_gpu_engine<T>(job);
   context.ledger().add({.name = "symbolic", .device = "cpu", .seconds = clock.seconds()});
 }
 
 template <class T>
 void SupernodalFactor<T>::solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps) {
-  this->enter_substitution(analysis_.summary().factor_entries, b.cols, sweeps,
-                           [&] { engine_->solve(b, memory, sweeps); });
+  this->enter_substitution(analysis_.summary().factor_entries / sides_of(elimination_), b.cols,
+                           sweeps, [&] { engine_->solve(b, memory, sweeps); });
 }
 
 template <class T>

@@ -10,11 +10,11 @@ namespace yoke::sparse {
 template <class T>
 class SupernodalFactor final : public Factor<T> {
  public:
-  /// The analysis must outlive it. Only an `ldl` one can take negative pivots.
-  SupernodalFactor(ContextState& context, const PlacedAnalysis& placed, bool ldl);
+  /// The analysis must outlive it.
+  SupernodalFactor(ContextState& context, const PlacedAnalysis& placed, Elimination elimination);
 
   [[nodiscard]] Engine<T>& engine() const { return *engine_; }
-  [[nodiscard]] bool is_ldl() const { return ldl_; }
+  [[nodiscard]] bool is_ldl() const { return elimination_ == Elimination::ldl; }
 
   /// Whether column k has no entry below its diagonal.
   [[nodiscard]] bool is_root(Vertex k) const {
@@ -48,7 +48,7 @@ class SupernodalFactor final : public Factor<T> {
  private:
   const Analysis& analysis_;
   device::Device& device_;
-  bool ldl_;
+  Elimination elimination_;
   bool has_floors_ = false;
   std::unique_ptr<Engine<T>> engine_;
   std::shared_ptr<const CholeskySupernodes> supernodes_;

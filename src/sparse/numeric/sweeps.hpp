@@ -55,8 +55,9 @@ struct Sweeps {
   bool permute = false;
   bool forward = false;  ///< inverse(C)
   Scaling scaling = Scaling::one;
-  bool backward = false;  ///< inverse(C')
+  bool backward = false;  ///< inverse(V')
   bool unpermute = false;
+  bool adjoint = false;  ///< C and V change places
 };
 
 }  // namespace yoke::sparse

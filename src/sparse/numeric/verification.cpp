@@ -89,7 +89,7 @@ double require_regular(Factor<T>& factor, const Weights& scaling, std::span<cons
   constexpr double norm = 4;
   constexpr double limit = 1 / epsilon<T>;
   const double condition =
-      norm * screen_inverse_norm(factor.inverse(), scaling, limit / norm, factor.threads());
+      norm * screen_inverse_norm<T>(factor.inverse(), scaling, limit / norm, factor.threads());
   if (condition <= limit) return condition;
   throw singular(ill_conditioned(condition), smallest_pivot(factor, scaling).unknown, order);
 }
@@ -97,8 +97,8 @@ double require_regular(Factor<T>& factor, const Weights& scaling, std::span<cons
 /// Checks a factor against its matrix.
 template <class T>
 struct Assessment {
-  Assessment(const Hermitian<T>& matrix, const Solve<T>& inverse, bool is_definite)
-      : equilibration(equilibrate(matrix, inverse, is_definite)) {
+  Assessment(const SystemMatrix<T>& matrix, const Solve<T>& inverse, bool is_definite)
+      : equilibration(equilibrate<T>(matrix, inverse, is_definite)) {
     if (is_definite && equilibration.condition * epsilon<T> < 1e-3) return;
     error = measure_factor_error(matrix, inverse, equilibration.scaling);
   }
@@ -161,7 +161,7 @@ class Verifier {
   }
 
   VerifiedFactor<T> indefinite() {
-    const Hermitian<T> matrix = attempt_.matrix();
+    const SystemMatrix<T> matrix = attempt_.matrix();
     Assessment<T> found(matrix, factor_.inverse(), false);
     if (!found.is_right()) {
       const Extreme growth = growth_of(factor_, found.equilibration.scaling);
@@ -183,7 +183,7 @@ class Verifier {
     return {attempt_.factor, correction, true};
   }
 
-  VerifiedFactor<T> repaired(const Hermitian<T>& matrix) {
+  VerifiedFactor<T> repaired(const SystemMatrix<T>& matrix) {
     const std::shared_ptr<Correction<T>> correction = correction_for(matrix);
     const ExtendedFactor<T>& extended =
         correction->extended.emplace(matrix, factor_, attempt_.analysis.factor_entries);
@@ -257,11 +257,11 @@ class Verifier {
     return has_negligible_negatives(factor_.n()) && row_sums(factor_).is_semidefinite();
   }
 
-  [[nodiscard]] std::shared_ptr<Correction<T>> correction_for(const Hermitian<T>& matrix) const {
-    const Index entries = matrix.triangle.pattern.entries();
+  [[nodiscard]] std::shared_ptr<Correction<T>> correction_for(const SystemMatrix<T>& matrix) const {
+    const Index entries = matrix.stored_entries();
     factor_.context().require_host_memory(real_product(entries, sizeof(T)), "a copy of the matrix");
     return std::make_shared<Correction<T>>(
-        Correction<T>{.values = Array<T>(matrix.values, matrix.values + entries)});
+        Correction<T>{.values = Array<T>(matrix.rows.values, matrix.rows.values + entries)});
   }
 
   [[nodiscard]] double flops() const { return attempt_.analysis.factor_flops; }
@@ -310,7 +310,7 @@ void verify_update(SimplicialFactor<T>& factor, bool accepts_singular) {
   const double limit = (is_stable ? 1 : growth_tolerance<T>) / epsilon<T>;
   const double condition =
       is_stable ? require_regular(factor, scaling, factor.order())
-                : screen_inverse_norm(factor.inverse(), scaling, limit, factor.threads());
+                : screen_inverse_norm<T>(factor.inverse(), scaling, limit, factor.threads());
   if (!(condition <= limit)) {
     throw Breakdown(Kind::unstable,
                     "cancellation or growth would spoil the changed factor, so factor the changed "

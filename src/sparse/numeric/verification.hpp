@@ -47,7 +47,7 @@ template <class T>
 struct Attempt {
   std::shared_ptr<SupernodalFactor<T>> factor;
   PivotScreen screen;
-  std::function<Hermitian<T>()> matrix;  ///< brings it to the host
+  std::function<SystemMatrix<T>()> matrix;  ///< brings it to the host
   const CholeskyAnalysis& analysis;
   std::span<const Vertex> callers_order;
   bool accepts_singular = false;  ///< if it is definite

@@ -1,6 +1,7 @@
 yoke_add_component(ordering
   amd.cpp
   graph.cpp
+  matching.cpp
   methods.cpp
   metis.cpp
   nd/bisect.cpp

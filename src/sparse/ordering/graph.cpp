@@ -45,6 +45,35 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
                            transpose_triangle(column_starts, rows, upper, threads), threads);
 }
 
+Graph graph_of_lists(Vertex n, int threads,
+                     const std::function<void(Vertex, std::vector<Vertex>&)>& list) {
+  threads = threads_for(Index{8} * n, threads);
+  Graph graph(n);
+  std::vector<std::vector<Vertex>> parts(parts_for(threads));
+  for_each_task(std::ssize(parts), threads, [&](Index part, int) {
+    const Range vertices = even_part(n, std::ssize(parts), part);
+    std::vector<Vertex> all;
+    std::vector<Vertex> own;
+    for (auto v = static_cast<Vertex>(vertices.begin); v < vertices.end; ++v) {
+      own.clear();
+      list(v, own);
+      std::ranges::sort(own);
+      own.erase(std::ranges::unique(own).begin(), own.end());
+      std::erase(own, v);
+      graph.starts[v] = std::ssize(own);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    parts[part] = std::move(all);
+  });
+  sizes_to_starts(graph.starts, threads);
+  graph.indices.resize(graph.starts.back());
+  for_each_task(std::ssize(parts), threads, [&](Index part, int) {
+    const Index first = even_part(n, std::ssize(parts), part).begin;
+    std::ranges::copy(parts[part], graph.indices.begin() + graph.starts[first]);
+  });
+  return graph;
+}
+
 Permutation inverse(const Permutation& order) {
   Permutation place(order.size());
   for (Vertex k = 0; k < std::ssize(order); ++k) place[order[k]] = k;

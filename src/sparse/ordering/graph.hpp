@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,11 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
 /// The same, for a caller that has the triangle's transpose already.
 Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Vertex> rows,
                         bool upper, const TransposedTriangle& transposed, int threads);
+
+/// The graph in which `list(v, neighbours)` appends v's neighbours, in any order and any number of
+/// times. It may list v too.
+Graph graph_of_lists(Vertex n, int threads,
+                     const std::function<void(Vertex, std::vector<Vertex>&)>& list);
 
 Permutation inverse(const Permutation& order);
 

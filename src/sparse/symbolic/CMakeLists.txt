@@ -4,6 +4,7 @@ yoke_add_component(symbolic
   choice.cpp
   column_counts.cpp
   normal_product.cpp
+  pairs.cpp
   rows.cpp
   symbolic.cpp
   tree.cpp

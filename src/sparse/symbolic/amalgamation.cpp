@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "sparse/symbolic/pairs.hpp"
 #include "sparse/symbolic/tree_cut.hpp"
 
 namespace yoke::sparse {
@@ -42,8 +43,12 @@ bool worth_merging(const Node& child, const Node& parent) {
 /// finds each column's offset from its parent, and a top-down pass assigns its position.
 class Amalgamation {
  public:
-  Amalgamation(const EliminationTree& tree, int threads)
-      : tree_(tree), cut_(tree, threads), columns_(tree.size()), homes_(tree.size()) {}
+  Amalgamation(const EliminationTree& tree, std::span<const Vertex> partners, int threads)
+      : tree_(tree),
+        partners_(partners),
+        cut_(tree, threads),
+        columns_(tree.size()),
+        homes_(tree.size()) {}
 
   Partition build() && {
     cut_.bottom_up([&] {
@@ -58,6 +63,7 @@ class Amalgamation {
     Partition partition{large_vector<Vertex>(tree_.size(), cut_.threads()), list_groups()};
     cut_.top_down([&](Vertex j) { place(j, partition); });
     name_columns(partition);
+    if (!partners_.empty()) join_pairs(partition, partners_, may_sort(), cut_.threads());
     return partition;
   }
 
@@ -76,6 +82,15 @@ class Amalgamation {
   /// Column j + 1 continues j's supernode if it is j's parent and has the same rows.
   [[nodiscard]] bool is_continued(Vertex j) const {
     return tree_.parent[j] == j + 1 && tree_.counts[j] == tree_.counts[j + 1] + 1;
+  }
+
+  [[nodiscard]] bool is_paired_with_parent(Vertex j) const {
+    return !partners_.empty() && partners_[tree_.order[j]] == tree_.order[tree_.parent[j]];
+  }
+
+  /// Sorting a group changes the pivots, so an order that the caller chose is left alone.
+  [[nodiscard]] bool may_sort() const {
+    return tree_.method != Ordering::natural && tree_.method != Ordering::given;
   }
 
   [[nodiscard]] Node node_at(Vertex last) const {
@@ -99,7 +114,7 @@ class Amalgamation {
     // The tallest child fits best.
     std::ranges::sort(children, {}, [&](Vertex c) { return std::pair(-tree_.counts[c], c); });
     for (const Vertex c : children) {
-      if (!worth_merging(node_at(c), node)) continue;
+      if (!is_paired_with_parent(c) && !worth_merging(node_at(c), node)) continue;
       columns_[c].gap = 1;
       node.width += columns_[c].width;
       node.entries += columns_[c].entries;
@@ -168,8 +183,6 @@ class Amalgamation {
   /// it touches fewer cache lines and is more often one run.
   void name_columns(Partition& partition) const {
     constexpr Vertex narrowest = 32;
-    // That changes the pivots, so an order that the caller chose is left alone.
-    const bool may_sort = tree_.method != Ordering::natural && tree_.method != Ordering::given;
     const Index parts = 4 * parts_for(cut_.threads());
     for_each_task(parts, cut_.threads(), [&](Index part, int) {
       // The widest groups are the last, and should start first.
@@ -177,7 +190,7 @@ class Amalgamation {
       std::vector<std::uint64_t> keyed;
       for (const Group& group : std::span(partition.groups).subspan(range.begin, range.size())) {
         const std::span<Vertex> columns(&partition.order[group.first], group.width);
-        if (!may_sort || group.width < narrowest) {
+        if (!may_sort() || group.width < narrowest) {
           for (Vertex& j : columns) j = tree_.order[j];
           continue;
         }
@@ -193,6 +206,7 @@ class Amalgamation {
   }
 
   const EliminationTree& tree_;
+  std::span<const Vertex> partners_;
   TreeCut cut_;
   Array<Column> columns_;
   Array<Home> homes_;
@@ -217,9 +231,10 @@ std::pair<Index, Index> Partition::critical_path() const {
   return longest;
 }
 
-Partition amalgamate(const EliminationTree& tree, int threads) {
+Partition amalgamate(const EliminationTree& tree, int threads, std::span<const Vertex> partners) {
   // A column costs about as much as 8 items of a simple loop.
-  Partition partition = Amalgamation(tree, threads_for(Index{8} * tree.size(), threads)).build();
+  Partition partition =
+      Amalgamation(tree, partners, threads_for(Index{8} * tree.size(), threads)).build();
   for (const Group& group : partition.groups) {
     if (group.parent == none) continue;
     Vertex& first = partition.groups[group.parent].first_descendant;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <utility>
 
 #include "sparse/symbolic/tree.hpp"
@@ -21,6 +23,7 @@ struct Group {
 struct Partition {
   Permutation order;
   Array<Group> groups;
+  Array<std::uint8_t> is_second;  ///< for each column, of a 2 x 2 pivot; empty if there is none
 
   /// The entries of the groups' trapezoids: the factor with its explicit zeros.
   [[nodiscard]] double entries() const;
@@ -29,7 +32,9 @@ struct Partition {
 };
 
 /// Finds the supernodes, and merges children into their parents where the zeros that this stores
-/// cost less than keeping them apart.
-Partition amalgamate(const EliminationTree& tree, int threads = 1);
+/// cost less than keeping them apart. An unknown whose parent is its partner in a 2 x 2 pivot is
+/// always merged.
+Partition amalgamate(const EliminationTree& tree, int threads = 1,
+                     std::span<const Vertex> partners = {});
 
 }  // namespace yoke::sparse

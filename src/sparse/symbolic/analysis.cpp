@@ -15,6 +15,17 @@ bool is_diagonal(const Pattern& pattern) {
   return true;
 }
 
+ordering::Graph graph_of_sum(const Pattern& pattern, const TransposedTriangle& transposed,
+                             int threads) {
+  return ordering::graph_of_lists(pattern.cols(), threads,
+                                  [&](Vertex v, std::vector<Vertex>& list) {
+                                    list.assign(pattern.indices.begin() + pattern.starts[v],
+                                                pattern.indices.begin() + pattern.starts[v + 1]);
+                                    for (const TransposedTriangle::Entry& entry : transposed.row(v))
+                                      list.push_back(entry.col);
+                                  });
+}
+
 void enter(ContextState& context, const char* name, const Stopwatch& clock) {
   context.ledger().add({.name = name, .device = "cpu", .calls = 1, .seconds = clock.seconds()});
 }
@@ -22,7 +33,7 @@ void enter(ContextState& context, const char* name, const Stopwatch& clock) {
 }  // namespace
 
 Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& options,
-                   Memory memory, const PanelLimit& panel_limit)
+                   Memory memory, const PanelLimit& panel_limit, const PivotStructure& pivots)
     : given_(std::move(given)), upper_(options.form == MatrixForm::upper) {
   if (options.form == MatrixForm::normal) {
     normal_ = std::make_unique<NormalProduct>(given_, context.host().available_bytes());
@@ -34,25 +45,29 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
   context.report({"order", 0});
   const Stopwatch ordering_clock;
   const int threads = context.host().info().units;
+  const bool is_whole = pivots.is_unsymmetric;
   const TransposedTriangle transposed =
-      transpose_triangle(pattern.starts, pattern.indices, upper_, threads);
-  const ordering::Graph graph =
-      ordering::graph_of_triangle(pattern.starts, pattern.indices, upper_, transposed, threads);
+      is_whole ? transpose_whole(pattern.starts, pattern.indices, threads)
+               : transpose_triangle(pattern.starts, pattern.indices, upper_, threads);
+  const ordering::Graph graph = is_whole
+                                    ? graph_of_sum(pattern, transposed, threads)
+                                    : ordering::graph_of_triangle(pattern.starts, pattern.indices,
+                                                                  upper_, transposed, threads);
   ignores_all_coupling_ = graph.indices.empty() && !is_diagonal(pattern);
-  auto [tree, why] = order_unknowns(context, graph, options, memory);
+  auto [tree, why] = order_unknowns(context, graph, options, memory, pivots.partners);
   enter(context, "ordering", ordering_clock);
   context.report({"analyze", 0});
 
   const Stopwatch symbolic_clock;
-  Partition partition = amalgamate(tree, threads);
+  Partition partition = amalgamate(tree, threads, pivots.partners);
   const Index largest_panel = panel_limit({tree, partition, pattern.entries()});
-  symbolic_ =
-      build_symbolic({pattern, transposed, upper_}, std::move(partition), largest_panel, threads);
+  symbolic_ = build_symbolic({pattern, transposed, upper_, is_whole}, std::move(partition),
+                             largest_panel, threads);
   enter(context, "symbolic", symbolic_clock);
   summary_ = {.n = symbolic_.n(),
               .ordering = tree.method,
-              .factor_entries = tree.entries,
-              .factor_flops = tree.flops,
+              .factor_entries = is_whole ? 2 * tree.entries - tree.size() : tree.entries,
+              .factor_flops = is_whole ? 2 * tree.flops : tree.flops,
               .supernodes = symbolic_.count(),
               .ordering_reason = std::move(why)};
 }

@@ -18,6 +18,13 @@ struct FactorSize {
   Index matrix_entries;
 };
 
+/// What pivoting asks of a plan.
+struct PivotStructure {
+  bool is_unsymmetric = false;  ///< the plan is for A + A', and reads all of A
+  std::span<const Vertex>
+      partners;  ///< for each unknown, in its 2 x 2 pivot; empty if none has one
+};
+
 /// From a pattern to a plan. It depends on no values and no scalar type, and it never changes, so
 /// any number of factors can share it.
 class Analysis {
@@ -27,7 +34,7 @@ class Analysis {
 
   /// `memory` is where the matrix's values will be, which bears on the choice of ordering.
   Analysis(ContextState& context, Pattern given, const CholeskyOptions& options, Memory memory,
-           const PanelLimit& panel_limit);
+           const PanelLimit& panel_limit, const PivotStructure& pivots = {});
   Analysis(const Analysis&) = delete;
   Analysis& operator=(const Analysis&) = delete;
   ~Analysis() = default;

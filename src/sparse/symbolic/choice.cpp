@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "core/host_limits.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
+#include "sparse/ordering/matching.hpp"
 #include "sparse/ordering/methods.hpp"
 
 namespace yoke::sparse {
@@ -61,18 +63,23 @@ constexpr double expected_saving = 1.0 / 3;
 
 class Chooser {
  public:
-  Chooser(ContextState& context, const Graph& graph, int effort, Memory memory)
+  Chooser(ContextState& context, const Graph& graph, int effort, Memory memory,
+          std::span<const Vertex> partners)
       : context_(context),
         graph_(graph),
         effort_(effort),
-        must_use_gpu_(memory == Memory::device || context.request().backend == "cuda") {}
+        must_use_gpu_(memory == Memory::device || context.request().backend == "cuda") {
+    if (!partners.empty()) paired_.emplace(graph, partners, context.host().info().units);
+  }
 
   [[nodiscard]] EliminationTree tree_of(const Permutation& order, Ordering method) const {
     return elimination_tree(graph_, order, method, context_.host().info().units);
   }
 
   [[nodiscard]] EliminationTree tree_of(Ordering method) const {
-    return tree_of(ordering::order_by(context_, graph_, {method, effort_}), method);
+    const Permutation order =
+        ordering::order_by(context_, paired_ ? paired_->graph() : graph_, {method, effort_});
+    return paired_ ? tree_of(paired_->expand(order), method) : tree_of(order, method);
   }
 
   /// Runs the faster method first, and the other only if the expected saving exceeds its run time.
@@ -133,15 +140,18 @@ class Chooser {
   const Graph& graph_;
   int effort_;
   bool must_use_gpu_;
+  std::optional<ordering::PairedGraph> paired_;
 };
 
 }  // namespace
 
 Choice order_unknowns(ContextState& context, const Graph& graph, const CholeskyOptions& options,
-                      Memory memory) {
+                      Memory memory, std::span<const Vertex> partners) {
   ordering::check_effort(options.effort);
-  const Chooser chooser(context, graph, options.effort, memory);
-  if (!options.permutation.empty() || options.ordering == Ordering::given) {
+  const bool is_given = !options.permutation.empty() || options.ordering == Ordering::given;
+  const Chooser chooser(context, graph, options.effort, memory,
+                        is_given ? partners.first(0) : partners);
+  if (is_given) {
     return {
         chooser.tree_of(checked_permutation(options.permutation, graph.size()), Ordering::given),
         "given by the caller"};

@@ -17,8 +17,10 @@ struct Choice {
 };
 
 /// The ordering that `options` ask for. `automatic` takes the one that should minimize the total
-/// time, by a model of the machine and never by a timing. `memory` is where the matrix is.
+/// time, by a model of the machine and never by a timing. `memory` is where the matrix is. The
+/// `partners` of 2 x 2 pivots are ordered together; a given permutation must have them so.
 Choice order_unknowns(ContextState& context, const ordering::Graph& graph,
-                      const CholeskyOptions& options, Memory memory = Memory::host);
+                      const CholeskyOptions& options, Memory memory = Memory::host,
+                      std::span<const Vertex> partners = {});
 
 }  // namespace yoke::sparse

@@ -9,14 +9,15 @@
 
 namespace yoke::sparse {
 
-/// One thread's view of the lower triangle of P M P'. It is fastest when columns are accessed in
-/// order.
+/// One thread's view of the lower triangle of P M P' and, if M is given whole, of its upper
+/// triangle mirrored. It is fastest when columns are accessed in order.
 class PermutedColumns {
  public:
   PermutedColumns(const Triangle& matrix, const Permutation& order, const Array<Vertex>& place)
       : pattern_(matrix.pattern),
         transposed_(matrix.transposed),
         upper_(matrix.upper),
+        is_whole_(matrix.is_whole),
         order_(order),
         place_(place.data()) {}
 
@@ -54,8 +55,8 @@ class PermutedColumns {
       ranks_.resize(rows_.size());
     }
     // Of the caller's column, only the rows within the triangle count.
-    const auto first_read = static_cast<std::uint32_t>(upper_ ? 0 : v);
-    const auto read = static_cast<std::uint32_t>(upper_ ? v + 1 : pattern_.rows - v);
+    const auto first_read = static_cast<std::uint32_t>(upper_ || is_whole_ ? 0 : v);
+    const auto read = static_cast<std::uint32_t>(upper_ ? v + 1 : pattern_.rows) - first_read;
     Index count = 0;
     for (Vertex k = 0; k < std::ssize(own); ++k) {
       const bool is_read = own[k] - first_read < read;
@@ -96,6 +97,7 @@ class PermutedColumns {
   const Pattern& pattern_;
   const TransposedTriangle& transposed_;
   bool upper_;
+  bool is_whole_;
   std::span<const Vertex> order_;
   const Vertex* place_;
   Array<Vertex> rows_;

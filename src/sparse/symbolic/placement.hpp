@@ -11,7 +11,7 @@ class Placement {
   Placement() = default;
   constexpr Placement(Index source, Index drop) : word_(source * (Index{1} << drop_bits) + drop) {}
 
-  /// Its index among the caller's values, or ~index if it is to be conjugated.
+  /// Its index among the caller's values, or ~index if it is mirrored from above the diagonal.
   [[nodiscard]] constexpr Index source() const { return word_ >> drop_bits; }
 
   /// Its distance below the diagonal, in rows of the supernode's panel.

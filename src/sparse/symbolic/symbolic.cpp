@@ -5,6 +5,7 @@
 
 #include "core/lists.hpp"
 #include "sparse/symbolic/neighbours.hpp"
+#include "sparse/symbolic/pairs.hpp"
 #include "sparse/symbolic/permuted_columns.hpp"
 #include "sparse/symbolic/rows.hpp"
 
@@ -34,17 +35,24 @@ struct Extent {
 /// Calls `visit(index, node)` for the pieces of a group, which share one list of rows: the group's
 /// columns after the first piece, and then the rows below the group.
 template <class Visit>
-void split(const Group& group, Index largest_panel, Extent& at, Visit visit) {
+void split(const Group& group, std::span<const std::uint8_t> is_second, Index largest_panel,
+           Extent& at, Visit visit) {
   const Index height = Index{group.width} + group.below;
   const bool fits =
       group.width <= widest_supernode && group.width * (height + alignment) <= largest_panel;
   const auto widest = [&] {
-    return std::clamp<Index>(largest_panel / (height + alignment), 1, widest_supernode);
+    const Index narrowest = is_second.empty() ? 1 : 4;
+    return std::clamp<Index>(largest_panel / (height + alignment), narrowest, widest_supernode);
   };
   const Index pieces = fits ? 1 : ceil_div(group.width, widest());
-  const Index first_width = fits ? group.width : even_part(group.width, pieces, 0).end;
+  const auto end_of = [&](Index piece) -> Index {
+    if (piece + 1 == pieces) return group.width;
+    const Index end = even_part(group.width, pieces, piece).end;
+    return is_second.empty() ? end : end - is_second[group.first + end];
+  };
+  const Index first_width = end_of(0);
   for (Index piece = 0; piece < pieces; ++piece) {
-    const Range part = fits ? Range{0, group.width} : even_part(group.width, pieces, piece);
+    const Range part{piece == 0 ? 0 : end_of(piece - 1), end_of(piece)};
     const Index rows = height - part.begin;
     const bool aligned = rows >= shortest_aligned;
     const Supernode node{.first = static_cast<Vertex>(group.first + part.begin),
@@ -86,14 +94,15 @@ void make_room(std::span<Extent> blocks, Symbolic& plan) {
 }
 
 /// Lays out the supernodes, and the rows that the pieces of a split group have within the group.
-void lay_out(std::span<const Group> groups, Index largest_panel, Symbolic& plan, int threads) {
+void lay_out(const Partition& partition, Index largest_panel, Symbolic& plan, int threads) {
+  const std::span<const Group> groups = partition.groups;
   std::vector<Extent> blocks(ceil_div(std::ssize(groups), groups_per_block));
   const auto for_each_piece = [&](auto visit) {
     for_each_task(std::ssize(blocks), threads, [&](Index block, int) {
       Extent at = blocks[block];
       const Range range = even_part(std::ssize(groups), std::ssize(blocks), block);
       for (const Group& group : groups.subspan(range.begin, range.size())) {
-        split(group, largest_panel, at,
+        split(group, partition.is_second, largest_panel, at,
               [&](Vertex s, const Supernode& node) { visit(group, s, node); });
       }
       blocks[block] = at;
@@ -174,7 +183,8 @@ Symbolic build_symbolic(const Triangle& matrix, Partition partition, Index large
   Symbolic plan{.order = std::move(partition.order)};
   threads = threads_for(plan.n() + matrix.pattern.entries(), threads);
   const Array<Vertex> place = places_in(plan.order, threads);
-  lay_out(partition.groups, largest_panel, plan, threads);
+  lay_out(partition, largest_panel, plan, threads);
+  if (!partition.is_second.empty()) cut_strips(plan, partition.is_second);
   find_rows(matrix, partition.groups, place, plan, threads);
   find_updates(plan, threads);
   place_entries(matrix, place, plan, threads);

@@ -6,6 +6,7 @@
 #include "sparse/matrix/transposed_triangle.hpp"
 #include "sparse/symbolic/amalgamation.hpp"
 #include "sparse/symbolic/placement.hpp"
+#include "sparse/symbolic/strips.hpp"
 
 namespace yoke::sparse {
 
@@ -53,6 +54,8 @@ struct Symbolic {
   Array<Update> updates;
   Array<Index> placement_starts;  ///< for each column
   Array<Placement> placements;
+  Array<Index> first_strips;  ///< for each supernode; empty if there is no 2 x 2 pivot
+  Array<Vertex> strip_starts;
 
   [[nodiscard]] Vertex n() const { return static_cast<Vertex>(order.size()); }
   [[nodiscard]] Vertex count() const { return static_cast<Vertex>(supernodes.size()); }
@@ -70,6 +73,12 @@ struct Symbolic {
             placements.data() + placement_starts[column + 1]};
   }
 
+  [[nodiscard]] Strips strips_of(Vertex s, Vertex width) const {
+    if (first_strips.empty()) return Strips(width);
+    return {width,
+            {strip_starts.data() + first_strips[s], strip_starts.data() + first_strips[s + 1]}};
+  }
+
   /// Sets positions[row] to the row's place in the node's panel, for the rows `range` of the panel.
   void mark_positions(const Supernode& node, Range range, Vertex* positions) const;
 };
@@ -79,6 +88,7 @@ struct Triangle {
   const Pattern& pattern;
   const TransposedTriangle& transposed;
   bool upper;
+  bool is_whole = false;  ///< both triangles count, and `transposed` has all entries
 };
 
 /// A group is split into several supernodes if it is very wide, or its panel would exceed

@@ -6,6 +6,7 @@
 
 #include "core/fortran_blas.hpp"
 #include "core/parallel.hpp"
+#include "sparse/numeric/scalar.hpp"
 
 namespace yoke::sparse::dense {
 namespace {
@@ -47,24 +48,38 @@ void add_columns(T* __restrict y, MatrixView<T> a, Index row, Factor f) {
 }
 
 template <class T>
-void multiply_by_loops(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs,
+void multiply_by_loops(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form,
                        Real<T> beta, MatrixView<T> c) {
   for (Index j = 0; j < c.cols; ++j) {
-    const Index top = a.data == b.data ? j : 0;
+    const Index top = form.is_trapezoid ? j : 0;
     T* const column = c.data + j * c.stride + top;
     if (beta == 0) std::fill_n(column, c.rows - top, T{});
     add_columns(column, a, top, [&](Index k) {
-      return (is_negative(signs, k) ? -alpha : alpha) * conjugate(b.data[k * b.stride + j]);
+      return (is_negative(form.signs, k) ? -alpha : alpha) *
+             scalar::conj_if(form.conjugates, b.data[k * b.stride + j]);
     });
   }
 }
 
+/// Without the signs.
 template <class T>
-void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Real<T> beta,
-                      MatrixView<T> c) {
+void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form,
+                      Real<T> beta, MatrixView<T> c) {
   // A small triangle is quicker as part of one general product.
   constexpr Index min_triangle = 48;
-  const Index top = a.data == b.data && c.cols >= min_triangle ? c.cols : 0;
+  constexpr Index min_halved = 128;
+  const bool is_hermitian = a.data == b.data && form.conjugates;
+  if (form.is_trapezoid && !is_hermitian && c.cols >= min_halved) {
+    const Range left{0, round_up(c.cols / 2, 16)};
+    const Range below{left.end, c.rows};
+    const Range right{left.end, c.cols};
+    multiply_by_blas(alpha, a.row_block(left), b.row_block(left), form, beta, c.block(left, left));
+    multiply_by_blas<T>(alpha, a.row_block(below), b.row_block(left),
+                        {.conjugates = form.conjugates}, beta, c.block(below, left));
+    return multiply_by_blas(alpha, a.row_block(below), b.row_block(right), form, beta,
+                            c.block(below, right));
+  }
+  const Index top = form.is_trapezoid && is_hermitian && c.cols >= min_triangle ? c.cols : 0;
   if (top > 0) {
     routines<T>.herk("L", "N", Dimension(top), Dimension(a.cols), &alpha, a.data,
                      Dimension(a.stride), &beta, c.data, Dimension(c.stride), 1, 1);
@@ -72,29 +87,36 @@ void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Real<T> b
   if (top == c.rows) return;
   const T scalar_alpha = alpha;
   const T scalar_beta = beta;
-  routines<T>.gemm("N", "C", Dimension(c.rows - top), Dimension(c.cols), Dimension(a.cols),
-                   &scalar_alpha, a.data + top, Dimension(a.stride), b.data, Dimension(b.stride),
-                   &scalar_beta, c.data + top, Dimension(c.stride), 1, 1);
+  routines<T>.gemm("N", form.conjugates ? "C" : "T", Dimension(c.rows - top), Dimension(c.cols),
+                   Dimension(a.cols), &scalar_alpha, a.data + top, Dimension(a.stride), b.data,
+                   Dimension(b.stride), &scalar_beta, c.data + top, Dimension(c.stride), 1, 1);
 }
 
 /// The BLAS has no product with signs, so they are applied to a copy of B, a block at a time.
 template <class T>
-void multiply_with_signs(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs,
+void multiply_with_signs(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form,
                          Real<T> beta, MatrixView<T> c) {
-  constexpr Index side = 128;
-  std::array<Real<T>, side * side * sizeof(T) / sizeof(Real<T>)> storage;  // NOLINT: written first
-  for (Index j = 0; j < c.cols; j += side) {
-    const Range cols{j, std::min(j + side, c.cols)};
-    const Range rows{a.data == b.data ? j : 0, c.rows};
-    for (Index k = 0; k < a.cols; k += side) {
-      const Range depth{k, std::min(k + side, a.cols)};
+  constexpr Index max_depth = 256;
+  constexpr Index max_cols = is_complex_v<T> ? 128 : 256;
+  std::array<Real<T>, max_cols * max_depth * sizeof(T) / sizeof(Real<T>)>
+      storage;  // NOLINT: written first
+  const Index col_parts = ceil_div(c.cols, max_cols);
+  const Index depth_parts = ceil_div(a.cols, max_depth);
+  for (Index j = 0; j < col_parts; ++j) {
+    const Range cols = even_part(c.cols, col_parts, j, 16);
+    const Range rows{form.is_trapezoid ? cols.begin : 0, c.rows};
+    for (Index k = 0; k < depth_parts; ++k) {
+      const Range depth = even_part(a.cols, depth_parts, k);
       const MatrixView<T> copy{reinterpret_cast<T*>(storage.data()), cols.size(), depth.size(),
-                               side};
+                               cols.size()};
       for (Index l = 0; l < copy.cols; ++l) {
-        const Real<T> sign = signs[k + l] < 0 ? -1 : 1;
-        for (Index i = 0; i < copy.rows; ++i) copy(i, l) = sign * b(j + i, k + l);
+        const Real<T> sign = form.signs[depth.begin + l] < 0 ? -1 : 1;
+        const T* const from = b.at(cols.begin, depth.begin + l);
+        std::transform(from, from + copy.rows, copy.at(0, l),
+                       [sign](T entry) { return sign * entry; });
       }
-      multiply_by_blas(alpha, a.block(rows, depth), copy, k == 0 ? beta : 1, c.block(rows, cols));
+      multiply_by_blas(alpha, a.block(rows, depth), copy, form, k == 0 ? beta : 1,
+                       c.block(rows, cols));
     }
   }
 }
@@ -173,15 +195,14 @@ void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, Matrix
 }  // namespace
 
 template <class T>
-void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs, Real<T> beta,
+void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form, Real<T> beta,
               MatrixView<T> c) {
-  if (c.rows * c.cols * a.cols < min_for_blas) {
-    return multiply_by_loops(alpha, a, b, signs, beta, c);
-  }
+  if (c.rows * c.cols * a.cols < min_for_blas) return multiply_by_loops(alpha, a, b, form, beta, c);
+  const Real<T>* const signs = form.signs;
   if (signs != nullptr && std::any_of(signs, signs + a.cols, [](auto s) { return s < 0; })) {
-    return multiply_with_signs(alpha, a, b, signs, beta, c);
+    return multiply_with_signs(alpha, a, b, form, beta, c);
   }
-  multiply_by_blas(alpha, a, b, beta, c);
+  multiply_by_blas(alpha, a, b, form, beta, c);
 }
 
 template <class T>
@@ -194,8 +215,8 @@ void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl) {
   const Range right{left.end, panel.cols};
   const Range below{left.end, panel.rows};
   factor(panel.col_block(left), pivots, ldl);
-  multiply<T>(-1, panel.block(below, left), panel.block(right, left), ldl ? pivots : nullptr, 1,
-              panel.block(below, right));
+  multiply<T>(-1, panel.block(below, left), panel.block(right, left),
+              {ldl ? pivots : nullptr, true}, 1, panel.block(below, right));
   factor(panel.block(below, right), pivots + left.end, ldl);
 }
 
@@ -205,7 +226,7 @@ void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows) 
     const Range left{0, round_up(square.cols / 2, 16)};
     const Range right{left.end, square.cols};
     solve_rows(square.block(left, left), signs, rows.col_block(left));
-    multiply<T>(-1, rows.col_block(left), square.block(right, left), signs, 1,
+    multiply<T>(-1, rows.col_block(left), square.block(right, left), {signs}, 1,
                 rows.col_block(right));
     return solve_rows(square.block(right, right), signs == nullptr ? nullptr : signs + left.end,
                       rows.col_block(right));
@@ -253,7 +274,7 @@ void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Rea
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                              \
-  template void multiply(Real<T>, MatrixView<T>, MatrixView<T>, const Real<T>*, Real<T>, \
+  template void multiply(Real<T>, MatrixView<T>, MatrixView<T>, const Form<T>&, Real<T>, \
                          MatrixView<T>);                                                 \
   template void factor(MatrixView<T>, Real<T>*, bool);                                   \
   template void solve_rows(MatrixView<T>, const Real<T>*, MatrixView<T>);                \

@@ -9,10 +9,18 @@
 
 namespace yoke::sparse::dense {
 
-/// C = beta C + alpha A S B'. If `a` starts with the rows of `b`, only C's lower trapezoid counts,
-/// and what lies above it may or may not be written. `beta` is 0 or 1.
+/// The details of a product A S B'.
 template <class T>
-void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Real<T>* signs, Real<T> beta,
+struct Form {
+  const Real<T>* signs = nullptr;
+  /// Only the result's lower trapezoid counts. What lies above it may or may not be written.
+  bool is_trapezoid = false;
+  bool conjugates = true;  ///< or else B is only transposed
+};
+
+/// C = beta C + alpha A S B'. `beta` is 0 or 1.
+template <class T>
+void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form, Real<T> beta,
               MatrixView<T> c);
 
 /// Factors the square on top of `panel` as C S C', solves for the rows below it, and writes the

@@ -44,8 +44,10 @@ class Workers {
   PivotScreen take_screen() {
     PivotScreen all{.failed = std::numeric_limits<Vertex>::max()};
     for (Worker<T>& worker : all_) {
-      const auto [failed, is_suspect] = worker.take_screen();
-      all = {std::min(all.failed, failed), all.is_suspect || is_suspect};
+      const auto [failed, is_suspect, extremes] = worker.take_screen();
+      all.failed = std::min(all.failed, failed);
+      all.is_suspect |= is_suspect;
+      all.extremes.merge(extremes);
     }
     return all;
   }
@@ -63,7 +65,8 @@ class CpuEngine final : public Engine<T> {
       : job_(job), plan_(job.plan), schedule_(schedule_for_cpu(plan_, job.device.info().units)) {}
 
   [[nodiscard]] Footprint footprint() const override {
-    return {.host_bytes = real_product(plan_.stored_entries + 4 * Index{plan_.n()}, sizeof(T)) +
+    return {.host_bytes = real_product(side_stride() + plan_.stored_entries + 4 * Index{plan_.n()},
+                                       sizeof(T)) +
                           threads() * Worker<T>::bytes(plan_)};
   }
 
@@ -73,9 +76,10 @@ class CpuEngine final : public Engine<T> {
     if (!factor_) allocate();
     workers_->take_screen();  // of a factorization that was cancelled
     const CpuArrays<T> arrays{values,           static_cast<Real<T>>(shift),
-                              factor_->data(),  pivots_.data(),
+                              factor_->data(),  side_stride(),
+                              pivots_.data(),   phases_.data(),
                               diagonal_.data(), floors_.data(),
-                              job_.ldl};
+                              job_.elimination};
     if (is_one_task()) {
       const blas::SingleThreaded one_thread;
       workers_->run(schedule_.stages.front().front(), arrays);
@@ -110,6 +114,7 @@ class CpuEngine final : public Engine<T> {
   }
 
   Array<Real<T>> pivots() override { return pivots_; }
+  Array<Real<T>> phases() override { return phases_; }
   Array<Real<T>> diagonal() override { return diagonal_; }
   void set_pivot_floors(const Array<Real<T>>& floors) override { floors_ = floors; }
 
@@ -125,13 +130,18 @@ class CpuEngine final : public Engine<T> {
 
   [[nodiscard]] int threads() const { return is_one_task() ? 1 : job_.device.info().units; }
 
+  [[nodiscard]] Index side_stride() const {
+    return sides_of(job_.elimination) == 1 ? 0 : round_up(plan_.stored_entries, 8);
+  }
+
   void allocate() {
     job_.context.require_memory(job_.device, footprint().host_bytes, "the factor");
     pivots_.resize(plan_.n());
     diagonal_.resize(plan_.n());
-    floors_.assign(plan_.n(), 0);
+    (is_pivoted(job_.elimination) ? phases_ : floors_).assign(plan_.n(), 0);
     workers_ = std::make_unique<Workers<T>>(plan_, threads(), !is_one_task());
-    factor_ = std::make_unique<device::Buffer<T>>(job_.device, plan_.stored_entries);
+    factor_ =
+        std::make_unique<device::Buffer<T>>(job_.device, side_stride() + plan_.stored_entries);
   }
 
   void run_stages(const CpuArrays<T>& arrays) {
@@ -156,14 +166,23 @@ class CpuEngine final : public Engine<T> {
   }
 
   void sweep(MatrixView<T> y, const Sweeps& sweeps) {
-    Substitution<T> substitution(plan_, sweep_schedule_, factor_->data(), y,
+    Substitution<T> substitution(plan_, sweep_schedule_, is_pivoted(job_.elimination), y,
                                  threads_for(plan_.stored_entries, job_.device.info().units));
-    if (sweeps.forward) substitution.forward();
+    if (sweeps.forward)
+      substitution.forward(factor_->data() + (sweeps.adjoint ? side_stride() : 0));
     if (sweeps.scaling != Scaling::one) {
       for_each_entry(
           y, [&](T& entry, Vertex k, Index) { entry *= scale_factor(sweeps.scaling, pivots_[k]); });
     }
-    if (sweeps.backward) substitution.backward();
+    if (!sweeps.backward) return;
+    // If V is the conjugate of C, inverse(V') y is the conjugate of inverse(C') conj(y).
+    const auto conjugate_if_symmetric = [&] {
+      if (conjugates(job_.elimination)) return;
+      for_each_entry(y, [](T& entry, Vertex, Index) { entry = conjugate(entry); });
+    };
+    conjugate_if_symmetric();
+    substitution.backward(factor_->data() + (sweeps.adjoint ? 0 : side_stride()));
+    conjugate_if_symmetric();
   }
 
   template <class Visit>
@@ -182,6 +201,7 @@ class CpuEngine final : public Engine<T> {
   CpuSchedule schedule_;
   SweepSchedule sweep_schedule_;
   Array<Real<T>> pivots_;
+  Array<Real<T>> phases_;
   Array<Real<T>> diagonal_;
   Array<Real<T>> floors_;
   std::unique_ptr<Workers<T>> workers_;

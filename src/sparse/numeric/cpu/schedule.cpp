@@ -17,8 +17,8 @@ constexpr double min_task_cost = 1e6;
 /// A fifth of a second, to stop promptly.
 constexpr double max_task_cost = 6e9;
 
-/// The columns that one `factor` task takes of a supernode that is shared between threads.
-constexpr Index block_width = 192;
+/// The strips that one `factor` task takes of a supernode that is shared between threads.
+constexpr Index block_strips = 6;
 
 double assembly_cost(const Symbolic& plan, Vertex s) {
   constexpr double per_entry = 24;
@@ -175,8 +175,8 @@ class Builder {
     add_tiled_stage(to_cut, std::move(assembly));
     for (Index block = 0; !shared.empty(); ++block) {
       add_block_step(shared, block);
-      std::erase_if(
-          shared, [&](Vertex s) { return plan_.supernodes[s].width <= (block + 1) * block_width; });
+      std::erase_if(shared,
+                    [&](Vertex s) { return columns_of(s, {block + 1, block + 2}).empty(); });
     }
   }
 
@@ -194,28 +194,31 @@ class Builder {
     add_stage({{.rows = {s, s + 1}, .cost = cost}});
   }
 
+  [[nodiscard]] Range columns_of(Vertex s, Range blocks) const {
+    return plan_.strips_of(s, plan_.supernodes[s].width)
+        .columns({blocks.begin * block_strips, blocks.end * block_strips});
+  }
+
   /// Factors one block column of each supernode. Then the last 2^k blocks update the next 2^k,
   /// where 2^k is the largest power of two that divides the number of finished blocks. This is
   /// recursive Cholesky, whose products have a large inner dimension.
   void add_block_step(const std::vector<Vertex>& supernodes, Index block) {
-    const Index span = ((block + 1) & -(block + 1)) * block_width;
+    const Index done = block + 1;
+    const Index span = done & -done;
     Stage squares;
     Stage solves;
     Stage updates;
     for (const Vertex s : supernodes) {
       const Supernode& node = plan_.supernodes[s];
-      const Range cols{block * block_width, std::min<Index>((block + 1) * block_width, node.width)};
+      const Range cols = columns_of(s, {block, done});
       const Range below{cols.end, node.height()};
-      const Range next{cols.end, std::min<Index>(cols.end + span, node.width)};
+      const Range next = columns_of(s, {done, done + span});
+      const Range depth = columns_of(s, {done - span, done});
       squares.push_back({Kind::factor, s, cols, cols});
       solves.push_back(
           {Kind::solve, s, below, cols, {}, real_product(below.size(), cols.size(), cols.size())});
-      updates.push_back({Kind::update,
-                         s,
-                         below,
-                         next,
-                         {cols.end - span, cols.end},
-                         real_product(2 * below.size() - next.size(), next.size(), span)});
+      updates.push_back({Kind::update, s, below, next, depth,
+                         real_product(2 * below.size() - next.size(), next.size(), depth.size())});
     }
     add_stage(std::move(squares));
     add_tiled_stage(solves);

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/parallel.hpp"
-#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/sweep_schedule.hpp"
 
 namespace yoke::sparse {
@@ -15,18 +15,19 @@ namespace yoke::sparse {
 template <class T>
 class Substitution {
  public:
-  Substitution(const Symbolic& plan, const SweepSchedule& schedule, T* factor, MatrixView<T> y,
-               int threads)
+  Substitution(const Symbolic& plan, const SweepSchedule& schedule, bool is_pivoted,
+               MatrixView<T> y, int threads)
       : plan_(plan),
         schedule_(schedule),
-        factor_(factor),
+        is_pivoted_(is_pivoted),
         y_(y),
         threads_(threads),
         scratch_stride_(round_up(plan.max_below * y.cols, 32)),
         scratch_(threads * scratch_stride_),
         sums_(schedule.max_sums * y.cols) {}
 
-  void forward() {
+  void forward(T* factor) {
+    factor_ = factor;
     for (const Stage& stage : schedule_.stages) {
       const bool alone = stage.runs.size() == 1;
       for_each_run(stage, [&](const Run& run, ThreadGroup group) {
@@ -45,7 +46,8 @@ class Substitution {
     }
   }
 
-  void backward() {
+  void backward(T* factor) {
+    factor_ = factor;
     for (const Stage& stage : std::views::reverse(schedule_.stages)) {
       for_each_run(stage, [&](const Run& run, ThreadGroup group) {
         for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], group);
@@ -86,12 +88,20 @@ class Substitution {
     return {sums_.data() + run.first_sum * y_.cols, rows, y_.cols, rows};
   }
 
+  void substitute(const Supernode& node, bool transposed, MatrixView<T> own, int threads) const {
+    const MatrixView<T> square = node.panel(factor_).row_block({0, node.width});
+    if (!is_pivoted_) return dense::substitute(square, transposed, own, threads);
+    const Strips strips =
+        plan_.strips_of(static_cast<Vertex>(&node - plan_.supernodes.data()), node.width);
+    dense::substitute_strips(square, strips, strips.all(), transposed, own, threads);
+  }
+
   /// y1 = inverse(C11) y1. Returns C21 y1.
   MatrixView<T> step_forward(const Supernode& node, ThreadGroup group) {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     const MatrixView<T> terms{group.scratch, node.below, y_.cols, node.below};
-    dense::substitute(panel.row_block({0, node.width}), false, own, group.threads);
+    substitute(node, false, own, group.threads);
     if (node.below > 0) {
       dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
                       group.threads);
@@ -137,12 +147,13 @@ class Substitution {
       dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true,
                       {group.scratch, node.below, y_.cols, node.below}, 1, own, group.threads);
     }
-    dense::substitute(panel.row_block({0, node.width}), true, own, group.threads);
+    substitute(node, true, own, group.threads);
   }
 
   const Symbolic& plan_;
   const SweepSchedule& schedule_;
-  T* factor_;
+  bool is_pivoted_;
+  T* factor_ = nullptr;
   MatrixView<T> y_;
   int threads_;
   Index scratch_stride_;

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <memory>
 
-#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/schedule.hpp"
 #include "sparse/numeric/engine.hpp"
 #include "sparse/numeric/tally.hpp"
@@ -17,10 +17,12 @@ struct CpuArrays {
   const T* values = nullptr;
   Real<T> shift = 0;
   T* factor = nullptr;
+  Index side_stride = 0;  ///< from an entry of C to that of V; 0 if there is one side
   Real<T>* pivots = nullptr;
+  Real<T>* phases = nullptr;
   Real<T>* diagonal = nullptr;
   const Real<T>* floors = nullptr;
-  bool ldl = false;
+  Elimination elimination = Elimination::cholesky;
 };
 
 /// One thread's scratch and counts, and the left-looking steps that use them.
@@ -45,26 +47,28 @@ class Worker {
     if (task.kind == CpuTask::Kind::subtrees) {
       for (auto s = static_cast<Vertex>(task.rows.begin); s < task.rows.end; ++s) {
         const Supernode& node = plan_.supernodes[s];
+        if (follows_failure(node)) return;
         assemble(s, {0, node.height()}, {0, node.width});
-        factor(node, {0, node.height()}, {0, node.width});
+        factor(s, {0, node.height()}, {0, node.width});
       }
       return;
     }
     const Supernode& node = plan_.supernodes[task.supernode];
-    const MatrixView<T> panel = node.panel(arrays_.factor);
+    if (follows_failure(node)) return;
     if (task.kind == CpuTask::Kind::assemble) {
       assemble(task.supernode, task.rows, task.cols);
     } else if (task.kind == CpuTask::Kind::factor) {
-      factor(node, task.rows, task.cols);
+      factor(task.supernode, task.rows, task.cols);
     } else if (task.kind == CpuTask::Kind::solve) {
-      dense::solve_rows(panel.block(task.cols, task.cols), signs(node.first + task.cols.begin),
-                        panel.block(task.rows, task.cols));
-      tally_.count(Operation::trsm,
-                   real_product(task.rows.size(), task.cols.size(), task.cols.size()));
-      lap(Operation::trsm);
+      solve_rows(task.supernode, task.rows, task.cols);
     } else {
-      multiply(-1, panel.block(task.rows, task.depth), panel.block(task.cols, task.depth),
-               node.first + task.depth.begin, 1, panel.block(task.rows, task.cols));
+      for (int side = 0; side < sides(); ++side) {
+        const MatrixView<T> panel = node.panel(factor_side(side));
+        multiply(-1, panel.block(task.rows, task.depth),
+                 node.panel(factor_side(1 - side)).block(task.cols, task.depth),
+                 {signs(node.first + task.depth.begin), task.rows.begin == task.cols.begin}, 1,
+                 panel.block(task.rows, task.cols));
+      }
     }
   }
 
@@ -88,7 +92,24 @@ class Worker {
   }
 
   [[nodiscard]] const Real<T>* signs(Index column) const {
-    return arrays_.ldl ? arrays_.pivots + column : nullptr;
+    return has_signs(arrays_.elimination) ? arrays_.pivots + column : nullptr;
+  }
+
+  [[nodiscard]] int sides() const { return sides_of(arrays_.elimination); }
+  [[nodiscard]] T* factor_side(int side) const {
+    return arrays_.factor + side * arrays_.side_stride;
+  }
+
+  /// Once Cholesky has failed, later columns are of no use, and the first failure does not depend
+  /// on them.
+  [[nodiscard]] bool follows_failure(const Supernode& node) const {
+    return arrays_.elimination == Elimination::cholesky && node.first > screen_.failed;
+  }
+
+  [[nodiscard]] dense::PivotedPanel<T> pivoted_panel(Vertex s) const {
+    const Supernode& node = plan_.supernodes[s];
+    return {node.panel(arrays_.factor), arrays_.side_stride,         plan_.strips_of(s, node.width),
+            arrays_.elimination,        arrays_.pivots + node.first, arrays_.phases + node.first};
   }
 
   void lap(Operation operation) {
@@ -97,27 +118,53 @@ class Worker {
     tally_.add_seconds(operation, std::chrono::duration<double>(lap_start_ - start).count());
   }
 
-  void factor(const Supernode& node, Range rows, Range cols) {
-    dense::factor(node.panel(arrays_.factor).block(rows, cols),
-                  arrays_.pivots + node.first + cols.begin, arrays_.ldl);
-    for (auto k = static_cast<Vertex>(node.first + cols.begin); k < node.first + cols.end; ++k) {
-      const Real<T> pivot = arrays_.pivots[k];
-      if (!is_valid_pivot(pivot, arrays_.ldl)) screen_.failed = std::min(screen_.failed, k);
-      screen_.is_suspect |= is_suspect_pivot(pivot, arrays_.diagonal[k], arrays_.floors[k]);
+  void factor(Vertex s, Range rows, Range cols) {
+    if (is_pivoted(arrays_.elimination)) {
+      const dense::PivotedPanel<T> panel = pivoted_panel(s);
+      screen_.extremes.merge(panel.factor(panel.strips.covering(cols), rows.end));
+    } else {
+      factor_in_order(plan_.supernodes[s], rows, cols);
     }
-    tally_.count_panel(cols.size(), rows.size() - cols.size());
+    for (int side = 0; side < sides(); ++side)
+      tally_.count_panel(cols.size(), rows.size() - cols.size());
     lap(Operation::potrf);
   }
 
-  void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, Index first_column, Real<T> beta,
+  void factor_in_order(const Supernode& node, Range rows, Range cols) {
+    const bool ldl = has_signs(arrays_.elimination);
+    dense::factor(node.panel(arrays_.factor).block(rows, cols),
+                  arrays_.pivots + node.first + cols.begin, ldl);
+    for (auto k = static_cast<Vertex>(node.first + cols.begin); k < node.first + cols.end; ++k) {
+      const Real<T> pivot = arrays_.pivots[k];
+      if (!is_valid_pivot(pivot, ldl)) screen_.failed = std::min(screen_.failed, k);
+      screen_.is_suspect |= is_suspect_pivot(pivot, arrays_.diagonal[k], arrays_.floors[k]);
+    }
+  }
+
+  void solve_rows(Vertex s, Range rows, Range cols) {
+    if (is_pivoted(arrays_.elimination)) {
+      const dense::PivotedPanel<T> panel = pivoted_panel(s);
+      screen_.extremes.merge(panel.solve_rows(panel.strips.covering(cols), rows));
+    } else {
+      const Supernode& node = plan_.supernodes[s];
+      const MatrixView<T> panel = node.panel(arrays_.factor);
+      dense::solve_rows(panel.block(cols, cols), signs(node.first + cols.begin),
+                        panel.block(rows, cols));
+    }
+    tally_.count(Operation::trsm, real_product(sides(), rows.size(), cols.size(), cols.size()));
+    lap(Operation::trsm);
+  }
+
+  void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, dense::Form<T> form, Real<T> beta,
                 MatrixView<T> c) {
-    dense::multiply(alpha, a, b, signs(first_column), beta, c);
-    if (a.data == b.data) {
+    form.conjugates = conjugates(arrays_.elimination);
+    dense::multiply(alpha, a, b, form, beta, c);
+    if (form.is_trapezoid) {
       tally_.count_trapezoid(c.rows, c.cols, a.cols);
     } else {
       tally_.count(Operation::gemm, real_product(2, c.rows, c.cols, a.cols));
     }
-    lap(a.data == b.data && c.rows < 2 * c.cols ? Operation::syrk : Operation::gemm);
+    lap(form.is_trapezoid && c.rows < 2 * c.cols ? Operation::syrk : Operation::gemm);
   }
 
   /// A tile of a panel becomes the matrix's own entries, less the updates of all descendants.
@@ -142,19 +189,34 @@ class Worker {
         source_rows = within(source, {source_cols.begin, source.below}, row_of_matrix(rows.begin),
                              row_of_matrix(rows.end - 1));
       }
-      if (!source_rows.empty()) subtract_update(node, source, source_rows, source_cols);
+      for (int side = 0; side < sides() && !source_rows.empty(); ++side) {
+        subtract_update(node.panel(factor_side(side)), node.first, source, side, source_rows,
+                        source_cols);
+      }
     }
   }
 
   void load_entries(const Supernode& node, Range rows, Range cols) {
+    const bool mirror_conjugates = conjugates(arrays_.elimination);
+    const T* const values = arrays_.values;
+    const auto clear = [&](T* side) {
+      const MatrixView<T> tile = node.panel(side).block(rows, cols);
+      const bool is_one_run = tile.rows == node.height();
+      if (is_one_run) std::fill_n(tile.data, tile.stride * tile.cols, T{});
+      for (Index j = 0; j < tile.cols && !is_one_run; ++j)
+        std::fill_n(tile.at(0, j), tile.rows, T{});
+    };
+    for (int side = 0; side < sides(); ++side) clear(factor_side(side));
+
     for (auto j = static_cast<Vertex>(cols.begin); j < cols.end; ++j) {
       T* const column = arrays_.factor + node.offset + Index{j} * node.stride;
-      std::fill(column + rows.begin, column + rows.end, T{});
       for (const Placement placement : plan_.placements_in(node.first + j)) {
-        const Index source = placement.source();
         const Index row = j + placement.drop();
         if (row < rows.begin || row >= rows.end) continue;
-        column[row] = source >= 0 ? arrays_.values[source] : conjugate(arrays_.values[~source]);
+        // Half of the entries are mirrored, at random, so this must not branch.
+        const Index mirrored = placement.source() >> 63;
+        column[row + (arrays_.side_stride & mirrored)] = scalar::conj_if(
+            mirror_conjugates && mirrored != 0, values[placement.source() ^ mirrored]);
       }
       if (j < rows.begin || j >= rows.end) continue;
       column[j] += arrays_.shift;
@@ -171,40 +233,44 @@ class Worker {
     return {begin - rows, std::upper_bound(begin, rows + range.end, last) - rows};
   }
 
-  /// target -= L[rows, :] S L[cols, :]', where both ranges are among the rows below `source`.
-  void subtract_update(const Supernode& target, const Supernode& source, Range rows, Range cols) {
+  /// target -= C[rows, :] S V[cols, :]' on one side, where both ranges are among the rows below
+  /// `source`. The target's columns start at `first`.
+  void subtract_update(MatrixView<T> target, Vertex first, const Supernode& source, int side,
+                       Range rows, Range cols) {
     const Vertex* const matrix_rows = plan_.rows.data() + source.first_row;
-    const MatrixView<T> below =
-        source.panel(arrays_.factor).row_block({source.width, source.height()});
+    const Range below{source.width, source.height()};
+    const MatrixView<T> own = source.panel(factor_side(side)).row_block(below);
+    const MatrixView<T> other = source.panel(factor_side(1 - side)).row_block(below);
     const Index top = positions_[matrix_rows[rows.begin]];
-    const Index left = matrix_rows[cols.begin] - target.first;
+    const Index left = matrix_rows[cols.begin] - first;
     if (positions_[matrix_rows[rows.end - 1]] - top == rows.size() - 1 &&
         matrix_rows[cols.end - 1] - matrix_rows[cols.begin] == cols.size() - 1) {
-      return multiply(
-          -1, below.row_block(rows), below.row_block(cols), source.first, 1,
-          target.panel(arrays_.factor).block({top, top + rows.size()}, {left, left + cols.size()}));
+      return multiply(-1, own.row_block(rows), other.row_block(cols),
+                      {signs(source.first), rows.begin == cols.begin}, 1,
+                      target.block({top, top + rows.size()}, {left, left + cols.size()}));
     }
 
-    const Index side = source.width < 128 ? shallow_side : deep_side;
-    for (Index j = cols.begin; j < cols.end; j += side) {
-      const Range piece_j{j, std::min(j + side, cols.end)};
-      for (Index i = std::max(rows.begin, j); i < rows.end; i += side) {
-        const Range piece_i{i, std::min(i + side, rows.end)};
+    const Index size = source.width < 128 ? shallow_side : deep_side;
+    for (Index j = cols.begin; j < cols.end; j += size) {
+      const Range piece_j{j, std::min(j + size, cols.end)};
+      for (Index i = std::max(rows.begin, j); i < rows.end; i += size) {
+        const Range piece_i{i, std::min(i + size, rows.end)};
         const MatrixView<T> product{product_.get(), piece_i.size(), piece_j.size(), piece_i.size()};
-        multiply(1, below.row_block(piece_i), below.row_block(piece_j), source.first, 0, product);
-        scatter(target, product, matrix_rows + i, matrix_rows + j);
+        multiply(1, own.row_block(piece_i), other.row_block(piece_j), {signs(source.first), i == j},
+                 0, product);
+        scatter(target, first, product, matrix_rows + i, matrix_rows + j);
       }
     }
   }
 
-  void scatter(const Supernode& target, MatrixView<T> product, const Vertex* rows,
+  void scatter(MatrixView<T> target, Vertex first, MatrixView<T> product, const Vertex* rows,
                const Vertex* cols) {
     Vertex* const targets = targets_.get();
     for (Index i = 0; i < product.rows; ++i) targets[i] = positions_[rows[i]];
     for (Index j = 0; j < product.cols; ++j) {
-      T* const column =
-          arrays_.factor + target.offset + Index{cols[j] - target.first} * target.stride;
+      T* const column = target.data + Index{cols[j] - first} * target.stride;
       const T* const terms = product.data + j * product.stride;
+#pragma GCC unroll 4
       for (Index i = rows == cols ? j : 0; i < product.rows; ++i) column[targets[i]] -= terms[i];
     }
     tally_.count(Operation::assembly, real_product(product.rows, product.cols));

@@ -17,25 +17,27 @@ using yoke::cuda::check;
 constexpr int load_team = 8;
 
 template <class S>
-__global__ void load(S* factor, const S* values, Entries entries) {
+__global__ void load(DeviceArrays<S> arrays, const S* values, Entries entries) {
   const Index col = thread_index() / load_team;
   if (col >= entries.diagonals.count) return;
-  S* const diagonal = factor + entries.diagonals[col];
   const Index end = entries.starts[col + 1];
   for (Index k = entries.starts[col] + thread_index() % load_team; k < end; k += load_team) {
-    const Placement placement = entries.placements[k];
-    const Index source = placement.source();
-    diagonal[placement.drop()] = source >= 0 ? values[source] : conj(values[~source]);
+    entries.load(arrays, values, col, k);
   }
 }
 
 template <class S>
 __global__ void move(gpu::Move<S, Part<S>> m) {
-  const Index k = thread_index();
-  if (k >= m.to.rows) return;
-  const Part<S> scale = m.scaling == Scaling::one ? 1 : scale_factor(m.scaling, m.pivots[k]);
-  m.to(m.to_order != nullptr ? m.to_order[k] : k, blockIdx.y) =
-      m.from(m.from_order != nullptr ? m.from_order[k] : k, blockIdx.y) * scale;
+  if (thread_index() < m.to.rows) m.move_entry(thread_index(), blockIdx.y);
+}
+
+template <class S>
+__global__ void apply_signs(DeviceArrays<S> arrays, gpu::Product p, S* operand) {
+  const Index i = thread_index();
+  const Index k = blockIdx.y;
+  if (i >= p.cols) return;
+  operand[k * round_up(p.cols, 4) + i] = arrays.factor[p.a + k * p.a_stride + i] *
+                                         scale_factor(Scaling::sign, arrays.pivots[p.column + k]);
 }
 
 /// `Team` threads subtract one term, each with `Batch` entries in flight.
@@ -67,14 +69,15 @@ __global__ void __launch_bounds__(threads)
     scatter(DeviceArrays<S> arrays, List<Target> targets, const Term* terms, const int* places) {
   const Index k = thread_index() / Team;
   if (k >= targets.count) return;
-  S* const column = arrays.factor + targets[k].offset;
+  const auto side = static_cast<int>(blockIdx.y);
+  S* const column = arrays.factor_side(side) + targets[k].offset;
   const Index end = targets[k + 1].first_term;
   Term next = terms[targets[k].first_term];
   for (Index t = targets[k].first_term; t < end; ++t) {
     const Term term = next;
     if (t + 1 < end) next = terms[t + 1];
-    subtract_term<Team, Batch>(column, arrays.scratch + term.from, places + term.first_place,
-                               term.length);
+    subtract_term<Team, Batch>(column, arrays.scratch_side(side) + term.from,
+                               places + term.first_place, term.length);
     if constexpr (Team == warp_size) {
       __syncwarp();
     } else {
@@ -86,10 +89,10 @@ __global__ void __launch_bounds__(threads)
 }  // namespace
 
 template <class T>
-void launch_load(cudaStream_t stream, T* factor, const T* values, Entries entries) {
+void launch_load(cudaStream_t stream, const Arrays<T>& arrays, const T* values, Entries entries) {
   using S = OnDevice<T>;
   load<<<blocks_for(entries.diagonals.count * load_team), threads, 0, stream>>>(
-      reinterpret_cast<S*>(factor), reinterpret_cast<const S*>(values), entries);
+      retyped<DeviceArrays<S>>(arrays), reinterpret_cast<const S*>(values), entries);
   check(cudaGetLastError(), "launch the loading of the matrix");
 }
 
@@ -102,25 +105,38 @@ void launch_move(cudaStream_t stream, const gpu::Move<T>& m) {
 }
 
 template <class T>
+void launch_apply_signs(cudaStream_t stream, const Arrays<T>& arrays, gpu::Product product,
+                        T* operand) {
+  using S = OnDevice<T>;
+  apply_signs<<<dim3(blocks_for(product.cols), product.depth), threads, 0, stream>>>(
+      retyped<DeviceArrays<S>>(arrays), product, reinterpret_cast<S*>(operand));
+  check(cudaGetLastError(), "launch the copy of an operand");
+}
+
+template <class T>
 void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> targets,
                     const Term* terms, const int* places, Index typical_length) {
   using S = OnDevice<T>;
   const auto typed = retyped<DeviceArrays<S>>(arrays);
+  const int sides = sides_of(arrays.elimination);
   // A whole block finishes a long column sooner, unless the columns are numerous enough to fill the
   // GPU.
   if (typical_length > (targets.count > 8192 ? 512 : 64)) {
-    scatter<threads, 4, S><<<blocks_for(targets.count * threads), threads, 0, stream>>>(
-        typed, targets, terms, places);
+    scatter<threads, 4, S>
+        <<<dim3(blocks_for(targets.count * threads), sides), threads, 0, stream>>>(typed, targets,
+                                                                                   terms, places);
   } else {
-    scatter<warp_size, 4, S><<<blocks_for(targets.count * warp_size), threads, 0, stream>>>(
-        typed, targets, terms, places);
+    scatter<warp_size, 4, S>
+        <<<dim3(blocks_for(targets.count * warp_size), sides), threads, 0, stream>>>(typed, targets,
+                                                                                     terms, places);
   }
   check(cudaGetLastError(), "launch the assembly");
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                               \
-  template void launch_load(cudaStream_t, T*, const T*, Entries);                         \
+  template void launch_load(cudaStream_t, const Arrays<T>&, const T*, Entries);           \
+  template void launch_apply_signs(cudaStream_t, const Arrays<T>&, gpu::Product, T*);     \
   template void launch_move(cudaStream_t, const gpu::Move<T>&);                           \
   template void launch_scatter(cudaStream_t, const Arrays<T>&, List<Target>, const Term*, \
                                const int*, Index);

@@ -33,9 +33,9 @@ class CudaKernels final : public gpu::Kernels<T> {
                                  indices_of(a.row_indices), a.values, a.cols, first);
   }
 
-  void load(Queue& queue, T* factor, const T* values, gpu::Entries entries) override {
+  void load(Queue& queue, const Arrays<T>& arrays, const T* values, gpu::Entries entries) override {
     const Current current(device_);
-    launch_load(stream_of(queue), factor, values, entries);
+    launch_load(stream_of(queue), arrays, values, entries);
   }
 
   void shift_diagonal(Queue& queue, T* factor, List<Index> offsets, Real<T> shift,
@@ -52,7 +52,9 @@ class CudaKernels final : public gpu::Kernels<T> {
   void factor_strips(Queue& queue, const Arrays<T>& arrays, const gpu::Strip* strips,
                      List<Block> blocks) override {
     const Current current(device_);
-    launch_strips(stream_of(queue), arrays, strips, blocks);
+    const auto launch =
+        is_pivoted(arrays.elimination) ? launch_pivoted_strips<T> : launch_strips<T>;
+    launch(stream_of(queue), arrays, strips, blocks);
   }
 
   void multiply(Queue& queue, const Arrays<T>& arrays, const gpu::Product* products,
@@ -66,18 +68,27 @@ class CudaKernels final : public gpu::Kernels<T> {
     if (!cublas_) cublas_ = std::make_unique<yoke::cuda::CublasHandles>(device_, workspace_bytes);
   }
 
-  void multiply_large(Queue& queue, const Arrays<T>& arrays, gpu::Product p,
-                      gpu::Into into) override {
+  void multiply_large(Queue& queue, const Arrays<T>& arrays, gpu::Product p, gpu::Into into,
+                      T* operand) override {
     const Current current(device_);
     const bool in_place = into == gpu::Into::factor;
+    const bool is_signed = has_signs(arrays.elimination);
     const Scalar alpha{Real<T>(in_place ? -1 : 1)};
     const Scalar beta{Real<T>(in_place ? 1 : 0)};
-    const auto* const a = reinterpret_cast<const Scalar*>(arrays.factor + p.a);
-    auto* const c = reinterpret_cast<Scalar*>((in_place ? arrays.factor : arrays.scratch) + p.c);
-    yoke::cuda::check(
-        gemm()((*cublas_)[queue], CUBLAS_OP_N, is_complex_v<T> ? CUBLAS_OP_C : CUBLAS_OP_T, p.rows,
-               p.cols, p.depth, &alpha, a, p.a_stride, a, p.a_stride, &beta, c, p.c_stride),
-        "multiply");
+    if (is_signed) launch_apply_signs(stream_of(queue), arrays, p, operand);
+    for (int own = 0; own < sides_of(arrays.elimination); ++own) {
+      const T* const a = arrays.factor_side(own) + p.a;
+      const T* const b = is_signed ? operand : arrays.factor_side(1 - own) + p.a;
+      T* const c = (in_place ? arrays.factor_side(own) : arrays.scratch_side(own)) + p.c;
+      yoke::cuda::check(
+          gemm()((*cublas_)[queue], CUBLAS_OP_N,
+                 is_complex_v<T> && conjugates(arrays.elimination) ? CUBLAS_OP_C : CUBLAS_OP_T,
+                 p.rows, p.cols, p.depth, &alpha, reinterpret_cast<const Scalar*>(a), p.a_stride,
+                 reinterpret_cast<const Scalar*>(b),
+                 is_signed ? static_cast<int>(round_up(p.cols, 4)) : p.a_stride, &beta,
+                 reinterpret_cast<Scalar*>(c), p.c_stride),
+          "multiply");
+    }
   }
 
   void scatter(Queue& queue, const Arrays<T>& arrays, List<gpu::Target> targets,
@@ -89,6 +100,16 @@ class CudaKernels final : public gpu::Kernels<T> {
   void move(Queue& queue, const gpu::Move<T>& move) override {
     const Current current(device_);
     launch_move(stream_of(queue), move);
+  }
+
+  void scale(Queue& queue, const ScaledValues<T>& task) override {
+    const Current current(device_);
+    launch_scale(stream_of(queue), task);
+  }
+
+  void residual(Queue& queue, const Residual<T>& task, ResidualNorms* norms) override {
+    const Current current(device_);
+    launch_residual(stream_of(queue), task, norms);
   }
 
   void sweep(Queue& queue, const gpu::SweepArrays<T>& arrays, List<gpu::Chunk> chunks,
@@ -130,7 +151,7 @@ class CudaModule final : public gpu::KernelModule {
 }  // namespace
 }  // namespace yoke::sparse::cuda
 
-extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v3() {
+extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v4() {
   static yoke::sparse::cuda::CudaModule module;
   return &module;
 }

@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "sparse/numeric/gpu/tasks.hpp"
-#include "sparse/numeric/sweeps.hpp"
+#include "sparse/numeric/matrix_rows.hpp"
 
 namespace yoke::sparse::cuda {
 
@@ -22,7 +22,8 @@ struct Indices {
 void launch_compare(cudaStream_t stream, Indices a, Indices b, Index count, unsigned* differs);
 
 template <class T>
-void launch_load(cudaStream_t stream, T* factor, const T* values, gpu::Entries entries);
+void launch_load(cudaStream_t stream, const Arrays<T>& arrays, const T* values,
+                 gpu::Entries entries);
 
 template <class T>
 void launch_shift_diagonal(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift,
@@ -44,6 +45,21 @@ void launch_move(cudaStream_t stream, const gpu::Move<T>& move);
 template <class T>
 void launch_strips(cudaStream_t stream, const Arrays<T>& arrays, const gpu::Strip* strips,
                    List<Block> blocks);
+
+template <class T>
+void launch_pivoted_strips(cudaStream_t stream, const Arrays<T>& arrays, const gpu::Strip* strips,
+                           List<Block> blocks);
+
+/// operand = B S, with a stride of the product's columns, rounded up to a multiple of 4.
+template <class T>
+void launch_apply_signs(cudaStream_t stream, const Arrays<T>& arrays, gpu::Product product,
+                        T* operand);
+
+template <class T>
+void launch_scale(cudaStream_t stream, const ScaledValues<T>& task);
+
+template <class T>
+void launch_residual(cudaStream_t stream, const Residual<T>& task, ResidualNorms* norms);
 
 template <class T>
 void launch_products(cudaStream_t stream, const Arrays<T>& arrays, const gpu::Product* products,

@@ -69,11 +69,12 @@ struct Fetch {
   }
 
   /// Conjugates the entries and applies the pivots' signs, giving S B'.
-  __device__ void conjugate_with_signs(const Part<S>* pivots, int depth) {
+  __device__ void conjugate_with_signs(bool takes_conjugates, const Part<S>* pivots, int depth) {
 #pragma unroll
     for (int k = 0; k < loads; ++k) {
       const bool negative = pivots != nullptr && column(k) < depth && pivots[column(k)] < 0;
-      entries[k] = negative ? S{} - conj(entries[k]) : conj(entries[k]);
+      const S entry = scalar::conj_if(takes_conjugates, entries[k]);
+      entries[k] = negative ? S{} - entry : entry;
     }
   }
 
@@ -142,15 +143,16 @@ __global__ void __launch_bounds__(threads, sizeof(S) > 8 ? 1 : 3)
   const Product p = products[tile.task];
   const int rows = p.rows - tile.row;
   const int cols = p.cols - tile.col;
-  S* const c = (into == Into::factor ? arrays.factor : arrays.scratch) + p.c +
+  const auto own = static_cast<int>(blockIdx.y);
+  S* const c = (into == Into::factor ? arrays.factor_side(own) : arrays.scratch_side(own)) + p.c +
                Index{tile.col} * p.c_stride + tile.row;
 
   Fetch<S> next_a;
   Fetch<S> next_b;
   const auto fetch = [&](int k) {
-    const S* const columns = arrays.factor + p.a + Index{k} * p.a_stride;
-    next_a.load(columns + tile.row, p.a_stride, rows, p.depth - k);
-    next_b.load(columns + tile.col, p.a_stride, cols, p.depth - k);
+    const Index columns = p.a + Index{k} * p.a_stride;
+    next_a.load(arrays.factor_side(own) + columns + tile.row, p.a_stride, rows, p.depth - k);
+    next_b.load(arrays.factor_side(1 - own) + columns + tile.col, p.a_stride, cols, p.depth - k);
   };
   fetch(0);
 
@@ -163,7 +165,9 @@ __global__ void __launch_bounds__(threads, sizeof(S) > 8 ? 1 : 3)
   }
 
   for (int k = 0; k < p.depth; k += slab_depth) {
-    next_b.conjugate_with_signs(arrays.ldl ? arrays.pivots + p.column + k : nullptr, p.depth - k);
+    next_b.conjugate_with_signs(
+        conjugates(arrays.elimination),
+        has_signs(arrays.elimination) ? arrays.pivots + p.column + k : nullptr, p.depth - k);
     __syncthreads();
     next_a.store(a);
     next_b.store(b);
@@ -185,8 +189,9 @@ template <class T>
 void launch_products(cudaStream_t stream, const Arrays<T>& arrays, const Product* products,
                      List<Block> tiles, Into into) {
   using S = OnDevice<T>;
-  multiply<S><<<static_cast<unsigned>(tiles.count), threads, 0, stream>>>(
-      retyped<DeviceArrays<S>>(arrays), products, tiles, into);
+  const dim3 grid(static_cast<unsigned>(tiles.count), sides_of(arrays.elimination));
+  multiply<S>
+      <<<grid, threads, 0, stream>>>(retyped<DeviceArrays<S>>(arrays), products, tiles, into);
   yoke::cuda::check(cudaGetLastError(), "launch the products");
 }
 

@@ -103,7 +103,9 @@ __global__ void __launch_bounds__(warp_size + threads)
     if (lane() == 0 && last > 0) arrival = atomicInc(&arrays.arrivals[strip.column], last);
     if (from_lane(arrival, 0) != last || !in_range) return;
     arrays.pivots[strip.column + i] = pivot;
-    if (!is_valid_pivot(pivot, arrays.ldl)) atomicMin(arrays.first_failed, strip.column + i);
+    if (!is_valid_pivot(pivot, has_signs(arrays.elimination))) {
+      atomicMin(&arrays.findings->first_failed, strip.column + i);
+    }
   } else if (in_range) {
 #pragma unroll
     for (int j = 0; j < side; ++j) {

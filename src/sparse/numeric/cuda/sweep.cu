@@ -18,7 +18,7 @@ using gpu::Chunk;
 using gpu::Node;
 using gpu::SweepArrays;
 
-static_assert(Chunk::size == warp_size);
+static_assert(Chunk::max_size == warp_size);
 
 template <class S>
 constexpr int warps = sizeof(S) > 8 ? 2 : 4;
@@ -89,35 +89,42 @@ __device__ S dot(const S* entries, Index step, int count, const S* unknown) {
   return sums[0] + sums[1];
 }
 
-/// A chunk's own triangle, in the warp's shared memory.
-template <class S>
-class Triangle {
+/// A chunk's own diagonal block, in the warp's shared memory: a triangle, or with pivoting the
+/// block's inverse.
+template <class S, bool Pivoted>
+class DiagonalBlock {
  public:
   __device__ void load(const S* corner, int stride, int order) {
 #pragma unroll 8
     for (int j = 0; j < order; ++j) {
-      if (lane() >= j && lane() < order) columns_[j][lane()] = corner[Index{j} * stride + lane()];
+      if ((Pivoted || lane() >= j) && lane() < order)
+        columns_[j][lane()] = corner[Index{j} * stride + lane()];
     }
     __syncwarp();
   }
 
   [[nodiscard]] __device__ Part<S> reciprocal(int order) const {
-    return lane() < order ? 1 / real(columns_[lane()][lane()]) : 0;
+    return !Pivoted && lane() < order ? 1 / real(columns_[lane()][lane()]) : 0;
   }
 
   /// Lane i gives right-hand side i, and gets unknown i.
   template <bool Forward>
   __device__ S solve(S rest, Part<S> reciprocal, int order) const {
+    S sum{};
 #pragma unroll 4
     for (int step = 0; step < order; ++step) {
       const int k = Forward ? step : order - 1 - step;
-      const bool waits = Forward ? lane() > k && lane() < order : lane() < k;
+      const bool takes_part = lane() < order && (Pivoted || (Forward ? lane() > k : lane() < k));
       S entry{};
-      if (waits) entry = Forward ? columns_[k][lane()] : conj(columns_[lane()][k]);
-      const S known = from_lane(rest * reciprocal, k);
-      if (waits) rest = rest - entry * known;
+      if (takes_part) entry = Forward ? columns_[k][lane()] : conj(columns_[lane()][k]);
+      if constexpr (Pivoted) {
+        sum = sum + entry * from_lane(rest, k);
+      } else {
+        const S known = from_lane(rest * reciprocal, k);
+        if (takes_part) rest = rest - entry * known;
+      }
     }
-    return rest * reciprocal;
+    return Pivoted ? sum : rest * reciprocal;
   }
 
  private:
@@ -145,11 +152,10 @@ __device__ S gather_sums(const SweepArrays<S>& s, const S* sums, Index row) {
 }
 
 /// Lane i has row `start + i`.
-template <class S>
-__device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start, Index r,
-                           Triangle<S>& triangle) {
+template <class S, bool Pivoted>
+__device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start, int order, Index r,
+                           DiagonalBlock<S, Pivoted>& diagonal) {
   const bool in_square = start < node.width;
-  const int order = min(warp_size, (in_square ? node.width : node.width + node.below) - start);
   const bool has_row = lane() < order;
   const int i = start + lane();
   const S* const panel = s.factor + node.offset;
@@ -160,8 +166,8 @@ __device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start,
   Part<S> reciprocal = 0;
   if (in_square) {
     if (has_row) sum = S{} - s.in[r * s.n + node.first + i];
-    triangle.load(panel + Index{start} * node.stride + start, node.stride, order);
-    reciprocal = triangle.reciprocal(order);
+    diagonal.load(panel + Index{start} * node.stride + start, node.stride, order);
+    reciprocal = diagonal.reciprocal(order);
     if (has_row) sum = sum + gather_sums(s, sums, node.first + i);
   }
   const int end = min(start, node.width);
@@ -169,16 +175,15 @@ __device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start,
     sum = sum + dot<false>(has_row ? panel + Index{j} * node.stride + i : nullptr, node.stride,
                            min(warp_size, end - j), x + j + lane());
   }
-  if (in_square) sum = triangle.template solve<true>(S{} - sum, reciprocal, order);
+  if (in_square) sum = diagonal.template solve<true>(S{} - sum, reciprocal, order);
   if (has_row) publish(in_square ? x + i : sums + node.first_sum + i - node.width, sum);
 }
 
 /// Lane j has column `start + j`, and traverses it bottom-up, since the lower unknowns are ready
 /// first.
-template <class S>
-__device__ void go_backward(const SweepArrays<S>& s, const Node& node, int start, Index r,
-                            Triangle<S>& triangle) {
-  const int order = min(warp_size, node.width - start);
+template <class S, bool Pivoted>
+__device__ void go_backward(const SweepArrays<S>& s, const Node& node, int start, int order,
+                            Index r, DiagonalBlock<S, Pivoted>& diagonal) {
   const bool has_column = lane() < order;
   const S* const panel = s.factor + node.offset;
   S* const x = s.out + r * s.n;
@@ -187,24 +192,26 @@ __device__ void go_backward(const SweepArrays<S>& s, const Node& node, int start
   };
 
   S rest = has_column ? s.in[r * s.n + node.first + start + lane()] : S{};
-  triangle.load(panel + Index{start} * node.stride + start, node.stride, order);
-  const Part<S> reciprocal = triangle.reciprocal(order);
+  diagonal.load(panel + Index{start} * node.stride + start, node.stride, order);
+  const Part<S> reciprocal = diagonal.reciprocal(order);
   for (int end = node.below; end > 0; end -= warp_size) {
     const int count = min(warp_size, end);
     const int row = lane() < count ? s.rows[node.first_row + end - count + lane()] : 0;
     rest = rest - dot<true>(column_from(node.width + end - count), 1, count, x + row);
   }
-  for (int i = (node.width - 1) / warp_size * warp_size; i > start; i -= warp_size) {
+  const int next = start + order;
+  for (int i = next + static_cast<int>(round_up(node.width - next, warp_size)) - warp_size;
+       i >= next; i -= warp_size) {
     rest = rest - dot<true>(column_from(i), 1, min(warp_size, node.width - i),
                             x + node.first + i + lane());
   }
-  rest = triangle.template solve<false>(rest, reciprocal, order);
+  rest = diagonal.template solve<false>(rest, reciprocal, order);
   if (has_column) publish(x + node.first + start + lane(), rest);
 }
 
-template <class S, bool Forward>
+template <class S, bool Forward, bool Pivoted>
 __global__ void __launch_bounds__(warps<S>* warp_size) sweep(SweepArrays<S> s, List<Chunk> chunks) {
-  __shared__ Triangle<S> triangles[warps<S>];
+  __shared__ DiagonalBlock<S, Pivoted> diagonals[warps<S>];
   __shared__ unsigned ticket;
   if (threadIdx.x == 0) ticket = atomicAdd(s.tickets, 1);
   __syncthreads();
@@ -214,9 +221,9 @@ __global__ void __launch_bounds__(warps<S>* warp_size) sweep(SweepArrays<S> s, L
   const Chunk chunk = chunks[task / s.right_hand_sides];
   const Node node = s.nodes[chunk.node];
   if constexpr (Forward) {
-    go_forward(s, node, chunk.start, task % s.right_hand_sides, triangles[warp()]);
+    go_forward(s, node, chunk.start, chunk.size, task % s.right_hand_sides, diagonals[warp()]);
   } else {
-    go_backward(s, node, chunk.start, task % s.right_hand_sides, triangles[warp()]);
+    go_backward(s, node, chunk.start, chunk.size, task % s.right_hand_sides, diagonals[warp()]);
   }
 }
 
@@ -228,7 +235,9 @@ void launch_sweep(cudaStream_t stream, const SweepArrays<T>& arrays, List<Chunk>
   using S = OnDevice<T>;
   const auto blocks =
       static_cast<unsigned>(ceil_div(chunks.count * arrays.right_hand_sides, warps<S>));
-  const auto kernel = forward ? sweep<S, true> : sweep<S, false>;
+  const auto kernel = arrays.is_pivoted
+                          ? (forward ? sweep<S, true, true> : sweep<S, false, true>)
+                          : (forward ? sweep<S, true, false> : sweep<S, false, false>);
   kernel<<<blocks, warps<S> * warp_size, 0, stream>>>(retyped<SweepArrays<S>>(arrays), chunks);
   yoke::cuda::check(cudaGetLastError(), "launch a substitution");
 }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/units.hpp"
+#include "device/device.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::sparse::gpu {
@@ -17,12 +18,15 @@ Index largest_panel(double factor_bytes, Index scalar_bytes, double budget) {
 
 double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& demand) {
   const Index n = symbolic.n();
-  const Index scalars = plan.slot_entries * (plan.spills() ? 2 : 1) + plan.scratch_entries +
-                        demand.matrix_entries + 3 * n /* pivots, diagonal, floors */ +
-                        entries_per_right_hand_side(symbolic);
+  const Index scalars =
+      sides_of(demand.elimination) *
+          (plan.slot_entries * (plan.spills() ? 2 : 1) + plan.scratch_entries) +
+      (has_signs(demand.elimination) ? device::queue_count * plan.operand_entries : 0) +
+      demand.matrix_entries + 3 * n /* pivots, diagonal, floors */ +
+      entries_per_right_hand_side(symbolic);
   const Index vertices = 2 * n + std::ssize(symbolic.rows) + demand.matrix_entries;
   const Index words = 2 * (n + 1) + std::ssize(symbolic.placements);
-  constexpr Index max_padding = 26 * array_alignment;
+  constexpr Index max_padding = 28 * array_alignment;
   return plan.lists.bytes() + real_product(scalars, demand.scalar_bytes) +
          real_product(vertices, sizeof(Vertex)) + real_product(words, sizeof(Index)) + max_padding;
 }
@@ -30,15 +34,15 @@ double device_bytes(const Symbolic& symbolic, const Plan& plan, const Demand& de
 Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
   const Index tallest = symbolic.max_below + 4;
   const Index largest = symbolic.max_entries + 4;
+  const Index entry_bytes = sides_of(demand.elimination) * demand.scalar_bytes;
   const auto entries_in = [&](double bytes) {
-    return static_cast<Index>(std::min(bytes, 0x1p62)) / demand.scalar_bytes;
+    return static_cast<Index>(std::min(bytes, 0x1p62)) / entry_bytes;
   };
   const double scratch_bytes = std::min(256 * mebibyte, demand.budget / 8);
   constexpr Index min_large = Index{1} << 28;
-  // The vendor's BLAS cannot apply the signs of LDL'.
   Limits limits{.slot_entries = symbolic.stored_entries,
                 .scratch_entries = std::max(tallest, entries_in(scratch_bytes)),
-                .min_large_product = demand.ldl ? std::numeric_limits<Index>::max() : min_large};
+                .min_large_product = min_large};
   if (limits.slot_entries > entries_in(demand.budget)) {
     limits.slot_entries = std::max(largest, entries_in(demand.budget / 3));
   }
@@ -48,13 +52,12 @@ Plan fit_plan(const Symbolic& symbolic, const Demand& demand, int threads) {
     Plan plan = make_plan(symbolic, limits, threads);
     const double needed = device_bytes(symbolic, plan, demand);
     if (needed <= demand.budget) return plan;
-    const double slots =
-        real_product(plan.slot_entries, plan.spills() ? 2 : 1, demand.scalar_bytes);
+    const double slots = real_product(plan.slot_entries, plan.spills() ? 2 : 1, entry_bytes);
     const double left_for_slots = demand.budget - (needed - slots);
     if (limits.slot_entries <= largest || entries_in(left_for_slots / 2) < largest) {
       throw MemoryError(fmt::format(
           "even with the factor on the host, this matrix needs {} on the GPU, which offers {}",
-          format_bytes(needed - slots + real_product(2, largest, demand.scalar_bytes)),
+          format_bytes(needed - slots + real_product(2, largest, entry_bytes)),
           format_bytes(demand.budget)));
     }
     limits.slot_entries = std::max(largest, entries_in(0.95 * left_for_slots / 2));

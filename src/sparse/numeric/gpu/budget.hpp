@@ -8,7 +8,7 @@ namespace yoke::sparse::gpu {
 struct Demand {
   Index scalar_bytes = 0;
   Index matrix_entries = 0;
-  bool ldl = false;
+  Elimination elimination = Elimination::cholesky;
   double budget = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "sparse/numeric/engine.hpp"
 
 #include "sparse/numeric/gpu/budget.hpp"
+#include "sparse/numeric/gpu/caller_arrays.hpp"
 #include "sparse/numeric/gpu/numeric.hpp"
 #include "sparse/numeric/gpu/substitution.hpp"
 
@@ -16,30 +17,22 @@ class GpuEngine final : public Engine<T> {
  public:
   explicit GpuEngine(const Job& job)
       : job_(job),
-        kernels_(gpu::kernels_for<T>(job.device)),
         queue_(job.device.queue(device::Priority::high)),
-        demand_{sizeof(T), job.pattern.entries(), job.ldl, job.context.budget(job.device)},
+        demand_{sizeof(T), job.pattern.entries(), job.elimination, job.context.budget(job.device)},
         plan_(gpu::fit_plan(job.plan, demand_, job.context.host().info().units)),
-        footprint_{plan_.spills() ? real_product(job.plan.stored_entries, sizeof(T)) : 0,
-                   gpu::device_bytes(job.plan, plan_, demand_), plan_.spills()} {}
+        footprint_{plan_.spills()
+                       ? real_product(sides_of(job.elimination), job.plan.stored_entries, sizeof(T))
+                       : 0,
+                   gpu::device_bytes(job.plan, plan_, demand_), plan_.spills()} {
+    gpu::kernels_for<T>(job.device);  // so that a module that does not load fails the analysis
+  }
 
   [[nodiscard]] Footprint footprint() const override { return footprint_; }
 
   bool has_device_pattern(const CompressedPattern& view) override {
-    const Pattern& pattern = job_.pattern;
-    unsigned* const differs = state().resident.words.data();
-    if (!known_pattern_) known_pattern_ = std::make_unique<KnownPattern>(job_);
-    // Compare the column starts first: if they differ, the caller's index array may be shorter than
-    // ours.
-    const auto matches = [&](IndexArray given, IndexArray known, Index count) {
-      if (count == 0) return true;
-      if (given.data() == nullptr) return false;
-      queue_.fill(differs, 0, sizeof(unsigned));
-      kernels_.compare(queue_, given, known, count, differs);
-      return download<unsigned>(differs, 1).front() == 0;
-    };
-    return matches(view.starts, known_pattern_->starts.data(), std::ssize(pattern.starts)) &&
-           matches(view.indices, known_pattern_->indices.data(), pattern.entries());
+    unsigned* const word = state().resident.word.data();
+    if (!known_pattern_) known_pattern_.emplace(job_.context, job_.device, job_.pattern);
+    return known_pattern_->matches(view, word);
   }
 
   PivotScreen factor(const T* values, Memory memory, double shift) override {
@@ -58,6 +51,10 @@ class GpuEngine final : public Engine<T> {
 
   Array<Real<T>> pivots() override {
     return download<Real<T>>(state().resident.pivots.data(), job_.plan.n());
+  }
+
+  Array<Real<T>> phases() override {
+    return download<Real<T>>(state().resident.phases.data(), job_.plan.n());
   }
 
   Array<Real<T>> diagonal() override {
@@ -98,18 +95,6 @@ class GpuEngine final : public Engine<T> {
     gpu::Substitution<T> substitution;
   };
 
-  struct KnownPattern {
-    explicit KnownPattern(const Job& job)
-        : starts(job.device, std::ssize(job.pattern.starts)),
-          indices(job.device, job.pattern.entries()) {
-      gpu::upload(job, job.pattern.starts.data(), starts.data(), std::ssize(job.pattern.starts));
-      gpu::upload(job, job.pattern.indices.data(), indices.data(), job.pattern.entries());
-    }
-
-    device::Buffer<Index> starts;
-    device::Buffer<Vertex> indices;
-  };
-
   /// Allocates and uploads on first use, so that analysis alone takes no device memory.
   State& state() {
     if (state_) return *state_;
@@ -136,13 +121,12 @@ class GpuEngine final : public Engine<T> {
   }
 
   Job job_;
-  gpu::Kernels<T>& kernels_;
   device::Queue& queue_;
   gpu::Demand demand_;
   gpu::Plan plan_;
   Footprint footprint_;
   std::unique_ptr<State> state_;
-  std::unique_ptr<KnownPattern> known_pattern_;
+  std::optional<gpu::KnownPattern> known_pattern_;
 };
 
 }  // namespace

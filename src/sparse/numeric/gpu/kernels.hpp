@@ -5,6 +5,7 @@
 #include "device/device.hpp"
 #include "device/module.hpp"
 #include "sparse/numeric/gpu/tasks.hpp"
+#include "sparse/numeric/matrix_rows.hpp"
 #include "yoke/sparse_view.hpp"
 
 namespace yoke::sparse::gpu {
@@ -24,7 +25,8 @@ class Kernels {
   virtual void find_complex_diagonal(device::Queue& queue, const SparseView<Complex>& a,
                                      unsigned* first) = 0;
 
-  virtual void load(device::Queue& queue, T* factor, const T* values, Entries entries) = 0;
+  virtual void load(device::Queue& queue, const Arrays<T>& arrays, const T* values,
+                    Entries entries) = 0;
 
   /// factor[offsets[k]] += shift, and diagonal[k] gets the real part of the sum.
   virtual void shift_diagonal(device::Queue& queue, T* factor, List<Index> offsets, Real<T> shift,
@@ -38,10 +40,11 @@ class Kernels {
   virtual void multiply(device::Queue& queue, const Arrays<T>& arrays, const Product* products,
                         List<Block> tiles, Into into) = 0;
 
-  /// One product through the vendor's BLAS, with all signs positive. It writes C's whole rectangle.
-  /// `prepare_large_products` must be called first, outside any recorded sequence.
+  /// One product through the vendor's BLAS. It writes C's whole rectangle. If the factor has signs,
+  /// `operand` is room for B with them. `prepare_large_products` must be called first, outside any
+  /// recorded sequence.
   virtual void multiply_large(device::Queue& queue, const Arrays<T>& arrays, Product product,
-                              Into into) = 0;
+                              Into into, T* operand) = 0;
   virtual void prepare_large_products() {}
 
   /// `typical_length` of a term decides how many threads share a target.
@@ -49,6 +52,11 @@ class Kernels {
                        const Term* terms, const int* places, Index typical_length) = 0;
 
   virtual void move(device::Queue& queue, const Move<T>& move) = 0;
+
+  virtual void scale(device::Queue& queue, const ScaledValues<T>& task) = 0;
+
+  /// `norms` must be zero.
+  virtual void residual(device::Queue& queue, const Residual<T>& task, ResidualNorms* norms) = 0;
 
   /// out = inverse(C) in, or inverse(C') in, as far as these chunks go. Each chunk comes after all
   /// that it depends on.
@@ -59,7 +67,7 @@ class Kernels {
 /// What the module `cholesky-<back end>` provides. The second argument only selects the type.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_cholesky_v3";
+  static constexpr const char* entry = "yoke_cholesky_v4";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels<double>> make(device::Device& device, double) = 0;

@@ -6,14 +6,19 @@
 namespace yoke::sparse::gpu {
 namespace {
 
+static_assert(Strip::max_columns == Strips::max_width && Chunk::max_size == Strips::max_width);
+
 /// Products are cut into bands of columns, so that little is spent above the diagonal.
 constexpr int band_width = 512;
 
 /// The vendor's kernels need this inner dimension to be efficient.
 constexpr int min_large_depth = 256;
 
-std::span<const Vertex> wider_than(int width, std::span<const Vertex> level, const Lists& lists) {
-  const auto is_wider = [&](Vertex s) { return lists.nodes[s].width > width; };
+/// Those of a level's supernodes that may have strip k. A strip lacks at most one column.
+std::span<const Vertex> reaching_strip(int k, std::span<const Vertex> level, const Lists& lists) {
+  const auto is_wider = [&](Vertex s) {
+    return lists.nodes[s].width > k * (Strips::max_width - 1);
+  };
   return {level.begin(), std::ranges::partition_point(level, is_wider)};
 }
 
@@ -41,38 +46,46 @@ Cursor& Cursor::operator+=(const Cursor& other) {
 
 void LaunchBuilder::factor(std::span<const Vertex> level) {
   std::span<const Vertex> unfinished = level;
-  for (int first = 0; !unfinished.empty(); first += Strip::max_columns) {
+  for (int done = 1; !unfinished.empty(); ++done) {
     begin(Launch::Kind::strips, Into::factor);
-    for_each_node(unfinished, lists_, [&](Vertex, const Node& node) { add_strip(node, first); });
+    for_each_node(unfinished, lists_, [&](Vertex s, const Node& node) {
+      add_strip(node, symbolic_.strips_of(s, node.width).columns({done - 1, done}));
+    });
     end();
 
     // The last 2^k strips update the next 2^k, where 2^k is the largest power of two that divides
     // the number of finished strips. This is recursive Cholesky, in lockstep over all the
     // supernodes.
-    const int done = first + Strip::max_columns;
     const int span = done & -done;
-    unfinished = wider_than(done, unfinished, lists_);
+    unfinished = reaching_strip(done, unfinished, lists_);
     begin(Launch::Kind::products, Into::factor);
     for (const Vertex s : unfinished) {
       const Node& node = lists_.nodes[s];
-      const int last = std::min(done + span, node.width);
-      for (int j = done; j < last; j += band_width) {
-        add_product({.a = node.offset + Index{done - span} * node.stride + j,
-                     .c = node.offset + Index{j} * node.stride + j,
-                     .a_stride = node.stride,
-                     .c_stride = node.stride,
-                     .rows = node.width + node.below - j,
-                     .cols = std::min(band_width, last - j),
-                     .depth = span,
-                     .column = node.first + done - span});
-      }
+      const Strips strips = symbolic_.strips_of(s, node.width);
+      add_panel_update(node, strips.columns({done, done + span}),
+                       strips.columns({done - span, done}));
     }
     end();
   }
 }
 
-void LaunchBuilder::add_strip(const Node& node, int first) {
-  const int width = std::min(Strip::max_columns, node.width - first);
+void LaunchBuilder::add_panel_update(const Node& node, Range cols, Range depth) {
+  for (auto j = static_cast<int>(cols.begin); j < cols.end; j += band_width) {
+    add_product({.a = node.offset + depth.begin * node.stride + j,
+                 .c = node.offset + Index{j} * node.stride + j,
+                 .a_stride = node.stride,
+                 .c_stride = node.stride,
+                 .rows = node.width + node.below - j,
+                 .cols = std::min(band_width, static_cast<int>(cols.end) - j),
+                 .depth = static_cast<int>(depth.size()),
+                 .column = node.first + static_cast<int>(depth.begin)});
+  }
+}
+
+void LaunchBuilder::add_strip(const Node& node, Range cols) {
+  if (cols.empty()) return;
+  const auto first = static_cast<int>(cols.begin);
+  const auto width = static_cast<int>(cols.size());
   const int below = node.width + node.below - first - width;
   for (int row = 0; row < std::max(below, 1); row += Strip::rows_per_block) {
     append(lists_.blocks, at_.blocks, {static_cast<int>(at_.strips), row, 0});
@@ -172,15 +185,19 @@ void LaunchBuilder::sweep(std::span<const Vertex> level, bool forward) {
   std::span<const Vertex> unfinished = level;
   for (int step = 0; !unfinished.empty(); ++step) {
     for_each_node(unfinished, lists_, [&](Vertex s, const Node& node) {
-      const auto chunks = static_cast<int>(ceil_div(node.width, Chunk::size));
-      append(lists_.chunks, at_.chunks, {s, (forward ? step : chunks - 1 - step) * Chunk::size});
+      const Strips strips = symbolic_.strips_of(s, node.width);
+      if (step >= strips.all().end) return;
+      const Index k = forward ? step : strips.all().end - 1 - step;
+      append(lists_.chunks, at_.chunks,
+             {s, strips.start(k), strips.start(k + 1) - strips.start(k)});
     });
-    unfinished = wider_than((step + 1) * Chunk::size, unfinished, lists_);
+    unfinished = reaching_strip(step + 1, unfinished, lists_);
   }
   if (!forward) return;
   for_each_node(level, lists_, [&](Vertex s, const Node& node) {
-    for (int row = 0; row < node.below; row += Chunk::size) {
-      append(lists_.chunks, at_.chunks, {s, node.width + row});
+    for (int row = 0; row < node.below; row += Chunk::max_size) {
+      append(lists_.chunks, at_.chunks,
+             {s, node.width + row, std::min(Chunk::max_size, node.below - row)});
     }
   });
 }

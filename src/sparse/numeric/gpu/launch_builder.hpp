@@ -72,7 +72,8 @@ class LaunchBuilder {
     ++at;
   }
 
-  void add_strip(const Node& node, int first);
+  void add_strip(const Node& node, Range cols);
+  void add_panel_update(const Node& node, Range cols, Range depth);
   void add_product(const Product& product);
   void begin(Launch::Kind kind, Into into);
   void end();

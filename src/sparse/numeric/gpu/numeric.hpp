@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <functional>
 
@@ -23,8 +22,15 @@ class Numeric {
         resident_(resident),
         kernels_(kernels_for<T>(job.device)),
         queue_(job.device.queue(device::Priority::high)),
-        arrays_{resident.slots.data(),    resident.scratch.data(), resident.pivots.data(),
-                resident.arrivals.data(), resident.words.data(),   job.ldl} {
+        arrays_{.factor = resident.slots.data(),
+                .scratch = resident.scratch.data(),
+                .side_stride = resident.side_stride,
+                .scratch_side_stride = plan.scratch_entries,
+                .pivots = resident.pivots.data(),
+                .phases = resident.phases.data(),
+                .arrivals = resident.arrivals.data(),
+                .findings = resident.findings.data(),
+                .elimination = job.elimination} {
     if (!plan.large_products.empty()) kernels_.prepare_large_products();
   }
 
@@ -33,7 +39,7 @@ class Numeric {
     device::StepLog steps(job_.device, job_.context.ledger());
     flops_queued_ = flops_reported_ = 0;
     milestones_.clear();
-    queue_.fill(arrays_.first_failed, 0xff, sizeof(firsts_));
+    queue_.fill(arrays_.findings, 0xff, sizeof(Findings));
     queue_.fill(arrays_.arrivals, 0, job_.plan.n() * sizeof(unsigned));
     for (const Segment& segment : plan_.segments) {
       load(segment, values, shift);
@@ -44,17 +50,20 @@ class Numeric {
       }
     }
     const auto n = static_cast<unsigned>(job_.plan.n());
-    if (n > 0) {
+    if (n > 0 && !is_pivoted(job_.elimination)) {
       kernels_.screen(queue_, {arrays_.pivots, resident_.diagonal.data(), resident_.floors.data(),
-                               n, arrays_.first_failed + 1});
+                               n, &arrays_.findings->suspect});
     }
     meanwhile();
-    queue_.copy(device::Copy::array<unsigned>(arrays_.first_failed, firsts_.data(), 2));
+    queue_.copy(device::Copy::array<Findings>(arrays_.findings, &found_, 1));
     job_.context.finish(job_.device, queue_, {"factor", fraction(flops_reported_)});
-    plan_.tally.enter(job_.context.ledger(), job_.device.info().id(), sizeof(T));
+    for (int side = 0; side < resident_.sides; ++side)
+      plan_.tally.enter(job_.context.ledger(), job_.device.info().id(), sizeof(T));
     steps.collect();
     has_run_ = true;
-    return {static_cast<Vertex>(std::min(firsts_[0], n)), firsts_[1] < n};
+    return {static_cast<Vertex>(std::min(found_.first_failed, n)),
+            found_.suspect < n,
+            {~found_.inverted_largest_entry, found_.smallest_pivot}};
   }
 
  private:
@@ -64,9 +73,12 @@ class Numeric {
   [[nodiscard]] double fraction(double flops) const { return flops / std::max(plan_.flops, 1.0); }
 
   void load(const Segment& segment, const T* values, Real<T> shift) {
-    queue_.fill(arrays_.factor, 0, (segment.slot_offset() + segment.values.size()) * sizeof(T));
+    for (int side = 0; side < resident_.sides; ++side) {
+      queue_.fill(arrays_.factor_side(side), 0,
+                  (segment.slot_offset() + segment.values.size()) * sizeof(T));
+    }
     const List<Index> diagonals = resident_.diagonals.part(segment.columns);
-    kernels_.load(queue_, arrays_.factor, values,
+    kernels_.load(queue_, arrays_, values,
                   {diagonals, resident_.placement_starts.data() + segment.columns.begin,
                    resident_.placements.data()});
     kernels_.shift_diagonal(queue_, arrays_.factor, diagonals, shift,
@@ -89,11 +101,14 @@ class Numeric {
                 [&] { queue_.copy(copy); });
     };
     for (const Fetch& fetch : segment.fetches) {
-      transfer("fetch", resident_.fetch(plan_.segments[fetch.segment], plan_.slot_entries));
+      for (int side = 0; side < resident_.sides; ++side) {
+        transfer("fetch", resident_.fetch(plan_.segments[fetch.segment], side, plan_.slot_entries));
+      }
       run_watched(fetch.launches, steps);
     }
     run_watched(segment.launches, steps);
-    transfer("spill", resident_.spill(segment));
+    for (int side = 0; side < resident_.sides; ++side)
+      transfer("spill", resident_.spill(segment, side));
   }
 
   /// Queues launches with timing and progress. They add no operation counts, since the plan's tally
@@ -157,8 +172,11 @@ class Numeric {
                         resident_.blocks.part(launch.blocks), launch.into);
     }
     for (Index k = 0; k < launch.large.size(); ++k) {
+      const Index operand =
+          has_signs(job_.elimination) ? (first + k) % queues * plan_.operand_entries : 0;
       kernels_.multiply_large(queue(first + k), arrays_,
-                              plan_.large_products[launch.large.begin + k], launch.into);
+                              plan_.large_products[launch.large.begin + k], launch.into,
+                              resident_.operands.data() + operand);
     }
     for (Index k = 1; k < queues; ++k) queue_.wait(*queue(k).record());
   }
@@ -171,7 +189,7 @@ class Numeric {
   Arrays<T> arrays_;
   std::function<void()> replay_;
   bool has_run_ = false;
-  std::array<unsigned, 2> firsts_{};  ///< the first failed pivot, and a suspect one
+  Findings found_{};
   double flops_queued_ = 0;
   double flops_reported_ = 0;
   std::deque<std::pair<device::EventPtr, double>> milestones_;

@@ -87,6 +87,10 @@ class Planner {
       build(pieces_[k], writer);
     });
     for (const Launch& launch : plan_.launches) plan_.flops += launch.flops;
+    for (const Product& product : plan_.large_products) {
+      plan_.operand_entries =
+          std::max(plan_.operand_entries, round_up(product.cols, 4) * product.depth);
+    }
     list_assembly(symbolic_, bands, total.scatters, plan_, threads_);
     return std::move(plan_);
   }

@@ -81,6 +81,7 @@ struct Plan {
   std::vector<Segment> segments;
   Index slot_entries = 0;
   Index scratch_entries = 0;
+  Index operand_entries = 0;  ///< the largest B of a large product
   Index sum_count = 0;
   double flops = 0;
   Tally tally;

@@ -33,7 +33,10 @@ template <class T>
 class Resident {
  public:
   Resident(const Job& job, const Plan& plan)
-      : spilled(job.context.host(), plan.spills() ? job.plan.stored_entries : 0) {
+      : sides(sides_of(job.elimination)),
+        side_stride(sides == 1 ? 0 : plan.slot_entries * (plan.spills() ? 2 : 1)),
+        spilled_entries(plan.spills() ? job.plan.stored_entries : 0),
+        spilled(job.context.host(), sides * spilled_entries) {
     Index bytes = 0;
     const auto take = [&]<class Item>(Slice<Item>& slice, Index count, const Item* contents) {
       if (memory_) {
@@ -45,31 +48,40 @@ class Resident {
     for_each_array(job, plan, take);
     memory_.emplace(job.device, std::exchange(bytes, 0));
     for_each_array(job, plan, take);
+    if (is_pivoted(job.elimination)) return;
     job.device.queue(device::Priority::high).fill(floors.data(), 0, job.plan.n() * sizeof(Real<T>));
   }
 
-  /// The copies of a segment between the host and the slot that starts at `slot_start`.
-  [[nodiscard]] device::Copy fetch(const Segment& segment, Index slot_start) const {
-    return device::Copy::array<T>(spilled.data() + segment.values.begin,
-                                  slots.data() + slot_start + segment.slot_offset(),
+  /// The copies of one side of a segment between the host and the slot that starts at `slot_start`.
+  [[nodiscard]] device::Copy fetch(const Segment& segment, int side, Index slot_start) const {
+    return device::Copy::array<T>(
+        spilled.data() + side * spilled_entries + segment.values.begin,
+        slots.data() + side * side_stride + slot_start + segment.slot_offset(),
+        segment.values.size());
+  }
+  [[nodiscard]] device::Copy spill(const Segment& segment, int side) const {
+    return device::Copy::array<T>(slots.data() + side * side_stride + segment.slot_offset(),
+                                  spilled.data() + side * spilled_entries + segment.values.begin,
                                   segment.values.size());
   }
-  [[nodiscard]] device::Copy spill(const Segment& segment) const {
-    return device::Copy::array<T>(slots.data() + segment.slot_offset(),
-                                  spilled.data() + segment.values.begin, segment.values.size());
-  }
 
+  int sides;
+  Index side_stride;          ///< in the slots
+  Index spilled_entries;      ///< of each side
   device::Buffer<T> spilled;  ///< on the host
 
   Slice<T> slots;
   Slice<T> scratch;
-  Slice<T> values;   ///< for a matrix on the host
-  Slice<T> vectors;  ///< for a solve with one right-hand side
+  Slice<T> operands;  ///< for each queue, the signed B of a large product
+  Slice<T> values;    ///< for a matrix on the host
+  Slice<T> vectors;   ///< for a solve with one right-hand side
   Slice<Real<T>> pivots;
+  Slice<Real<T>> phases;
   Slice<Real<T>> diagonal;
   Slice<Real<T>> floors;
   Slice<unsigned> arrivals;
-  Slice<unsigned> words;  ///< two flags or counters, for whichever kernels are running
+  Slice<Findings> findings;
+  Slice<unsigned> word;  ///< a flag or a counter, for whichever kernel is running
 
   Slice<Vertex> order;
   Slice<Vertex> rows;
@@ -98,15 +110,17 @@ class Resident {
       take(slice, std::ssize(items), items.data());
     };
     const Symbolic& symbolic = job.plan;
-    work(slots, plan.slot_entries * (plan.spills() ? 2 : 1));
-    work(scratch, plan.scratch_entries);
+    work(slots, sides * plan.slot_entries * (plan.spills() ? 2 : 1));
+    work(scratch, sides * plan.scratch_entries);
+    work(operands, has_signs(job.elimination) ? device::queue_count * plan.operand_entries : 0);
     work(values, job.pattern.entries());
     work(vectors, entries_per_right_hand_side(symbolic));
     work(pivots, symbolic.n());
     work(diagonal, symbolic.n());
-    work(floors, symbolic.n());
+    work(is_pivoted(job.elimination) ? phases : floors, symbolic.n());
     work(arrivals, symbolic.n());
-    work(words, 2);
+    work(findings, 1);
+    work(word, 1);
     list(order, symbolic.order);
     list(rows, symbolic.rows);
     list(placement_starts, symbolic.placement_starts);

@@ -61,23 +61,29 @@ class Substitution {
 
     kernels_.move(queue_,
                   {.from = given, .to = current, .from_order = sweeps.permute ? order : nullptr});
-    if (sweeps.forward) sweep(current, other, true);
-    if (sweeps.scaling != Scaling::one) {
+    if (sweeps.forward) sweep(current, other, true, sweeps.adjoint ? 1 : 0);
+    // If V is the conjugate of C, inverse(V') y is the conjugate of inverse(C') conj(y).
+    const bool is_symmetric = !conjugates(job_.elimination);
+    if (sweeps.scaling != Scaling::one || is_symmetric) {
       kernels_.move(queue_, {.from = current,
                              .to = current,
                              .scaling = sweeps.scaling,
-                             .pivots = resident_.pivots.data()});
+                             .pivots = resident_.pivots.data(),
+                             .conjugates = is_symmetric});
     }
-    if (sweeps.backward) sweep(current, other, false);
-    kernels_.move(queue_,
-                  {.from = current, .to = given, .to_order = sweeps.unpermute ? order : nullptr});
+    if (sweeps.backward) sweep(current, other, false, sweeps.adjoint ? 0 : 1);
+    kernels_.move(queue_, {.from = current,
+                           .to = given,
+                           .to_order = sweeps.unpermute ? order : nullptr,
+                           .conjugates = is_symmetric});
     if (memory == Memory::host) queue_.copy(device::Copy::matrix(given, b));
   }
 
   /// Leaves the result in `current`.
-  void sweep(MatrixView<T>& current, MatrixView<T>& other, bool forward) {
+  void sweep(MatrixView<T>& current, MatrixView<T>& other, bool forward, int side) {
+    side = std::min(side, resident_.sides - 1);
     const Index cols = current.cols;
-    const SweepArrays<T> arrays{.factor = resident_.slots.data(),
+    const SweepArrays<T> arrays{.factor = resident_.slots.data() + side * resident_.side_stride,
                                 .nodes = resident_.nodes.data(),
                                 .rows = resident_.rows.data(),
                                 .row_starts = resident_.row_starts.data(),
@@ -88,14 +94,15 @@ class Substitution {
                                 .n = n_,
                                 .sum_count = plan_.sum_count,
                                 .right_hand_sides = static_cast<int>(cols),
-                                .tickets = resident_.words.data()};
+                                .tickets = resident_.word.data(),
+                                .is_pivoted = is_pivoted(job_.elimination)};
     queue_.fill(arrays.out, pending_byte, n_ * cols * sizeof(T));
     if (forward) queue_.fill(arrays.sums, pending_byte, plan_.sum_count * cols * sizeof(T));
 
     const Index count = std::ssize(plan_.segments);
     for (Index k = 0; k < count; ++k) {
       const Segment& segment = plan_.segments[forward ? k : count - 1 - k];
-      if (plan_.spills()) queue_.copy(resident_.fetch(segment, 0));
+      if (plan_.spills()) queue_.copy(resident_.fetch(segment, side, 0));
       queue_.fill(arrays.tickets, 0, sizeof(unsigned));
       kernels_.sweep(
           queue_, arrays,

@@ -8,6 +8,8 @@
 
 #include "core/matrix.hpp"
 #include "core/scalar.hpp"
+#include "sparse/numeric/elimination.hpp"
+#include "sparse/numeric/scalar.hpp"
 #include "sparse/numeric/sweeps.hpp"
 #include "sparse/symbolic/placement.hpp"
 
@@ -25,24 +27,49 @@ struct List {
   }
 };
 
-/// The arrays of one factorization.
+/// What the kernels report of a factorization. All bits are set before it, and each word only
+/// falls.
+struct Findings {
+  unsigned first_failed;            ///< the first column whose pivot is not valid
+  unsigned suspect;                 ///< a column whose pivot is suspect
+  unsigned inverted_largest_entry;  ///< the bits of `PivotExtremes::largest_entry`, inverted
+  unsigned smallest_pivot;
+};
+
+/// The arrays of one factorization. A launch works on all sides of the factor.
 template <class T, class R = Real<T>>
 struct Arrays {
   T* factor;
   T* scratch;
+  Index side_stride;  ///< from an entry of C to that of V; 0 if there is one side
+  Index scratch_side_stride;
   R* pivots;
-  unsigned* arrivals;      ///< for each column; zero between launches
-  unsigned* first_failed;  ///< the first column whose pivot is not valid
-  bool ldl;
+  R* phases;
+  unsigned* arrivals;  ///< for each column; zero between launches
+  Findings* findings;
+  Elimination elimination;
+
+  [[nodiscard]] constexpr T* factor_side(int side) const { return factor + side * side_stride; }
+  [[nodiscard]] constexpr T* scratch_side(int side) const {
+    return scratch + side * scratch_side_stride;
+  }
 };
 
 /// The matrix's entries in some columns. Column k has the placements from starts[k] to
-/// starts[k + 1], and each sets factor[diagonals[k] + drop] to values[source], or to the conjugate
-/// of values[~source].
+/// starts[k + 1], and each sets factor[diagonals[k] + drop] to values[source], or that of the other
+/// side to the mirror image of values[~source].
 struct Entries {
   List<Index> diagonals;
   const Index* starts;
   const Placement* placements;
+
+  template <class T, class R>
+  constexpr void load(const Arrays<T, R>& arrays, const T* values, Index col, Index k) const {
+    const Index source = placements[k].source();
+    arrays.factor_side(source < 0 ? 1 : 0)[diagonals[col] + placements[k].drop()] =
+        source < 0 ? scalar::conj_if(conjugates(arrays.elimination), values[~source])
+                   : values[source];
+  }
 };
 
 /// Sets *suspect to a column whose pivot is suspect, if there is one.
@@ -68,7 +95,8 @@ struct Strip {
   int column;  ///< of the matrix
 };
 
-/// The lower trapezoid of A S B', where A is in the factor and B is A's leading `cols` rows.
+/// The lower trapezoid of A S B', where A is in the factor and B is A's leading `cols` rows, on the
+/// other side.
 struct Product {
   static constexpr int tile_side = 64;
 
@@ -121,6 +149,19 @@ struct Move {
   const int* to_order = nullptr;
   Scaling scaling = Scaling::one;
   const R* pivots = nullptr;
+  const double* weights = nullptr;  ///< a further factor, indexed through the order
+  bool conjugates = false;
+  bool adds = false;  ///< to what `to` holds
+
+  constexpr void move_entry(Index k, Index col) const {
+    const Index source = from_order != nullptr ? from_order[k] : k;
+    const Index target = to_order != nullptr ? to_order[k] : k;
+    T entry = scalar::conj_if(conjugates, from(source, col));
+    if (scaling != Scaling::one) entry = entry * scale_factor(scaling, pivots[k]);
+    if (weights != nullptr)
+      entry = scalar::weighted(entry, weights[to_order != nullptr ? target : source]);
+    to(target, col) = adds ? to(target, col) + entry : entry;
+  }
 };
 
 /// A supernode, for the solves.
@@ -135,12 +176,13 @@ struct Node {
 };
 
 /// A warp's share of a sweep: rows of a supernode going forward, and columns going back. Those of
-/// the square come first, and the rows below start a new chunk.
+/// the square are its strips, and the rows below start a new chunk.
 struct Chunk {
-  static constexpr int size = 32;
+  static constexpr int max_size = 32;
 
   int node;
   int start;
+  int size;
 };
 
 /// The arrays of one sweep. Each right-hand side has n of `in` and `out`, and `sum_count` of
@@ -159,6 +201,7 @@ struct SweepArrays {
   Index sum_count;
   int right_hand_sides;
   unsigned* tickets;  ///< zero before each launch
+  bool is_pivoted;    ///< the strips hold the inverses of their diagonal blocks
 };
 
 /// Before a sweep, `out` and `sums` are filled with this byte, a NaN that no result is allowed to

@@ -1,4 +1,4 @@
-#include "sparse/numeric/hermitian.hpp"
+#include "sparse/numeric/system_matrix.hpp"
 
 #include <algorithm>
 #include <atomic>

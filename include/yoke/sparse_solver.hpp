@@ -1,0 +1,147 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "yoke/cholesky.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke {
+
+enum class SparseMethod : std::uint8_t {
+  automatic,
+  cholesky,  ///< for a Hermitian positive definite matrix
+  ldl,       ///< with 1 x 1 and 2 x 2 pivots, for a symmetric or Hermitian one
+  lu,        ///< for any
+};
+
+/// Which of a matrix's entries a `SparseView` holds.
+enum class SparseStorage : std::uint8_t {
+  whole,  ///< all of them. The solver finds out whether they are symmetric or Hermitian.
+  lower,  ///< a triangle stands for the matrix; entries in the other one are ignored
+  upper,
+};
+
+struct SparseSolverOptions {
+  SparseMethod method = SparseMethod::automatic;
+  SparseStorage storage = SparseStorage::whole;  ///< `SparseMethod::lu` needs the whole matrix
+  /// A complex triangle is mirrored as it is. Otherwise it is conjugated, and its diagonal is real.
+  bool complex_symmetric = false;
+  Ordering ordering = Ordering::automatic;
+  int effort = 1;  ///< see `OrderingOptions::effort`
+  /// Accepts a singular matrix, and finds its null space. A solve then needs a consistent system,
+  /// and gives its solution of least norm.
+  bool singular = false;
+};
+
+/// Which system a solve is for: that of A, of its transpose, or of its conjugate transpose.
+enum class Operator : std::uint8_t { plain, transpose, adjoint };
+
+/// How many eigenvalues have each sign.
+struct Inertia {
+  std::int64_t positive = 0;
+  std::int64_t negative = 0;
+  std::int64_t zero = 0;
+
+  bool operator==(const Inertia&) const = default;
+};
+
+/// det A = sign exp(logarithm). The sign has magnitude 1, or is 0 if A is singular.
+template <class T>
+struct LogDeterminant {
+  T sign{1};
+  double logarithm = 0;
+  double error = 0;  ///< a bound on that of the logarithm, and of a complex sign's argument
+};
+
+/// A sparse matrix is singular. `pivot_index` is a row that depends on others.
+class YOKE_API RankDeficientError : public SingularMatrixError {
+ public:
+  RankDeficientError(const std::string& message, std::int64_t row, std::int64_t nullity,
+                     bool is_structural)
+      : SingularMatrixError(message, row), nullity_(nullity), is_structural_(is_structural) {}
+
+  /// An estimate. It is a lower bound if it is structural, or 64.
+  [[nodiscard]] std::int64_t nullity() const noexcept { return nullity_; }
+
+  /// Whether any matrix with nonzero entries in the same places is singular too.
+  [[nodiscard]] bool is_structural() const noexcept { return is_structural_; }
+
+ private:
+  std::int64_t nullity_;
+  bool is_structural_;
+};
+
+namespace sparse {
+template <class T>
+class SystemSolver;
+}
+
+/// Solves any square sparse system, by Cholesky, LDL' or LU, and checks each answer against the
+/// matrix. T is `double`, `float` or `std::complex<double>`.
+///
+/// It keeps a copy of the matrix, in the memory where the matrix was first given, and computes
+/// residuals there. It uses the context that it was constructed with. Every call has finished when
+/// it returns, and the same input on the same device gives the same bits.
+template <class T>
+class YOKE_API SparseSolver {
+ public:
+  /// Analyzes and factors `a`, which is on the host or on a GPU.
+  ///
+  /// Throws `InputError` if it is malformed, has a value that is not finite, or lacks the symmetry
+  /// that the method needs; `RankDeficientError` if it is singular; `PivotError` if Cholesky was
+  /// asked for and fails; and `MemoryError`.
+  SparseSolver(Context& context, const SparseView<T>& a, const SparseSolverOptions& options = {});
+  ~SparseSolver();
+  SparseSolver(SparseSolver&&) noexcept;
+  SparseSolver& operator=(SparseSolver&&) noexcept;
+  SparseSolver(const SparseSolver&) = delete;
+  SparseSolver& operator=(const SparseSolver&) = delete;
+
+  /// Factors a matrix with the same pattern and other values. The analysis is kept while its pivots
+  /// are safe, and is otherwise repaired; an automatic method may change.
+  ///
+  /// Another pattern throws `InputError`, and the factor stays. After any other exception of the
+  /// constructor's there is no factor until a later call succeeds.
+  void refactor(const SparseView<T>& a);
+
+  [[nodiscard]] SparseMethod method() const;
+  [[nodiscard]] const std::string& method_reason() const;
+
+  /// Of the present plan. For LU, the entries and the flops are those of L and U together.
+  [[nodiscard]] const CholeskyAnalysis& analysis() const;
+
+  // All that follows throws `InputError` while there is no factor. After `refactor` it may also
+  // find that the matrix is singular, and throw as that does.
+
+  /// Overwrites `b`, which has a column for each right-hand side. Each column gets one residual,
+  /// and is refined if its row backward error is above 1e-14, or 5e-6 for `float`. If that fails,
+  /// this throws `NumericalError`, and that column and the later ones are as they were.
+  Accuracy solve(MatrixView<T> b, Operator op = Operator::plain);
+
+  /// Empty unless the matrix is Hermitian and the method is not LU, or if some of a singular
+  /// matrix's eigenvalues are too near zero to be counted.
+  [[nodiscard]] std::optional<Inertia> inertia();
+
+  [[nodiscard]] LogDeterminant<T> log_determinant();
+
+  /// Costs five solves with two right-hand sides. Both are infinite for a singular matrix.
+  [[nodiscard]] Condition estimate_condition();
+
+  /// An orthonormal basis of the x with A x = 0, on the host, which lasts until `refactor`. It has
+  /// no columns unless the matrix is singular.
+  [[nodiscard]] MatrixView<const T> null_space();
+
+ private:
+  std::shared_ptr<ContextState> context_;
+  std::unique_ptr<sparse::SystemSolver<T>> solver_;
+};
+
+extern template class SparseSolver<double>;
+extern template class SparseSolver<float>;
+extern template class SparseSolver<std::complex<double>>;
+
+}  // namespace yoke

@@ -1,0 +1,95 @@
+// Passes over the caller's matrix: its scaling, and a residual with its norms. Sums are in a fixed
+// order and maxima need none, so the bits are the same each time.
+
+#include "device/cuda/status.hpp"
+#include "sparse/numeric/cuda/grid.cuh"
+#include "sparse/numeric/cuda/launch.hpp"
+#include "sparse/numeric/cuda/scalar.cuh"
+
+namespace yoke::sparse::cuda {
+namespace {
+
+using yoke::cuda::check;
+
+/// The threads that share a row or a column.
+constexpr int team = 4;
+
+/// Each block takes many rows, so that there are few atomic operations.
+constexpr unsigned max_blocks = 2048;
+
+template <class S>
+__global__ void scale(ScaledValues<S> task) {
+  const Index col = thread_index() / team;
+  if (col < task.matrix.n) task.scale_column(col, lane() % team, team);
+}
+
+/// The bits of magnitudes order as they do, with a NaN greatest.
+__device__ void publish_maxima(ResidualNorms own, int first, int end, ResidualNorms* all) {
+#pragma unroll
+  for (int k = first; k < end; ++k) {
+    auto bits = static_cast<unsigned long long>(__double_as_longlong(own[k])) << 1 >> 1;
+    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+      bits = max(bits, __shfl_xor_sync(whole_warp, bits, distance));
+    }
+    auto* const word = reinterpret_cast<unsigned long long*>(&(*all)[k]);
+    if (lane() == 0 && bits > *static_cast<volatile unsigned long long*>(word))
+      atomicMax(word, bits);
+  }
+}
+
+template <class S>
+__global__ void measure_unknowns(Residual<S> task, ResidualNorms* norms) {
+  ResidualNorms own;
+  for (Index k = thread_index(); k < task.matrix.n; k += Index{gridDim.x} * threads) {
+    own.note_unknown(scalar::abs(task.x[k]), task.scaling_of(k));
+  }
+  publish_maxima(own, 0, 2, norms);
+}
+
+template <class S>
+__global__ void measure_rows(Residual<S> task, ResidualNorms* norms) {
+  ResidualNorms own;
+  own.x = norms->x;
+  own.scaled_x = norms->scaled_x;
+  const Index end = round_up(task.matrix.n, warp_size / team);
+  for (Index k = thread_index() / team; k < end; k += Index{gridDim.x} * threads / team) {
+    const auto row = static_cast<int>(k);
+    typename Residual<S>::Sums sums;
+    if (row < task.matrix.n) sums = task.sum_row(row, lane() % team, team);
+    for (int distance = team / 2; distance > 0; distance /= 2) {
+      const int other = lane() ^ distance;
+      sums = {sums.product + from_lane(sums.product, other),
+              sums.norm + from_lane(sums.norm, other),
+              sums.scaled_norm + from_lane(sums.scaled_norm, other)};
+    }
+    if (row < task.matrix.n && lane() % team == 0) task.finish_row(row, sums, own);
+  }
+  publish_maxima(own, 2, ResidualNorms::count, norms);
+}
+
+}  // namespace
+
+template <class T>
+void launch_scale(cudaStream_t stream, const ScaledValues<T>& task) {
+  scale<<<blocks_for(Index{task.matrix.n} * team), threads, 0, stream>>>(
+      retyped<ScaledValues<OnDevice<T>>>(task));
+  check(cudaGetLastError(), "launch the scaling of the matrix");
+}
+
+template <class T>
+void launch_residual(cudaStream_t stream, const Residual<T>& task, ResidualNorms* norms) {
+  const auto typed = retyped<Residual<OnDevice<T>>>(task);
+  const Index n = task.matrix.n;
+  measure_unknowns<<<std::min(blocks_for(n), max_blocks), threads, 0, stream>>>(typed, norms);
+  measure_rows<<<std::min(blocks_for(n * team), max_blocks), threads, 0, stream>>>(typed, norms);
+  check(cudaGetLastError(), "launch a residual");
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T)                                         \
+  template void launch_scale(cudaStream_t, const ScaledValues<T>&); \
+  template void launch_residual(cudaStream_t, const Residual<T>&, ResidualNorms*);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+
+}  // namespace yoke::sparse::cuda

@@ -1,0 +1,173 @@
+#include <memory>
+#include <numeric>
+
+#include "core/blas.hpp"
+#include "core/lists.hpp"
+#include "core/stopwatch.hpp"
+#include "sparse/numeric/cpu/sweep_schedule.hpp"
+#include "sparse/numeric/system/front.hpp"
+#include "sparse/numeric/system/pivot_plan.hpp"
+
+namespace yoke::sparse {
+namespace {
+
+/// A supernode's front has its own columns, then those that its children delayed, and then the rows
+/// below. Rows and columns are named by their place in the plan's order.
+template <class T>
+class Multifrontal {
+ public:
+  Multifrontal(const Symbolic& plan, const T* values, Elimination elimination, double threshold)
+      : plan_(plan),
+        values_(values),
+        elimination_(elimination),
+        threshold_(threshold),
+        fronts_(plan.count()),
+        chosen_(plan.count()) {
+    fill_lists(plan.count(), child_starts_, children_, [&](auto emit) {
+      for (Vertex s = 0; s < plan.count(); ++s) {
+        if (plan.supernodes[s].parent != none) emit(plan.supernodes[s].parent, s);
+      }
+    });
+  }
+
+  /// Threads take whole subtrees, and then share each front above those.
+  void run(ContextState& context) {
+    const int threads = threads_for(plan_.stored_entries, context.host().info().units);
+    const blas::SingleThreaded one_thread;
+    const SweepSchedule schedule = schedule_sweeps(plan_);
+    for (Index k = 0; k < std::ssize(schedule.stages); ++k) {
+      const Range runs = schedule.stages[k].runs;
+      const bool shares_fronts = 3 * runs.size() <= threads;
+      for_each_task(runs.size(), shares_fronts ? 1 : threads, [&](Index index, int thread) {
+        const SweepSchedule::Run& run = schedule.runs[runs.begin + index];
+        for (Vertex s = run.first; s <= run.last; ++s) {
+          if (thread == 0)
+            context.report(
+                {"pivot", static_cast<double>(k) / static_cast<double>(schedule.stages.size())});
+          eliminate(s, shares_fronts ? threads : 1);
+        }
+      });
+    }
+  }
+
+  [[nodiscard]] PivotPlan pivots() const {
+    PivotPlan found;
+    if (elimination_ == Elimination::lu) found.row_of.resize(plan_.n());
+    for (const std::vector<ChosenPivot>& of_front : chosen_) {
+      for (const ChosenPivot& pivot : of_front) {
+        const Vertex col = plan_.order[pivot.col];
+        if (elimination_ == Elimination::lu) found.row_of[col] = plan_.order[pivot.row];
+        if (pivot.is_second) {
+          found.partners.resize(plan_.n(), none);
+          found.partners[col] = static_cast<Vertex>(found.order.back());
+          found.partners[found.order.back()] = col;
+        }
+        found.order.push_back(col);
+      }
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] std::span<const Vertex> children_of(Vertex s) const {
+    return {children_.data() + child_starts_[s], children_.data() + child_starts_[s + 1]};
+  }
+
+  void eliminate(Vertex s, int threads) {
+    const Supernode& node = plan_.supernodes[s];
+    std::vector<Vertex> rows(node.width);
+    std::iota(rows.begin(), rows.end(), node.first);
+    std::vector<Vertex> cols = rows;
+    for (const Vertex child : children_of(s)) {
+      std::ranges::copy(fronts_[child]->delayed_rows(), std::back_inserter(rows));
+      std::ranges::copy(fronts_[child]->delayed_cols(), std::back_inserter(cols));
+    }
+    const Index delayed = std::ssize(rows) - node.width;
+    auto front = std::make_unique<Front<T>>(std::move(rows), std::move(cols), node.below);
+    load_entries(node, delayed, front->matrix());
+    add_children(s, delayed, front->matrix());
+    front->eliminate(elimination_, threshold_, threads, chosen_[s]);
+    if (node.parent != none) {
+      fronts_[s] = std::move(front);
+      return;
+    }
+    // All that is left at a root is rounding error.
+    for (std::size_t k = 0; k < front->delayed_rows().size(); ++k) {
+      chosen_[s].push_back({front->delayed_rows()[k], front->delayed_cols()[k]});
+    }
+  }
+
+  void load_entries(const Supernode& node, Index delayed, MatrixView<T> front) const {
+    for (Vertex j = 0; j < node.width; ++j) {
+      for (const Placement placement : plan_.placements_in(node.first + j)) {
+        const Index in_panel = j + placement.drop();
+        const Index i = in_panel < node.width ? in_panel : in_panel + delayed;
+        const bool is_above = placement.source() < 0;
+        const T value = values_[is_above ? ~placement.source() : placement.source()];
+        if (elimination_ != Elimination::lu) {
+          (is_above ? front(i, j) : front(j, i)) = scalar::conj_if(conjugates(elimination_), value);
+        }
+        (is_above ? front(j, i) : front(i, j)) = value;
+      }
+    }
+  }
+
+  /// The extend-add, after which the children's fronts are freed.
+  void add_children(Vertex s, Index delayed, MatrixView<T> front) {
+    const Supernode& node = plan_.supernodes[s];
+    const std::span<const Vertex> below = plan_.rows_below(node);
+    Index next_delayed = node.width;
+    std::vector<Index> places;
+    for (const Vertex child : children_of(s)) {
+      const std::unique_ptr<Front<T>> source = std::move(fronts_[child]);
+      places.resize(source->delayed_rows().size());
+      for (Index& place : places) place = next_delayed++;
+      auto found = below.begin();
+      for (const Vertex row : plan_.rows_below(plan_.supernodes[child])) {
+        if (row >= node.end()) found = std::find(found, below.end(), row);
+        places.push_back(row < node.end() ? row - node.first
+                                          : node.width + delayed + (found - below.begin()));
+      }
+      const MatrixView<T> update = source->schur_complement();
+      for (Index j = 0; j < update.cols; ++j) {
+        T* const column = front.at(0, places[j]);
+        const T* const terms = update.at(0, j);
+        for (Index i = 0; i < update.rows; ++i) column[places[i]] += terms[i];
+      }
+    }
+  }
+
+  const Symbolic& plan_;
+  const T* values_;
+  Elimination elimination_;
+  double threshold_;
+  Array<Index> child_starts_;
+  Array<Vertex> children_;
+  std::vector<std::unique_ptr<Front<T>>> fronts_;  ///< that their parents have yet to take
+  std::vector<std::vector<ChosenPivot>> chosen_;
+};
+
+}  // namespace
+
+template <class T>
+PivotPlan delay_pivots(ContextState& context, const Symbolic& symbolic, const T* values,
+                       Elimination elimination, double threshold) {
+  const Stopwatch clock;
+  // An estimate of the fronts of one level and of their children.
+  context.require_host_memory(real_product(3, symbolic.stored_entries, sizeof(T)),
+                              "the search for pivots");
+  Multifrontal<T> elimination_with_delays(symbolic, values, elimination, threshold);
+  elimination_with_delays.run(context);
+  context.ledger().add(
+      {.name = "pivot search", .device = "cpu", .calls = 1, .seconds = clock.seconds()});
+  return elimination_with_delays.pivots();
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T) \
+  template PivotPlan delay_pivots(ContextState&, const Symbolic&, const T*, Elimination, double);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
+
+}  // namespace yoke::sparse

@@ -1,0 +1,227 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "sparse/matrix/pattern.hpp"
+#include "sparse/numeric/cpu/dense.hpp"
+#include "sparse/numeric/square.hpp"
+
+namespace yoke::sparse {
+
+/// A pivot's place in the matrix. `is_second` marks the second half of a 2 x 2 pivot.
+struct ChosenPivot {
+  Vertex row;
+  Vertex col;
+  bool is_second = false;
+};
+
+/// A dense frontal matrix, with both triangles. Its first rows and columns are fully summed, and so
+/// candidates for pivots. Threshold pivoting eliminates those that it can, and leaves the Schur
+/// complement.
+///
+/// The updates of the latest pivots are held back as a product L U', and are applied to a row or a
+/// column when that is examined. So most flops are in large products.
+template <class T>
+class Front {
+ public:
+  Front(std::vector<Vertex> rows, std::vector<Vertex> cols, Index others)
+      : rows_(std::move(rows)),
+        cols_(std::move(cols)),
+        candidates_(std::ssize(rows_)),
+        size_(candidates_ + others),
+        entries_(size_ * size_, T{}) {}
+
+  [[nodiscard]] MatrixView<T> matrix() { return {entries_.data(), size_, size_, size_}; }
+
+  /// Appends the pivots to `chosen`.
+  void eliminate(Elimination elimination, double threshold, int threads,
+                 std::vector<ChosenPivot>& chosen) {
+    elimination_ = elimination;
+    threshold_ = threshold;
+    chosen_ = &chosen;
+    const Index block = std::min(candidates_, max_pending) + 2;
+    Array<T> factors(2 * size_ * block);
+    l_ = {factors.data(), size_, block, size_};
+    u_ = {factors.data() + size_ * block, size_, block, size_};
+    for (Index j = 0, failures = 0; failures < candidates_ - done_;) {
+      if (j < done_ || j >= candidates_) j = done_;
+      failures = (elimination == Elimination::lu ? try_unsymmetric(j) : try_symmetric(j))
+                     ? 0
+                     : failures + 1;
+      if (failures > 0) ++j;
+      if (pending_ >= max_pending) apply_pending(threads);
+    }
+    apply_pending(threads);
+  }
+
+  // What is left: the candidates that failed, and then the others.
+  [[nodiscard]] std::span<const Vertex> delayed_rows() const {
+    return std::span(rows_).subspan(done_);
+  }
+  [[nodiscard]] std::span<const Vertex> delayed_cols() const {
+    return std::span(cols_).subspan(done_);
+  }
+  [[nodiscard]] MatrixView<T> schur_complement() { return matrix().block(rest(), rest()); }
+
+ private:
+  using Wide = scalar::Wide<T>;
+
+  static constexpr Index max_pending = 48;
+  static constexpr Real<T> noise = pivot_floor<Real<T>>;
+
+  struct Greatest {
+    double size = 0;
+    Index at = -1;
+  };
+
+  [[nodiscard]] Range rest() const { return {done_, size_}; }
+  [[nodiscard]] T mirrored(T a) const { return scalar::conj_if(conjugates(elimination_), a); }
+
+  /// Of a line's entries from `done_` to `end`, apart from two.
+  [[nodiscard]] Greatest greatest(const T* line, Index end, Index skipped = -1,
+                                  Index also = -1) const {
+    Greatest found;
+    for (Index i = done_; i < end; ++i) {
+      const double size = scalar::abs(line[i]);
+      if (size > found.size && i != skipped && i != also) found = {size, i};
+    }
+    return found;
+  }
+
+  /// Column j of from - by other', in a free column of `by`.
+  T* update_line(MatrixView<T> from, Index j, MatrixView<T> by, MatrixView<T> other, Index slot) {
+    T* const line = by.at(0, pending_ + slot);
+    for (Index i = done_; i < size_; ++i) line[i] = from(i, j);
+    if (pending_ == 0) return line;
+    weights_.resize(pending_);
+    for (Index k = 0; k < pending_; ++k) weights_[k] = other(j, k);
+    dense::apply<T>(-1, by.block(rest(), {0, pending_}), false,
+                    {weights_.data(), pending_, 1, pending_}, 1,
+                    by.block(rest(), {pending_ + slot, pending_ + slot + 1}), 1);
+    return line;
+  }
+  T* column(Index j, Index slot = 0) { return update_line(matrix(), j, l_, u_, slot); }
+  T* row(Index i) { return update_line(matrix().transposed(), i, u_, l_, 0); }
+
+  /// A pivot that is rounding error beside its row would make multipliers that differ from one
+  /// factorization to the next, so it must wait for a row as small as its column.
+  bool try_unsymmetric(Index j) {
+    T* const below = column(j);
+    const double largest = greatest(below, size_).size;
+    const bool keeps_diagonal = scalar::abs(below[j]) >= std::max(threshold_, 0.1) * largest;
+    const Index i = keeps_diagonal ? j : greatest(below, candidates_).at;
+    if (i < 0 || largest <= noise || scalar::abs(below[i]) < threshold_ * largest) return false;
+    if (scalar::abs(below[i]) < std::sqrt(noise) * greatest(row(i), size_).size) return false;
+
+    const T inverse = T{1} / below[i];
+    for (Index k = done_; k < size_; ++k) below[k] *= inverse;
+    ++pending_;
+    take(i, j, false);
+    return true;
+  }
+
+  /// Duff and Reid's tests: column j alone, or with the candidate that it is most coupled to, or
+  /// that one alone.
+  bool try_symmetric(Index j) {
+    T* const first = column(j);
+    const double largest = greatest(first, size_, j).size;
+    if (largest <= noise || scalar::abs(first[j]) >= threshold_ * largest)
+      return take_single(j, first);
+    const Index r = greatest(first, candidates_, j).at;
+    if (r < 0) return false;
+
+    T* const second = column(r, 1);
+    const Wide a = first[j];
+    const Wide b = first[r];
+    const Wide c = second[r];
+    const double in_first = greatest(first, size_, j, r).size;
+    const double in_second = greatest(second, size_, j, r).size;
+    const double determinant = scalar::abs(a * c - b * Wide{mirrored(first[r])});
+    const double multiplier = std::max(scalar::abs(c) * in_first + scalar::abs(b) * in_second,
+                                       scalar::abs(b) * in_first + scalar::abs(a) * in_second);
+    const bool cancels = 2 * determinant < std::max(scalar::abs(a * c), scalar::abs(b * b));
+    if (!cancels && determinant >= threshold_ * multiplier) return take_pair(j, r, first, second);
+    if (scalar::abs(c) < threshold_ * std::max(in_second, scalar::abs(b))) return false;
+    std::copy(second + done_, second + size_, first + done_);
+    return take_single(r, first);
+  }
+
+  bool take_single(Index j, T* line) {
+    const T inverse = T{1} / (scalar::abs(line[j]) < noise ? T{noise} : line[j]);
+    for (Index i = done_; i < size_; ++i) {
+      u_(i, pending_) = mirrored(line[i]);
+      line[i] *= inverse;
+    }
+    ++pending_;
+    take(j, j, false);
+    return true;
+  }
+
+  /// L = [first second] inverse([a b'; b c])
+  bool take_pair(Index j, Index r, T* first, T* second) {
+    const T a = first[j];
+    const T b = first[r];
+    const T c = second[r];
+    const T inverse = T{1} / (a * c - b * mirrored(b));
+    for (Index i = done_; i < size_; ++i) {
+      const T x = first[i];
+      const T y = second[i];
+      u_(i, pending_) = mirrored(x);
+      u_(i, pending_ + 1) = mirrored(y);
+      first[i] = (x * c - y * b) * inverse;
+      second[i] = (y * a - x * mirrored(b)) * inverse;
+    }
+    pending_ += 2;
+    if (r == done_) r = j;  // where the first interchange moves it
+    take(j, j, false);
+    take(r, r, true);
+    return true;
+  }
+
+  /// Moves a pivot to the top of what is left, and drops it from there.
+  void take(Index i, Index j, bool is_second) {
+    const auto drop_top_row = [&](MatrixView<T> a, Range cols, Index other) {
+      for (Index k = cols.begin; k < cols.end && other != done_; ++k) a(other, k) = a(done_, k);
+    };
+    chosen_->push_back({rows_[i], cols_[j], is_second});
+    rows_[i] = rows_[done_];
+    cols_[j] = cols_[done_];
+    drop_top_row(matrix(), rest(), i);
+    drop_top_row(matrix().transposed(), rest(), j);
+    drop_top_row(l_, {0, pending_}, i);
+    drop_top_row(u_, {0, pending_}, j);
+    ++done_;
+  }
+
+  void apply_pending(int threads) {
+    constexpr Index band = 128;
+    const Range depth{0, std::exchange(pending_, 0)};
+    if (depth.empty()) return;
+    for_each_task(ceil_div(size_ - done_, band), threads, [&](Index k, int) {
+      const Range cols{done_ + k * band, std::min(done_ + (k + 1) * band, size_)};
+      dense::multiply<T>(-1, l_.block(rest(), depth), u_.block(cols, depth), {.conjugates = false},
+                         1, matrix().block(rest(), cols));
+    });
+  }
+
+  std::vector<Vertex> rows_;  ///< of the matrix, for the candidates
+  std::vector<Vertex> cols_;
+  Index candidates_;
+  Index size_;
+  Array<T> entries_;
+  Index done_ = 0;
+
+  // During `eliminate`.
+  Elimination elimination_ = Elimination::lu;
+  double threshold_ = 0;
+  std::vector<ChosenPivot>* chosen_ = nullptr;
+  MatrixView<T> l_;
+  MatrixView<T> u_;
+  Index pending_ = 0;  ///< the columns of L and U that have not been applied
+  std::vector<T> weights_;
+};
+
+}  // namespace yoke::sparse

@@ -1,0 +1,331 @@
+// LDL' and LU with tested pivots.
+//
+// The engines pivot only within a strip, so that their schedules stay static. Whether that was
+// enough is tested afterwards: by the growth of the entries, and by how fast refinement converges.
+// A factor that fails is computed again after the next `Remedy`. The last two take their pivots
+// from an elimination with true delays, and so cannot fail for a matrix that is not singular.
+
+#include "sparse/numeric/system/factorization.hpp"
+#include "sparse/numeric/system/inspection.hpp"
+#include "sparse/numeric/system/null_space.hpp"
+#include "sparse/numeric/system/scaled_factor.hpp"
+#include "sparse/numeric/system/singularity.hpp"
+
+namespace yoke::sparse {
+namespace {
+
+/// What has been done for the present values, in the order in which it is tried.
+enum class Remedy : std::uint8_t {
+  nothing,  ///< the scaling and the plan are those of earlier values
+  scaling,
+  matching,       ///< a new plan
+  delays,         ///< with a threshold of 0.01
+  strict_delays,  ///< of 0.5
+};
+
+/// A factor's error in the scaled matrix is about epsilon times its largest entry. Above this, it
+/// is not even assessed.
+template <class T>
+constexpr double max_growth = std::is_same_v<T, float> ? 1e4 : 1e10;
+
+/// Up to this, a factor can show that its matrix is singular.
+constexpr double modest_growth = 1e3;
+
+/// A factor, measured against its matrix.
+template <class T>
+struct FactorQuality {
+  double condition = 0;
+  FactorError error;
+  Weights rows;  ///< the scalings that gave that condition
+  Weights cols;
+
+  [[nodiscard]] bool is_right() const {
+    return condition * epsilon<T> <= 1 && error.contraction <= 0.5;
+  }
+  [[nodiscard]] bool is_stable() const { return error.backward_error <= 64 * epsilon<T>; }
+  [[nodiscard]] bool refines_quickly() const {
+    return is_stable() || error.contraction <= 1.0 / 16;
+  }
+};
+
+template <class T>
+class PivotedFactorization final : public Factorization<T> {
+ public:
+  PivotedFactorization(ContextState& context, StoredMatrix<T>& matrix,
+                       const SparseSolverOptions& options, Elimination elimination,
+                       const Factorization<T>* earlier)
+      : context_(context),
+        matrix_(matrix),
+        options_(options),
+        elimination_(elimination),
+        factor_(context, matrix, elimination) {
+    if (earlier == nullptr) return;
+    earlier_order_.assign(earlier->symbolic()->order.begin(), earlier->symbolic()->order.end());
+    summary_ = earlier->analysis();
+  }
+
+  void factor() override {
+    quality_.reset();
+    null_space_.reset();
+    if (factor_.is_analyzed()) {
+      note_device();
+      apply(Remedy::nothing);
+      if (!is_suspect()) return;
+    } else {
+      match();
+      apply(Remedy::matching);
+    }
+    verify();
+  }
+
+  [[nodiscard]] bool is_verified() const override { return quality_.has_value(); }
+
+  void verify() override {
+    limits_.reset();
+    while (!settle()) apply_next_remedy();
+  }
+
+  bool stabilize() override {
+    if (is_last_remedy() || null_space_) return false;
+    quality_.reset();
+    apply_next_remedy();
+    verify();
+    return true;
+  }
+
+  [[nodiscard]] const Symbolic* symbolic() const override {
+    return factor_.is_analyzed() ? &factor_.placed().analysis->symbolic() : nullptr;
+  }
+  [[nodiscard]] const CholeskyAnalysis& analysis() const override { return summary_; }
+  void note_device() override {
+    context_.use(factor_.placed().device->info(), factor_.placed().reason);
+  }
+
+  /// A singular system is solved for the part of `b` in its range, and the solution loses its part
+  /// in the null space.
+  void solve(MatrixView<T> b, Operator op) override {
+    if (!null_space_) return factor_.solve(b, op);
+    const auto conjugate_if_transposed = [&] {
+      if (op == Operator::transpose) move_on_host<T>({.from = b, .to = b, .conjugates = true}, 1);
+    };
+    const bool adjoint = op != Operator::plain;
+    conjugate_if_transposed();
+    null_space_->project_out(!adjoint, b);
+    factor_.solve(b, adjoint ? Operator::adjoint : op);
+    null_space_->project_out(adjoint, b);
+    conjugate_if_transposed();
+  }
+
+  const double* scaling(Memory memory, Operator op) override { return factor_.scaling(memory, op); }
+
+  std::optional<Inertia> inertia() override {
+    if (!has_signs(elimination_)) return std::nullopt;
+    if (null_space_) return singular_inertia_;
+    const Index negative = factor_.negative_pivots();
+    return Inertia{matrix_.n() - negative, negative, 0};
+  }
+
+  /// Refinement cannot improve a determinant, so growth that spoils it calls for safer pivots.
+  LogDeterminant<T> log_determinant() override {
+    constexpr double tolerance = std::is_same_v<T, float> ? 1e-3 : 1e-9;
+    if (null_space_) return {T{}, -std::numeric_limits<double>::infinity()};
+    LogDeterminant<T> found = factor_.log_determinant();
+    found.error += quality_->error.log_determinant;
+    const bool is_spoiled =
+        !quality_->is_stable() && found.error > tolerance * std::max<double>(matrix_.n(), 1e3);
+    return is_spoiled && stabilize() ? log_determinant() : found;
+  }
+
+  Condition estimate_condition() override {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (null_space_) return {infinity, infinity};
+    return sparse::estimate_condition<T>(matrix_.on_host(), factor_.solves(),
+                                         {quality_->rows, quality_->cols});
+  }
+
+  MatrixView<const T> null_space() override {
+    if (!null_space_) return {.rows = matrix_.n()};
+    return null_space_->basis(false);
+  }
+
+ private:
+  /// Within which a later factor is taken to be as good as the one that was verified.
+  struct Limits {
+    double growth;
+    double smallest_pivot;
+  };
+
+  [[nodiscard]] bool is_symmetric() const { return elimination_ != Elimination::lu; }
+  [[nodiscard]] bool is_last_remedy() const { return remedy_ == Remedy::strict_delays; }
+  [[nodiscard]] double growth() const { return scalar::magnitude_of(extremes_.largest_entry); }
+  [[nodiscard]] double smallest_pivot() const {
+    return scalar::magnitude_of(extremes_.smallest_pivot);
+  }
+  [[nodiscard]] bool is_perturbed() const { return smallest_pivot() <= pivot_floor<Real<T>>; }
+
+  [[nodiscard]] bool is_suspect() const {
+    return !limits_ || !(growth() <= limits_->growth) ||
+           smallest_pivot() < limits_->smallest_pivot || is_perturbed();
+  }
+
+  void match() {
+    const SystemMatrix<T> matrix = matrix_.on_host();
+    require_finite(matrix);
+    Matched matched = match_pivots(context_, matrix, is_symmetric());
+    if (!matched.unmatched_rows.empty() && !options_.singular)
+      throw Singularity::structural(matched.unmatched_rows);
+    factor_.set_scalings(std::move(matched.row_scaling), std::move(matched.col_scaling));
+    matched_plan_ = std::move(matched.plan);
+  }
+
+  void apply_next_remedy() { apply(static_cast<Remedy>(static_cast<int>(remedy_) + 1)); }
+
+  void apply(Remedy remedy) {
+    remedy_ = remedy;
+    if (remedy == Remedy::scaling) match();
+    if (remedy == Remedy::matching) {
+      if (matched_plan_.partners.empty()) matched_plan_.order = earlier_order_;
+      analyze(std::move(matched_plan_));
+    }
+    if (remedy >= Remedy::delays)
+      analyze(factor_.search_pivots(remedy == Remedy::delays ? 0.01 : 0.5));
+    extremes_ = factor_.factor();
+  }
+
+  /// An order that the plan brings is derived from the ordering that the summary already names.
+  void analyze(PivotPlan plan) {
+    const bool has_order = !plan.order.empty();
+    factor_.analyze(std::move(plan), {.ordering = options_.ordering, .effort = options_.effort});
+    CholeskyAnalysis fresh = factor_.placed().analysis->summary();
+    if (has_order) {
+      fresh.ordering = summary_.ordering;
+      fresh.ordering_reason = summary_.ordering_reason;
+    }
+    const auto [host_bytes, device_bytes, spills] = factor_.footprint();
+    std::tie(fresh.host_bytes, fresh.device_bytes, fresh.spills) =
+        std::tie(host_bytes, device_bytes, spills);
+    summary_ = std::move(fresh);
+  }
+
+  /// Accepts the present factor, or throws if it shows the matrix to be singular, or else returns
+  /// false.
+  bool settle() {
+    if (!(growth() <= max_growth<T>) && !is_last_remedy()) return false;
+    FactorQuality<T> quality = assess();
+    if (quality.is_right() && !is_perturbed()) {
+      if (!quality.refines_quickly() && !is_last_remedy()) return false;
+      set_limits(quality);
+    } else {
+      const bool is_conclusive =
+          remedy_ != Remedy::nothing && quality.is_stable() &&
+          growth() <= (quality.condition * epsilon<T> > 1 ? modest_growth : 32);
+      if (!is_conclusive && !is_last_remedy()) return false;
+      take_as_singular();
+    }
+    quality_ = std::move(quality);
+    return true;
+  }
+
+  /// The matching's scaling suits the pivots, but another may give a smaller condition number.
+  FactorQuality<T> assess() {
+    const SystemMatrix<T> matrix = matrix_.on_host();
+    const Solves<T> solves = factor_.solves();
+    const Scalings matched = factor_.scalings();
+    FactorQuality<T> found{
+        screen_condition(matrix, solves, matched), {}, matched.rows, matched.cols};
+    if (!(found.condition * epsilon<T> < 1e-3)) {
+      FactorQuality<T> other = equilibrated(matrix, solves);
+      if (other.condition < found.condition) found = std::move(other);
+    }
+    found.error = measure_factor_error<T>(matrix, solves.plain, {found.rows, found.cols});
+    return found;
+  }
+
+  FactorQuality<T> equilibrated(const SystemMatrix<T>& matrix, const Solves<T>& solves) const {
+    if (is_symmetric()) {
+      const auto [scaling, condition] = equilibrate(matrix, solves, false);
+      return {condition, {}, scaling, scaling};
+    }
+    FactorQuality<T> found{.rows = Weights(matrix.n(), 1), .cols = Weights(matrix.n(), 1)};
+    balance(matrix, found.rows, found.cols);
+    found.condition = screen_condition<T>(matrix, solves, {found.rows, found.cols});
+    return found;
+  }
+
+  /// Growth and small pivots understate the error, so each may use only the cube root of the
+  /// margin.
+  void set_limits(const FactorQuality<T>& quality) {
+    const double error =
+        std::max(quality.error.contraction, std::max(quality.condition, 1.0) * epsilon<T>);
+    const double slack = std::max(std::cbrt(1 / error), 1.5);
+    limits_ = {std::min(growth() * slack, max_growth<T>), smallest_pivot() / slack};
+  }
+
+  void take_as_singular() {
+    NullSpace<T> found(context_, matrix_.on_host(), factor_.solves(), factor_.scalings(),
+                       options_.singular ? matrix_.n() : Singularity::max_nullity);
+    if (!options_.singular || found.nullity() == 0) {
+      const Index nullity = std::max<Index>(found.nullity(), 1);
+      const bool is_semidefinite = has_signs(elimination_) &&
+                                   factor_.negative_pivots() <= nullity &&
+                                   has_positive_diagonal(matrix_.on_host());
+      throw Singularity::numerical(nullity, found.dependent_row(), is_semidefinite);
+    }
+    if (has_signs(elimination_)) singular_inertia_ = inertia_by_shifts(found.nullity());
+    null_space_ = std::move(found);
+  }
+
+  /// The pivots of null eigenvalues have any sign. H + d I has as many negative pivots as H has
+  /// eigenvalues below -d, and H - d I as many as H has below d.
+  std::optional<Inertia> inertia_by_shifts(Index nullity) {
+    const auto negative_with = [&](double shift) -> std::optional<Index> {
+      extremes_ = factor_.factor(shift);
+      if (is_perturbed() || !(factor_.error_with_shift(shift).contraction <= 0.5))
+        return std::nullopt;
+      return factor_.negative_pivots();
+    };
+    const std::optional<Index> negative = negative_with(4 * null_tolerance<T>);
+    const std::optional<Index> not_positive = negative_with(-4 * null_tolerance<T>);
+    extremes_ = factor_.factor();
+    if (!negative || not_positive != *negative + nullity) return std::nullopt;
+    return Inertia{matrix_.n() - *not_positive, *negative, nullity};
+  }
+
+  ContextState& context_;
+  StoredMatrix<T>& matrix_;
+  SparseSolverOptions options_;
+  Elimination elimination_;
+  ScaledFactor<T> factor_;
+  std::vector<Index> earlier_order_;
+  PivotPlan matched_plan_;  ///< from `match`, until it is analyzed
+  CholeskyAnalysis summary_;
+  std::optional<Limits> limits_;
+
+  // Of the present factor.
+  Remedy remedy_ = Remedy::nothing;
+  PivotExtremes extremes_;
+  std::optional<FactorQuality<T>> quality_;  ///< once it is verified
+  std::optional<NullSpace<T>> null_space_;
+  std::optional<Inertia> singular_inertia_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Factorization<T>> make_pivoted(ContextState& context, StoredMatrix<T>& matrix,
+                                               const SparseSolverOptions& options,
+                                               Elimination elimination,
+                                               const Factorization<T>* earlier) {
+  return std::make_unique<PivotedFactorization<T>>(context, matrix, options, elimination, earlier);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T)                                                                        \
+  template std::unique_ptr<Factorization<T>> make_pivoted(ContextState&, StoredMatrix<T>&,         \
+                                                          const SparseSolverOptions&, Elimination, \
+                                                          const Factorization<T>*);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
+
+}  // namespace yoke::sparse

@@ -1,0 +1,152 @@
+#include "sparse/numeric/system/scaled_factor.hpp"
+
+#include <numbers>
+
+#include "sparse/ordering/graph.hpp"
+
+namespace yoke::sparse {
+namespace {
+
+bool is_odd(const Permutation& permutation) {
+  std::vector<bool> is_seen(permutation.size());
+  bool odd = false;
+  for (Vertex first = 0; first < std::ssize(permutation); ++first) {
+    for (Vertex v = first; !is_seen[v]; v = permutation[v]) {
+      is_seen[v] = true;
+      odd = odd != (v != first);
+    }
+  }
+  return odd;
+}
+
+/// Its entries stay in their order, so the same values fit it.
+Pattern with_rows_matched(Pattern pattern, const Permutation& row_of, int threads) {
+  if (row_of.empty()) return pattern;
+  const Permutation place = ordering::inverse(row_of);
+  for_each_index(pattern.entries(), threads,
+                 [&](Index entry) { pattern.indices[entry] = place[pattern.indices[entry]]; });
+  return pattern;
+}
+
+}  // namespace
+
+template <class T>
+ScaledFactor<T>::ScaledFactor(ContextState& context, StoredMatrix<T>& matrix,
+                              Elimination elimination)
+    : context_(context),
+      matrix_(matrix),
+      elimination_(elimination),
+      values_{matrix.work_in(Memory::host), matrix.work_in(matrix.memory())},
+      vectors_{matrix.work_in(Memory::host), matrix.work_in(matrix.memory())} {}
+
+template <class T>
+void ScaledFactor<T>::set_scalings(Weights rows, Weights cols) {
+  rows_.assign(context_, matrix_.gpu(), std::move(rows));
+  cols_.assign(context_, matrix_.gpu(), std::move(cols));
+}
+
+template <class T>
+void ScaledFactor<T>::analyze(PivotPlan plan, CholeskyOptions options) {
+  factor_.reset();  // so that its memory counts as free
+  placed_.reset();
+  options.form = matrix_.form();
+  options.permutation = plan.order;
+  placed_.emplace(context_,
+                  with_rows_matched(matrix_.pattern(), plan.row_of, context_.host().info().units),
+                  matrix_.gpu(), options,
+                  PivotStructure{elimination_ == Elimination::lu, plan.partners}, sizeof(T));
+  row_of_.assign(context_, matrix_.gpu(), std::move(plan.row_of));
+  factor_ = std::make_unique<SupernodalFactor<T>>(context_, *placed_, elimination_);
+}
+
+template <class T>
+PivotPlan ScaledFactor<T>::search_pivots(double threshold) {
+  factor_.reset();  // so that its memory counts as free
+  PivotPlan plan = delay_pivots(context_, placed_->analysis->symbolic(),
+                                scaled_values(Memory::host), elimination_, threshold);
+  for (Vertex& row : plan.row_of) row = row_of_.on_host()[row];
+  return plan;
+}
+
+template <class T>
+const T* ScaledFactor<T>::scaled_values(Memory memory) {
+  VectorWork<T>& work = values_[static_cast<int>(memory)];
+  T* const values = work.vectors(matrix_.pattern().entries(), 1).data;
+  work.scale({matrix_.rows(memory), rows_.in(memory), cols_.in(memory), values});
+  return values;
+}
+
+template <class T>
+PivotExtremes ScaledFactor<T>::factor(double shift) {
+  return factor_->factor(scaled_values(matrix_.memory()), matrix_.memory(), shift, false).extremes;
+}
+
+template <class T>
+void ScaledFactor<T>::solve_scaled(MatrixView<T> b, bool adjoint) {
+  const Scaling signs = has_signs(elimination_) ? Scaling::sign : Scaling::one;
+  factor_->solve(b, b.memory, {true, true, signs, true, true, adjoint});
+}
+
+/// inverse(A) = C inverse(H) Q R. Of a symmetric matrix's transpose and adjoint one is the matrix
+/// itself, and the other its conjugate.
+template <class T>
+void ScaledFactor<T>::solve(MatrixView<T> b, Operator op) {
+  const bool adjoint = elimination_ == Elimination::lu && op != Operator::plain;
+  const bool takes_conjugates =
+      op == (conjugates(elimination_) ? Operator::transpose : Operator::adjoint);
+  VectorWork<T>& work = vectors_[static_cast<int>(b.memory)];
+  const MatrixView<T> scaled = work.vectors(b.rows, b.cols);
+  const Vertex* const row_of = row_of_.in(b.memory);
+  work.move({.from = b,
+             .to = scaled,
+             .from_order = adjoint ? nullptr : row_of,
+             .weights = (adjoint ? cols_ : rows_).in(b.memory),
+             .conjugates = takes_conjugates});
+  solve_scaled(scaled, adjoint);
+  work.move({.from = scaled,
+             .to = b,
+             .to_order = adjoint ? row_of : nullptr,
+             .weights = (adjoint ? rows_ : cols_).in(b.memory),
+             .conjugates = takes_conjugates});
+}
+
+template <class T>
+FactorError ScaledFactor<T>::error_with_shift(double shift) {
+  SystemMatrix<T> shifted = matrix_.on_host();
+  shifted.rows.values = scaled_values(Memory::host);
+  shifted.rows.shift = shift;
+  return measure_factor_error<T>(
+      shifted, [this](MatrixView<T> b) { solve_scaled(b, false); }, Weights(matrix_.n(), 1));
+}
+
+template <class T>
+Index ScaledFactor<T>::negative_pivots() {
+  return std::ranges::count_if(factor_->pivots(), [](double pivot) { return pivot < 0; });
+}
+
+template <class T>
+LogDeterminant<T> ScaledFactor<T>::log_determinant() {
+  const Array<Real<T>> pivots = factor_->pivots();
+  const Array<Real<T>> phases = factor_->engine().phases();
+  long double logarithm = 0;
+  long double half_turns = is_odd(row_of_.on_host()) ? 1 : 0;
+  double error = 0;
+  for (Vertex k = 0; k < matrix_.n(); ++k) {
+    const double of_pivot = std::log(std::abs(double{pivots[k]}));
+    const double of_scalings = std::log(rows_.on_host()[k]) + std::log(cols_.on_host()[k]);
+    logarithm += of_pivot - of_scalings;
+    half_turns += phases[k];
+    error += epsilon<T> * (1 + std::abs(of_pivot)) + epsilon<double> * std::abs(of_scalings);
+  }
+  const auto angle = static_cast<double>(std::remainder(half_turns, 2.0L)) * std::numbers::pi;
+  const bool is_real = !is_complex_v<T> || has_signs(elimination_);
+  const auto sign = scalar::from_parts<Wide<T>>(std::cos(angle), is_real ? 0 : std::sin(angle));
+  return {static_cast<T>(sign), static_cast<double>(logarithm), error};
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T) template class ScaledFactor<T>;
+YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
+
+}  // namespace yoke::sparse

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "sparse/numeric/breakdown.hpp"
+#include "yoke/sparse_solver.hpp"
+
+namespace yoke::sparse {
+
+/// The solver's `RankDeficientError`, whose row a program can count from another index.
+class Singularity : public RankDeficientError {
+ public:
+  /// The estimate of the nullity stops here.
+  static constexpr Index max_nullity = 64;
+
+  static Singularity structural(std::span<const Vertex> unmatched_rows) {
+    const Index count = std::ssize(unmatched_rows);
+    return {fmt::format(
+                "the matrix is structurally singular, with a nullity of at least {}: no nonzero "
+                "entry is left to be the pivot of row",
+                count),
+            unmatched_rows.front(), count, true};
+  }
+
+  static Singularity numerical(Index nullity, Vertex row, bool is_semidefinite) {
+    return {
+        fmt::format("the matrix is numerically singular, with an estimated nullity of {}{}. {} row",
+                    nullity, nullity == max_nullity ? " or more" : "",
+                    is_semidefinite ? "If it is a stiffness matrix, look for a missing support near"
+                                    : "Its rows are dependent, above all"),
+        row, nullity, false};
+  }
+
+  [[nodiscard]] std::string message(Index first_index) const {
+    return with_number(cause_, pivot_index(), first_index);
+  }
+
+ private:
+  Singularity(std::string cause, Vertex row, Index nullity, bool is_structural)
+      : RankDeficientError(with_number(cause, row, 0), row, nullity, is_structural),
+        cause_(std::move(cause)) {}
+
+  std::string cause_;
+};
+
+}  // namespace yoke::sparse

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+
+#include "sparse/numeric/refinement.hpp"
+#include "sparse/numeric/system/factorization.hpp"
+
+namespace yoke::sparse {
+
+/// The implementation of `yoke::SparseSolver`, with the same contracts. It chooses the method, and
+/// checks the solves.
+template <class T>
+class SystemSolver {
+ public:
+  /// Only copies the matrix.
+  SystemSolver(ContextState& context, const SparseView<T>& a,
+               const SparseSolverOptions& options = {});
+
+  void factor();
+  void refactor(const SparseView<T>& a);
+
+  [[nodiscard]] SparseMethod method() const { return method_; }
+  [[nodiscard]] const std::string& reason() const { return reason_; }
+
+  /// Null if `factor` failed before the analysis.
+  [[nodiscard]] const Symbolic* symbolic() const {
+    return factorization_ ? factorization_->symbolic() : nullptr;
+  }
+  [[nodiscard]] const CholeskyAnalysis& analysis() const;
+
+  Accuracy solve(MatrixView<T> b, Operator op = Operator::plain);
+
+  std::optional<Inertia> inertia() { return verified().inertia(); }
+  LogDeterminant<T> log_determinant();
+  Condition estimate_condition() { return verified().estimate_condition(); }
+  MatrixView<const T> null_space() { return verified().null_space(); }
+
+ private:
+  /// The most specific pivoted elimination that the present values allow.
+  Elimination find_symmetry();
+  void choose_method(Elimination symmetry);
+
+  /// Runs work that may replace the factor. If Cholesky fails in it, LDL' takes over.
+  void change_factor(const std::function<void()>& work);
+
+  Factorization<T>& require_factor() const;
+  Factorization<T>& verified();
+
+  /// Solves the leading columns of `b`, as far as the present factor can.
+  Refined solve_leading(MatrixView<T> b, Operator op);
+  [[noreturn]] void reject_solve(double error);
+
+  ContextState& context_;
+  SparseSolverOptions options_;
+  StoredMatrix<T> matrix_;
+  Elimination symmetry_ = Elimination::lu;  ///< that the method relies on
+  SparseMethod method_ = SparseMethod::automatic;
+  std::string reason_;
+  std::unique_ptr<Factorization<T>> factorization_;
+  bool has_factor_ = false;
+
+  /// On the host and where the matrix is, indexed by `Memory`.
+  std::array<VectorWork<T>, 2> work_;
+};
+
+}  // namespace yoke::sparse

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "device/buffer.hpp"
+#include "device/context_state.hpp"
+#include "sparse/numeric/gpu/tasks.hpp"
+#include "sparse/numeric/matrix_rows.hpp"
+
+namespace yoke::sparse {
+
+/// The passes over a matrix and its vectors that surround a factor's work, on the host or on one
+/// GPU. All arrays are in that memory. On a GPU a call that returns nothing only queues its work.
+template <class T>
+class VectorWork {
+ public:
+  VectorWork(ContextState& context, device::Device& device) : context_(context), device_(device) {}
+
+  [[nodiscard]] Memory memory() const {
+    return device_.info().is_host() ? Memory::host : Memory::device;
+  }
+
+  /// Room for vectors of `rows` entries. It lasts until the next call.
+  MatrixView<T> vectors(Index rows, Index cols);
+
+  void move(const gpu::Move<T>& task);
+  void scale(const ScaledValues<T>& task);
+  ResidualNorms residual(const Residual<T>& task);
+  void finish();
+
+ private:
+  ContextState& context_;
+  device::Device& device_;
+  Index capacity_ = 0;
+  Array<T> on_host_;
+  std::optional<device::Buffer<T>> on_device_;
+  std::optional<device::Buffer<ResidualNorms>> norms_;
+};
+
+/// What `VectorWork` does on the host.
+template <class T>
+void move_on_host(const gpu::Move<T>& task, int threads);
+template <class T>
+ResidualNorms residual_on_host(const Residual<T>& task, int threads);
+
+}  // namespace yoke::sparse
