@@ -57,9 +57,17 @@ endif()
 find_path(CUDSS_INCLUDE_DIR cudss.h)
 find_library(CUDSS_LIBRARY NAMES libcudss.so.1 cudss)
 if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
-  yoke_add_program(compare-cudss cholesky/cudss.cpp
-    USES yoke yoke_gallery ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})
-  target_include_directories(compare-cudss_program SYSTEM PRIVATE ${CUDSS_INCLUDE_DIR})
+  add_library(peer_cudss INTERFACE)
+  target_include_directories(peer_cudss SYSTEM INTERFACE ${CUDSS_INCLUDE_DIR})
+  target_link_libraries(peer_cudss INTERFACE ${CUDSS_LIBRARY} CUDA::cublas CUDA::cudart ${CMAKE_DL_LIBS})
+  yoke_add_program(compare-cudss cholesky/cudss.cpp USES yoke yoke_gallery peer_cudss)
+  yoke_add_program(compare-cudss-general general/cudss.cpp USES yoke yoke_gallery peer_cudss)
+endif()
+
+yoke_add_program(compare-pardiso general/pardiso.cpp USES yoke yoke_gallery ${CMAKE_DL_LIBS})
+find_package(MUMPS QUIET)
+if(MUMPS_FOUND)
+  yoke_add_program(compare-mumps general/mumps.cpp USES yoke yoke_gallery yoke::peer_mumps)
 endif()
 
 # The known prices are the tests'.

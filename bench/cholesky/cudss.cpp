@@ -4,39 +4,21 @@
 //
 // Both choose their own ordering, and do not refine. Every answer is verified.
 
-#include <cuda_runtime_api.h>
-#include <cudss.h>
-#include <dlfcn.h>
+#include "../cudss.hpp"
 
-#include "../gpu.hpp"
 #include "core/units.hpp"
 #include "device/context_state.hpp"
-#include "device/cuda/status.hpp"
 #include "standard_set.hpp"
 
 namespace yoke::bench {
 namespace {
 
-void require(cudssStatus_t status) {
-  if (status == CUDSS_STATUS_SUCCESS) return;
-  throw DeviceError(fmt::format("cuDSS failed with status {}", static_cast<int>(status)));
-}
-
-struct System {
+struct System : SystemOnGpu {
   System(device::Device& gpu, const Problem& host)
-      : problem(host),
-        starts(gpu, host.starts),
-        rows(gpu, host.rows),
-        values(gpu, host.values),
-        b(gpu, std::vector<double>(host.n, 1)),
-        x(gpu, std::vector<double>(host.n, 0)) {}
+      : SystemOnGpu(gpu, host.starts, host.rows, host.values, std::vector<double>(host.n, 1)),
+        problem(host) {}
 
   const Problem& problem;
-  OnGpu<std::int32_t> starts;
-  OnGpu<std::int32_t> rows;
-  OnGpu<double> values;
-  OnGpu<double> b;
-  OnGpu<double> x;
 };
 
 struct Times {
@@ -45,75 +27,17 @@ struct Times {
   double backward_error = 0;
 };
 
-/// Its threaded ordering is in a library of its own, beside the main one.
-std::string threading_layer() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<const void*>(&cudssCreate), &library);
-  return std::filesystem::path(library.dli_fname).replace_filename("libcudss_mtlayer_gomp.so.1");
+double seconds_of(Cudss& cudss, int phase, int tries = 1) {
+  return best_seconds(tries, 2, [&] { cudss.run(phase); });
 }
 
-/// cuDSS's own context, which is made once as ours is.
-class CudssHandle {
- public:
-  CudssHandle() {
-    require(cudssCreate(&handle_));
-    require(cudssSetThreadingLayer(handle_, threading_layer().c_str()));
-  }
-  ~CudssHandle() { cudssDestroy(handle_); }
-  CudssHandle(const CudssHandle&) = delete;
-  CudssHandle& operator=(const CudssHandle&) = delete;
-
-  operator cudssHandle_t() const { return handle_; }
-
- private:
-  cudssHandle_t handle_ = nullptr;
-};
-
-class Cudss {
- public:
-  Cudss(const CudssHandle& handle, const System& system) : handle_(handle) {
-    const Index n = system.problem.n;
-    require(cudssConfigCreate(&config_));
-    require(cudssDataCreate(handle_, &data_));
-    // The lower triangle by columns is the upper one by rows.
-    require(cudssMatrixCreateCsr(&a_, n, n, std::ssize(system.problem.rows), system.starts.data(),
-                                 nullptr, system.rows.data(), system.values.data(), CUDA_R_32I,
-                                 CUDA_R_32I, CUDA_R_64F, CUDSS_MTYPE_SPD, CUDSS_MVIEW_UPPER,
-                                 CUDSS_BASE_ZERO));
-    require(cudssMatrixCreateDn(&b_, n, 1, n, system.b.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
-    require(cudssMatrixCreateDn(&x_, n, 1, n, system.x.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
-  }
-
-  ~Cudss() {
-    for (cudssMatrix_t matrix : {a_, b_, x_}) cudssMatrixDestroy(matrix);
-    cudssDataDestroy(handle_, data_);
-    cudssConfigDestroy(config_);
-  }
-  Cudss(const Cudss&) = delete;
-  Cudss& operator=(const Cudss&) = delete;
-
-  double seconds(int phase, int tries = 1) {
-    return best_seconds(tries, 2, [&] {
-      require(cudssExecute(handle_, phase, config_, data_, a_, x_, b_));
-      cuda::check(cudaDeviceSynchronize(), "finish");
-    });
-  }
-
- private:
-  cudssHandle_t handle_;
-  cudssConfig_t config_ = nullptr;
-  cudssData_t data_ = nullptr;
-  cudssMatrix_t a_ = nullptr;
-  cudssMatrix_t b_ = nullptr;
-  cudssMatrix_t x_ = nullptr;
-};
-
+/// The lower triangle by columns is the upper one by rows.
 Times time_cudss(const CudssHandle& handle, const System& system) {
-  Cudss cudss(handle, system);
-  cudss.seconds(CUDSS_PHASE_ANALYSIS);
-  Times times{.refactor = cudss.seconds(CUDSS_PHASE_FACTORIZATION, 3)};
-  times.refactor = std::min(times.refactor, cudss.seconds(CUDSS_PHASE_REFACTORIZATION, 7));
-  times.solve = cudss.seconds(CUDSS_PHASE_SOLVE, 10);
+  Cudss cudss(handle, system, CUDSS_MTYPE_SPD);
+  cudss.run(CUDSS_PHASE_ANALYSIS);
+  Times times{.refactor = seconds_of(cudss, CUDSS_PHASE_FACTORIZATION, 3)};
+  times.refactor = std::min(times.refactor, seconds_of(cudss, CUDSS_PHASE_REFACTORIZATION, 7));
+  times.solve = seconds_of(cudss, CUDSS_PHASE_SOLVE, 10);
   times.backward_error = system.problem.verify(system.x.download().data());
   return times;
 }
@@ -122,11 +46,11 @@ OneOff solve_once_with_cudss(const CudssHandle& handle, device::Device& gpu,
                              const Problem& problem) {
   Stopwatch clock;
   const System system(gpu, problem);
-  Cudss cudss(handle, system);
-  cudss.seconds(CUDSS_PHASE_ANALYSIS);
-  OneOff times{.analyze = clock.seconds(), .factor = cudss.seconds(CUDSS_PHASE_FACTORIZATION)};
+  Cudss cudss(handle, system, CUDSS_MTYPE_SPD);
+  cudss.run(CUDSS_PHASE_ANALYSIS);
+  OneOff times{.analyze = clock.seconds(), .factor = seconds_of(cudss, CUDSS_PHASE_FACTORIZATION)};
   clock = {};
-  cudss.seconds(CUDSS_PHASE_SOLVE);
+  cudss.run(CUDSS_PHASE_SOLVE);
   const std::vector<double> x = system.x.download();
   times.solve = clock.seconds();
   problem.verify(x.data());
@@ -142,16 +66,13 @@ struct OwnRun {
 OwnRun time_yoke(Context& context, device::Device& gpu, const System& system) {
   const Index n = system.problem.n;
   const SparseView<double> a{
-      n, n, system.starts.data(), system.rows.data(), system.values.data(), Memory::device};
+      n, n, system.starts.data(), system.indices.data(), system.values.data(), Memory::device};
   const double free_before = gpu.available_bytes();
   Cholesky<double> solver(context, a);
   OwnRun run{.analysis = solver.analysis()};
   run.times.refactor = best_seconds(10, 4, [&] { solver.factor(a); });
-  // cuDSS leaves b as it was, so the copy is part of our time.
   run.times.solve = best_seconds(10, 2, [&] {
-    cuda::check(
-        cudaMemcpyAsync(system.x.data(), system.b.data(), n * sizeof(double), cudaMemcpyDefault),
-        "copy");
+    system.copy_b_to_x();
     solver.solve({.data = system.x.data(), .rows = n, .cols = 1, .memory = Memory::device});
   });
   run.times.backward_error = system.problem.verify(system.x.download().data());

@@ -1,4 +1,5 @@
 yoke_add_component(gallery
+  equations.cpp
   gallery.cpp
   irregular.cpp
   named_input.cpp

@@ -112,6 +112,24 @@ SparseMatrix in_random_order(const Model& model, const SparseMatrix& shape, cons
   return matrix;
 }
 
+SparseMatrix equation_matrix(const Model& model, const Job& job) {
+  const Index n = model.order();
+  const std::vector<Index> old_of =
+      model.seed ? random_permutation(n, *model.seed) : std::vector<Index>();
+  const std::vector<Index> new_of = inverse(old_of);
+  const SparseMatrix shape{
+      .rows = n, .cols = n, .is_complex = model.equation == Equation::helmholtz};
+  SparseMatrix matrix = build_columns(job, shape, count_entries(model), [&](Index col, auto emit) {
+    list_column(*model.equation, model.grid, model.seed ? old_of[col] : col,
+                [&](Index old, std::complex<double> value) {
+                  const Index row = model.seed ? new_of[old] : old;
+                  if (row >= col || model.symmetry() == Symmetry::general) emit(row, value);
+                });
+  });
+  sort_and_sum(matrix, job.threads());
+  return matrix;
+}
+
 SparseMatrix irregular_matrix(const Model& model, const Job& job) {
   const Index n = model.order();
   std::vector<Index> new_of;
@@ -138,6 +156,7 @@ SparseMatrix irregular_matrix(const Model& model, const Job& job) {
 }  // namespace
 
 double count_entries(const Model& model) {
+  if (model.equation) return count_entries(*model.equation, model.grid);
   if (model.irregular) {
     return std::round(model.irregular->edge_count()) + static_cast<double>(model.order());
   }
@@ -160,6 +179,7 @@ SparseMatrix generate(const Model& model, const ReadOptions& options) {
       real_product(entries, model.irregular ? 80 : 16) + real_product(n, model.seed ? 24 : 8),
       fmt::format("a matrix of order {} with {:.0f} entries", n, entries));
   if (model.irregular) return irregular_matrix(model, job);
+  if (model.equation) return equation_matrix(model, job);
   const SparseMatrix shape{.rows = n, .cols = n};
   return model.seed ? in_random_order(model, shape, job) : in_grid_order(model, shape, job);
 }

@@ -7,7 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "gallery/equations.hpp"
 #include "gallery/irregular.hpp"
+#include "io/matrix_input.hpp"
 #include "io/options.hpp"
 #include "sparse/matrix/sparse_matrix.hpp"
 
@@ -25,9 +27,14 @@ struct Model {
   Index dof = 1;
   std::optional<std::uint64_t> seed;   ///< seeds a random renumbering, the same on every platform
   std::optional<Irregular> irregular;  ///< says which unknowns are coupled, in place of the grid
+  std::optional<Equation> equation;    ///< gives the matrix on the grid, in place of `r2`
 
   [[nodiscard]] Index order() const {
     return irregular ? irregular->n : grid[0] * grid[1] * grid[2] * dof;
+  }
+
+  [[nodiscard]] Symmetry symmetry() const {
+    return equation == Equation::convection ? Symmetry::general : Symmetry::symmetric;
   }
 
   bool operator==(const Model&) const = default;
@@ -39,7 +46,8 @@ struct NamedModel {
   std::string_view description;
 };
 
-/// ball26, ball42, shell, plane, cube and solid, and the irregular cloud2, cloud3, web and arrow.
+/// ball26, ball42, shell, plane, cube and solid; the irregular cloud2, cloud3, web and arrow; and
+/// one for each `Equation`.
 std::span<const NamedModel> named_models();
 
 /// Reads "NAME[,grid=X[xY[xZ]]][,r2=N][,dof=N][,seed=N]", with or without `gallery_prefix`, such as
@@ -52,10 +60,11 @@ Model parse_model(std::string_view spelling);
 /// 2 to 1000, and the order is at most 10^15.
 void check_model(const Model& model);
 
-/// The entries of the lower triangle, without making it. For an irregular model, an estimate.
+/// The entries that `generate` gives, without making them. For an irregular model, an estimate.
 double count_entries(const Model& model);
 
-/// The lower triangle. Throws InputError, MemoryError and Cancelled.
+/// The lower triangle of a symmetric model, and all of another. Throws InputError, MemoryError and
+/// Cancelled.
 SparseMatrix generate(const Model& model, const ReadOptions& options = {});
 
 }  // namespace yoke::io

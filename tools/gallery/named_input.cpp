@@ -11,7 +11,8 @@ namespace {
 
 Contents load(Job& job, Member member, const ReadOptions& options) {
   if (job.name().starts_with(gallery_prefix)) {
-    return {.matrix = generate(parse_model(job.name()), options), .symmetry = Symmetry::symmetric};
+    const Model model = parse_model(job.name());
+    return {.matrix = generate(model, options), .symmetry = model.symmetry()};
   }
   FileInput file(job.name(), job);
   return read_contents(file, member, job);

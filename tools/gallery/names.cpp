@@ -16,6 +16,10 @@ namespace {
 
 using Kind = Irregular::Kind;
 
+constexpr Model on_cube(Equation equation, Index side) {
+  return {.grid = {side, side, side}, .dof = unknowns_per_node(equation), .equation = equation};
+}
+
 constexpr auto models = std::to_array<NamedModel>({
     {"ball26", {{26, 26, 26}, 24, 1}, "3-D, wide stencil; the size of nd6k"},
     {"ball42", {{42, 42, 42}, 22, 1}, "3-D, wide stencil; the size of nd24k"},
@@ -31,6 +35,10 @@ constexpr auto models = std::to_array<NamedModel>({
      "3-D, random points of uneven density"},
     {"web", {.irregular = {{Kind::web, 100'000, 4}}}, "degrees that follow a power law"},
     {"arrow", {.irregular = {{Kind::arrow, 200'000, 20}}}, "a band with 8 dense rows"},
+    {"stokes", on_cube(Equation::stokes, 47), "3-D Stokes flow; a saddle point"},
+    {"kkt", on_cube(Equation::kkt, 52), "a late interior-point step; indefinite"},
+    {"helmholtz", on_cube(Equation::helmholtz, 74), "3-D damped waves; complex symmetric"},
+    {"convection", on_cube(Equation::convection, 74), "3-D convection-diffusion; unsymmetric"},
 });
 
 constexpr auto uber = std::to_array<Index>({183, 24, 1140, 1717});
@@ -117,6 +125,8 @@ void apply(Model& model, std::string_view key, std::string_view value) {
     apply(*model.irregular, key, value);
   } else if (key == "grid") {
     set_grid(model, value);
+  } else if (model.equation) {
+    reject(fmt::format("{} is not one of grid and seed, as in stokes,grid=20", quote(key)));
   } else if (key == "r2") {
     model.r2 = number(key, value);
   } else if (key == "dof") {

@@ -229,12 +229,12 @@ double Solver<T>::log_determinant() {
 }
 
 template <class T>
-std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a) {
+std::optional<Determinant> Solver<T>::determinant(const SparseView<T>* a, double repair_flops) {
   require_known_condition();
   const Correction<T>* const correction = present_.correction.get();
   std::optional<ExtendedFactor<T>> extended;
   if (correction != nullptr && correction->spoils_determinant) {
-    if (summary_.factor_flops > max_repair_flops) return std::nullopt;
+    if (summary_.factor_flops > repair_flops) return std::nullopt;
     extended.emplace(matrix_with(correction->values.data()), *present_.factor,
                      summary_.factor_entries);
     if (extended->failed() < summary_.n) return std::nullopt;

@@ -50,9 +50,10 @@ class Solver {
   std::vector<double> pivots();
   double log_determinant();
 
-  /// Empty if growth has spoiled it, and a repair would take too long. The error is
+  /// Empty if growth has spoiled it, and a repair would take more than `repair_flops`. The error is
   /// measured only if `a`, the matrix that was factored, is given.
-  std::optional<Determinant> determinant(const SparseView<T>* a);
+  std::optional<Determinant> determinant(const SparseView<T>* a,
+                                         double repair_flops = max_repair_flops);
 
   CholeskyFactor<T> export_factor();
   std::shared_ptr<const CholeskySupernodes> supernodes();

@@ -17,3 +17,10 @@ yoke_add_test(cholesky
 
 # It replaces operator new, so it is a program of its own.
 yoke_add_test(cholesky-allocation allocation_test.cpp USES yoke_test_problems)
+
+yoke_add_test(sparse-solver
+  system/methods_test.cpp
+  system/random_systems_test.cpp
+  system/singular_test.cpp
+  system/systems.cpp
+  USES yoke yoke_test_problems yoke::LAPACK)
