@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     const yoke::io::Model model = yoke::io::parse_model(name);
     const yoke::SparseMatrix a = yoke::io::generate(model, yoke::fuzz::options);
-    yoke::fuzz::check_matrix(a, yoke::io::Symmetry::symmetric);
+    yoke::fuzz::check_matrix(a, model.symmetry());
     yoke::fuzz::require(model.irregular ||
                         static_cast<double>(a.entries()) == yoke::io::count_entries(model));
   });

@@ -37,7 +37,7 @@ TransposedTriangle transpose_if(std::span<const Index> column_starts,
       const std::int32_t* const column = rows.data() + column_starts[col];
       const auto length = static_cast<std::int32_t>(column_starts[col + 1] - column_starts[col]);
       for (std::int32_t rank = 0; rank < length; ++rank) {
-        if (keep(column[rank], col)) emit(column[rank], TransposedTriangle::Entry{col, rank});
+        if (keep(column[rank], col)) emit(column[rank], RowEntry{col, rank});
       }
     }
   });

@@ -4,7 +4,8 @@
 
 #include <cstdint>
 
-#include "sparse/matrix/transposed_triangle.hpp"
+#include "core/arithmetic.hpp"
+#include "sparse/matrix/row_entry.hpp"
 #include "sparse/numeric/scalar.hpp"
 
 namespace yoke::sparse {
@@ -24,7 +25,7 @@ struct MatrixRows {
   const std::int32_t* indices = nullptr;
   const S* values = nullptr;
   const Index* row_starts = nullptr;  ///< of a `TransposedTriangle`
-  const TransposedTriangle::Entry* row_entries = nullptr;
+  const RowEntry* row_entries = nullptr;
   Reading reading = Reading::lower;
   bool is_hermitian =
       true;  ///< for a triangle: it is mirrored with conjugates, and has a real diagonal
@@ -69,7 +70,7 @@ struct MatrixRows {
     }
     const Index row_end = reading == Reading::columns ? 0 : row_starts[row + 1];
     for (Index k = row_starts[row] + first; k < row_end; k += step) {
-      const TransposedTriangle::Entry entry = row_entries[k];
+      const RowEntry entry = row_entries[k];
       visit(entry.col, read(starts[entry.col] + entry.rank));
     }
     if (!is_triangle() && shift == 0) return;

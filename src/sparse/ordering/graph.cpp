@@ -33,7 +33,7 @@ Graph graph_of_triangle(std::span<const Index> column_starts, std::span<const Ve
       next += own.size();
     };
     if (upper) copy_column();
-    for (const TransposedTriangle::Entry& entry : transposed.row(v)) *next++ = entry.col;
+    for (const RowEntry& entry : transposed.row(v)) *next++ = entry.col;
     if (!upper) copy_column();
   });
   return graph;

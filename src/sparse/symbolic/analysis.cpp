@@ -21,7 +21,7 @@ ordering::Graph graph_of_sum(const Pattern& pattern, const TransposedTriangle& t
                                   [&](Vertex v, std::vector<Vertex>& list) {
                                     list.assign(pattern.indices.begin() + pattern.starts[v],
                                                 pattern.indices.begin() + pattern.starts[v + 1]);
-                                    for (const TransposedTriangle::Entry& entry : transposed.row(v))
+                                    for (const RowEntry& entry : transposed.row(v))
                                       list.push_back(entry.col);
                                   });
 }
@@ -75,9 +75,8 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
 Triangle Analysis::triangle(ContextState& context) const {
   const Pattern& pattern = system();
   if (!transposed_) {
-    context.require_host_memory(
-        real_product(pattern.entries() + pattern.cols(), sizeof(TransposedTriangle::Entry)),
-        "the rows of the matrix");
+    context.require_host_memory(real_product(pattern.entries() + pattern.cols(), sizeof(RowEntry)),
+                                "the rows of the matrix");
     transposed_ =
         transpose_triangle(pattern.starts, pattern.indices, upper_, context.host().info().units);
   }

@@ -34,7 +34,7 @@ class PermutedColumns {
     prefetch_after(j, true);
     const auto [own, all] = select(j, [&](Index at, Vertex rank) { ranks_[at] = rank; });
     const Index start = pattern_.starts[order_[j]];
-    const TransposedTriangle::Entry* const mirrored = transposed_.row(order_[j]).data();
+    const RowEntry* const mirrored = transposed_.row(order_[j]).data();
     for (std::size_t k = 0; k < own; ++k) visit(rows_[k], start + ranks_[k]);
     for (std::size_t k = own; k < all; ++k) {
       const auto [col, rank] = mirrored[ranks_[k]];
@@ -49,7 +49,7 @@ class PermutedColumns {
   std::pair<std::size_t, std::size_t> select(Vertex j, Note note) {
     const Vertex v = order_[j];
     const std::span<const Vertex> own = column(v);
-    const std::span<const TransposedTriangle::Entry> mirrored = transposed_.row(v);
+    const std::span<const RowEntry> mirrored = transposed_.row(v);
     if (own.size() + mirrored.size() > rows_.size()) {
       rows_.resize(own.size() + mirrored.size() + 64);
       ranks_.resize(rows_.size());

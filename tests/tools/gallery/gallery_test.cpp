@@ -54,7 +54,35 @@ TEST(Gallery, HasTheStandardSet) {
                                       {"shell", 142'296},
                                       {"plane", 1'000'000},
                                       {"cube", 1'000'000},
-                                      {"solid", 648'000}}));
+                                      {"solid", 648'000},
+                                      {"stokes", 415'292},
+                                      {"kkt", 421'824},
+                                      {"helmholtz", 405'224},
+                                      {"convection", 405'224}}));
+}
+
+TEST(Gallery, EquationsFollowTheirDefinitions) {
+  const auto entry = [](const std::string& model, Index row, Index col) {
+    const SparseMatrix a = io::read_general("gallery:" + model).matrix;
+    for (Index k = a.starts[col]; k < a.starts[col + 1]; ++k) {
+      if (a.indices[k] == row) return a.value(k);
+    }
+    return std::complex<double>();
+  };
+  // The first cell's velocity along x leaves that cell and enters the second.
+  EXPECT_EQ(entry("stokes,grid=2x1x1", 3, 0), 1.0);
+  EXPECT_EQ(entry("stokes,grid=2x1x1", 7, 0), -1.0);
+  EXPECT_EQ(entry("stokes,grid=2x1x1", 3, 3), 0.0);
+  EXPECT_EQ(entry("kkt,grid=2x1x1", 5, 0), -1.0);
+  EXPECT_EQ(entry("kkt,grid=2x1x1", 2, 2), -1e-8);
+  EXPECT_NEAR(entry("helmholtz,grid=2x1x1", 0, 0).imag(), -0.05 * 0.394784, 1e-7);
+  // At y = 1/4 and z = 1/2 the cell Peclet number along x is -5.
+  EXPECT_EQ(entry("convection,grid=2x2x1", 0, 1), -1 - 2.5);
+  EXPECT_EQ(entry("convection,grid=2x2x1", 1, 0), -1 + 2.5);
+  for (const std::string name : {"stokes", "kkt", "helmholtz", "convection"}) {
+    const Model model = parse_model(name + ",grid=3x4x5,seed=2");
+    EXPECT_EQ(io::count_entries(model), io::generate(model).entries()) << name;
+  }
 }
 
 TEST(Gallery, RenumbersAlikeEverywhere) {

@@ -54,7 +54,7 @@ class StoredMatrix {
   struct OnGpu {
     gpu::KnownPattern pattern;
     device::Buffer<Index> row_starts;
-    device::Buffer<TransposedTriangle::Entry> row_entries;
+    device::Buffer<RowEntry> row_entries;
     device::Buffer<T> values;
     device::Buffer<unsigned> word;
   };
