@@ -130,7 +130,9 @@ class PivotedFactorization final : public Factorization<T> {
     constexpr double tolerance = std::is_same_v<T, float> ? 1e-3 : 1e-9;
     if (null_space_) return {T{}, -std::numeric_limits<double>::infinity()};
     LogDeterminant<T> found = factor_.log_determinant();
-    found.error += quality_->error.log_determinant;
+    found.error += measure_factor_error<T>(matrix_.on_host(), factor_.solves().plain,
+                                           {quality_->rows, quality_->cols})
+                       .log_determinant;
     const bool is_spoiled =
         !quality_->is_stable() && found.error > tolerance * std::max<double>(matrix_.n(), 1e3);
     return is_spoiled && stabilize() ? log_determinant() : found;
@@ -237,7 +239,7 @@ class PivotedFactorization final : public Factorization<T> {
       FactorQuality<T> other = equilibrated(matrix, solves);
       if (other.condition < found.condition) found = std::move(other);
     }
-    found.error = measure_factor_error<T>(matrix, solves.plain, {found.rows, found.cols});
+    found.error = measure_factor_error<T>(matrix, solves.plain, {found.rows, found.cols}, true);
     return found;
   }
 

@@ -170,8 +170,7 @@ LogDeterminant<T> SystemSolver<T>::log_determinant() {
 template <class T>
 Accuracy SystemSolver<T>::solve(MatrixView<T> b, Operator op) {
   require_factor();
-  MatrixView<T> given = device::checked_matrix(b, "the right-hand side");
-  given.memory = b.memory;
+  const MatrixView<T> given = device::checked_matrix(b, "the right-hand side");
   if (b.rows != matrix_.n()) {
     throw InputError(
         fmt::format("the right-hand side has {} rows, but the matrix has {}", b.rows, matrix_.n()));
