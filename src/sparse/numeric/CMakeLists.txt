@@ -34,6 +34,7 @@ yoke_add_component(system
   system/match_pivots.cpp
   system/null_space.cpp
   system/pivoted.cpp
+  system/quality.cpp
   system/scaled_factor.cpp
   system/stored_matrix.cpp
   system/system_solver.cpp

@@ -207,7 +207,7 @@ Condition estimate_condition(const SystemMatrix<T>& matrix, const Solves<T>& sol
 /// eigenvector, which is below `converged` only with a probability of about `converged`.
 template <class T>
 FactorError measure_factor_error(const SystemMatrix<T>& matrix, const Solve<T>& solve,
-                                 const Scalings& scalings, bool is_quick) {
+                                 const Scalings& scalings) {
   constexpr double converged = 1e-6;
   constexpr double margin = 10;
   const Index n = matrix.n();
@@ -234,15 +234,13 @@ FactorError measure_factor_error(const SystemMatrix<T>& matrix, const Solve<T>& 
     raise_to(r_norm, scalar::abs(residual[i]) * scalings.rows[i]);
   }
 
-  FactorError found{
-      .backward_error = relative_error(r_norm, scaled_norm(matrix, scalings) * x_norm),
-      .contraction = first_length};
-  double length = is_quick ? first_length : 1;
-  for (int steps = 1; !(length < converged) && (steps <= 4 || found.contraction <= 0.5); ++steps) {
-    if (steps > 1) residual = matrix.times(error.data());
+  FactorError found{.backward_error =
+                        relative_error(r_norm, scaled_norm(matrix, scalings) * x_norm)};
+  for (int steps = 1;; ++steps, residual = matrix.times(error.data())) {
     refine(residual);
-    length = scaled_length(error, scaling);
+    const double length = scaled_length(error, scaling);
     found.contraction = std::pow(relative_error(length, first_length), 1.0 / steps);
+    if (length < converged || (steps >= 4 && !(found.contraction <= 0.5))) break;
   }
   found.log_determinant = margin * (std::abs(trace) + first_length + found.contraction);
   return found;
@@ -259,7 +257,7 @@ FactorError measure_factor_error(const SystemMatrix<T>& matrix, const Solve<T>& 
   template Condition estimate_condition(const SystemMatrix<T>&, const Solves<T>&,              \
                                         const Scalings&);                                      \
   template FactorError measure_factor_error(const SystemMatrix<T>&, const Solve<T>&,           \
-                                            const Scalings&, bool);
+                                            const Scalings&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

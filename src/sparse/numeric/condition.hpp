@@ -96,10 +96,9 @@ struct FactorError {
   double log_determinant = 0;
 };
 
-/// Refines a random guess at the solution of M x = 0, which is the power method on E. It takes two
-/// steps or more. If `is_quick`, it may stop after one, and the determinant's bound is then unsafe.
+/// Refines a random guess at the solution of M x = 0, which is the power method on E.
 template <class T>
 FactorError measure_factor_error(const SystemMatrix<T>& matrix, const Solve<T>& solve,
-                                 const Scalings& scalings, bool is_quick = false);
+                                 const Scalings& scalings);
 
 }  // namespace yoke::sparse

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <queue>
 
 #include "core/parallel.hpp"
 
@@ -14,15 +13,13 @@ constexpr Vertex unmatched = -1;
 constexpr Index unreached = std::numeric_limits<Index>::max() / 2;
 
 /// The assignment problem with costs of -exponent, by shortest augmenting paths. Whole numbers keep
-/// it exact, and their many ties keep the paths short.
+/// it exact.
 class Assignment {
  public:
   explicit Assignment(const Magnitudes& matrix)
       : matrix_(matrix),
         n_(matrix.pattern.cols()),
-        found_{Permutation(n_, unmatched), std::vector<Index>(n_, unreached),
-               std::vector<Index>(n_)},
-        col_of_(n_, unmatched),
+        found_{.row_of = Permutation(n_, unmatched), .col_exponents = std::vector<Index>(n_)},
         rows_(n_) {}
 
   Matching solve(const std::function<void()>& poll) && {
@@ -37,25 +34,31 @@ class Assignment {
       }
     }
     complete();
+    found_.row_exponents.resize(n_);
+    std::ranges::transform(rows_, found_.row_exponents.begin(), &Row::exponent);
     return std::move(found_);
   }
 
  private:
-  /// A row in the present search.
+  /// The distance of a row from which no path reaches a free one, now or later.
+  static constexpr Index dead_end = -1;
+
   struct Row {
-    Index distance = unreached;
-    Vertex from = unmatched;   ///< the column before it on the path
-    bool is_dead_end = false;  ///< no path from it reaches a free row, now or later
+    Index exponent = unreached;
+    Index distance = unreached;  ///< in the present search
+    Vertex col = unmatched;
+    Vertex from = unmatched;  ///< the column before it on the search's path
   };
 
-  /// Calls `visit(row, slack)`. The slack is minus the scaled entry's exponent.
+  /// Calls `visit(row, slack)` until that returns true. The slack is minus the scaled entry's
+  /// exponent.
   template <class Visit>
-  void for_each_in(Vertex col, Visit visit) const {
+  void search(Vertex col, Visit visit) const {
     const Pattern& pattern = matrix_.pattern;
+    const Index offset = found_.col_exponents[col];
     for (Index entry = pattern.starts[col]; entry < pattern.starts[col + 1]; ++entry) {
       const Vertex row = pattern.indices[entry];
-      visit(row,
-            -(matrix_.exponents[entry] + found_.row_exponents[row] + found_.col_exponents[col]));
+      if (visit(row, -(matrix_.exponents[entry] + rows_[row].exponent + offset))) return;
     }
   }
 
@@ -69,11 +72,11 @@ class Assignment {
                                                matrix_.exponents.begin() + entries.end);
       found_.col_exponents[col] = -greatest;
       for (Index entry = entries.begin; entry < entries.end; ++entry) {
-        Index& dual = found_.row_exponents[pattern.indices[entry]];
+        Index& dual = rows_[pattern.indices[entry]].exponent;
         dual = std::min(dual, greatest - matrix_.exponents[entry]);
       }
     }
-    std::ranges::replace(found_.row_exponents, unreached, 0);
+    for (Row& row : rows_) row.exponent = row.exponent == unreached ? 0 : row.exponent;
   }
 
   /// Diagonal entries come first, since they keep the pattern as it is.
@@ -81,9 +84,11 @@ class Assignment {
     for (const bool only_diagonal : {true, false}) {
       for (Vertex col = 0; col < n_; ++col) {
         if (found_.row_of[col] != unmatched) continue;
-        for_each_in(col, [&](Vertex row, Index slack) {
-          if (slack > 0 || (only_diagonal && row != col)) return;
-          if (found_.row_of[col] == unmatched && col_of_[row] == unmatched) match(row, col);
+        search(col, [&](Vertex row, Index slack) {
+          const bool fits =
+              (!only_diagonal || row == col) && slack == 0 && rows_[row].col == unmatched;
+          if (fits) match(row, col);
+          return fits;
         });
       }
     }
@@ -91,7 +96,7 @@ class Assignment {
 
   void match(Vertex row, Vertex col) {
     found_.row_of[col] = row;
-    col_of_[row] = col;
+    rows_[row].col = col;
   }
 
   /// Dijkstra's search for the nearest free row. Rows at the present distance bypass the heap, and
@@ -101,52 +106,59 @@ class Assignment {
     Index distance = 0;
     scan(start, start, distance);
     for (std::size_t next = 0; nearest_.first > distance; ++next) {
-      while (next == settled_.size() && !heap_.empty() && heap_.top().first < nearest_.first) {
-        const auto [to_row, row] = heap_.top();
-        heap_.pop();
+      while (next == settled_.size() && !heap_.empty() && heap_.front().first < nearest_.first) {
+        std::ranges::pop_heap(heap_, std::greater());
+        const auto [to_row, row] = heap_.back();
+        heap_.pop_back();
         if (to_row != rows_[row].distance) continue;
         distance = to_row;
         settled_.push_back(row);
       }
       if (next == settled_.size()) break;
-      scan(col_of_[settled_[next]], start, distance);
+      scan(rows_[settled_[next]].col, start, distance);
     }
 
     if (nearest_.second != unmatched) flip_path(start);
-    for (const Vertex row : reached_) {
-      rows_[row] = {.is_dead_end = nearest_.second == unmatched};
-    }
+    for (const Vertex row : reached_)
+      rows_[row].distance = nearest_.second == unmatched ? dead_end : unreached;
     reached_.clear();
     settled_.clear();
-    heap_ = {};
+    heap_.clear();
   }
 
   /// Of free rows that are equally near, the one with the number of `start` closes a short cycle.
+  /// That is worth the rest of a short column.
   void scan(Vertex col, Vertex start, Index distance) {
-    for_each_in(col, [&](Vertex row, Index slack) {
-      ++scanned_;
+    const Index length = matrix_.pattern.starts[col + 1] - matrix_.pattern.starts[col];
+    scanned_ += length;
+    search(col, [&](Vertex row, Index slack) {
       Row& state = rows_[row];
       const Index through = distance + slack;
-      if (state.is_dead_end || through >= state.distance || through > nearest_.first) return;
+      if (through >= state.distance || through > nearest_.first) return false;
       if (state.distance == unreached) reached_.push_back(row);
-      state = {through, col};
-      if (col_of_[row] == unmatched) {
+      state.distance = through;
+      state.from = col;
+      if (state.col == unmatched) {
         if (through < nearest_.first || row == start) nearest_ = {through, row};
-      } else if (slack == 0) {
-        settled_.push_back(row);
-      } else {
-        heap_.emplace(through, row);
+        return slack == 0 && length > 64;
       }
+      if (slack == 0) {
+        settled_.push_back(row);
+      } else if (through < nearest_.first) {
+        heap_.emplace_back(through, row);
+        std::ranges::push_heap(heap_, std::greater());
+      }
+      return false;
     });
   }
 
-  /// The duals change so that the path has no slack, and no slack becomes negative.
+  /// The duals change so that the path has no slack, and no exponent becomes positive.
   void flip_path(Vertex start) {
     const auto [length, last] = nearest_;
     found_.col_exponents[start] += length;
     for (const Vertex row : settled_) {
-      found_.row_exponents[row] -= length - rows_[row].distance;
-      found_.col_exponents[col_of_[row]] += length - rows_[row].distance;
+      rows_[row].exponent -= length - rows_[row].distance;
+      found_.col_exponents[rows_[row].col] += length - rows_[row].distance;
     }
     for (Vertex row = last; row != unmatched;) {
       const Vertex col = rows_[row].from;
@@ -156,14 +168,14 @@ class Assignment {
 
   void complete() {
     for (Vertex row = 0; row < n_; ++row) {
-      if (col_of_[row] == unmatched) found_.unmatched_rows.push_back(row);
+      if (rows_[row].col == unmatched) found_.unmatched_rows.push_back(row);
     }
     for (const Vertex row : found_.unmatched_rows) {
       if (found_.row_of[row] == unmatched) match(row, row);
     }
     Vertex col = 0;
     for (const Vertex row : found_.unmatched_rows) {
-      if (col_of_[row] != unmatched) continue;
+      if (rows_[row].col != unmatched) continue;
       while (found_.row_of[col] != unmatched) ++col;
       match(row, col);
     }
@@ -174,11 +186,10 @@ class Assignment {
   const Magnitudes& matrix_;
   Vertex n_;
   Matching found_;
-  std::vector<Vertex> col_of_;
   std::vector<Row> rows_;
   std::vector<Vertex> reached_;
   std::vector<Vertex> settled_;  ///< matched rows whose distance is final
-  std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> heap_;
+  std::vector<Candidate> heap_;
   Candidate nearest_;  ///< of the free rows
   Index scanned_ = 0;
 };

@@ -88,6 +88,10 @@ class Substitution {
     return {sums_.data() + run.first_sum * y_.cols, rows, y_.cols, rows};
   }
 
+  [[nodiscard]] bool is_small_strip(const Supernode& node) const {
+    return is_pivoted_ && y_.cols == 1 && node.width <= dense::max_small_width && node.below < 64;
+  }
+
   void substitute(const Supernode& node, bool transposed, MatrixView<T> own, int threads) const {
     const MatrixView<T> square = node.panel(factor_).row_block({0, node.width});
     if (!is_pivoted_) return dense::substitute(square, transposed, own, threads);
@@ -101,6 +105,10 @@ class Substitution {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     const MatrixView<T> terms{group.scratch, node.below, y_.cols, node.below};
+    if (is_small_strip(node)) {
+      dense::small_forward(panel, own.data, terms.data);
+      return terms;
+    }
     substitute(node, false, own, group.threads);
     if (node.below > 0) {
       dense::apply<T>(1, panel.row_block({node.width, node.height()}), false, own, 0, terms,
@@ -144,6 +152,9 @@ class Substitution {
       for (Index r = 0; r < y_.cols; ++r) {
         for (const Vertex row : plan_.rows_below(node)) *copy++ = y_.data[r * y_.stride + row];
       }
+    }
+    if (is_small_strip(node)) return dense::small_backward(panel, own.data, group.scratch);
+    if (node.below > 0) {
       dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true,
                       {group.scratch, node.below, y_.cols, node.below}, 1, own, group.threads);
     }

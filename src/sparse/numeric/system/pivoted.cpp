@@ -8,6 +8,7 @@
 #include "sparse/numeric/system/factorization.hpp"
 #include "sparse/numeric/system/inspection.hpp"
 #include "sparse/numeric/system/null_space.hpp"
+#include "sparse/numeric/system/quality.hpp"
 #include "sparse/numeric/system/scaled_factor.hpp"
 #include "sparse/numeric/system/singularity.hpp"
 
@@ -27,26 +28,6 @@ enum class Remedy : std::uint8_t {
 /// is not even assessed.
 template <class T>
 constexpr double max_growth = std::is_same_v<T, float> ? 1e4 : 1e10;
-
-/// Up to this, a factor can show that its matrix is singular.
-constexpr double modest_growth = 1e3;
-
-/// A factor, measured against its matrix.
-template <class T>
-struct FactorQuality {
-  double condition = 0;
-  FactorError error;
-  Weights rows;  ///< the scalings that gave that condition
-  Weights cols;
-
-  [[nodiscard]] bool is_right() const {
-    return condition * epsilon<T> <= 1 && error.contraction <= 0.5;
-  }
-  [[nodiscard]] bool is_stable() const { return error.backward_error <= 64 * epsilon<T>; }
-  [[nodiscard]] bool refines_quickly() const {
-    return is_stable() || error.contraction <= 1.0 / 16;
-  }
-};
 
 template <class T>
 class PivotedFactorization final : public Factorization<T> {
@@ -213,45 +194,23 @@ class PivotedFactorization final : public Factorization<T> {
   /// false.
   bool settle() {
     if (!(growth() <= max_growth<T>) && !is_last_remedy()) return false;
-    FactorQuality<T> quality = assess();
+    FactorQuality<T> quality =
+        measure_quality(matrix_.on_host(), factor_.solves(), factor_.scalings(), is_symmetric());
     if (quality.is_right() && !is_perturbed()) {
       if (!quality.refines_quickly() && !is_last_remedy()) return false;
       set_limits(quality);
-    } else {
-      const bool is_conclusive =
-          remedy_ != Remedy::nothing && quality.is_stable() &&
-          growth() <= (quality.condition * epsilon<T> > 1 ? modest_growth : 32);
-      if (!is_conclusive && !is_last_remedy()) return false;
-      take_as_singular();
+    } else if (!(shows_singularity(quality) || is_last_remedy()) || !take_as_singular()) {
+      return false;
     }
     quality_ = std::move(quality);
     return true;
   }
 
-  /// The matching's scaling suits the pivots, but another may give a smaller condition number.
-  FactorQuality<T> assess() {
-    const SystemMatrix<T> matrix = matrix_.on_host();
-    const Solves<T> solves = factor_.solves();
-    const Scalings matched = factor_.scalings();
-    FactorQuality<T> found{
-        screen_condition(matrix, solves, matched), {}, matched.rows, matched.cols};
-    if (!(found.condition * epsilon<T> < 1e-3)) {
-      FactorQuality<T> other = equilibrated(matrix, solves);
-      if (other.condition < found.condition) found = std::move(other);
-    }
-    found.error = measure_factor_error<T>(matrix, solves.plain, {found.rows, found.cols}, true);
-    return found;
-  }
-
-  FactorQuality<T> equilibrated(const SystemMatrix<T>& matrix, const Solves<T>& solves) const {
-    if (is_symmetric()) {
-      const auto [scaling, condition] = equilibrate(matrix, solves, false);
-      return {condition, {}, scaling, scaling};
-    }
-    FactorQuality<T> found{.rows = Weights(matrix.n(), 1), .cols = Weights(matrix.n(), 1)};
-    balance(matrix, found.rows, found.cols);
-    found.condition = screen_condition<T>(matrix, solves, {found.rows, found.cols});
-    return found;
+  /// Growth can make a regular matrix look nearly singular, but hardly more than that.
+  [[nodiscard]] bool shows_singularity(const FactorQuality<T>& quality) const {
+    const double max_harmless_growth = quality.condition * epsilon<T> > 4 ? 1e4 : 32;
+    return remedy_ != Remedy::nothing && quality.error.backward_error <= null_tolerance<T> &&
+           growth() <= max_harmless_growth;
   }
 
   /// Growth and small pivots understate the error, so each may use only the cube root of the
@@ -263,9 +222,12 @@ class PivotedFactorization final : public Factorization<T> {
     limits_ = {std::min(growth() * slack, max_growth<T>), smallest_pivot() / slack};
   }
 
-  void take_as_singular() {
+  /// Returns false if the factor is too inaccurate to give a null vector, and a later one may not
+  /// be.
+  bool take_as_singular() {
     NullSpace<T> found(context_, matrix_.on_host(), factor_.solves(), factor_.scalings(),
                        options_.singular ? matrix_.n() : Singularity::max_nullity);
+    if (found.nullity() == 0 && !is_last_remedy()) return false;
     if (!options_.singular || found.nullity() == 0) {
       const Index nullity = std::max<Index>(found.nullity(), 1);
       const bool is_semidefinite = has_signs(elimination_) &&
@@ -275,6 +237,7 @@ class PivotedFactorization final : public Factorization<T> {
     }
     if (has_signs(elimination_)) singular_inertia_ = inertia_by_shifts(found.nullity());
     null_space_ = std::move(found);
+    return true;
   }
 
   /// The pivots of null eigenvalues have any sign. H + d I has as many negative pivots as H has
