@@ -18,6 +18,10 @@ dependencies:
   - cli11>=2
   - nlohmann_json>=3.10
   - zlib
+  - fast_float
+  - libarchive>=3.4
+  - icu
+  - libsndfile
   - libamd
   - metis
   - ocl-icd

@@ -86,11 +86,13 @@ void Options::texts(const std::string& name, const std::string& kind,
 
 void Options::input(const std::string& name, const std::string& kind,
                     std::optional<std::string>& path, const std::string& help) {
+  reads_files_ = true;
   file(name, kind, path, files_.inputs, help);
 }
 
 void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
                      const std::string& help) {
+  reads_files_ = true;
   app_.add_option("files", paths, help)
       ->type_name(kind)
       ->each([&inputs = files_.inputs](const std::string& path) { inputs.push_back(path); });
@@ -135,6 +137,11 @@ void Options::shared(SharedOptions& options) {
           [&context](const std::string& size) { context.memory_limit = parse_size(size); },
           "Most memory to take on the device that does the work, such as 8G")
       ->type_name("SIZE");
+  if (reads_files_) {
+    app_.add_option("--encoding", options.encoding,
+                    "Of text without a byte-order mark, such as windows-1252 (default: UTF-8)")
+        ->type_name("NAME");
+  }
   flag("--json", options.json, "Print the results as one JSON object");
   flag("-q,--quiet", options.quiet, "Show no progress");
   text("-o,--output", "FILE", options.output,

@@ -39,6 +39,7 @@ class Options {
                  const std::string& help);
   void positive(const std::string& name, double& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
+  /// Call it last: a command that has declared an input also gets `--encoding`.
   void shared(SharedOptions& options);
 
  private:
@@ -47,6 +48,7 @@ class Options {
 
   CLI::App& app_;
   NamedFiles& files_;
+  bool reads_files_ = false;
 };
 
 /// A subcommand of `yoke`.

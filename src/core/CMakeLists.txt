@@ -3,5 +3,5 @@ target_sources(yoke_core PRIVATE
 set_source_files_properties(version.cpp TARGET_DIRECTORY yoke_core
   PROPERTIES COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_core
-  PUBLIC $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>
+  PUBLIC $<BUILD_INTERFACE:OpenMP::OpenMP_CXX> $<BUILD_INTERFACE:FastFloat::fast_float>
   PRIVATE BLAS::BLAS ${CMAKE_DL_LIBS})

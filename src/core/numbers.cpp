@@ -1,32 +1,45 @@
 #include "core/numbers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <charconv>
-#include <clocale>
 #include <cmath>
-#include <cstdlib>
 
 #include "core/text.hpp"
 
 namespace yoke {
 
-double nearest_double(std::string_view number) {
-  double value = 0;
-  const auto [end, status] = std::from_chars(number.data(), number.data() + number.size(), value);
-  if (status == std::errc() && end == number.data() + number.size()) return value;
-
-  // from_chars stops at a D, and gives no value on overflow or underflow.
-  static auto* const c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
-  std::string spelling(number);
-  std::ranges::replace_if(spelling, is_exponent_letter, 'e');
-  if (status == std::errc() && spelling != number) return nearest_double(spelling);
-  return strtod_l(spelling.c_str(), nullptr, c_locale);
+bool scan_d_exponent(std::string_view significand, std::string_view& text, double& value) {
+  if (std::ranges::any_of(significand, is_exponent_letter)) return true;
+  text.remove_prefix(1);
+  const bool downward = scan_sign(text);
+  Index exponent = 0;
+  if (!scan_count(text, exponent)) return false;
+  fmt::memory_buffer spelling;
+  spelling.append(significand);
+  spelling.push_back('e');
+  const fmt::format_int digits(downward ? -exponent : exponent);
+  spelling.append(digits.data(), digits.data() + digits.size());
+  fast_float::from_chars(spelling.begin(), spelling.end(), value);
+  return true;
 }
 
 std::optional<double> parse_real(std::string_view word) {
   double value = 0;
   if (scan_real(word, value) && word.empty() && std::isfinite(value)) return value;
   return std::nullopt;
+}
+
+std::optional<double> parse_fortran_real(std::string_view word) {
+  constexpr std::size_t exponent_bytes = 4;
+  if (const std::optional<double> value = parse_real(word)) return value;
+  if (word.size() <= exponent_bytes) return std::nullopt;
+  const std::string_view significand = word.substr(0, word.size() - exponent_bytes);
+  const std::string_view exponent = word.substr(significand.size());
+  if (significand.find('.') == std::string_view::npos || is_digit(exponent.front())) {
+    return std::nullopt;
+  }
+  return parse_real(fmt::format("{}e{}", significand, exponent));
 }
 
 std::optional<Index> parse_integer(std::string_view word) {

@@ -84,7 +84,9 @@ Context& Invocation::library_context() {
 }
 
 io::ReadOptions Invocation::file_options() {
-  return {.threads = options_.context.threads, .progress = ranks_.attending(progress_.callback())};
+  return {.threads = options_.context.threads,
+          .progress = ranks_.attending(progress_.callback()),
+          .encoding = options_.encoding};
 }
 
 void Invocation::print(std::string_view text) {

@@ -26,6 +26,7 @@ struct SharedOptions {
   bool json = false;
   bool quiet = false;
   std::optional<std::string> output;
+  std::string encoding;  ///< only for a command that reads files
 };
 
 /// One run of a subcommand, which enforces the command-line conventions: results on stdout and in
@@ -56,8 +57,9 @@ class Invocation {
   ContextState& context() { return library_context().state(); }
   ProgressDisplay& progress() { return progress_; }
 
-  /// The threads and the progress display, for reading and writing matrices.
+  /// The threads, the progress display and the encoding, for reading and writing files.
   io::ReadOptions file_options();
+  [[nodiscard]] const std::string& encoding() const { return options_.encoding; }
 
   /// For a command whose `-o` is data and not its report: the file that `-o` names, if any, which
   /// the command must then write itself.

@@ -181,7 +181,7 @@ Dat parse_dat(std::string_view text, std::string_view file_name) {
 
 Dat read_dat(const std::filesystem::path& file) {
   constexpr std::size_t max_bytes = 1 << 20;
-  return parse_dat(io::read_text(file, max_bytes), file.string());
+  return parse_dat(io::read_ascii_text(file, max_bytes), file.string());
 }
 
 }  // namespace yoke::hpl

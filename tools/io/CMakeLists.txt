@@ -33,8 +33,9 @@ yoke_add_component(io
   symmetry.cpp
   table.cpp
   text_file.cpp
+  unpack.cpp
   write.cpp
-  USES yoke_transpose ZLIB::ZLIB)
+  USES yoke_transpose ZLIB::ZLIB LibArchive::LibArchive ICU::uc PkgConfig::SndFile)
 
 if(YOKE_PROGRAMS)
   yoke_add_component(finance_files

@@ -10,9 +10,6 @@ namespace yoke::io {
 /// Which file of a SuiteSparse Collection archive to read: NAME/NAME or NAME/NAME_b.
 enum class Member : std::uint8_t { matrix, right_hand_side };
 
-/// How much of a file tells its format.
-inline constexpr std::size_t opening_bytes = 4096;
-
 /// Throws InputError if `opening` identifies an unsupported format that users mistake for a matrix.
 void refuse_unsupported(std::string_view opening, const Job& job);
 

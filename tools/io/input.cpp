@@ -1,6 +1,7 @@
 #include "io/input.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -10,12 +11,15 @@
 #include <system_error>
 #include <utility>
 
+#include "yoke/error.hpp"
+
 namespace yoke::io {
 namespace {
 
 constexpr std::size_t buffer_bytes = 1 << 16;
 
 [[noreturn]] void reject_with_errno(const Job& job) {
+  if (errno == EINTR) throw Cancelled();
   job.reject("cannot be read: " + std::generic_category().message(errno));
 }
 
@@ -27,6 +31,7 @@ std::size_t Input::fill(std::span<char> buffer) {
     const std::size_t count = produce(buffer.subspan(filled));
     ended_ = count == 0;
     filled += count;
+    produced_ += static_cast<double>(count);
   }
   unproduced_.bytes = std::max(0.0, unproduced_.bytes - static_cast<double>(filled));
   if (ended_) unproduced_ = {0, true};
@@ -62,13 +67,17 @@ void Input::drain() {
   skip(std::numeric_limits<Index>::max());
 }
 
-std::string Input::read_all(const Job& job) {
+std::string Input::read_all(const Job& job, double max_bytes) {
   const Extent extent = remaining();
   std::string bytes;
   while (!peek(1).empty()) {
-    if (const std::size_t size = bytes.size() + buffered().size(); size > bytes.capacity()) {
-      const double room =
-          std::max(extent.exact ? extent.bytes : 0, real_product(size, extent.exact ? 1 : 2));
+    const auto size = static_cast<double>(bytes.size() + buffered().size());
+    const double known = std::max(size, extent.exact ? extent.bytes : 0);
+    if (known > max_bytes) {
+      job.reject(fmt::format("it is larger than the limit of {:.0f} bytes", max_bytes));
+    }
+    if (size > static_cast<double>(bytes.capacity())) {
+      const double room = std::min(std::max(known, std::min(2 * size, extent.bytes)), max_bytes);
       job.require_memory(room, "its contents");
       bytes.reserve(static_cast<std::size_t>(room));
     }
@@ -99,14 +108,10 @@ FileInput::~FileInput() {
 }
 
 std::size_t FileInput::produce(std::span<char> buffer) {
-  while (true) {
-    job_.report(size_ > 0 ? std::min(position_ / size_, 1.0) : 0);
-    if (const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size()); count >= 0) {
-      position_ += static_cast<double>(count);
-      return count;
-    }
-    if (errno != EINTR) reject_with_errno(job_);
-  }
+  job_.report(size_ > 0 ? std::min(produced() / size_, 1.0) : 0);
+  const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+  if (count < 0) reject_with_errno(job_);
+  return count;
 }
 
 std::size_t MemoryInput::produce(std::span<char> buffer) {

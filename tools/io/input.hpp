@@ -1,14 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "io/job.hpp"
 
 namespace yoke::io {
+
+/// How much of a file tells its format.
+inline constexpr std::size_t opening_bytes = 4096;
 
 /// Bytes that are read once, in order, so that pipes and compressed data work like files.
 class Input {
@@ -36,10 +42,14 @@ class Input {
   /// Reads to the end, where compressed data has its checksum.
   void drain();
 
-  /// All that is left. Throws MemoryError if that does not fit.
-  std::string read_all(const Job& job);
+  /// All that is left. Throws InputError if that is more than `max_bytes`, and MemoryError if it
+  /// does not fit.
+  std::string read_all(const Job& job, double max_bytes = std::numeric_limits<double>::infinity());
 
   Extent remaining();
+
+  /// The bytes that have been taken from the source, with those that were only peeked at.
+  [[nodiscard]] double produced() const { return produced_; }
 
  protected:
   Input() = default;
@@ -57,11 +67,13 @@ class Input {
 
   std::string buffer_;
   std::size_t taken_ = 0;
+  double produced_ = 0;
   Extent unproduced_;
   bool ended_ = false;
 };
 
-/// A file or a pipe. It reports its position as the job's progress, and throws InputError.
+/// A file or a pipe. It reports its position as the job's progress. It throws InputError, and
+/// Cancelled if a signal interrupts it.
 class FileInput final : public Input {
  public:
   FileInput(const std::string& path, const Job& job);
@@ -73,7 +85,6 @@ class FileInput final : public Input {
   const Job& job_;
   int descriptor_;
   double size_ = 0;  ///< 0 if unknown
-  double position_ = 0;
 };
 
 /// Bytes that the caller keeps in memory.
@@ -86,6 +97,19 @@ class MemoryInput final : public Input {
   std::size_t produce(std::span<char> buffer) override;
 
   std::string_view bytes_;
+};
+
+/// Bytes from a function that fills some of a buffer and returns how much: 0 only at the end.
+class FunctionInput final : public Input {
+ public:
+  using Source = std::function<std::size_t(std::span<char>)>;
+
+  FunctionInput(Extent whole, Source source) : Input(whole), source_(std::move(source)) {}
+
+ private:
+  std::size_t produce(std::span<char> buffer) override { return source_(buffer); }
+
+  Source source_;
 };
 
 }  // namespace yoke::io

@@ -20,6 +20,7 @@ class Job {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] const std::string& encoding() const { return options_.encoding; }
 
   /// From now on, messages name this member of the archive as well.
   void enter(std::string_view member);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "yoke/context.hpp"
 
@@ -10,6 +11,7 @@ struct ReadOptions {
   int threads = 0;  ///< 0 means all that the process may use. The result does not depend on it.
   ProgressCallback progress;
   std::size_t memory_limit = 0;  ///< the most bytes that one step may take; 0 means all free
+  std::string encoding;          ///< of text without a byte-order mark; empty means UTF-8
 };
 
 using WriteOptions = ReadOptions;

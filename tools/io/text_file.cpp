@@ -1,98 +1,151 @@
 #include "io/text_file.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
+#include <unicode/ucnv.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string_view>
-#include <system_error>
+#include <utility>
 
-#include "yoke/error.hpp"
+#include "core/text.hpp"
+#include "io/unpack.hpp"
 
 namespace yoke::io {
 namespace {
 
-namespace fs = std::filesystem;
-
-[[noreturn]] void reject(const fs::path& file, std::string_view cause) {
-  throw InputError(fmt::format("cannot read {}: {}", file.string(), cause));
+/// Takes any byte-order mark off `bytes`, and returns the name of their encoding.
+std::string take_encoding(Input& bytes, const Job& job) {
+  const std::string_view opening = bytes.peek(opening_bytes).substr(0, opening_bytes);
+  std::int32_t mark_bytes = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  const char* const marked = ucnv_detectUnicodeSignature(
+      opening.data(), static_cast<std::int32_t>(opening.size()), &mark_bytes, &status);
+  bytes.skip(mark_bytes);
+  if (marked != nullptr) return marked;
+  return job.encoding().empty() ? "UTF-8" : job.encoding();
 }
 
-void check_stream(gzFile stream, const fs::path& file) {
-  const int system_error = errno;
-  int status = Z_OK;
-  gzerror(stream, &status);
-  if (status == Z_ERRNO) reject(file, std::generic_category().message(system_error));
-  if (status == Z_BUF_ERROR) reject(file, "its gzip data is cut short");
-  if (status != Z_OK) reject(file, "its gzip data is damaged");
+icu::LocalUConverterPointer open_converter(const std::string& encoding, const Job& job) {
+  UErrorCode status = U_ZERO_ERROR;
+  icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &status));
+  ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                      &status);
+  if (status <= U_ZERO_ERROR) return converter;
+  job.reject(
+      fmt::format("--encoding is {}; it must be a name such as utf-8, windows-1252 or "
+                  "shift_jis",
+                  quote(encoding)));
 }
 
-/// zlib passes anything that is not gzip through unchanged, and never seeks.
-std::string read_decompressed(const fs::path& file, std::size_t max_bytes) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
-  if (!stream) reject(file, std::generic_category().message(errno));
+/// Counts lines whose ends are all LF, all CRLF or all CR.
+class LineCounter {
+ public:
+  template <class Text>
+  void pass(const Text& text) {
+    feeds_ += std::ranges::count(text, '\n');
+    returns_ += std::ranges::count(text, '\r');
+  }
+  [[nodiscard]] Index line() const { return 1 + std::max(feeds_, returns_); }
 
-  constexpr unsigned chunk_bytes = 1U << 16;
-  std::string chunk(chunk_bytes, '\0');
-  std::string bytes;
-  while (true) {
-    const int count = gzread(stream.get(), chunk.data(), chunk_bytes);
-    check_stream(stream.get(), file);
-    if (count <= 0) return bytes;
-    bytes.append(chunk, 0, count);
-    if (bytes.size() > max_bytes) {
-      reject(file, fmt::format("it is larger than the limit of {} bytes", max_bytes));
+ private:
+  Index feeds_ = 0;
+  Index returns_ = 0;
+};
+
+class DecodedInput final : public Input {
+ public:
+  /// A byte becomes at most three.
+  DecodedInput(Input& bytes, std::string encoding, const Job& job)
+      : Input({bytes.remaining().bytes * (encoding == "UTF-8" ? 1 : 3)}),
+        bytes_(bytes),
+        encoding_(std::move(encoding)),
+        job_(job),
+        from_(open_converter(encoding_, job)),
+        to_(open_converter("UTF-8", job)) {}
+
+ private:
+  std::size_t produce(std::span<char> buffer) override {
+    while (true) {
+      const std::string_view source = bytes_.peek(1);
+      const std::size_t count = convert(source, buffer.first(std::min(buffer.size(), max_block)));
+      if (count > 0 || source.empty()) return count;
     }
   }
-}
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  int trailing = 0;
-  for (const std::uint32_t limit : {0x80U, 0x800U, 0x10000U}) trailing += code >= limit ? 1 : 0;
-  constexpr std::array<std::uint32_t, 4> leads{0x00, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(leads[trailing] | code >> 6 * trailing);
-  for (int k = trailing - 1; k >= 0; --k) text += static_cast<char>(0x80 | (code >> 6 * k & 0x3f));
+  std::size_t convert(std::string_view source, std::span<char> buffer) {
+    const char* next = source.data();
+    char* end = buffer.data();
+    UErrorCode status = U_ZERO_ERROR;
+    ucnv_convertEx(to_.getAlias(), from_.getAlias(), &end, end + buffer.size(), &next,
+                   next + source.size(), pivot_.data(), &pivot_begin_, &pivot_end_,
+                   pivot_.data() + pivot_.size(), /*reset=*/0, /*flush=*/source.empty() ? 1 : 0,
+                   &status);
+    bytes_.skip(next - source.data());
+
+    const std::string_view text(buffer.data(), end);
+    const std::size_t zero = text.find('\0');
+    lines_.pass(text.substr(0, zero));
+    if (zero != std::string_view::npos) {
+      job_.reject(lines_.line(),
+                  "a zero byte, so this is not text, unless it is UTF-16 without a "
+                  "byte-order mark; then say --encoding utf-16le");
+    }
+    if (status <= U_ZERO_ERROR || status == U_BUFFER_OVERFLOW_ERROR) return text.size();
+    lines_.pass(std::span(pivot_begin_, pivot_end_));
+    job_.reject(lines_.line(), fmt::format("this is not valid {}; name the file's encoding, as in "
+                                           "--encoding windows-1252",
+                                           printable(encoding_)));
+  }
+
+  static constexpr std::size_t max_block = 1 << 20;  // ICU counts in 32 bits
+
+  Input& bytes_;
+  std::string encoding_;
+  const Job& job_;
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+  std::array<UChar, 1024> pivot_{};  ///< ICU converts by way of UTF-16
+  UChar* pivot_begin_ = pivot_.data();
+  UChar* pivot_end_ = pivot_.data();
+  LineCounter lines_;
+};
+
+std::string read_whole_text(const std::filesystem::path& file, std::size_t max_bytes,
+                            const std::string& encoding, decltype(open_text) open) {
+  const ReadOptions options{.threads = 1, .encoding = encoding};
+  const Job job(file.string(), "read", options);
+  const std::unique_ptr<Input> bytes = open_unpacked(job.name(), job);
+  return open(*bytes, job)->read_all(job, static_cast<double>(max_bytes));
 }
 
 }  // namespace
 
-// Not by iconv: where GNU libiconv shares a prefix with
-// other libraries, as under conda and Spack, its header hides the C library's and the link fails.
-std::string utf16_to_utf8(std::string_view utf16, const fs::path& file) {
-  const std::size_t high = utf16.starts_with('\xfe') ? 0 : 1;
-  constexpr std::uint32_t first_half = 0xd800;  // of a surrogate pair; each holds ten bits
-  constexpr std::uint32_t second_half = 0xdc00;
-  const auto is = [](std::uint32_t half, std::uint32_t unit) { return unit >> 10 == half >> 10; };
-  const auto unit_at = [&](std::size_t at) -> std::optional<std::uint32_t> {
-    if (at + 2 > utf16.size()) return std::nullopt;
-    return static_cast<std::uint8_t>(utf16[at + high]) * 256U +
-           static_cast<std::uint8_t>(utf16[at + 1 - high]);
-  };
-
-  std::string utf8;
-  for (std::size_t at = 2; at < utf16.size(); at += 2) {
-    std::uint32_t code = unit_at(at).value_or(second_half);  // a partial unit is an error
-    const std::uint32_t next = unit_at(at + 2).value_or(0);
-    if (is(first_half, code) && is(second_half, next)) {
-      code = 0x10000 + ((code - first_half) << 10) + (next - second_half);
-      at += 2;
-    } else if (is(first_half, code) || is(second_half, code)) {
-      reject(file, fmt::format("its UTF-16 is damaged at byte {}", at));
-    }
-    append_utf8(utf8, code);
-  }
-  return utf8;
+std::string utf16_to_utf8(std::string_view utf16, const std::filesystem::path& file) {
+  const ReadOptions options;
+  const Job job(file.string(), "read", options);
+  MemoryInput bytes(utf16);
+  return open_text(bytes, job)->read_all(job);
 }
 
-std::string read_text(const fs::path& file, std::size_t max_bytes) {
-  std::string text = read_decompressed(file, max_bytes);
-  if (has_utf16_mark(text)) return utf16_to_utf8(text, file);
-  if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
-  return text;
+std::unique_ptr<Input> open_text(Input& bytes, const Job& job) {
+  return std::make_unique<DecodedInput>(bytes, take_encoding(bytes, job), job);
+}
+
+std::unique_ptr<Input> open_ascii_text(Input& bytes, const Job& job) {
+  const std::string encoding = take_encoding(bytes, job);
+  if (encoding != "UTF-8") return std::make_unique<DecodedInput>(bytes, encoding, job);
+  return std::make_unique<FunctionInput>(
+      bytes.remaining(), [&bytes](std::span<char> buffer) { return bytes.read(buffer); });
+}
+
+std::string read_text(const std::filesystem::path& file, std::size_t max_bytes,
+                      const std::string& encoding) {
+  return read_whole_text(file, max_bytes, encoding, open_text);
+}
+
+std::string read_ascii_text(const std::filesystem::path& file, std::size_t max_bytes,
+                            const std::string& encoding) {
+  return read_whole_text(file, max_bytes, encoding, open_ascii_text);
 }
 
 }  // namespace yoke::io

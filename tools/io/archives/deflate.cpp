@@ -50,7 +50,6 @@ class InflatedInput final : public Input {
     while (count == 0 && !finished_) {
       count = inflate_some(buffer.first(std::min(buffer.size(), block_bytes)));
     }
-    produced_ += count;
     return count;
   }
 
@@ -65,8 +64,9 @@ class InflatedInput final : public Input {
       finished_ = !is_gzip_ || !packed_.peek(gzip_magic.size()).starts_with(gzip_magic);
       inflateReset(&stream_);
     } else if (status != Z_OK) {
-      job_.reject(fmt::format("its compressed data is {}, after {} bytes of contents",
-                              status == Z_BUF_ERROR ? "cut short" : "damaged", produced_ + count));
+      job_.reject(fmt::format("its compressed data is {}, after {:.0f} bytes of contents",
+                              status == Z_BUF_ERROR ? "cut short" : "damaged",
+                              produced() + static_cast<double>(count)));
     }
     return count;
   }
@@ -75,7 +75,6 @@ class InflatedInput final : public Input {
   const Job& job_;
   bool is_gzip_;
   z_stream stream_{};
-  std::size_t produced_ = 0;
   bool finished_ = false;
 };
 

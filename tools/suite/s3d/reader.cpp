@@ -66,7 +66,7 @@ Mechanism parse_mechanism(const std::string& /*text*/, const std::filesystem::pa
 
 Mechanism read_mechanism(const std::filesystem::path& file) {
   constexpr std::size_t max_bytes = 8 << 20;
-  return parse_mechanism(io::read_text(file, max_bytes), file);
+  return parse_mechanism(io::read_ascii_text(file, max_bytes), file);
 }
 
 }  // namespace yoke::suite::s3d
