@@ -50,7 +50,7 @@ class BsdeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.input("problem", "PROBLEM", file_, "A JSON file with the model and the formulas");
+    options.input("problem", "PROBLEM", file_, "A JSON or YAML file with the model and the formulas");
     options.positive(
         "--tolerance", options_.tolerance,
         "The absolute error to reach, or else fail (default: aim for 1e-5 of the value "
@@ -69,12 +69,12 @@ class BsdeCommand final : public Command {
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
     Context& context = invocation.library_context();
-    const std::string text = io::read_text(*file_, max_problem_bytes);
+    const std::string text = io::read_text(*file_, max_problem_bytes, invocation.encoding());
 
     const Stopwatch clock;
     BsdeSolution solution;
     try {
-      const Bsde equation = parse_problem(text);
+      const Bsde equation = io::parse_problem(text, file_->ends_with(".yaml") || file_->ends_with(".yml"));
       if (plot && equation.dimension > 1)
         throw InputError("--plot needs a problem of one dimension");
       solution = solve_bsde(context, equation, options_);

@@ -38,10 +38,25 @@ Json row_json(const Row& row) {
           {"finding", name_of(row.finding)}};
 }
 
+/// The unit in which a row is shown, and how many of it make one of the saved unit.
+struct ShownUnit {
+  std::string name;
+  double scale = 1;
+};
+
+/// A rate is saved in billions, so a slow one gets a smaller prefix: 26.9 koption/s.
+ShownUnit unit_of(const Row& row) {
+  const std::string& saved = row.figure->unit;
+  ShownUnit unit{saved};
+  if (!saved.starts_with('G') || !saved.ends_with("/s")) return unit;
+  const double value = row.figure->value.value_or(row.baseline.value_or(1));
+  for (const char* const prefix : {"M", "k", ""}) {
+    if (value * unit.scale < 1) unit = {prefix + saved.substr(1), 1000 * unit.scale};
+  }
+  return unit;
+}
+
 std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
-  const auto value = [](std::optional<double> figure) {
-    return figure ? plot::format_value(*figure) : "-";
-  };
   const auto title = [](const Row& row) {
     const bool is_swept = row.run->command == "bench";
     const std::string& variant = row.figure->variant;
@@ -59,8 +74,12 @@ std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
       text += fmt::format(columns, "", width, is_fleet ? "median" : "before",
                           is_fleet ? "this" : "after", "", "speed", "noise", "finding");
     }
+    const ShownUnit unit = unit_of(row);
+    const auto value = [&](std::optional<double> figure) {
+      return figure ? plot::format_value(*figure * unit.scale) : "-";
+    };
     text += fmt::format(
-        columns, title(row), width, value(row.baseline), value(row.figure->value), row.figure->unit,
+        columns, title(row), width, value(row.baseline), value(row.figure->value), unit.name,
         row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
         row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "", name_of(row.finding));
   }
@@ -116,7 +135,7 @@ class CompareCommand final : public Command {
     const double tolerance = parse_tolerance();
     std::optional<io::OutputFile> csv;
     if (csv_) csv.emplace(*csv_);
-    const std::vector<report::Run> runs = read_saved_runs(files_);
+    const std::vector<report::Run> runs = read_saved_runs(files_, invocation.encoding());
     is_fleet_ = is_fleet_ || runs.size() != 2;
     const Comparison comparison =
         is_fleet_ ? compare_fleet(runs, tolerance) : compare_with(runs[0], runs[1], tolerance);
@@ -159,7 +178,7 @@ class CompareCommand final : public Command {
                            {"mode", is_fleet_ ? "fleet" : "before and after"},
                            {"tolerance", tolerance},
                            {"problems", problems},
-                           {"rows", rows}};
+                           {"rows", std::move(rows)}};
     if (exit_status != 0) invocation.conclude({exit_status, headline});
 
     invocation.print_verdict("Verdict: ", fmt::format("{} ({})", verdict, headline),

@@ -13,7 +13,9 @@
 #include "core/text.hpp"
 #include "fft/layout.hpp"
 #include "fft/strided.hpp"
+#include "io/unpack.hpp"
 #include "plot/spectrum.hpp"
+#include "table_flags.hpp"
 #include "verify/spectrum.hpp"
 #include "yoke/error.hpp"
 
@@ -108,6 +110,42 @@ bool check_result(Invocation& invocation, const verify::Fourier& fourier, const 
       check.error));
 }
 
+/// The bin at half the sample rate is real, so a last bin that is not belongs to an odd length.
+bool may_be_of_even_length(const io::Signal& bins, int axis) {
+  const Index count = bins.shape[axis];
+  const Index step =
+      std::accumulate(bins.shape.begin() + axis + 1, bins.shape.end(), Index{1}, std::multiplies());
+  double imaginary = 0;  // in several dimensions only the sum of those bins is real
+  double greatest = 0;
+  for (Index k = 0; k < bins.samples() && bins.is_complex; ++k) {
+    if (k / step % count == count - 1) imaginary += bins.values[2 * k + 1];
+    greatest = std::max({greatest, std::abs(bins.values[2 * k]), std::abs(bins.values[2 * k + 1])});
+  }
+  const double rounding = bins.is_single_precision ? 1e-4 : 1e-8;
+  return !(std::abs(imaginary) > rounding * greatest);
+}
+
+/// Of the first `count` bins, in NumPy's order: those of a whole spectrum's upper half are negative.
+std::vector<double> frequencies(Index count, Index length, double sample_rate, bool is_half) {
+  std::vector<double> hertz(count);
+  for (Index k = 0; k < count; ++k) {
+    const Index cycles = is_half || 2 * k < length ? k : k - length;
+    hertz[k] = static_cast<double>(cycles) * sample_rate / static_cast<double>(length);
+  }
+  return hertz;
+}
+
+/// The frequency of the greatest bin of any channel, leaving aside the mean.
+double peak_frequency(const io::Signal& bins, std::span<const double> hertz) {
+  const Index channels = bins.samples() / bins.shape[0];
+  const auto power = [&](Index k) {
+    return std::norm(std::complex(bins.values[2 * k], bins.values[2 * k + 1]));
+  };
+  Index peak = bins.samples() - 1;
+  for (Index k = channels; k < bins.samples(); ++k) peak = power(k) > power(peak) ? k : peak;
+  return std::abs(hertz[peak / channels]);
+}
+
 class FftCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -117,21 +155,21 @@ class FftCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.input("input", "IN", input_, "NumPy .npy, or columns of text or CSV");
+    options.input("input", "IN", input_, "NumPy .npy, WAV, or a table of text or CSV");
     options.flag("--inverse", inverse_, "From a spectrum to its signal");
     options.flag("--real", real_,
                  "The signal is real, and the spectrum has N/2+1 bins on the last axis");
     options.text("--axes", "A,B,...", axes_,
-                 "The axes to transform, counted from 0 (default: all)");
+                 "The axes to transform, counted from 0 (default: all, or a sound's time)");
     options.integer(
         "--length", 1, Index{1} << 40, [this](Index n) { length_ = n; },
         "The signal's length on the last of the axes; the input is cut or padded to fit");
     options.text("--norm", "NORM", norm_, "backward (default), ortho or forward, as in NumPy");
-    options.integer(
-        "--column", 0, 1 << 20, [this](Index c) { hints_.column = c; },
-        "Read only this column of a text, counted from 0");
-    options.flag("--complex", hints_.are_pairs,
-                 "A text's columns are real and imaginary parts in turn");
+    options.texts("--column", "COLUMN", reading_.columns,
+                  "Read this column of a table or channel of a sound: a name, or a number from 0");
+    options.flag("--complex", reading_.are_pairs,
+                 "A table's columns are real and imaginary parts in turn");
+    table_.declare(options);
     options.rendering("--plot", plot_, "Draw the spectrum as SVG");
   }
 
@@ -140,12 +178,17 @@ class FftCommand final : public Command {
     if (!input_ || (!file && !plot_)) {
       throw InputError("name the input and the output, as in `yoke fft x.npy -o spectrum.npy`");
     }
+    if (file && lower_case(file->name()).ends_with(".wav")) {
+      throw InputError("a transform cannot be saved as WAV; name a .npy, .csv or .txt");
+    }
+    reading_.table = table_.options();
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
     verify::Fourier fourier{.layout = {.axes = parse_axes(axes_)},
                             .norm = parse_norm(norm_.value_or("backward"))};
     const io::ReadOptions options = invocation.file_options();
-    const auto [input, format] = read(invocation, fourier, io::Job(*input_, "read", options));
+    const io::SignalFile source = read(invocation, fourier, io::Job(*input_, "read", options));
+    const io::Signal& input = source.signal;
 
     const Stopwatch transforming;
     Context& context = invocation.library_context();
@@ -157,18 +200,28 @@ class FftCommand final : public Command {
         {{"axes", fourier.layout.axes}, {"shape", output.shape}, {"type", type_of(output)}});
     const bool is_checked = check_result(invocation, fourier, input, output);
 
+    const int last = fourier.layout.axes.back();
+    const Index length = fourier.layout.shape[last];
+    const bool is_in_hertz = source.sample_rate && !inverse_ && fourier.layout.axes == std::vector{0};
+    const std::optional<double> sample_rate = is_in_hertz ? source.sample_rate : std::nullopt;
+    std::vector<double> hertz;
+    if (sample_rate) {
+      hertz = frequencies(output.shape[0], length, *sample_rate, real_);
+      invocation.result().update({{"bin_hz", *sample_rate / static_cast<double>(length)},
+                                  {"peak_hz", peak_frequency(output, hertz)}});
+    }
+
     const Stopwatch writing;
     if (file) {
-      file->write(io::write_signal(output, io::signal_format(file->name()).value_or(format),
-                                   io::Job(file->name(), "write", options)));
+      file->write(io::write_signal(output, io::signal_format(file->name()).value_or(source.format),
+                                   io::Job(file->name(), "write", options), hertz));
       invocation.result()["file"] = file->name();
     }
-    const int last = fourier.layout.axes.back();
-    if (plot)
-      plot->write(plot::spectrum_svg(inverse_ ? input : output, last, fourier.layout.shape[last]));
+    if (plot) plot->write(plot::spectrum_svg(inverse_ ? input : output, last, length, sample_rate));
     invocation.add_seconds("write", writing.seconds());
     // An output that is not a regular file may be stdout, where a summary would corrupt the data.
     if ((file && !file->replaceable()) || (plot && !plot->replaceable())) return;
+    describe_input(invocation);
     summarize(invocation, file ? file->name() : plot->name(), fourier, output, is_checked);
   }
 
@@ -177,17 +230,19 @@ class FftCommand final : public Command {
   io::SignalFile read(Invocation& invocation, verify::Fourier& fourier, const io::Job& job) const {
     invocation.progress().begin(*input_);
     const Stopwatch clock;
-    io::FileInput stream(*input_, job);
-    io::SignalFile file = io::read_signal(stream, hints_, job);
+    io::SignalFile file = io::read_signal(*io::open_unpacked(*input_, job), reading_, job);
     io::Signal& signal = file.signal;
     invocation.add_seconds("read", clock.seconds());
-    invocation.result() = {{"input_shape", signal.shape}};
-    if (file.format != io::SignalFormat::npy && signal.shape.size() == 2 && !axes_) {
-      invocation.warn(
-          fmt::format("{} has {} columns, and is transformed along both axes; --axes 0 "
-                      "takes each column by itself, and --column picks one",
-                      *input_, signal.shape[1]));
+    if (file.may_be_series && !axes_) {
+      job.reject(fmt::format(
+          "its {} columns may be separate series, such as time and value; pick one as in --column "
+          "1, take each by itself with --axes 0, or all as one array with --axes 0,1",
+          signal.shape[1]));
     }
+    if (file.sample_rate && !axes_) fourier.layout.axes = {0};
+    invocation.result() = {{"input_shape", signal.shape}, {"samples", signal.samples()}};
+    if (file.first_line) invocation.result()["first_line"] = *file.first_line;
+    if (file.sample_rate) invocation.result()["sample_rate_hz"] = *file.sample_rate;
     if (real_ && !inverse_ && signal.is_complex)
       job.reject("it is complex, but --real needs a real signal");
 
@@ -197,11 +252,32 @@ class FftCommand final : public Command {
     const int last = fourier.layout.axes.back();
     const bool has_half = fourier.kind == FftKind::real_inverse;
     Index& n = fourier.layout.shape[last];
+    if (has_half && !length_ && n > 1 && !may_be_of_even_length(signal, last)) {
+      job.reject(fmt::format("its last bin is not real, as it would be for a signal of {} samples; "
+                             "say --length {} if the signal had that many",
+                             2 * n - 2, 2 * n - 1));
+    }
     n = length_.value_or(has_half ? 2 * (n - 1) : n);
     if (n == 0) job.reject("one bin does not tell the signal's length; give --length");
     const Index needed = has_half ? fft::half_spectrum(n) : n;
     if (needed != signal.shape[last]) signal = io::resized(signal, last, needed, job);
     return file;
+  }
+
+  /// What was read, and for a sound what it holds.
+  void describe_input(Invocation& invocation) const {
+    const Json& result = invocation.result();
+    const auto shape = result["input_shape"].get<std::vector<Index>>();
+    std::string text = fmt::format("Read {}: {} samples", *input_, fmt::join(shape, "x"));
+    if (result.contains("first_line")) text += ", from line " + result["first_line"].dump();
+    if (result.contains("sample_rate_hz")) {
+      text += fmt::format(" at {:g} Hz", result["sample_rate_hz"].get<double>());
+    }
+    if (result.contains("peak_hz")) {
+      text += fmt::format("\nPeak at {:g} Hz, with a bin every {:g} Hz",
+                          result["peak_hz"].get<double>(), result["bin_hz"].get<double>());
+    }
+    invocation.print(text + '\n');
   }
 
   static void summarize(Invocation& invocation, const std::string& name,
@@ -223,7 +299,8 @@ class FftCommand final : public Command {
   std::optional<std::string> norm_;
   std::optional<std::string> plot_;
   std::optional<Index> length_;
-  io::ColumnHints hints_;
+  TableFlags table_;
+  io::ColumnOptions reading_;
   bool inverse_ = false;
   bool real_ = false;
 };

@@ -5,21 +5,22 @@
 #include <cmath>
 
 #include "command.hpp"
+#include "core/pages.hpp"
 #include "core/text.hpp"
 #include "io/formats/book.hpp"
-#include "io/formats/book_cells.hpp"
 #include "io/text_file.hpp"
+#include "io/unpack.hpp"
 #include "pricing/cross_check.hpp"
 #include "pricing/distributed_book.hpp"
 #include "pricing/pricer.hpp"
 #include "pricing/quotes.hpp"
 #include "rank_report.hpp"
+#include "table_flags.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
 
-constexpr std::size_t max_book_bytes = std::size_t{1} << 30;
 constexpr Index max_rows_named = 20;
 constexpr Index rows_cross_checked = 8;
 
@@ -51,23 +52,10 @@ std::string flag_of(std::string column) {
   return "--" + column;
 }
 
-/// Puts `subject` before the message of an `InputError` from `read`.
-template <class Read>
-auto about(const std::string& subject, Read read) {
-  try {
-    return read();
-  } catch (const InputError& error) {
-    throw InputError(subject + error.what());
-  }
-}
-
-/// The approximate memory for a book's cells, rows and results, which is many times its text.
-double bytes_to_price(std::string_view text, bool as_json) {
-  const auto cells = std::ranges::count_if(
-      text, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '|'; });
-  const auto rows = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
-  return real_product(text.size(), 4) + real_product(cells, sizeof(std::string)) +
-         real_product(rows, as_json ? 1000 : 500);
+pricing::DateOrder parse_date_order(const std::string& given) {
+  if (lower_case(given) == "dmy") return pricing::DateOrder::day_first;
+  if (lower_case(given) == "mdy") return pricing::DateOrder::month_first;
+  throw InputError(fmt::format("--date-order is {}; it must be dmy or mdy", quote(given)));
 }
 
 /// Every rank calls this. The book, the options and the quotes are rank 0's.
@@ -87,30 +75,32 @@ std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contra
 
 /// The rows of a book that hold a valid contract, and their quotes.
 struct ValidRows {
-  explicit ValidRows(pricing::Book& book) {
-    for (pricing::BookRow& row : book.rows) {
-      if (!row.fault.empty()) continue;
-      rows.push_back(&row);
-      contracts.push_back(row.contract);
+  explicit ValidRows(const pricing::Book& book) {
+    reserve_large(contracts, std::ssize(book.rows));
+    for (Index row = 0; row < std::ssize(book.rows); ++row) {
+      if (!book.rows[row].fault.empty()) continue;
+      rows.push_back(row);
+      contracts.push_back(book.rows[row].contract);
     }
   }
 
-  /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns the
-  /// quotes of the others.
-  std::vector<Quote> reject_failures(const pricing::CrossCheck& check) {
+  /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns a
+  /// quote for each row of the book, which is empty beside a fault.
+  std::vector<Quote> reject_failures(pricing::Book& book, const pricing::CrossCheck& check) const {
     for (const auto& [k, other_price] : check.contradictions) {
-      rows[k]->fault = fmt::format("the price {} failed its check: another method gives {}",
-                                   quotes[k].price, other_price);
+      book.rows[rows[k]].fault = fmt::format(
+          "the price {} failed its check: another method gives {}", quotes[k].price, other_price);
     }
-    std::vector<Quote> kept;
+    std::vector<Quote> by_row = large_vector<Quote>(std::ssize(book.rows), 1);
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      if (std::isnan(quotes[k].price)) rows[k]->fault = pricing::failure_of(quotes[k]);
-      if (rows[k]->fault.empty()) kept.push_back(quotes[k]);
+      std::string& fault = book.rows[rows[k]].fault;
+      if (std::isnan(quotes[k].price)) fault = pricing::failure_of(quotes[k]);
+      if (fault.empty()) by_row[rows[k]] = quotes[k];
     }
-    return kept;
+    return by_row;
   }
 
-  std::vector<pricing::BookRow*> rows;
+  std::vector<Index> rows;
   std::vector<Contract> contracts;
   std::vector<Quote> quotes;
 };
@@ -142,7 +132,10 @@ class PriceCommand final : public Command {
     options.texts("--map", "YOURS=OURS", renamings_, "A column's name, such as Vol=volatility");
     options.texts("--ignore", "COLUMN", ignored_, "A column to leave unread, such as barrier");
     options.text("--valuation-date", "DATE", valuation_date_, "Today, for a book of expiry dates");
+    options.text("--date-order", "ORDER", date_order_,
+                 "dmy or mdy, for dates like 03/04/2027 (default: as the other dates show)");
     options.flag("--percent", reading_.percent, "Volatilities, rates and yields are in percent");
+    table_.declare(options);
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       const ContractFlag& flag = contract_flags[k];
       options.text(flag_of(flag.column), flag.kind, flag_values_[k], flag.help);
@@ -161,7 +154,9 @@ class PriceCommand final : public Command {
         invocation.ranks().all().size() == 1 ? &invocation.context() : nullptr;
 
     const Stopwatch reading;
-    pricing::Book book = file_ ? read_book(invocation) : book_of_flags();
+    const io::ReadOptions files = invocation.file_options();
+    const io::Job job(file_.value_or("the contract"), "read", files);
+    pricing::Book book = file_ ? read_book(job) : book_of_flags(job);
     invocation.add_seconds("read", reading.seconds());
     ValidRows valid(book);
 
@@ -174,11 +169,11 @@ class PriceCommand final : public Command {
                                                            valid.quotes, rows_cross_checked);
     invocation.add_seconds("check", checking.seconds());
 
-    const std::vector<Quote> quotes = valid.reject_failures(check);
-    if (!file_ && quotes.empty()) throw NumericalError(book.rows.front().fault);
-    warn(invocation, book, valid);
+    const std::vector<Quote> quotes = valid.reject_failures(book, check);
+    if (!file_ && !book.rows.front().fault.empty()) throw NumericalError(book.rows.front().fault);
+    warn(invocation, book, quotes);
     conclude_faults(invocation, book, valid);
-    conclude_check(invocation, valid, check);
+    conclude_check(invocation, book, valid, check);
     report(invocation, book, quotes, output);
   }
 
@@ -192,9 +187,15 @@ class PriceCommand final : public Command {
     if (tolerance_ > 0) pricing_.tolerance = tolerance_;
     for (const std::string& list : renamings_) pricing::add_renamings(reading_, list);
     for (const std::string& list : ignored_) pricing::add_ignored(reading_, list);
-    if (valuation_date_) {
-      reading_.valuation_date = about("--valuation-date " + quote(*valuation_date_) + ' ',
-                                      [&] { return pricing::parse_date(*valuation_date_); });
+    reading_.table = table_.options();
+    if (date_order_) reading_.date_order = parse_date_order(*date_order_);
+    try {
+      if (valuation_date_) {
+        reading_.valuation_date = pricing::parse_date(*valuation_date_, reading_.date_order);
+      }
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("--valuation-date {} {}", quote(valuation_date_.value_or("")), error.what()));
     }
     const bool has_flags =
         std::ranges::any_of(flag_values_, &std::optional<std::string>::has_value);
@@ -205,22 +206,22 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] pricing::Book read_book(Invocation& invocation) const {
-    const std::string text = io::read_text(*file_, max_book_bytes);
-    ContextState({.device = "cpu"})
-        .require_host_memory(bytes_to_price(text, invocation.wants_json()), "the book");
-    return about(*file_ + ": ", [&] { return pricing::parse_book(text, reading_); });
+  [[nodiscard]] pricing::Book read_book(const io::Job& job) const {
+    const std::unique_ptr<io::Input> bytes = io::open_unpacked(job.name(), job);
+    return pricing::parse_book(io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes),
+                               reading_, job);
   }
 
-  [[nodiscard]] pricing::Book book_of_flags() const {
-    std::vector<std::string> header;
-    io::Record record;
+  [[nodiscard]] pricing::Book book_of_flags(const io::Job& job) const {
+    io::Header header;
+    std::string row;
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       header.emplace_back(contract_flags[k].column);
-      record.cells.push_back(
-          flag_values_[k].value_or(header.back() == "exercise" ? "european" : ""));
+      const std::string value = flag_values_[k].value_or("");
+      row += io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
     }
-    pricing::Book book = pricing::make_book(std::move(header), {record}, ',', reading_);
+    pricing::Book book =
+        pricing::read_contracts({io::Records(row, ','), std::move(header)}, reading_, job);
     if (!book.rows.front().fault.empty()) throw InputError(book.rows.front().fault);
     refuse_idle_flags(book.rows.front().contract);
     return book;
@@ -244,13 +245,13 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] std::string name_of(const pricing::BookRow& row) const {
+  [[nodiscard]] std::string name_of(const pricing::Book& book, Index row) const {
     if (!file_) return "the contract";
-    return fmt::format("{}: line {}{}", *file_, row.record.line,
-                       row.id.empty() ? "" : " (id " + quote(row.id) + ')');
+    return fmt::format("{}: line {}{}", *file_, book.records[row].line(),
+                       book.id(row).empty() ? "" : " (id " + quote(book.id(row)) + ')');
   }
 
-  void warn(Invocation& invocation, const pricing::Book& book, const ValidRows& valid) const {
+  void warn(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes) const {
     std::vector<std::string> ignored;
     for (const std::string& name : book.ignored_columns) {
       if (!reading_.ignored.contains(pricing::canonical_name(name))) ignored.push_back(quote(name));
@@ -259,35 +260,35 @@ class PriceCommand final : public Command {
       invocation.warn(fmt::format("ignored columns: {}", fmt::join(ignored, ", ")));
     if (book.rows.empty()) invocation.warn("the book has no rows");
 
-    std::vector<const pricing::BookRow*> incomplete;
-    for (std::size_t k = 0; k < valid.rows.size(); ++k) {
+    std::vector<Index> incomplete;
+    for (Index row = 0; row < std::ssize(quotes); ++row) {
       const auto is_empty = [&](const pricing::QuoteField& field) {
-        return std::isnan(valid.quotes[k].*field.second);
+        return std::isnan(quotes[row].*field.second);
       };
-      if (valid.rows[k]->fault.empty() &&
+      if (book.rows[row].fault.empty() &&
           std::ranges::any_of(pricing::quote_fields(pricing_.greeks), is_empty)) {
-        incomplete.push_back(valid.rows[k]);
+        incomplete.push_back(row);
       }
     }
     if (incomplete.empty()) return;
     invocation.warn(fmt::format(
         "{}: a Greek is left empty, since it does not exist or does not converge (such rows: {})",
-        name_of(*incomplete.front()), incomplete.size()));
+        name_of(book, incomplete.front()), incomplete.size()));
   }
 
   /// Names the rows that have no price. A pricing failure takes precedence over an invalid row.
   void conclude_faults(Invocation& invocation, const pricing::Book& book,
                        const ValidRows& valid) const {
-    std::vector<const pricing::BookRow*> faulty;
-    for (const pricing::BookRow& row : book.rows) {
-      if (!row.fault.empty()) faulty.push_back(&row);
+    std::vector<Index> faulty;
+    for (Index row = 0; row < std::ssize(book.rows); ++row) {
+      if (!book.rows[row].fault.empty()) faulty.push_back(row);
     }
     if (faulty.empty()) return;
-    const auto has_failed = [&](const pricing::BookRow* row) {
-      return std::ranges::binary_search(valid.rows, row, std::less<>());
-    };
+    const auto has_failed = [&](Index row) { return std::ranges::binary_search(valid.rows, row); };
     std::ranges::stable_partition(faulty, has_failed);
-    const auto describe = [&](Index k) { return name_of(*faulty[k]) + ": " + faulty[k]->fault; };
+    const auto describe = [&](Index k) {
+      return name_of(book, faulty[k]) + ": " + book.rows[faulty[k]].fault;
+    };
     for (Index k = 1; k < std::min(std::ssize(faulty), max_rows_named); ++k) {
       invocation.warn(describe(k));
     }
@@ -296,63 +297,73 @@ class PriceCommand final : public Command {
                                      book.rows.size())});
   }
 
-  void conclude_check(Invocation& invocation, const ValidRows& valid,
+  void conclude_check(Invocation& invocation, const pricing::Book& book, const ValidRows& valid,
                       const pricing::CrossCheck& check) const {
     invocation.result()["confirmed"] = check.confirmed;
     if (check.confirmed == 0 || !check.unconfirmed.empty()) invocation.conclude({.checked = false});
     if (check.unconfirmed.empty()) return;
     invocation.warn(fmt::format("{}: no second method can confirm the price (such rows: {})",
-                                name_of(*valid.rows[std::ranges::min(check.unconfirmed)]),
+                                name_of(book, valid.rows[std::ranges::min(check.unconfirmed)]),
                                 check.unconfirmed.size()));
   }
 
   [[nodiscard]] Json to_json(const pricing::Book& book, std::span<const Quote> quotes) const {
     Json rows = Json::array();
-    auto next = quotes.begin();
-    for (const pricing::BookRow& row : book.rows) {
-      Json& entry = rows.emplace_back(Json{{"id", row.id}, {"line", row.record.line}});
-      const Quote* const quote = row.fault.empty() ? &*next++ : nullptr;
+    for (Index row = 0; row < std::ssize(quotes); ++row) {
+      Json& entry = rows.emplace_back(Json::object());
+      entry["id"] = book.id(row);
+      entry["line"] = book.records[row].line();
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
-        entry[name] = quote != nullptr && !std::isnan(quote->*field) ? Json(quote->*field) : Json();
+        entry[name] = std::isnan(quotes[row].*field) ? Json() : Json(quotes[row].*field);
       }
-      if (quote == nullptr) entry["fault"] = row.fault;
+      if (!book.rows[row].fault.empty()) entry["fault"] = book.rows[row].fault;
     }
     return rows;
   }
 
   void report(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes,
               std::optional<io::OutputFile>& output) const {
-    invocation.result().update({{"priced", quotes.size()},
-                                {"refused", book.rows.size() - quotes.size()},
+    const Index rows = std::ssize(book.rows);
+    const Index priced = std::ranges::count(book.rows, "", &pricing::BookRow::fault);
+    invocation.result().update({{"rows", rows},
+                                {"priced", priced},
+                                {"refused", rows - priced},
                                 {"tolerance", static_cast<double>(pricing_.tolerance)},
                                 {"relative_tolerance", pricing_.tolerance.relative()},
                                 {"ignored_columns", book.ignored_columns}});
-    if (invocation.wants_json()) invocation.result()["contracts"] = to_json(book, quotes);
-    const std::string where = where_it_ran(invocation);
+    const io::WriteOptions files = invocation.file_options();
+    const io::Job job(output ? output->name() : "stdout", "write", files);
+    if (invocation.wants_json()) {
+      constexpr double bytes_per_row = 2000;  // as values, their copy in the envelope, and text
+      job.require_memory(real_product(rows, bytes_per_row), "the book's JSON");
+      invocation.result()["contracts"] = to_json(book, quotes);
+    }
     if (output) {
-      output->write(pricing::priced_book(book, quotes, pricing_));
+      output->write(pricing::priced_book(book, quotes, pricing_, job));
       invocation.result()["file"] = output->name();
       if (!output->replaceable()) return;  // it may be stdout
-      invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(),
-                                   quotes.size(), book.rows.size(), where));
+      invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(), priced,
+                                   rows, where_it_ran(invocation)));
     } else if (file_) {
-      invocation.print(pricing::priced_book(book, quotes, pricing_));
+      if (!invocation.wants_json()) invocation.print(pricing::priced_book(book, quotes, pricing_, job));
     } else {
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         invocation.print(
             fmt::format("{:<7}{}\n", name, pricing::field_text(quotes.front(), field)));
       }
-      invocation.print(where);
+      invocation.print(where_it_ran(invocation));
     }
   }
 
   std::optional<std::string> file_;
   std::optional<std::string> method_;
   std::optional<std::string> valuation_date_;
+  std::optional<std::string> date_order_;
   double tolerance_ = 0;  ///< if one is given
   std::vector<std::string> renamings_;
   std::vector<std::string> ignored_;
   std::array<std::optional<std::string>, contract_flags.size()> flag_values_;
+  TableFlags table_;
   pricing::BookOptions reading_;
   PricingOptions pricing_;
 };

@@ -25,7 +25,7 @@ class ReportCommand final : public Command {
     if (!output) {
       throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
     }
-    const std::vector<report::Run> runs = read_saved_runs(files_);
+    const std::vector<report::Run> runs = read_saved_runs(files_, invocation.encoding());
     output->write(report::render_page(runs));
     invocation.result() = {{"page", output->name()}, {"files", files_}};
   }

@@ -54,6 +54,7 @@ std::string format_rate(double per_second, std::string_view unit) {
 
 std::string format_seconds(double seconds) {
   constexpr std::array<std::string_view, 3> prefixes{"u", "m", ""};
+  if (seconds < 1e-6) return "under 1 us";
   if (seconds < 100) return scaled(seconds * 1e6, 1000, prefixes, "s");
   const long whole = std::lround(seconds);
   if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);

@@ -15,7 +15,7 @@ std::string format_bytes(double bytes);
 /// "730 GFLOP/s", "51.2 TFLOP/s": three significant digits, with a decimal prefix before `unit`.
 std::string format_rate(double per_second, std::string_view unit);
 
-/// "850 us", "12.3 ms", "4.50 s", "3 min 20 s".
+/// "under 1 us", "850 us", "12.3 ms", "4.50 s", "3 min 20 s".
 std::string format_seconds(double seconds);
 
 /// Reads "4096", "512M", "1.5 GiB" or "2gb". K, M, G and T alone or with "iB" are powers of 1024;

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <numbers>
+
 #include "apps/fixture.hpp"
 #include "core/random.hpp"
 #include "device/backend.hpp"
@@ -13,6 +16,24 @@ const std::string spectrum = "# real imag\n11 0\n-2 3\n-3 0\n-2 -3\n";
 std::string npy(const std::string& header, const std::string& bytes) {
   return std::string(io::npy_magic) + '\1' + '\0' + static_cast<char>(header.size()) + '\0' +
          header + bytes;
+}
+
+/// 16-bit PCM at 8000 Hz, in which channel c is a tone of 440 (c + 1) Hz at half the full scale.
+std::string wav(int frames, int channels) {
+  const auto bytes = [](long value, int count) {
+    std::string little_endian;
+    for (int k = 0; k < count; ++k) little_endian += static_cast<char>(value >> 8 * k);
+    return little_endian;
+  };
+  std::string data;
+  for (int k = 0; k < frames; ++k) {
+    for (int c = 0; c < channels; ++c) {
+      data += bytes(std::lround(16384 * std::sin(2 * std::numbers::pi * 440 * (c + 1) * k / 8000)), 2);
+    }
+  }
+  return "RIFF" + bytes(36 + std::ssize(data), 4) + "WAVEfmt " + bytes(16, 4) + bytes(1, 2) +
+         bytes(channels, 2) + bytes(8000, 4) + bytes(16000L * channels, 4) + bytes(2L * channels, 2) +
+         bytes(16, 2) + "data" + bytes(std::ssize(data), 4) + data;
 }
 
 class Fft : public Shell {
@@ -79,6 +100,55 @@ TEST_F(Fft, ReadsColumnsAsPeopleSaveThem) {
   EXPECT_EQ(piped("1,0\n2,0\n3,0\n5,0\n", "--complex"), spectrum);
 }
 
+TEST_F(Fft, ReadsOnlyTheSamplesOfAnExport) {
+  const std::string rows = "0,0.5\n1,1.25\n2,-2.0\n3,3.0\n4,0.75\n5,-1.0\n";
+  const std::string clean = piped("0.5\n1.25\n-2\n3\n0.75\n-1\n", "--real");
+  EXPECT_THAT(clean, testing::StartsWith("# real imag\n2.5 0\n"));
+  for (const std::string top : {",0\n", "Model,ABC1\nSample Interval,0.001\nRecord Length,6\n",
+                                "X,CH1,Start,Increment,\r\nSequence,Volt,-3.0e-03,1.0e-03\r\n"}) {
+    EXPECT_EQ(piped(top + rows, "--column 1 --real"), clean) << top;
+  }
+  EXPECT_THAT(run("yoke fft in --column ch1 -o out.csv").out,
+              testing::AllOf(HasSubstr("Read in: 6 samples, from line 3"), Not(HasSubstr("0.00 us"))));
+  EXPECT_THAT(file("out.csv"), testing::StartsWith("real,imag\n2.5,0\n"));
+  EXPECT_EQ(piped(",0\n" + rows, "--real"), clean);
+  EXPECT_EQ(piped("6\n" + rows, "--column 1 --real --skip-rows 1"), clean);
+  EXPECT_THAT(refusal("t,v\n0,\n" + rows, "--column 1"), HasSubstr("line 2, column 1 is empty"));
+}
+
+TEST_F(Fft, SeriesSideBySideAreNotTakenForAnImage) {
+  for (const char* text : {"0 5\n0.1 2\n0.2 3\n", "left,right\n3,1\n1,2\n"}) {
+    EXPECT_THAT(refusal(text), HasSubstr("--column 1")) << text;
+  }
+  EXPECT_EQ(piped("a,b\n1,2\n3,5\n", "--axes 0,1"), piped("1 2\n3 5\n"));
+  EXPECT_EQ(piped(piped("1 2\n3 5\n"), "--real --inverse"), "1 2\n3 5\n");
+}
+
+TEST_F(Fft, AnOddLengthIsNotTakenForAnEvenOne) {
+  const std::string bins = "4\n1+2j\n";
+  EXPECT_THAT(refusal(bins, "--real --inverse"), HasSubstr("--length 3"));
+  EXPECT_THAT(piped(bins, "--real --inverse --length 3"), testing::StartsWith("2\n-0.1547005"));
+}
+
+TEST_F(Fft, GivesASoundsFrequenciesInHertz) {
+  folder.write("tone.wav", wav(2000, 1));
+  const Json result = run_json("yoke fft tone.wav --real -o out.csv --plot p.svg", 0)["result"];
+  EXPECT_EQ(result["samples"], 2000);
+  EXPECT_EQ(result["peak_hz"], 440);
+  EXPECT_EQ(result["bin_hz"], 4);
+  // A sine of amplitude 1/2 has the bin -i N / 4.
+  EXPECT_NEAR(std::stod(run("grep '^440,' out.csv | cut -d, -f3").out), -500, 0.01);
+  EXPECT_THAT(file("p.svg"), testing::AllOf(HasSubstr(">Hz<"), HasSubstr(">4000<")));
+  EXPECT_EQ(run_json("yoke fft out.csv --real --inverse -o x.npy", 0)["result"]["shape"], Json({2000}));
+
+  folder.write("two.wav", wav(2000, 2));
+  EXPECT_EQ(run_json("yoke fft two.wav -o x.npy", 0)["result"]["axes"], Json({0}));
+  EXPECT_THAT(run("gzip <two.wav | yoke fft /dev/stdin --column 1 -o x.npy").out,
+              HasSubstr("Peak at 880 Hz"));
+  EXPECT_THAT(refusal(wav(2000, 1).substr(0, 3000)), HasSubstr("cut short"));
+  EXPECT_THAT(refusal(wav(10, 2), "--column 2"), HasSubstr("no channel '2'"));
+}
+
 TEST_F(Fft, ReadsEitherByteOrderAndEitherLayout) {
   const std::string shorts("\0\1\0\3\0\2\0\5", 8);
   EXPECT_EQ(
@@ -135,9 +205,9 @@ TEST_F(Fft, RefusesBadInputWithItsCause) {
   EXPECT_THAT(refusal("1\n", "--real --inverse"), HasSubstr("--length"));
   EXPECT_THAT(refusal(""), HasSubstr("no numbers"));
   EXPECT_THAT(refusal("1.O\n2\n"), HasSubstr("'1.O' is not a number"));
-  EXPECT_THAT(refusal("1,2\n3\n"), HasSubstr("found 1 columns"));
-  EXPECT_THAT(refusal("1,2,3\n4,,6\n"), HasSubstr("the cell is empty"));
-  EXPECT_THAT(refusal("volts\n1,5\n2,5\n"), HasSubstr("decimal point"));
+  EXPECT_THAT(refusal("1,2.5\n3\n"), HasSubstr("found 1 columns"));
+  EXPECT_THAT(refusal("1,2,3\n4,,6\n"), HasSubstr("line 2, column 1 is empty"));
+  EXPECT_THAT(refusal("1,5\n2,5\n"), HasSubstr("--decimal comma"));
   EXPECT_THAT(refusal("1 2\n", "--column 2"), HasSubstr("no column 2"));
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "apps/fixture.hpp"
 #include "support/own_files.hpp"
 
@@ -70,6 +72,47 @@ TEST_F(BsdeCommand, NamesWhatIsWrongWithAProblem) {
     write(members);
     EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr(cause));
   }
+}
+
+TEST_F(BsdeCommand, ReadsYaml) {
+#ifndef YOKE_HAS_YAML
+  GTEST_SKIP() << "built without yaml-cpp";
+#endif
+  folder.write("p", "---\n# E[(1 + 2 W)^2] = 5\nhorizon: &one 1\nforward:\n  model: brownian\n"
+                    "  x0: [*one]\n  volatility: 2e0\nterminal: |\n  pow(x, 2)\n");
+  EXPECT_NEAR(run_json("yoke bsde p", 0)["result"]["y0"], 5, 1e-4);
+  folder.write("p.yaml", "{horizon: 1, forward: {model: brownian}, terminal: 1.5-100}");
+  EXPECT_NEAR(run_json("yoke bsde p.yaml", 0)["result"]["y0"], -98.5, 1e-4);
+
+  std::string doubling = "a0: &a0 [1, 1]\n";
+  for (int k = 1; k < 40; ++k) doubling += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", k, k - 1);
+  const std::pair<std::string, const char*> cases[] = {
+      {"horizon: 1\nhorizon: 2", "given twice"},
+      {"horizon: 1\n---\nhorizon: 2", "line 2, as YAML: a second document"},
+      {"horizon: 1\n x: [", "line 2, as YAML"},
+      {"a: &a [*a]", "inside its own anchor"},
+      {doubling, "aliases"},
+      {"a: " + std::string(100'000, '['), "nested"},
+      {"a: " + std::string(2 << 20, 'a'), "1 MiB"},
+      {"some words", "neither"}};
+  for (const auto& [text, cause] : cases) {
+    folder.write("p.yaml", text);
+    EXPECT_THAT(error_of("yoke bsde p.yaml", 2), HasSubstr(cause));
+  }
+}
+
+TEST_F(BsdeCommand, TakesAProblemUpToItsLimits) {
+  const auto with_objects = [&](int count) {
+    std::string list = "[";
+    for (int k = 0; k < count; ++k) list += "{},";
+    write(R"("terminal": "1", "description": )" + list + "{}]");
+  };
+  with_objects(200'000);
+  EXPECT_NEAR(run_json("yoke bsde p.json", 0)["result"]["y0"], 1, 1e-5);
+  with_objects(1 << 21);
+  EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr("limit of 2097152 values"));
+  write(R"("description": )" + std::string(1000, '['));
+  EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr("nested deeper"));
 }
 
 TEST_F(BsdeCommand, TheExamplesHaveTheValuesThatTheyState) {

@@ -93,7 +93,7 @@ TEST(ProblemProperty, ADamagedOneIsRefusedOrIsWhole) {
           any_of<char>({'"', ',', '[', '(', '-', '3', ' ', 'e'});
     }
     try {
-      const Equation equation(cli::parse_problem(text));
+      const Equation equation(io::parse_problem(text));
       RC_ASSERT(std::ssize(equation.x0) == equation.dimension);
       RC_ASSERT(!equation.terminal.nodes.back().is_vector);
     } catch (const InputError& error) {

@@ -25,6 +25,7 @@ TEST(Units, FiguresKeepThreeDigits) {
   EXPECT_EQ(format_bytes(1000), "1000 B");
   EXPECT_EQ(format_bytes(1.5 * gibibyte), "1.50 GiB");
   EXPECT_EQ(format_rate(49.96e12, "FLOP/s"), "50.0 TFLOP/s");
+  EXPECT_EQ(format_seconds(2e-9), "under 1 us");
   EXPECT_EQ(format_seconds(0.01234), "12.3 ms");
   EXPECT_EQ(format_seconds(200), "3 min 20 s");
   EXPECT_EQ(format_seconds(7500), "2 h 5 min");

@@ -33,7 +33,7 @@ yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_finance_files)
 
 file(GLOB report_sources CONFIGURE_DEPENDS ${tools}/report/*.cpp)
 yoke_add_fuzzer(results results_fuzzer.cpp ${report_sources}
-  ${tools}/suite/result.cpp USES yoke_plot nlohmann_json::nlohmann_json)
+  ${tools}/suite/result.cpp USES yoke_plot yoke_json)
 
 yoke_add_fuzzer(mnist mnist_fuzzer.cpp ${tools}/suite/neural_net/mnist.cpp USES yoke_io)
 if(yaml-cpp_FOUND)

@@ -1,4 +1,4 @@
-// Any bytes are refused, or are a book whose output has a record for each row.
+// Any bytes are refused, or are a book whose output has a record for each row and no escape code.
 
 #include <cstdint>
 #include <cstdlib>
@@ -9,18 +9,19 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   namespace io = yoke::io;
   namespace pricing = yoke::pricing;
-  pricing::Book book;
+  const io::ReadOptions options{.threads = 1};
+  const io::Job job("book", "read", options);
+  std::optional<pricing::Book> book;
   try {
     book = pricing::parse_book({reinterpret_cast<const char*>(data), size},
-                               {.valuation_date = std::chrono::sys_days()});
+                               {.valuation_date = std::chrono::sys_days()}, job);
   } catch (const yoke::InputError&) {
     return 0;
   }
   const std::string output =
-      pricing::priced_book(book, std::vector<yoke::Quote>(book.rows.size()), {});
-  io::RecordReader reader(output, book.delimiter);
-  std::size_t records = 0;
-  for (io::Record record; reader.next(record);) ++records;
-  if (records != book.rows.size() + 1) std::abort();
+      pricing::priced_book(*book, std::vector<yoke::Quote>(book->rows.size()), {}, job);
+  const yoke::Index headers = book->units.empty() ? 1 : 2;
+  if (io::Records(output, book->delimiter).size() != headers + std::ssize(book->rows)) std::abort();
+  if (output.find('\x1b') != std::string::npos) std::abort();
   return 0;
 }

@@ -1,4 +1,4 @@
-// Any text is refused, or is an equation with a value for each component.
+// Any text, as JSON or YAML, is refused, or is an equation with a value for each component.
 
 #include <cstdlib>
 
@@ -8,7 +8,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const yoke::bsde::Equation equation(
-      yoke::cli::parse_problem({reinterpret_cast<const char*>(data), size}));
+      yoke::io::parse_problem({reinterpret_cast<const char*>(data), size}));
   if (std::ssize(equation.volatility) != equation.dimension) std::abort();
   return 0;
 } catch (const yoke::InputError&) {

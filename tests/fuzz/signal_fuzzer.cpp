@@ -24,7 +24,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies());
   if (count > 0 && count != static_cast<double>(file.signal.samples())) std::abort();
   io::MemoryInput written(bytes);
-  if (io::write_signal(io::read_signal(written, {}, job).signal, file.format, job) != bytes)
+  const io::ColumnOptions as_written{{.decimal_mark = '.', .skip_rows = 0}};
+  if (io::write_signal(io::read_signal(written, as_written, job).signal, file.format, job) != bytes)
     std::abort();
   return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/formats/book.hpp"
+#include "books.hpp"
 #include "pricing/sample_book.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
@@ -45,7 +45,7 @@ std::string any_spelling(const Contract& contract) {
 TEST(BookProperty, EverySpellingGivesTheSameContract) {
   test::expect_always([] {
     const Contract given = sample_book(1, any_between(0, 1000)).front();
-    const Book book = parse_book(any_spelling(given), {});
+    const Book book = book_of(any_spelling(given));
     RC_ASSERT(book.rows.size() == 1U);
     const Contract& read = book.rows[0].contract;
     RC_ASSERT(read.strike == given.strike && read.maturity == given.maturity);
@@ -60,14 +60,13 @@ TEST(BookProperty, ADamagedBookIsRefusedOrKeepsItsRowsInTheOutput) {
       text[any_between(0, static_cast<int>(text.size()) - 1)] =
           any_of<char>({'"', ',', '\n', '-', '\xe9', '%'});
     }
-    Book book;
+    std::optional<Book> book;
     try {
-      book = parse_book(text, {});
+      book = book_of(text);
     } catch (const InputError&) {
       return;
     }
-    const std::string output = priced_book(book, std::vector<Quote>(book.rows.size()), {});
-    RC_ASSERT(parse_book(output, {}).rows.size() == book.rows.size());
+    RC_ASSERT(book_of(written(*book)).rows.size() == book->rows.size());
   });
 }
 

@@ -98,6 +98,33 @@ TEST_F(PriceCommand, StopsAtAnUnusedTermAndCanPriceItsOwnOutput) {
   }
 }
 
+TEST_F(PriceCommand, TakesExpiriesAsTheyAreExported) {
+  folder.write("book.csv",
+               "payoff,exercise,spot,strike,expiry,volatility,rate\n"
+               "put,european,20,20,2027-06-18 16:00:00,0.3,0.04\n"
+               "put,european,20,20,2027-06-18T20:00:00Z,0.3,0.04\n"
+               "put,european,20,20,46556,0.3,0.04\n"
+               "put,european,20,20,6/18/2027,0.3,0.04\n"
+               "put,european,20,20,2/5/2027,0.3,0.04\n"
+               "Total,,100,100,,,\n");
+  const Json result = run_json("yoke price book.csv --valuation-date 2027-01-04", 0)["result"];
+  ASSERT_EQ(result["rows"], 5);
+  // By Black and Scholes, for 165 days and for 32.
+  for (int k = 0; k < 4; ++k) EXPECT_NEAR(result["contracts"][k]["price"], 1.4194292, 1e-7);
+  EXPECT_NEAR(result["contracts"][4]["price"], 0.6728154, 1e-7);
+}
+
+TEST_F(PriceCommand, NamesStayTextInASpreadsheetAndOnATerminal) {
+  std::string text = "id," + header;
+  for (const std::string id : {"-E2", "+E2+E3", "a\x1b[31mred", "caf\xe9"}) {
+    text += '\n' + id + ",put,european,36,40,1,0.2,0.06,0";
+  }
+  folder.write("book.csv", text);
+  EXPECT_THAT(error_of("yoke price book.csv", 2), HasSubstr("--encoding"));
+  EXPECT_EQ(run("yoke price book.csv --encoding windows-1252 | cut -d, -f1").out,
+            "id\n'-E2\n'+E2+E3\na\\u001b[31mred\ncaf\u00e9\n");
+}
+
 TEST_F(PriceCommand, RefusesAFlagThatWouldChangeNothing) {
   const std::string put =
       "yoke price --payoff put --spot 36 --strike 40 --maturity 1 --volatility 0.2 --rate 0.06 ";

@@ -21,6 +21,10 @@ Json to_json(const DeviceChoice& device) {
           {"reason", device.reason}};
 }
 
+void complain(std::string_view kind, Colour colour, const std::string& message) {
+  write_diagnostic("yoke: " + TerminalText::coloured(kind, colour, stderr) + (' ' + message + '\n'));
+}
+
 }  // namespace
 
 Json to_json(const Ledger& ledger) {
@@ -56,10 +60,7 @@ int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
   if (rendering_ && !result_.empty())
     attempt([&] { rendering_->write(render_(envelope(outcome_))); });
   if (options_.json) attempt([&] { write_results(stdout, "stdout", envelope(outcome_)); });
-  if (outcome_.exit_status != 0) {
-    write_diagnostic(
-        fmt::format("yoke: {} {}\n", coloured("error:", Colour::red, stderr), outcome_.message));
-  }
+  if (outcome_.exit_status != 0) complain("error:", Colour::red, outcome_.message);
   return ranks_.leave(outcome_);
 }
 
@@ -101,8 +102,8 @@ void Invocation::print_verdict(std::string_view before, std::string_view verdict
   text_ += fmt::format("{}{}\n", before, verdict);
   progress_.clear();
   if (options_.json) return;
-  const std::string shown = coloured(verdict, good ? Colour::green : Colour::red, stdout);
-  write_results(stdout, "stdout", fmt::format("{}{}\n", before, shown));
+  const Colour colour = good ? Colour::green : Colour::red;
+  write_results(stdout, "stdout", before + TerminalText::coloured(verdict, colour, stdout) + "\n");
 }
 
 void Invocation::add_seconds(const std::string& phase, double seconds) {
@@ -113,8 +114,7 @@ void Invocation::warn(const std::string& message) {
   if (!ranks_.leads()) return;
   warnings_.push_back(message);
   progress_.clear();
-  write_diagnostic(
-      fmt::format("yoke: {} {}\n", coloured("warning:", Colour::yellow, stderr), message));
+  complain("warning:", Colour::yellow, message);
 }
 
 void Invocation::also_save(const std::string& path,
@@ -147,7 +147,7 @@ void Invocation::attempt(const std::function<void()>& action) {
 
 void Invocation::save(const Outcome& outcome) {
   const bool as_json = options_.json || options_.output.value_or("").ends_with(".json");
-  if (output_) output_->write(as_json ? envelope(outcome) : text_);
+  if (output_) output_->write(io::without_control_codes(as_json ? envelope(outcome) : text_));
 }
 
 std::string Invocation::envelope(const Outcome& outcome) {

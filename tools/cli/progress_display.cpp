@@ -11,8 +11,6 @@
 namespace yoke::cli {
 namespace {
 
-constexpr std::string_view erase_line = "\r\x1b[K";
-
 ProgressDisplay::Style style_for(bool quiet) {
   if (quiet) return ProgressDisplay::Style::silent;
   return is_interactive(stderr) ? ProgressDisplay::Style::bar : ProgressDisplay::Style::lines;
@@ -35,7 +33,7 @@ void ProgressDisplay::begin(std::string label) {
 }
 
 void ProgressDisplay::clear() {
-  if (on_screen_) write_diagnostic(erase_line);
+  if (on_screen_) write_diagnostic(TerminalText::erased_line());
   on_screen_ = false;
 }
 
@@ -69,7 +67,7 @@ void ProgressDisplay::show(const Progress& progress) {
     if (seconds_left_ >= 1) line += fmt::format(", {} left", format_seconds(seconds_left_));
   }
   on_screen_ = style_ == Style::bar;
-  write_diagnostic(on_screen_ ? std::string(erase_line) + line : line + '\n');
+  write_diagnostic(on_screen_ ? TerminalText::erased_line() + line : TerminalText(line + '\n'));
 }
 
 }  // namespace yoke::cli

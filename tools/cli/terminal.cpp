@@ -24,23 +24,31 @@ bool write_all(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-void write_results(std::FILE* stream, std::string_view name, std::string_view text) {
-  if (write_all(stream, text)) return;
+void write_results(std::FILE* stream, std::string_view name, const TerminalText& text) {
+  if (write_all(stream, text.bytes())) return;
   throw ResourceError(
       fmt::format("cannot write to {}: {}", name, std::generic_category().message(errno)));
 }
 
-void write_diagnostic(std::string_view text) {
-  write_all(stderr, text);
+void write_diagnostic(const TerminalText& text) {
+  write_all(stderr, text.bytes());
 }
 
 bool is_interactive(std::FILE* stream) {
   return isatty(fileno(stream)) == 1 && variable("TERM") != "dumb";
 }
 
-std::string coloured(std::string_view text, Colour colour, std::FILE* stream) {
-  if (!is_interactive(stream) || !variable("NO_COLOR").empty()) return std::string(text);
-  return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
+TerminalText TerminalText::coloured(std::string_view text, Colour colour, std::FILE* stream) {
+  TerminalText shown(text);
+  if (!is_interactive(stream) || !variable("NO_COLOR").empty()) return shown;
+  shown.bytes_ = fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), shown.bytes_);
+  return shown;
+}
+
+TerminalText TerminalText::erased_line() {
+  TerminalText shown("");
+  shown.bytes_ = "\r\x1b[K";
+  return shown;
 }
 
 }  // namespace yoke::cli

@@ -20,8 +20,6 @@ yoke_add_component(io
   formats/npz_entries.cpp
   formats/rutherford_boeing_reader.cpp
   formats/rutherford_boeing_writer.cpp
-  formats/signal.cpp
-  formats/signal_columns.cpp
   formats/tns.cpp
   input.cpp
   interpret.cpp
@@ -31,18 +29,37 @@ yoke_add_component(io
   output_file.cpp
   pipeline.cpp
   symmetry.cpp
-  table.cpp
   text_file.cpp
   unpack.cpp
   write.cpp
   USES yoke_transpose ZLIB::ZLIB LibArchive::LibArchive ICU::uc PkgConfig::SndFile)
 
 if(YOKE_PROGRAMS)
+  target_sources(yoke_io PRIVATE
+    amount.cpp
+    control_codes.cpp
+    formats/number_cells.cpp
+    formats/number_layout.cpp
+    formats/number_table_reader.cpp
+    formats/number_table_writer.cpp
+    formats/signal.cpp
+    formats/sound.cpp
+    records.cpp
+    table.cpp)
+
+  yoke_add_component(json json.cpp yaml.cpp USES yoke_io nlohmann_json::nlohmann_json)
+  if(yaml-cpp_FOUND)
+    target_link_libraries(yoke_json PRIVATE ${YAML_CPP_LIBRARIES})
+    target_compile_definitions(yoke_json PUBLIC YOKE_HAS_YAML)
+  endif()
+
   yoke_add_component(finance_files
-    formats/book_cells.cpp
+    formats/book_columns.cpp
+    formats/book_contracts.cpp
+    formats/book_dates.cpp
     formats/book_reader.cpp
     formats/book_terms.cpp
     formats/book_writer.cpp
     formats/bsde_problem.cpp
-    USES yoke_bsde yoke_io nlohmann_json::nlohmann_json)
+    USES yoke_bsde yoke_json)
 endif()

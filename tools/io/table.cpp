@@ -1,127 +1,135 @@
 #include "io/table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
 
-#include "io/text_file.hpp"
-#include "yoke/error.hpp"
+#include "core/text.hpp"
+#include "io/amount.hpp"
+#include "io/line_reader.hpp"
 
 namespace yoke::io {
 namespace {
 
-/// Whether each byte past ASCII belongs to a sequence of the length that its first byte announces.
-bool is_utf8(std::string_view bytes) {
-  int owed = 0;
-  for (const char byte : bytes) {
-    const int ones = std::countl_one(static_cast<unsigned char>(byte));
-    if ((ones == 1) != (owed > 0) || ones > 4) return false;
-    owed = ones > 1 ? ones - 1 : owed - ones;
-  }
-  return owed == 0;
+std::string_view without_skipped_rows(std::string_view text, const TableOptions& options) {
+  for (Index k = options.skip_rows.value_or(0); k > 0 && !text.empty(); --k) take_line(text);
+  return text;
 }
 
-/// Not by iconv, for the reason given at `io::utf16_to_utf8`.
-std::string from_windows_1252(std::string_view bytes) {
-  // The characters of the bytes 0x80 to 0x9f. All other bytes are their own code points.
-  constexpr std::u16string_view extras =
-      u"\u20ac\ufffd\u201a\u0192\u201e\u2026\u2020\u2021\u02c6\u2030\u0160\u2039\u0152\ufffd\u017d"
-      u"\ufffd\ufffd\u2018\u2019\u201c\u201d\u2022\u2013\u2014\u02dc\u2122\u0161\u203a\u0153\ufffd"
-      u"\u017e\u0178";
-  std::string utf16 = "\xfe\xff";
-  for (const char byte : bytes) {
-    const unsigned code = static_cast<unsigned char>(byte);
-    const unsigned unit = code / 32 == 4 ? extras[code % 32] : code;
-    utf16 += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+/// The characters in the cells that are numbers or known names, where there are several cells. A
+/// wrong delimiter cuts those apart or leaves them joined. Prose has blanks too, so those count only
+/// in a record that has nothing else.
+Index evidence_for_delimiter(const Records& sample,
+                             const std::function<bool(std::string_view)>& is_known_name) {
+  Index evidence = 0;
+  for (Index r = 0; r < sample.size(); ++r) {
+    const Record record = sample[r];
+    if (record.size() < 2 || record.is_comment()) continue;
+    Index characters = 0;
+    bool is_all_known = true;
+    for (Index c = 0; c < record.size(); ++c) {
+      std::string_view cell = record[c];
+      const bool is_complex = cell.ends_with('j') || cell.ends_with('i') || cell.ends_with("j)");
+      const bool is_number = is_complex ? cell.find_first_not_of("()0123456789.,eEij+-") ==
+                                              std::string_view::npos
+                                        : parse_amount(cell, '.').has_value();
+      const bool is_known = is_number || (is_known_name && is_known_name(cell));
+      characters += is_known ? std::ssize(cell) : 0;
+      is_all_known = is_all_known && is_known;
+    }
+    if (is_all_known || sample.delimiter() != blanks_delimiter) evidence += characters;
   }
-  return io::utf16_to_utf8(utf16, {});
-}
-
-bool could_be_formula(std::string_view cell) {
-  if (cell.find_first_of("=+-@\t\r") != 0) return false;
-  const bool is_signed = cell.front() == '+' || cell.front() == '-';
-  return !is_signed || cell.find_first_not_of("0123456789.,%eE+- ") != std::string_view::npos ||
-         cell.find_first_of("+-", 1) < cell.find_first_of("eE");
+  return evidence;
 }
 
 }  // namespace
 
-std::string as_utf8(std::string_view bytes) {
-  if (bytes.find('\0') == std::string_view::npos) {
-    return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
+Records sample_table(std::string_view text, char delimiter, const TableOptions& options) {
+  constexpr std::size_t max_bytes = 1 << 18;
+  const std::string_view top = without_skipped_rows(text, options).substr(0, max_bytes);
+  std::string_view rest = top;
+  for (Index lines = 0; lines < sampled_lines && !rest.empty();) {
+    if (!take_line(rest).starts_with('#')) ++lines;
   }
-  throw InputError(
-      "it is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; save it as CSV");
+  return {std::string(top.substr(0, top.size() - rest.size())), delimiter,
+          options.skip_rows.value_or(0) + 1};
 }
 
-std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = text.size() + 1; text.size() < before;) {
-    before = text.size();
-    for (const std::string_view blank : {" ", "\t", "\xc2\xa0"}) {
-      if (text.starts_with(blank)) text.remove_prefix(blank.size());
-      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+char find_delimiter(std::string_view text, const TableOptions& options,
+                    const std::function<bool(std::string_view)>& is_known_name) {
+  if (options.delimiter != 0) return options.delimiter;
+  char best = blanks_delimiter;
+  Index best_evidence = 0;
+  for (const char delimiter : {';', '\t', '|', ',', blanks_delimiter}) {
+    const Index evidence =
+        evidence_for_delimiter(sample_table(text, delimiter, options), is_known_name);
+    if (evidence <= best_evidence) continue;
+    best = delimiter;
+    best_evidence = evidence;
+  }
+  return best;
+}
+
+Records split_table(std::string text, char delimiter, const TableOptions& options, const Job& job) {
+  text.erase(0, text.size() - without_skipped_rows(text, options).size());
+  job.require_memory(Records::bytes_to_split(text, delimiter), "its cells");
+  Records records(std::move(text), delimiter, options.skip_rows.value_or(0) + 1);
+  if (!records.fault().empty()) job.reject(records.fault());
+  job.poll();
+  return records;
+}
+
+Header header_of(const Record& record, char delimiter) {
+  Header header;
+  for (Index k = 0, size = record.filled_size(); k < size; ++k) header.emplace_back(record[k]);
+  if (!record.is_comment()) return header;
+  if (header.front() != "#") {
+    header.front() = std::string(trimmed(record[0].substr(1)));
+  } else if (delimiter == blanks_delimiter) {
+    header.erase(header.begin());
+  }
+  return header;
+}
+
+Heading split_heading(std::string_view cell) {
+  const std::size_t opening = cell.rfind(cell.ends_with(']') ? '[' : '(');
+  if (opening == std::string_view::npos || !(cell.ends_with(']') || cell.ends_with(')'))) {
+    return {cell, ""};
+  }
+  return {trimmed(cell.substr(0, opening)),
+          trimmed(cell.substr(opening + 1, cell.size() - opening - 2))};
+}
+
+bool repeats(const Record& record, const Header& header) {
+  for (Index k = 0; k < std::ssize(header); ++k) {
+    if (record[k] != header[k]) return false;
+  }
+  return !header.empty() && record.filled_size() == std::ssize(header);
+}
+
+bool is_total_label(std::string_view cell) {
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  if (cell.size() < 3 || cell.front() < 'A') return false;
+  const std::string label = lower_case(cell);
+  return label == "sum" || label == "total" || label == "totals" || label == "subtotal" ||
+         label.starts_with("total ") || label.ends_with(" total");
+}
+
+char find_decimal_mark(const Records& rows, std::span<const Index> columns,
+                       const TableOptions& options) {
+  if (options.decimal_mark != 0) return options.decimal_mark;
+  const auto shows = [&](char mark) {
+    for (Index r = 0; r < rows.size(); ++r) {
+      const Record row = rows[r];
+      for (const Index column : columns) {
+        const std::string_view cell = row[column];
+        const bool has_mark = std::ranges::find(cell, mark) != cell.end();
+        if (has_mark && evident_decimal_mark(cell) == mark) return true;
+      }
     }
-  }
-  return text;
-}
-
-bool RecordReader::next(Record& record) {
-  while (!rest_.empty()) {
-    record.line = line_;
-    record.cells.assign(1, take_cell());
-    while (rest_.starts_with(delimiter_)) {
-      rest_.remove_prefix(1);
-      record.cells.push_back(take_cell());
-    }
-    rest_.remove_prefix(std::min<std::size_t>(rest_.size(), rest_.starts_with("\r\n") ? 2 : 1));
-    ++line_;
-    if (!std::ranges::all_of(record.cells, &std::string::empty)) return true;
-  }
-  return false;
-}
-
-std::string RecordReader::take_cell() {
-  while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-  std::string cell = rest_.starts_with('"') ? take_quotation() : "";
-  const std::size_t length =
-      std::ranges::find_if(rest_, [&](char c) { return ends_cell(c); }) - rest_.begin();
-  cell += rest_.substr(0, length);
-  rest_.remove_prefix(length);
-  return std::string(trimmed(cell));
-}
-
-std::string RecordReader::take_quotation() {
-  std::string cell;
-  for (;; cell += '"') {
-    const std::size_t end = rest_.find('"', 1);
-    if (end == std::string_view::npos) {
-      throw InputError(fmt::format("line {}: a quotation mark is never closed", line_));
-    }
-    cell += rest_.substr(1, end - 1);
-    rest_.remove_prefix(end + 1);
-    if (!rest_.starts_with('"')) break;
-  }
-  // Two stray quotation marks would otherwise hide the rows between them in one cell.
-  const std::string_view after = rest_.substr(0, rest_.find_first_not_of(' ') + 1);
-  const bool is_followed = !after.empty() && !ends_cell(after.back());
-  if (is_followed && cell.find_first_of("\r\n") != std::string::npos) {
-    throw InputError(fmt::format("line {}: a quotation mark is not closed in its cell", line_));
-  }
-  line_ += std::ranges::count(cell, '\n');
-  return cell;
-}
-
-void append_record(std::string& text, std::span<const std::string> cells, char delimiter) {
-  for (const std::string& cell : cells) {
-    const bool is_quoted = std::ranges::any_of(
-        cell, [&](char c) { return c == delimiter || c == '"' || c == '\r' || c == '\n'; });
-    if (is_quoted) text += '"';
-    if (could_be_formula(cell)) text += '\'';
-    for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-    if (is_quoted) text += '"';
-    text += &cell == &cells.back() ? '\n' : delimiter;
-  }
+    return false;
+  };
+  const bool has_point = shows('.');
+  if (has_point != shows(',')) return has_point ? '.' : ',';
+  return !has_point && rows.delimiter() == ',' ? '.' : '\0';
 }
 
 }  // namespace yoke::io

@@ -1,48 +1,62 @@
 #pragma once
 
-// Tables as spreadsheets save them.
+// Tables as people save them: what books, signals and right-hand sides have in common.
+// docs/tables.md describes it.
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "io/job.hpp"
+#include "io/records.hpp"
 
 namespace yoke::io {
 
-struct Record {
-  Index line = 0;  ///< on which it starts, counted from 1
-  std::vector<std::string> cells;
+/// What the user says of a table. The rest is found from its contents.
+struct TableOptions {
+  char delimiter = 0;
+  char decimal_mark = 0;
+  std::optional<Index> skip_rows;  ///< lines at the top that are not read at all
 };
 
-/// `bytes` if they are UTF-8, and otherwise converted from Windows-1252. Throws `InputError` if
-/// they are not text.
-std::string as_utf8(std::string_view bytes);
+/// The lines at the top, besides comments, from which a table's form is found.
+inline constexpr Index sampled_lines = 1000;
 
-/// Reads the records of RFC 4180, with any line ends, and without blanks around cells.
-class RecordReader {
- public:
-  RecordReader(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+/// The records of those lines.
+Records sample_table(std::string_view text, char delimiter, const TableOptions& options);
 
-  /// Reads the next record that is not empty, if there is one. Throws `InputError` for a quotation
-  /// that never ends.
-  bool next(Record& record);
+/// The delimiter under which the sample has the most numbers and known names of columns.
+char find_delimiter(std::string_view text, const TableOptions& options,
+                    const std::function<bool(std::string_view)>& is_known_name = {});
 
- private:
-  [[nodiscard]] bool ends_cell(char c) const { return c == delimiter_ || c == '\r' || c == '\n'; }
-  std::string take_cell();
-  std::string take_quotation();
+/// All the records. Throws InputError and MemoryError.
+Records split_table(std::string text, char delimiter, const TableOptions& options, const Job& job);
 
-  std::string_view rest_;
-  char delimiter_;
-  Index line_ = 1;
+/// A row of names or units above a table's rows.
+using Header = std::vector<std::string>;
+
+/// The cells up to the last that is filled, and without the # of a comment.
+Header header_of(const Record& record, char delimiter);
+
+/// "rate" and "%", for "rate (%)" or "rate [%]".
+struct Heading {
+  std::string_view name;
+  std::string_view unit;
 };
+Heading split_heading(std::string_view cell);
 
-/// `text` without blanks at its ends.
-std::string_view trimmed(std::string_view text);
+/// Whether `record` says the same as `header`, as where two files were joined.
+bool repeats(const Record& record, const Header& header);
 
-/// Appends a line. A cell that a spreadsheet would run as a formula gets an apostrophe in front.
-void append_record(std::string& text, std::span<const std::string> cells, char delimiter);
+/// Whether it is like "Total", "Sum" or "Grand total:".
+bool is_total_label(std::string_view cell);
+
+/// The decimal mark that the user gave or that these columns show, or else '.' if the delimiter is
+/// a comma. Otherwise 0.
+char find_decimal_mark(const Records& rows, std::span<const Index> columns,
+                       const TableOptions& options);
 
 }  // namespace yoke::io

@@ -76,6 +76,7 @@ std::string Axis::label(double tick) const {
   if (scale_ == Scale::bytes) {
     return with_prefix(tick, 1024, std::array{" B", " KiB", " MiB", " GiB", " TiB"});
   }
+  if (tick < 0) return '-' + label(-tick);
   return tick < 1e4 ? fmt::format("{:.4g}", tick)
                     : with_prefix(tick, 1000, std::array{"", "k", "M", "G"});
 }

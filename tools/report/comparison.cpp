@@ -9,7 +9,7 @@
 #include <tuple>
 
 #include "core/text.hpp"
-#include "io/table.hpp"
+#include "io/records.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::report {
@@ -90,10 +90,32 @@ void add_problems(Comparison& comparison, const Run& run) {
                                  fmt::format("{}: {}", run.file, run.headline)});
 }
 
-/// Cards may be renumbered, so the UUID takes precedence.
-bool is_same_device(const Device& a, const Device& b) {
-  return a.uuid.empty() || b.uuid.empty() ? a.label() == b.label() : a.uuid == b.uuid;
-}
+/// The earlier figures of one group, by their devices.
+class Baselines {
+ public:
+  explicit Baselines(const std::vector<Row>& rows) : median_(&median_of(rows)) {
+    for (const Row& row : rows) {
+      const Device& device = *row.device;
+      by_label_.emplace(device.label(), row.figure);
+      if (device.uuid.empty()) unidentified_.emplace(device.label(), row.figure);
+      if (!device.uuid.empty()) by_uuid_.emplace(device.uuid, row.figure);
+    }
+  }
+
+  /// The device's own, or else the median. Cards may be renumbered, so the UUID takes precedence.
+  [[nodiscard]] const Figure* of(const Device& device) const {
+    if (const auto own = by_uuid_.find(device.uuid); own != by_uuid_.end()) return own->second;
+    const auto& candidates = device.uuid.empty() ? by_label_ : unidentified_;
+    const auto own = candidates.find(device.label());
+    return own != candidates.end() ? own->second : median_;
+  }
+
+ private:
+  const Figure* median_;
+  std::map<std::string, const Figure*> by_uuid_;
+  std::map<std::string, const Figure*> by_label_;
+  std::map<std::string, const Figure*> unidentified_;  ///< by label, those without a UUID
+};
 
 void require_some_match(Comparison& comparison) {
   const auto unmatched = std::ranges::count(comparison.rows, Finding::unmatched, &Row::finding);
@@ -140,15 +162,11 @@ Comparison compare_with(const Run& before, const Run& after, double tolerance) {
   const Groups earlier = grouped(rows_before);
   Comparison comparison;
   add_rows(comparison.rows, after);
+  std::map<Groups::key_type, Baselines> baselines;
+  for (const auto& [key, rows] : earlier) baselines.emplace(key, rows);
   for (Row& row : comparison.rows) {
-    const Figure* baseline = nullptr;
-    if (const auto group = earlier.find(likeness(row)); group != earlier.end()) {
-      const auto own = std::ranges::find_if(group->second, [&](const Row& other) {
-        return is_same_device(*other.device, *row.device);
-      });
-      baseline = own != group->second.end() ? own->figure : &median_of(group->second);
-    }
-    hold_to(row, baseline, tolerance);
+    const auto group = baselines.find(likeness(row));
+    hold_to(row, group != baselines.end() ? group->second.of(*row.device) : nullptr, tolerance);
   }
   add_problems(comparison, after);
   require_some_match(comparison);

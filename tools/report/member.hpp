@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "io/control_codes.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::report {
@@ -48,7 +49,7 @@ class Member {
   }
 
   [[nodiscard]] std::string text() const {
-    return holds(&nlohmann::json::is_string, "a text") ? clean(value_->get<std::string>()) : "";
+    return holds(&nlohmann::json::is_string, "a text") ? clean(value_->get_ref<const std::string&>()) : "";
   }
 
   [[nodiscard]] std::vector<std::string> texts() const {
@@ -86,9 +87,14 @@ class Member {
  private:
   Member(const nlohmann::json* value, std::string path) : value_(value), path_(std::move(path)) {}
 
-  static std::string clean(std::string text) {
+  /// A name may be repeated in every row of a report, so its length has a limit.
+  static std::string clean(std::string_view whole) {
+    constexpr std::size_t max_text_bytes = 2000;
+    std::size_t size = std::min(whole.size(), max_text_bytes);
+    while (size < whole.size() && (whole[size] & 0xc0) == 0x80) --size;  // within a character
+    std::string text(whole.substr(0, size));
     std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-    return text;
+    return io::without_control_codes(text) + (size < whole.size() ? "..." : "");
   }
 
   bool holds(bool (nlohmann::json::*is_kind)() const noexcept, const char* kind) const {

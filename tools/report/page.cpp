@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/units.hpp"
@@ -58,13 +59,12 @@ std::string format_figure(double value, const std::string& unit) {
 /// A sweep has a figure for each size. Only its best is shown, unless one is wrong.
 std::vector<const Figure*> headline_figures(const Device& device) {
   std::vector<const Figure*> shown;
+  std::map<std::string_view, std::size_t> places;
   for (const Figure& figure : device.figures) {
-    const auto known = std::ranges::find(shown, figure.name, &Figure::name);
-    if (known == shown.end()) {
-      shown.push_back(&figure);
-    } else if ((*known)->value &&
-               (!figure.value || (figure.value < (*known)->value) == figure.is_time())) {
-      *known = &figure;
+    const auto [place, is_new] = places.emplace(figure.name, shown.size());
+    const Figure*& known = is_new ? shown.emplace_back(&figure) : shown[place->second];
+    if (known->value && (!figure.value || (figure.value < known->value) == figure.is_time())) {
+      known = &figure;
     }
   }
   return shown;
@@ -134,20 +134,50 @@ Html device_section(const Device& device) {
   return section;
 }
 
-bool stands_beside(const Device& opencl, const Device& cuda) {
-  if (opencl.host != cuda.host || !opencl.id.starts_with("opencl")) return false;
-  return opencl.same_as.empty() ? cuda.id.starts_with("cuda") && cuda.name == opencl.name
-                                : opencl.same_as == cuda.id;
-}
+/// A CUDA device, and its headline figures by name.
+struct CudaTwin {
+  const Device* device;
+  std::map<std::string_view, const Figure*> figures;
+};
 
-Html side_by_side(const Device& cuda, const Device& opencl) {
-  const std::vector<const Figure*> others = headline_figures(opencl);
+/// Finds the CUDA device of an OpenCL device's card: the one that it names, or else the first like
+/// it on its host.
+class CudaTwins {
+ public:
+  explicit CudaTwins(const Run& run) {
+    for (const Device& device : run.devices) {
+      if (!device.id.starts_with("cuda")) continue;
+      by_id_.emplace(Key(device.host, device.id), twins_.size());
+      by_name_.emplace(Key(device.host, device.name), twins_.size());
+      CudaTwin& twin = twins_.emplace_back(CudaTwin{&device});
+      for (const Figure* const figure : headline_figures(device)) twin.figures[figure->name] = figure;
+    }
+  }
+
+  [[nodiscard]] const CudaTwin* of(const Device& opencl) const {
+    const bool is_named = !opencl.same_as.empty();
+    const auto& places = is_named ? by_id_ : by_name_;
+    const auto found = places.find(Key(opencl.host, is_named ? opencl.same_as : opencl.name));
+    return opencl.id.starts_with("opencl") && found != places.end() ? &twins_[found->second]
+                                                                    : nullptr;
+  }
+
+ private:
+  using Key = std::pair<std::string_view, std::string_view>;
+
+  std::vector<CudaTwin> twins_;
+  std::map<Key, std::size_t> by_id_;
+  std::map<Key, std::size_t> by_name_;
+};
+
+Html side_by_side(const CudaTwin& cuda, const Device& opencl) {
   Html rows;
-  for (const Figure* const first : headline_figures(cuda)) {
-    const auto second = std::ranges::find(others, first->name, &Figure::name);
-    if (second == others.end()) continue;
+  for (const Figure* const second : headline_figures(opencl)) {
+    const auto found = cuda.figures.find(second->name);
+    if (found == cuda.figures.end()) continue;
+    const Figure* const first = found->second;
     const double a = first->value.value_or(0);
-    const double b = (*second)->value.value_or(0);
+    const double b = second->value.value_or(0);
     if (a == 0 || b == 0) continue;
     const double speed = first->is_time() ? a / b : b / a;
     rows.add(
@@ -162,7 +192,7 @@ Html side_by_side(const Device& cuda, const Device& opencl) {
                Html("<tr><th></th><th class='n'>{}</th><th class='n'>{}</th><th class='n'>OpenCL's "
                     "speed</th><th><span class='key'><i style='background:{}'></i>CUDA</span>"
                     "<span class='key'><i style='background:{}'></i>OpenCL</span></th></tr>",
-                    cuda.label(), opencl.id, plot::colour(0), plot::colour(4)),
+                    cuda.device->label(), opencl.id, plot::colour(0), plot::colour(4)),
                rows);
 }
 
@@ -181,12 +211,11 @@ Html overview(const Run& run) {
 Html run_section(const Run& run) {
   Html section("<h2>yoke {} <small>{}</small></h2>\n{}{}", run.command, run.file,
                fact_line(run.facts), overview(run));
+  const CudaTwins twins(run);
   bool has_own_steps = false;
   for (const Device& device : run.devices) {
     section.add(device_section(device));
-    const auto twin = std::ranges::find_if(
-        run.devices, [&](const Device& cuda) { return stands_beside(device, cuda); });
-    if (twin != run.devices.end()) section.add(side_by_side(*twin, device));
+    if (const CudaTwin* const twin = twins.of(device)) section.add(side_by_side(*twin, device));
     has_own_steps =
         has_own_steps || std::ranges::count(device.figures, "workload", &Figure::kind) > 0;
   }

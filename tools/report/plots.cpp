@@ -190,14 +190,17 @@ class Panels {
   /// Each load's as a percentage of its own median, so that they share a scale.
   [[nodiscard]] Html rates() const {
     Chart chart = panel(170, Axis(linear, 0, 140, "rate, % of median"), true);
+    // Phases and rates are both in the order of time, so each rate is looked at once.
+    std::vector<std::size_t> passed(timeline_.rates.size());
     for (const Timeline::Phase& phase : timeline_.phases) {
       const auto load = std::ranges::find(device_.figures, phase.name, &Figure::name);
       const auto rates = std::ranges::find(timeline_.rates, phase.name, &Series::name);
       if (load == device_.figures.end() || rates == timeline_.rates.end()) continue;
       std::vector<Point> points;
-      for (const Point& rate : rates->points) {
-        if (rate.x <= phase.begin || rate.x > phase.end) continue;
-        points.push_back(at(rate.x, 100 * rate.y / load->value.value_or(1)));
+      std::size_t& next = passed[rates - timeline_.rates.begin()];
+      for (; next < rates->points.size() && rates->points[next].x <= phase.end; ++next) {
+        const Point& rate = rates->points[next];
+        if (rate.x > phase.begin) points.push_back(at(rate.x, 100 * rate.y / load->value.value_or(1)));
       }
       // A window's rate holds from its beginning.
       if (!points.empty()) points.insert(points.begin(), at(phase.begin, points.front().y));

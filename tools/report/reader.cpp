@@ -4,6 +4,7 @@
 
 #include "core/numbers.hpp"
 #include "core/units.hpp"
+#include "io/json.hpp"
 #include "io/text_file.hpp"
 #include "report/member.hpp"
 #include "report/run.hpp"
@@ -14,12 +15,21 @@ namespace {
 
 constexpr int known_schema = 1;
 constexpr std::size_t max_bytes = std::size_t{256} << 20;
+constexpr io::JsonRules saved_rules{.max_depth = 32, .max_values = 1 << 24};
 
-/// The item that has this name, which is added if there is none.
-template <class Item>
-Item& named(std::vector<Item>& items, const std::string& name) {
-  const auto found = std::ranges::find(items, name, &Item::name);
-  return found != items.end() ? *found : items.emplace_back(Item{name});
+/// Each of a chart's curves, loads and labels is compared with all the others.
+void require_room_in_chart(std::size_t count, const char* items) {
+  constexpr std::size_t max_items = 256;
+  if (count < max_items) return;
+  throw InputError(fmt::format("a device has more than the limit of {} {}", max_items, items));
+}
+
+/// The series that has this name, which is added if there is none.
+Series& named(std::vector<Series>& all, const std::string& name) {
+  const auto found = std::ranges::find(all, name, &Series::name);
+  if (found != all.end()) return *found;
+  require_room_in_chart(all.size(), "curves in a chart");
+  return all.emplace_back(Series{name});
 }
 
 void add_fact(std::vector<Fact>& facts, std::string name, std::string text) {
@@ -222,6 +232,7 @@ class Reader {
       figure.bytes = line["bytes"].positive().value_or(0);
       figure.steps = read_steps(line["steps"]);
       Device& device = device_of(line);
+      require_room_in_chart(device.figures.size(), "checks");
       for (const Member& point : line["sweep"].items()) {
         named(device.sweeps, figure.name)
             .points.push_back(
@@ -256,6 +267,7 @@ class Reader {
       Device& device = run_.devices.emplace_back(read_device(entry));
       device.timeline = read_timeline(entry);
       for (const Member& phase : entry["phases"].items()) {
+        require_room_in_chart(device.figures.size(), "loads");
         // The patterns' size depends on the free memory, and does not affect their rate.
         const std::string name = phase["name"].text();
         Figure figure = read_figure(phase, name, name == "memory" ? "" : phase["detail"].text());
@@ -269,27 +281,36 @@ class Reader {
 
   /// Runs of one shape are its trials.
   void read_hpl(Device& device) const {
-    std::map<std::string, std::vector<double>> rates;
+    std::map<std::string, std::size_t> places;
+    std::vector<std::vector<double>> rates;
     for (const Member& run : result_["runs"].items()) {
       if (!run["seconds"].exists()) continue;  // a dry run
-      const std::string shape = fmt::format("N = {}, NB = {}, {} x {}", run["n"].shown(),
-                                            run["nb"].shown(), run["p"].shown(), run["q"].shown());
-      Figure& figure = named(device.figures, "Linpack, " + shape);
+      const std::string name = fmt::format("Linpack, N = {}, NB = {}, {} x {}", run["n"].shown(),
+                                           run["nb"].shown(), run["p"].shown(), run["q"].shown());
+      const std::size_t place = places.emplace(name, places.size()).first->second;
+      device.figures.resize(places.size());
+      rates.resize(places.size());
+      Figure& figure = device.figures[place];
       const std::optional<bool> passed = run["passed"].flag();
       if (figure.verdict == "wrong") continue;
-      figure = {.name = figure.name,
+      figure = {.name = name,
                 .unit = "GFLOP/s",
                 .verdict = !passed   ? "unchecked"
                            : *passed ? "pass"
                                      : "wrong",
                 .detail = passed ? "residual " + run["residual"].shown() : ""};
-      const std::optional<double> rate = run["gflops"].positive();
-      if (figure.verdict == "wrong" || !rate) continue;
-      rates[shape].push_back(*rate);
-      const suite::Statistics trials = suite::Statistics::of(rates[shape]);
-      figure.value = trials.median;
+      if (figure.verdict == "wrong") continue;
+      figure.value = run["gflops"].positive();
+      if (!figure.value) continue;
+      rates[place].push_back(*figure.value);
       figure.per_watt = run["gflops_per_watt"].positive();
-      if (rates[shape].size() > 1) figure.spread = trials.spread();
+    }
+    for (std::size_t k = 0; k < rates.size(); ++k) {
+      Figure& figure = device.figures[k];
+      if (!figure.value) continue;
+      const suite::Statistics trials = suite::Statistics::of(rates[k]);
+      figure.value = trials.median;
+      if (rates[k].size() > 1) figure.spread = trials.spread();
     }
   }
 
@@ -299,26 +320,12 @@ class Reader {
   std::map<std::string, std::size_t> places_;  ///< in `run_.devices`
 };
 
-nlohmann::json parse_json(std::string_view text) {
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) throw InputError("it is empty");
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError("it is not text, or is UTF-16 without a byte-order mark; save it as UTF-8");
-  }
-  try {
-    return nlohmann::json::parse(text);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();
-    throw InputError(fmt::format("it is not one JSON object, as `-o FILE.json` saves it: {}",
-                                 printable(message.substr(message.find(' ') + 1, 200))));
-  }
-}
-
 }  // namespace
 
 Run parse_run(std::string_view json) {
-  const nlohmann::json whole = parse_json(json);
+  const nlohmann::json whole = io::parse_json(json, saved_rules);
   const Member root(whole);
-  if (!whole.is_object() || !root["schema"].exists() || !root["command"].is_text() ||
+  if (!root["schema"].exists() || !root["command"].is_text() ||
       !root["status"].is_text() || !root["result"].exists()) {
     throw InputError("it is JSON, but not yoke's, which has schema, command, status and result");
   }
@@ -329,8 +336,8 @@ Run parse_run(std::string_view json) {
   return Reader(root).read();
 }
 
-Run read_run(const std::filesystem::path& file) {
-  const std::string text = io::read_text(file, max_bytes);
+Run read_run(const std::filesystem::path& file, const std::string& encoding) {
+  const std::string text = io::read_text(file, max_bytes, encoding);
   const std::string name = printable(file.string());
   try {
     Run run = parse_run(text);

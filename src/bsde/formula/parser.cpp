@@ -136,9 +136,16 @@ class Parser {
     skip_blanks();
     const std::string_view start = rest_;
     double value = 0;
-    // Exclude Fortran's exponent letter, so that "2d-1" is not read as 0.2.
-    std::string_view word = rest_.substr(0, rest_.find_first_not_of("0123456789.eE+-"));
-    const std::size_t offered = word.size();
+    // Stop at Fortran's exponent letter, so that "2d-1" is not read as 0.2, and at any sign that is
+    // an operator.
+    const auto continues = [&](std::size_t k) {
+      const char c = rest_[k];
+      if (c == '+' || c == '-') return k == 0 || rest_[k - 1] == 'e' || rest_[k - 1] == 'E';
+      return is_digit(c) || c == '.' || c == 'e' || c == 'E';
+    };
+    std::size_t offered = 0;
+    while (offered < rest_.size() && continues(offered)) ++offered;
+    std::string_view word = rest_.substr(0, offered);
     if (!scan_real(word, value)) fail_at(start, "a value is expected");
     rest_.remove_prefix(offered - word.size());
     if (!std::isfinite(value)) fail_at(start, "the number is too large");

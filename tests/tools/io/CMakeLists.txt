@@ -8,7 +8,9 @@ yoke_add_test(io
   public_files_test.cpp
   rutherford_boeing_test.cpp
   symmetry_test.cpp
+  table_test.cpp
   text_file_test.cpp
   write_test.cpp
   PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp signal_property_test.cpp
+    table_property_test.cpp
   USES yoke_gallery)

@@ -30,15 +30,15 @@ SignalFormat any_format() {
   return static_cast<SignalFormat>(any_between(0, 2));
 }
 
-Signal read(const std::string& bytes) {
+Signal read(const std::string& bytes, const TableOptions& table = {}) {
   MemoryInput input(bytes);
-  return read_signal(input, {}, job).signal;
+  return read_signal(input, {table}, job).signal;
 }
 
 TEST(SignalProperty, EveryFormatKeepsEveryBit) {
   test::expect_always([] {
     const Signal signal = any_signal();
-    RC_ASSERT(read(write_signal(signal, any_format(), job)) == signal);
+    RC_ASSERT(read(write_signal(signal, any_format(), job), {.decimal_mark = '.', .skip_rows = 0}) == signal);
   });
 }
 
@@ -46,11 +46,11 @@ TEST(SignalColumns, ASpreadsheetsErrorIsNoCommentAndNoHeading) {
   EXPECT_THROW(read("1\n#DIV/0!\n3\n"), InputError);
   EXPECT_THROW(read("#N/A\n2\n3\n"), InputError);
   MemoryInput input("time,value\n#REF!,4\n1,5\n");
-  EXPECT_EQ(read_signal(input, {.column = 1}, job).signal.values, (std::vector<double>{4, 5}));
+  EXPECT_EQ(read_signal(input, {.columns = {"1"}}, job).signal.values, (std::vector<double>{4, 5}));
 }
 
 TEST(SignalColumns, AFirstSampleThatIsMissingOrMistypedIsNoHeading) {
-  for (const std::string first : {"n/a", "NA", "\"\"", "\u22120.5", "\uff11", "(0.5)"}) {
+  for (const std::string first : {"n/a", "NA", "\"\"", "\u20130.5", "\uff11", "(0.5"}) {
     EXPECT_THROW(read("value\n" + first + "\n2\n3\n"), InputError) << first;
   }
   EXPECT_EQ(read("Na\n(mmol)\n2\n3\n").values, (std::vector<double>{2, 3}));

@@ -43,6 +43,14 @@ TEST_F(SavedResults, ASlowerRunExitsFourAndAFasterOneZero) {
   EXPECT_EQ(run("yoke compare a.json b.json --tolerance 11%").status, 0);
 }
 
+TEST_F(SavedResults, ASlowRateIsShownWithASmallerPrefix) {
+  Json check = sample("check");
+  check["result"]["checks"][0].update({{"unit", "Goption/s"}, {"value", 2.69e-5}});
+  folder.write("a.json", check.dump());
+  EXPECT_THAT(run("yoke compare a.json a.json --every-row").out,
+              testing::ContainsRegex("26.9 +26.9 koption/s"));
+}
+
 TEST_F(SavedResults, AFleetsCsvNamesTheSlowNode) {
   write_check("n1.json", 1);
   write_check("n2.json", 0.5);

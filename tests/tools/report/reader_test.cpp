@@ -25,10 +25,19 @@ TEST(SavedJson, WhatIsNotYokesIsRefusedWithTheCause) {
   EXPECT_THAT(refusal_of(" \r\n"), HasSubstr("empty"));
   EXPECT_THAT(refusal_of(whole.substr(0, whole.size() / 2)), HasSubstr("at line"));
   EXPECT_THAT(refusal_of(whole + whole), HasSubstr("not one JSON object"));
-  EXPECT_THAT(refusal_of(std::string("{\0}\0", 4)), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal_of(std::string("{\0}\0", 4)), HasSubstr("not one JSON object"));
   EXPECT_THAT(refusal_of(R"({"name": "left-pad"})"), HasSubstr("not yoke's"));
-  EXPECT_THAT(refusal_of(std::string(100'000, '[') + std::string(100'000, ']')),
-              HasSubstr("not yoke's"));
+  EXPECT_THAT(refusal_of(std::string(100'000, '[')), HasSubstr("it is a list"));
+  EXPECT_THAT(refusal_of("{\"a\":" + std::string(100'000, '[')), HasSubstr("limit of 32"));
+}
+
+TEST(SavedJson, WhatAChartCannotShowIsRefusedAndLongTextsAreCut) {
+  json check = sample("check");
+  check["result"]["mode"] = std::string(1999, 'a') + "\u00e9 and more";
+  EXPECT_EQ(parse_run(check.dump()).devices.at(0).figures.at(0).variant,
+            std::string(1999, 'a') + "...");
+  check["result"]["checks"] = std::vector<json>(257, check["result"]["checks"][0]);
+  EXPECT_THAT(refusal_of(check.dump()), HasSubstr("limit of 256 checks"));
 }
 
 TEST(SavedJson, ABadMemberIsNamed) {

@@ -8,56 +8,63 @@
 #include <optional>
 #include <set>
 
+#include "io/formats/book_dates.hpp"
 #include "io/table.hpp"
 #include "yoke/pricing.hpp"
 
 namespace yoke::pricing {
 
-inline constexpr std::array<std::string_view, 15> book_columns = {
-    "id",       "payoff",         "exercise",   "spot",    "strike",
-    "maturity", "expiry",         "volatility", "rate",    "borrow_rate",
-    "dividend", "dates_per_year", "quantity",   "strike2", "weight2"};
+inline constexpr std::size_t max_book_bytes = std::size_t{1} << 30;
+
+/// The priced book has a cell for each column in each row, however short the row was.
+inline constexpr Index max_book_columns = 1000;
 
 struct BookOptions {
+  io::TableOptions table;
   std::map<std::string, std::string> renamed;  ///< from a book's own column name to ours
   std::set<std::string> ignored;  ///< columns not to read, whatever their names suggest
   std::optional<std::chrono::sys_days> valuation_date;
+  DateOrder date_order = DateOrder::unknown;
   bool percent = false;  ///< whether volatilities, rates and yields without a % are in percent
 };
 
 /// Adds "Theirs=ours,..." to `options.renamed`. Throws `InputError`.
 void add_renamings(BookOptions& options, std::string_view list);
 
-/// Adds "Name,..." to `options.ignored`.
+/// Adds "Name,..." to `options.ignored`. Throws `InputError`.
 void add_ignored(BookOptions& options, std::string_view list);
 
 struct BookRow {
-  io::Record record;
-  std::string id;
   Contract contract;
   std::string fault;  ///< why there is no contract; empty if there is one
 };
 
 struct Book {
-  char delimiter = ',';
+  io::Records records;  ///< one for each row
+  io::Header header;
+  io::Header units;  ///< the row under the header that gives them, if there is one
+  char delimiter = ',';  ///< for the output, as is the mark
   char decimal_mark = '.';
-  std::vector<std::string> header;
+  std::optional<Index> id_column;
   std::vector<std::string> ignored_columns;
   std::vector<BookRow> rows;
+
+  [[nodiscard]] std::string_view id(Index row) const {
+    return id_column ? records[row][*id_column] : "";
+  }
 };
 
 /// Throws `InputError` if the text as a whole is not a book, or has a column whose name suggests a
 /// contract term and is neither read nor ignored. A bad row only gets its `fault`.
-Book parse_book(std::string_view bytes, const BookOptions& options);
+Book parse_book(std::string text, const BookOptions& options, const io::Job& job);
 
-/// The same for a table that is already in cells.
-Book make_book(std::vector<std::string> header, std::vector<io::Record> records, char delimiter,
-               const BookOptions& options);
+/// The same for a book that has only its records, header and units so far.
+Book read_contracts(Book book, const BookOptions& options, const io::Job& job);
 
 /// The book in its own delimiter and decimal mark, with the results and a status after each row.
-/// `quotes` are those of the rows without a fault.
+/// `quotes` has one for each row, and those beside a fault are not used.
 std::string priced_book(const Book& book, std::span<const Quote> quotes,
-                        const PricingOptions& options);
+                        const PricingOptions& options, const io::Job& job);
 
 /// A result's name, and where a quote holds it.
 using QuoteField = std::pair<const char*, double Quote::*>;

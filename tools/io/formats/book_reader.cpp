@@ -1,322 +1,95 @@
+// Finds a book's header, units and rows among the records of a table.
+
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/text.hpp"
+#include "core/numbers.hpp"
 #include "io/formats/book.hpp"
-#include "io/formats/book_cells.hpp"
-#include "io/formats/book_terms.hpp"
-#include "pricing/plan.hpp"
-#include "yoke/error.hpp"
+#include "io/formats/book_columns.hpp"
 
 namespace yoke::pricing {
 namespace {
 
-using Columns = std::map<std::string_view, std::size_t>;
-
-constexpr int max_title_rows = 50;
-constexpr double days_per_year = 365;
-
-/// Which of `book_columns` a cell of the header names; empty if none.
-std::string_view column_named(std::string_view cell, const BookOptions& options) {
-  std::string name = canonical_name(cell);
-  if (options.ignored.contains(name)) return "";
-  if (const auto own = options.renamed.find(name); own != options.renamed.end()) name = own->second;
-  const auto* const found = std::ranges::find(book_columns, name);
-  return found == book_columns.end() ? "" : *found;
-}
-
-void require_named_columns(const Book& book, const BookOptions& options) {
-  const auto require = [&](const char* option, const std::string& name) {
-    if (std::ranges::count(book.header, name, canonical_name) > 0) return;
-    throw InputError(fmt::format("{} names the column {}, but there is none", option, quote(name)));
-  };
-  for (const auto& [own, ours] : options.renamed) require("--map", own);
-  for (const std::string& name : options.ignored) {
-    require("--ignore", name);
-    if (options.renamed.contains(name)) {
-      throw InputError(fmt::format("both --map and --ignore name the column {}", quote(name)));
+/// The record near the top that names the most terms.
+Index find_header(const io::Records& records, const BookOptions& options, const io::Job& job) {
+  Index best = 0;
+  Index best_terms = 0;
+  const auto is_term = [&](std::string_view cell) { return term_named(cell, options).has_value(); };
+  for (Index k = 0; k < std::min(records.size(), io::sampled_lines); ++k) {
+    if (records[k].filled_size() > max_book_columns) {
+      job.reject(records[k].line(), fmt::format("it has {} columns, and a book may have {}",
+                                                records[k].filled_size(), max_book_columns));
     }
+    const io::Header header = io::header_of(records[k], records.delimiter());
+    const Index terms = std::ranges::count_if(header, is_term);
+    if (terms <= best_terms) continue;
+    best = k;
+    best_terms = terms;
   }
-}
-
-Columns find_columns(Book& book, const BookOptions& options) {
-  Columns columns;
-  for (std::size_t k = 0; k < book.header.size(); ++k) {
-    const std::string_view name = column_named(book.header[k], options);
-    if (name.empty()) {
-      if (!book.header[k].empty()) book.ignored_columns.push_back(book.header[k]);
-    } else if (!columns.emplace(name, k).second) {
-      throw InputError(fmt::format("two columns give the {}: {} and {}", name,
-                                   quote(book.header[columns[name]]), quote(book.header[k])));
-    }
-  }
-  require_named_columns(book, options);
-  std::vector<std::string_view> missing;
-  for (const char* name : {"payoff", "exercise", "spot", "strike", "volatility", "rate"}) {
-    if (!columns.contains(name)) missing.emplace_back(name);
-  }
-  if (!columns.contains("maturity") && !columns.contains("expiry"))
-    missing.emplace_back("maturity");
-  if (!missing.empty()) {
-    throw InputError(fmt::format("no column gives the {}; name one as in --map Yours={}",
-                                 fmt::join(missing, ", "), missing.front()));
-  }
-  if (!columns.contains("maturity") && !options.valuation_date) {
-    throw InputError("the book gives expiry dates, so it needs --valuation-date");
-  }
-  return columns;
-}
-
-/// Ignoring a column that holds a contract term would silently give wrong prices.
-void refuse_unread_terms(const Book& book, const std::vector<io::Record>& records,
-                         const Columns& columns, const BookOptions& options) {
-  std::vector<bool> is_filled(book.header.size());
-  for (const io::Record& record : records) {
-    for (std::size_t k = 0; k < std::min(record.cells.size(), is_filled.size()); ++k) {
-      if (!record.cells[k].empty()) is_filled[k] = true;
-    }
-  }
-  const auto has_column = [&](std::string_view name) { return columns.contains(name); };
-  std::vector<std::string> unread;
-  for (std::size_t k = 0; k < book.header.size(); ++k) {
-    const std::string& name = book.header[k];
-    const bool is_settled =
-        !column_named(name, options).empty() || options.ignored.contains(canonical_name(name));
-    if (is_filled[k] && !is_settled && suggests_a_term(name, has_column)) {
-      unread.push_back(quote(name));
-    }
-  }
-  if (unread.empty()) return;
-  throw InputError(fmt::format(
-      "columns that look like terms of the contract would not be used: {}; read one as in --map "
-      "Yours=dividend, or price without it by --ignore {}",
-      fmt::join(unread, ", "), unread.front()));
-}
-
-/// The decimal mark that the numbers imply, or else '.' if the delimiter is a comma. Otherwise 0.
-char find_decimal_mark(const std::vector<io::Record>& records, const Columns& columns,
-                       char delimiter) {
-  bool has_point = false;
-  bool has_comma = false;
-  for (const auto& [name, k] : columns) {
-    if (name == "id" || name == "expiry") continue;
-    for (const io::Record& record : records) {
-      const char mark = k < record.cells.size() ? evident_decimal_mark(record.cells[k]) : '\0';
-      has_point = has_point || mark == '.';
-      has_comma = has_comma || mark == ',';
-    }
-  }
-  if (has_point != has_comma) return has_point ? '.' : ',';
-  return !has_point && delimiter == ',' ? '.' : '\0';
-}
-
-/// Reads the cells of one row. Throws `InputError`.
-class RowReader {
- public:
-  RowReader(const io::Record& record, const Columns& columns, char decimal_mark,
-            const BookOptions& options)
-      : record_(record), columns_(columns), decimal_mark_(decimal_mark), options_(options) {}
-
-  [[nodiscard]] std::string_view cell(std::string_view column) const {
-    const auto found = columns_.find(column);
-    if (found == columns_.end() || found->second >= record_.cells.size()) return {};
-    return record_.cells[found->second];
-  }
-
-  [[nodiscard]] Contract contract() const {
-    Contract contract{
-        .payoff = choice<Contract::Payoff>(
-            "payoff", {"call", "put", "straddle", "call_spread", "digital_call", "digital_put"}, 2),
-        .exercise = choice<Contract::Exercise>("exercise", {"european", "american", "bermudan"}, 3),
-        .spot = money("spot"),
-        .strike = money("strike"),
-        .maturity = maturity(),
-        .volatility = fraction("volatility", 5),
-        .rate = fraction("rate", 0.99)};
-    if (has("borrow_rate")) contract.borrow_rate = fraction("borrow_rate", 0.99);
-    if (has("dividend")) contract.dividend = fraction("dividend", 0.99);
-    if (has("quantity")) contract.is_short = money("quantity") < 0;
-    if (contract.exercise == Contract::Exercise::bermudan) {
-      contract.dates_per_year = number("dates_per_year");
-    }
-    if (contract.payoff == Contract::Payoff::call_spread) {
-      contract.strike2 = money("strike2");
-      if (has("weight2")) contract.weight2 = number("weight2");
-    }
-    return contract;
-  }
-
- private:
-  [[nodiscard]] bool has(std::string_view column) const { return !cell(column).empty(); }
-
-  template <class Parse>
-  auto read(std::string_view column, Parse parse) const {
-    if (!has(column)) throw InputError(fmt::format("{} is missing", column));
-    try {
-      return parse(cell(column));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{} {} {}", column, quote(cell(column)), error.what()));
-    }
-  }
-
-  /// The first `abbreviated` names may be given by their initials.
-  template <class Enum>
-  Enum choice(std::string_view column, std::initializer_list<std::string_view> names,
-              int abbreviated) const {
-    return read(column, [&](std::string_view text) {
-      const std::string given = canonical_name(text);
-      for (int k = 0; const std::string_view name : names) {
-        if (given == name || (k < abbreviated && given == name.substr(0, 1))) return Enum(k);
-        ++k;
-      }
-      throw InputError(fmt::format("is not one of {}", fmt::join(names, ", ")));
-    });
-  }
-
-  [[nodiscard]] double number(std::string_view column, bool may_be_money = false) const {
-    return read(column, [&](std::string_view text) {
-      const Amount amount = parse_amount(text, decimal_mark_);
-      if (amount.is_percent) throw InputError("cannot be a percentage");
-      if (amount.is_money && !may_be_money) throw InputError("cannot be an amount of money");
-      return amount.value;
-    });
-  }
-
-  [[nodiscard]] double money(std::string_view column) const { return number(column, true); }
-
-  /// A number above `most` without a % sign is ambiguous: it may be meant in percent.
-  [[nodiscard]] double fraction(std::string_view column, double most) const {
-    return read(column, [&](std::string_view text) {
-      const auto [value, is_percent, is_money] = parse_amount(text, decimal_mark_);
-      if (is_money) throw InputError("is an amount of money; it must be a yearly rate, such as 2%");
-      if (is_percent || options_.percent) return value / 100;
-      if (std::abs(value) <= most) return value;
-      throw InputError(
-          fmt::format("is ambiguous: write {:g}% or {:g}%, or pass --percent", value, 100 * value));
-    });
-  }
-
-  [[nodiscard]] double maturity() const {
-    const bool is_dated = has("expiry") && (options_.valuation_date || !has("maturity"));
-    if (!is_dated) return number("maturity");
-    return read("expiry", [&](std::string_view text) {
-      if (!options_.valuation_date) throw InputError("needs --valuation-date");
-      const auto days = (parse_date(text) - *options_.valuation_date).count();
-      if (days < 0) throw InputError("is before the valuation date");
-      return static_cast<double>(days) / days_per_year;
-    });
-  }
-
-  const io::Record& record_;
-  const Columns& columns_;
-  char decimal_mark_;
-  const BookOptions& options_;
-};
-
-struct BookLayout {
-  char delimiter = ',';
-  Index header_line = 0;
-  Index known_columns = 0;
-};
-
-/// Chooses the header line (near the top) and the delimiter that give the most known column names.
-BookLayout find_layout(std::string_view text, const BookOptions& options) {
-  BookLayout best;
-  const auto is_known = [&](const std::string& cell) {
-    return !column_named(cell, options).empty();
-  };
-  for (const char delimiter : {',', ';', '\t', '|'}) {
-    io::RecordReader reader(text, delimiter);
-    io::Record record;
-    try {
-      for (int k = 0; k <= max_title_rows && reader.next(record); ++k) {
-        const Index known = std::ranges::count_if(record.cells, is_known);
-        if (known > best.known_columns) best = {delimiter, record.line, known};
-      }
-    } catch (const InputError&) {
-      // The quoting is invalid with this delimiter. If it is the right one, the error recurs later.
-    }
-  }
-  if (best.known_columns > 0) return best;
-  throw InputError(
+  if (best_terms > 0) return best;
+  job.reject(
       "no line names the columns; a book needs payoff, exercise, spot, strike, maturity, "
       "volatility and rate");
 }
 
+/// Like "USD,USD,years,%,%" under the columns of numbers: some text there, and no figure.
+bool gives_units(const io::Record& record, const BookColumns& columns) {
+  using enum Term;
+  int units = 0;
+  for (const Term term : {spot, strike, maturity, volatility, rate}) {
+    const std::string_view cell = columns.cell(record, term);
+    if (std::ranges::any_of(cell, is_digit) || io::is_spreadsheet_error(cell)) return false;
+    // One word under a price is more likely a gap in a contract.
+    if (!cell.empty()) units += term < maturity ? 1 : 2;
+  }
+  const std::string kind = canonical_name(columns.cell(record, payoff));
+  return units > 1 && kind != "c" && kind != "p" && kind != "straddle" &&
+         kind.find("call") == std::string::npos && kind.find("put") == std::string::npos;
+}
+
+/// A contract may be named "Total" or "#1" too, but it has a payoff and an exercise.
+bool is_total_or_note(const io::Record& record, const BookColumns& columns, char delimiter) {
+  const std::string_view label = record.label();
+  const auto lacks = [&](Term term) {
+    const std::string_view cell = columns.cell(record, term);
+    return cell.empty() || cell.data() == label.data();
+  };
+  if (record.is_comment()) {
+    return delimiter == io::blanks_delimiter || (lacks(Term::spot) && lacks(Term::strike));
+  }
+  return lacks(Term::payoff) && lacks(Term::exercise) && io::is_total_label(label);
+}
+
 }  // namespace
 
-std::string canonical_name(std::string_view name) {
-  std::string canonical = lower_case(io::trimmed(name));
-  std::ranges::replace_if(canonical, [](char c) { return c == ' ' || c == '-'; }, '_');
-  return canonical;
-}
-
-void add_renamings(BookOptions& options, std::string_view list) {
-  io::RecordReader reader(list, ',');
-  for (io::Record pairs; reader.next(pairs);) {
-    for (const std::string& pair : pairs.cells) {
-      const std::size_t equals = pair.rfind('=');
-      const std::string_view ours = column_named(pair.substr(equals + 1), {});
-      if (equals == std::string::npos || ours.empty()) {
-        throw InputError(fmt::format("--map has {}; it must be like Vol=volatility, with one of {}",
-                                     quote(pair), fmt::join(book_columns, ", ")));
-      }
-      options.renamed[canonical_name(pair.substr(0, equals))] = ours;
-    }
+Book parse_book(std::string text, const BookOptions& options, const io::Job& job) {
+  const char delimiter = io::find_delimiter(text, options.table, [&](std::string_view cell) {
+    return term_named(cell, options).has_value();
+  });
+  Book book{io::split_table(std::move(text), delimiter, options.table, job)};
+  io::Records& records = book.records;
+  Index last_heading = find_header(records, options, job);
+  const Index named_width = std::min(records[last_heading].size(), max_book_columns);
+  book.header = io::header_of(records[last_heading], delimiter);
+  const BookColumns columns(book.header, options, job);
+  if (last_heading + 1 < records.size() && !records[last_heading + 1].is_comment() &&
+      gives_units(records[last_heading + 1], columns)) {
+    book.units = io::header_of(records[++last_heading], delimiter);
   }
-}
 
-void add_ignored(BookOptions& options, std::string_view list) {
-  io::RecordReader reader(list, ',');
-  for (io::Record names; reader.next(names);) {
-    for (const std::string& name : names.cells) options.ignored.insert(canonical_name(name));
+  const Index last_line = records[last_heading].line();
+  records.erase_if([&](const io::Record& record) {
+    return record.line() <= last_line || io::repeats(record, book.header) ||
+           io::repeats(record, book.units) || is_total_or_note(record, columns, delimiter);
+  });
+  // Columns at the end that have no name count only if they have values.
+  for (Index k = 0; k < records.size() && delimiter != io::blanks_delimiter; ++k) {
+    const Index width = std::min(records[k].filled_size(), named_width);
+    if (width > std::ssize(book.header)) book.header.resize(width);
   }
-}
-
-Book make_book(std::vector<std::string> header, std::vector<io::Record> records, char delimiter,
-               const BookOptions& options) {
-  Book book{.delimiter = delimiter, .header = std::move(header)};
-  const Columns columns = find_columns(book, options);
-  refuse_unread_terms(book, records, columns, options);
-  const char decimal_mark = find_decimal_mark(records, columns, delimiter);
-  // Spreadsheets write semicolons where the comma is the decimal mark.
-  const char usual_mark = delimiter == ';' ? ',' : '.';
-  book.decimal_mark = decimal_mark != 0 ? decimal_mark : usual_mark;
-  book.rows.reserve(records.size());
-  for (io::Record& record : records) {
-    BookRow& row = book.rows.emplace_back(BookRow{std::move(record)});
-    std::vector<std::string>& cells = row.record.cells;
-    while (cells.size() > book.header.size() && cells.back().empty()) cells.pop_back();
-    const RowReader reader(row.record, columns, decimal_mark, options);
-    row.id = reader.cell("id");
-    try {
-      if (cells.size() > book.header.size()) {
-        throw InputError(fmt::format("it has {} cells, but the header has {}", cells.size(),
-                                     book.header.size()));
-      }
-      row.contract = reader.contract();
-      row.fault = fault_of(row.contract);
-    } catch (const InputError& error) {
-      row.fault = error.what();
-    }
-  }
-  return book;
-}
-
-Book parse_book(std::string_view bytes, const BookOptions& options) {
-  const std::string text = io::as_utf8(bytes);
-  const BookLayout layout = find_layout(text, options);
-  io::RecordReader reader(text, layout.delimiter);
-  std::vector<std::string> header;
-  std::vector<io::Record> records;
-  for (io::Record record; reader.next(record);) {
-    if (record.line == layout.header_line) header = record.cells;
-    if (record.line > layout.header_line && record.cells != header) records.push_back(record);
-  }
-  return make_book(std::move(header), std::move(records), layout.delimiter, options);
+  if (!book.units.empty()) book.units.resize(book.header.size());
+  return read_contracts(std::move(book), options, job);
 }
 
 }  // namespace yoke::pricing

@@ -5,39 +5,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "core/text.hpp"
+#include "io/json.hpp"
+#include "io/yaml.hpp"
 #include "yoke/error.hpp"
 
-namespace yoke::cli {
+namespace yoke::io {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
-constexpr int max_nesting = 8;
-
-/// JSON in which no object has a key twice.
-Json parse_json(std::string_view text) {
-  std::vector<std::set<std::string>> keys;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > max_nesting) throw InputError("it is nested too deeply");
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key &&
-        !keys.back().insert(parsed.get<std::string>()).second) {
-      throw InputError(quote(parsed.get<std::string>()) + " is given twice");
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw InputError(printable(message.substr(message.find(' ') + 1, 300)));
-  }
-}
+/// The greatest correlation matrix has a million values.
+constexpr JsonRules problem_rules{.max_depth = 8, .max_values = 1 << 21, .allows_comments = true};
 
 void require_keys(const Json& object, std::string_view name,
                   std::initializer_list<const char*> needed,
@@ -118,8 +98,11 @@ int date_count(const Json& dates, double horizon) {
 
 }  // namespace
 
-Bsde parse_problem(std::string_view contents) {
-  const Json problem = parse_json(contents);
+Bsde parse_problem(std::string_view contents, bool is_named_yaml) {
+  const std::size_t start = contents.find_first_not_of(" \t\r\n");
+  const bool is_yaml = is_named_yaml || contents.find_first_of("{[/", start) != start;
+  const Json problem = is_yaml ? parse_json(yaml_as_json(contents), problem_rules)
+                               : parse_json(contents, problem_rules);
   require_keys(problem, "a problem", {"horizon", "forward", "terminal"},
                {"dimension", "driver", "exercise", "description"});
   Bsde equation{.horizon = number(problem["horizon"], "horizon"),
@@ -136,4 +119,4 @@ Bsde parse_problem(std::string_view contents) {
   return equation;
 }
 
-}  // namespace yoke::cli
+}  // namespace yoke::io

@@ -4,15 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iterator>
 #include <numeric>
 
 #include "core/text.hpp"
-#include "io/archives/deflate.hpp"
-#include "io/archives/zip.hpp"
-#include "io/detect.hpp"
 #include "io/formats/npy.hpp"
-#include "io/text_file.hpp"
+#include "io/formats/sound.hpp"
 
 namespace yoke::io {
 namespace {
@@ -33,8 +29,7 @@ std::vector<double> to_row_major(const Signal& by_columns, const Job& job) {
   return values;
 }
 
-Signal read_array(Input& input, const ColumnHints& hints, const Job& job) {
-  if (hints.column || hints.are_pairs) job.reject("--column and --complex are for text, not .npy");
+Signal read_array(Input& input, const Job& job) {
   NpyArray array(input, "the array", job);
   if (array.shape().empty()) array.reject("is a single number, with no axis");
   Signal signal{array.shape(), array.is_complex(), array.is_single_precision(),
@@ -44,17 +39,26 @@ Signal read_array(Input& input, const ColumnHints& hints, const Job& job) {
   return signal;
 }
 
-SignalFile read_unpacked(Input& input, const ColumnHints& hints, const Job& job) {
-  const std::string_view opening = input.peek(64);
-  if (opening.starts_with(npy_magic)) return {read_array(input, hints, job)};
-  if (opening.starts_with(zip_magic)) job.reject("this is a zip archive; save a .npy or a .csv");
-  refuse_unsupported(opening, job);
-  if (!has_utf16_mark(opening)) return read_columns(input, hints, job);
-  std::string text = input.read_all(job);
-  job.require_memory(real_product(text.size(), 1.5), "its text");
-  text = utf16_to_utf8(text, job.name());
-  MemoryInput converted(text);
-  return read_columns(converted, hints, job);
+/// Series have names, or start with a time that never falls, or are far longer than they are many.
+bool may_be_series(const NumberTable& table) {
+  if (table.columns == 1 || table.is_complex) return false;
+  const auto first_of = [&](Index row) { return table.values[row * table.columns]; };
+  bool rises = table.rows > 2 && first_of(0) < first_of(table.rows - 1);
+  for (Index row = 1; row < table.rows && rises; ++row) rises = first_of(row - 1) <= first_of(row);
+  const auto [narrow, broad] = std::minmax(table.rows, table.columns);
+  return table.has_names || rises || (narrow > 1 && broad >= 8 * narrow);
+}
+
+SignalFile read_columns(Input& bytes, const ColumnOptions& options, const Job& job) {
+  NumberTable table = read_number_table(bytes, options, /*may_be_infinite=*/true, job);
+  const bool is_csv = table.delimiter == ',' || table.delimiter == ';';
+  SignalFile file{.signal = {.shape = {table.rows}, .is_complex = table.is_complex},
+                  .format = is_csv ? SignalFormat::csv : SignalFormat::text,
+                  .first_line = table.first_line,
+                  .may_be_series = may_be_series(table)};
+  if (table.columns > 1) file.signal.shape.push_back(table.columns);
+  file.signal.values = std::move(table.values);
+  return file;
 }
 
 std::string write_array(const Signal& signal, const Job& job) {
@@ -68,38 +72,19 @@ std::string write_array(const Signal& signal, const Job& job) {
                              signal.shape, job);
 }
 
-std::string write_columns(const Signal& signal, char separator, const Job& job) {
-  if (signal.shape.size() > 2) {
-    job.reject(fmt::format("text cannot hold {} dimensions; name a .npy", signal.shape.size()));
-  }
-  constexpr int longest_number = 25;
-  job.require_memory(real_product(signal.values.size(), 2 * longest_number), "its text");
-  const Index cells = (signal.shape.size() == 2 ? signal.shape[1] : 1) * signal.width();
-  const auto end_of = [=](Index cell) { return (cell + 1) % cells == 0 ? '\n' : separator; };
-  std::string text = signal.is_complex && separator == ' ' ? "# " : "";
-  for (Index cell = 0; signal.is_complex && signal.samples() > 0 && cell < cells; ++cell) {
-    text += fmt::format("{}{}{}", cell % 2 == 0 ? "real" : "imag",
-                        cells > 2 ? std::to_string(cell / 2) : "", end_of(cell));
-  }
-  for (Index k = 0; k < std::ssize(signal.values); ++k) {
-    const double value = signal.values[k];
-    if (signal.is_single_precision) {
-      fmt::format_to(std::back_inserter(text), "{}{}", static_cast<float>(value), end_of(k));
-    } else {
-      fmt::format_to(std::back_inserter(text), "{}{}", value, end_of(k));
-    }
-    if (k % (1 << 18) == 0)
-      job.report(static_cast<double>(k) / static_cast<double>(signal.values.size()));
-  }
-  return text;
-}
-
 }  // namespace
 
-SignalFile read_signal(Input& input, const ColumnHints& hints, const Job& job) {
-  if (!input.peek(gzip_magic.size()).starts_with(gzip_magic))
-    return read_unpacked(input, hints, job);
-  return read_unpacked(*open_gzip(input, job), hints, job);
+SignalFile read_signal(Input& bytes, const ColumnOptions& options, const Job& job) {
+  const std::string_view opening = bytes.peek(opening_bytes);
+  if (opening.starts_with(npy_magic)) {
+    if (!options.columns.empty() || options.are_pairs) {
+      job.reject("--column and --complex are for text, not .npy");
+    }
+    return {read_array(bytes, job)};
+  }
+  if (!is_sound(opening)) return read_columns(bytes, options, job);
+  if (options.are_pairs) job.reject("--complex is for text, not WAV");
+  return read_sound(bytes, options.columns, job);
 }
 
 std::optional<SignalFormat> signal_format(const std::string& name) {
@@ -110,9 +95,22 @@ std::optional<SignalFormat> signal_format(const std::string& name) {
   return std::nullopt;
 }
 
-std::string write_signal(const Signal& signal, SignalFormat format, const Job& job) {
+std::string write_signal(const Signal& signal, SignalFormat format, const Job& job,
+                         std::span<const double> hertz) {
   if (format == SignalFormat::npy) return write_array(signal, job);
-  return write_columns(signal, format == SignalFormat::csv ? ',' : ' ', job);
+  if (signal.shape.size() > 2) {
+    job.reject(fmt::format("text cannot hold {} dimensions; name a .npy", signal.shape.size()));
+  }
+  const Index columns = signal.shape.size() == 2 ? signal.shape[1] : 1;
+  return write_number_table({.values = signal.values.data(),
+                             .rows = signal.shape[0],
+                             .columns = columns,
+                             .row_step = columns * signal.width(),
+                             .column_step = signal.width(),
+                             .is_complex = signal.is_complex,
+                             .is_single_precision = signal.is_single_precision,
+                             .hertz = hertz},
+                            format == SignalFormat::csv ? ',' : blanks_delimiter, job);
 }
 
 Signal resized(const Signal& signal, int axis, Index length, const Job& job) {

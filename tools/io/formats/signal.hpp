@@ -1,13 +1,15 @@
 #pragma once
 
-// Dense arrays of samples, as .npy or as columns of text; docs/fft.md describes both. Unlike a
-// matrix, a signal may hold NaN and infinity. All throw InputError, MemoryError and Cancelled.
+// Dense arrays of samples, as .npy, WAV or a table; docs/fft.md describes them. Unlike a matrix, a
+// signal may hold NaN and infinity. All throw InputError, MemoryError and Cancelled.
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "io/formats/number_table.hpp"
 #include "io/input.hpp"
 
 namespace yoke::io {
@@ -25,25 +27,24 @@ struct Signal {
 
 enum class SignalFormat : std::uint8_t { npy, csv, text };
 
-struct ColumnHints {
-  std::optional<Index> column;  ///< the only one to read, counted from 0
-  bool are_pairs = false;       ///< of a real and an imaginary part
-};
-
 struct SignalFile {
   Signal signal;
-  SignalFormat format = SignalFormat::npy;
+  SignalFormat format = SignalFormat::npy;  ///< in which to write its transform
+  std::optional<double> sample_rate;        ///< of a sound, in Hz along axis 0
+  std::optional<Index> first_line;          ///< of a table's numbers
+  /// Whether a table's columns seem to be separate series, such as time and value, and not an axis.
+  bool may_be_series = false;
 };
 
-/// Detects the format from the content, and unwraps gzip and UTF-16.
-SignalFile read_signal(Input& input, const ColumnHints& hints, const Job& job);
-SignalFile read_columns(Input& input, const ColumnHints& hints, const Job& job);
+/// Reads `bytes`, which are already unpacked, in the format that their start shows.
+SignalFile read_signal(Input& bytes, const ColumnOptions& options, const Job& job);
 
 /// By a name's ending, if that is known.
 std::optional<SignalFormat> signal_format(const std::string& name);
 
-/// The text formats need one or two dimensions.
-std::string write_signal(const Signal& signal, SignalFormat format, const Job& job);
+/// The text formats need one or two dimensions. They show `hertz`, if any, beside each row.
+std::string write_signal(const Signal& signal, SignalFormat format, const Job& job,
+                         std::span<const double> hertz = {});
 
 /// `signal` cut, or padded with zeros, to `length` along `axis`.
 Signal resized(const Signal& signal, int axis, Index length, const Job& job);

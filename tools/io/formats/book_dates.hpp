@@ -1,0 +1,21 @@
+#pragma once
+
+// Dates as people write them.
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+namespace yoke::pricing {
+
+enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
+
+/// The order that a date such as 3/19/2027 shows, and 3/4/2027 and 2027-03-19 do not.
+DateOrder evident_date_order(std::string_view cell);
+
+/// Takes 2027-03-31, 31.03.2027, 31/03/2027, 3/31/2027, 31-Mar-2027, March 31, 2027 and Excel's
+/// 46477, each with any time of day, which is dropped. `order` decides 03/04/2027. Throws
+/// `InputError` with a phrase that completes "the cell, ...".
+std::chrono::sys_days parse_date(std::string_view cell, DateOrder order = DateOrder::unknown);
+
+}  // namespace yoke::pricing
