@@ -50,7 +50,8 @@ class BsdeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.input("problem", "PROBLEM", file_, "A JSON or YAML file with the model and the formulas");
+    options.input("problem", "PROBLEM", file_,
+                  "A JSON or YAML file with the model and the formulas");
     options.positive(
         "--tolerance", options_.tolerance,
         "The absolute error to reach, or else fail (default: aim for 1e-5 of the value "
@@ -74,7 +75,8 @@ class BsdeCommand final : public Command {
     const Stopwatch clock;
     BsdeSolution solution;
     try {
-      const Bsde equation = io::parse_problem(text, file_->ends_with(".yaml") || file_->ends_with(".yml"));
+      const Bsde equation =
+          io::parse_problem(text, file_->ends_with(".yaml") || file_->ends_with(".yml"));
       if (plot && equation.dimension > 1)
         throw InputError("--plot needs a problem of one dimension");
       solution = solve_bsde(context, equation, options_);

@@ -78,10 +78,10 @@ std::string format_rows(const std::vector<Row>& rows, bool is_fleet) {
     const auto value = [&](std::optional<double> figure) {
       return figure ? plot::format_value(*figure * unit.scale) : "-";
     };
-    text += fmt::format(
-        columns, title(row), width, value(row.baseline), value(row.figure->value), unit.name,
-        row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
-        row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "", name_of(row.finding));
+    text += fmt::format(columns, title(row), width, value(row.baseline), value(row.figure->value),
+                        unit.name, row.change ? fmt::format("{:+.1f}%", 100 * *row.change) : "",
+                        row.noise > 0 ? fmt::format("{:.1f}%", 100 * row.noise) : "",
+                        name_of(row.finding));
   }
   return text;
 }

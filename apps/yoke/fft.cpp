@@ -125,7 +125,8 @@ bool may_be_of_even_length(const io::Signal& bins, int axis) {
   return !(std::abs(imaginary) > rounding * greatest);
 }
 
-/// Of the first `count` bins, in NumPy's order: those of a whole spectrum's upper half are negative.
+/// Of the first `count` bins, in NumPy's order: those of a whole spectrum's upper half are
+/// negative.
 std::vector<double> frequencies(Index count, Index length, double sample_rate, bool is_half) {
   std::vector<double> hertz(count);
   for (Index k = 0; k < count; ++k) {
@@ -202,7 +203,8 @@ class FftCommand final : public Command {
 
     const int last = fourier.layout.axes.back();
     const Index length = fourier.layout.shape[last];
-    const bool is_in_hertz = source.sample_rate && !inverse_ && fourier.layout.axes == std::vector{0};
+    const bool is_in_hertz =
+        source.sample_rate && !inverse_ && fourier.layout.axes == std::vector{0};
     const std::optional<double> sample_rate = is_in_hertz ? source.sample_rate : std::nullopt;
     std::vector<double> hertz;
     if (sample_rate) {
@@ -253,9 +255,10 @@ class FftCommand final : public Command {
     const bool has_half = fourier.kind == FftKind::real_inverse;
     Index& n = fourier.layout.shape[last];
     if (has_half && !length_ && n > 1 && !may_be_of_even_length(signal, last)) {
-      job.reject(fmt::format("its last bin is not real, as it would be for a signal of {} samples; "
-                             "say --length {} if the signal had that many",
-                             2 * n - 2, 2 * n - 1));
+      job.reject(
+          fmt::format("its last bin is not real, as it would be for a signal of {} samples; "
+                      "say --length {} if the signal had that many",
+                      2 * n - 2, 2 * n - 1));
     }
     n = length_.value_or(has_half ? 2 * (n - 1) : n);
     if (n == 0) job.reject("one bin does not tell the signal's length; give --length");

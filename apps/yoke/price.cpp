@@ -218,7 +218,8 @@ class PriceCommand final : public Command {
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       header.emplace_back(contract_flags[k].column);
       const std::string value = flag_values_[k].value_or("");
-      row += io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
+      row +=
+          io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
     }
     pricing::Book book =
         pricing::read_contracts({io::Records(row, ','), std::move(header)}, reading_, job);
@@ -251,7 +252,8 @@ class PriceCommand final : public Command {
                        book.id(row).empty() ? "" : " (id " + quote(book.id(row)) + ')');
   }
 
-  void warn(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes) const {
+  void warn(Invocation& invocation, const pricing::Book& book,
+            std::span<const Quote> quotes) const {
     std::vector<std::string> ignored;
     for (const std::string& name : book.ignored_columns) {
       if (!reading_.ignored.contains(pricing::canonical_name(name))) ignored.push_back(quote(name));
@@ -345,7 +347,8 @@ class PriceCommand final : public Command {
       invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(), priced,
                                    rows, where_it_ran(invocation)));
     } else if (file_) {
-      if (!invocation.wants_json()) invocation.print(pricing::priced_book(book, quotes, pricing_, job));
+      if (!invocation.wants_json())
+        invocation.print(pricing::priced_book(book, quotes, pricing_, job));
     } else {
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         invocation.print(

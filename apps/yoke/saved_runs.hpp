@@ -9,7 +9,8 @@
 namespace yoke::cli {
 
 /// Throws `InputError` if there is no file, or if one is not yoke's.
-inline std::vector<report::Run> read_saved_runs(const std::vector<std::string>& files, const std::string& encoding) {
+inline std::vector<report::Run> read_saved_runs(const std::vector<std::string>& files,
+                                                const std::string& encoding) {
   if (files.empty()) throw InputError("name the results, as `-o FILE.json` saves them");
   std::vector<report::Run> runs;
   runs.reserve(files.size());

@@ -35,15 +35,15 @@ void TableFlags::declare(Options& options) {
 }
 
 io::TableOptions TableFlags::options() const {
-  return {.delimiter = character_named("--delimiter", delimiter_,
-                                       {{"comma", ','},
-                                        {"semicolon", ';'},
-                                        {"tab", '\t'},
-                                        {"bar", '|'},
-                                        {"blanks", io::blanks_delimiter}}),
-          .decimal_mark =
-              character_named("--decimal", decimal_mark_, {{"point", '.'}, {"comma", ','}}),
-          .skip_rows = skip_rows_};
+  return {
+      .delimiter = character_named("--delimiter", delimiter_,
+                                   {{"comma", ','},
+                                    {"semicolon", ';'},
+                                    {"tab", '\t'},
+                                    {"bar", '|'},
+                                    {"blanks", io::blanks_delimiter}}),
+      .decimal_mark = character_named("--decimal", decimal_mark_, {{"point", '.'}, {"comma", ','}}),
+      .skip_rows = skip_rows_};
 }
 
 }  // namespace yoke::cli

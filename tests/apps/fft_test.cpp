@@ -28,12 +28,13 @@ std::string wav(int frames, int channels) {
   std::string data;
   for (int k = 0; k < frames; ++k) {
     for (int c = 0; c < channels; ++c) {
-      data += bytes(std::lround(16384 * std::sin(2 * std::numbers::pi * 440 * (c + 1) * k / 8000)), 2);
+      data +=
+          bytes(std::lround(16384 * std::sin(2 * std::numbers::pi * 440 * (c + 1) * k / 8000)), 2);
     }
   }
   return "RIFF" + bytes(36 + std::ssize(data), 4) + "WAVEfmt " + bytes(16, 4) + bytes(1, 2) +
-         bytes(channels, 2) + bytes(8000, 4) + bytes(16000L * channels, 4) + bytes(2L * channels, 2) +
-         bytes(16, 2) + "data" + bytes(std::ssize(data), 4) + data;
+         bytes(channels, 2) + bytes(8000, 4) + bytes(16000L * channels, 4) +
+         bytes(2L * channels, 2) + bytes(16, 2) + "data" + bytes(std::ssize(data), 4) + data;
 }
 
 class Fft : public Shell {
@@ -108,8 +109,9 @@ TEST_F(Fft, ReadsOnlyTheSamplesOfAnExport) {
                                 "X,CH1,Start,Increment,\r\nSequence,Volt,-3.0e-03,1.0e-03\r\n"}) {
     EXPECT_EQ(piped(top + rows, "--column 1 --real"), clean) << top;
   }
-  EXPECT_THAT(run("yoke fft in --column ch1 -o out.csv").out,
-              testing::AllOf(HasSubstr("Read in: 6 samples, from line 3"), Not(HasSubstr("0.00 us"))));
+  EXPECT_THAT(
+      run("yoke fft in --column ch1 -o out.csv").out,
+      testing::AllOf(HasSubstr("Read in: 6 samples, from line 3"), Not(HasSubstr("0.00 us"))));
   EXPECT_THAT(file("out.csv"), testing::StartsWith("real,imag\n2.5,0\n"));
   EXPECT_EQ(piped(",0\n" + rows, "--real"), clean);
   EXPECT_EQ(piped("6\n" + rows, "--column 1 --real --skip-rows 1"), clean);
@@ -139,7 +141,8 @@ TEST_F(Fft, GivesASoundsFrequenciesInHertz) {
   // A sine of amplitude 1/2 has the bin -i N / 4.
   EXPECT_NEAR(std::stod(run("grep '^440,' out.csv | cut -d, -f3").out), -500, 0.01);
   EXPECT_THAT(file("p.svg"), testing::AllOf(HasSubstr(">Hz<"), HasSubstr(">4000<")));
-  EXPECT_EQ(run_json("yoke fft out.csv --real --inverse -o x.npy", 0)["result"]["shape"], Json({2000}));
+  EXPECT_EQ(run_json("yoke fft out.csv --real --inverse -o x.npy", 0)["result"]["shape"],
+            Json({2000}));
 
   folder.write("two.wav", wav(2000, 2));
   EXPECT_EQ(run_json("yoke fft two.wav -o x.npy", 0)["result"]["axes"], Json({0}));

@@ -78,8 +78,9 @@ TEST_F(BsdeCommand, ReadsYaml) {
 #ifndef YOKE_HAS_YAML
   GTEST_SKIP() << "built without yaml-cpp";
 #endif
-  folder.write("p", "---\n# E[(1 + 2 W)^2] = 5\nhorizon: &one 1\nforward:\n  model: brownian\n"
-                    "  x0: [*one]\n  volatility: 2e0\nterminal: |\n  pow(x, 2)\n");
+  folder.write("p",
+               "---\n# E[(1 + 2 W)^2] = 5\nhorizon: &one 1\nforward:\n  model: brownian\n"
+               "  x0: [*one]\n  volatility: 2e0\nterminal: |\n  pow(x, 2)\n");
   EXPECT_NEAR(run_json("yoke bsde p", 0)["result"]["y0"], 5, 1e-4);
   folder.write("p.yaml", "{horizon: 1, forward: {model: brownian}, terminal: 1.5-100}");
   EXPECT_NEAR(run_json("yoke bsde p.yaml", 0)["result"]["y0"], -98.5, 1e-4);

@@ -18,8 +18,10 @@ auto refuses(const char* cause) {
 }
 
 TEST(Cells, DatesAreReadUnlessTheyAreAmbiguous) {
-  for (const char* text : {"2027-03-31", "2027/3/31", "20270331", "31.03.2027", "31/3/2027",
-                           "3/31/2027", "31-Mar-2027", "March 31, 2027", "2027-03-31 00:00:00", "2027-03-31T20:00:00.000+02:00", "3/31/2027 4:00 PM", "31.03.2027, 16:00", "46477", "46477.667"}) {
+  for (const char* text :
+       {"2027-03-31", "2027/3/31", "20270331", "31.03.2027", "31/3/2027", "3/31/2027",
+        "31-Mar-2027", "March 31, 2027", "2027-03-31 00:00:00", "2027-03-31T20:00:00.000+02:00",
+        "3/31/2027 4:00 PM", "31.03.2027, 16:00", "46477", "46477.667"}) {
     EXPECT_EQ(parse_date(text), sys_days(2027y / March / 31)) << text;
   }
   EXPECT_EQ(parse_date("2027-03-04"), sys_days(2027y / March / 4));
@@ -67,8 +69,7 @@ TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
 TEST(Book, AValuationDateMakesTheExpiryCount) {
   const std::string both = "expiry," + book_header + "2027-01-01,a,c,e,1,1,2,0.2,0";
   EXPECT_EQ(book_of(both).rows.at(0).contract.maturity, 2);
-  EXPECT_EQ(book_of(both, {.valuation_date = 2026y / January / 1}).rows.at(0).contract.maturity,
-            1);
+  EXPECT_EQ(book_of(both, {.valuation_date = 2026y / January / 1}).rows.at(0).contract.maturity, 1);
 }
 
 /// The days to each of these expiries from the start of 2027, or -1 for a row with a fault.
@@ -97,7 +98,8 @@ TEST(Book, UnitsInTheHeaderOrUnderItCount) {
   const std::string row = "\na,put,e,36,40,73,20,0.5\n";
   for (const std::string& top :
        {book_header + ",,,USD,USD,days,%,[%]",
-        std::string("id,payoff,exercise,Spot ($),strike,Maturity (days),volatility [%],Rate (%)")}) {
+        std::string(
+            "id,payoff,exercise,Spot ($),strike,Maturity (days),volatility [%],Rate (%)")}) {
     const Book book = book_of(top + row);
     for (const Book& read : {book, book_of(written(book))}) {
       ASSERT_EQ(read.rows.size(), 1U);
@@ -147,9 +149,8 @@ TEST(Book, ABadRowGetsItsOwnFault) {
   for (const auto& [row, fault] : cases) {
     EXPECT_THAT(book_of(book_header + row).rows.at(0).fault, HasSubstr(fault));
   }
-  EXPECT_EQ(
-      book_of(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
-      0.05);
+  EXPECT_EQ(book_of(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
+            0.05);
 }
 
 /// A book with further columns, the first of which has a value.

@@ -22,7 +22,8 @@ Json to_json(const DeviceChoice& device) {
 }
 
 void complain(std::string_view kind, Colour colour, const std::string& message) {
-  write_diagnostic("yoke: " + TerminalText::coloured(kind, colour, stderr) + (' ' + message + '\n'));
+  write_diagnostic("yoke: " + TerminalText::coloured(kind, colour, stderr) +
+                   (' ' + message + '\n'));
 }
 
 }  // namespace

@@ -83,7 +83,8 @@ std::size_t last_mark(std::string_view text) {
 
 std::optional<Amount> parse_amount(std::string_view cell, char decimal_mark) {
   if (double value = 0; decimal_mark == '.') {  // most cells need no more than this
-    const auto [end, status] = fast_float::from_chars(cell.data(), cell.data() + cell.size(), value);
+    const auto [end, status] =
+        fast_float::from_chars(cell.data(), cell.data() + cell.size(), value);
     const bool is_whole = status == std::errc() && end == cell.data() + cell.size();
     if (is_whole && std::isfinite(value)) return Amount{value};
   }

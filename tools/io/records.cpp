@@ -209,8 +209,7 @@ void append_cell(std::string& text, std::string_view cell, char delimiter) {
     return;
   }
   const std::string shown = (is_formula ? "'" : "") + without_control_codes(cell);
-  const bool needs_quotes =
-      shown.find_first_of({delimiter, '"', '\t', '\n'}) != std::string::npos;
+  const bool needs_quotes = shown.find_first_of({delimiter, '"', '\t', '\n'}) != std::string::npos;
   text += needs_quotes ? quoted_cell(shown) : shown;
 }
 

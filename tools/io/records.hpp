@@ -83,7 +83,9 @@ class Records {
   };
 
   [[nodiscard]] Record view(const Entry& entry) const {
-    return {text_.data(), {cells_.data() + entry.first_cell, entry.cells}, entry.line,
+    return {text_.data(),
+            {cells_.data() + entry.first_cell, entry.cells},
+            entry.line,
             entry.is_comment};
   }
 

@@ -15,8 +15,8 @@ std::string_view without_skipped_rows(std::string_view text, const TableOptions&
 }
 
 /// The characters in the cells that are numbers or known names, where there are several cells. A
-/// wrong delimiter cuts those apart or leaves them joined. Prose has blanks too, so those count only
-/// in a record that has nothing else.
+/// wrong delimiter cuts those apart or leaves them joined. Prose has blanks too, so those count
+/// only in a record that has nothing else.
 Index evidence_for_delimiter(const Records& sample,
                              const std::function<bool(std::string_view)>& is_known_name) {
   Index evidence = 0;
@@ -28,9 +28,9 @@ Index evidence_for_delimiter(const Records& sample,
     for (Index c = 0; c < record.size(); ++c) {
       std::string_view cell = record[c];
       const bool is_complex = cell.ends_with('j') || cell.ends_with('i') || cell.ends_with("j)");
-      const bool is_number = is_complex ? cell.find_first_not_of("()0123456789.,eEij+-") ==
-                                              std::string_view::npos
-                                        : parse_amount(cell, '.').has_value();
+      const bool is_number =
+          is_complex ? cell.find_first_not_of("()0123456789.,eEij+-") == std::string_view::npos
+                     : parse_amount(cell, '.').has_value();
       const bool is_known = is_number || (is_known_name && is_known_name(cell));
       characters += is_known ? std::ssize(cell) : 0;
       is_all_known = is_all_known && is_known;

@@ -122,7 +122,8 @@ std::string yaml_as_json(std::string_view yaml) {
   } catch (const YAML::DeepRecursion&) {
     throw InputError("it is nested deeper than the limit");
   } catch (const YAML::Exception& error) {
-    throw InputError(fmt::format("line {}, as YAML: {}", error.mark.line + 1, printable(error.msg)));
+    throw InputError(
+        fmt::format("line {}, as YAML: {}", error.mark.line + 1, printable(error.msg)));
   }
   std::string json = writer.take();
   if (!json.empty() && !json.starts_with('{')) {

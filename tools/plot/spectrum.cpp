@@ -39,7 +39,8 @@ std::map<Index, double> peaks_of(const io::Signal& bins, int axis, Index length,
 
 }  // namespace
 
-std::string spectrum_svg(const io::Signal& bins, int axis, Index length, std::optional<double> sample_rate) {
+std::string spectrum_svg(const io::Signal& bins, int axis, Index length,
+                         std::optional<double> sample_rate) {
   const double rate = sample_rate.value_or(1);
   const double lowest = bins.shape[axis] < length ? 0 : -0.5;
   const std::map<Index, double> peaks = peaks_of(bins, axis, length, lowest);
@@ -51,10 +52,10 @@ std::string spectrum_svg(const io::Signal& bins, int axis, Index length, std::op
     points.push_back({rate * std::lerp(lowest, 0.5, static_cast<double>(pixel) / width),
                       peak > 0 ? 20 * std::log10(peak / greatest) : -decibels});
   }
-  Chart chart(
-      width, height,
-      Axis(Axis::Scale::linear, rate * lowest, rate / 2, sample_rate ? "Hz" : fmt::format("cycles per sample along axis {}", axis)),
-      Axis(Axis::Scale::linear, -decibels, 0));
+  Chart chart(width, height,
+              Axis(Axis::Scale::linear, rate * lowest, rate / 2,
+                   sample_rate ? "Hz" : fmt::format("cycles per sample along axis {}", axis)),
+              Axis(Axis::Scale::linear, -decibels, 0));
   chart.line(points, colour(0));
   return svg_file(width, height + Chart::title_height,
                   chart.panel(fmt::format("Magnitude in dB, where 0 dB is {:.4g}", greatest), {}));

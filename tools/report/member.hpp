@@ -49,7 +49,9 @@ class Member {
   }
 
   [[nodiscard]] std::string text() const {
-    return holds(&nlohmann::json::is_string, "a text") ? clean(value_->get_ref<const std::string&>()) : "";
+    return holds(&nlohmann::json::is_string, "a text")
+               ? clean(value_->get_ref<const std::string&>())
+               : "";
   }
 
   [[nodiscard]] std::vector<std::string> texts() const {

@@ -150,7 +150,8 @@ class CudaTwins {
       by_id_.emplace(Key(device.host, device.id), twins_.size());
       by_name_.emplace(Key(device.host, device.name), twins_.size());
       CudaTwin& twin = twins_.emplace_back(CudaTwin{&device});
-      for (const Figure* const figure : headline_figures(device)) twin.figures[figure->name] = figure;
+      for (const Figure* const figure : headline_figures(device))
+        twin.figures[figure->name] = figure;
     }
   }
 

@@ -200,7 +200,8 @@ class Panels {
       std::size_t& next = passed[rates - timeline_.rates.begin()];
       for (; next < rates->points.size() && rates->points[next].x <= phase.end; ++next) {
         const Point& rate = rates->points[next];
-        if (rate.x > phase.begin) points.push_back(at(rate.x, 100 * rate.y / load->value.value_or(1)));
+        if (rate.x > phase.begin)
+          points.push_back(at(rate.x, 100 * rate.y / load->value.value_or(1)));
       }
       // A window's rate holds from its beginning.
       if (!points.empty()) points.insert(points.begin(), at(phase.begin, points.front().y));

@@ -325,8 +325,8 @@ class Reader {
 Run parse_run(std::string_view json) {
   const nlohmann::json whole = io::parse_json(json, saved_rules);
   const Member root(whole);
-  if (!root["schema"].exists() || !root["command"].is_text() ||
-      !root["status"].is_text() || !root["result"].exists()) {
+  if (!root["schema"].exists() || !root["command"].is_text() || !root["status"].is_text() ||
+      !root["result"].exists()) {
     throw InputError("it is JSON, but not yoke's, which has schema, command, status and result");
   }
   if (root["schema"].number() != known_schema) {

@@ -109,7 +109,8 @@ struct Run {
 };
 
 /// Reads the JSON of any command. Its texts come back without control characters and cut to a
-/// limit, and its numbers from 0 to 1e30. Throws `InputError`, which names the member that is wrong.
+/// limit, and its numbers from 0 to 1e30. Throws `InputError`, which names the member that is
+/// wrong.
 Run parse_run(std::string_view json);
 
 /// The same for a file as people save it. The error also names the file.

@@ -38,7 +38,8 @@ Signal read(const std::string& bytes, const TableOptions& table = {}) {
 TEST(SignalProperty, EveryFormatKeepsEveryBit) {
   test::expect_always([] {
     const Signal signal = any_signal();
-    RC_ASSERT(read(write_signal(signal, any_format(), job), {.decimal_mark = '.', .skip_rows = 0}) == signal);
+    RC_ASSERT(read(write_signal(signal, any_format(), job),
+                   {.decimal_mark = '.', .skip_rows = 0}) == signal);
   });
 }
 

@@ -97,7 +97,9 @@ TEST(NumberTable, EveryDialectGivesTheSameNumbers) {
         "Run 3, 4 January\n\na;b\nV;A\n1,5;10\na;b\n-2;20\nTotal;30\n", "sep=;\n1.5;10\n-2;20",
         ",a,b\n0,1.5,10\n1,-2.0,20\n", ",0,1\n0,1.5,10\n1,-2.0,20\n",
         "\"\",\"a\",\"b\"\n\"1\",1.5,10\n\"2\",-2,20\n", "x,1.5,10\ny,-2,20\n",
-        "0.15D+01 0.1+002\n-0.2D+01 0.2+002\n", "\xef\xbb\xbf" "1.5,10\n-2,20\n",
+        "0.15D+01 0.1+002\n-0.2D+01 0.2+002\n",
+        "\xef\xbb\xbf"
+        "1.5,10\n-2,20\n",
         "t,a (\xb5V),b\n-,V,-\n2027-01-04 10:00,1.5,10\n2027-01-04 10:01,-2,20\n"}) {
     EXPECT_THAT(table_refusal(text), "{ 1.5, -2, 10, 20 }") << text;
   }

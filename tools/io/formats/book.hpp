@@ -42,7 +42,7 @@ struct BookRow {
 struct Book {
   io::Records records;  ///< one for each row
   io::Header header;
-  io::Header units;  ///< the row under the header that gives them, if there is one
+  io::Header units;      ///< the row under the header that gives them, if there is one
   char delimiter = ',';  ///< for the output, as is the mark
   char decimal_mark = '.';
   std::optional<Index> id_column;

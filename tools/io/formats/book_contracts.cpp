@@ -62,10 +62,9 @@ double divisor_of(const Book& book, Index column, std::span<const Unit> known, c
   if (given.empty() || given == "-" || given == "p.a.") return 0;
   const auto unit = std::ranges::find(known, canonical_name(given), &Unit::name);
   if (unit != known.end()) return unit->per_one;
-  job.reject(fmt::format("the column {} has the unit {}; it must be {}", quote(book.header[column]),
-                         quote(given),
-                         known.data() == units_of_time.data() ? "years, months or days"
-                                                              : "%, bp or decimal"));
+  job.reject(fmt::format(
+      "the column {} has the unit {}; it must be {}", quote(book.header[column]), quote(given),
+      known.data() == units_of_time.data() ? "years, months or days" : "%, bp or decimal"));
 }
 
 /// The order that some dates show and none contradicts.

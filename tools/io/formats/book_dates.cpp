@@ -53,7 +53,9 @@ DateFields date_fields(std::string_view date) {
   if (date.size() == 8 && std::ranges::all_of(date, is_digit)) {
     return {date.substr(0, 4), date.substr(4, 2), date.substr(6)};
   }
-  const auto is_gap = [](char c) { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' '; };
+  const auto is_gap = [](char c) {
+    return c == '-' || c == '/' || c == '.' || c == ',' || c == ' ';
+  };
   DateFields fields;
   const auto* at = date.begin();
   for (std::string_view& field : fields) {
@@ -84,7 +86,8 @@ bool starts_with_month(const DateFields& fields, bool has_dots, DateOrder order)
   const Index second = parse_integer(fields[1]).value_or(0);
   if (has_dots || first == second || std::max(first, second) > 12) return false;
   throw InputError(
-      "is ambiguous: the day or the month may come first; say --date-order dmy or --date-order mdy");
+      "is ambiguous: the day or the month may come first; say --date-order dmy or --date-order "
+      "mdy");
 }
 
 }  // namespace

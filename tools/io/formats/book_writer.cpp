@@ -35,9 +35,9 @@ std::span<char> spell_field(const Quote& quote, double Quote::* field, FieldDigi
     precision = 2;
   }
   char* const first = digits.data();
-  return {first, std::to_chars(first, first + digits.size(), value, std::chars_format::general,
-                               precision)
-                     .ptr};
+  return {first,
+          std::to_chars(first, first + digits.size(), value, std::chars_format::general, precision)
+              .ptr};
 }
 
 /// Cells beyond the header are merged into its last column, so that none is lost or lands in a

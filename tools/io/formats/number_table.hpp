@@ -28,8 +28,8 @@ struct NumberTable {
   Index first_line = 0;
 };
 
-/// Reads `bytes`, which are already unpacked. NaN and infinity are refused unless `may_be_infinite`.
-/// Throws InputError, MemoryError and Cancelled.
+/// Reads `bytes`, which are already unpacked. NaN and infinity are refused unless
+/// `may_be_infinite`. Throws InputError, MemoryError and Cancelled.
 NumberTable read_number_table(Input& bytes, const ColumnOptions& options, bool may_be_infinite,
                               const Job& job);
 

@@ -222,8 +222,9 @@ NumberTable read_number_table(Input& bytes, const ColumnOptions& options, bool m
                               const Job& job) {
   const auto is_past_first = [](const std::string& column) { return parse_integer(column) > 0; };
   const bool has_several = options.are_pairs || std::ranges::any_of(options.columns, is_past_first);
-  const NumberLayout layout = find_numbers(
-      open_ascii_text(bytes, job)->read_all(job, max_records_bytes), options.table, has_several, job);
+  const NumberLayout layout =
+      find_numbers(open_ascii_text(bytes, job)->read_all(job, max_records_bytes), options.table,
+                   has_several, job);
   return NumberReader(layout, options, may_be_infinite, job).read();
 }
 

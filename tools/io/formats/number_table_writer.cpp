@@ -15,7 +15,8 @@ std::string pair_names(const NumberGrid& grid, char delimiter) {
   std::string text = delimiter == blanks_delimiter ? "# " : "";
   if (!grid.hertz.empty()) text += fmt::format("frequency_hz{}", delimiter);
   for (Index j = 0; j < grid.columns; ++j) {
-    text += fmt::format("real{0}{1}imag{0}{1}", grid.columns > 1 ? std::to_string(j) : "", delimiter);
+    text +=
+        fmt::format("real{0}{1}imag{0}{1}", grid.columns > 1 ? std::to_string(j) : "", delimiter);
   }
   text.back() = '\n';
   return text;
@@ -41,7 +42,8 @@ std::string write_number_table(const NumberGrid& grid, char delimiter, const Job
     for (Index i = rows.begin; i < rows.end; ++i) {
       if (!grid.hertz.empty()) append_shortest(piece, grid.hertz[i], delimiter);
       for (Index k = 0; k < grid.columns * parts; ++k) {
-        const double value = grid.values[i * grid.row_step + k / parts * grid.column_step + k % parts];
+        const double value =
+            grid.values[i * grid.row_step + k / parts * grid.column_step + k % parts];
         if (grid.is_single_precision) {
           append_shortest(piece, static_cast<float>(value), delimiter);
         } else {

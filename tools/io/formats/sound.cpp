@@ -47,7 +47,8 @@ void require_whole_sound(SNDFILE* sound, Index file_bytes, const Job& job) {
   job.reject(fmt::format("it is cut short: its header claims {} bytes of sound", data.datalen));
 }
 
-std::vector<Index> chosen_channels(std::span<const std::string> given, Index count, const Job& job) {
+std::vector<Index> chosen_channels(std::span<const std::string> given, Index count,
+                                   const Job& job) {
   std::vector<Index> channels(given.empty() ? count : 0);
   std::iota(channels.begin(), channels.end(), 0);
   for (const std::string& name : given) {
@@ -62,7 +63,8 @@ std::vector<Index> chosen_channels(std::span<const std::string> given, Index cou
 
 bool is_sound(std::string_view opening) {
   return opening.size() >= 12 && opening.substr(8, 4) == "WAVE" &&
-         (opening.starts_with("RIFF") || opening.starts_with("RIFX") || opening.starts_with("RF64"));
+         (opening.starts_with("RIFF") || opening.starts_with("RIFX") ||
+          opening.starts_with("RF64"));
 }
 
 SignalFile read_sound(Input& bytes, std::span<const std::string> channels, const Job& job) {
@@ -89,7 +91,8 @@ SignalFile read_sound(Input& bytes, std::span<const std::string> channels, const
       job.reject("its sound is damaged or cut short");
     }
     for (Index k = 0; k < frames; ++k) {
-      for (const Index channel : chosen) signal.values.push_back(block[k * info.channels + channel]);
+      for (const Index channel : chosen)
+        signal.values.push_back(block[k * info.channels + channel]);
     }
     job.poll();
   }
