@@ -10,6 +10,7 @@ yoke_add_program(yoke
   yoke/command.cpp
   yoke/compare.cpp
   yoke/devices.cpp
+  yoke/entry_options.cpp
   yoke/fft.cpp
   yoke/gallery.cpp
   yoke/hpl.cpp

@@ -9,6 +9,7 @@
 #include "cli/signals.hpp"
 #include "command.hpp"
 #include "core/text.hpp"
+#include "entry_options.hpp"
 #include "gallery/named_input.hpp"
 #include "suite/outcome.hpp"
 #include "telemetry/sensors.hpp"
@@ -119,6 +120,7 @@ class BenchCommand final : public Command {
     options.text("--cache", "cold|warm", cache_,
                  "Whether each trial starts with a flushed cache (default: cold, or warm with -s)");
     options.input("--matrix", "FILE", matrix_, "Your own matrix, for Spmv and BFS");
+    entry_options_.declare(options);
     options.input("--mechanism", "FILE", settings_.mechanism,
                   "A mechanism in Cantera's YAML, for S3D");
     options.text("--mnist", "FOLDER", settings_.mnist, "MNIST's four files, for NeuralNet");
@@ -213,7 +215,10 @@ class BenchCommand final : public Command {
     if (injects_fault_) settings_.fault = suite::Fault::shift;
     if (meters_) settings_.metered_seconds = 1;
     if (matrix_) {
-      io::SparseInput input = io::read_general(*matrix_, invocation.file_options());
+      io::EntryHints hints = entry_options_.hints();
+      // The rates do not depend on the values.
+      if (hints.pattern == io::PatternValues::none) hints.pattern = io::PatternValues::ones;
+      io::SparseInput input = io::read_general(*matrix_, invocation.file_options(), hints);
       for (const std::string& warning : input.warnings) invocation.warn(warning);
       settings_.matrix = std::make_shared<SparseMatrix>(std::move(input.matrix));
     }
@@ -264,6 +269,7 @@ class BenchCommand final : public Command {
   suite::Settings settings_;
   std::optional<std::string> cache_;
   std::optional<std::string> matrix_;
+  EntryOptions entry_options_;
   bool lists_ = false;
   bool every_row_ = false;
   bool meters_ = false;

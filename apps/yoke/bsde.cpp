@@ -61,7 +61,8 @@ class BsdeCommand final : public Command {
     options.integer(
         "--steps", 1, 1 << 15, [this](Index steps) { options_.steps = static_cast<int>(steps); },
         "In one dimension, take this many time steps and do not extrapolate");
-    options.rendering("--plot", plot_, "In one dimension, draw today's value and hedge as SVG");
+    options.rendering("--plot", ".svg", plot_,
+                      "In one dimension, draw today's value and hedge as SVG");
   }
 
   void run(Invocation& invocation) override {

@@ -200,7 +200,7 @@ class BurnCommand final : public Command {
     options.positive("--minutes", minutes_, "How long the load lasts, such as 0.5 (default: 10)");
     options.positive("--timeout", hang_seconds_,
                      "Seconds without progress after which a device counts as hung (default: 60)");
-    options.rendering("--report", report_, "Save a page in HTML too, with the timelines");
+    options.rendering("--report", ".html", report_, "Save a page in HTML too, with the timelines");
     options.flag("--inject-fault", injects_fault_,
                  "Flip one bit in each load's data, to see the checks fail");
   }

@@ -77,7 +77,7 @@ class CheckCommand final : public Command {
     options.integer(
         "--expect-gpus", 0, 4096, [this](Index count) { expected_gpus_ = count; },
         "Fail a node that has fewer");
-    options.rendering("--report", report_, "Save a page in HTML too");
+    options.rendering("--report", ".html", report_, "Save a page in HTML too");
     options.positive("--timeout", silence_seconds_,
                      "Seconds without progress after which a device counts as hung (default: 60)");
     options.flag("--inject-fault", injects_fault_,

@@ -87,7 +87,10 @@ void Options::texts(const std::string& name, const std::string& kind,
 void Options::input(const std::string& name, const std::string& kind,
                     std::optional<std::string>& path, const std::string& help) {
   reads_files_ = true;
-  file(name, kind, path, files_.inputs, help);
+  const auto store = [&path, &inputs = files_.inputs](const std::string& given) {
+    path = inputs.emplace_back(given);
+  };
+  app_.add_option_function<std::string>(name, store, help)->type_name(kind);
 }
 
 void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
@@ -98,16 +101,13 @@ void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
       ->each([&inputs = files_.inputs](const std::string& path) { inputs.push_back(path); });
 }
 
-void Options::rendering(const std::string& name, std::optional<std::string>& path,
-                        const std::string& help) {
-  file(name, "FILE", path, files_.renderings, help);
-}
-
-void Options::file(const std::string& name, const std::string& kind,
-                   std::optional<std::string>& path, std::vector<std::string>& its_like,
-                   const std::string& help) {
-  const auto store = [&](const std::string& given) { path = its_like.emplace_back(given); };
-  app_.add_option_function<std::string>(name, store, help)->type_name(kind);
+void Options::rendering(const std::string& name, std::string_view extension,
+                        std::optional<std::string>& path, const std::string& help) {
+  const auto store = [&path, &renderings = files_.renderings, extension](const std::string& given) {
+    path = given;
+    renderings.push_back({given, extension});
+  };
+  app_.add_option_function<std::string>(name, store, help)->type_name("FILE");
 }
 
 void Options::positive(const std::string& name, double& value, const std::string& help) {
@@ -185,6 +185,7 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
     Invocation invocation(name, shared);
     const auto body = [&] {
       files.require_no_loss(shared.output, about.output_role);
+      files.require_formats(shared.output, about.output_formats);
       command->run(invocation);
     };
     return invocation.run(body, about.runs_on_ranks);

@@ -34,18 +34,15 @@ class Options {
              const std::string& help);
   /// All the positional arguments, as files to read.
   void inputs(const std::string& kind, std::vector<std::string>& paths, const std::string& help);
-  /// A file to write beside `-o`, and not in JSON.
-  void rendering(const std::string& name, std::optional<std::string>& path,
-                 const std::string& help);
+  /// A file to write beside `-o`, in the format that has this `extension`.
+  void rendering(const std::string& name, std::string_view extension,
+                 std::optional<std::string>& path, const std::string& help);
   void positive(const std::string& name, double& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   /// Call it last: a command that has declared an input also gets `--encoding`.
   void shared(SharedOptions& options);
 
  private:
-  void file(const std::string& name, const std::string& kind, std::optional<std::string>& path,
-            std::vector<std::string>& its_like, const std::string& help);
-
   CLI::App& app_;
   NamedFiles& files_;
   bool reads_files_ = false;
@@ -59,6 +56,7 @@ class Command {
     std::string summary;
     std::string example;
     std::string output;  ///< the help for `-o`, if the command takes that file for its data
+    std::vector<std::string_view> output_formats = {".json", ".txt"};  ///< that `-o` can be in
     OutputRole output_role = OutputRole::separate;
     bool runs_on_ranks = false;  ///< under a launcher; other commands run once in each process
   };

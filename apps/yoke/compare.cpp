@@ -108,7 +108,7 @@ class CompareCommand final : public Command {
     options.flag("--fleet", is_fleet_, "Hold even two files to the median of like hardware");
     options.text("--tolerance", "PERCENT", tolerance_,
                  "Smaller differences are never flagged (default: 5%)");
-    options.rendering("--csv", csv_, "Save every row for a spreadsheet");
+    options.rendering("--csv", ".csv", csv_, "Save every row for a spreadsheet");
     options.flag("--every-row", every_row_, "Print all rows, and not only the flagged among many");
   }
 

@@ -111,9 +111,12 @@ bool check_result(Invocation& invocation, const verify::Fourier& fourier, const 
 class FftCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"fft", "Take the Fourier transform of an array, and check the result",
+    return {"fft",
+            "Take the Fourier transform of an array, and check the result",
             "yoke fft signal.csv --real -o spectrum.npy --plot spectrum.svg",
-            "The result's file: .npy, .csv or .txt; else the input's format", OutputRole::in_place};
+            "The result's file: .npy, .csv or .txt; else the input's format",
+            {".npy", ".csv", ".txt"},
+            OutputRole::in_place};
   }
 
   void declare(Options& options) override {
@@ -132,7 +135,7 @@ class FftCommand final : public Command {
         "Read only this column of a text, counted from 0");
     options.flag("--complex", hints_.are_pairs,
                  "A text's columns are real and imaginary parts in turn");
-    options.rendering("--plot", plot_, "Draw the spectrum as SVG");
+    options.rendering("--plot", ".svg", plot_, "Draw the spectrum as SVG");
   }
 
   void run(Invocation& invocation) override {

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "command.hpp"
 #include "core/units.hpp"
 #include "gallery/tensors.hpp"
 #include "io/entry_file.hpp"
+#include "io/file_name.hpp"
 #include "io/write.hpp"
 #include "yoke/error.hpp"
 
@@ -62,17 +65,18 @@ void list_tensor_models(Invocation& invocation) {
 /// Writes the file, and reports that it holds what `summary` says.
 void deliver(Invocation& invocation, const std::string& name, const std::string& bytes,
              io::OutputFile& output, std::string_view summary) {
-  output.write(bytes);
-  invocation.result().update({{"file", output.name()}, {"bytes", bytes.size()}});
+  const std::size_t size = output.write(bytes, invocation.file_options());
+  invocation.result().update({{"file", output.name()}, {"bytes", size}});
   // An output that is not a regular file may be stdout, where a summary would corrupt the matrix.
   if (!output.replaceable()) return;
   invocation.print(fmt::format("Wrote {} to {}: {}, {}\n", name, output.name(), summary,
-                               format_bytes(static_cast<double>(bytes.size()))));
+                               format_bytes(static_cast<double>(size))));
 }
 
 void write_model(Invocation& invocation, const std::string& name, const io::Model& model,
                  io::OutputFile& output) {
-  const io::FileFormat format = io::sparse_format(output.name());
+  io::require_format(output.name(), std::to_array<std::string_view>({".mtx", ".rb", ".npz"}));
+  const io::FileFormat format = io::matrix_format(output.name());
   const Stopwatch generating;
   const SparseMatrix matrix = io::generate(model, invocation.file_options());
   invocation.add_seconds("generate", generating.seconds());
@@ -89,6 +93,7 @@ void write_model(Invocation& invocation, const std::string& name, const io::Mode
 
 void write_model(Invocation& invocation, const std::string& name, const io::TensorModel& model,
                  io::OutputFile& output) {
+  io::require_format(output.name(), std::to_array<std::string_view>({".tns", ".mtx", ".npz"}));
   const io::ReadOptions options = invocation.file_options();
   const bool is_matrix = model.shape().size() == 2;
   io::EntryFile file{
@@ -100,10 +105,9 @@ void write_model(Invocation& invocation, const std::string& name, const io::Tens
   invocation.add_seconds("generate", generating.seconds());
 
   const Stopwatch writing;
-  io::Job job(output.name(), "write", options);
+  const io::Job job(output.name(), "write", options);
   io::adapt_to(file.format, file.list, job);
   const std::string bytes = io::encode_entries(file, job);
-  for (const std::string& warning : job.take_warnings()) invocation.warn(warning);
   invocation.result() = model_json(name, model);
   deliver(invocation, name, bytes, output,
           fmt::format("shape {}, {} entries", fmt::join(model.shape(), "x"), model.entries()));
@@ -113,9 +117,11 @@ void write_model(Invocation& invocation, const std::string& name, const io::Tens
 class GalleryCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"gallery", "Write a generated input; any input may also be named gallery:NAME",
+    return {"gallery",
+            "Write a generated input; any input may also be named gallery:NAME",
             "yoke gallery cube --grid 30 -o cube.mtx.gz",
-            "The file: .mtx, .rb or .tns, each also with .gz, or .npz"};
+            "The file: .mtx, .rb, .tns or .npz",
+            {".mtx", ".rb", ".tns", ".npz"}};
   }
 
   void declare(Options& options) override {

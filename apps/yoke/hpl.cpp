@@ -131,6 +131,8 @@ class HplCommand final : public Command {
   void declare(Options& options) override {
     constexpr Index most = std::numeric_limits<int>::max();
     options.input("file", "HPL.dat", file_, "netlib HPL's input file");
+    options.flag("--as-netlib", as_netlib_,
+                 "Read a value such as 10,000 as netlib's HPL does: as 10");
     options.integer(
         "--n", 0, most, [this](Index n) { n_ = n; }, "Order of the matrix (default: fill memory)");
     options.integer(
@@ -139,7 +141,7 @@ class HplCommand final : public Command {
                  "The grid of ranks under mpirun (default: one of them all)");
     options.text("--transport", "auto|nccl|host", transport_,
                  "Between the ranks' GPUs (default: NCCL, if each has its own)");
-    options.rendering("--write-dat", write_dat_, "Save these runs as an HPL.dat");
+    options.rendering("--write-dat", ".dat", write_dat_, "Save these runs as an HPL.dat");
     options.flag("--dry-run", dry_run_, "List the runs and their memory, and run nothing");
     options.flag("--inject-fault", inject_fault_,
                  "Corrupt one entry in each run, to see the check fail");
@@ -180,7 +182,8 @@ class HplCommand final : public Command {
   hpl::Dat read_file(Invocation& invocation, const std::string& file) const {
     if (n_ || nb_ || grid_)
       throw InputError("give either an HPL.dat or --n, --nb and --grid, not both");
-    hpl::Dat dat = read_shared_dat(invocation.ranks(), file);
+    hpl::Dat dat = read_shared_dat(invocation.ranks(), file,
+                                   {.is_strict = !as_netlib_, .encoding = invocation.encoding()});
     for (const std::string& warning : dat.warnings) invocation.warn(warning);
     require_sane_length(dat, file);
     if (!dry_run_) require_ranks(dat, file, invocation.ranks().all().size());
@@ -225,6 +228,7 @@ class HplCommand final : public Command {
   std::optional<std::string> grid_;
   std::optional<std::string> transport_;
   std::optional<std::string> write_dat_;
+  bool as_netlib_ = false;
   bool dry_run_ = false;
   bool inject_fault_ = false;
 };

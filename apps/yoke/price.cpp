@@ -128,6 +128,7 @@ class PriceCommand final : public Command {
             .summary = "Price a book of options, or one given by flags, under one rate or two",
             .example = "yoke price book.csv -o priced.csv --tolerance 1e-4",
             .output = "The priced book's file (default: stdout)",
+            .output_formats = {".csv", ".tsv"},
             .output_role = OutputRole::in_place,
             .runs_on_ranks = true};
   }

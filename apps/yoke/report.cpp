@@ -13,7 +13,7 @@ class ReportCommand final : public Command {
             .summary = "Make one self-contained page of saved results",
             .example = "yoke report check.json burn.json -o report.html",
             .output = "The page to write, in HTML",
-            .output_role = OutputRole::rendering};
+            .output_formats = {".html"}};
   }
 
   void declare(Options& options) override {

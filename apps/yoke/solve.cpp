@@ -9,7 +9,7 @@
 #include "command.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
-#include "io/write.hpp"
+#include "entry_options.hpp"
 #include "solve_report.hpp"
 #include "sparse/numeric/breakdown.hpp"
 #include "sparse/numeric/solver.hpp"
@@ -153,28 +153,31 @@ class Solution {
 class SolveCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"solve", "Solve a sparse symmetric system A X = B by Cholesky, and check the answer",
+    return {"solve",
+            "Solve a sparse symmetric system A X = B by Cholesky, and check the answer",
             "yoke solve stiffness.mtx.gz --rhs loads.mtx -o x.npy",
-            "The file for X: .npy, or else Matrix Market, either with .gz"};
+            "The file for X: .npy, .csv, .tsv, or else Matrix Market",
+            {".mtx", ".npy", ".csv", ".tsv"}};
   }
 
   void declare(Options& options) override {
-    options.input("matrix", "A", matrix_,
-                  "Matrix Market, Harwell- or Rutherford-Boeing, .tar.gz, .npz, or gallery:NAME");
+    options.input(
+        "matrix", "A", matrix_,
+        "Matrix Market, Harwell- or Rutherford-Boeing, .npz, .npy, .tns, or gallery:NAME");
     options.input("--rhs", "B", right_hand_side_,
                   "Right-hand sides, a column each (default: ones)");
+    entry_options_.declare(options);
     options.text("--ordering", "NAME", ordering_, "auto (default), nd, amd, metis or natural");
     options.text("--effort", "N", effort_,
                  "Spend N times as long on nd, for a sparser factor (default: 1)");
     options.flag("--ldl", ldl_, "LDL' without pivoting, for a quasi-definite A; gives the inertia");
     options.flag("--normal", normal_, "Solve A A' X = B, for an A of any shape");
     options.text("--shift", "S", shift_, "Solve with A + S I in place of A");
-    options.rendering("--spy", spy_, "Draw the patterns of A and of its factor, as SVG");
+    options.rendering("--spy", ".svg", spy_, "Draw the patterns of A and of its factor, as SVG");
   }
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> output = invocation.take_output();
-    const io::FileFormat format = io::dense_format(output ? output->name() : "");
     std::optional<io::OutputFile> picture;
     if (spy_) picture.emplace(*spy_);
     const SolveRequest request = checked_request();
@@ -193,8 +196,7 @@ class SolveCommand final : public Command {
 
     if (!output) return;
     const Stopwatch writing;
-    output->write(
-        io::encode_dense(system.b, format, system.b_is_vector, invocation.file_options()));
+    write_solution(invocation, system, *output);
     invocation.add_seconds("write", writing.seconds());
   }
 
@@ -205,6 +207,7 @@ class SolveCommand final : public Command {
     }
     return {.matrix = *matrix_,
             .right_hand_side = right_hand_side_,
+            .hints = entry_options_.hints(),
             .options = {.form = normal_ ? MatrixForm::normal : MatrixForm::lower,
                         .ordering = parse_ordering(ordering_.value_or("auto")),
                         .ldl = ldl_,
@@ -218,6 +221,7 @@ class SolveCommand final : public Command {
   std::optional<std::string> effort_;
   std::optional<std::string> shift_;
   std::optional<std::string> spy_;
+  EntryOptions entry_options_;
   bool ldl_ = false;
   bool normal_ = false;
 };

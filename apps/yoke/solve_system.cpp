@@ -7,6 +7,7 @@
 
 #include "gallery/gallery.hpp"
 #include "gallery/named_input.hpp"
+#include "io/write.hpp"
 #include "sparse/numeric/gpu/kernels.hpp"
 #include "yoke/error.hpp"
 
@@ -66,7 +67,7 @@ void read_right_hand_side(Invocation& invocation, const std::string& name, Linea
 
 LinearSystem read_files(Invocation& invocation, const SolveRequest& request) {
   const auto read = request.normal() ? io::read_general : io::read_hermitian;
-  io::SparseInput input = read(request.matrix, invocation.file_options());
+  io::SparseInput input = read(request.matrix, invocation.file_options(), request.hints);
   for (const std::string& warning : input.warnings) invocation.warn(warning);
   LinearSystem system{std::move(input.matrix), input.first_index};
 
@@ -105,6 +106,13 @@ LinearSystem read_system(Invocation& invocation, const SolveRequest& request) {
   context.place(endless_work);
   invocation.add_seconds("start_gpu", waiting.seconds());
   return system;
+}
+
+void write_solution(Invocation& invocation, const LinearSystem& system, io::OutputFile& output) {
+  const io::WriteOptions options = invocation.file_options();
+  output.write(
+      io::encode_dense(system.b, io::matrix_format(output.name()), system.b_is_vector, options),
+      options);
 }
 
 }  // namespace yoke::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/invocation.hpp"
+#include "io/contents.hpp"
 #include "sparse/matrix/sparse_matrix.hpp"
 #include "yoke/cholesky.hpp"
 
@@ -14,6 +15,7 @@ namespace yoke::cli {
 struct SolveRequest {
   std::string matrix;
   std::optional<std::string> right_hand_side;
+  io::EntryHints hints;
   CholeskyOptions options;
   double shift = 0;
 
@@ -31,5 +33,8 @@ struct LinearSystem {
 
 /// Reads the files, and meanwhile starts the GPU if the work is likely to go there.
 LinearSystem read_system(Invocation& invocation, const SolveRequest& request);
+
+/// Writes B, which solving has turned into X, in the format that the file's name asks for.
+void write_solution(Invocation& invocation, const LinearSystem& system, io::OutputFile& output);
 
 }  // namespace yoke::cli

@@ -7,9 +7,9 @@
 
 #include "command.hpp"
 #include "core/text.hpp"
+#include "entry_options.hpp"
 #include "gallery/named_input.hpp"
 #include "io/entry_file.hpp"
-#include "io/formats/entry_text.hpp"
 #include "rank_report.hpp"
 #include "transpose_list.hpp"
 #include "verify/transposition.hpp"
@@ -17,24 +17,6 @@
 
 namespace yoke::cli {
 namespace {
-
-/// Integers between separators, as in the `example`; none if the option was not given.
-std::vector<Index> parse_list(std::string_view option, const std::optional<std::string>& given,
-                              char separator, std::string_view example) {
-  std::vector<Index> numbers;
-  if (!given) return numbers;
-  const std::string text = lower_case(*given);
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(separator, start), text.size());
-    const std::optional<Index> number = io::parse_index(text.substr(start, end - start));
-    if (!number) {
-      throw InputError(fmt::format("{} is {}; it must be like {}", option, quote(*given), example));
-    }
-    numbers.push_back(*number);
-    start = end + 1;
-  }
-  return numbers;
-}
 
 /// `given`, if it is a permutation of the modes; if it is empty, their reversal.
 std::vector<int> permutation(const std::vector<Index>& given, int order) {
@@ -45,23 +27,6 @@ std::vector<int> permutation(const std::vector<Index>& given, int order) {
   throw InputError(
       fmt::format("--modes is {}; the input has order {}, so it must list each of 0 to {} once",
                   fmt::join(given, ","), order, order - 1));
-}
-
-/// Runs `work` as a phase of the command, and passes on the warnings of its `job`, on failure too.
-template <class Work>
-void run_phase(Invocation& invocation, const char* name, io::Job& job, Work work) {
-  const auto warn = [&] {
-    for (const std::string& warning : job.take_warnings()) invocation.warn(warning);
-  };
-  const Stopwatch clock;
-  try {
-    work();
-  } catch (const Error&) {
-    warn();
-    throw;
-  }
-  warn();
-  invocation.add_seconds(name, clock.seconds());
 }
 
 double parse_share(const std::string& text) {
@@ -76,26 +41,22 @@ double parse_share(const std::string& text) {
 class TransposeCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {
-        .name = "transpose",
-        .summary = "Permute the modes of a sparse matrix or tensor, and check the result",
-        .example = "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
-        .output =
-            "The result's file: .tns or .mtx, either with .gz, or .npz; else the input's format",
-        .output_role = OutputRole::in_place,
-        .runs_on_ranks = true};
+    return {.name = "transpose",
+            .summary = "Permute the modes of a sparse matrix or tensor, and check the result",
+            .example = "yoke transpose uber.tns.gz --modes 2,0,1,3 -o sorted.tns",
+            .output = "The result's file: .tns, .mtx or .npz; else the input's format",
+            .output_formats = {".tns", ".mtx", ".npz"},
+            .output_role = OutputRole::in_place,
+            .runs_on_ranks = true};
   }
 
   void declare(Options& options) override {
-    options.input("input", "IN", input_, "FROSTT .tns, Matrix Market, SciPy .npz, or gallery:NAME");
+    options.input("input", "IN", input_,
+                  "FROSTT .tns, Matrix Market, Boeing, .npz, .npy, or gallery:NAME");
     options.text("--modes", "A,B,...", modes_,
                  "The input's modes in their new order, counted from 0 (default: reversed)");
     options.flag("--conjugate", conjugate_, "Conjugate complex values");
-    options.text(
-        "--base", "0|1", base_,
-        "What a .tns counts from, or a list for its modes (default: 1, unless it has a 0)");
-    options.text("--shape", "AxBxC", shape_,
-                 "The shape of a .tns (default: its header's, or its greatest coordinates)");
+    entry_options_.declare(options);
     options.text("--split", "SHARE", split_,
                  "The GPU's share of the entries, from 0 to 1; the CPU sorts the rest meanwhile");
   }
@@ -111,7 +72,7 @@ class TransposeCommand final : public Command {
     }
     const std::optional<io::EntryFormat> format = io::entry_format(output->name());
     const std::vector<Index> given_modes = parse_list("--modes", modes_, ',', "2,0,1");
-    const io::TnsHints hints = checked_hints();
+    const io::EntryHints hints = entry_options_.hints();
     const bool is_alone = invocation.ranks().all().size() == 1;
     if (split_ && !is_alone) throw InputError("--split is for one process; a rank has one device");
     if (split_) invocation.set_gpu_share(parse_share(*split_));
@@ -120,35 +81,30 @@ class TransposeCommand final : public Command {
     const io::ReadOptions options = invocation.file_options();
 
     invocation.progress().begin(*input_);
-    io::EntryFile file;
-    io::Job reading(*input_, "read", options);
-    run_phase(invocation, "read", reading,
-              [&] { file = io::read_entries(hints, options, reading); });
+    const Stopwatch reading;
+    io::Job read_job(*input_, "read", options);
+    io::EntryFile file = io::read_all_entries(options, hints, read_job);
+    invocation.add_seconds("read", reading.seconds());
     const std::vector<int> modes = permutation(given_modes, file.list.order());
+    if (!file.is_rewritable || format.value_or(file.format) != file.format) {
+      require_input_kept(output->name(), *input_, "a file of another kind");
+    }
     file.format = format.value_or(file.format);
-    io::Job writing(output->name(), "write", options);
-    io::adapt_to(file.format, file.list, writing);
+    const io::Job write_job(output->name(), "write", options);
+    io::adapt_to(file.format, file.list, write_job);
 
     invocation.result() = {{"input_shape", file.list.shape},
                            {"modes", modes},
                            {"entries", file.list.entries()},
                            {"type", file.list.type.name()}};
     transpose_and_check(invocation, alone, modes, file);
-    run_phase(invocation, "write", writing,
-              [&] { output->write(io::encode_entries(file, writing)); });
+    const Stopwatch writing;
+    output->write(io::encode_entries(file, write_job), options);
+    invocation.add_seconds("write", writing.seconds());
     report(invocation, modes, file.list, *output);
   }
 
  private:
-  [[nodiscard]] io::TnsHints checked_hints() const {
-    io::TnsHints hints{.bases = parse_list("--base", base_, ',', "0, 1 or 1,1,0"),
-                       .shape = parse_list("--shape", shape_, 'x', "100x80x60")};
-    if (base_ && std::ranges::max(hints.bases) > 1) {
-      throw InputError(fmt::format("--base is {}; a mode counts from 0 or 1", quote(*base_)));
-    }
-    return hints;
-  }
-
   /// Sorting a matrix by columns is the same as sorting its transpose by rows.
   void transpose_and_check(Invocation& invocation, Context* alone, std::vector<int> modes,
                            io::EntryFile& file) const {
@@ -190,8 +146,7 @@ class TransposeCommand final : public Command {
 
   std::optional<std::string> input_;
   std::optional<std::string> modes_;
-  std::optional<std::string> base_;
-  std::optional<std::string> shape_;
+  EntryOptions entry_options_;
   std::optional<std::string> split_;
   bool conjugate_ = false;
 };

@@ -42,7 +42,9 @@ struct Problem {
   /// `input` is a file or "gallery:...".
   explicit Problem(const std::string& input)
       : Problem(std::filesystem::path(input.substr(input.rfind(':') + 1)).stem().stem(),
-                io::read_hermitian(input, {.threads = default_thread_count()}).matrix) {}
+                io::read_hermitian(input, {.threads = default_thread_count()},
+                                   {.pattern = io::PatternValues::laplacian})
+                    .matrix) {}
 
   /// The same system with its unknowns in a random order.
   [[nodiscard]] Problem renumbered() const {

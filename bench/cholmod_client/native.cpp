@@ -11,7 +11,8 @@
 int main(int argc, char** argv) try {
   if (argc < 2) throw yoke::InputError("name a file");
   yoke::Context context({.device = argc > 2 ? argv[2] : "cuda"});
-  const yoke::SparseMatrix lower = yoke::io::read_hermitian(argv[1]).matrix;
+  const yoke::SparseMatrix lower =
+      yoke::io::read_hermitian(argv[1], {}, {.pattern = yoke::io::PatternValues::laplacian}).matrix;
   if (lower.is_complex) throw yoke::InputError("the matrix must be real");
   const yoke::SparseView<double> a{lower.rows, lower.cols, lower.starts.data(),
                                    lower.indices.data(), lower.values.data()};

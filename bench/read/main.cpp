@@ -33,7 +33,8 @@ int main(int argc, char** argv) try {
   const yoke::io::ReadOptions options{.threads = std::stoi(argv[2])};
   const double seconds = best_seconds(argv[1], options, std::stoi(argv[3]));
 
-  const yoke::SparseMatrix whole = yoke::io::read_general(argv[1], options).matrix;
+  const yoke::SparseMatrix whole =
+      yoke::io::read_general(argv[1], options, {.pattern = yoke::io::PatternValues::ones}).matrix;
   double magnitude = 0;
   for (yoke::Index k = 0; k < whole.entries(); ++k) magnitude += std::abs(whole.value(k));
   fmt::print("{} {} {}\n", seconds, whole.entries(), magnitude);

@@ -31,7 +31,9 @@ void require_equal(const OnGpu<T>& ours, const OnGpu<T>& theirs) {
 io::GeneratedRows<std::int32_t> read_rows(const std::string& name) {
   if (const std::optional<io::TensorModel> model = io::parse_tensor_model(name))
     return io::generate_rows(*model);
-  const SparseMatrix a = io::read_general(name, {.threads = default_thread_count()}).matrix;
+  const SparseMatrix a = io::read_general(name, {.threads = default_thread_count()},
+                                          {.pattern = io::PatternValues::ones})
+                             .matrix;
   if (a.rows != a.cols) throw InputError(name + " is not square");
   io::GeneratedRows<std::int32_t> rows{
       a.cols, {a.starts.begin(), a.starts.end()}, {a.indices.begin(), a.indices.end()}};

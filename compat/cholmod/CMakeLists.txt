@@ -1,7 +1,7 @@
 yoke_add_library(yoke_cholmod cholmod
   EXPORTS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include)
 set_target_properties(yoke_cholmod PROPERTIES OUTPUT_NAME yoke-cholmod)
-target_link_libraries(yoke_cholmod PRIVATE yoke yoke_io)
+target_link_libraries(yoke_cholmod PRIVATE yoke yoke_matrix_io)
 target_sources(yoke_cholmod PRIVATE
   analysis.cpp
   arithmetic.cpp

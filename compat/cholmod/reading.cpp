@@ -5,18 +5,21 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <functional>
 #include <limits>
 #include <system_error>
 #include <utility>
 
 #include "conversions.hpp"
+#include "core/numbers.hpp"
 #include "io/detect.hpp"
+#include "io/formats/entry_text.hpp"
 #include "io/formats/matrix_market.hpp"
-#include "io/formats/matrix_market_header.hpp"
+#include "io/formats/npy.hpp"
 #include "io/formats/rutherford_boeing.hpp"
+#include "io/gzip.hpp"
 #include "io/interpret.hpp"
 #include "io/symmetry.hpp"
-#include "io/text_file.hpp"
 #include "session.hpp"
 #include "sparse/transpose/transpose.hpp"
 
@@ -58,20 +61,23 @@ struct BareHeader {
   Index lines = 0;
 
   static std::optional<BareHeader> of(std::string_view opening) {
-    if (io::is_matrix_market(opening) || io::is_rutherford_boeing(opening)) return std::nullopt;
     BareHeader header;
     std::string_view rest = opening;
+    std::vector<std::string_view> words;
     for (; !rest.empty() && header.sizes.empty(); ++header.lines) {
-      for (const std::string_view word : io::matrix_market::data_words(io::take_line(rest))) {
-        const std::optional<Index> size = io::matrix_market::parse_whole(word);
+      io::split_fields(io::take_line(rest), '%', words);
+      for (std::string_view word : words) {
+        const bool is_negative = scan_sign(word);
+        const std::optional<Index> size = io::parse_index(word);
         if (!size) return std::nullopt;
-        header.sizes.push_back(*size);
+        header.sizes.push_back(is_negative ? -*size : *size);
       }
     }
     if (header.sizes.size() < 2 || header.sizes.size() > 4) return std::nullopt;
     header.length = opening.size() - rest.size();
     while (!rest.empty() && header.numbers_per_entry == 0) {
-      header.numbers_per_entry = io::matrix_market::data_words(io::take_line(rest)).size();
+      io::split_fields(io::take_line(rest), '%', words);
+      header.numbers_per_entry = words.size();
     }
     return header;
   }
@@ -93,35 +99,42 @@ struct BareHeader {
 };
 
 /// Without an stype, a square matrix that lists only one triangle is taken to be symmetric.
-bool is_meant_symmetric(const BareHeader& header, const SparseMatrix& a) {
-  if (a.rows != a.cols) return false;
+bool is_meant_symmetric(const BareHeader& header, const io::EntryList& list) {
+  if (list.is_dense() || list.shape[0] != list.shape[1]) return false;
   if (header.sizes.size() == 4) return header.sizes[3] != 0;
-  bool above = false;
-  bool below = false;
-  for (Index col = 0; col < a.cols; ++col) {
-    if (a.column(col).empty()) continue;
-    above = above || a.indices[a.column(col).begin] < col;
-    below = below || a.indices[a.column(col).end - 1] > col;
-  }
-  return !(above && below);
+  return std::ranges::equal(list.coordinates[0], list.coordinates[1], std::less_equal()) ||
+         std::ranges::equal(list.coordinates[0], list.coordinates[1], std::greater_equal());
 }
 
-io::Contents contents_of(FILE* file, io::Member member, io::Job& job) {
-  constexpr std::size_t opening_bytes = 1 << 16;
-  StreamInput input(file, job);
-  if (input.peek(io::utf8_mark.size()).starts_with(io::utf8_mark)) input.skip(io::utf8_mark.size());
-  const std::optional<BareHeader> header = BareHeader::of(input.peek(opening_bytes));
-  if (!header) return io::read_contents(input, member, job);
-
-  if (header->lines == 1) job.enter("counting its missing banner as line 1");
-  const std::string text = input.read_all(job).replace(0, header->length, header->with_banner());
+io::EntryFile read_bare(io::Input& input, const BareHeader& header, io::Job& job) {
+  if (header.lines == 1) job.enter("counting its missing banner as line 1");
+  const std::string text = input.read_all(job).replace(0, header.length, header.with_banner());
   io::MemoryInput bannered(text);
-  io::Contents contents = io::read_matrix_market(bannered, job);
-  const auto* const sparse = std::get_if<SparseMatrix>(&contents.matrix);
-  if (sparse != nullptr && is_meant_symmetric(*header, *sparse)) {
-    contents.symmetry = Symmetry::hermitian;
+  io::EntryFile file = io::read_matrix_market(bannered, io::Purpose::matrix, job);
+  if (is_meant_symmetric(header, file.list)) file.symmetry = Symmetry::hermitian;
+  return file;
+}
+
+io::EntryFile read_uncompressed(io::Input& input, io::Job& job) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  if (input.peek(utf8_mark.size()).starts_with(utf8_mark)) input.skip(utf8_mark.size());
+  const std::string_view opening = input.peek(1 << 16);
+  if (opening.starts_with(io::npy_magic)) return io::read_npy(input, job);
+  if (io::is_matrix_market(opening)) return io::read_matrix_market(input, io::Purpose::matrix, job);
+  if (io::is_rutherford_boeing(opening)) return io::read_rutherford_boeing(input, {}, job);
+  if (const auto header = BareHeader::of(opening)) return read_bare(input, *header, job);
+  io::refuse_unsupported(opening, job);
+  job.reject(1,
+             "found no Matrix Market banner, Boeing header or line of sizes; unpack an archive "
+             "first, and convert .npz or UTF-16");
+}
+
+io::EntryFile entries_of(FILE* file, io::Job& job) {
+  StreamInput input(file, job);
+  if (!input.peek(io::gzip_magic.size()).starts_with(io::gzip_magic)) {
+    return read_uncompressed(input, job);
   }
-  return contents;
+  return read_uncompressed(*io::open_gzip(input, job), job);
 }
 
 SparseMatrix adjoint(const SparseMatrix& a, const io::Job& job) {
@@ -134,11 +147,9 @@ SparseMatrix adjoint(const SparseMatrix& a, const io::Job& job) {
 Owned<cholmod_sparse> read_columns(const Call& call, FILE* file, bool prefer_upper) {
   const io::ReadOptions options;
   io::Job job("the file", "read", options);
-  io::Contents contents = contents_of(file, io::Member::matrix, job);
-  if (std::holds_alternative<DenseMatrix>(contents.matrix)) {
-    job.reject("it holds a dense matrix; use read_dense");
-  }
-  io::SparseInput input = io::as_declared(std::move(contents), job);
+  io::EntryFile listed = entries_of(file, job);
+  if (listed.list.is_dense()) job.reject("it holds a dense matrix; use read_dense");
+  io::SparseInput input = io::as_declared(std::move(listed), job);
   for (const std::string& warning : job.take_warnings()) call.warn(warning);
 
   SparseMatrix& a = input.matrix;
@@ -165,11 +176,9 @@ Owned<cholmod_triplet> read_triplet(const Call& call, FILE* file) {
 Owned<cholmod_dense> read_dense(const Call& call, FILE* file) {
   const io::ReadOptions options;
   io::Job job("the file", "read", options);
-  io::Contents contents = contents_of(file, io::Member::right_hand_side, job);
-  if (std::holds_alternative<SparseMatrix>(contents.matrix)) {
-    job.reject("it holds a sparse matrix; use read_sparse");
-  }
-  const DenseMatrix matrix = io::as_dense(std::move(contents), job);
+  io::EntryFile listed = entries_of(file, job);
+  if (!listed.list.is_dense()) job.reject("it holds a sparse matrix; use read_sparse");
+  const DenseMatrix matrix = io::as_dense(std::move(listed), job);
   for (const std::string& warning : job.take_warnings()) call.warn(warning);
   auto x =
       zeros(call, matrix.rows, matrix.cols, matrix.is_complex ? CHOLMOD_COMPLEX : CHOLMOD_REAL);

@@ -9,9 +9,9 @@
 #include "checks.hpp"
 #include "conversions.hpp"
 #include "io/contents.hpp"
+#include "io/formats/matrix_market.hpp"
 #include "io/input.hpp"
 #include "io/line_reader.hpp"
-#include "io/write.hpp"
 #include "sparse/transpose/transpose.hpp"
 
 namespace yoke::cholmod {
@@ -124,8 +124,11 @@ int write_sparse(const Call& call, FILE* file, const cholmod_sparse* matrix,
   const Symmetry symmetry = a.stype != 0 ? declared : symmetry_of(listed(a, explicit_zeros, 0));
   const SparseMatrix entries = listed(a, explicit_zeros, symmetry == Symmetry::general ? 0 : -1);
   const bool is_pattern = a.xtype == CHOLMOD_PATTERN && explicit_zeros == nullptr;
+  const io::WriteOptions options;
+  const io::Job job("the file", "write", options);
   put(file,
-      is_pattern ? encode_pattern(entries, symmetry) : io::encode_sparse(entries, symmetry, {}),
+      is_pattern ? encode_pattern(entries, symmetry)
+                 : io::write_matrix_market(entries, symmetry, "", job),
       comments_file);
   return code_of(a, symmetry);
 }
@@ -138,7 +141,8 @@ int write_dense(const Call& call, FILE* file, const cholmod_dense* matrix,
   copy_values(
       x,
       {.nrow = x.nrow, .ncol = x.ncol, .d = x.nrow, .x = packed.values.data(), .xtype = x.xtype});
-  put(file, io::encode_dense(packed, {}), comments_file);
+  const io::WriteOptions options;
+  put(file, io::write_matrix_market(packed, io::Job("the file", "write", options)), comments_file);
   return x.nrow == x.ncol ? CHOLMOD_MM_UNSYMMETRIC : CHOLMOD_MM_RECTANGULAR;
 }
 

@@ -2,9 +2,10 @@
 
 #include <csignal>
 #include <thread>
+#include <tuple>
 
+#include "cli/signals.hpp"
 #include "fixture.hpp"
-#include "hpl/dat.hpp"
 #include "support/devices.hpp"
 
 namespace yoke::test {
@@ -93,7 +94,8 @@ TEST_F(Contract, AForgottenNameDoesNotCostTheFirstSavedResult) {
   ASSERT_EQ(run("yoke hpl --n 9 -o 1.json && cp 1.json 2.json && cp 1.json 3.json").status, 0);
   for (const std::string arguments :
        {"compare --csv *.json", "report -o *.json", "check --report 1.json"}) {
-    EXPECT_THAT(error_of("yoke " + arguments, 2), HasSubstr("would not hold JSON")) << arguments;
+    EXPECT_THAT(error_of("yoke " + arguments, 2), HasSubstr("would not be a .json file"))
+        << arguments;
   }
   EXPECT_EQ(file("1.json"), file("2.json"));
 }
@@ -110,17 +112,14 @@ TEST_F(Contract, AFullDiskIsAnError) {
   EXPECT_EQ(run("yoke --help >/dev/full").status, 3);
 }
 
-TEST_F(Contract, ARepeatedSignalKillsAProgramThatIsStuck) {
-  // The results are more than a pipe holds, and nobody reads them.
-  folder.write("a.dat", format_dat(hpl::Dat{.sizes = std::vector<Index>(20, 1),
-                                            .block_sizes = std::vector<Index>(20, 1),
-                                            .grids = std::vector<hpl::GridShape>(20, {1, 1})}));
-  Program program("mkfifo pipe; exec yoke hpl a.dat --dry-run -o pipe 3<>pipe", folder.path());
-  ASSERT_TRUE(program.prints("WR"));
-  program.signal(SIGTERM);
-  std::this_thread::sleep_for(std::chrono::seconds(2));
-  program.signal(SIGTERM);
-  EXPECT_EQ(program.wait().status, -SIGTERM);
+TEST(StopSignals, ARepeatedOneKillsAProgramThatIsStuck) {
+  const auto ignore_two = [] {
+    cli::catch_stop_signals();
+    std::ignore = std::raise(SIGTERM);
+    std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    std::ignore = std::raise(SIGTERM);
+  };
+  EXPECT_EXIT(ignore_two(), testing::KilledBySignal(SIGTERM), "");
 }
 
 TEST_F(Contract, ABuildStillRunsAfterItIsMoved) {

@@ -51,8 +51,9 @@ TEST_F(Transpose, ReportsAsJsonAndConvertsFormats) {
   EXPECT_EQ(json["device"]["id"], "cpu");
   EXPECT_EQ(json["result"], Json::parse(R"({"input_shape": [2, 3], "modes": [1, 0], "entries": 1,
       "type": "float64", "verified": true, "shape": [3, 2], "file": "b.mtx.gz"})"));
-  EXPECT_THAT(run("yoke transpose b.mtx.gz -o c.tns").err, HasSubstr("--shape 2x3"));
-  EXPECT_EQ(file("c.tns"), file("a.tns"));
+  run_json("yoke transpose b.mtx.gz -o c.tns", 0);
+  EXPECT_EQ(file("c.tns"), "# shape 2x3\n1 2 0.5\n");
+  EXPECT_EQ(run_json("yoke transpose c.tns -o d.tns", 0)["result"]["shape"], Json({3, 2}));
   EXPECT_EQ(run_json("yoke transpose gallery:plane,grid=2 -o d.npz", 0)["result"]["entries"], 12);
 }
 

@@ -30,6 +30,11 @@ TEST_F(CholmodFiles, WhatIsAmbiguousIsRefusedWithItsLine) {
   expect_failure(CHOLMOD_INVALID, "NULL");
 }
 
+TEST_F(CholmodFiles, AnArchiveIsRefused) {
+  EXPECT_EQ(read("PK\3\4 and so on"), nullptr);
+  expect_failure(CHOLMOD_INVALID, "unpack an archive first");
+}
+
 TEST_F(CholmodFiles, ReadsCompressedAndHarwellBoeingFiles) {
   for (const auto& [name, n] : {std::pair("1138_bus.mtx.gz", 1138), {"bcsstk02.rsa", 66}}) {
     const auto path = public_data(std::string("matrices/") + name);

@@ -1,4 +1,4 @@
-// The input is a whole file. Start from a folder of small .gz, .tar and .npz files.
+// The input is a whole file. Start from a copy of tests/tools/io/packed.
 
 #include "matrix_checks.hpp"
 

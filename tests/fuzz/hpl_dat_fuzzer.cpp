@@ -31,7 +31,7 @@ void check_settings(Dat dat) {
   dat.output_file = Dat().output_file;
   dat.grids_line = Dat().grids_line;
   dat.warnings.clear();
-  require(parse_dat(format_dat(dat), "HPL.dat") == dat);
+  require(parse_dat(format_dat(dat), "HPL.dat", {.is_strict = true}) == dat);
 }
 
 void check_text(std::string_view text) {

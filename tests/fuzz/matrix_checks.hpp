@@ -62,15 +62,28 @@ inline bool succeeds(const std::function<void()>& action) {
   }
 }
 
+/// Whatever is accepted as a list lies within its shape.
+inline void check_list(const io::EntryList& list) {
+  require(std::ssize(list.values) == list.entries() * list.type.bytes);
+  for (int mode = 0; mode < list.order(); ++mode) {
+    require(std::ssize(list.coordinates[mode]) == list.entries());
+    for (const Index at : list.coordinates[mode]) require(at >= 0 && at < list.shape[mode]);
+  }
+}
+
 inline void check_file(std::string_view bytes) {
   const std::string file = as_file(bytes);
+  const io::EntryHints hints{.fortran_scaling = true, .pattern = io::PatternValues::ones};
+  io::Job job(file, "read", options);
+  succeeds([&] { check_list(io::read_all_entries(options, hints, job).list); });
   io::SparseInput input;
-  if (!succeeds([&] { input = io::read_sparse(file, options); })) return;
+  if (!succeeds([&] { input = io::read_sparse(file, options, hints); })) return;
   check_matrix(input.matrix, input.symmetry);
-  succeeds(
-      [&] { check_matrix(io::read_hermitian(file, options).matrix, io::Symmetry::hermitian); });
   succeeds([&] {
-    const DenseMatrix x = io::read_dense(file, options).matrix;
+    check_matrix(io::read_hermitian(file, options, hints).matrix, io::Symmetry::hermitian);
+  });
+  succeeds([&] {
+    const DenseMatrix x = io::read_dense(file, options, hints).matrix;
     check_values(x.values, x.rows * x.cols * x.width());
   });
 

@@ -83,6 +83,17 @@ test_libraries_export_only_the_public_api() {
     <(awk '$3 == "yoke_" $2 { print $3 }' "$prefix"/include/yoke-cholmod/yoke_cholmod/names.h | sort)
 }
 
+test_libraries_link_no_archive_sound_or_text_library() {
+  local library
+  for library in "$build"/lib/libyoke{,-core,-cholmod}.so; do
+    readelf -d "$library" >dynamic
+    expect dynamic 'NEEDED.*libc\.so'
+    reject dynamic 'NEEDED.*lib(archive|sndfile|icu)'
+    nm -D "$library" >symbols
+    reject symbols ' (archive_(read|write)_|sf_open|ucnv_)'
+  done
+}
+
 test_cmake_project_builds_against_an_installation() {
   install_and_move
   cmake -S "$prefix/share/doc/yoke/examples" -B consumer -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
@@ -179,7 +190,7 @@ test_parent_project_fetches_from_git() {
   cp -r "$here/parent" .
   cmake -S parent -B consumer -G Ninja -DURL="file://$root" -DTAG="$(git -C "$root" rev-parse HEAD)" \
     -DCMAKE_BUILD_TYPE=None -DYOKE_CUDA=OFF -DCMAKE_CXX_COMPILER_LAUNCHER="$(type -P ccache)" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,CLI11,nlohmann_json}=ON --no-warn-unused-cli
+    -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,CLI11,nlohmann_json,LibArchive,ICU}=ON --no-warn-unused-cli
   ninja -C consumer -t commands app c-app | grep -E 'app\.dir/.* -c ' >compiling
   expect compiling 'dense_lu.cpp'
   reject compiling ' -W| -fopenmp|yoke-src/(src|tools)'

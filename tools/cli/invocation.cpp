@@ -6,6 +6,7 @@
 
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "io/file_name.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -146,7 +147,8 @@ void Invocation::attempt(const std::function<void()>& action) {
 }
 
 void Invocation::save(const Outcome& outcome) {
-  const bool as_json = options_.json || options_.output.value_or("").ends_with(".json");
+  const bool as_json =
+      options_.json || io::format_extension(options_.output.value_or("")) == ".json";
   if (output_) output_->write(as_json ? envelope(outcome) : text_);
 }
 

@@ -1,8 +1,11 @@
 #include "cli/named_files.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "io/file_name.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -38,14 +41,25 @@ void NamedFiles::require_no_loss(const std::optional<std::string>& output, Outpu
   const auto admit = [&](const std::string& path, OutputRole its_role) {
     if (its_role != OutputRole::in_place) require_apart(path, inputs, " is both read and written");
     require_apart(path, written, " is named for two outputs");
-    if (its_role == OutputRole::rendering && path.ends_with(".json")) {
-      throw InputError(quote(path) +
-                       " is named like saved results, but would not hold JSON; give another name");
-    }
     written.push_back(path);
   };
   if (output) admit(*output, role);
-  for (const std::string& rendering : renderings) admit(rendering, OutputRole::rendering);
+  for (const Rendering& rendering : renderings) admit(rendering.path, OutputRole::separate);
+}
+
+void NamedFiles::require_formats(const std::optional<std::string>& output,
+                                 std::span<const std::string_view> formats) const {
+  if (output) io::require_format(*output, formats);
+  for (const auto& [path, extension] : renderings) io::require_format(path, {&extension, 1});
+}
+
+void require_input_kept(const std::string& output, const std::string& input,
+                        std::string_view result) {
+  if (!replaces(output, input)) return;
+  throw InputError(
+      fmt::format("{} is both read and written, and would be lost to {}; give -o "
+                  "another name",
+                  quote(input), result));
 }
 
 }  // namespace yoke::cli

@@ -1,26 +1,41 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace yoke::cli {
 
 /// What an output file holds.
 enum class OutputRole {
-  separate,   ///< results, or data of another kind than the input
-  in_place,   ///< the input, transformed, which it may therefore replace
-  rendering,  ///< a picture, a page or a table: never JSON
+  separate,  ///< results, or data of another kind than the input
+  in_place,  ///< the input, transformed, which it may replace unless `require_input_kept` objects
 };
 
 /// The files on a command line, collected to check that a mistyped command overwrites none of them.
 struct NamedFiles {
+  /// An output beside `-o`.
+  struct Rendering {
+    std::string path;
+    std::string_view extension;  ///< of its format
+  };
+
   std::vector<std::string> inputs;
-  std::vector<std::string> renderings;  ///< the outputs beside `-o`
+  std::vector<Rendering> renderings;
 
   /// Throws `InputError` if an output would replace an input or another output, by whatever path.
-  /// Also throws if a rendering has a .json name, as when `--csv *.json` takes the first result.
   void require_no_loss(const std::optional<std::string>& output, OutputRole role) const;
+
+  /// Throws `InputError` if an output is named for a format that it would not be in, as when
+  /// `--csv *.json` takes the first result.
+  void require_formats(const std::optional<std::string>& output,
+                       std::span<const std::string_view> formats) const;
 };
+
+/// Throws `InputError` if `output` would replace `input` with a `result` that lacks some of it.
+void require_input_kept(const std::string& output, const std::string& input,
+                        std::string_view result);
 
 }  // namespace yoke::cli

@@ -1,87 +1,103 @@
 #include "gallery/named_input.hpp"
 
+#include <fmt/format.h>
+
 #include "gallery/gallery.hpp"
 #include "gallery/tensors.hpp"
-#include "io/detect.hpp"
+#include "io/expand.hpp"
 #include "io/interpret.hpp"
 #include "io/symmetry.hpp"
 
 namespace yoke::io {
 namespace {
 
-Contents load(Job& job, Member member, const ReadOptions& options) {
-  if (job.name().starts_with(gallery_prefix)) {
-    return {.matrix = generate(parse_model(job.name()), options), .symmetry = Symmetry::symmetric};
-  }
-  FileInput file(job.name(), job);
-  return read_contents(file, member, job);
+bool is_model(const Job& job) {
+  return job.name().starts_with(gallery_prefix);
 }
 
-EntryList symmetric_model_entries(const ReadOptions& options, const Job& job) {
-  const SparseMatrix matrix = read_general(job.name(), options).matrix;
-  EntryList list{.shape = {matrix.rows, matrix.cols},
-                 .type = {ValueType::Kind::real, sizeof(double)}};
-  list.coordinates.resize(2);
-  list.reserve(matrix.entries(), job);
-  list.coordinates[0].assign(matrix.indices.begin(), matrix.indices.end());
-  for (Index col = 0; col < matrix.cols; ++col) {
-    list.coordinates[1].resize(matrix.starts[col + 1], col);
-  }
-  for (const double value : matrix.values) list.append_value(value);
-  return list;
+EntryFile load_file(EntryHints hints, Purpose purpose, Job& job,
+                    const PlainTextReader& read_plain = {}) {
+  hints.purpose = purpose;
+  FileInput file(job.name(), job);
+  return read_entries(file, hints, job, read_plain);
+}
+
+SparseInput load_matrix(const ReadOptions& options, const EntryHints& hints, Job& job) {
+  if (!is_model(job)) return as_declared(load_file(hints, Purpose::matrix, job), job);
+  refuse_tns_hints(hints, job);
+  return {generate(parse_model(job.name()), options), Symmetry::symmetric};
+}
+
+EntryFile load_model(const ReadOptions& options, const Job& job) {
+  const std::optional<TensorModel> model = parse_tensor_model(job.name());
+  EntryFile file{model ? generate_entries(*model, options)
+                       : EntryList::of(read_general(job.name(), options).matrix, job)};
+  if (file.list.order() == 2) file.format = EntryFormat::matrix_market;
+  return file;
+}
+
+[[noreturn]] void reject_pattern(const Job& job, std::string_view choices) {
+  job.reject(fmt::format("the file has a pattern but no values; to make some up, say --pattern {}",
+                         choices));
 }
 
 }  // namespace
 
-SparseInput read_sparse(const std::string& name, const ReadOptions& options) {
+SparseInput read_sparse(const std::string& name, const ReadOptions& options,
+                        const EntryHints& hints) {
   Job job(name, "read", options);
-  SparseInput input = as_declared(load(job, Member::matrix, options), job);
+  SparseInput input = load_matrix(options, hints, job);
   input.warnings = job.take_warnings();
   return input;
 }
 
-SparseInput read_hermitian(const std::string& name, const ReadOptions& options) {
+SparseInput read_hermitian(const std::string& name, const ReadOptions& options,
+                           const EntryHints& hints) {
   Job job(name, "read", options);
-  SparseInput input = as_declared(load(job, Member::matrix, options), job);
-  const bool was_general = input.symmetry == Symmetry::general;
+  SparseInput input = load_matrix(options, hints, job);
+  if (input.is_pattern && hints.pattern == PatternValues::none) {
+    reject_pattern(job, "laplacian or --pattern ones");
+  }
   fold_as_hermitian(input, job);
-  if (input.is_pattern && was_general) {
-    job.warn(
-        "the file has no values; as in CHOLMOD, each entry of a general pattern was taken as 1");
-  } else if (input.is_pattern) {
+  if (input.is_pattern && hints.pattern == PatternValues::laplacian)
     fill_laplacian(input.matrix, job);
-  }
   input.warnings = job.take_warnings();
   return input;
 }
 
-SparseInput read_general(const std::string& name, const ReadOptions& options) {
+SparseInput read_general(const std::string& name, const ReadOptions& options,
+                         const EntryHints& hints) {
   Job job(name, "read", options);
-  SparseInput input = as_general(load(job, Member::matrix, options), job);
+  SparseInput input = load_matrix(options, hints, job);
+  if (input.is_pattern && hints.pattern != PatternValues::ones) reject_pattern(job, "ones");
+  make_general(input, job);
   input.warnings = job.take_warnings();
   return input;
 }
 
-DenseInput read_dense(const std::string& name, const ReadOptions& options) {
+DenseInput read_dense(const std::string& name, const ReadOptions& options, const EntryHints& hints,
+                      const PlainTextReader& read_plain) {
   Job job(name, "read", options);
-  Contents contents = load(job, Member::right_hand_side, options);
-  DenseInput input{.is_vector = contents.is_vector};
-  input.matrix = as_dense(std::move(contents), job);
+  EntryFile file = is_model(job) ? load_model(options, job)
+                                 : load_file(hints, Purpose::right_hand_side, job, read_plain);
+  if (file.list.type.is_pattern() && hints.pattern != PatternValues::ones)
+    reject_pattern(job, "ones");
+  DenseInput input{.is_vector = file.list.shape.size() == 1};
+  input.matrix = as_dense(std::move(file), job);
   input.warnings = job.take_warnings();
   return input;
 }
 
-EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job) {
-  if (job.name().starts_with(gallery_prefix)) {
-    refuse_hints(hints, job);
-    const std::optional<TensorModel> model = parse_tensor_model(job.name());
-    EntryFile file{model ? generate_entries(*model, options)
-                         : symmetric_model_entries(options, job)};
-    if (file.list.order() == 2) file.format = EntryFormat::matrix_market;
-    return file;
+EntryFile read_all_entries(const ReadOptions& options, const EntryHints& hints, Job& job) {
+  if (is_model(job)) {
+    refuse_tns_hints(hints, job);
+    return load_model(options, job);
   }
-  FileInput file(job.name(), job);
-  return read_entries(file, hints, job);
+  EntryFile file = load_file(hints, Purpose::listing, job);
+  if (hints.pattern == PatternValues::laplacian) job.reject("--pattern laplacian is for solving");
+  list_all_entries(file, job);
+  if (hints.pattern == PatternValues::ones) file.list.fill_pattern(job);
+  return file;
 }
 
 }  // namespace yoke::io

@@ -4,7 +4,7 @@
 // "gallery:...", and a file's format is detected from its content.
 //
 // All these functions throw InputError, which names the file and, in a text, the line; MemoryError,
-// before the memory is taken; and Cancelled. Every value that they return is finite.
+// before the memory is taken; and Cancelled. Every value of a matrix is finite.
 
 #include <string>
 
@@ -16,23 +16,26 @@ namespace yoke::io {
 
 /// The matrix with the symmetry that its file declares: all of it if that is general, and otherwise
 /// its lower triangle, whichever triangles the file lists. A pattern's values are 1.
-SparseInput read_sparse(const std::string& name, const ReadOptions& options = {});
+SparseInput read_sparse(const std::string& name, const ReadOptions& options = {},
+                        const EntryHints& hints = {});
 
 /// The lower triangle of a real symmetric or complex Hermitian matrix, whatever its file declares.
 /// Its diagonal is real. Entries (i, j) and (j, i) that differ by rounding are averaged, with a
 /// warning; any other matrix is refused, with a pair of entries that differ.
-///
-/// A symmetric pattern gets -1 off the diagonal, and 1 + degree where it lists a diagonal entry.
-SparseInput read_hermitian(const std::string& name, const ReadOptions& options = {});
+/// A pattern is refused unless the hints give it values, here and below.
+SparseInput read_hermitian(const std::string& name, const ReadOptions& options = {},
+                           const EntryHints& hints = {});
 
-/// The whole matrix, with both triangles if its file holds one. A pattern's values are 1.
-SparseInput read_general(const std::string& name, const ReadOptions& options = {});
+/// The whole matrix, with both triangles if its file holds one.
+SparseInput read_general(const std::string& name, const ReadOptions& options = {},
+                         const EntryHints& hints = {});
 
 /// A dense matrix or vector, from any of the formats. Entries that a sparse file omits are zero.
 /// Of a SuiteSparse Collection archive it reads the right-hand side, NAME_b.
-DenseInput read_dense(const std::string& name, const ReadOptions& options = {});
+DenseInput read_dense(const std::string& name, const ReadOptions& options = {},
+                      const EntryHints& hints = {}, const PlainTextReader& read_plain = {});
 
-/// The job's name is a file, a pipe or "gallery:...". Only a .tns may have `hints`.
-EntryFile read_entries(const TnsHints& hints, const ReadOptions& options, Job& job);
+/// The input that the job names, with its values as they are and the entries that it only implies.
+EntryFile read_all_entries(const ReadOptions& options, const EntryHints& hints, Job& job);
 
 }  // namespace yoke::io

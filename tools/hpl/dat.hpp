@@ -62,15 +62,21 @@ struct Dat {
   bool operator==(const Dat&) const = default;
 };
 
+struct DatOptions {
+  /// Whether to refuse a file that netlib would read as other than it was meant, as with `10,000`.
+  bool is_strict = false;
+  std::string encoding;
+};
+
 /// Reads netlib HPL 2.3's input format: 31 lines, known by their position alone.
 ///
 /// A value that netlib would cut short (`1e3`) or replace by a default is read as netlib reads it,
-/// with a warning. Blank lines are skipped if the file is not valid with them counted.
-/// Throws InputError as "FILE, line N: cause; expected ...".
-Dat parse_dat(std::string_view text, std::string_view file_name);
+/// with a warning, unless the options are strict. Blank lines are skipped if the file is not valid
+/// with them counted. Throws InputError as "FILE, line N: cause; expected ...".
+Dat parse_dat(std::string_view text, std::string_view file_name, const DatOptions& options = {});
 
-/// parse_dat() of a file or pipe of up to 1 MiB, which may be gzipped or in UTF-16.
-Dat read_dat(const std::filesystem::path& file);
+/// parse_dat() of a file or pipe of up to 1 MiB, which may be compressed or in UTF-16.
+Dat read_dat(const std::filesystem::path& file, const DatOptions& options = {});
 
 /// Text from which both parse_dat() and netlib's reader get the same settings back.
 /// Throws InputError if the format cannot hold them.

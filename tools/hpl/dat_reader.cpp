@@ -79,7 +79,6 @@ Dat read_fields(DatScanner& scanner) {
   dat.u_storage = static_cast<Storage>(scanner.read_integer(field::u_storage));
   dat.equilibration = scanner.read_integer(field::equilibration) == 1;
   dat.alignment = scanner.read_integer(field::alignment);
-  dat.warnings = scanner.warnings();
   return dat;
 }
 
@@ -116,6 +115,7 @@ std::optional<std::string> sign_of_shift(const Lines& lines) {
 struct Reading {
   std::optional<Dat> dat;
   std::string error;
+  std::string misreading;  ///< the first of the warnings that puts the settings in doubt
   std::size_t lines_consumed = 0;
 };
 
@@ -125,11 +125,15 @@ Reading try_reading(const Lines& lines, std::string_view file_name) {
   try {
     Dat dat = read_fields(scanner);
     if (shift) {
-      dat.warnings.push_back(
-          at_line(file_name, scanner.current_line().number,
-                  "fields are known by position, and may be misread. " + *shift));
+      const std::string text = "fields are known by position, and may be misread. " + *shift;
+      if (is_labelled_alignment(lines[dat_lines - 1])) {
+        scanner.warn(text);
+      } else {
+        scanner.warn_of_misreading(text);
+      }
     }
-    return {.dat = std::move(dat)};
+    dat.warnings = scanner.warnings();
+    return {.dat = std::move(dat), .misreading = scanner.first_misreading()};
   } catch (const InputError& error) {
     return {.error = shift ? fmt::format("{}. {}", error.what(), *shift) : error.what(),
             .lines_consumed = scanner.lines_consumed()};
@@ -162,7 +166,7 @@ Lines split_text(std::string_view text, std::string_view file_name) {
 
 }  // namespace
 
-Dat parse_dat(std::string_view text, std::string_view file_name) {
+Dat parse_dat(std::string_view text, std::string_view file_name, const DatOptions& options) {
   const Lines lines = split_text(text, file_name);
   Reading best = try_reading(lines, file_name);
 
@@ -176,12 +180,15 @@ Dat parse_dat(std::string_view text, std::string_view file_name) {
     if (reading.dat || reading.lines_consumed > best.lines_consumed) best = std::move(reading);
   }
   if (!best.dat) throw InputError(best.error);
+  if (options.is_strict && !best.misreading.empty()) {
+    throw InputError(best.misreading + ". Correct the file, or accept that with --as-netlib");
+  }
   return *std::move(best.dat);
 }
 
-Dat read_dat(const std::filesystem::path& file) {
+Dat read_dat(const std::filesystem::path& file, const DatOptions& options) {
   constexpr std::size_t max_bytes = 1 << 20;
-  return parse_dat(io::read_ascii_text(file, max_bytes), file.string());
+  return parse_dat(io::read_ascii_text(file, max_bytes, options.encoding), file.string(), options);
 }
 
 }  // namespace yoke::hpl

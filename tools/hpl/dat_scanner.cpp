@@ -7,15 +7,12 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::hpl {
 namespace {
-
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
 
 std::string_view without_sign(std::string_view word) {
   return word.starts_with('+') || word.starts_with('-') ? word.substr(1) : word;
@@ -71,8 +68,13 @@ Number DatScanner::to_number(std::string_view word, const Field& field) {
     reject(fmt::format("{} does not fit in {} bits", quote(word), 8 * sizeof(Number)), field);
   }
   if (const std::string_view suffix(end, last); !is_harmless(suffix, field)) {
-    warn(fmt::format("{} is read as {}: as in netlib's HPL, the {} is ignored", quote(word), value,
-                     quote(suffix)));
+    const std::string text = fmt::format("{} is read as {}: as in netlib's HPL, the {} is ignored",
+                                         quote(word), value, quote(suffix));
+    if (parse_real(word) == static_cast<double>(value)) {
+      warn(text);
+    } else {
+      warn_of_misreading(text);
+    }
   }
   return value;
 }
@@ -127,8 +129,9 @@ void DatScanner::warn_if_digits_are_grouped(std::size_t value_count) {
   for (std::size_t i = 1; i <= value_count && i < words.size(); ++i) {
     if (words[i].size() == 3 && words[i].starts_with('0') &&
         std::ranges::all_of(words[i], is_digit)) {
-      warn(fmt::format("{} and {} are read as two numbers; if they are one, remove the blank",
-                       quote(words[i - 1]), quote(words[i])));
+      warn_of_misreading(
+          fmt::format("{} and {} are read as two numbers; if they are one, remove the blank",
+                      quote(words[i - 1]), quote(words[i])));
     }
   }
 }
@@ -140,6 +143,11 @@ void DatScanner::advance(const Field& field) {
 
 void DatScanner::warn(std::string_view text) {
   warnings_.push_back(at_line(file_name_, current_line().number, text));
+}
+
+void DatScanner::warn_of_misreading(std::string_view text) {
+  warn(text);
+  if (first_misreading_.empty()) first_misreading_ = warnings_.back();
 }
 
 void DatScanner::reject(std::string_view cause, const Field& expected) const {

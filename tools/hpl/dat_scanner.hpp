@@ -43,11 +43,14 @@ class DatScanner {
   /// The value of a word on the current line, which is the one last consumed.
   int to_integer(std::string_view word, const Field& field);
   void warn(std::string_view text);
+  /// Warns of a reading that is probably not what the file means.
+  void warn_of_misreading(std::string_view text);
   [[noreturn]] void reject(std::string_view cause, const Field& expected) const;
 
   [[nodiscard]] const io::Line& current_line() const { return lines_[consumed_ - 1]; }
   [[nodiscard]] std::size_t lines_consumed() const { return consumed_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  [[nodiscard]] const std::string& first_misreading() const { return first_misreading_; }
 
  private:
   void advance(const Field& field);
@@ -61,6 +64,7 @@ class DatScanner {
   std::string_view file_name_;
   std::size_t consumed_ = dat_title_lines;
   std::vector<std::string> warnings_;
+  std::string first_misreading_;
 };
 
 }  // namespace yoke::hpl

@@ -34,10 +34,11 @@ void require_sane_length(const hpl::Dat& dat, std::string_view file_name) {
                                file_name, run_count(dat), max_runs));
 }
 
-hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file) {
-  if (ranks.all().size() == 1) return hpl::read_dat(file);
+hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file,
+                         const hpl::DatOptions& options) {
+  if (ranks.all().size() == 1) return hpl::read_dat(file, options);
   if (!ranks.leads()) return hpl::parse_dat(ranks.all().share(std::string()), file);
-  hpl::Dat dat = hpl::read_dat(file);
+  hpl::Dat dat = hpl::read_dat(file, options);
   hpl::Dat settings = dat;
   settings.output_file = hpl::Dat().output_file;  // they write nothing, and any name may be here
   static_cast<void>(ranks.all().share(format_dat(settings)));

@@ -19,7 +19,8 @@ namespace yoke::cli {
 void require_sane_length(const hpl::Dat& dat, std::string_view file_name);
 
 /// Rank 0 reads the file, for all. Only it has the warnings.
-hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file);
+hpl::Dat read_shared_dat(const Ranks& ranks, const std::string& file,
+                         const hpl::DatOptions& options = {});
 
 /// Throws `InputError`, naming the line, for a grid of more processes than there are. As in
 /// netlib's program, one such grid rejects the whole file.

@@ -1,43 +1,45 @@
-yoke_add_component(io
-  archives/deflate.cpp
-  archives/tar.cpp
-  archives/zip.cpp
+# What cholmod.h needs too. It may use no library but zlib.
+yoke_add_component(matrix_io
   contents.cpp
   detect.cpp
-  entry_file.cpp
   entry_list.cpp
-  formats/entry_blocks.cpp
+  expand.cpp
   formats/entry_text_reader.cpp
   formats/entry_text_writer.cpp
+  formats/entry_values.cpp
   formats/fortran_format.cpp
   formats/fortran_records.cpp
-  formats/matrix_market_entries.cpp
-  formats/matrix_market_header.cpp
   formats/matrix_market_reader.cpp
   formats/matrix_market_writer.cpp
   formats/npy.cpp
-  formats/npz.cpp
-  formats/npz_entries.cpp
   formats/rutherford_boeing_reader.cpp
-  formats/rutherford_boeing_writer.cpp
-  formats/signal.cpp
-  formats/signal_columns.cpp
-  formats/tns.cpp
+  gzip.cpp
   input.cpp
   interpret.cpp
   job.cpp
   line_reader.cpp
   lines.cpp
-  output_file.cpp
   pipeline.cpp
   symmetry.cpp
-  table.cpp
-  text_file.cpp
-  unpack.cpp
-  write.cpp
-  USES yoke_transpose ZLIB::ZLIB LibArchive::LibArchive ICU::uc PkgConfig::SndFile)
+  USES yoke_transpose ZLIB::ZLIB)
 
 if(YOKE_PROGRAMS)
+  yoke_add_component(io
+    entry_file.cpp
+    file_name.cpp
+    formats/npz.cpp
+    formats/rutherford_boeing_writer.cpp
+    formats/signal.cpp
+    formats/signal_columns.cpp
+    formats/tns.cpp
+    output_file.cpp
+    pack.cpp
+    table.cpp
+    text_file.cpp
+    unpack.cpp
+    write.cpp
+    USES yoke_matrix_io LibArchive::LibArchive ICU::uc PkgConfig::SndFile)
+
   yoke_add_component(finance_files
     formats/book_cells.cpp
     formats/book_reader.cpp

@@ -12,16 +12,6 @@ void require_room_for_sparse(const Job& job, Index rows, Index cols, double entr
                      fmt::format("a {} x {} matrix of {:.0f} entries", rows, cols, entries));
 }
 
-Triplets reserve_triplets(const Job& job, Index rows, Index cols, double entries, bool is_complex) {
-  require_room_for_sparse(job, rows, cols, entries, is_complex);
-  Triplets triplets{.rows = rows, .cols = cols, .is_complex = is_complex};
-  const auto count = static_cast<Index>(entries);
-  reserve_large(triplets.row_indices, count);
-  reserve_large(triplets.col_indices, count);
-  reserve_large(triplets.values, count * triplets.width());
-  return triplets;
-}
-
 DenseMatrix dense_zeros(const Job& job, Index rows, Index cols, bool is_complex) {
   const Index width = value_width(is_complex);
   job.require_memory(real_product(rows, cols, width, sizeof(double)),

@@ -1,19 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 
-#include "io/contents.hpp"
-#include "io/input.hpp"
+#include "io/job.hpp"
 
 namespace yoke::io {
 
-/// Which file of a SuiteSparse Collection archive to read: NAME/NAME or NAME/NAME_b.
-enum class Member : std::uint8_t { matrix, right_hand_side };
-
-/// Throws InputError if `opening` identifies an unsupported format that users mistake for a matrix.
+/// Throws InputError if a file that starts with `opening` is one that users mistake for data.
 void refuse_unsupported(std::string_view opening, const Job& job);
-
-/// Detects the format of `input` from its first bytes, unwraps gzip, tar and UTF-16, and reads it.
-Contents read_contents(Input& input, Member member, Job& job);
 
 }  // namespace yoke::io

@@ -1,44 +1,37 @@
 #pragma once
 
-// Files of sparse tensors, entry by entry: nothing is sorted, summed or rounded. docs/transpose.md
-// describes the formats. These functions throw InputError, MemoryError and Cancelled.
+// From a file to a list of entries, and back; docs/formats.md describes the formats. These
+// functions throw InputError, MemoryError and Cancelled.
 
-#include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "io/formats/npz_entries.hpp"
-#include "io/formats/tns.hpp"
+#include "io/contents.hpp"
+#include "io/input.hpp"
 
 namespace yoke::io {
 
-enum class EntryFormat : std::uint8_t { tns, matrix_market, npz };
+/// Reads a text that has no banner or header to tell its format.
+using PlainTextReader = std::function<EntryFile(Input& bytes, const Job& job)>;
 
-struct EntryFile {
-  EntryList list;
-  EntryFormat format = EntryFormat::tns;
-  NpzLayout layout;
+/// Unpacks `input`, and tells its format from its first bytes. Of a SuiteSparse Collection archive
+/// it reads NAME/NAME, or as a right-hand side NAME/NAME_b. A plain text is read as a .tns, unless
+/// there is a `read_plain` and the file is not named so.
+EntryFile read_entries(Input& input, const EntryHints& hints, Job& job,
+                       const PlainTextReader& read_plain = {});
 
-  /// Whether the list of this matrix must be sorted by columns to be written.
-  [[nodiscard]] bool is_by_columns() const {
-    return format == EntryFormat::npz && layout.format == "csc";
-  }
-};
+/// Throws `InputError` if hints on a .tns are given for an input that states its base and shape.
+void refuse_tns_hints(const EntryHints& hints, const Job& job);
 
-/// Detects the format from the first bytes, and unwraps gzip and UTF-16.
-EntryFile read_entries(Input& input, const TnsHints& hints, Job& job);
-
-/// Throws `InputError` if hints are given for an input that states its own base and shape.
-void refuse_hints(const TnsHints& hints, const Job& job);
-
-/// The format that a file's name asks for, if any. Refuses one that cannot be written.
+/// The format that a file's name asks for, if any.
 std::optional<EntryFormat> entry_format(std::string_view file_name);
 
-/// Rejects what `format` cannot hold. A pattern gets values of 1 if the format needs values.
-void adapt_to(EntryFormat format, EntryList& list, Job& job);
+/// Rejects what `format` cannot hold.
+void adapt_to(EntryFormat format, EntryList& list, const Job& job);
 
-/// The bytes of a file whose list was adapted; gzipped if the job's name ends in ".gz".
-std::string encode_entries(const EntryFile& file, Job& job);
+/// The bytes of a file whose list has all its entries, and was adapted.
+std::string encode_entries(const EntryFile& file, const Job& job);
 
 }  // namespace yoke::io

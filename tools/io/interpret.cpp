@@ -6,18 +6,75 @@
 #include <cmath>
 
 #include "io/build_columns.hpp"
+#include "io/expand.hpp"
 #include "io/symmetry.hpp"
 
 namespace yoke::io {
 namespace {
 
-SparseMatrix nonzeros_of(const DenseMatrix& dense, const Job& job) {
-  return build_columns(job, dense, real_product(dense.rows, dense.cols), [&](Index col, auto emit) {
-    for (Index row = 0; row < dense.rows; ++row) {
-      const auto value = value_at(dense.values, dense.is_complex, col * dense.rows + row);
-      if (value != 0.0) emit(row, value);
-    }
+struct MatrixShape {
+  Index rows;
+  Index cols;
+};
+
+/// A vector is one column.
+MatrixShape matrix_shape(const EntryFile& file, const Job& job) {
+  const std::vector<Index>& shape = file.list.shape;
+  if (shape.size() > 2) {
+    job.reject(fmt::format("it has {} dimensions, but must have 1 or 2", shape.size()));
+  }
+  const MatrixShape matrix{shape[0], shape.size() == 1 ? 1 : shape[1]};
+  if (std::max(matrix.rows, matrix.cols) > max_count) {
+    job.reject("it has more than 10^15 rows or columns");
+  }
+  if (file.symmetry != Symmetry::general && matrix.rows != matrix.cols) {
+    job.reject(fmt::format("it is declared {}, but is {} x {}", to_string(file.symmetry),
+                           matrix.rows, matrix.cols));
+  }
+  return matrix;
+}
+
+/// Takes the values from `list`, which then has none.
+std::vector<double> take_doubles(EntryList& list, const Job& job) {
+  std::vector<double> doubles;
+  list.type.visit_part([&]<class Part>(Part) {
+    const Index count = std::ssize(list.values) / Index{sizeof(Part)};
+    job.require_memory(real_product(count, sizeof(double)), "its values");
+    reserve_large(doubles, count);
+    touch_capacity(doubles, job.threads());
+    const auto* const parts = reinterpret_cast<const Part*>(list.values.data());
+    doubles.assign(parts, parts + count);
   });
+  list.values = std::vector<char>();
+  return doubles;
+}
+
+/// Sums the duplicates.
+SparseMatrix compressed_columns(EntryList list, MatrixShape shape, const Job& job) {
+  const Index entries = list.entries();
+  const bool is_complex = list.type.is_complex();
+  job.require_memory(
+      bytes_to_compress(shape.rows + shape.cols, static_cast<double>(entries), is_complex) -
+          real_product(entries, list.bytes_per_entry()),
+      fmt::format("a {} x {} matrix of {} entries", shape.rows, shape.cols, entries));
+  if (list.order() == 1) list.coordinates.emplace_back(entries);
+  list.fill_pattern(job);
+  std::vector<double> values = take_doubles(list, job);
+  return compress({shape.rows, shape.cols, is_complex, std::move(list.coordinates[0]),
+                   std::move(list.coordinates[1]), std::move(values)},
+                  job.threads());
+}
+
+DenseMatrix rows_to_columns(const DenseMatrix& by_rows, const Job& job) {
+  DenseMatrix matrix = dense_zeros(job, by_rows.rows, by_rows.cols, by_rows.is_complex);
+  const Index width = matrix.width();
+  for (Index row = 0; row < matrix.rows; ++row) {
+    for (Index col = 0; col < matrix.cols; ++col) {
+      std::copy_n(&by_rows.values[(row * matrix.cols + col) * width], width,
+                  &matrix.values[(col * matrix.rows + row) * width]);
+    }
+  }
+  return matrix;
 }
 
 DenseMatrix to_dense(const SparseMatrix& a, const Job& job) {
@@ -31,9 +88,9 @@ DenseMatrix to_dense(const SparseMatrix& a, const Job& job) {
   return dense;
 }
 
-/// The parsers return only finite numbers, but a sum of duplicates can overflow.
-void require_finite_sums(const SparseInput& input, const Job& job) {
-  const SparseMatrix& a = input.matrix;
+/// `position(k)` gives the row and the column of value k, counted from 0.
+template <class Matrix, class Position>
+void require_finite(const Matrix& a, Index first_index, const Job& job, Position position) {
   const Index count = std::ssize(a.values);
   Index first = count;
 #pragma omp parallel for num_threads(job.threads()) reduction(min : first) if (count > 1 << 18)
@@ -41,40 +98,48 @@ void require_finite_sums(const SparseInput& input, const Job& job) {
     if (!std::isfinite(a.values[k])) first = std::min(first, k);
   }
   if (first == count) return;
-  const Index entry = first / a.width();
-  job.reject(fmt::format("the duplicates of entry ({}, {}) add up to more than a double can hold",
-                         a.indices[entry] + input.first_index,
-                         a.column_of(entry) + input.first_index));
+  const auto [row, col] = position(first / a.width());
+  job.reject(
+      fmt::format("entry ({}, {}), with any duplicates, comes to {}, which is not a finite "
+                  "number",
+                  row + first_index, col + first_index, a.values[first]));
 }
 
 }  // namespace
 
-SparseInput as_declared(Contents contents, Job& job) {
-  const auto* dense = std::get_if<DenseMatrix>(&contents.matrix);
-  SparseInput input{.matrix = dense ? nonzeros_of(*dense, job)
-                                    : std::get<SparseMatrix>(std::move(contents.matrix)),
-                    .symmetry = contents.symmetry,
-                    .is_pattern = contents.is_pattern,
-                    .is_single_precision = contents.is_single_precision,
-                    .first_index = contents.first_index};
-  if (input.is_pattern) std::ranges::fill(input.matrix.values, 1);  // also for summed duplicates
-  require_finite_sums(input, job);
+SparseInput as_declared(EntryFile file, Job& job) {
+  const MatrixShape shape = matrix_shape(file, job);
+  list_nonzeros(file, job);
+  SparseInput input{.symmetry = file.symmetry,
+                    .is_pattern = file.list.type.is_pattern(),
+                    .is_single_precision = file.list.type.is_single_precision(),
+                    .first_index = file.first_index};
+  SparseMatrix& a = input.matrix;
+  a = compressed_columns(std::move(file.list), shape, job);
+  if (input.is_pattern) std::ranges::fill(a.values, 1);  // also for summed duplicates
+  require_finite(a, input.first_index, job,
+                 [&](Index k) { return std::pair(a.indices[k], a.column_of(k)); });
   if (input.symmetry != Symmetry::general) fold_as_declared(input, job);
   return input;
 }
 
-SparseInput as_general(Contents contents, Job& job) {
-  SparseInput input = as_declared(std::move(contents), job);
+void make_general(SparseInput& input, const Job& job) {
   if (input.symmetry != Symmetry::general) input.matrix = unfold(input.matrix, input.symmetry, job);
   input.symmetry = Symmetry::general;
-  if (input.is_pattern) job.warn("the file has no values, so each entry was taken as 1");
-  return input;
 }
 
-DenseMatrix as_dense(Contents contents, Job& job) {
-  auto* const dense = std::get_if<DenseMatrix>(&contents.matrix);
-  if (dense != nullptr && contents.symmetry == Symmetry::general) return std::move(*dense);
-  return to_dense(as_general(std::move(contents), job).matrix, job);
+DenseMatrix as_dense(EntryFile file, Job& job) {
+  if (!file.list.is_dense() || file.symmetry != Symmetry::general) {
+    SparseInput input = as_declared(std::move(file), job);
+    make_general(input, job);
+    return to_dense(input.matrix, job);
+  }
+  const MatrixShape shape = matrix_shape(file, job);
+  DenseMatrix x{shape.rows, shape.cols, file.list.type.is_complex(), take_doubles(file.list, job)};
+  if (file.is_by_rows && x.cols > 1) x = rows_to_columns(x, job);
+  require_finite(x, file.first_index, job,
+                 [&](Index k) { return std::pair(k % x.rows, k / x.rows); });
+  return x;
 }
 
 void fill_laplacian(SparseMatrix& lower, Job& job) {
@@ -93,12 +158,8 @@ void fill_laplacian(SparseMatrix& lower, Job& job) {
     }
     for (Index entry = below.begin; entry < below.end; ++entry) ++degree[lower.indices[entry]];
   }
-  job.warn(fmt::format(
-      "the file has no values; as in CHOLMOD, they were taken as -1 off the diagonal and 1 + "
-      "degree "
-      "on it{}",
-      absent == 0 ? ""
-                  : fmt::format("; {} of the diagonal's entries are absent, and so 0", absent)));
+  if (absent == 0) return;
+  job.warn(fmt::format("{} of the pattern's diagonal entries are absent, and so are 0", absent));
 }
 
 }  // namespace yoke::io

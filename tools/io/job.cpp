@@ -16,7 +16,8 @@ Job::Job(std::string name, std::string_view task, const ReadOptions& options)
       threads_(options.threads > 0 ? options.threads : default_thread_count()) {}
 
 void Job::enter(std::string_view member) {
-  name_ += fmt::format(" ({})", printable(member));
+  constexpr std::size_t max_path_bytes = 200;
+  name_ += fmt::format(" ({})", printable(member.substr(0, max_path_bytes)));
 }
 
 void Job::require_memory(double bytes, std::string_view purpose) const {

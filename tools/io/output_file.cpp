@@ -13,6 +13,7 @@
 #include <tuple>
 #include <utility>
 
+#include "io/pack.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {
@@ -27,20 +28,16 @@ namespace fs = std::filesystem;
   throw std::system_error(error, std::generic_category());
 }
 
-int checked(int result) {
+template <class Result>
+Result checked(Result result) {
+  if (result < 0 && errno == EINTR) throw Cancelled();
   if (result < 0) fail(errno);
   return result;
 }
 
 void write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count >= 0) {
-      bytes.remove_prefix(count);
-    } else if (errno != EINTR) {
-      fail(errno);
-    }
-  }
+  while (!bytes.empty())
+    bytes.remove_prefix(checked(::write(descriptor, bytes.data(), bytes.size())));
 }
 
 /// A file that is open for writing.
@@ -163,7 +160,12 @@ OutputFile::OutputFile(fs::path path) : name_(std::move(path)) {
   }
 }
 
-void OutputFile::write(std::string_view whole_contents) {
+std::size_t OutputFile::write(std::string_view whole_contents, const WriteOptions& options) {
+  std::string packed;
+  if (const Compression compression = compression_of(name()); compression != Compression::none) {
+    packed = compressed(whole_contents, compression, Job(name(), "write", options));
+    whole_contents = packed;
+  }
   try {
     if (replaceable_) {
       Replacement(target_).commit(whole_contents);
@@ -177,6 +179,7 @@ void OutputFile::write(std::string_view whole_contents) {
   } catch (const std::system_error& error) {
     throw ResourceError(describe(name_, error));
   }
+  return whole_contents.size();
 }
 
 }  // namespace yoke::io

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/options.hpp"
+
 namespace yoke::io {
 
 /// A destination that the user named: checked before the work starts, and written after it.
@@ -17,9 +19,13 @@ class OutputFile {
   /// Throws InputError if `path` cannot be written. Leaves it as it is, and never blocks.
   explicit OutputFile(std::filesystem::path path);
 
-  /// Throws ResourceError if the write fails, in which case a regular file is as it was before.
-  /// A pipe with no reader raises SIGPIPE first, unless the program ignores that signal.
-  void write(std::string_view whole_contents);
+  /// Compresses the contents if the name ends in .gz, .xz, .zst or .bz2, and returns the file's
+  /// size.
+  ///
+  /// Throws ResourceError if the write fails, and Cancelled if a signal interrupts it. A regular
+  /// file is then as it was before. A pipe with no reader raises SIGPIPE first, unless the program
+  /// ignores that signal.
+  std::size_t write(std::string_view whole_contents, const WriteOptions& options = {});
 
   /// As the user gave it.
   [[nodiscard]] std::string name() const { return name_.string(); }

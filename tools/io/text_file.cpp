@@ -120,13 +120,6 @@ std::string read_whole_text(const std::filesystem::path& file, std::size_t max_b
 
 }  // namespace
 
-std::string utf16_to_utf8(std::string_view utf16, const std::filesystem::path& file) {
-  const ReadOptions options;
-  const Job job(file.string(), "read", options);
-  MemoryInput bytes(utf16);
-  return open_text(bytes, job)->read_all(job);
-}
-
 std::unique_ptr<Input> open_text(Input& bytes, const Job& job) {
   return std::make_unique<DecodedInput>(bytes, take_encoding(bytes, job), job);
 }

@@ -7,19 +7,10 @@
 #include <filesystem>
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "io/input.hpp"
 
 namespace yoke::io {
-
-inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-
-constexpr bool has_utf16_mark(std::string_view text) {
-  return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
-}
-
-std::string utf16_to_utf8(std::string_view utf16, const std::filesystem::path& file);
 
 /// `bytes` as valid UTF-8, with its line ends as they are. Reading it throws InputError, with the
 /// line, at a zero byte or at bytes that are not of the job's encoding.

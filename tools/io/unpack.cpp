@@ -13,7 +13,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "io/archives/deflate.hpp"
+#include "io/gzip.hpp"
 
 namespace yoke::io {
 namespace {

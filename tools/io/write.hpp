@@ -12,22 +12,11 @@
 
 namespace yoke::io {
 
-struct FileFormat {
-  /// `numpy` is .npy for a dense matrix and SciPy's .npz for a sparse one.
-  enum class Kind : std::uint8_t { matrix_market, rutherford_boeing, numpy };
+/// `numpy` is .npy for a dense matrix and SciPy's .npz for a sparse one.
+enum class FileFormat : std::uint8_t { matrix_market, rutherford_boeing, numpy };
 
-  Kind kind = Kind::matrix_market;
-  bool gzipped = false;
-
-  bool operator==(const FileFormat&) const = default;
-};
-
-/// The format that a file's name asks for: ".npy", or else Matrix Market, either with ".gz" or
-/// without. Throws InputError for the endings of sparse formats, so call it before the work.
-FileFormat dense_format(std::string_view file_name);
-
-/// Likewise ".npz", ".rb" (or ".rsa", ".rua" and so on), or else Matrix Market.
-FileFormat sparse_format(std::string_view file_name);
+/// The format that a file's name asks for: ".npy" or ".npz", ".rb", or else Matrix Market.
+FileFormat matrix_format(std::string_view file_name);
 
 /// With `as_vector`, a matrix of one column becomes a .npy of one dimension.
 std::string encode_dense(const DenseMatrix& matrix, FileFormat format, bool as_vector = false,

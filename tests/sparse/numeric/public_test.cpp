@@ -111,7 +111,9 @@ TEST(PublicMatrices, TheLargeAndSmallOnesFillAsTheyDoInCholmod) {
   const std::vector<Reference> references = read_references(*folder / "cholmod-reference.tsv");
   EXPECT_FALSE(references.empty());
   for (const auto& [file, method, entries, flops] : references) {
-    const SparseMatrix lower = io::read_hermitian(*folder / (file + ".gz")).matrix;
+    const SparseMatrix lower =
+        io::read_hermitian(*folder / (file + ".gz"), {}, {.pattern = io::PatternValues::laplacian})
+            .matrix;
     if (lower.rows > 100'000) continue;
     const SparseView<double> a{lower.rows, lower.cols, lower.starts.data(), lower.indices.data()};
     Context context({.device = "cpu"});

@@ -43,7 +43,7 @@ TEST_F(GalleryCommand, RefusesBeforeItWrites) {
   EXPECT_THAT(error_of("yoke gallery cube", 2), HasSubstr("-o matrix.mtx"));
   EXPECT_THAT(error_of("yoke gallery -o a.mtx", 2), HasSubstr("name the matrix"));
   EXPECT_THAT(error_of("yoke gallery sphere -o a.mtx", 2), HasSubstr("ball26, ball42"));
-  EXPECT_THAT(error_of("yoke gallery cube -o a.npy", 2), HasSubstr("for dense matrices"));
+  EXPECT_THAT(error_of("yoke gallery cube -o a.npy", 2), HasSubstr("would not be a .npy file"));
   EXPECT_THAT(error_of("yoke gallery cube --grid 50000 -o a.mtx", 3), HasSubstr("of memory"));
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }

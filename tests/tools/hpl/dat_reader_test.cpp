@@ -223,6 +223,25 @@ TEST(ParseDat, WarnsOfAShiftThatLeavesEveryValueInRange) {
               ElementsAre(says(31, "missing")));
 }
 
+TEST(ParseDat, WhenStrictRefusesWhatNetlibWouldMisread) {
+  const auto strictly = [](const Text& text) {
+    return parse_dat(text.str(), "HPL.dat", {.is_strict = true});
+  };
+  for (const char* sizes : {"10,000", "10 000", "1e4", "10k", "10.5"}) {
+    EXPECT_THROW(strictly(sample_dat().set(5, "1").set(6, sizes)), InputError) << sizes;
+  }
+  EXPECT_THROW(strictly(sample_dat().set(13, "16,5")), InputError);
+  EXPECT_THROW(strictly(sample_dat().set(30, "1").insert(29, "1")), InputError);
+  EXPECT_THAT(strictly(sample_dat().set(5, "1").set(6, "100.0")).sizes, ElementsAre(100));
+  EXPECT_EQ(strictly(sample_dat().insert(32, "5000 a note")).sizes, parse(sample_dat()).sizes);
+}
+
+TEST(ReadDat, ReadsAFileInLatin1) {
+  test::ScratchFolder folder;
+  const Text text = sample_dat().set(1, "r\xe9sum\xe9").set(5, "1").set(6, "640\xa0Ns");
+  EXPECT_THAT(read_dat(folder.write("my.dat", text.str())).sizes, ElementsAre(640));
+}
+
 TEST(ReadDat, ReadsAWindowsFileAndNamesItInMessages) {
   test::ScratchFolder folder;
   const auto file = folder.write("my.dat", "\xef\xbb\xbf" + sample_dat().set(9, "5").str("\r\n"));

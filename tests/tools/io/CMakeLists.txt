@@ -12,3 +12,4 @@ yoke_add_test(io
   write_test.cpp
   PROPERTY_SOURCES entry_property_test.cpp matrix_property_test.cpp signal_property_test.cpp
   USES yoke_gallery)
+yoke_copy_test_files(${CMAKE_CURRENT_SOURCE_DIR}/packed)

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "io/archives/deflate.hpp"
+#include "support/own_files.hpp"
 #include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
@@ -10,11 +10,6 @@ using Archives = MatrixFiles;
 
 std::string scalar(int value) {
   return coordinate("real general", fmt::format("1 1 1\n1 1 {}\n", value));
-}
-
-std::string gzipped(std::string_view bytes) {
-  const io::WriteOptions options;
-  return io::gzip(bytes, io::Job("test", "write", options));
 }
 
 std::string tar_member(std::string_view path, std::string contents, char type = '0') {
@@ -35,14 +30,50 @@ std::string collection() {
          std::string(1024, '\0');
 }
 
+std::string sample(const char* name) {
+  return read_bytes(own_file("packed") / name);
+}
+
+TEST_F(Archives, WhatOtherProgramsWriteIsRead) {
+  for (const char* name : {"a.mtx.xz", "a.mtx.zst", "a.mtx.bz2", "a.tar.xz", "macos.zip", "bsr.npz",
+                           "dia.npz", "csr-stored.npz", "dense.npz"}) {
+    const Rows expected = {{2, 0, 1, 0}, {0, 3, 0, 0}};
+    EXPECT_EQ(whole(sample(name)), expected) << name;
+    EXPECT_EQ(whole(packed(tar_member("inner", sample(name)))), expected) << name;
+  }
+}
+
+TEST_F(Archives, CompressionThatIsCutAnywhereIsRefused) {
+  for (const char* name : {"a.mtx.xz", "a.mtx.zst", "a.mtx.bz2", "a.tar.xz"}) {
+    const std::string bytes = sample(name);
+    for (std::size_t size = 0; size < bytes.size(); ++size) {
+      EXPECT_NE(refusal(bytes.substr(0, size)), "(accepted)") << name << ' ' << size;
+    }
+  }
+}
+
+TEST_F(Archives, ExpansionIsLimited) {
+  const std::string member = packed(std::string(1 << 24, '\n'), io::Compression::zstd);
+  std::string bomb = packed(scalar(1), io::Compression::zstd);
+  for (int k = 0; k < 1000; ++k) bomb += member;
+  EXPECT_THAT(refusal(packed(bomb)), HasSubstr("unpacks to more than the limit"));
+}
+
+TEST_F(Archives, TwoMatricesAreRefusedByName) {
+  const std::string end(1024, '\0');
+  EXPECT_EQ(whole(tar_member("README", "notes") + tar_member("k.dat", scalar(7)) + end),
+            (Rows{{7}}));
+  EXPECT_THAT(refusal(tar_member("k.mtx", scalar(1)) + tar_member("\x1b[2J", scalar(2)) + end),
+              HasSubstr("both 'k.mtx' and '\\x1b[2J'"));
+}
+
 TEST_F(Archives, GzipMayHaveSeveralMembers) {
   const std::string text = scalar(42);
-  EXPECT_EQ(whole(gzipped(text.substr(0, 9)) + gzipped("") + gzipped(text.substr(9))),
-            (Rows{{42}}));
+  EXPECT_EQ(whole(packed(text.substr(0, 9)) + packed("") + packed(text.substr(9))), (Rows{{42}}));
 }
 
 TEST_F(Archives, DamagedGzipIsRefused) {
-  std::string bytes = gzipped(scalar(1));
+  std::string bytes = packed(scalar(1));
   EXPECT_THAT(refusal(bytes.substr(0, bytes.size() - 1)), HasSubstr("cut short"));
   bytes[bytes.size() - 5] ^= 1;
   EXPECT_THAT(refusal(bytes), HasSubstr("damaged"));
@@ -50,21 +81,20 @@ TEST_F(Archives, DamagedGzipIsRefused) {
 
 TEST_F(Archives, GzipBombsTakeNoMemory) {
   options.memory_limit = 1 << 20;
-  const std::string blank_lines = gzipped(std::string(1 << 20, '\n'));
-  EXPECT_EQ(whole(gzipped(scalar(1)) + blank_lines + blank_lines), (Rows{{1}}));
-  EXPECT_THAT(refusal<MemoryError>(gzipped("\xff\xfe") + blank_lines), HasSubstr("its contents"));
-  EXPECT_THAT(refusal(gzipped(coordinate("real general", "1 1 1000000000000\n")) + blank_lines),
+  const std::string blank_lines = packed(std::string(1 << 20, '\n'));
+  EXPECT_EQ(whole(packed(scalar(1)) + blank_lines + blank_lines), (Rows{{1}}));
+  EXPECT_THAT(refusal(packed(coordinate("real general", "1 1 1000000000000\n")) + blank_lines),
               HasSubstr("line 2: the header declares"));
 
   std::string nested = scalar(1);
-  for (int layer = 0; layer < 9; ++layer) nested = gzipped(nested);
-  EXPECT_THAT(refusal(nested), HasSubstr("too many layers"));
+  for (int layer = 0; layer < 9; ++layer) nested = packed(nested);
+  EXPECT_THAT(refusal(nested), HasSubstr("more than 5 layers"));
 }
 
 TEST_F(Archives, TheMemberNamedAfterTheFolderIsRead) {
   EXPECT_EQ(whole(collection()), (Rows{{3}}));
-  EXPECT_EQ(whole(gzipped(collection())), (Rows{{3}}));
-  EXPECT_THAT(dense(gzipped(collection())).matrix.values, ElementsAre(2));
+  EXPECT_EQ(whole(packed(collection())), (Rows{{3}}));
+  EXPECT_THAT(dense(packed(collection())).matrix.values, ElementsAre(2));
 }
 
 TEST_F(Archives, FaultsNameTheMember) {

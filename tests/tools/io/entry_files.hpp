@@ -2,38 +2,37 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "gallery/named_input.hpp"
 #include "io/entry_file.hpp"
+#include "io/expand.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::test {
 
-/// Reads and writes lists of entries in memory, and keeps the warnings of the latest call.
+/// Reads and writes lists of entries in memory.
 struct EntryFiles {
-  io::EntryFile read(std::string_view bytes, const io::TnsHints& hints = {}) {
+  [[nodiscard]] io::EntryFile read(std::string_view bytes, const io::EntryHints& hints = {}) const {
     io::Job job("input", "read", options);
     io::MemoryInput input(bytes);
     io::EntryFile file = io::read_entries(input, hints, job);
-    warnings = job.take_warnings();
+    io::list_all_entries(file, job);
     return file;
   }
 
-  std::string write(const io::EntryFile& file, const std::string& name = "output") {
-    io::Job job(name, "write", options);
-    std::string bytes = io::encode_entries(file, job);
-    warnings = job.take_warnings();
-    return bytes;
+  [[nodiscard]] std::string write(const io::EntryFile& file) const {
+    return io::encode_entries(file, io::Job("output", "write", options));
   }
 
-  std::string rewritten(std::string_view bytes, const io::TnsHints& hints = {}) {
+  [[nodiscard]] std::string rewritten(std::string_view bytes,
+                                      const io::EntryHints& hints = {}) const {
     return write(read(bytes, hints));
   }
 
-  std::string refusal(std::string_view bytes, const io::TnsHints& hints = {}) {
+  [[nodiscard]] std::string refusal(std::string_view bytes,
+                                    const io::EntryHints& hints = {}) const {
     try {
-      read(bytes, hints);
+      static_cast<void>(read(bytes, hints));
     } catch (const InputError& error) {
       return error.what();
     }
@@ -41,7 +40,6 @@ struct EntryFiles {
   }
 
   io::ReadOptions options{.threads = 1};
-  std::vector<std::string> warnings;
 };
 
 }  // namespace yoke::test

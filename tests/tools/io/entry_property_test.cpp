@@ -36,11 +36,19 @@ TEST(EntryProperty, TextReadsBackWithTheSameBits) {
     const io::EntryList list = any_list(is_tns ? any_between(1, 20) : 2,
                                         any_of<Index>({3, 1'000'000'000'000}), any_of(types));
     EntryFiles files;
-    const std::string bytes =
-        files.write({list, is_tns ? io::EntryFormat::tns : io::EntryFormat::matrix_market},
-                    any_of<std::string>({"a", "a.gz"}));
-    RC_ASSERT(files.read(bytes, is_tns ? io::TnsHints{.shape = list.shape} : io::TnsHints{}).list ==
-              list);
+    const auto format = is_tns ? io::EntryFormat::tns : io::EntryFormat::matrix_market;
+    RC_ASSERT(files.read(files.write({list, format})).list == list);
+  });
+}
+
+/// Small numbers often look like a size line or a header.
+TEST(EntryProperty, ATnsOfSmallNumbersReadsBackWithNoHints) {
+  expect_always([] {
+    io::EntryList list = any_list(any_between(1, 3), 3, {Kind::integer, 8});
+    list.resize(std::min<Index>(list.entries(), any_between(0, 3)));
+    for (Index k = 0; k < list.entries(); ++k) list.set_value<Index>(k, any_between(0, 3));
+    const EntryFiles files;
+    RC_ASSERT(files.read(files.write({list})).list == list);
   });
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gallery/named_input.hpp"
+#include "io/pack.hpp"
 #include "support/files.hpp"
 #include "yoke/error.hpp"
 
@@ -32,6 +33,17 @@ inline std::string coordinate(std::string_view kind, std::string_view body) {
   return fmt::format("%%MatrixMarket matrix coordinate {}\n{}", kind, body);
 }
 
+inline std::string packed(std::string_view bytes,
+                          io::Compression compression = io::Compression::gzip) {
+  const io::WriteOptions options;
+  return io::compressed(bytes, compression, io::Job("test", "write", options));
+}
+
+inline io::DenseInput read_dense_file(const std::string& name, const io::ReadOptions& options,
+                                      const io::EntryHints& hints) {
+  return io::read_dense(name, options, hints);
+}
+
 /// Reads bytes through a file whose name says nothing of its format.
 class MatrixFiles : public testing::Test {
  public:
@@ -41,20 +53,24 @@ class MatrixFiles : public testing::Test {
     return folder_.write("input", bytes);
   }
 
-  io::SparseInput sparse(std::string_view bytes) { return io::read_sparse(save(bytes), options); }
-  io::SparseInput hermitian(std::string_view bytes) {
-    return io::read_hermitian(save(bytes), options);
+  io::SparseInput sparse(std::string_view bytes) {
+    return io::read_sparse(save(bytes), options, hints);
   }
-  io::DenseInput dense(std::string_view bytes) { return io::read_dense(save(bytes), options); }
+  io::SparseInput hermitian(std::string_view bytes) {
+    return io::read_hermitian(save(bytes), options, hints);
+  }
+  io::DenseInput dense(std::string_view bytes) {
+    return io::read_dense(save(bytes), options, hints);
+  }
   Rows whole(std::string_view bytes) {
-    return rows_of(io::read_general(save(bytes), options).matrix);
+    return rows_of(io::read_general(save(bytes), options, hints).matrix);
   }
 
   /// The message with which `read` refuses the bytes.
   template <class Failure = InputError, class Read = decltype(&io::read_sparse)>
   std::string refusal(std::string_view bytes, Read read = io::read_sparse) {
     try {
-      read(save(bytes), options);
+      read(save(bytes), options, hints);
     } catch (const Failure& error) {
       return error.what();
     }
@@ -62,6 +78,7 @@ class MatrixFiles : public testing::Test {
   }
 
   io::ReadOptions options;
+  io::EntryHints hints;
 
  private:
   ScratchFolder folder_;

@@ -28,6 +28,7 @@ TEST_F(MatrixMarket, ReadsEachField) {
   EXPECT_EQ(whole(real("2 3 2\n2 3 -1.5\n1 1 4\n")), (Rows{{4, 0, 0}, {0, 0, -1.5}}));
   EXPECT_EQ(whole(coordinate("integer general", "1 1 1\n1 1 -7\n")), (Rows{{-7}}));
   EXPECT_EQ(whole(coordinate("complex general", "1 1 1\n1 1 2 -3\n")), (Rows{{2.0 - 3i}}));
+  hints.pattern = io::PatternValues::ones;
   EXPECT_EQ(whole(coordinate("pattern general", "1 2 2\n1 2\n1 2\n")), (Rows{{0, 1}}));
   EXPECT_EQ(sparse(real("0 0 0\n")).matrix, SparseMatrix());
 }
@@ -39,7 +40,8 @@ TEST_F(MatrixMarket, ReadsArraysByColumns) {
               ElementsAre(1, 2, 2, 3));
   EXPECT_EQ(whole(array + "real skew-symmetric\n3 3\n1\n2\n3\n"),
             (Rows{{0, -1, -2}, {1, 0, -3}, {2, 3, 0}}));
-  EXPECT_THAT(refusal(array + "real general\n2 2\n1 2\n3 4\n"), HasSubstr("line 3: by the banner"));
+  EXPECT_THAT(refusal(array + "real general\n2 2\n1 2\n3 4\n"),
+              HasSubstr("line 3: an entry of this file has 1 field,"));
 }
 
 TEST_F(MatrixMarket, ReadsRightHandSides) {
@@ -53,7 +55,8 @@ TEST_F(MatrixMarket, SumsDuplicatesAndKeepsZeros) {
   const SparseMatrix a = sparse(real("2 1 3\n2 1 1\n1 1 0\n2 1 2\n")).matrix;
   EXPECT_THAT(a.indices, ElementsAre(0, 1));
   EXPECT_THAT(a.values, ElementsAre(0, 3));
-  EXPECT_THAT(refusal(real("2 1 2\n2 1 1e308\n2 1 1e308\n")), HasSubstr("entry (2, 1) add up"));
+  EXPECT_THAT(refusal(real("2 1 2\n2 1 1e308\n2 1 1e308\n")),
+              HasSubstr("entry (2, 1), with any duplicates, comes to inf"));
 }
 
 TEST_F(MatrixMarket, ReadsNumbersAsTheyAreSpelt) {
@@ -61,6 +64,21 @@ TEST_F(MatrixMarket, ReadsNumbersAsTheyAreSpelt) {
                           "6.0e0 +1 0.1234567890123456789012d0\n7 1 9007199254740993\n"))
                   .matrix.values,
               ElementsAre(150, 0.3, 2, 0, 4.9e-324, 0.1234567890123456789012, 9007199254740992));
+}
+
+TEST_F(MatrixMarket, ReadsFortransThreeDigitExponents) {
+  EXPECT_THAT(sparse(real("2 1 2\n1 1 0.3125000-104\n2 1 -1.0+100\n")).matrix.values,
+              ElementsAre(0.3125e-104, -1e100));
+  for (const std::string word : {"1-100", "1.0-10", "1.0-1000", "1.0e1-100"}) {
+    EXPECT_THAT(refusal(real("1 1 1\n1 1 " + word)), HasSubstr("is not a number")) << word;
+  }
+}
+
+TEST_F(MatrixMarket, TripletsThatCouldBeADenseMatrixNeedTheirShape) {
+  const std::string text = "2 1 1\n1 2 1\n1 1 2\n";
+  EXPECT_THAT(refusal(text), HasSubstr("dense 3 x 3"));
+  hints.shape = {2, 2};
+  EXPECT_EQ(whole(text), (Rows{{2, 1}, {1, 0}}));
 }
 
 TEST_F(MatrixMarket, DoesNotRoundTwice) {
@@ -73,6 +91,7 @@ TEST_F(MatrixMarket, DoesNotRoundTwice) {
 TEST_F(MatrixMarket, ReadsTextAsEditorsSaveIt) {
   const std::string text = real("1 1 1\r\r1\t1\xc2\xa0 8 % eight");
   EXPECT_EQ(whole("\xef\xbb\xbf\n" + text), (Rows{{8}}));
+  EXPECT_EQ(whole(real("% r\xe9sum\xe9\n1 1 1\n1 1 8 % \xb5m\n")), (Rows{{8}}));
   std::string utf16 = "\xff\xfe";
   for (const char c : real("1 1 1\r\n1 1 8\r\n")) utf16 += {c, '\0'};
   EXPECT_EQ(whole(utf16), (Rows{{8}}));
@@ -85,9 +104,9 @@ TEST_F(MatrixMarket, NamesTheLineOfABadEntry) {
            {"1 1 1e999", "too large"},
            {"1 1 1,5", "use a decimal point"},
            {"1 1 1e", "not a number"},
-           {"1 1.5", "row column value"},
-           {"1 1-5", "row column value"},
-           {"1 1 1 0", "row column value"},
+           {"1 1.5", "has 3 fields"},
+           {"1 1-5", "has 3 fields"},
+           {"1 1 1 0", "has 3 fields"},
            {"3 1 1", "row index '3' is not in the range from 1 to 2"},
            {"18446744073709551617 1 1", "row index"},
            {"1 0 1", "counts from 1"}}) {
@@ -98,7 +117,7 @@ TEST_F(MatrixMarket, NamesTheLineOfABadEntry) {
 
 TEST_F(MatrixMarket, RefusesBadHeaders) {
   EXPECT_THAT(refusal(""), HasSubstr("line 1: the file is empty"));
-  EXPECT_THAT(refusal("2 2 1\n1 1 1\n"), HasSubstr("line 1: found '2 2 1' in place of a banner"));
+  EXPECT_THAT(refusal("2 2 1\n1 1 1\n"), HasSubstr("--size-line"));
   EXPECT_THAT(refusal("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"),
               HasSubstr("line 1: this is a Git LFS pointer"));
   EXPECT_THAT(refusal(coordinate("real", "")), HasSubstr("line 1: the banner needs four"));
@@ -117,7 +136,7 @@ TEST_F(MatrixMarket, ChecksClaimsBeforeAllocating) {
   EXPECT_THAT(refusal<MemoryError>(real("100000000000000 100000000000000 1\n1 1 1\n")),
               HasSubstr("PiB"));
   options.memory_limit = 1 << 20;
-  EXPECT_THAT(refusal<MemoryError>(real("1000 1000 0\n"), io::read_dense), HasSubstr("7.63 MiB"));
+  EXPECT_THAT(refusal<MemoryError>(real("1000 1000 0\n"), read_dense_file), HasSubstr("7.63 MiB"));
 }
 
 TEST_F(MatrixMarket, GivesOneResultForAnyThreadsAndLineEnds) {

@@ -43,6 +43,14 @@ bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
   return std::ranges::equal(a, b, {}, bits, bits);
 }
 
+io::Compression any_compression() {
+  return static_cast<io::Compression>(any_between(1, 4));
+}
+
+std::string any_packing(const std::string& bytes) {
+  return any_choice() ? bytes : packed(bytes, any_compression());
+}
+
 std::string any_digits(int least, int most) {
   std::string digits(any_between(least, most), '0');
   for (char& digit : digits) digit = static_cast<char>('0' + any_between(0, 9));
@@ -62,8 +70,8 @@ TEST_F(MatrixProperties, SparseMatricesRoundTripExactly) {
   expect_always([&] {
     const auto symmetry = static_cast<Symmetry>(any_between(0, 3));
     const SparseMatrix a = any_matrix(symmetry);
-    const std::string name = any_of<std::string>({"a.mtx", "a.mtx.gz", "a.rb", "a.rb.gz", "a.npz"});
-    const std::string bytes = io::encode_sparse(a, symmetry, io::sparse_format(name));
+    const std::string name = any_of<std::string>({"a.mtx", "a.rb", "a.npz"});
+    const std::string bytes = any_packing(io::encode_sparse(a, symmetry, io::matrix_format(name)));
     RC_ASSERT(whole(bytes) == whole(io::encode_sparse(a, symmetry, {})));
     if (name == "a.npz" && symmetry != Symmetry::general) return;
     const SparseMatrix back = sparse(bytes).matrix;
@@ -77,8 +85,8 @@ TEST_F(MatrixProperties, DenseMatricesRoundTripExactly) {
     DenseMatrix x{any_between(0, 4), any_between(0, 3), any_choice()};
     x.values.resize(x.rows * x.cols * x.width());
     std::ranges::generate(x.values, any_value);
-    const auto format = io::dense_format(any_of<std::string>({"x", "x.gz", "x.npy", "x.npy.gz"}));
-    const DenseMatrix back = dense(io::encode_dense(x, format, any_choice())).matrix;
+    const auto format = io::matrix_format(any_of<std::string>({"x", "x.npy"}));
+    const DenseMatrix back = dense(any_packing(io::encode_dense(x, format, any_choice()))).matrix;
     RC_ASSERT(back == x);
     RC_ASSERT(same_bits(back.values, x.values));
   });
@@ -104,8 +112,9 @@ TEST_F(MatrixProperties, LayoutChangesNothing) {
 TEST_F(MatrixProperties, DamageToACheckedFileIsNeverMisread) {
   expect_always([&] {
     const SparseMatrix a = any_matrix(Symmetry::general);
-    const auto format = io::sparse_format(any_of<std::string>({"a.mtx.gz", "a.rb.gz", "a.npz"}));
+    const auto format = io::matrix_format(any_of<std::string>({"a.mtx", "a.rb", "a.npz"}));
     std::string bytes = io::encode_sparse(a, Symmetry::general, format);
+    if (format != io::FileFormat::numpy) bytes = packed(bytes, any_compression());
     const int at = any_between(0, static_cast<int>(bytes.size()) - 1);
     bytes[at] = static_cast<char>(any_between(0, 255));
     if (any_choice()) bytes.resize(at);
@@ -116,7 +125,7 @@ TEST_F(MatrixProperties, DamageToACheckedFileIsNeverMisread) {
 TEST_F(MatrixProperties, ATextThatLosesALineOfDataIsRefused) {
   expect_always([&] {
     const SparseMatrix a = any_matrix(Symmetry::general);
-    const auto format = io::sparse_format(any_of<std::string>({"a.mtx", "a.rb"}));
+    const auto format = io::matrix_format(any_of<std::string>({"a.mtx", "a.rb"}));
     std::string text = io::encode_sparse(a, Symmetry::general, format);
     text.resize(text.rfind('\n', text.size() - 2) + 1);
     RC_ASSERT(refusal(text).find(", line ") != std::string::npos);

@@ -1,10 +1,9 @@
+#include <zlib.h>
+
 #include <limits>
 #include <map>
 
 #include "gallery/named_input.hpp"
-#include "io/archives/deflate.hpp"
-#include "io/archives/zip.hpp"
-#include "io/little_endian.hpp"
 #include "tools/io/matrix_files.hpp"
 
 namespace yoke::test {
@@ -19,12 +18,19 @@ std::string bytes_of(const std::vector<T>& items) {
   return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
 }
 
+/// `width` bytes, the lowest first.
+std::string number(int width, std::uint64_t value) {
+  std::string bytes;
+  for (; width > 0; --width, value >>= 8) bytes += static_cast<char>(value & 0xff);
+  return bytes;
+}
+
 std::string npy(std::string_view type, std::string_view shape, std::string_view data,
                 std::string_view fortran_order = "False") {
   const std::string header = fmt::format(
       "{{'descr': '{}', 'fortran_order': {}, 'shape': ({}), }}\n", type, fortran_order, shape);
   std::string file = "\x93NUMPY\x01\x00"s;
-  io::append_little_endian(file, 2, header.size());
+  file += number(2, header.size());
   return (file += header) += data;
 }
 
@@ -34,17 +40,13 @@ std::string integers(const std::vector<std::int32_t>& items) {
 
 /// A plain zip archive of stored members, as `numpy.savez` writes it.
 std::string stored_zip(const Members& members) {
-  const auto number = [](int width, std::uint64_t value) {
-    std::string bytes;
-    io::append_little_endian(bytes, width, value);
-    return bytes;
-  };
   std::string archive;
   std::string directory;
   for (const auto& [name, contents] : members) {
-    const std::string common = number(10, 20) + number(4, io::checksum(contents)) +
-                               number(4, contents.size()) + number(4, contents.size()) +
-                               number(4, name.size());
+    const std::string common =
+        number(10, 20) +
+        number(4, crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), contents.size())) +
+        number(4, contents.size()) + number(4, contents.size()) + number(4, name.size());
     directory += fmt::format("PK\1\2{}{}{}{}{}", number(2, 20), common, number(10, 0),
                              number(4, archive.size()), name);
     archive += fmt::format("PK\3\4{}{}{}", common, name, contents);
@@ -125,7 +127,7 @@ TEST_F(Numpy, RefusesBadSparseMatrices) {
   EXPECT_THAT(refusal(csr({0, 3}, {2, 0, 1})), HasSubstr("should be a list of 3"));
   EXPECT_THAT(refusal(npz("csr", {})), HasSubstr("lacks data.npy"));
   EXPECT_THAT(refusal(npz("lil", {})), HasSubstr("the format 'lil'"));
-  EXPECT_THAT(refusal(stored_zip({{"x.npy", integers({1})}})), HasSubstr("save_npz"));
+  EXPECT_THAT(refusal(stored_zip({{"data.npy", integers({1})}})), HasSubstr("save_npz"));
 }
 
 TEST_F(Numpy, NoticesADamagedArchive) {
@@ -137,13 +139,13 @@ TEST_F(Numpy, NoticesADamagedArchive) {
 
 TEST_F(Numpy, BudgetsForAZipBomb) {
   const io::Job job("bomb", "write", options);
-  io::ZipWriter archive(job);
+  io::Packer archive(job);
   archive.add("format.npy", npy("|S3", "", "coo"));
   archive.add("shape.npy", integers({1, 1}));
   archive.add("data.npy", npy("|i1", "4000000,", std::string(4'000'000, '\0')));
   const std::string bytes = std::move(archive).finish();
   options.memory_limit = 1 << 20;
-  EXPECT_THAT(refusal<MemoryError>(bytes), HasSubstr("data.npy would take 30.5 MiB"));
+  EXPECT_THAT(refusal<MemoryError>(bytes), HasSubstr("data.npy would take 3.81 MiB"));
 }
 
 TEST_F(Numpy, CountsFromZeroAndForgivesTheRoundingOfFloats) {

@@ -6,6 +6,8 @@ namespace {
 
 using namespace std::complex_literals;
 
+const io::EntryHints ones{.pattern = io::PatternValues::ones};
+
 class PublicMatrices : public testing::Test {
  protected:
   void SetUp() override {
@@ -14,7 +16,7 @@ class PublicMatrices : public testing::Test {
 
   static std::string path(const std::string& name) { return *public_data("matrices/" + name); }
   static Rows odd(const std::string& name) {
-    return rows_of(io::read_general(*public_data("odd-files/" + name + ".mtx")).matrix);
+    return rows_of(io::read_general(*public_data("odd-files/" + name + ".mtx"), {}, ones).matrix);
   }
 };
 
@@ -49,7 +51,7 @@ const std::vector<Reference> references = {
 
 TEST_F(PublicMatrices, AgreeWithScipy) {
   for (const Reference& reference : references) {
-    const SparseMatrix a = io::read_general(path(reference.file)).matrix;
+    const SparseMatrix a = io::read_general(path(reference.file), {}, ones).matrix;
     double moment = 0;
     for (Index k = 0; k < a.entries(); ++k) {
       moment += real_product(std::abs(a.value(k)), a.indices[k] + 2 * a.column_of(k) + 3);
@@ -63,7 +65,8 @@ TEST_F(PublicMatrices, AreHermitianOrRefused) {
   for (const Reference& reference : references) {
     const std::string file = path(reference.file);
     if (reference.is_hermitian) {
-      EXPECT_EQ(io::read_hermitian(file).matrix.indices, io::read_sparse(file).matrix.indices);
+      EXPECT_EQ(io::read_hermitian(file, {}, ones).matrix.indices,
+                io::read_sparse(file).matrix.indices);
     } else {
       EXPECT_THROW(io::read_hermitian(file), InputError) << file;
     }

@@ -21,7 +21,7 @@ TEST(FortranFormats, AreParsed) {
   EXPECT_EQ(FortranFormat::parse("1P,5D16.9"), (FortranFormat{5, 16, 9, 1}));
   EXPECT_EQ(FortranFormat::parse(" -2p3e25.16E3"), (FortranFormat{3, 25, 16, -2}));
   EXPECT_EQ(FortranFormat::parse("3(1PES24.16)"), (FortranFormat{3, 24, 16, 1}));
-  EXPECT_EQ(FortranFormat::parse("F8.2"), (FortranFormat{1, 8, 2}));
+  EXPECT_EQ(FortranFormat::parse("F8.2"), (FortranFormat{1, 8, 2, 0, true}));
   for (const char* bad : {"", "0I5", "4I0", "4A8", "4(1X,E19.12)", "99999I5"}) {
     EXPECT_EQ(FortranFormat::parse(bad), std::nullopt) << bad;
   }
@@ -55,19 +55,35 @@ TEST_F(RutherfordBoeing, ReadsEachType) {
   EXPECT_EQ(whole(boeing("cha 2 2 1", formats, "1 2 2\n2\n1. 2.\n")),
             (Rows{{0, 1.0 - 2i}, {1.0 + 2i, 0}}));
   EXPECT_EQ(whole(boeing("iza 2 2 1", formats, "1 2 2\n2\n7\n")), (Rows{{0, -7}, {7, 0}}));
+  hints.pattern = io::PatternValues::ones;
   EXPECT_EQ(whole(boeing("pra 1 2 1", "(3I2) (3I2)", "1 1 2\n1\n")), (Rows{{0, 1}}));
 }
 
 TEST_F(RutherfordBoeing, PassesOverRightHandSidesAndABlankTitle) {
+  EXPECT_THAT(refusal("title\n4 1 1 1 1\nRUA 1 1 1 0\n", read_dense_file),
+              HasSubstr("right-hand sides within"));
   EXPECT_EQ(whole("\r\n4 1 1 1 1\r\nRUA 1 1 1 0\r\n(2I2)(2I2)(1F4.1)(1F4.1)\r\nF 1\r\n"
                   " 1 2\r\n 1\r\n 5.0\r\n 6.0\r\n"),
             (Rows{{5}}));
 }
 
-TEST_F(RutherfordBoeing, WarnsOfImpliedDecimalPoints) {
-  const io::SparseInput input = sparse(two_by_two(" 1 3 4\n122\n  15 2.5\n   0\n"));
-  EXPECT_THAT(input.matrix.values, ElementsAre(1.5, 2.5, 0));
-  EXPECT_THAT(input.warnings, ElementsAre(HasSubstr("no decimal point")));
+TEST_F(RutherfordBoeing, AsksBeforeItMovesADecimalPoint) {
+  const auto scalar = [](std::string_view format, std::string_view value) {
+    return boeing("rua 1 1 1", fmt::format("(2I2) (2I2) ({})", format),
+                  fmt::format("1 2\n1\n{}\n", value));
+  };
+  EXPECT_EQ(whole(scalar("E12.4", "0")), (Rows{{0}}));
+  EXPECT_EQ(whole(scalar("1PE12.4", "1.5E+01")), (Rows{{15}}));
+  EXPECT_EQ(whole(scalar("1PF12.4", "15.0")), (Rows{{1.5}}));
+  for (const std::string& text :
+       {scalar("F4.1", "15"), scalar("E8.1", "15e0"), scalar("1PG12.4", "15.0")}) {
+    hints.fortran_scaling.reset();
+    EXPECT_THAT(refusal(text), AllOf(HasSubstr("line 7"), HasSubstr("--fortran-scaling")));
+    hints.fortran_scaling = true;
+    EXPECT_EQ(whole(text), (Rows{{1.5}}));
+    hints.fortran_scaling = false;
+    EXPECT_EQ(whole(text), (Rows{{15}}));
+  }
 }
 
 TEST_F(RutherfordBoeing, AssemblesElements) {

@@ -83,12 +83,16 @@ TEST_F(Symmetries, OtherKindsAreRefused) {
   EXPECT_EQ(lower("complex symmetric", "2 2 1\n2 1 1 0\n"), (Rows{{0, 0}, {1, 0}}));
 }
 
-TEST_F(Symmetries, PatternsGetCholmodsValues) {
+TEST_F(Symmetries, PatternsGetValuesOnlyOnRequest) {
+  EXPECT_THAT(why_not("pattern symmetric", "1 1 1\n1 1\n"), HasSubstr("--pattern laplacian"));
+  EXPECT_THAT(refusal(coordinate("pattern general", "1 1 1\n1 1\n"), io::read_general),
+              HasSubstr("--pattern ones"));
+  hints.pattern = io::PatternValues::laplacian;
   EXPECT_EQ(lower("pattern symmetric", "3 3 4\n1 1\n2 1\n2 2\n3 2\n"),
             (Rows{{2, 0, 0}, {-1, 3, 0}, {0, -1, 0}}));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("1 of the diagonal's entries are absent")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("1 of the pattern's diagonal entries are absent")));
+  hints.pattern = io::PatternValues::ones;
   EXPECT_EQ(lower("pattern general", "2 2 3\n1 1\n2 1\n1 2\n"), (Rows{{1, 0}, {1, 0}}));
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("taken as 1")));
 }
 
 }  // namespace

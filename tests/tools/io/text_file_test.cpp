@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "io/pack.hpp"
 #include "support/files.hpp"
 #include "yoke/error.hpp"
 
@@ -41,9 +42,52 @@ void expect_rejected(const fs::path& file, const std::string& cause) {
                                                    HasSubstr(file.string()), HasSubstr(cause))));
 }
 
-TEST_F(ReadText, ReturnsPlainBytesUnchanged) {
+TEST_F(ReadText, ReturnsUtf8Unchanged) {
   EXPECT_EQ(read(""), "");
-  EXPECT_EQ(read("a\r\n\0\xff"sv), "a\r\n\0\xff"sv);
+  EXPECT_EQ(read("a\r\n\xc3\xa9\r"), "a\r\n\xc3\xa9\r");
+  std::string euros;
+  for (int k = 0; k < 60'000; ++k) euros += "\xe2\x82\xac";  // some straddle two blocks
+  EXPECT_EQ(read(euros), euros);
+}
+
+TEST_F(ReadText, NamesTheLineThatIsNotUtf8AndTheOption) {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    std::string text;
+    for (int k = 0; k < 30'000; ++k) text += "ab" + end;
+    expect_rejected(save(text + "caf\xe9" + end + end), "line 30001: this is not valid UTF-8");
+  }
+  expect_rejected(save("caf\xe9"), "--encoding windows-1252");
+  expect_rejected(save("a\0b\0"sv), "--encoding utf-16le");
+}
+
+TEST_F(ReadText, TakesTheEncodingThatIsNamedUnlessAMarkSaysOtherwise) {
+  EXPECT_EQ(read_text(save("\x80 \xe9"), limit, "windows-1252"), "\xe2\x82\xac \xc3\xa9");
+  EXPECT_EQ(read_text(save("\x93\xfa"), limit, "shift_jis"), "\xe6\x97\xa5");
+  EXPECT_EQ(read_text(save("a\0"sv), limit, "utf-16le"), "a");
+  EXPECT_EQ(read_text(save("\xef\xbb\xbf\xc3\xa9"), limit, "windows-1252"), "\xc3\xa9");
+  EXPECT_THAT([&] { read_text(save("a"), limit, "klingon"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("--encoding is 'klingon'")));
+}
+
+TEST_F(ReadText, LeavesTheCommentsOfAnAsciiFormatUnchecked) {
+  EXPECT_EQ(read_ascii_text(save("1 % caf\xe9"), limit), "1 % caf\xe9");
+  EXPECT_EQ(read_ascii_text(save("\xff\xfe\0\0"
+                                 "1\0\0\0"sv),
+                            limit),
+            "1");
+}
+
+TEST_F(ReadText, TakesTheOneFileOfAnArchive) {
+  const auto zip = [](const std::vector<std::string>& names) {
+    const WriteOptions options;
+    const Job job("zip", "write", options);
+    Packer archive(job);
+    for (const std::string& name : names) archive.add(name, "text of " + name);
+    return std::move(archive).finish();
+  };
+  EXPECT_EQ(read(zip({".DS_Store", "a.csv"})), "text of a.csv");
+  expect_rejected(save(zip({"a.csv", "b.csv"})), "both 'a.csv' and 'b.csv'");
+  expect_rejected(save(zip({".hidden"})), "holds no file");
 }
 
 TEST_F(ReadText, DropsTheUtf8ByteOrderMark) {
@@ -58,9 +102,9 @@ TEST_F(ReadText, ConvertsUtf16OfEitherByteOrder) {
 }
 
 TEST_F(ReadText, RejectsUtf16ThatEndsInsideACharacter) {
-  expect_rejected(save("\xff\xfeN\0s"sv), "UTF-16 is damaged at byte 4");
-  expect_rejected(save("\xfe\xff\xd8\x3d"), "UTF-16 is damaged at byte 2");
-  expect_rejected(save("\xfe\xff\xde\x01\0N"sv), "UTF-16 is damaged at byte 2");
+  expect_rejected(save("\xff\xfeN\0s"sv), "line 1: this is not valid UTF-16");
+  expect_rejected(save("\xfe\xff\xd8\x3d"), "line 1: this is not valid UTF-16");
+  expect_rejected(save("\xfe\xff\xde\x01\0N"sv), "line 1: this is not valid UTF-16");
 }
 
 TEST_F(ReadText, KnowsGzipByItsContents) {
@@ -80,7 +124,8 @@ TEST_F(ReadText, AppliesTheLimitAfterDecompression) {
 }
 
 TEST_F(ReadText, StopsReadingAnEndlessDevice) {
-  expect_rejected("/dev/zero", "limit");
+  expect_rejected("/dev/zero", "holds no file");
+  expect_rejected("/dev/urandom", "line");
 }
 
 TEST_F(ReadText, ReadsAPipe) {

@@ -8,18 +8,14 @@ namespace {
 
 using io::FileFormat;
 using io::Symmetry;
-using FileKind = FileFormat::Kind;
 using Writing = MatrixFiles;
 
 TEST_F(Writing, TheNameChoosesTheFormat) {
-  EXPECT_EQ(io::dense_format("/dev/stdout"), FileFormat{FileKind::matrix_market});
-  EXPECT_EQ(io::dense_format("a.b/X.NPY.gz"), (FileFormat{FileKind::numpy, true}));
-  EXPECT_EQ(io::sparse_format("a.mtx.gz"), (FileFormat{FileKind::matrix_market, true}));
-  EXPECT_EQ(io::sparse_format("a.rsa"), FileFormat{FileKind::rutherford_boeing});
-  EXPECT_EQ(io::sparse_format("a.npz"), FileFormat{FileKind::numpy});
-  EXPECT_THROW(io::dense_format("x.npz"), InputError);
-  EXPECT_THROW(io::sparse_format("a.npy"), InputError);
-  EXPECT_THROW(io::sparse_format("a.npz.gz"), InputError);
+  EXPECT_EQ(io::matrix_format("/dev/stdout"), FileFormat::matrix_market);
+  EXPECT_EQ(io::matrix_format("a.b/X.NPY.gz"), FileFormat::numpy);
+  EXPECT_EQ(io::matrix_format("a.rsa.xz"), FileFormat::rutherford_boeing);
+  EXPECT_EQ(io::compression_of("a.mtx.ZST"), io::Compression::zstd);
+  EXPECT_EQ(io::compression_of("a.gz/b"), io::Compression::none);
 }
 
 TEST_F(Writing, MatrixMarketHasTheShortestDigits) {
@@ -31,18 +27,18 @@ TEST_F(Writing, MatrixMarketHasTheShortestDigits) {
 }
 
 TEST_F(Writing, OnlyOneColumnBecomesAVector) {
-  const std::string vector = io::encode_dense({2, 1, false, {1, 2}}, {FileKind::numpy}, true);
+  const std::string vector = io::encode_dense({2, 1, false, {1, 2}}, FileFormat::numpy, true);
   EXPECT_THAT(vector, HasSubstr("{'descr': '<f8', 'fortran_order': False, 'shape': (2,), }"));
   EXPECT_EQ(vector.size() % 64, 16);
-  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, {FileKind::numpy}, true),
+  EXPECT_THAT(io::encode_dense({1, 2, false, {1, 2}}, FileFormat::numpy, true),
               HasSubstr("(1, 2)"));
 }
 
 TEST_F(Writing, LargeFilesDoNotDependOnTheThreads) {
   const SparseMatrix a = io::generate(io::parse_model("cube,grid=32,seed=1"));
   options.threads = 3;
-  for (const char* name : {"a.mtx", "a.mtx.gz", "a.rb", "a.npz"}) {
-    const FileFormat format = io::sparse_format(name);
+  for (const char* name : {"a.mtx", "a.rb", "a.npz"}) {
+    const FileFormat format = io::matrix_format(name);
     const std::string bytes = io::encode_sparse(a, Symmetry::symmetric, format, "", {.threads = 1});
     EXPECT_TRUE(io::encode_sparse(a, Symmetry::symmetric, format, "", options) == bytes) << name;
     EXPECT_TRUE(hermitian(bytes).matrix == a) << name;

@@ -1,5 +1,5 @@
 #include "fixture.hpp"
-#include "io/archives/deflate.hpp"
+#include "io/pack.hpp"
 #include "suite/neural_net/mnist.hpp"
 #include "suite/neural_net/reference.hpp"
 #include "suite/verify.hpp"
@@ -25,7 +25,7 @@ std::string idx_file(std::initializer_list<Index> header, const std::string& ite
 
 std::string gzipped(const std::string& bytes) {
   const io::ReadOptions options;
-  return io::gzip(bytes, io::Job("test", "write", options));
+  return io::compressed(bytes, io::Compression::gzip, io::Job("test", "write", options));
 }
 
 class Mnist : public testing::Test {

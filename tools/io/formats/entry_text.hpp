@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/entry_list.hpp"
+#include "io/formats/entry_values.hpp"
 #include "io/line_reader.hpp"
 
 namespace yoke::io {
@@ -17,39 +17,51 @@ namespace yoke::io {
 /// Replaces `fields` with those that the line has before the mark of a `comment`.
 void split_fields(std::string_view line, char comment, std::vector<std::string_view>& fields);
 
-/// The same for the next line that has any. Returns false at the end. The views last until the next
-/// call.
-bool next_fields(LineReader& lines, char comment, std::vector<std::string_view>& fields);
+struct EntrySyntax {
+  char comment = '#';
+  ValueRule values = ValueRule::inferred;
+  bool is_bounded = false;       ///< coordinates must be from 1 to the list's shape
+  std::optional<Index> entries;  ///< as the header declares
+  Index header_line = 0;
+};
 
-/// An integer from 0 to 2^63 - 1, which may be written as "3.0" or "3e0".
-std::optional<Index> parse_index(std::string_view word);
+/// Where a mode has its first 0 and its greatest coordinate, as they are written.
+struct Extremes {
+  std::optional<Index> zero_line;
+  Index greatest = -1;
+  Index greatest_line = 0;
+};
 
-/// Appends values to a list of 64-bit integers, doubles or pairs of doubles. Integers become
-/// unsigned if one is 2^63 or more. Throws InputError rather than change the value of an integer.
-class ValueParser {
+/// Appends entries to a list, with 1 taken off each coordinate. Throws InputError, with the line.
+///
+/// Blocks of text that hold only plain entries are parsed in parallel. Any other block is parsed
+/// field by field, in order, so that lenient parsing and error handling exist in one place.
+class EntryTextReader {
  public:
-  /// Unless the list's type `is_declared` by the file, its integers turn into doubles at the first
-  /// value that is not one.
-  ValueParser(EntryList& list, bool is_declared, const Job& job)
-      : list_(list), is_declared_(is_declared), job_(job) {}
+  EntryTextReader(EntryList& list, const EntrySyntax& syntax, const Job& job);
 
-  /// A value, or one part of a complex one.
-  void append(std::string_view word, Index line);
+  void add(std::span<const std::string_view> fields, Index line);
 
-  /// The values of `PlainEntries`, if the list's type can stay as it is. Returns whether it could.
-  bool append_all(std::span<const double> values, bool are_integers);
+  /// Adds the rest of `lines`, and checks their count.
+  void read(LineReader& lines);
+
+  /// For each mode, unless the syntax is bounded.
+  [[nodiscard]] const std::vector<Extremes>& extremes() const { return extremes_; }
 
  private:
-  bool append_integer(std::string_view word, Index line);
-  void append_real(std::string_view word, Index line);
-  void turn_into_reals();
-  [[noreturn]] void reject_rounding(Index line) const;
+  struct Block;
+
+  bool add_plain(const Block& block, Index first_line);
+  void add_coordinate(int mode, std::string_view word, Index line);
+  void note(int mode, Index coordinate, Index line);
+  void make_room(Index more);
 
   EntryList& list_;
-  bool is_declared_;
+  EntrySyntax syntax_;
   const Job& job_;
-  bool has_negative_ = false;
-  std::optional<Index> beyond_double_;  ///< the first line whose integer is inexact as a double
+  ValueParser values_;
+  std::vector<Extremes> extremes_;
+  Index count_ = 0;
 };
 
 /// Appends the lines, counted from 1. Every number round-trips, and a real stays a real.

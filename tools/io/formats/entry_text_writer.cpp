@@ -1,13 +1,13 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <type_traits>
+
 #include "io/formats/entry_text.hpp"
 #include "io/pipeline.hpp"
 
 namespace yoke::io {
 namespace {
-
-using Kind = ValueType::Kind;
 
 constexpr Index lines_per_block = 1 << 15;
 
@@ -29,37 +29,23 @@ void append_number(std::string& out, Number number) {
 using NumberWriter = void (*)(std::string& out, const EntryList& list, Index k);
 
 /// A float is written as the double that it equals, since readers parse the text as a double.
-template <class Stored, class Written>
+template <class Part>
 void append_item(std::string& out, const EntryList& list, Index k) {
-  append_number(out, static_cast<Written>(+list.value<Stored>(k)));
-}
-
-template <class Widest, class... Narrower>
-NumberWriter writer_among(Index bytes) {
-  NumberWriter writer = append_item<Widest, Widest>;
-  ((writer = bytes == sizeof(Narrower) ? append_item<Narrower, Widest> : writer), ...);
-  return writer;
-}
-
-NumberWriter writer_for(ValueType type) {
-  if (type.kind == Kind::complex) return writer_among<double, float>(type.bytes / 2);
-  if (type.kind == Kind::real) return writer_among<double, float>(type.bytes);
-  if (type.kind == Kind::integer) {
-    return writer_among<std::int64_t, std::int32_t, std::int16_t, std::int8_t>(type.bytes);
-  }
-  return writer_among<std::uint64_t, std::uint32_t, std::uint16_t, std::uint8_t>(type.bytes);
+  using Written = std::conditional_t<std::is_floating_point_v<Part>, double, decltype(+Part())>;
+  append_number(out, static_cast<Written>(list.value<Part>(k)));
 }
 
 }  // namespace
 
 void append_entry_lines(std::string& text, const EntryList& list, const Job& job) {
-  const Index parts = list.type.kind == Kind::pattern ? 0 : list.type.kind == Kind::complex ? 2 : 1;
+  const Index parts = list.type.parts();
   Index line_bytes = parts * max_number_bytes;
   for (const Index length : list.shape) line_bytes += std::ssize(std::to_string(length)) + 1;
   job.require_memory(real_product(list.entries(), line_bytes), "its text");
   text.reserve(text.size() + list.entries() * line_bytes);
 
-  const NumberWriter append_part = writer_for(list.type);
+  NumberWriter append_part = nullptr;
+  list.type.visit_part([&]<class Part>(Part) { append_part = append_item<Part>; });
   const auto write_block = [&](Range block, std::string& out) {
     for (Index entry = block.begin; entry < block.end; ++entry) {
       for (const std::vector<Index>& mode : list.coordinates) append_number(out, mode[entry] + 1);

@@ -59,6 +59,7 @@ std::optional<FortranFormat> FortranFormat::parse(std::string_view text) {
     if (const Index scale = scan_scale(text); scale != 0) format.scale = scale;
   }
   const bool is_integer = text.starts_with('i');
+  format.is_fixed = text.starts_with('f');
   if (!scan_descriptor(text) || !scan_small(text, format.width)) return std::nullopt;
   if (scan_word(text, ".") && !scan_small(text, format.decimals)) return std::nullopt;
   if (Index exponent_digits = 0; scan_word(text, "e")) scan_small(text, exponent_digits);
@@ -87,6 +88,13 @@ std::optional<double> FortranFormat::read_real(std::string_view field) const {
   const Index implied = significand.find('.') == std::string_view::npos ? decimals : 0;
   if (is_plain && implied == 0) return parse_real(field);
   return parse_real(fmt::format("{}e{}", significand, exponent - implied));
+}
+
+bool FortranFormat::is_in_doubt(std::string_view field) const {
+  const bool has_point = field.find('.') != std::string_view::npos;
+  if (has_point && (scale == 0 || is_fixed)) return false;
+  if (has_point && field.find_first_of("eEdD+-", 1) != std::string_view::npos) return false;
+  return read_real(field) != FortranFormat().read_real(field);
 }
 
 }  // namespace yoke::io

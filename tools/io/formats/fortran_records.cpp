@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "core/numbers.hpp"
 #include "core/pages.hpp"
@@ -168,25 +167,22 @@ std::vector<Index> read_positions(LineReader& lines, const FortranList& list, In
   return read_list<Index>(lines, list, job, parse_field, check);
 }
 
-std::vector<double> read_reals(LineReader& lines, const FortranList& list, Job& job) {
-  std::atomic<bool> point_implied = false;
+std::vector<double> read_reals(LineReader& lines, const FortranList& list,
+                               std::optional<bool> scaling, const Job& job) {
   const auto parse_field = [&](std::string_view field, Index line) {
-    const std::optional<double> value = list.format.read_real(field);
+    const bool is_in_doubt = list.format.is_in_doubt(field);
+    const FortranFormat format = is_in_doubt && scaling == false ? FortranFormat() : list.format;
+    const std::optional<double> value = format.read_real(field);
     if (!value) job.reject(line, why_not_real(field));
-    if (list.format.decimals > 0 && *value != 0 && field.find('.') == std::string_view::npos) {
-      point_implied = true;
+    if (is_in_doubt && !scaling) {
+      job.reject(line, fmt::format("by the header's format Fortran reads {} as {}, but would not "
+                                   "have written it so; say --fortran-scaling yes, or no to take "
+                                   "it as it stands",
+                                   quote(field), *value));
     }
     return *value;
   };
-  std::vector<double> values =
-      read_list<double>(lines, list, job, parse_field, [](double, double, Index) {});
-  if (point_implied) {
-    job.warn(
-        fmt::format("some values have no decimal point; as in Fortran, their last {} digits "
-                    "are taken as decimals",
-                    list.format.decimals));
-  }
-  return values;
+  return read_list<double>(lines, list, job, parse_field, [](double, double, Index) {});
 }
 
 }  // namespace yoke::io

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -20,7 +21,9 @@ struct FortranList {
 std::vector<Index> read_positions(LineReader& lines, const FortranList& list, Index most,
                                   bool ascending, const Job& job);
 
-/// Likewise for finite numbers. Warns if one has to be given a decimal point.
-std::vector<double> read_reals(LineReader& lines, const FortranList& list, Job& job);
+/// Likewise for finite numbers. `scaling` says whether the format's decimals and scale apply to a
+/// field that is in doubt; without it, such a field is refused.
+std::vector<double> read_reals(LineReader& lines, const FortranList& list,
+                               std::optional<bool> scaling, const Job& job);
 
 }  // namespace yoke::io

@@ -1,255 +1,183 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/numbers.hpp"
 #include "core/pages.hpp"
 #include "core/text.hpp"
+#include "io/formats/entry_text.hpp"
 #include "io/formats/matrix_market.hpp"
-#include "io/formats/matrix_market_header.hpp"
-#include "io/pipeline.hpp"
-#include "yoke/error.hpp"
+#include "io/lines.hpp"
 
 namespace yoke::io {
-namespace matrix_market {
 namespace {
 
-/// One line of data. What the file does not give keeps these defaults.
-struct Entry {
-  std::array<Index, 2> position = {1, 1};
-  std::array<double, 2> value = {1, 0};
+constexpr std::string_view tag = "matrixmarket";
+
+/// The words that follow the tag, in lower case, if `line` is a banner.
+std::optional<std::string> after_tag(std::string_view line) {
+  const std::size_t start = line.find_first_not_of("% \t");
+  if (start == std::string_view::npos || line.find('%') > start) return std::nullopt;
+  if (lower_case(line.substr(start, tag.size())) != tag) return std::nullopt;
+  return lower_case(line.substr(start + tag.size()));
+}
+
+/// The words of a line before any comment.
+std::vector<std::string_view> data_words(std::string_view line) {
+  return split_words(line.substr(0, line.find('%')));
+}
+
+/// What the banner and the size line say.
+struct MarketHeader {
+  bool is_vector = false;
+  bool is_coordinate = false;
+  ValueType type;
+  Symmetry symmetry = Symmetry::general;
+  Index rows = 0;
+  Index cols = 1;
+  Index entries = 0;  ///< the lines of data that follow
+  Index size_line = 0;
+
+  [[nodiscard]] Index indices_per_entry() const { return is_coordinate ? (is_vector ? 1 : 2) : 0; }
+  [[nodiscard]] Index numbers_per_entry() const { return indices_per_entry() + type.parts(); }
 };
 
-/// Removes blanks from the front of `text`, which ends with a line end. Returns whether there were
-/// any.
-bool scan_blanks(std::string_view& text) {
-  const std::size_t size = text.size();
-  while (text.front() == ' ' || text.front() == '\t') text.remove_prefix(1);
-  return text.size() < size;
-}
-
-bool scan_line_end(std::string_view& text) {
-  const std::size_t size = text.size();
-  if (text.starts_with('\r')) text.remove_prefix(1);
-  if (text.starts_with('\n')) text.remove_prefix(1);
-  return text.size() < size;
-}
-
-/// Parses data lines with a fast path for plain, valid lines, and a slow path that handles the rest
-/// or reports the error.
-class EntryParser {
+/// Reads up to the first entry, and checks that the rest of the file has room for all of them.
+class HeaderReader {
  public:
-  EntryParser(const Header& header, const Job& job)
-      : indices_(header.indices_per_entry()),
-        values_(header.values_per_entry),
-        limits_{header.rows, header.cols},
-        job_(job) {}
+  HeaderReader(LineReader& lines, const Job& job) : lines_(lines), job_(job) {}
 
-  /// Takes the first line off `text`. Returns false if it is blank or a comment.
-  bool take(std::string_view& text, Index line, Entry& entry) const {
-    if (std::string_view rest = text; scan_plain(rest, entry)) {
-      text = rest;
-      return true;
-    }
-    return parse_carefully(take_line(text), line, entry);
+  MarketHeader read() {
+    std::optional<std::string> banner;
+    while (!banner) banner = after_tag(next_line());
+    read_banner(split_words(*banner));
+
+    std::vector<std::string_view> sizes;
+    while (sizes.empty()) sizes = data_words(next_line());
+    header_.size_line = lines_.number();
+    read_sizes(sizes);
+    return header_;
   }
 
  private:
-  bool scan_plain(std::string_view& text, Entry& entry) const {
-    bool separated = true;
-    scan_blanks(text);
-    for (Index k = 0; k < indices_; ++k) {
-      Index& index = entry.position[k];
-      if (!scan_count(text, index) || index < 1 || index > limits_[k]) return false;
-      separated = scan_blanks(text);
+  [[noreturn]] void reject(std::string_view cause) const { job_.reject(lines_.number(), cause); }
+
+  std::string_view next_line() {
+    const auto line = lines_.next();
+    if (!line) reject("the file ends before the matrix's size");
+    return *line;
+  }
+
+  void require_among(std::string_view word, const std::vector<std::string_view>& choices) const {
+    if (std::ranges::find(choices, word) != choices.end()) return;
+    reject(fmt::format("the banner has {} in place of one of: {}", quote(word),
+                       fmt::join(choices, ", ")));
+  }
+
+  void read_banner(const std::vector<std::string_view>& words) {
+    if (words.size() != 4) {
+      reject(
+          fmt::format("the banner needs four words after %%MatrixMarket, such as matrix coordinate "
+                      "real general, but has {}",
+                      words.size()));
     }
-    for (Index k = 0; k < values_; ++k) {
-      double& value = entry.value[k];
-      if (!separated || !scan_real(text, value) || !std::isfinite(value)) return false;
-      separated = scan_blanks(text);
+    require_among(words[0], {"matrix", "vector"});
+    require_among(words[1], {"coordinate", "array"});
+    require_among(words[2],
+                  {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
+    require_among(words[3], {"general", "symmetric", "skew-symmetric", "hermitian"});
+    header_.is_vector = words[0] == "vector";
+    header_.is_coordinate = words[1] == "coordinate";
+    if (words[2] != "pattern") header_.type = ValueType::of_doubles(words[2] == "complex");
+    if (words[2].ends_with("integer")) header_.type.kind = ValueType::Kind::integer;
+    for (const auto kind : {Symmetry::symmetric, Symmetry::skew_symmetric, Symmetry::hermitian}) {
+      if (words[3] == to_string(kind)) header_.symmetry = kind;
     }
-    return scan_line_end(text);
+    if (header_.numbers_per_entry() == 0) reject("an array cannot be a pattern");
   }
 
-  [[gnu::cold]] bool parse_carefully(std::string_view text, Index line, Entry& entry) const {
-    const std::vector<std::string_view> words = data_words(text);
-    if (words.empty()) return false;
-    if (std::ssize(words) != indices_ + values_) {
-      constexpr std::array index_names = {"", "row ", "row column "};
-      constexpr std::array value_names = {"", "value ", "real imaginary "};
-      job_.reject(line,
-                  fmt::format("by the banner an entry is: {}{}(with blanks between); found {}",
-                              index_names[indices_], value_names[values_], quote(text)));
+  [[nodiscard]] Index size(std::string_view word) const {
+    const std::optional<Index> value = parse_index(word);
+    if (value && *value <= max_count) return *value;
+    reject(fmt::format("the size {} is not a whole number from 0 to 10^15", quote(word)));
+  }
+
+  void read_sizes(const std::vector<std::string_view>& words) {
+    std::vector<std::string_view> names = {"rows"};
+    if (!header_.is_vector) names.emplace_back("columns");
+    if (header_.is_coordinate) names.emplace_back("entries");
+    if (words.size() != names.size()) {
+      reject(fmt::format("the size line should give {}, but its count of numbers is {}",
+                         fmt::join(names, ", "), words.size()));
     }
-    for (Index k = 0; k < indices_; ++k) entry.position[k] = index(words[k], k, line);
-    for (Index k = 0; k < values_; ++k) {
-      const std::optional<double> value = parse_real(words[indices_ + k]);
-      if (!value) job_.reject(line, why_not_real(words[indices_ + k]));
-      entry.value[k] = *value;
+    header_.rows = size(words[0]);
+    if (!header_.is_vector) header_.cols = size(words[1]);
+    if (header_.symmetry != Symmetry::general && header_.rows != header_.cols) {
+      reject(fmt::format("a {} matrix must be square, but this is {} x {}",
+                         to_string(header_.symmetry), header_.rows, header_.cols));
     }
-    return true;
+    set_entries(header_.is_coordinate ? static_cast<double>(size(words.back())) : array_entries());
   }
 
-  [[nodiscard]] Index index(std::string_view word, Index axis, Index line) const {
-    const std::optional<Index> value = parse_whole(word);
-    if (value && *value >= 1 && *value <= limits_[axis]) return *value;
-    job_.reject(line, fmt::format("the {} index {} is not in the range from 1 to {}{}",
-                                  axis == 0 ? "row" : "column", quote(word), limits_[axis],
-                                  value == 0 ? "; Matrix Market counts from 1" : ""));
+  [[nodiscard]] double array_entries() const {
+    const Index n = header_.rows;
+    if (header_.symmetry == Symmetry::general) return real_product(n, header_.cols);
+    return real_product(n, header_.symmetry == Symmetry::skew_symmetric ? n - 1 : n + 1, 0.5);
   }
 
-  Index indices_;
-  Index values_;
-  std::array<Index, 2> limits_;
-  const Job& job_;
-};
-
-template <class T>
-void append(std::vector<T>& all, const std::vector<T>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
-/// Reads the lines of data, in blocks that threads parse. An array has only values.
-class BodyReader {
- public:
-  BodyReader(const Header& header, LineReader& lines, const Job& job, Triplets& result)
-      : header_(header), lines_(lines), job_(job), result_(result), last_line_(header.size_line) {}
-
-  void read() {
-    const double max_blocks = std::ceil(lines_.remaining().bytes / max_line_bytes);
-    std::vector<Block> blocks(static_cast<int>(std::clamp<double>(max_blocks, 1, job_.threads())));
-    run_pipeline(job_, static_cast<int>(blocks.size()),
-                 {.fetch = [&](int slot) { return lines_.next_block(blocks[slot].text); },
-                  .work = [&](int slot) { try_parsing(blocks[slot]); },
-                  .commit = [&](int slot) { commit(blocks[slot]); }});
-    if (entries_ < header_.entries) {
-      job_.reject(last_line_, fmt::format("the file ends after {} of the {} entries that line {} "
-                                          "declares; it seems to be cut short",
-                                          entries_, header_.entries, header_.size_line));
+  /// A number takes at least a digit and, unless it ends the file, a separator.
+  void set_entries(double entries) {
+    const double min_bytes = real_product(2, header_.numbers_per_entry());
+    const double room = (lines_.remaining().bytes + 1) / min_bytes;
+    if (entries > std::clamp<double>(room, small_declared_count, max_count)) {
+      reject(fmt::format("the header declares {:.0f} entries, {}", entries, claim_too_large));
     }
+    header_.entries = static_cast<Index>(entries);
   }
 
- private:
-  struct alignas(slot_alignment) Block {
-    std::string text;
-    Triplets parsed;
-    Index entries = 0;
-    Index lines = 0;
-    bool failed = false;
-  };
-
-  /// Throws InputError at the first bad line, or at the entry after the first `room`.
-  void parse(Block& block, Index line_before, Index room) const {
-    std::string_view text = block.text;
-    if (!text.ends_with('\n') && !text.ends_with('\r')) lines_.reject_long_line(line_before + 1);
-    Triplets& parsed = block.parsed;
-    parsed.row_indices.clear();
-    parsed.col_indices.clear();
-    parsed.values.clear();
-
-    const EntryParser parser(header_, job_);
-    Index line = line_before;
-    Index entries = 0;
-    for (Entry entry; !text.empty();) {
-      if (!parser.take(text, ++line, entry)) continue;
-      if (++entries > room) reject_surplus(line);
-      if (header_.is_coordinate) {
-        parsed.row_indices.push_back(entry.position[0] - 1);
-        parsed.col_indices.push_back(entry.position[1] - 1);
-      }
-      parsed.values.push_back(entry.value[0]);
-      if (header_.is_complex()) parsed.values.push_back(entry.value[1]);
-    }
-    block.entries = entries;
-    block.lines = line - line_before;
-  }
-
-  /// The number of lines and entries before a block is known only when it is committed. A block
-  /// with an error is parsed again then, to get the right line number.
-  void try_parsing(Block& block) const {
-    try {
-      parse(block, 0, header_.entries);
-    } catch (const InputError&) {
-      block.failed = true;
-    }
-  }
-
-  void commit(Block& block) {
-    const Index room = header_.entries - entries_;
-    if (block.failed || block.entries > room) parse(block, last_line_, room);
-    append(result_.row_indices, block.parsed.row_indices);
-    append(result_.col_indices, block.parsed.col_indices);
-    append(result_.values, block.parsed.values);
-    entries_ += block.entries;
-    last_line_ += block.lines;
-  }
-
-  [[noreturn]] void reject_surplus(Index line) const {
-    job_.reject(line, fmt::format("there are more entries than the {} that line {} declares",
-                                  header_.entries, header_.size_line));
-  }
-
-  const Header& header_;
   LineReader& lines_;
   const Job& job_;
-  Triplets& result_;
-  Index entries_ = 0;
-  Index last_line_;
+  MarketHeader header_;
 };
 
-SparseMatrix read_coordinates(const Header& header, LineReader& lines, const Job& job) {
-  Triplets triplets = reserve_triplets(job, header.rows, header.cols,
-                                       static_cast<double>(header.entries), header.is_complex());
+}  // namespace
+
+bool is_matrix_market(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (after_tag(line)) return true;
+    if (!data_words(line).empty()) break;
+  }
+  return false;
+}
+
+EntryFile read_matrix_market(Input& text, Purpose purpose, const Job& job) {
+  LineReader lines(text, job);
+  const MarketHeader header = HeaderReader(lines, job).read();
+  EntryList list{.shape = {header.rows, header.cols}, .type = header.type};
+  if (header.is_vector) list.shape.pop_back();
+  list.coordinates.resize(header.indices_per_entry());
+  if (purpose != Purpose::listing && list.type.is_integer())
+    list.type = ValueType::of_doubles(false);
+
+  list.reserve(header.entries, job);
   // Commits are serial, so pre-fault the pages here. Not for a compressed file: its declared size
   // is less trustworthy, and decompression is the bottleneck anyway.
   if (lines.remaining().exact) {
-    touch_capacity(triplets.row_indices, job.threads());
-    touch_capacity(triplets.col_indices, job.threads());
-    touch_capacity(triplets.values, job.threads());
+    for (std::vector<Index>& mode : list.coordinates) touch_capacity(mode, job.threads());
+    touch_capacity(list.values, job.threads());
   }
-  BodyReader(header, lines, job, triplets).read();
-  return compress(std::move(triplets), job.threads());
-}
-
-/// `packed` is the lower triangle by columns, without the diagonal if the matrix is skew.
-DenseMatrix unpack_triangle(const Header& header, const std::vector<double>& packed,
-                            const Job& job) {
-  DenseMatrix matrix = dense_zeros(job, header.rows, header.cols, header.is_complex());
-  auto source = packed.begin();
-  for (Index col = 0; col < matrix.cols; ++col) {
-    const Index top = header.symmetry == Symmetry::skew_symmetric ? col + 1 : col;
-    const auto target = matrix.values.begin() + (col * matrix.rows + top) * matrix.width();
-    source = std::ranges::copy_n(source, (matrix.rows - top) * matrix.width(), target).in;
-  }
-  return matrix;
-}
-
-DenseMatrix read_array(const Header& header, LineReader& lines, const Job& job) {
-  const Index count = header.entries * header.values_per_entry;
-  job.require_memory(real_product(count, sizeof(double)), "its values");
-  Triplets listed;
-  reserve_large(listed.values, count);
-  BodyReader(header, lines, job, listed).read();
-  if (header.symmetry != Symmetry::general) return unpack_triangle(header, listed.values, job);
-  return {header.rows, header.cols, header.is_complex(), std::move(listed.values)};
-}
-
-}  // namespace
-}  // namespace matrix_market
-
-Contents read_matrix_market(Input& input, const Job& job) {
-  LineReader lines(input, job);
-  const matrix_market::Header header = matrix_market::read_header(lines, job);
-  Contents contents{.symmetry = header.symmetry,
-                    .is_pattern = header.values_per_entry == 0,
-                    .is_vector = header.is_vector};
-  if (header.is_coordinate) {
-    contents.matrix = matrix_market::read_coordinates(header, lines, job);
-  } else {
-    contents.matrix = matrix_market::read_array(header, lines, job);
-  }
-  return contents;
+  const EntrySyntax syntax{
+      .comment = '%',
+      .values = purpose == Purpose::listing ? ValueRule::declared : ValueRule::finite,
+      .is_bounded = true,
+      .entries = header.entries,
+      .header_line = header.size_line};
+  EntryTextReader(list, syntax, job).read(lines);
+  return {.list = std::move(list),
+          .format = header.is_vector ? EntryFormat::tns : EntryFormat::matrix_market,
+          .symmetry = header.symmetry,
+          .is_rewritable = header.is_coordinate && !header.is_vector};
 }
 
 }  // namespace yoke::io

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "io/formats/entry_text.hpp"
 #include "io/formats/matrix_market.hpp"
 #include "io/pipeline.hpp"
 
@@ -37,6 +38,14 @@ class EntryLine {
 std::string banner(std::string_view layout, bool is_complex, Symmetry symmetry) {
   return fmt::format("%%MatrixMarket matrix {} {} {}\n", layout, is_complex ? "complex" : "real",
                      to_string(symmetry));
+}
+
+std::string_view field_of(ValueType type) {
+  if (type.is_pattern()) return "pattern";
+  if (type.is_complex()) return "complex";
+  if (type.kind == ValueType::Kind::real) return "real";
+  // SciPy's field name, needed only for values that may exceed 2^63.
+  return type == ValueType{ValueType::Kind::unsigned_integer, 8} ? "unsigned-integer" : "integer";
 }
 
 void reserve_lines(std::string& text, Index lines, Index line_bytes, const Job& job) {
@@ -79,6 +88,13 @@ std::string write_matrix_market(const DenseMatrix& matrix, const Job& job) {
       line.finish(matrix.values, entry, matrix.width(), out);
     }
   });
+  return text;
+}
+
+std::string write_matrix_market(const EntryList& list, const Job& job) {
+  std::string text = fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                                 field_of(list.type), list.shape[0], list.shape[1], list.entries());
+  append_entry_lines(text, list, job);
   return text;
 }
 

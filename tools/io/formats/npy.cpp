@@ -4,15 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "core/numbers.hpp"
 #include "core/pages.hpp"
 #include "core/text.hpp"
-#include "io/little_endian.hpp"
+#include "yoke/transpose.hpp"
 
 namespace yoke::io {
 namespace {
@@ -26,51 +24,6 @@ std::string_view value_of(std::string_view header, std::string_view key) {
   if (at == std::string_view::npos) at = header.find(fmt::format("\"{}\"", key));
   at = header.find_first_not_of(": ", header.find(':', at));
   return header.substr(std::min(at, header.size()));
-}
-
-template <class Stored, class T>
-void append_converted(std::string_view bytes, bool swapped, std::vector<T>& numbers) {
-  const std::size_t first = numbers.size();
-  numbers.resize(first + bytes.size() / sizeof(Stored));
-  for (std::size_t k = 0; first + k < numbers.size(); ++k) {
-    std::array<char, sizeof(Stored)> item;
-    std::memcpy(item.data(), &bytes[k * sizeof(Stored)], sizeof(Stored));
-    if (swapped) std::ranges::reverse(item);
-    numbers[first + k] = static_cast<T>(+std::bit_cast<Stored>(item));
-  }
-}
-
-template <class T>
-using Converter = void (*)(std::string_view, bool, std::vector<T>&);
-
-/// Null if such numbers do not convert to T.
-template <class T>
-Converter<T> converter_for(char kind, Index bytes) {
-  if (kind == 'i' && bytes == 1) return append_converted<std::int8_t, T>;
-  if (kind == 'i' && bytes == 2) return append_converted<std::int16_t, T>;
-  if (kind == 'i' && bytes == 4) return append_converted<std::int32_t, T>;
-  if (kind == 'i' && bytes == 8) return append_converted<std::int64_t, T>;
-  if ((kind == 'u' || kind == 'b') && bytes == 1) return append_converted<std::uint8_t, T>;
-  if (kind == 'u' && bytes == 2) return append_converted<std::uint16_t, T>;
-  if (kind == 'u' && bytes == 4) return append_converted<std::uint32_t, T>;
-  if (kind == 'u' && bytes == 8) return append_converted<std::uint64_t, T>;
-  if constexpr (std::is_floating_point_v<T>) {
-    if ((kind == 'f' || kind == 'c') && bytes == 4) return append_converted<float, T>;
-    if ((kind == 'f' || kind == 'c') && bytes == 8) return append_converted<double, T>;
-  }
-  return nullptr;
-}
-
-DenseMatrix rows_to_columns(const DenseMatrix& by_rows, const Job& job) {
-  DenseMatrix matrix = dense_zeros(job, by_rows.rows, by_rows.cols, by_rows.is_complex);
-  const Index width = matrix.width();
-  for (Index row = 0; row < matrix.rows; ++row) {
-    for (Index col = 0; col < matrix.cols; ++col) {
-      std::copy_n(&by_rows.values[(row * matrix.cols + col) * width], width,
-                  &matrix.values[(col * matrix.rows + row) * width]);
-    }
-  }
-  return matrix;
 }
 
 template <class T>
@@ -87,8 +40,8 @@ std::string write_array(std::span<const T> items, std::string_view type,
 
   job.require_memory(static_cast<double>(items.size_bytes()), "its bytes");
   std::string file(npy_magic);
-  append_little_endian(file, 2, 1);  // version 1.0
-  append_little_endian(file, 2, header.size());
+  file += {1, 0};  // the version
+  file += {static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};
   file += header;
   file += std::string_view(reinterpret_cast<const char*>(items.data()), items.size_bytes());
   return file;
@@ -104,7 +57,10 @@ NpyArray::NpyArray(Input& input, std::string label, const Job& job)
   if (preamble.size() < 12) reject(cut_short);
   if (preamble[6] < 1 || preamble[6] > 3) reject("is in an unknown version of NumPy's format");
   const Index length_bytes = preamble[6] == 1 ? 2 : 4;
-  const std::uint64_t length = little_endian(preamble.substr(8, length_bytes));
+  std::size_t length = 0;
+  for (Index k = length_bytes - 1; k >= 0; --k) {
+    length = length << 8 | static_cast<unsigned char>(preamble[8 + k]);
+  }
   if (length > 0xffff) reject("has a damaged header");
   input.skip(8 + length_bytes);
 
@@ -149,62 +105,50 @@ void NpyArray::parse_shape(std::string_view text) {
   count_ = static_cast<Index>(count);
 }
 
-template <class T>
-void NpyArray::require_convertible_to() const {
-  const Index width = value_width(is_complex());
-  if (converter_for<T>(kind_, item_bytes_ / width) != nullptr && item_bytes_ % width == 0) return;
-  reject(fmt::format("has the type {}; save it as {}",
-                     quote(fmt::format("{}{}", kind_, item_bytes_)),
-                     std::is_integral_v<T> ? "int64" : "float64 or complex128"));
+ValueType NpyArray::value_type() const {
+  return {static_cast<ValueType::Kind>(kind_), item_bytes_};
 }
 
+/// Passes the items in blocks to `consume`, as spans of their parts, in this machine's byte order.
 template <class Consume>
 void NpyArray::read_blocks(Consume consume) {
-  constexpr Index block_bytes = 1 << 18;
-  std::string block;
-  for (Index left = count_ * item_bytes_; left > 0; left -= block_bytes) {
-    block.resize(std::min(left, block_bytes));
-    if (input_.read(block) < block.size()) reject(cut_short);
-    consume(block);
-    job_.poll();
-  }
+  constexpr Index block_parts = 1 << 15;
+  const bool is_number = value_type().visit_part([&]<class Part>(Part) {
+    std::vector<Part> block;
+    for (Index left = count_ * value_type().parts(); left > 0; left -= block_parts) {
+      block.resize(std::min(left, block_parts));
+      const std::span bytes(reinterpret_cast<char*>(block.data()), block.size() * sizeof(Part));
+      if (input_.read(bytes) < bytes.size()) reject(cut_short);
+      for (std::size_t at = 0; swapped_ && at < bytes.size(); at += sizeof(Part)) {
+        std::ranges::reverse(bytes.subspan(at, sizeof(Part)));
+      }
+      consume(std::span<const Part>(block));
+      job_.poll();
+    }
+  });
+  if (!is_number) reject_type("float64 or complex128");
   if (!input_.peek(1).empty()) reject("is followed by more data than its header declares");
 }
 
 template <class T>
 std::vector<T> NpyArray::read_numbers() {
-  require_convertible_to<T>();
-  const Index width = value_width(is_complex());
-  const Converter<T> convert = converter_for<T>(kind_, item_bytes_ / width);
-  job_.require_memory(real_product(count_, width, sizeof(T)), label_);
+  const Index parts = count_ * value_type().parts();
+  job_.require_memory(real_product(parts, sizeof(T)), label_);
   std::vector<T> numbers;
-  reserve_large(numbers, count_ * width);
-  read_blocks([&](std::string_view block) { convert(block, swapped_, numbers); });
+  reserve_large(numbers, parts);
+  read_blocks([&](auto block) { numbers.insert(numbers.end(), block.begin(), block.end()); });
   return numbers;
 }
 
-std::vector<char> NpyArray::read_bytes() {
-  require_convertible_to<double>();
+EntryFile NpyArray::read_dense() {
   job_.require_memory(real_product(count_, item_bytes_), label_);
-  std::vector<char> bytes;
-  reserve_large(bytes, count_ * item_bytes_);
-  read_blocks(
-      [&](std::string_view block) { bytes.insert(bytes.end(), block.begin(), block.end()); });
-  if (swapped_) {
-    const Index step = item_bytes_ / value_width(is_complex());
-    for (auto at = bytes.begin(); at != bytes.end(); at += step) std::reverse(at, at + step);
-  }
-  return bytes;
-}
-
-std::vector<double> NpyArray::read_values() {
-  std::vector<double> values = read_numbers<double>();
-  const auto bad = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); });
-  if (bad != values.end()) {
-    reject(fmt::format("holds {}, which is not a finite number, as item {} (counted from 0)", *bad,
-                       (bad - values.begin()) / value_width(is_complex())));
-  }
-  return values;
+  EntryList list{.shape = shape_, .type = value_type()};
+  reserve_large(list.values, count_ * item_bytes_);
+  read_blocks([&](auto block) { list.append_values(block); });
+  return {.list = std::move(list),
+          .format = EntryFormat::npz,
+          .is_by_rows = !fortran_order_,
+          .first_index = 0};
 }
 
 std::vector<double> NpyArray::read_any_values() {
@@ -212,6 +156,7 @@ std::vector<double> NpyArray::read_any_values() {
 }
 
 std::vector<Index> NpyArray::read_integers() {
+  if (!value_type().is_integer()) reject_type("int64");
   return read_numbers<Index>();
 }
 
@@ -223,23 +168,22 @@ std::string NpyArray::read_text() {
   return text;
 }
 
+void NpyArray::reject_type(std::string_view wanted) const {
+  reject(fmt::format("has the type {}; save it as {}",
+                     quote(fmt::format("{}{}", kind_, item_bytes_)), wanted));
+}
+
 void NpyArray::reject(std::string_view cause) const {
   job_.reject(fmt::format("{} {}", label_, cause));
 }
 
-Contents read_npy(Input& input, const Job& job) {
+EntryFile read_npy(Input& input, const Job& job) {
   NpyArray array(input, "the array", job);
-  const std::vector<Index>& shape = array.shape();
-  if (shape.empty() || shape.size() > 2) {
-    array.reject(fmt::format("has {} dimensions, but must have 1 or 2", shape.size()));
+  if (array.shape().empty() || array.shape().size() > most_tensor_modes) {
+    array.reject(fmt::format("has {} dimensions, but must have 1 to {}", array.shape().size(),
+                             most_tensor_modes));
   }
-  const bool is_vector = shape.size() == 1;
-  DenseMatrix matrix{shape[0], is_vector ? 1 : shape[1], array.is_complex(), array.read_values()};
-  if (!array.is_fortran_order() && matrix.cols > 1) matrix = rows_to_columns(matrix, job);
-  return {.matrix = std::move(matrix),
-          .is_single_precision = array.is_single_precision(),
-          .is_vector = is_vector,
-          .first_index = 0};
+  return array.read_dense();
 }
 
 std::string write_npy(std::span<const double> values, bool is_complex,

@@ -22,21 +22,16 @@ class NpyArray {
 
   [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
   [[nodiscard]] bool is_fortran_order() const { return fortran_order_; }
-  [[nodiscard]] char kind() const { return kind_; }
   [[nodiscard]] Index item_bytes() const { return item_bytes_; }
   [[nodiscard]] bool is_complex() const { return kind_ == 'c'; }
-  [[nodiscard]] bool is_single_precision() const {
-    return (kind_ == 'f' && item_bytes_ == 4) || (is_complex() && item_bytes_ == 8);
-  }
+  [[nodiscard]] bool is_single_precision() const { return value_type().is_single_precision(); }
 
-  /// Any numbers, which must be finite. A complex one gives two.
-  std::vector<double> read_values();
-  /// The same, with NaN and infinity.
+  /// Any numbers, with NaN and infinity. A complex one gives two.
   std::vector<double> read_any_values();
   std::vector<Index> read_integers();
 
-  /// Any numbers as they are, but in this machine's byte order.
-  std::vector<char> read_bytes();
+  /// Any numbers in their own type, but in this machine's byte order.
+  EntryFile read_dense();
 
   /// A short ASCII string.
   std::string read_text();
@@ -47,8 +42,9 @@ class NpyArray {
   void parse_type(std::string_view text);
   void parse_shape(std::string_view text);
 
-  template <class T>
-  void require_convertible_to() const;
+  [[nodiscard]] ValueType value_type() const;
+  [[noreturn]] void reject_type(std::string_view wanted) const;
+
   template <class Consume>
   void read_blocks(Consume consume);
   template <class T>
@@ -65,8 +61,7 @@ class NpyArray {
   Index count_ = 0;
 };
 
-/// A .npy file of one or two dimensions, as a dense matrix.
-Contents read_npy(Input& input, const Job& job);
+EntryFile read_npy(Input& input, const Job& job);
 
 /// The bytes of a .npy file, in Fortran order. With `is_complex`, two `values` make an item.
 std::string write_npy(std::span<const double> values, bool is_complex,

@@ -4,197 +4,288 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <map>
+#include <numeric>
 
 #include "core/text.hpp"
-#include "io/archives/zip.hpp"
 #include "io/formats/npy.hpp"
-#include "sparse/transpose/transpose.hpp"
+#include "io/pack.hpp"
+#include "yoke/transpose.hpp"
 
 namespace yoke::io {
 namespace {
 
-/// The member data.npy.
-struct Data {
-  std::vector<double> values;
-  std::vector<Index> shape;
-  bool is_complex = false;
-  bool is_single_precision = false;
-  bool is_fortran_order = false;
-
-  /// For an array of as many dimensions as there are subscripts.
-  template <std::size_t dimensions>
-  [[nodiscard]] std::complex<double> at(const Index (&subscripts)[dimensions]) const {
-    Index item = 0;
-    for (std::size_t k = 0; k < dimensions; ++k) {
-      const std::size_t axis = is_fortran_order ? dimensions - 1 - k : k;
-      item = item * shape[axis] + subscripts[axis];
-    }
-    return value_at(values, is_complex, item);
-  }
-};
-
 class NpzReader {
  public:
-  NpzReader(std::string_view bytes, const Job& job) : archive_(bytes, job), job_(job) {}
+  explicit NpzReader(const Job& job) : job_(job) {}
 
-  Contents read() {
-    if (!archive_.contains("format.npy")) {
+  /// The members come in any order, so all are loaded before any is interpreted.
+  void load(const std::string& name, Input& bytes) {
+    if (!is_npz_member(name)) return;
+    NpyArray array(bytes, name, job_);
+    if (name == "format.npy") {
+      format_ = array.read_text();
+    } else if (name == "_is_array.npy") {
+      file_.layout.is_array = true;
+    } else if (name == "data.npy") {
+      data_ = array.read_dense();
+    } else {
+      if (name != "shape.npy") file_.layout.has_wide_indices |= array.item_bytes() == 8;
+      integers_[name] = {array.shape(), array.is_fortran_order(), array.read_integers()};
+    }
+  }
+
+  EntryFile read() && {
+    if (format_.empty()) {
       job_.reject("this zip archive is not from scipy.sparse.save_npz; for a dense array use .npy");
     }
-    const std::string format =
-        NpyArray(*archive_.open("format.npy"), "format.npy", job_).read_text();
     read_shape();
-    return {.matrix = read_matrix(format),
-            .is_single_precision = data_.is_single_precision,
-            .first_index = 0};
+    if (format_ == "coo") {
+      read_coordinates();
+    } else if (format_ == "csr" || format_ == "csc") {
+      read_compressed(format_ == "csr" ? 0 : 1);
+    } else if (format_ == "bsr") {
+      read_blocks();
+    } else if (format_ == "dia") {
+      read_diagonals();
+    } else {
+      job_.reject(fmt::format("the format {} is not csr, csc, coo, bsr or dia", quote(format_)));
+    }
+    file_.is_rewritable = format_ != "bsr" && format_ != "dia";
+    if (file_.is_rewritable) file_.layout.format = format_;
+    return std::move(file_);
   }
 
  private:
-  SparseMatrix read_matrix(const std::string& format) {
-    if (format == "csc") return read_compressed(rows_, cols_);
-    if (format == "csr") {
-      const SparseMatrix by_rows = read_compressed(cols_, rows_);
-      job_.require_memory(transpose::bytes_to_transpose(by_rows), "its columns");
-      return transpose::transposed(by_rows, job_.threads());
-    }
-    if (format == "coo") return compress(read_coordinates(), job_.threads());
-    if (format == "bsr") return compress(read_blocks(), job_.threads());
-    if (format == "dia") return compress(read_diagonals(), job_.threads());
-    job_.reject(fmt::format("the format {} is not csr, csc, coo, bsr or dia", quote(format)));
+  struct Integers {
+    std::vector<Index> shape;
+    bool is_fortran_order = false;
+    std::vector<Index> items;
+  };
+
+  Integers& member(const std::string& name) {
+    if (!integers_.contains(name)) job_.reject(fmt::format("the archive lacks {}", name));
+    return integers_.at(name);
+  }
+
+  void require_within(const std::vector<Index>& items, Range allowed, std::string_view name) const {
+    const auto bad =
+        std::ranges::find_if(items, [&](Index k) { return k < allowed.begin || k >= allowed.end; });
+    if (bad == items.end()) return;
+    job_.reject(fmt::format("{} holds {} as item {}, which is not in the range from {} to {}", name,
+                            *bad, bad - items.begin(), allowed.begin, allowed.end - 1));
   }
 
   /// `count` integers, all within `allowed`.
-  std::vector<Index> read_integers(const std::string& name, Index count, Range allowed) const {
-    const std::unique_ptr<Input> input = archive_.open(name);
-    NpyArray array(*input, name, job_);
-    if (array.shape() != std::vector{count}) {
-      array.reject(fmt::format("should be a list of {} integers", count));
+  std::vector<Index> take_list(const std::string& name, Index count, Range allowed) {
+    Integers& array = member(name);
+    if (array.shape != std::vector{count}) {
+      job_.reject(fmt::format("{} should be a list of {} integers", name, count));
     }
-    std::vector<Index> integers = array.read_integers();
-    const auto bad = std::ranges::find_if(
-        integers, [&](Index k) { return k < allowed.begin || k >= allowed.end; });
-    if (bad != integers.end()) {
-      array.reject(fmt::format("holds {} as item {}, which is not in the range from {} to {}", *bad,
-                               bad - integers.begin(), allowed.begin, allowed.end - 1));
-    }
-    return integers;
-  }
-
-  void read_shape() {
-    const std::vector<Index> shape = read_integers("shape.npy", 2, {0, max_count + 1});
-    rows_ = shape[0];
-    cols_ = shape[1];
-  }
-
-  /// Returns the length of the first dimension.
-  Index read_data(std::size_t dimensions) {
-    const std::unique_ptr<Input> input = archive_.open("data.npy");
-    NpyArray array(*input, "data.npy", job_);
-    if (array.shape().size() != dimensions) array.reject("has the wrong number of dimensions");
-    data_ = {array.read_values(), array.shape(), array.is_complex(), array.is_single_precision(),
-             array.is_fortran_order()};
-    require_room_for_sparse(job_, rows_, cols_, data_entries(), data_.is_complex);
-    return data_.shape[0];
-  }
-
-  [[nodiscard]] double data_entries() const {
-    return real_product(data_.values.size(), data_.is_complex ? 0.5 : 1);
+    require_within(array.items, allowed, name);
+    return std::move(array.items);
   }
 
   /// SciPy allows unused items after those that the pointers reach.
-  [[nodiscard]] std::vector<Index> read_pointers(Index lines, Index items) const {
-    std::vector<Index> starts = read_integers("indptr.npy", lines + 1, {0, items + 1});
+  std::vector<Index> take_pointers(Index lines, Index items) {
+    std::vector<Index> starts =
+        take_list("indptr.npy", std::min(lines, max_count) + 1, {0, items + 1});
     if (starts.front() != 0 || !std::ranges::is_sorted(starts)) {
       job_.reject("indptr.npy does not rise from 0");
     }
     return starts;
   }
 
-  SparseMatrix read_compressed(Index rows, Index cols) {
-    const Index items = read_data(1);
-    SparseMatrix matrix{rows,
-                        cols,
-                        data_.is_complex,
-                        read_pointers(cols, items),
-                        read_integers("indices.npy", items, {0, rows}),
-                        std::move(data_.values)};
-    matrix.indices.resize(matrix.starts.back());
-    matrix.values.resize(matrix.entries() * matrix.width());
-    sort_and_sum(matrix, job_.threads());
-    return matrix;
+  void read_shape() {
+    const std::vector<Index>& shape = member("shape.npy").items;
+    if (shape.empty() || shape.size() > most_tensor_modes || std::ranges::min(shape) < 0) {
+      job_.reject(fmt::format("shape.npy should be a list of 1 to {} lengths", most_tensor_modes));
+    }
+    if (shape.size() != 2 && (format_ != "coo" || !integers_.contains("coords.npy"))) {
+      job_.reject(
+          fmt::format("a shape of order {} needs the format coo, and coords.npy", shape.size()));
+    }
+    list_ = EntryList::empty(shape, data_.list.type);
   }
 
-  Triplets read_coordinates() {
-    const Index items = read_data(1);
-    return {rows_,
-            cols_,
-            data_.is_complex,
-            read_integers("row.npy", items, {0, rows_}),
-            read_integers("col.npy", items, {0, cols_}),
-            std::move(data_.values)};
+  [[nodiscard]] const std::vector<Index>& data_shape(std::size_t dimensions) const {
+    if (data_.list.type.is_pattern()) job_.reject("the archive lacks data.npy");
+    if (data_.list.shape.size() != dimensions) {
+      job_.reject("data.npy has the wrong number of dimensions");
+    }
+    return data_.list.shape;
+  }
+
+  /// The place in data.npy of the item with these subscripts.
+  [[nodiscard]] Index item_at(std::initializer_list<Index> subscripts) const {
+    Index item = 0;
+    for (std::size_t k = 0; k < subscripts.size(); ++k) {
+      const std::size_t axis = data_.is_by_rows ? k : subscripts.size() - 1 - k;
+      item = item * data_.list.shape[axis] + subscripts.begin()[axis];
+    }
+    return item;
+  }
+
+  void read_coordinates() {
+    const Index items = data_shape(1)[0];
+    if (integers_.contains("coords.npy")) {
+      read_coordinate_table(member("coords.npy"), items);
+    } else {
+      list_.coordinates[0] = take_list("row.npy", items, {0, list_.shape[0]});
+      list_.coordinates[1] = take_list("col.npy", items, {0, list_.shape[1]});
+    }
+    list_.values = std::move(data_.list.values);
+  }
+
+  /// The table has a row for each mode.
+  void read_coordinate_table(const Integers& table, Index items) {
+    const Index order = list_.order();
+    if (table.shape != std::vector{order, items}) {
+      job_.reject(fmt::format("coords.npy should have the shape ({}, {})", order, items));
+    }
+    list_.reserve(items, job_);
+    for (Index mode = 0; mode < order; ++mode) {
+      std::vector<Index>& coordinates = list_.coordinates[mode];
+      for (Index k = 0; k < items; ++k) {
+        coordinates.push_back(
+            table.items[table.is_fortran_order ? k * order + mode : mode * items + k]);
+      }
+      require_within(coordinates, {0, list_.shape[mode]},
+                     fmt::format("row {} of coords.npy", mode));
+    }
+  }
+
+  void read_compressed(int major) {
+    const Index items = data_shape(1)[0];
+    const std::vector<Index> starts = take_pointers(list_.shape[major], items);
+    Integers& indices = member("indices.npy");
+    if (indices.shape == std::vector{items}) {
+      indices.items.resize(indices.shape[0] = starts.back());
+    }
+    list_.coordinates[1 - major] =
+        take_list("indices.npy", starts.back(), {0, list_.shape[1 - major]});
+    list_.coordinates[major] = expand_starts(starts, job_);
+    list_.values = std::move(data_.list.values);
+    list_.resize(starts.back());
   }
 
   /// Rows of dense blocks, compressed as csr is.
-  Triplets read_blocks() {
-    const Index blocks = read_data(3);
-    const Index height = data_.shape[1];
-    const Index width = data_.shape[2];
-    if (height == 0 || width == 0 || rows_ % height != 0 || cols_ % width != 0) {
+  void read_blocks() {
+    const std::vector<Index>& sizes = data_shape(3);
+    const Index height = sizes[1];
+    const Index width = sizes[2];
+    if (height == 0 || width == 0 || list_.shape[0] % height != 0 || list_.shape[1] % width != 0) {
       job_.reject(fmt::format("blocks of {} x {} do not tile the matrix", height, width));
     }
-    const std::vector<Index> starts = read_pointers(rows_ / height, blocks);
-    const std::vector<Index> block_cols = read_integers("indices.npy", blocks, {0, cols_ / width});
-
-    Triplets triplets = reserve_triplets(job_, rows_, cols_, data_entries(), data_.is_complex);
-    for (Index row = 0; row < rows_; ++row) {
-      for (Index block = starts[row / height]; block < starts[row / height + 1]; ++block) {
-        for (Index k = 0; k < width; ++k) {
-          triplets.add(row, block_cols[block] * width + k, data_.at({block, row % height, k}));
+    const std::vector<Index> rows =
+        expand_starts(take_pointers(list_.shape[0] / height, sizes[0]), job_);
+    const std::vector<Index> cols = take_list("indices.npy", sizes[0], {0, list_.shape[1] / width});
+    list_.reserve(std::ssize(rows) * height * width, job_);
+    for (Index block = 0; block < std::ssize(rows); ++block) {
+      for (Index i = 0; i < height; ++i) {
+        for (Index j = 0; j < width; ++j) {
+          list_.append(std::array{rows[block] * height + i, cols[block] * width + j}, data_.list,
+                       item_at({block, i, j}));
         }
       }
     }
-    return triplets;
   }
 
   /// data[k, j] is the entry at (j - offsets[k], j). Its zeros are padding, not entries.
-  Triplets read_diagonals() {
-    const Index diagonals = read_data(2);
-    const std::vector<Index> offsets =
-        read_integers("offsets.npy", diagonals, {-max_count, max_count + 1});
-
-    Triplets triplets = reserve_triplets(job_, rows_, cols_, data_entries(), data_.is_complex);
-    for (Index col = 0; col < std::min(cols_, data_.shape[1]); ++col) {
-      for (Index k = 0; k < diagonals; ++k) {
+  void read_diagonals() {
+    const std::vector<Index>& sizes = data_shape(2);
+    const std::vector<Index> offsets = take_list("offsets.npy", sizes[0], {-max_count, max_count});
+    list_.reserve(sizes[0] * sizes[1], job_);
+    for (Index k = 0; k < sizes[0]; ++k) {
+      for (Index col = 0; col < std::min(list_.shape[1], sizes[1]); ++col) {
         const Index row = col - offsets[k];
-        const std::complex<double> value = data_.at({k, col});
-        if (row >= 0 && row < rows_ && value != 0.0) triplets.add(row, col, value);
+        const Index item = item_at({k, col});
+        if (row < 0 || row >= list_.shape[0] || data_.list.number(item) == 0.0) continue;
+        list_.append(std::array{row, col}, data_.list, item);
       }
     }
-    return triplets;
   }
 
-  ZipReader archive_;
   const Job& job_;
-  Index rows_ = 0;
-  Index cols_ = 0;
-  Data data_;
+  std::string format_;
+  EntryFile data_;
+  std::map<std::string, Integers> integers_;
+  EntryFile file_{.format = EntryFormat::npz, .first_index = 0};
+  EntryList& list_ = file_.list;
 };
+
+std::string write_indices(const std::vector<Index>& indices, const std::vector<Index>& shape,
+                          bool wide, const Job& job) {
+  if (wide) return write_npy(std::as_bytes(std::span(indices)), "i8", shape, job);
+  job.require_memory(real_product(indices.size(), sizeof(std::int32_t)), "its indices");
+  const std::vector<std::int32_t> narrow(indices.begin(), indices.end());
+  return write_npy(std::as_bytes(std::span(narrow)), "i4", shape, job);
+}
+
+std::vector<Index> line_starts(const EntryList& list, int major, const Job& job) {
+  job.require_memory(real_product(list.shape[major], sizeof(Index)), "its indptr");
+  std::vector<Index> starts(list.shape[major] + 1);
+  for (const Index line : list.coordinates[major]) ++starts[line + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+/// A row for each mode, in Fortran's order.
+std::vector<Index> coordinate_table(const EntryList& list, const Job& job) {
+  job.require_memory(real_product(list.entries(), list.order(), sizeof(Index)), "its coords");
+  std::vector<Index> table;
+  table.reserve(list.entries() * list.order());
+  for (Index entry = 0; entry < list.entries(); ++entry) {
+    for (const std::vector<Index>& mode : list.coordinates) table.push_back(mode[entry]);
+  }
+  return table;
+}
 
 }  // namespace
 
-Contents read_npz(Input& input, const Job& job) {
-  // A zip archive's directory is at its end.
-  const std::string bytes = input.read_all(job);
-  return NpzReader(bytes, job).read();
+bool is_npz_member(std::string_view path) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"format.npy", "shape.npy", "data.npy", "indices.npy", "indptr.npy", "row.npy", "col.npy",
+       "coords.npy", "offsets.npy", "_is_array.npy"});
+  return std::ranges::find(names, path) != names.end();
 }
 
-std::string write_npz(const SparseMatrix& matrix, const Job& job) {
-  ZipWriter archive(job);
-  archive.add("format.npy", write_npy("csc", job));
-  archive.add("shape.npy", write_npy(std::array{matrix.rows, matrix.cols}, job));
-  archive.add("indptr.npy", write_npy(matrix.starts, job));
-  archive.add("indices.npy", write_npy(matrix.indices, job));
-  archive.add("data.npy", write_npy(matrix.values, matrix.is_complex, {matrix.entries()}, job));
+EntryFile read_npz(Input& first, Unpacker& files, const Job& job) {
+  NpzReader reader(job);
+  for (Input* bytes = &first; bytes != nullptr; bytes = files.next()) {
+    reader.load(files.path(), *bytes);
+  }
+  return std::move(reader).read();
+}
+
+std::string write_npz(const EntryList& list, const NpzLayout& layout, const Job& job) {
+  const Index greatest = std::max(std::ranges::max(list.shape), list.entries());
+  const bool wide = layout.has_wide_indices || greatest > std::numeric_limits<std::int32_t>::max();
+  Packer archive(job);
+  const auto add_indices = [&](const std::string& name, const std::vector<Index>& indices) {
+    archive.add(name, write_indices(indices, {std::ssize(indices)}, wide, job));
+  };
+  archive.add("format.npy", write_npy(layout.format, job));
+  archive.add("shape.npy", write_npy(list.shape, job));
+  if (layout.format != "coo") {
+    const int major = layout.format == "csr" ? 0 : 1;
+    add_indices("indptr.npy", line_starts(list, major, job));
+    add_indices("indices.npy", list.coordinates[1 - major]);
+  } else if (list.order() == 2) {
+    add_indices("row.npy", list.coordinates[0]);
+    add_indices("col.npy", list.coordinates[1]);
+  } else {
+    archive.add("coords.npy", write_indices(coordinate_table(list, job),
+                                            {list.order(), list.entries()}, wide, job));
+  }
+  const std::string type = fmt::format("{}{}", static_cast<char>(list.type.kind), list.type.bytes);
+  archive.add("data.npy",
+              write_npy(std::as_bytes(std::span(list.values)), type, {list.entries()}, job));
+  if (layout.is_array || list.order() != 2) {
+    constexpr std::byte yes[] = {std::byte{1}};
+    archive.add("_is_array.npy", write_npy(yes, "b1", {}, job));
+  }
   return std::move(archive).finish();
 }
 

@@ -79,31 +79,27 @@ struct FileHeader {
 
 class RutherfordBoeingReader {
  public:
-  RutherfordBoeingReader(Input& input, Job& job) : input_(input), lines_(input, job), job_(job) {}
+  RutherfordBoeingReader(Input& input, const EntryHints& hints, const Job& job)
+      : input_(input), lines_(input, job), hints_(hints), job_(job) {}
 
-  Contents read() {
+  EntryFile read() {
     read_header();
     const Type type = header_.type;
-    require_room_for_sparse(job_, header_.rows, header_.cols,
-                            static_cast<double>(std::max(header_.indices, header_.values)),
-                            type.is_complex());
+    job_.require_memory(real_product(header_.cols + header_.indices + 2 * header_.values, 8),
+                        "its entries");
     SparseMatrix matrix{
         .rows = header_.rows, .cols = header_.cols, .is_complex = type.is_complex()};
     matrix.starts = read_pointers();
     matrix.indices = read_positions(lines_, {"row indices", header_.formats[1], header_.indices},
                                     header_.rows, /*ascending=*/false, job_);
     matrix.values =
-        read_reals(lines_, {"values", header_.formats[2], header_.values * matrix.width()}, job_);
+        read_reals(lines_, {"values", header_.formats[2], header_.values * matrix.width()},
+                   hints_.fortran_scaling, job_);
     read_end();
-
-    if (type.is_elemental) {
-      matrix = assemble(matrix);
-    } else {
-      if (type.is_pattern()) matrix.values.assign(matrix.indices.size(), 1);
-      sort_and_sum(matrix, job_.threads());
-    }
-    return {
-        .matrix = std::move(matrix), .symmetry = type.symmetry, .is_pattern = type.is_pattern()};
+    return {.list = type.is_elemental ? entries_of_elements(matrix)
+                                      : EntryList::of(std::move(matrix), job_),
+            .format = EntryFormat::matrix_market,
+            .symmetry = type.symmetry};
   }
 
  private:
@@ -119,6 +115,10 @@ class RutherfordBoeingReader {
     if (lines_before_type(input_.peek(1)) == 2) header_line();
     const std::vector<std::string_view> line_counts = split_words(header_line());
     header_.has_right_hand_sides = line_counts.size() >= 5 && parse_integer(line_counts[4]) > 0;
+    if (header_.has_right_hand_sides && hints_.purpose == Purpose::right_hand_side) {
+      reject(
+          "the right-hand sides within a Boeing file are not read; give them a file of their own");
+    }
     read_sizes(split_words(header_line()));
     check_claims();
     read_formats(parenthesized(header_line()));
@@ -218,15 +218,21 @@ class RutherfordBoeingReader {
     return entries;
   }
 
-  /// Sums the elements, each of which is a column of `elements` that lists its variables.
-  [[nodiscard]] SparseMatrix assemble(const SparseMatrix& elements) const {
+  /// Each element is a column of `elements` that lists its variables.
+  [[nodiscard]] EntryList entries_of_elements(const SparseMatrix& elements) const {
     const Type type = header_.type;
-    Triplets sum = reserve_triplets(job_, elements.rows, elements.rows,
-                                    count_element_entries(elements), type.is_complex());
+    EntryList list = EntryList::empty({elements.rows, elements.rows}, {});
+    if (!type.is_pattern()) list.type = ValueType::of_doubles(type.is_complex());
+    list.reserve(static_cast<Index>(std::min<double>(count_element_entries(elements), max_count)),
+                 job_);
     const auto add_next = [&](Index row, Index col) {
-      const auto value = type.is_pattern() ? 1.0 : elements.value(sum.entries());
-      if (row >= col || type.symmetry == Symmetry::general) return sum.add(row, col, value);
-      sum.add(col, row, mirrored(value, type.symmetry));
+      const bool is_above = row < col && type.symmetry != Symmetry::general;
+      std::complex<double> value = type.is_pattern() ? 0 : elements.value(list.entries());
+      if (is_above) value = mirrored(value, type.symmetry);
+      list.coordinates[0].push_back(is_above ? col : row);
+      list.coordinates[1].push_back(is_above ? row : col);
+      const std::array parts = {value.real(), value.imag()};
+      list.append_values<double>(std::span(parts).first(list.type.parts()));
     };
     for (Index k = 0; k < elements.cols; ++k) {
       const Range element = elements.column(k);
@@ -236,12 +242,13 @@ class RutherfordBoeingReader {
         }
       }
     }
-    return compress(std::move(sum), job_.threads());
+    return list;
   }
 
   Input& input_;
   LineReader lines_;
-  Job& job_;
+  const EntryHints& hints_;
+  const Job& job_;
   FileHeader header_;
 };
 
@@ -251,8 +258,8 @@ bool is_rutherford_boeing(std::string_view text) {
   return lines_before_type(text).has_value();
 }
 
-Contents read_rutherford_boeing(Input& input, Job& job) {
-  return RutherfordBoeingReader(input, job).read();
+EntryFile read_rutherford_boeing(Input& text, const EntryHints& hints, const Job& job) {
+  return RutherfordBoeingReader(text, hints, job).read();
 }
 
 }  // namespace yoke::io

@@ -4,22 +4,36 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
+#include <cmath>
+#include <deque>
 #include <limits>
-#include <span>
 
+#include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "io/contents.hpp"
-#include "io/formats/entry_blocks.hpp"
 #include "io/formats/entry_text.hpp"
 #include "yoke/transpose.hpp"
 
 namespace yoke::io {
 namespace {
 
-constexpr char comment_mark = '#';
-constexpr Index longest_mode = std::numeric_limits<Index>::max();
+constexpr std::string_view shape_comment = "# shape ";
+
+/// The shape in a first line such as "# shape 4x3"; empty if there is none.
+std::vector<Index> commented_shape(std::string_view text) {
+  std::string_view line = take_line(text);
+  if (!line.starts_with(shape_comment)) return {};
+  line.remove_prefix(shape_comment.size());
+  return parse_indices(line.substr(0, line.find_last_not_of(" \t") + 1), 'x');
+}
+
+/// Whether no coordinate exceeds the first entry's, as none would if that were the shape.
+bool starts_at_corner(const EntryList& list) {
+  const auto is_greatest = [](const std::vector<Index>& mode) {
+    return std::ranges::all_of(mode, [&](Index coordinate) { return coordinate <= mode[0]; });
+  };
+  return list.entries() > 1 && std::ranges::all_of(list.coordinates, is_greatest);
+}
 
 /// One of the first lines, which are kept until it is known whether they are a header.
 struct OpeningLine {
@@ -29,123 +43,157 @@ struct OpeningLine {
   [[nodiscard]] Index width() const { return std::ssize(fields); }
 };
 
-/// The lines of a mode's smallest and largest coordinates, which are checked once the base is
-/// known.
-struct Extremes {
-  std::optional<Index> zero_line;
-  Index greatest = -1;
-  Index greatest_line = 0;
-
-  [[nodiscard]] bool would_note(Index coordinate) const {
-    return coordinate > greatest || (coordinate == 0 && !zero_line);
-  }
-
-  void note(Index coordinate, Index line) {
-    if (coordinate == 0 && !zero_line) zero_line = line;
-    if (coordinate <= greatest) return;
-    greatest = coordinate;
-    greatest_line = line;
-  }
-};
-
 class TnsReader {
  public:
-  TnsReader(Input& input, const TnsHints& hints, Job& job)
-      : lines_(input, job), hints_(hints), job_(job), values_(list_, /*is_declared=*/false, job) {}
+  TnsReader(Input& text, const EntryHints& hints, const Job& job)
+      : lines_(text, job), hints_(hints), job_(job) {
+    const std::string_view opening = text.peek(opening_bytes);
+    if (opening.starts_with('%')) syntax_.comment = '%';
+    list_.shape = commented_shape(opening);
+    const bool is_listing = hints.purpose == Purpose::listing;
+    syntax_.values = is_listing ? ValueRule::inferred : ValueRule::finite;
+    list_.type = {is_listing ? ValueType::Kind::integer : ValueType::Kind::real, 8};
+  }
 
-  EntryList read() && {
-    list_.type = {ValueType::Kind::integer, sizeof(std::int64_t)};
+  EntryFile read() && {
     read_opening();
-    const Index last_line =
-        read_entry_blocks(lines_, {.order = list_.order(), .comment = comment_mark},
-                          {std::bind_front(&TnsReader::add_plain, this),
-                           std::bind_front(&TnsReader::add_entry, this)},
-                          job_);
-    if (declared_entries_ && list_.entries() < *declared_entries_) {
-      job_.reject(last_line, fmt::format("the file ends after {} of the {} entries that its "
-                                         "header declares; it seems to be cut short",
-                                         list_.entries(), *declared_entries_));
+    read_header();
+    EntryTextReader reader(list_, syntax_, job_);
+    for (const OpeningLine& line : opening_) {
+      reader.add(std::vector<std::string_view>(line.fields.begin(), line.fields.end()),
+                 line.number);
     }
+    reader.read(lines_);
+    if (list_.shape.empty() && !hints_.has_size_line) require_only_entries();
+
     if (!hints_.shape.empty()) list_.shape = hints_.shape;
     if (list_.shape.empty()) list_.shape.assign(list_.order(), unknown_length);
-    const std::vector<Index> bases = hints_.bases.empty() ? guess_bases() : given_bases();
-    for (int mode = 0; mode < list_.order(); ++mode) settle_mode(mode, bases[mode]);
-    return std::move(list_);
+    const std::vector<Index> bases = bases_of(reader.extremes());
+    for (int mode = 0; mode < list_.order(); ++mode) {
+      settle_mode(mode, bases[mode], reader.extremes()[mode]);
+    }
+    return {.list = std::move(list_),
+            .symmetry = symmetry_,
+            .is_rewritable = true,
+            .first_index = bases[0]};
   }
 
  private:
   static constexpr Index unknown_length = -1;
 
-  /// Three lines are enough to distinguish a header from entries, and give the tensor's order.
+  /// Four lines are enough to tell a header from entries, and give the tensor's order.
   void read_opening() {
-    std::vector<OpeningLine> opening;
     std::vector<std::string_view> fields;
-    while (opening.size() < 3 && next_fields(lines_, comment_mark, fields)) {
-      opening.push_back({lines_.number(), {fields.begin(), fields.end()}});
+    while (opening_.size() < 4) {
+      const std::optional<std::string_view> line = lines_.next();
+      if (!line) return;
+      split_fields(*line, syntax_.comment, fields);
+      if (!fields.empty()) opening_.push_back({lines_.number(), {fields.begin(), fields.end()}});
     }
-    if (opening.empty()) {
+  }
+
+  void read_header() {
+    if (!list_.shape.empty()) return set_order(std::ssize(list_.shape), 1);
+    if (opening_.empty()) {
       if (hints_.shape.empty()) job_.reject(1, "the file has no entries; if so, give its --shape");
-      set_order(std::ssize(hints_.shape), 1);
-    } else if (has_header(opening)) {
-      read_header(opening);
-      opening.erase(opening.begin(), opening.begin() + 2);
-    } else {
-      set_order(opening[0].width() - 1, opening[0].number);
+      return set_order(std::ssize(hints_.shape), 1);
     }
-    for (const OpeningLine& line : opening) {
-      fields.assign(line.fields.begin(), line.fields.end());
-      add_entry(fields, line.number);
-    }
+    if (lower_case(opening_[0].fields[0]) == "sptensor") return read_toolbox_header();
+    if (has_cholmod_header()) return read_cholmod_header();
+    if (opening_[0].width() == 1 || has_mlir_header()) return read_order_and_shape();
+    set_order(opening_[0].width() - 1, opening_[0].number);
+    if (hints_.has_size_line.value_or(false)) read_size_line(take(list_.order() + 1, "the sizes"));
   }
 
-  /// No entry has just one field, but MLIR's first line looks like an entry of a vector. So does
-  /// its second for a matrix, and if that is empty there is no third line to tell them apart.
-  bool has_header(std::span<const OpeningLine> opening) {
-    if (opening[0].width() == 1) return true;
-    if (opening[0].width() != 2 || opening.size() < 2) return false;
-    if (parse_index(opening[0].fields[0]) != opening[1].width()) return false;
-    if (opening[1].width() != 2) return true;
-    if (opening.size() > 2) return opening[2].width() == 3;
-    if (!parse_index(opening[0].fields[1])) return false;
-    if (hints_.shape.empty()) {
-      job_.warn("read as two entries of a vector; if it is an empty matrix, give its --shape");
-    }
-    return hints_.shape.size() == 2;
+  /// Tensor Toolbox has a line each for "sptensor", the order, the shape and the count.
+  void read_toolbox_header() {
+    opening_.pop_front();
+    read_order_and_shape();
+    declare_entries(take(1, "the count of entries"), 0);
   }
 
-  void read_header(std::span<const OpeningLine> opening) {
-    const OpeningLine& counts = opening[0];
+  /// CHOLMOD's size line ends with an stype, which is 1 or -1 if only one triangle is listed.
+  [[nodiscard]] bool has_cholmod_header() const {
+    return opening_.size() > 1 && opening_[0].width() == 4 && opening_[1].width() == 3 &&
+           std::abs(parse_integer(opening_[0].fields[3]).value_or(2)) <= 1 &&
+           hints_.has_size_line.value_or(true);
+  }
+
+  void read_cholmod_header() {
+    const OpeningLine sizes = take(4, "the sizes");
+    set_order(2, sizes.number);
+    read_size_line(sizes);
+    if (parse_integer(sizes.fields[3]) != 0) symmetry_ = Symmetry::symmetric;
+  }
+
+  /// MLIR's first line looks like an entry of a vector. So does its second for a matrix, and if
+  /// that is empty there is no third line to tell them apart.
+  [[nodiscard]] bool has_mlir_header() const {
+    if (opening_[0].width() != 2 || opening_.size() < 2) return false;
+    if (parse_index(opening_[0].fields[0]) != opening_[1].width()) return false;
+    if (opening_[1].width() != 2) return true;
+    if (opening_.size() > 2) return opening_[2].width() == 3;
+    if (opening_[0].fields[1] != "0") return false;
+    if (!hints_.shape.empty()) return hints_.shape.size() == 2;
+    job_.reject(opening_[0].number,
+                "this may be an empty matrix, or two entries of a vector; give its --shape");
+  }
+
+  /// ParTI's header. MLIR's has the count of entries after the order.
+  void read_order_and_shape() {
+    const OpeningLine counts =
+        take(!opening_.empty() && opening_[0].width() == 2 ? 2 : 1, "the order");
     const std::optional<Index> order = parse_index(counts.fields[0]);
     if (!order) {
       job_.reject(counts.number,
-                  fmt::format("found {} in place of an entry, with blanks between its fields",
+                  fmt::format("found {} in place of a Matrix Market banner, a Boeing header, or an "
+                              "entry with blanks between its fields",
                               quote(counts.fields[0])));
     }
     set_order(*order, counts.number);
-    if (opening.size() < 2 || opening[1].width() != list_.order()) {
-      job_.reject(counts.number,
-                  fmt::format("this is not an entry, and as a header it needs a next "
-                              "line with the lengths of {} modes",
-                              list_.order()));
-    }
-    for (const std::string& length : opening[1].fields) {
-      list_.shape.push_back(index(length, "length", opening[1].number));
-    }
-    if (counts.width() == 1) return;
+    if (counts.width() == 2) declare_entries(counts, 1);
+    read_shape(take(*order, fmt::format("the lengths of {} modes", *order)));
+  }
 
-    // A field takes a digit and a separator. One entry is among the opening lines.
-    declared_entries_ = index(counts.fields[1], "count of entries", counts.number);
-    const double room = 1 + (lines_.remaining().bytes + 1) / real_product(2, list_.order() + 1);
-    if (static_cast<double>(*declared_entries_) > std::max(room, small_declared_count)) {
-      job_.reject(counts.number, fmt::format("the header declares {} entries, {}",
-                                             *declared_entries_, claim_too_large));
+  void read_size_line(const OpeningLine& sizes) {
+    read_shape(sizes);
+    declare_entries(sizes, list_.order());
+  }
+
+  void read_shape(const OpeningLine& line) {
+    for (int mode = 0; mode < list_.order(); ++mode) list_.shape.push_back(size(line, mode));
+  }
+
+  void declare_entries(const OpeningLine& line, Index field) {
+    syntax_.entries = size(line, field);
+    syntax_.header_line = line.number;
+  }
+
+  OpeningLine take(Index width, std::string_view contents) {
+    if (opening_.empty() || opening_[0].width() != width) {
+      job_.reject(opening_.empty() ? lines_.number() : opening_[0].number,
+                  fmt::format("the header needs a line with {}", contents));
     }
+    OpeningLine line = std::move(opening_[0]);
+    opening_.pop_front();
+    return line;
+  }
+
+  [[nodiscard]] Index size(const OpeningLine& line, Index field) const {
+    if (const std::optional<Index> value = parse_index(line.fields[field])) return *value;
+    job_.reject(line.number, fmt::format("the size {} is not a whole number from 0 to 2^63 - 1",
+                                         quote(line.fields[field])));
   }
 
   void set_order(Index order, Index line) {
     if (order < 1 || order > most_tensor_modes) {
       job_.reject(
           line, fmt::format("the order is {}, but must be from 1 to {}", order, most_tensor_modes));
+    }
+    if (hints_.purpose == Purpose::matrix && order != 2) {
+      job_.reject(line,
+                  "a matrix needs a Matrix Market banner, a Boeing header, or a row, a column "
+                  "and a value on each line");
     }
     const auto require_order = [&](std::string_view option, const std::vector<Index>& given) {
       if (std::ssize(given) == order) return;
@@ -155,90 +203,58 @@ class TnsReader {
     if (!hints_.shape.empty()) require_order("--shape", hints_.shape);
     if (hints_.bases.size() > 1) require_order("--base", hints_.bases);
     list_.coordinates.resize(order);
-    extremes_.resize(order);
   }
 
-  [[nodiscard]] Index index(std::string_view word, std::string_view role, Index line) const {
-    if (const std::optional<Index> value = parse_index(word)) return *value;
-    job_.reject(
-        line, fmt::format("the {} {} is not a whole number from 0 to 2^63 - 1", role, quote(word)));
-  }
-
-  void make_room(Index more) {
-    const Index needed = list_.entries() + more;
-    if (needed > static_cast<Index>(list_.coordinates[0].capacity())) {
-      list_.reserve(needed + list_.entries(), job_);
+  /// For a file that was read as having no header.
+  void require_only_entries() const {
+    if (may_start_with_sizes()) {
+      job_.reject(opening_[0].number,
+                  "this line may be the shape and the count of entries, or an "
+                  "entry; say --size-line yes or no");
+    }
+    if (hints_.purpose == Purpose::matrix && list_.entries() == 3 && hints_.shape.empty()) {
+      job_.reject(
+          "this may be three entries, or a dense 3 x 3 matrix; for entries give the "
+          "--shape, and save a dense matrix as .npy or Matrix Market");
     }
   }
 
-  bool add_plain(const PlainEntries& entries, Index first_line) {
-    if (declared_entries_ && list_.entries() + entries.size() > *declared_entries_) return false;
-    make_room(entries.size());
-    if (!values_.append_all(entries.values, entries.has_only_integers)) return false;
-    for (int mode = 0; mode < list_.order(); ++mode) {
-      const std::vector<Index>& more = entries.coordinates[mode];
-      for (const Index extreme : {entries.least[mode], entries.greatest[mode]}) {
-        if (!extremes_[mode].would_note(extreme)) continue;
-        extremes_[mode].note(extreme,
-                             first_line + (std::ranges::find(more, extreme) - more.begin()));
-      }
-      list_.coordinates[mode].insert(list_.coordinates[mode].end(), more.begin(), more.end());
+  /// The first value counts the other entries or, in case some are lost, is an integer among reals.
+  [[nodiscard]] bool may_start_with_sizes() const {
+    if (!starts_at_corner(list_)) return false;
+    const std::string& count = opening_[0].fields.back();
+    if (parse_index(count) == list_.entries() - 1) return true;
+    if (!std::ranges::all_of(count, is_digit)) return false;
+    for (Index k = 1; k < list_.entries(); ++k) {
+      if (const double value = list_.number(k).real(); value != std::trunc(value)) return true;
     }
-    return true;
+    return false;
   }
 
-  void add_entry(std::span<const std::string_view> fields, Index line) {
-    if (std::ssize(fields) != list_.order() + 1) {
-      job_.reject(line, fmt::format("an entry of this tensor of order {} has {} fields, but this "
-                                    "line has {}",
-                                    list_.order(), list_.order() + 1, fields.size()));
-    }
-    if (list_.entries() == declared_entries_) {
-      job_.reject(line, fmt::format("there are more entries than the {} that the header declares",
-                                    *declared_entries_));
-    }
-    make_room(1);
-    for (int mode = 0; mode < list_.order(); ++mode) {
-      const Index coordinate = index(fields[mode], "coordinate", line);
-      extremes_[mode].note(coordinate, line);
-      list_.coordinates[mode].push_back(coordinate);
-    }
-    values_.append(fields.back(), line);
-  }
-
-  [[nodiscard]] std::vector<Index> given_bases() const {
+  [[nodiscard]] std::vector<Index> bases_of(const std::vector<Extremes>& modes) const {
     std::vector<Index> bases = hints_.bases;
-    bases.resize(list_.order(), hints_.bases.front());
-    return bases;
-  }
-
-  /// One zero makes the whole file 0-based: a mode without one may just have an empty first slice.
-  std::vector<Index> guess_bases() {
-    std::vector<Index> by_mode;
-    Index first_line = std::numeric_limits<Index>::max();
-    for (const Extremes& extremes : extremes_) {
-      by_mode.push_back(extremes.zero_line ? 0 : 1);
-      first_line = std::min(first_line, extremes.zero_line.value_or(first_line));
+    if (!bases.empty()) {
+      bases.resize(list_.order(), hints_.bases.front());
+      return bases;
     }
-    if (std::ranges::min(by_mode) == 1) return by_mode;
-    const std::string alternative =
-        fmt::format(", or --base {} if only the modes that have a zero do, as in SPLATT",
-                    fmt::join(by_mode, ","));
-    job_.warn(fmt::format(
-        "line {} has a zero coordinate, so all modes were taken to count from 0; say --base 0{}",
-        first_line, std::ranges::max(by_mode) == 1 ? alternative : " to confirm that"));
-    return std::vector<Index>(list_.order(), 0);
+    for (const Extremes& mode : modes) bases.push_back(mode.zero_line ? 0 : 1);
+    if (std::ranges::min(bases) == std::ranges::max(bases)) return bases;
+    const Index mode = std::ranges::min_element(bases) - bases.begin();
+    job_.reject(
+        modes[mode].zero_line.value_or(1),
+        fmt::format("mode {} has the coordinate 0, but not every mode has one; say --base 0 "
+                    "if all count from 0, or --base {} if only those do, as in SPLATT",
+                    mode, fmt::join(bases, ",")));
   }
 
   /// Checks the coordinates of a mode against its base and its length, and counts them from 0.
-  void settle_mode(int mode, Index base) {
-    const Extremes& extremes = extremes_[mode];
+  void settle_mode(int mode, Index base, const Extremes& extremes) {
     if (base == 1 && extremes.zero_line) {
       job_.reject(*extremes.zero_line,
                   fmt::format("mode {} has the coordinate 0, but --base says 1", mode));
     }
     Index& length = list_.shape[mode];
-    const Index limit = length == unknown_length ? longest_mode : length;
+    const Index limit = length == unknown_length ? std::numeric_limits<Index>::max() : length;
     const Index last = extremes.greatest - base;
     if (last >= limit) {
       job_.reject(extremes.greatest_line,
@@ -247,32 +263,32 @@ class TnsReader {
                               extremes.greatest, mode, limit, base));
     }
     if (length == unknown_length) length = last + 1;
+    if (base == 1) return;
     for_each_index(list_.entries(), job_.threads(),
-                   [base, at = list_.coordinates[mode].data()](Index k) { at[k] -= base; });
+                   [at = list_.coordinates[mode].data()](Index k) { ++at[k]; });
   }
 
   LineReader lines_;
-  const TnsHints& hints_;
-  Job& job_;
+  const EntryHints& hints_;
+  const Job& job_;
+  std::deque<OpeningLine> opening_;
+  EntrySyntax syntax_;
   EntryList list_;
-  ValueParser values_;
-  std::vector<Extremes> extremes_;
-  std::optional<Index> declared_entries_;
+  Symmetry symmetry_ = Symmetry::general;
 };
 
 }  // namespace
 
-EntryList read_tns(Input& input, const TnsHints& hints, Job& job) {
-  return TnsReader(input, hints, job).read();
+EntryFile read_tns(Input& text, const EntryHints& hints, const Job& job) {
+  return TnsReader(text, hints, job).read();
 }
 
-std::string write_tns(const EntryList& list, Job& job) {
-  if (list.entries() == 0 || list.occupied_shape() != list.shape) {
-    job.warn(fmt::format(
-        "a .tns has no header, so its trailing empty slices are lost; read it with --shape {}",
-        fmt::join(list.shape, "x")));
-  }
-  std::string text;
+std::string write_tns(const EntryList& list, const Job& job) {
+  const bool may_pass_for_mlir = list.order() == 1 && list.entries() == 2 && list.number(0) == 0.0;
+  const bool needs_shape = list.entries() == 0 || list.occupied_shape() != list.shape ||
+                           starts_at_corner(list) || may_pass_for_mlir;
+  std::string text =
+      needs_shape ? fmt::format("{}{}\n", shape_comment, fmt::join(list.shape, "x")) : "";
   append_entry_lines(text, list, job);
   return text;
 }

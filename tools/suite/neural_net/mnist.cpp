@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/archives/deflate.hpp"
+#include "io/unpack.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::suite::neural_net {
@@ -43,8 +43,7 @@ std::string read_items(io::Input& input, int axes, Index count, const io::Job& j
 }
 
 std::string read_unpacked(io::Input& input, int axes, Index count, const io::Job& job) {
-  if (!input.peek(2).starts_with(io::gzip_magic)) return read_items(input, axes, count, job);
-  return read_items(*io::open_gzip(input, job), axes, count, job);
+  return read_items(*io::open_unpacked(input, job), axes, count, job);
 }
 
 /// Some archivers unpack "-idx3-ubyte.gz" as ".idx3-ubyte".
