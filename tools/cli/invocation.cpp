@@ -80,13 +80,13 @@ bool Invocation::take_all_devices() {
 
 Context& Invocation::library_context() {
   if (context_) return *context_;
-  options_.context.progress = ranks_.attending(progress_.callback());
+  options_.context.progress = ranks_.with_heartbeats(progress_.callback());
   return context_.emplace(options_.context);
 }
 
 io::ReadOptions Invocation::file_options() {
   return {.threads = options_.context.threads,
-          .progress = ranks_.attending(progress_.callback()),
+          .progress = ranks_.with_heartbeats(progress_.callback()),
           .encoding = options_.encoding};
 }
 
