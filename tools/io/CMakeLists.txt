@@ -25,26 +25,41 @@ yoke_add_component(matrix_io
 
 if(YOKE_PROGRAMS)
   yoke_add_component(io
+    amount.cpp
+    control_codes.cpp
     entry_file.cpp
     file_name.cpp
     formats/npz.cpp
+    formats/number_cells.cpp
+    formats/number_layout.cpp
+    formats/number_table_reader.cpp
+    formats/number_table_writer.cpp
     formats/rutherford_boeing_writer.cpp
     formats/signal.cpp
-    formats/signal_columns.cpp
+    formats/sound.cpp
     formats/tns.cpp
     output_file.cpp
     pack.cpp
+    records.cpp
     table.cpp
     text_file.cpp
     unpack.cpp
     write.cpp
     USES yoke_matrix_io LibArchive::LibArchive ICU::uc PkgConfig::SndFile)
 
+  yoke_add_component(json json.cpp yaml.cpp USES yoke_io nlohmann_json::nlohmann_json)
+  if(yaml-cpp_FOUND)
+    target_link_libraries(yoke_json PRIVATE ${YAML_CPP_LIBRARIES})
+    target_compile_definitions(yoke_json PUBLIC YOKE_HAS_YAML)
+  endif()
+
   yoke_add_component(finance_files
-    formats/book_cells.cpp
+    formats/book_columns.cpp
+    formats/book_contracts.cpp
+    formats/book_dates.cpp
     formats/book_reader.cpp
     formats/book_terms.cpp
     formats/book_writer.cpp
     formats/bsde_problem.cpp
-    USES yoke_bsde yoke_io nlohmann_json::nlohmann_json)
+    USES yoke_bsde yoke_json)
 endif()
