@@ -125,7 +125,8 @@ bool may_be_of_even_length(const io::Signal& bins, int axis) {
   return !(std::abs(imaginary) > rounding * greatest);
 }
 
-/// Of the first `count` bins, in NumPy's order: those of a whole spectrum's upper half are negative.
+/// Of the first `count` bins, in NumPy's order: those of a whole spectrum's upper half are
+/// negative.
 std::vector<double> frequencies(Index count, Index length, double sample_rate, bool is_half) {
   std::vector<double> hertz(count);
   for (Index k = 0; k < count; ++k) {
@@ -181,9 +182,6 @@ class FftCommand final : public Command {
     if (!input_ || (!file && !plot_)) {
       throw InputError("name the input and the output, as in `yoke fft x.npy -o spectrum.npy`");
     }
-    if (file && lower_case(file->name()).ends_with(".wav")) {
-      throw InputError("a transform cannot be saved as WAV; name a .npy, .csv or .txt");
-    }
     reading_.table = table_.options();
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
@@ -192,6 +190,10 @@ class FftCommand final : public Command {
     const io::ReadOptions options = invocation.file_options();
     const io::SignalFile source = read(invocation, fourier, io::Job(*input_, "read", options));
     const io::Signal& input = source.signal;
+    // Only a whole .npy can be had back from its transform; a table or a sound holds more.
+    if (file && (source.first_line || source.sample_rate || length_)) {
+      require_input_kept(file->name(), *input_, "a transform of its samples");
+    }
 
     const Stopwatch transforming;
     Context& context = invocation.library_context();
@@ -205,7 +207,8 @@ class FftCommand final : public Command {
 
     const int last = fourier.layout.axes.back();
     const Index length = fourier.layout.shape[last];
-    const bool is_in_hertz = source.sample_rate && !inverse_ && fourier.layout.axes == std::vector{0};
+    const bool is_in_hertz =
+        source.sample_rate && !inverse_ && fourier.layout.axes == std::vector{0};
     const std::optional<double> sample_rate = is_in_hertz ? source.sample_rate : std::nullopt;
     std::vector<double> hertz;
     if (sample_rate) {
@@ -217,7 +220,8 @@ class FftCommand final : public Command {
     const Stopwatch writing;
     if (file) {
       file->write(io::write_signal(output, io::signal_format(file->name()).value_or(source.format),
-                                   io::Job(file->name(), "write", options), hertz));
+                                   io::Job(file->name(), "write", options), hertz),
+                  options);
       invocation.result()["file"] = file->name();
     }
     if (plot) plot->write(plot::spectrum_svg(inverse_ ? input : output, last, length, sample_rate));
@@ -256,9 +260,10 @@ class FftCommand final : public Command {
     const bool has_half = fourier.kind == FftKind::real_inverse;
     Index& n = fourier.layout.shape[last];
     if (has_half && !length_ && n > 1 && !may_be_of_even_length(signal, last)) {
-      job.reject(fmt::format("its last bin is not real, as it would be for a signal of {} samples; "
-                             "say --length {} if the signal had that many",
-                             2 * n - 2, 2 * n - 1));
+      job.reject(
+          fmt::format("its last bin is not real, as it would be for a signal of {} samples; "
+                      "say --length {} if the signal had that many",
+                      2 * n - 2, 2 * n - 1));
     }
     n = length_.value_or(has_half ? 2 * (n - 1) : n);
     if (n == 0) job.reject("one bin does not tell the signal's length; give --length");

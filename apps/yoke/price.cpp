@@ -7,7 +7,9 @@
 #include "command.hpp"
 #include "core/pages.hpp"
 #include "core/text.hpp"
+#include "io/file_name.hpp"
 #include "io/formats/book.hpp"
+#include "io/line_reader.hpp"
 #include "io/text_file.hpp"
 #include "io/unpack.hpp"
 #include "pricing/cross_check.hpp"
@@ -111,6 +113,23 @@ std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> 
                            options);
 }
 
+/// The lines that have more than blanks and delimiters.
+Index count_filled_lines(std::string_view text) {
+  Index count = 0;
+  while (!text.empty()) {
+    count += io::take_line(text).find_first_not_of(" \t,;|\"") != std::string_view::npos ? 1 : 0;
+  }
+  return count;
+}
+
+/// The priced book keeps its delimiter, unless its name promises another.
+void fit_delimiter(pricing::Book& book, std::string_view extension) {
+  if (extension == ".tsv") book.delimiter = '\t';
+  if (extension == ".csv" && book.delimiter != ',' && book.delimiter != ';') {
+    book.delimiter = book.decimal_mark == ',' ? ';' : ',';
+  }
+}
+
 class PriceCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -157,7 +176,7 @@ class PriceCommand final : public Command {
     const Stopwatch reading;
     const io::ReadOptions files = invocation.file_options();
     const io::Job job(file_.value_or("the contract"), "read", files);
-    pricing::Book book = file_ ? read_book(job) : book_of_flags(job);
+    pricing::Book book = file_ ? read_book(job, output) : book_of_flags(job);
     invocation.add_seconds("read", reading.seconds());
     ValidRows valid(book);
 
@@ -207,10 +226,17 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] pricing::Book read_book(const io::Job& job) const {
+  [[nodiscard]] pricing::Book read_book(const io::Job& job,
+                                        const std::optional<io::OutputFile>& output) const {
     const std::unique_ptr<io::Input> bytes = io::open_unpacked(job.name(), job);
-    return pricing::parse_book(io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes),
-                               reading_, job);
+    std::string text = io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes);
+    const Index lines = output && replaces(output->name(), *file_) ? count_filled_lines(text) : 0;
+    pricing::Book book = pricing::parse_book(std::move(text), reading_, job);
+    if (lines > std::ssize(book.rows) + (book.units.empty() ? 1 : 2)) {
+      require_input_kept(output->name(), *file_, "a book without its titles, notes or totals");
+    }
+    if (output) fit_delimiter(book, io::format_extension(output->name()));
+    return book;
   }
 
   [[nodiscard]] pricing::Book book_of_flags(const io::Job& job) const {
@@ -219,7 +245,8 @@ class PriceCommand final : public Command {
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       header.emplace_back(contract_flags[k].column);
       const std::string value = flag_values_[k].value_or("");
-      row += io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
+      row +=
+          io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
     }
     pricing::Book book =
         pricing::read_contracts({io::Records(row, ','), std::move(header)}, reading_, job);
@@ -252,7 +279,8 @@ class PriceCommand final : public Command {
                        book.id(row).empty() ? "" : " (id " + quote(book.id(row)) + ')');
   }
 
-  void warn(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes) const {
+  void warn(Invocation& invocation, const pricing::Book& book,
+            std::span<const Quote> quotes) const {
     std::vector<std::string> ignored;
     for (const std::string& name : book.ignored_columns) {
       if (!reading_.ignored.contains(pricing::canonical_name(name))) ignored.push_back(quote(name));
@@ -346,7 +374,8 @@ class PriceCommand final : public Command {
       invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(), priced,
                                    rows, where_it_ran(invocation)));
     } else if (file_) {
-      if (!invocation.wants_json()) invocation.print(pricing::priced_book(book, quotes, pricing_, job));
+      if (!invocation.wants_json())
+        invocation.print(pricing::priced_book(book, quotes, pricing_, job));
     } else {
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         invocation.print(

@@ -13,6 +13,7 @@
 #include "solve_report.hpp"
 #include "sparse/numeric/breakdown.hpp"
 #include "sparse/numeric/solver.hpp"
+#include "table_flags.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -165,7 +166,10 @@ class SolveCommand final : public Command {
         "matrix", "A", matrix_,
         "Matrix Market, Harwell- or Rutherford-Boeing, .npz, .npy, .tns, or gallery:NAME");
     options.input("--rhs", "B", right_hand_side_,
-                  "Right-hand sides, a column each (default: ones)");
+                  "Right-hand sides, a column each, as a table or a matrix (default: ones)");
+    options.texts("--column", "COLUMN", columns_,
+                  "Take this column of a table B: a name, or a number from 0");
+    table_.declare(options);
     entry_options_.declare(options);
     options.text("--ordering", "NAME", ordering_, "auto (default), nd, amd, metis or natural");
     options.text("--effort", "N", effort_,
@@ -205,9 +209,11 @@ class SolveCommand final : public Command {
     if (!matrix_) {
       throw InputError("name the matrix, as in `yoke solve A.mtx` or `yoke solve gallery:shell`");
     }
+    if (!columns_.empty() && !right_hand_side_) throw InputError("--column needs --rhs");
     return {.matrix = *matrix_,
             .right_hand_side = right_hand_side_,
             .hints = entry_options_.hints(),
+            .table = {table_.options(), columns_},
             .options = {.form = normal_ ? MatrixForm::normal : MatrixForm::lower,
                         .ordering = parse_ordering(ordering_.value_or("auto")),
                         .ldl = ldl_,
@@ -221,6 +227,8 @@ class SolveCommand final : public Command {
   std::optional<std::string> effort_;
   std::optional<std::string> shift_;
   std::optional<std::string> spy_;
+  std::vector<std::string> columns_;
+  TableFlags table_;
   EntryOptions entry_options_;
   bool ldl_ = false;
   bool normal_ = false;

@@ -7,6 +7,7 @@
 
 #include "gallery/gallery.hpp"
 #include "gallery/named_input.hpp"
+#include "io/file_name.hpp"
 #include "io/write.hpp"
 #include "sparse/numeric/gpu/kernels.hpp"
 #include "yoke/error.hpp"
@@ -54,8 +55,13 @@ void make_complex(ContextState& context, AnyMatrix& matrix) {
   matrix.values = as_complex(matrix.values);
 }
 
-void read_right_hand_side(Invocation& invocation, const std::string& name, LinearSystem& system) {
-  io::DenseInput input = io::read_dense(name, invocation.file_options());
+void read_right_hand_side(Invocation& invocation, const SolveRequest& request,
+                          LinearSystem& system) {
+  const std::string& name = *request.right_hand_side;
+  io::DenseInput input = io::read_dense(
+      name, invocation.file_options(),
+      {.fortran_scaling = request.hints.fortran_scaling, .pattern = request.hints.pattern},
+      request.table);
   for (const std::string& warning : input.warnings) invocation.warn(warning);
   if (input.matrix.rows != system.a.rows) {
     throw InputError(fmt::format("{}: the right-hand side is {} x {}, but the matrix has {} rows",
@@ -73,7 +79,7 @@ LinearSystem read_files(Invocation& invocation, const SolveRequest& request) {
 
   ContextState& context = invocation.context();
   if (request.right_hand_side) {
-    read_right_hand_side(invocation, *request.right_hand_side, system);
+    read_right_hand_side(invocation, request, system);
   } else {
     const Index n = system.a.rows;
     context.require_host_memory(real_product(n, sizeof(double)), "the right-hand side");
@@ -110,9 +116,13 @@ LinearSystem read_system(Invocation& invocation, const SolveRequest& request) {
 
 void write_solution(Invocation& invocation, const LinearSystem& system, io::OutputFile& output) {
   const io::WriteOptions options = invocation.file_options();
-  output.write(
-      io::encode_dense(system.b, io::matrix_format(output.name()), system.b_is_vector, options),
-      options);
+  const std::string extension = io::format_extension(output.name());
+  const std::string bytes = extension == ".csv" || extension == ".tsv"
+                                ? io::write_dense_table(system.b, extension == ".csv" ? ',' : '\t',
+                                                        io::Job(output.name(), "write", options))
+                                : io::encode_dense(system.b, io::matrix_format(output.name()),
+                                                   system.b_is_vector, options);
+  output.write(bytes, options);
 }
 
 }  // namespace yoke::cli

@@ -6,6 +6,7 @@
 
 #include "cli/invocation.hpp"
 #include "io/contents.hpp"
+#include "io/formats/number_table.hpp"
 #include "sparse/matrix/sparse_matrix.hpp"
 #include "yoke/cholesky.hpp"
 
@@ -16,6 +17,7 @@ struct SolveRequest {
   std::string matrix;
   std::optional<std::string> right_hand_side;
   io::EntryHints hints;
+  io::ColumnOptions table;  ///< for a right-hand side that is one
   CholeskyOptions options;
   double shift = 0;
 

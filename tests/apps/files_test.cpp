@@ -48,6 +48,56 @@ TEST_F(CommandFiles, SolveAndTransposeReadTheSameFormats) {
   }
 }
 
+TEST_F(CommandFiles, ARightHandSideMayBeATable) {
+  for (const char* text : {"8.000000000000000000e+00\n2.200000000000000000e+01\n", "# b\n8\n22",
+                           ",load\n0,8\n1,22\n", "Case 1\r\n\r\nload\r\nkN\r\n8\r\n22\r\n"}) {
+    folder.write("b", text);
+    expect_x("a.mtx --rhs b", {1, 2});
+  }
+  folder.write("b.csv",
+               "Eigengewicht;B\xf6"
+               "e\n8,0;0,4\n22,0;0,2\n");
+  expect_x("a.mtx --rhs b.csv", {1, 2, 0.1, 0});
+  expect_x(
+      "a.mtx --rhs b.csv --encoding windows-1252 --column B\xc3\xb6"
+      "e",
+      {0.1, 0});
+  folder.write("b.tns", "2 22\n1 8\n");
+  expect_x("a.mtx --rhs b.tns", {1, 2});
+  EXPECT_THAT(error_of("yoke solve a.mtx --rhs a.mtx --column 0", 2), HasSubstr("for a table"));
+}
+
+TEST_F(CommandFiles, XIsWrittenAsCsv) {
+  folder.write("d.tns", "1 1 4\n2 2 16\n");
+  folder.write("b", "1 2\n8 -16\n");
+  run_json("yoke solve d.tns --rhs b -o x.csv", 0);
+  EXPECT_EQ(file("x.csv"), "0.25,0.5\n0.5,-1\n");
+  run_json("yoke solve d.tns --rhs b -o x.tsv.gz", 0);
+  EXPECT_EQ(run("gzip -dc x.tsv.gz").out, "0.25\t0.5\n0.5\t-1\n");
+}
+
+TEST_F(CommandFiles, ATransformReplacesOnlyAWholeArray) {
+  const std::string log = "time,volts\n0,1\n1,2\n";
+  folder.write("log.csv", log);
+  EXPECT_THAT(error_of("yoke fft log.csv --column 1 -o log.csv", 2), HasSubstr("would be lost"));
+  EXPECT_EQ(file("log.csv"), log);
+  run_json("yoke fft log.csv --column 1 -o x.npy", 0);
+  EXPECT_THAT(error_of("yoke fft x.npy --length 1 -o x.npy", 2), HasSubstr("would be lost"));
+  run_json("yoke fft x.npy --inverse -o x.npy", 0);
+  EXPECT_THAT(io::read_dense(folder.path() / "x.npy").matrix.values,
+              testing::ElementsAre(1, 0, 2, 0));
+}
+
+TEST_F(CommandFiles, APricedBookReplacesOnlyOneThatItHoldsWhole) {
+  const std::string book =
+      "type\tspot\tstrike\tmaturity\trate\tvolatility\ncall\t100\t100\t1\t0.05\t0.2\n";
+  folder.write("titled", "Desk 7, as of Monday\n" + book);
+  EXPECT_THAT(error_of("yoke price titled -o titled", 2), HasSubstr("would be lost"));
+  folder.write("book.csv", book);
+  run_json("yoke price book.csv -o book.csv", 0);
+  EXPECT_THAT(file("book.csv"), HasSubstr("call,100,100,1,0.05,0.2,10.45"));
+}
+
 TEST_F(CommandFiles, ASizeLineIsSettledByItsOption) {
   folder.write("a.tri", "3 3 2\n1 2 1.5\n3 1 2.5\n");
   const std::string command = "yoke transpose a.tri -o b.tns";

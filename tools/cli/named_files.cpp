@@ -13,8 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether writing `output` would replace `other`, which need not exist yet. Pipes and devices are
-/// written through, and replace nothing.
+void require_apart(const std::string& output, const std::vector<std::string>& others,
+                   const char* clash) {
+  for (const std::string& other : others) {
+    if (replaces(output, other)) throw InputError(quote(other) + clash);
+  }
+}
+
+}  // namespace
+
 bool replaces(const fs::path& output, const fs::path& other) {
   std::error_code failure;
   if (fs::exists(output, failure)) {
@@ -26,15 +33,6 @@ bool replaces(const fs::path& output, const fs::path& other) {
   const fs::path target = resolved(output);
   return !target.empty() && target == resolved(other);
 }
-
-void require_apart(const std::string& output, const std::vector<std::string>& others,
-                   const char* clash) {
-  for (const std::string& other : others) {
-    if (replaces(output, other)) throw InputError(quote(other) + clash);
-  }
-}
-
-}  // namespace
 
 void NamedFiles::require_no_loss(const std::optional<std::string>& output, OutputRole role) const {
   std::vector<std::string> written;

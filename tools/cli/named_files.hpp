@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,10 @@ struct NamedFiles {
   void require_formats(const std::optional<std::string>& output,
                        std::span<const std::string_view> formats) const;
 };
+
+/// Whether writing `output` would replace `other`, which need not exist yet. Pipes and devices are
+/// written through, and replace nothing.
+bool replaces(const std::filesystem::path& output, const std::filesystem::path& other);
 
 /// Throws `InputError` if `output` would replace `input` with a `result` that lacks some of it.
 void require_input_kept(const std::string& output, const std::string& input,

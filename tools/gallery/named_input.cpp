@@ -36,6 +36,18 @@ EntryFile load_model(const ReadOptions& options, const Job& job) {
   return file;
 }
 
+/// One column is a vector.
+EntryFile load_table(Input& text, const ColumnOptions& columns, ReadOptions options,
+                     const Job& job) {
+  options.encoding.clear();  // it is decoded already
+  const DenseMatrix table = read_dense_table(text, columns, Job(job.name(), "read", options));
+  EntryList list{.shape = {table.rows}, .type = ValueType::of_doubles(table.is_complex)};
+  if (table.cols > 1) list.shape.push_back(table.cols);
+  list.reserve(table.rows * table.cols, job);
+  list.append_values<double>(table.values);
+  return {std::move(list)};
+}
+
 [[noreturn]] void reject_pattern(const Job& job, std::string_view choices) {
   job.reject(fmt::format("the file has a pattern but no values; to make some up, say --pattern {}",
                          choices));
@@ -76,10 +88,16 @@ SparseInput read_general(const std::string& name, const ReadOptions& options,
 }
 
 DenseInput read_dense(const std::string& name, const ReadOptions& options, const EntryHints& hints,
-                      const PlainTextReader& read_plain) {
+                      const ColumnOptions& table) {
   Job job(name, "read", options);
+  bool is_table = false;
+  const auto read_plain = [&](Input& text) {
+    is_table = true;
+    return load_table(text, table, options, job);
+  };
   EntryFile file = is_model(job) ? load_model(options, job)
                                  : load_file(hints, Purpose::right_hand_side, job, read_plain);
+  if (!is_table && !table.columns.empty()) job.reject("--column is for a table, and this is none");
   if (file.list.type.is_pattern() && hints.pattern != PatternValues::ones)
     reject_pattern(job, "ones");
   DenseInput input{.is_vector = file.list.shape.size() == 1};

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "io/entry_file.hpp"
+#include "io/formats/number_table.hpp"
 #include "io/matrix_input.hpp"
 #include "io/options.hpp"
 
@@ -30,10 +31,10 @@ SparseInput read_hermitian(const std::string& name, const ReadOptions& options =
 SparseInput read_general(const std::string& name, const ReadOptions& options = {},
                          const EntryHints& hints = {});
 
-/// A dense matrix or vector, from any of the formats. Entries that a sparse file omits are zero.
+/// A dense matrix or vector, from a table or any format. Entries that a sparse file omits are zero.
 /// Of a SuiteSparse Collection archive it reads the right-hand side, NAME_b.
 DenseInput read_dense(const std::string& name, const ReadOptions& options = {},
-                      const EntryHints& hints = {}, const PlainTextReader& read_plain = {});
+                      const EntryHints& hints = {}, const ColumnOptions& table = {});
 
 /// The input that the job names, with its values as they are and the entries that it only implies.
 EntryFile read_all_entries(const ReadOptions& options, const EntryHints& hints, Job& job);

@@ -89,7 +89,7 @@ class EntryFileReader {
                          "real general{}",
                          read_plain_ ? "" : "; to read it without, say --size-line yes or no"));
     }
-    if (read_plain_ && extension != ".tns") return read_plain_(text, job_);
+    if (read_plain_ && extension != ".tns") return read_plain_(text);
     return read_tns(text, hints_, job_);
   }
 

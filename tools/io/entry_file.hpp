@@ -13,8 +13,8 @@
 
 namespace yoke::io {
 
-/// Reads a text that has no banner or header to tell its format.
-using PlainTextReader = std::function<EntryFile(Input& bytes, const Job& job)>;
+/// Reads a text, already decoded, that has no banner or header to tell its format.
+using PlainTextReader = std::function<EntryFile(Input& text)>;
 
 /// Unpacks `input`, and tells its format from its first bytes. Of a SuiteSparse Collection archive
 /// it reads NAME/NAME, or as a right-hand side NAME/NAME_b. A plain text is read as a .tns, unless

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 
-#include "core/text.hpp"
+#include "io/file_name.hpp"
 #include "io/formats/npy.hpp"
 #include "io/formats/sound.hpp"
 
@@ -88,7 +87,7 @@ SignalFile read_signal(Input& bytes, const ColumnOptions& options, const Job& jo
 }
 
 std::optional<SignalFormat> signal_format(const std::string& name) {
-  const std::string ending = lower_case(std::filesystem::path(name).extension().string());
+  const std::string ending = format_extension(name);
   if (ending == ".npy") return SignalFormat::npy;
   if (ending == ".csv") return SignalFormat::csv;
   if (ending == ".txt") return SignalFormat::text;
