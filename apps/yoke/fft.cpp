@@ -150,9 +150,12 @@ double peak_frequency(const io::Signal& bins, std::span<const double> hertz) {
 class FftCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
-    return {"fft", "Take the Fourier transform of an array, and check the result",
+    return {"fft",
+            "Take the Fourier transform of an array, and check the result",
             "yoke fft signal.csv --real -o spectrum.npy --plot spectrum.svg",
-            "The result's file: .npy, .csv or .txt; else the input's format", OutputRole::in_place};
+            "The result's file: .npy, .csv or .txt; else the input's format",
+            {".npy", ".csv", ".txt"},
+            OutputRole::in_place};
   }
 
   void declare(Options& options) override {
@@ -171,16 +174,13 @@ class FftCommand final : public Command {
     options.flag("--complex", reading_.are_pairs,
                  "A table's columns are real and imaginary parts in turn");
     table_.declare(options);
-    options.rendering("--plot", plot_, "Draw the spectrum as SVG");
+    options.rendering("--plot", ".svg", plot_, "Draw the spectrum as SVG");
   }
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> file = invocation.take_output();
     if (!input_ || (!file && !plot_)) {
       throw InputError("name the input and the output, as in `yoke fft x.npy -o spectrum.npy`");
-    }
-    if (file && lower_case(file->name()).ends_with(".wav")) {
-      throw InputError("a transform cannot be saved as WAV; name a .npy, .csv or .txt");
     }
     reading_.table = table_.options();
     std::optional<io::OutputFile> plot;
@@ -190,6 +190,10 @@ class FftCommand final : public Command {
     const io::ReadOptions options = invocation.file_options();
     const io::SignalFile source = read(invocation, fourier, io::Job(*input_, "read", options));
     const io::Signal& input = source.signal;
+    // Only a whole .npy can be had back from its transform; a table or a sound holds more.
+    if (file && (source.first_line || source.sample_rate || length_)) {
+      require_input_kept(file->name(), *input_, "a transform of its samples");
+    }
 
     const Stopwatch transforming;
     Context& context = invocation.library_context();
@@ -216,7 +220,8 @@ class FftCommand final : public Command {
     const Stopwatch writing;
     if (file) {
       file->write(io::write_signal(output, io::signal_format(file->name()).value_or(source.format),
-                                   io::Job(file->name(), "write", options), hertz));
+                                   io::Job(file->name(), "write", options), hertz),
+                  options);
       invocation.result()["file"] = file->name();
     }
     if (plot) plot->write(plot::spectrum_svg(inverse_ ? input : output, last, length, sample_rate));

@@ -7,7 +7,9 @@
 #include "command.hpp"
 #include "core/pages.hpp"
 #include "core/text.hpp"
+#include "io/file_name.hpp"
 #include "io/formats/book.hpp"
+#include "io/line_reader.hpp"
 #include "io/text_file.hpp"
 #include "io/unpack.hpp"
 #include "pricing/cross_check.hpp"
@@ -111,6 +113,23 @@ std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> 
                            options);
 }
 
+/// The lines that have more than blanks and delimiters.
+Index count_filled_lines(std::string_view text) {
+  Index count = 0;
+  while (!text.empty()) {
+    count += io::take_line(text).find_first_not_of(" \t,;|\"") != std::string_view::npos ? 1 : 0;
+  }
+  return count;
+}
+
+/// The priced book keeps its delimiter, unless its name promises another.
+void fit_delimiter(pricing::Book& book, std::string_view extension) {
+  if (extension == ".tsv") book.delimiter = '\t';
+  if (extension == ".csv" && book.delimiter != ',' && book.delimiter != ';') {
+    book.delimiter = book.decimal_mark == ',' ? ';' : ',';
+  }
+}
+
 class PriceCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -118,6 +137,7 @@ class PriceCommand final : public Command {
             .summary = "Price a book of options, or one given by flags, under one rate or two",
             .example = "yoke price book.csv -o priced.csv --tolerance 1e-4",
             .output = "The priced book's file (default: stdout)",
+            .output_formats = {".csv", ".tsv"},
             .output_role = OutputRole::in_place,
             .runs_on_ranks = true};
   }
@@ -156,7 +176,7 @@ class PriceCommand final : public Command {
     const Stopwatch reading;
     const io::ReadOptions files = invocation.file_options();
     const io::Job job(file_.value_or("the contract"), "read", files);
-    pricing::Book book = file_ ? read_book(job) : book_of_flags(job);
+    pricing::Book book = file_ ? read_book(job, output) : book_of_flags(job);
     invocation.add_seconds("read", reading.seconds());
     ValidRows valid(book);
 
@@ -206,10 +226,17 @@ class PriceCommand final : public Command {
     }
   }
 
-  [[nodiscard]] pricing::Book read_book(const io::Job& job) const {
+  [[nodiscard]] pricing::Book read_book(const io::Job& job,
+                                        const std::optional<io::OutputFile>& output) const {
     const std::unique_ptr<io::Input> bytes = io::open_unpacked(job.name(), job);
-    return pricing::parse_book(io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes),
-                               reading_, job);
+    std::string text = io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes);
+    const Index lines = output && replaces(output->name(), *file_) ? count_filled_lines(text) : 0;
+    pricing::Book book = pricing::parse_book(std::move(text), reading_, job);
+    if (lines > std::ssize(book.rows) + (book.units.empty() ? 1 : 2)) {
+      require_input_kept(output->name(), *file_, "a book without its titles, notes or totals");
+    }
+    if (output) fit_delimiter(book, io::format_extension(output->name()));
+    return book;
   }
 
   [[nodiscard]] pricing::Book book_of_flags(const io::Job& job) const {

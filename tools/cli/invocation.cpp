@@ -6,6 +6,7 @@
 
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "io/file_name.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -81,13 +82,13 @@ bool Invocation::take_all_devices() {
 
 Context& Invocation::library_context() {
   if (context_) return *context_;
-  options_.context.progress = ranks_.attending(progress_.callback());
+  options_.context.progress = ranks_.with_heartbeats(progress_.callback());
   return context_.emplace(options_.context);
 }
 
 io::ReadOptions Invocation::file_options() {
   return {.threads = options_.context.threads,
-          .progress = ranks_.attending(progress_.callback()),
+          .progress = ranks_.with_heartbeats(progress_.callback()),
           .encoding = options_.encoding};
 }
 
@@ -147,7 +148,8 @@ void Invocation::attempt(const std::function<void()>& action) {
 }
 
 void Invocation::save(const Outcome& outcome) {
-  const bool as_json = options_.json || options_.output.value_or("").ends_with(".json");
+  const bool as_json =
+      options_.json || io::format_extension(options_.output.value_or("")) == ".json";
   if (output_) output_->write(io::without_control_codes(as_json ? envelope(outcome) : text_));
 }
 
