@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <clocale>
 #include <exception>
 #include <filesystem>
 #include <new>
@@ -55,9 +56,18 @@ bool has_packing(std::string_view opening, Packing packing) {
   const ReadHandle reader = new_reader(packing);
   archive_entry* entry = nullptr;
   return archive_read_open_memory(reader.get(), opening.data(), opening.size()) != ARCHIVE_OK ||
-         archive_read_next_header(reader.get(), &entry) != ARCHIVE_OK ||
+         read_header(reader.get(), &entry) != ARCHIVE_OK ||
          archive_format(reader.get()) != ARCHIVE_FORMAT_RAW ||
          archive_filter_count(reader.get()) > 1;
+}
+
+/// libarchive converts a file's name to the locale's encoding, and loses one that does not fit it.
+int read_header(archive* reader, archive_entry** entry) {
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const before = uselocale(utf8);
+  const int status = archive_read_next_header(reader, entry);
+  uselocale(before);
+  return status;
 }
 
 /// libarchive's reader on an `Input`.
@@ -72,9 +82,9 @@ class ArchiveReader {
   archive_entry* next() {
     while (true) {
       archive_entry* entry = nullptr;
-      const int status = archive_read_next_header(reader_.get(), &entry);
+      const int status = read_header(reader_.get(), &entry);
       if (status == ARCHIVE_EOF) return nullptr;
-      if (status != ARCHIVE_WARN) checked(status);  // it warns of names that the locale lacks
+      if (status != ARCHIVE_WARN) checked(status);  // it warns of a name that is not UTF-8
       if (archive_entry_filetype(entry) == AE_IFREG) return entry;
     }
   }

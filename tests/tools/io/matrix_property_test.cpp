@@ -43,12 +43,8 @@ bool same_bits(const std::vector<double>& a, const std::vector<double>& b) {
   return std::ranges::equal(a, b, {}, bits, bits);
 }
 
-io::Compression any_compression() {
-  return static_cast<io::Compression>(any_between(1, 4));
-}
-
 std::string any_packing(const std::string& bytes) {
-  return any_choice() ? bytes : packed(bytes, any_compression());
+  return any_choice() ? bytes : packed(bytes, static_cast<io::Compression>(any_between(1, 4)));
 }
 
 std::string any_digits(int least, int most) {
@@ -114,7 +110,9 @@ TEST_F(MatrixProperties, DamageToACheckedFileIsNeverMisread) {
     const SparseMatrix a = any_matrix(Symmetry::general);
     const auto format = io::matrix_format(any_of<std::string>({"a.mtx", "a.rb", "a.npz"}));
     std::string bytes = io::encode_sparse(a, Symmetry::general, format);
-    if (format != io::FileFormat::numpy) bytes = packed(bytes, any_compression());
+    using enum io::Compression;  // zstd's checksum is optional
+    if (format != io::FileFormat::numpy)
+      bytes = packed(bytes, any_of<io::Compression>({gzip, xz, bzip2}));
     const int at = any_between(0, static_cast<int>(bytes.size()) - 1);
     bytes[at] = static_cast<char>(any_between(0, 255));
     if (any_choice()) bytes.resize(at);
