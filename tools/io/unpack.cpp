@@ -50,6 +50,15 @@ ReadHandle new_reader(Packing packing) {
   return reader;
 }
 
+/// libarchive converts a file's name to the locale's encoding, and loses one that does not fit it.
+int read_header(archive* reader, archive_entry** entry) {
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const before = uselocale(utf8);
+  const int status = archive_read_next_header(reader, entry);
+  uselocale(before);
+  return status;
+}
+
 /// Whether libarchive takes `opening` for anything but plain bytes.
 bool has_packing(std::string_view opening, Packing packing) {
   if (opening.empty()) return false;
@@ -59,15 +68,6 @@ bool has_packing(std::string_view opening, Packing packing) {
          read_header(reader.get(), &entry) != ARCHIVE_OK ||
          archive_format(reader.get()) != ARCHIVE_FORMAT_RAW ||
          archive_filter_count(reader.get()) > 1;
-}
-
-/// libarchive converts a file's name to the locale's encoding, and loses one that does not fit it.
-int read_header(archive* reader, archive_entry** entry) {
-  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  auto* const before = uselocale(utf8);
-  const int status = archive_read_next_header(reader, entry);
-  uselocale(before);
-  return status;
 }
 
 /// libarchive's reader on an `Input`.
