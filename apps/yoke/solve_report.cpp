@@ -69,6 +69,10 @@ void SolveReport::matrix(const SolveRequest& request, const LinearSystem& system
                                    field, a.rows, a.cols, a.entries())
                      : fmt::format("n = {}, {}, {} entries in the lower triangle", a.rows, field,
                                    a.entries()));
+  if (request.right_hand_side) {
+    line("right-hand side",
+         fmt::format("{} x {}, from {}", system.b.rows, system.b.cols, *request.right_hand_side));
+  }
   if (request.shift == 0) return;
   line("shift", fmt::format("{}, added to the diagonal: all that follows is of the shifted matrix",
                             request.shift));

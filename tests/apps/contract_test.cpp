@@ -119,6 +119,7 @@ TEST(StopSignals, ARepeatedOneKillsAProgramThatIsStuck) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1100));
     std::ignore = std::raise(SIGTERM);
   };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(ignore_two(), testing::KilledBySignal(SIGTERM), "");
 }
 

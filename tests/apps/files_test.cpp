@@ -62,6 +62,7 @@ TEST_F(CommandFiles, ARightHandSideMayBeATable) {
       "a.mtx --rhs b.csv --encoding windows-1252 --column B\xc3\xb6"
       "e",
       {0.1, 0});
+  EXPECT_THAT(run("yoke solve a.mtx --rhs b.csv").out, HasSubstr("2 x 2, from b.csv"));
   folder.write("b.tns", "2 22\n1 8\n");
   expect_x("a.mtx --rhs b.tns", {1, 2});
   EXPECT_THAT(error_of("yoke solve a.mtx --rhs a.mtx --column 0", 2), HasSubstr("for a table"));
@@ -90,12 +91,13 @@ TEST_F(CommandFiles, ATransformReplacesOnlyAWholeArray) {
 
 TEST_F(CommandFiles, APricedBookReplacesOnlyOneThatItHoldsWhole) {
   const std::string book =
-      "type\tspot\tstrike\tmaturity\trate\tvolatility\ncall\t100\t100\t1\t0.05\t0.2\n";
+      "payoff\texercise\tspot\tstrike\tmaturity\trate\tvolatility\ncall\teuropean\t100\t100\t1\t0."
+      "05\t0.2\n";
   folder.write("titled", "Desk 7, as of Monday\n" + book);
   EXPECT_THAT(error_of("yoke price titled -o titled", 2), HasSubstr("would be lost"));
   folder.write("book.csv", book);
   run_json("yoke price book.csv -o book.csv", 0);
-  EXPECT_THAT(file("book.csv"), HasSubstr("call,100,100,1,0.05,0.2,10.45"));
+  EXPECT_THAT(file("book.csv"), HasSubstr("call,european,100,100,1,0.05,0.2,10.45"));
 }
 
 TEST_F(CommandFiles, ASizeLineIsSettledByItsOption) {

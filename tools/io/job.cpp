@@ -30,7 +30,10 @@ void Job::require_memory(double bytes, std::string_view purpose) const {
     require_within(static_cast<double>(options_.memory_limit), "the limit");
   }
   // Skip the query for small requests: it takes longer than reading a small matrix.
-  if (bytes > 16 * mebibyte) require_within(HostLimits().available_bytes(), "available");
+  if (bytes <= 16 * mebibyte) return;
+  const HostLimits host;
+  require_within(host.available_bytes(), "available");
+  if (const auto left = host.address_space_left()) require_within(*left, "left under ulimit -v");
 }
 
 void Job::report(double fraction) const {

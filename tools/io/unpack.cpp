@@ -76,6 +76,9 @@ class ArchiveReader {
   ArchiveReader(Input& packed, Packing packing, const Job& job)
       : packed_(packed), job_(job), reader_(new_reader(packing)) {
     checked(archive_read_open(reader_.get(), this, nullptr, supply, nullptr));
+    // What passes between two of libarchive's filters could not be held to the limit.
+    if (archive_filter_count(reader_.get()) > 2)
+      job.reject("it is compressed twice; unpack it first");
   }
 
   /// The header of the next regular file, or null at the end.

@@ -57,6 +57,8 @@ TEST_F(Archives, ExpansionIsLimited) {
   std::string bomb = packed(scalar(1), io::Compression::zstd);
   for (int k = 0; k < 1000; ++k) bomb += member;
   EXPECT_THAT(refusal(packed(bomb)), HasSubstr("unpacks to more than the limit"));
+  EXPECT_THAT(refusal(packed(sample("a.mtx.zst"), io::Compression::xz)),
+              HasSubstr("compressed twice"));
 }
 
 TEST_F(Archives, TwoMatricesAreRefusedByName) {
