@@ -50,7 +50,8 @@ class BsdeCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.input("problem", "PROBLEM", file_, "A JSON file with the model and the formulas");
+    options.input("problem", "PROBLEM", file_,
+                  "A JSON or YAML file with the model and the formulas");
     options.positive(
         "--tolerance", options_.tolerance,
         "The absolute error to reach, or else fail (default: aim for 1e-5 of the value "
@@ -61,7 +62,8 @@ class BsdeCommand final : public Command {
     options.integer(
         "--steps", 1, 1 << 15, [this](Index steps) { options_.steps = static_cast<int>(steps); },
         "In one dimension, take this many time steps and do not extrapolate");
-    options.rendering("--plot", plot_, "In one dimension, draw today's value and hedge as SVG");
+    options.rendering("--plot", ".svg", plot_,
+                      "In one dimension, draw today's value and hedge as SVG");
   }
 
   void run(Invocation& invocation) override {
@@ -69,12 +71,13 @@ class BsdeCommand final : public Command {
     std::optional<io::OutputFile> plot;
     if (plot_) plot.emplace(*plot_);
     Context& context = invocation.library_context();
-    const std::string text = io::read_text(*file_, max_problem_bytes);
+    const std::string text = io::read_text(*file_, max_problem_bytes, invocation.encoding());
 
     const Stopwatch clock;
     BsdeSolution solution;
     try {
-      const Bsde equation = parse_problem(text);
+      const Bsde equation =
+          io::parse_problem(text, file_->ends_with(".yaml") || file_->ends_with(".yml"));
       if (plot && equation.dimension > 1)
         throw InputError("--plot needs a problem of one dimension");
       solution = solve_bsde(context, equation, options_);

@@ -86,26 +86,28 @@ void Options::texts(const std::string& name, const std::string& kind,
 
 void Options::input(const std::string& name, const std::string& kind,
                     std::optional<std::string>& path, const std::string& help) {
-  file(name, kind, path, files_.inputs, help);
+  reads_files_ = true;
+  const auto store = [&path, &inputs = files_.inputs](const std::string& given) {
+    path = inputs.emplace_back(given);
+  };
+  app_.add_option_function<std::string>(name, store, help)->type_name(kind);
 }
 
 void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
                      const std::string& help) {
+  reads_files_ = true;
   app_.add_option("files", paths, help)
       ->type_name(kind)
       ->each([&inputs = files_.inputs](const std::string& path) { inputs.push_back(path); });
 }
 
-void Options::rendering(const std::string& name, std::optional<std::string>& path,
-                        const std::string& help) {
-  file(name, "FILE", path, files_.renderings, help);
-}
-
-void Options::file(const std::string& name, const std::string& kind,
-                   std::optional<std::string>& path, std::vector<std::string>& its_like,
-                   const std::string& help) {
-  const auto store = [&](const std::string& given) { path = its_like.emplace_back(given); };
-  app_.add_option_function<std::string>(name, store, help)->type_name(kind);
+void Options::rendering(const std::string& name, std::string_view extension,
+                        std::optional<std::string>& path, const std::string& help) {
+  const auto store = [&path, &renderings = files_.renderings, extension](const std::string& given) {
+    path = given;
+    renderings.push_back({given, extension});
+  };
+  app_.add_option_function<std::string>(name, store, help)->type_name("FILE");
 }
 
 void Options::positive(const std::string& name, double& value, const std::string& help) {
@@ -135,6 +137,11 @@ void Options::shared(SharedOptions& options) {
           [&context](const std::string& size) { context.memory_limit = parse_size(size); },
           "Most memory to take on the device that does the work, such as 8G")
       ->type_name("SIZE");
+  if (reads_files_) {
+    app_.add_option("--encoding", options.encoding,
+                    "Of text without a byte-order mark, such as windows-1252 (default: UTF-8)")
+        ->type_name("NAME");
+  }
   flag("--json", options.json, "Print the results as one JSON object");
   flag("-q,--quiet", options.quiet, "Show no progress");
   text("-o,--output", "FILE", options.output,
@@ -178,6 +185,7 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
     Invocation invocation(name, shared);
     const auto body = [&] {
       files.require_no_loss(shared.output, about.output_role);
+      files.require_formats(shared.output, about.output_formats);
       command->run(invocation);
     };
     return invocation.run(body, about.runs_on_ranks);

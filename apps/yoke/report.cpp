@@ -13,7 +13,7 @@ class ReportCommand final : public Command {
             .summary = "Make one self-contained page of saved results",
             .example = "yoke report check.json burn.json -o report.html",
             .output = "The page to write, in HTML",
-            .output_role = OutputRole::rendering};
+            .output_formats = {".html"}};
   }
 
   void declare(Options& options) override {
@@ -25,7 +25,7 @@ class ReportCommand final : public Command {
     if (!output) {
       throw InputError("name the page with -o, as in `yoke report run.json -o run.html`");
     }
-    const std::vector<report::Run> runs = read_saved_runs(files_);
+    const std::vector<report::Run> runs = read_saved_runs(files_, invocation.encoding());
     output->write(report::render_page(runs));
     invocation.result() = {{"page", output->name()}, {"files", files_}};
   }

@@ -16,7 +16,8 @@ Job::Job(std::string name, std::string_view task, const ReadOptions& options)
       threads_(options.threads > 0 ? options.threads : default_thread_count()) {}
 
 void Job::enter(std::string_view member) {
-  name_ += fmt::format(" ({})", printable(member));
+  constexpr std::size_t max_path_bytes = 200;
+  name_ += fmt::format(" ({})", printable(member.substr(0, max_path_bytes)));
 }
 
 void Job::require_memory(double bytes, std::string_view purpose) const {
@@ -29,7 +30,10 @@ void Job::require_memory(double bytes, std::string_view purpose) const {
     require_within(static_cast<double>(options_.memory_limit), "the limit");
   }
   // Skip the query for small requests: it takes longer than reading a small matrix.
-  if (bytes > 16 * mebibyte) require_within(HostLimits().available_bytes(), "available");
+  if (bytes <= 16 * mebibyte) return;
+  const HostLimits host;
+  require_within(host.available_bytes(), "available");
+  if (const auto left = host.address_space_left()) require_within(*left, "left under ulimit -v");
 }
 
 void Job::report(double fraction) const {
