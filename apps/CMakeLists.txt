@@ -21,8 +21,9 @@ yoke_add_program(yoke
   yoke/report.cpp
   yoke/solve.cpp
   yoke/solve_report.cpp
+  yoke/solve_run.cpp
   yoke/solve_system.cpp
   yoke/table_flags.cpp
   yoke/transpose.cpp
   yoke/transpose_list.cpp
-  USES yoke_burn yoke_node_check yoke_cli yoke_finance_files yoke_report CLI11::CLI11)
+  USES yoke_burn yoke_node_check yoke_cli yoke_finance_files yoke_report yoke_system CLI11::CLI11)

@@ -111,6 +111,8 @@ class BenchCommand final : public Command {
             .runs_on_ranks = true};
   }
 
+  [[nodiscard]] bool fills_memory_limit() const override { return true; }
+
   void declare(Options& options) override {
     options.texts("names", "NAME", names_, "The benchmarks to run (default: all)");
     options.integer(

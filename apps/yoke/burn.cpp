@@ -196,6 +196,8 @@ class BurnCommand final : public Command {
             "yoke burn --minutes 0.1 --memory-limit 1G -o burn.json"};
   }
 
+  [[nodiscard]] bool fills_memory_limit() const override { return true; }
+
   void declare(Options& options) override {
     options.positive("--minutes", minutes_, "How long the load lasts, such as 0.5 (default: 10)");
     options.positive("--timeout", hang_seconds_,

@@ -71,6 +71,8 @@ class CheckCommand final : public Command {
             .runs_on_ranks = true};
   }
 
+  [[nodiscard]] bool fills_memory_limit() const override { return true; }
+
   void declare(Options& options) override {
     options.flag("--quick", is_quick_, "About 15 s, not 60");
     options.flag("--full", is_full_, "About 5 minutes, long enough for a card to heat through");

@@ -103,9 +103,14 @@ void Options::inputs(const std::string& kind, std::vector<std::string>& paths,
 
 void Options::rendering(const std::string& name, std::string_view extension,
                         std::optional<std::string>& path, const std::string& help) {
-  const auto store = [&path, &renderings = files_.renderings, extension](const std::string& given) {
+  output(name, {extension}, path, help);
+}
+
+void Options::output(const std::string& name, const std::vector<std::string_view>& formats,
+                     std::optional<std::string>& path, const std::string& help) {
+  const auto store = [&path, &renderings = files_.renderings, formats](const std::string& given) {
     path = given;
-    renderings.push_back({given, extension});
+    renderings.push_back({given, formats});
   };
   app_.add_option_function<std::string>(name, store, help)->type_name("FILE");
 }
@@ -186,6 +191,7 @@ int dispatch(const std::vector<std::unique_ptr<Command>>& commands, int argc, ch
     const auto body = [&] {
       files.require_no_loss(shared.output, about.output_role);
       files.require_formats(shared.output, about.output_formats);
+      if (!command->fills_memory_limit()) invocation.hold_memory_limit();
       command->run(invocation);
     };
     return invocation.run(body, about.runs_on_ranks);

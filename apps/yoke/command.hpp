@@ -37,6 +37,9 @@ class Options {
   /// A file to write beside `-o`, in the format that has this `extension`.
   void rendering(const std::string& name, std::string_view extension,
                  std::optional<std::string>& path, const std::string& help);
+  /// Likewise, in any of several.
+  void output(const std::string& name, const std::vector<std::string_view>& formats,
+              std::optional<std::string>& path, const std::string& help);
   void positive(const std::string& name, double& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   /// Call it last: a command that has declared an input also gets `--encoding`.
@@ -64,6 +67,9 @@ class Command {
   virtual ~Command() = default;
   [[nodiscard]] virtual Description describe() const = 0;
   virtual void declare(Options& /*options*/) {}
+  /// Whether it sizes its own work to `--memory-limit`.
+  [[nodiscard]] virtual bool fills_memory_limit() const { return false; }
+
   virtual void run(Invocation& invocation) = 0;
 };
 

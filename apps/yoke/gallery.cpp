@@ -32,11 +32,12 @@ Json model_json(std::string_view name, const io::TensorModel& model) {
 
 std::string settings_of(const io::Model& model) {
   if (model.irregular) return fmt::format("degree={}", model.irregular->degree);
+  if (model.equation) return fmt::format("{}", fmt::join(model.grid, "x"));
   return fmt::format("{},r2={},dof={}", fmt::join(model.grid, "x"), model.r2, model.dof);
 }
 
 void list_models(Invocation& invocation) {
-  constexpr std::string_view columns = "{:<8}{:<23}{:>8}{:>10}  {}\n";
+  constexpr std::string_view columns = "{:<12}{:<23}{:>8}{:>10}  {}\n";
   invocation.print(fmt::format(columns, "name", "shape", "n", "entries", "kind"));
   for (const auto& [name, model, description] : io::named_models()) {
     const auto entries = static_cast<Index>(io::count_entries(model));
@@ -46,13 +47,13 @@ void list_models(Invocation& invocation) {
                                  description));
   }
   invocation.print(
-      "\nEntries are those of the lower triangle. Write a matrix with `yoke gallery NAME -o FILE`,"
+      "\nA symmetric matrix counts its lower triangle. Write one with `yoke gallery NAME -o FILE`,"
       "\nor name it as an input: gallery:cube,grid=20x20x5,r2=2,dof=3,seed=1, "
       "gallery:web,n=5000\n");
 }
 
 void list_tensor_models(Invocation& invocation) {
-  constexpr std::string_view columns = "{:<8}{:<31}{:>10}  {}\n";
+  constexpr std::string_view columns = "{:<12}{:<31}{:>10}  {}\n";
   invocation.print(
       "\nFor transposition, as in gallery:skewed,n=5000 or gallery:uber,entries=5000:\n");
   for (const auto& [name, model, description] : io::named_tensor_models()) {
@@ -83,11 +84,11 @@ void write_model(Invocation& invocation, const std::string& name, const io::Mode
 
   const Stopwatch writing;
   invocation.result() = model_json(name, model, matrix.entries());
-  deliver(
-      invocation, name,
-      io::encode_sparse(matrix, io::Symmetry::symmetric, format, name, invocation.file_options()),
-      output,
-      fmt::format("n = {}, {} entries in the lower triangle", matrix.rows, matrix.entries()));
+  deliver(invocation, name,
+          io::encode_sparse(matrix, model.symmetry(), format, name, invocation.file_options()),
+          output,
+          fmt::format("n = {}, {} entries{}", matrix.rows, matrix.entries(),
+                      model.symmetry() == io::Symmetry::general ? "" : " in the lower triangle"));
   invocation.add_seconds("write", writing.seconds());
 }
 

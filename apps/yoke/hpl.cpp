@@ -128,6 +128,8 @@ class HplCommand final : public Command {
             .runs_on_ranks = true};
   }
 
+  [[nodiscard]] bool fills_memory_limit() const override { return true; }
+
   void declare(Options& options) override {
     constexpr Index most = std::numeric_limits<int>::max();
     options.input("file", "HPL.dat", file_, "netlib HPL's input file");

@@ -2,30 +2,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 #include "command.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "entry_options.hpp"
-#include "solve_report.hpp"
-#include "sparse/numeric/breakdown.hpp"
-#include "sparse/numeric/solver.hpp"
+#include "solve_run.hpp"
 #include "table_flags.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
 namespace {
-
-using sparse::Breakdown;
-
-constexpr double max_row_backward_error = 1e-10;
-constexpr double max_condition = 1 / std::numeric_limits<double>::epsilon();
-
-/// The determinant was not requested, so its repair is limited to a few seconds.
-constexpr double determinant_repair_flops = 3e9;
 
 Ordering parse_ordering(std::string_view name) {
   for (const Ordering ordering :
@@ -48,114 +34,18 @@ double parse_shift(std::string_view text) {
   throw InputError(fmt::format("--shift is {}; it must be a finite number", quote(text)));
 }
 
-bool is_stdout(const io::OutputFile& output) {
+bool is_stdout(const std::optional<io::OutputFile>& output) {
   struct stat file{};
   struct stat out{};
-  return stat(output.name().c_str(), &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
+  return output && stat(output->name().c_str(), &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
          file.st_dev == out.st_dev && file.st_ino == out.st_ino;
 }
-
-/// Analyzes, factors, solves and verifies a system. Overwrites B with X.
-template <class T>
-class Solution {
- public:
-  Solution(Invocation& invocation, SolveReport& report, const SolveRequest& request,
-           LinearSystem& system)
-      : invocation_(invocation),
-        report_(report),
-        request_(request),
-        system_(system),
-        a_{system.a.rows, system.a.cols, system.a.starts.data(), system.a.indices.data(),
-           reinterpret_cast<const T*>(system.a.values.data())},
-        solver_(invocation.context(), a_, request.options) {
-    seconds_ = {.read = system.read_seconds, .analyze = end_phase("analyze")};
-    report.analysis(solver_.analysis());
-  }
-
-  /// Throws `NumericalError` unless X is right.
-  void run(std::optional<io::OutputFile>& picture) {
-    if (picture) picture->write(draw_patterns(request_, system_.a, solver_.symbolic()));
-    clock_ = {};
-    factor();
-    seconds_.factor = end_phase("factor");
-    DenseMatrix& b = system_.b;
-    const Accuracy accuracy =
-        solver_.solve_refined(a_, {reinterpret_cast<T*>(b.values.data()), b.rows, b.cols});
-    seconds_.solve = end_phase("solve");
-    const Condition condition = solver_.estimate_condition(a_);
-    const std::string fault = fault_in(accuracy, condition);
-    const std::optional<sparse::Determinant> determinant =
-        fault.empty() ? solver_.determinant(&a_, determinant_repair_flops) : std::nullopt;
-    end_phase("condition");
-
-    report_.work(seconds_, solver_.analysis().factor_flops, fault.empty());
-    report_.answer(accuracy, condition);
-    if (fault.empty()) report_.determinant(determinant);
-    if (fault.empty() && request_.options.ldl) report_.inertia(solver_.pivots());
-    report_.verdict(fault.empty());
-    if (!fault.empty()) throw NumericalError(fault);
-  }
-
- private:
-  double end_phase(const char* name) {
-    const double seconds = std::exchange(clock_, {}).seconds();
-    invocation_.add_seconds(name, seconds);
-    return seconds;
-  }
-
-  void factor() {
-    try {
-      solver_.factor(a_, request_.shift);
-    } catch (const Breakdown& breakdown) {
-      const Index column = breakdown.column() + system_.first_index;
-      invocation_.result()["failing_column"] = column;
-      if (breakdown.kind() == Breakdown::Kind::singular) {
-        invocation_.result()["smallest_pivot_row"] = column;
-      }
-      report_.verdict(false);
-      throw NumericalError(
-          fmt::format("{}. {}", breakdown.message(system_.first_index), advice(breakdown.kind())));
-    }
-  }
-
-  [[nodiscard]] const char* advice(Breakdown::Kind kind) const {
-    if (request_.normal()) return "A A' is singular unless A's rows are independent; see --shift";
-    if (kind == Breakdown::Kind::singular)
-      return "In a structure, look there for a missing support";
-    if (kind == Breakdown::Kind::not_definite) return "If it is quasi-definite, use --ldl";
-    return "This matrix needs a solver that pivots";
-  }
-
-  /// Why X is wrong; empty if it is right. A NaN fails each comparison.
-  static std::string fault_in(const Accuracy& accuracy, const Condition& condition) {
-    if (!(condition.scaled <= max_condition)) {
-      return fmt::format(
-          "the matrix is numerically singular: its condition number is about {:.0e} even after "
-          "scaling",
-          condition.scaled);
-    }
-    if (std::isnan(accuracy.row_backward_error))
-      return "X overflows; scale the right-hand side down";
-    if (accuracy.row_backward_error <= max_row_backward_error) return "";
-    return fmt::format("the backward error of a row stays at {:.2g} despite refinement",
-                       accuracy.row_backward_error);
-  }
-
-  Invocation& invocation_;
-  SolveReport& report_;
-  const SolveRequest& request_;
-  LinearSystem& system_;
-  SparseView<T> a_;
-  Stopwatch clock_;  ///< starts before the solver is made, and so times the analysis
-  sparse::Solver<T> solver_;
-  SolveReport::Seconds seconds_;
-};
 
 class SolveCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
     return {"solve",
-            "Solve a sparse symmetric system A X = B by Cholesky, and check the answer",
+            "Solve a square sparse system A X = B by Cholesky, LDL' or LU, and check the answer",
             "yoke solve stiffness.mtx.gz --rhs loads.mtx -o x.npy",
             "The file for X: .npy, .csv, .tsv, or else Matrix Market",
             {".mtx", ".npy", ".csv", ".tsv"}};
@@ -174,7 +64,15 @@ class SolveCommand final : public Command {
     options.text("--ordering", "NAME", ordering_, "auto (default), nd, amd, metis or natural");
     options.text("--effort", "N", effort_,
                  "Spend N times as long on nd, for a sparser factor (default: 1)");
-    options.flag("--ldl", ldl_, "LDL' without pivoting, for a quasi-definite A; gives the inertia");
+    options.flag("--cholesky", cholesky_, "Insist on Cholesky, for a positive definite A");
+    options.flag("--ldl", ldl_, "Insist on LDL' with pivoting, for a symmetric or Hermitian A");
+    options.flag("--lu", lu_, "Insist on LU");
+    options.flag("--transpose", transpose_, "Solve with the transpose of A");
+    options.flag("--adjoint", adjoint_, "Solve with its conjugate transpose");
+    options.flag("--singular", singular_,
+                 "Accept a singular A, and give the solution of least norm");
+    options.output("--null-space", describe().output_formats, null_space_,
+                   "Write an orthonormal basis of A's null space");
     options.flag("--normal", normal_, "Solve A A' X = B, for an A of any shape");
     options.text("--shift", "S", shift_, "Solve with A + S I in place of A");
     options.rendering("--spy", ".svg", spy_, "Draw the patterns of A and of its factor, as SVG");
@@ -182,30 +80,38 @@ class SolveCommand final : public Command {
 
   void run(Invocation& invocation) override {
     std::optional<io::OutputFile> output = invocation.take_output();
-    std::optional<io::OutputFile> picture;
-    if (spy_) picture.emplace(*spy_);
-    const SolveRequest request = checked_request();
+    const SolveRequest request = checked_request(output.has_value());
+    SolveOutputs others;
+    if (spy_) others.picture.emplace(*spy_);
+    if (null_space_) others.null_space.emplace(*null_space_);
 
     invocation.progress().begin(request.matrix);
     LinearSystem system = read_system(invocation, request);
-    // If the solution goes to stdout, a report there would corrupt it.
-    SolveReport report(invocation,
-                       (output && is_stdout(*output)) || (picture && is_stdout(*picture)));
+    // If a file goes to stdout, a report there would corrupt it.
+    SolveReport report(
+        invocation, is_stdout(output) || is_stdout(others.picture) || is_stdout(others.null_space));
     report.matrix(request, system);
-    if (system.a.is_complex) {
-      Solution<Complex>(invocation, report, request, system).run(picture);
-    } else {
-      Solution<double>(invocation, report, request, system).run(picture);
-    }
+    solve_system(invocation, report, request, system, others);
 
     if (!output) return;
     const Stopwatch writing;
-    write_solution(invocation, system, *output);
+    write_dense(invocation, system.b, system.b_is_vector, *output);
     invocation.add_seconds("write", writing.seconds());
   }
 
  private:
-  [[nodiscard]] SolveRequest checked_request() const {
+  [[nodiscard]] SparseMethod method() const {
+    if (int{cholesky_} + int{ldl_} + int{lu_} > 1)
+      throw InputError("give only one of --cholesky, --ldl and --lu");
+    if (lu_ && normal_) throw InputError("A A' is symmetric, so --normal does not take --lu");
+    if (cholesky_ && (singular_ || null_space_))
+      throw InputError("--cholesky cannot factor a singular matrix");
+    if (cholesky_) return SparseMethod::cholesky;
+    return ldl_ ? SparseMethod::ldl : lu_ ? SparseMethod::lu : SparseMethod::automatic;
+  }
+
+  [[nodiscard]] SolveRequest checked_request(bool writes_solution) const {
+    if (transpose_ && adjoint_) throw InputError("give either --transpose or --adjoint, not both");
     if (!matrix_) {
       throw InputError("name the matrix, as in `yoke solve A.mtx` or `yoke solve gallery:shell`");
     }
@@ -214,11 +120,16 @@ class SolveCommand final : public Command {
             .right_hand_side = right_hand_side_,
             .hints = entry_options_.hints(),
             .table = {table_.options(), columns_},
-            .options = {.form = normal_ ? MatrixForm::normal : MatrixForm::lower,
+            .options = {.method = method(),
                         .ordering = parse_ordering(ordering_.value_or("auto")),
-                        .ldl = ldl_,
-                        .effort = parse_effort(effort_.value_or("1"))},
-            .shift = parse_shift(shift_.value_or("0"))};
+                        .effort = parse_effort(effort_.value_or("1")),
+                        .singular = singular_ || null_space_},
+            .op = transpose_ ? Operator::transpose
+                  : adjoint_ ? Operator::adjoint
+                             : Operator::plain,
+            .normal = normal_,
+            .shift = parse_shift(shift_.value_or("0")),
+            .needs_solution = !null_space_ || writes_solution || right_hand_side_};
   }
 
   std::optional<std::string> matrix_;
@@ -227,10 +138,16 @@ class SolveCommand final : public Command {
   std::optional<std::string> effort_;
   std::optional<std::string> shift_;
   std::optional<std::string> spy_;
+  std::optional<std::string> null_space_;
   std::vector<std::string> columns_;
   TableFlags table_;
   EntryOptions entry_options_;
+  bool cholesky_ = false;
   bool ldl_ = false;
+  bool lu_ = false;
+  bool transpose_ = false;
+  bool adjoint_ = false;
+  bool singular_ = false;
   bool normal_ = false;
 };
 

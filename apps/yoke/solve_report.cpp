@@ -59,16 +59,22 @@ plot::DensityGrid density_of(const sparse::Symbolic& factor) {
 void SolveReport::matrix(const SolveRequest& request, const LinearSystem& system) {
   const SparseMatrix& a = system.a;
   invocation_.result() = {{"n", a.rows},
-                          {"entries", a.entries()},
+                          {"entries", system.given_entries},
                           {"complex", a.is_complex},
                           {"right_hand_sides", system.b.cols},
                           {"shift", request.shift}};
   const char* const field = a.is_complex ? "complex" : "real";
-  line("matrix", request.normal()
+  line("matrix", request.normal
                      ? fmt::format("n = {}: A A' for a {} A of {} x {} with {} entries", a.rows,
-                                   field, a.rows, a.cols, a.entries())
-                     : fmt::format("n = {}, {}, {} entries in the lower triangle", a.rows, field,
-                                   a.entries()));
+                                   field, a.rows, system.given_cols, system.given_entries)
+                     : fmt::format("n = {}, {}, {} entries{}", a.rows, field, system.given_entries,
+                                   system.is_triangle ? " in the lower triangle" : ""));
+  constexpr std::array operators{"plain", "transpose", "adjoint"};
+  invocation_.result()["operator"] = operators.at(static_cast<int>(request.op));
+  if (request.op != Operator::plain) {
+    line("system", fmt::format("of A's {}; the condition and the null space are A's own",
+                               operators.at(static_cast<int>(request.op))));
+  }
   if (request.right_hand_side) {
     line("right-hand side",
          fmt::format("{} x {}, from {}", system.b.rows, system.b.cols, *request.right_hand_side));
@@ -78,7 +84,7 @@ void SolveReport::matrix(const SolveRequest& request, const LinearSystem& system
                             request.shift));
 }
 
-void SolveReport::analysis(const CholeskyAnalysis& analysis) {
+void SolveReport::record(const CholeskyAnalysis& analysis) {
   const std::string_view ordering = ordering_names.at(static_cast<int>(analysis.ordering));
   invocation_.result().update({{"ordering", ordering},
                                {"ordering_reason", analysis.ordering_reason},
@@ -88,55 +94,84 @@ void SolveReport::analysis(const CholeskyAnalysis& analysis) {
                                {"host_bytes", analysis.host_bytes},
                                {"device_bytes", analysis.device_bytes},
                                {"spills", analysis.spills}});
+}
+
+void SolveReport::analysis(const CholeskyAnalysis& analysis) {
+  record(analysis);
   const DeviceChoice& device = invocation_.context().last_device();
-  line("ordering", fmt::format("{} ({})", ordering, analysis.ordering_reason));
+  line("ordering", fmt::format("{} ({})", ordering_names.at(static_cast<int>(analysis.ordering)),
+                               analysis.ordering_reason));
   line("factor",
        fmt::format("{} entries, {:.3g} flops", analysis.factor_entries, analysis.factor_flops));
   line("device", fmt::format("{}, {} ({})", device.id, device.name, device.reason));
   line("memory", memory_of(analysis));
 }
 
-void SolveReport::work(const Seconds& seconds, double factor_flops, bool passed) {
+void SolveReport::method(SparseMethod method, const std::string& reason,
+                         const CholeskyAnalysis& analysis) {
+  constexpr std::array keys{"auto", "cholesky", "ldl", "lu"};
+  constexpr std::array names{"", "Cholesky", "LDL'", "LU"};
+  if (invocation_.result()["factor_entries"] != analysis.factor_entries) {
+    line("after pivoting",
+         fmt::format("{} entries, {:.3g} flops, on {}", analysis.factor_entries,
+                     analysis.factor_flops, invocation_.context().last_device().id));
+  }
+  record(analysis);
+  invocation_.result().update(
+      {{"method", keys.at(static_cast<int>(method))}, {"method_reason", reason}});
+  line("method", fmt::format("{} ({})", names.at(static_cast<int>(method)), reason));
+}
+
+void SolveReport::work(const Seconds& seconds, double factor_flops) {
   const double rate = factor_flops / seconds.factor;
-  invocation_.result()["gflops"] = passed ? Json(rate / 1e9) : Json();
+  invocation_.result()["gflops"] = rate / 1e9;
   print("\n");
   line("time", fmt::format("read {}, analyze {}, factor {}, solve {}", format_seconds(seconds.read),
                            format_seconds(seconds.analyze), format_seconds(seconds.factor),
                            format_seconds(seconds.solve)));
-  if (passed) line("factored at", format_rate(rate, "FLOP/s"));
+  line("factored at", format_rate(rate, "FLOP/s"));
   print_ledger();
 }
 
-void SolveReport::inertia(std::span<const double> pivots) {
-  const Index negative = std::ranges::count_if(pivots, [](double pivot) { return pivot < 0; });
-  const Index positive = std::ssize(pivots) - negative;
-  invocation_.result()["inertia"] = {{"positive", positive}, {"negative", negative}};
-  line("inertia", fmt::format("{} positive, {} negative", positive, negative));
-}
-
-void SolveReport::answer(const Accuracy& accuracy, const Condition& condition) {
+void SolveReport::accuracy(const Accuracy& accuracy) {
   invocation_.result().update({{"backward_error", accuracy.backward_error},
                                {"row_backward_error", accuracy.row_backward_error},
                                {"relative_residual", accuracy.relative_residual},
-                               {"refinements", accuracy.refinements},
-                               {"condition", condition.unscaled},
-                               {"scaled_condition", condition.scaled}});
+                               {"refinements", accuracy.refinements}});
   line("backward error",
        fmt::format("{:.2g}; {:.2g} in the worst row; refinement steps: {}", accuracy.backward_error,
                    accuracy.row_backward_error, accuracy.refinements));
   line("residual", fmt::format("{:.2g} of the right-hand side", accuracy.relative_residual));
+}
+
+/// JSON has null for what is infinite.
+void SolveReport::condition(const Condition& condition, Index nullity) {
+  invocation_.result().update({{"condition", condition.unscaled},
+                               {"scaled_condition", condition.scaled},
+                               {"nullity", nullity}});
+  if (nullity > 0) return line("nullity", fmt::format("{}: the matrix is singular", nullity));
   line("condition",
        fmt::format("about {:.2g}; {:.2g} after scaling", condition.unscaled, condition.scaled));
 }
 
-void SolveReport::determinant(const std::optional<sparse::Determinant>& determinant) {
-  invocation_.result().update(
-      {{"log_determinant", determinant ? Json(determinant->logarithm) : Json()},
-       {"log_determinant_error", determinant ? Json(determinant->error) : Json()}});
+void SolveReport::determinant(const LogDeterminant<Complex>& determinant, bool is_complex) {
+  const auto [sign, logarithm, error] = determinant;
+  invocation_.result().update({{"log_determinant", logarithm},
+                               {"log_determinant_error", error},
+                               {"determinant_sign", is_complex ? Json{sign.real(), sign.imag()}
+                                                               : Json(std::lround(sign.real()))}});
+  if (sign == 0.0) return;
   line("log-determinant",
-       determinant
-           ? fmt::format("{:.15g}, to within {:.1e}", determinant->logarithm, determinant->error)
-           : "not known: growth has spoiled it, and the factor is too large to repair");
+       fmt::format("{:.15g}, to within {:.1e}; the sign is {}", logarithm, error,
+                   sign.imag() == 0 ? fmt::format("{:+g}", sign.real())
+                                    : fmt::format("{:.9f} {:+.9f} i", sign.real(), sign.imag())));
+}
+
+void SolveReport::inertia(const Inertia& inertia) {
+  const auto [positive, negative, zero] = inertia;
+  invocation_.result()["inertia"] = {
+      {"positive", positive}, {"negative", negative}, {"zero", zero}};
+  line("inertia", fmt::format("{} positive, {} negative, {} zero", positive, negative, zero));
 }
 
 void SolveReport::verdict(bool passed) {
@@ -161,9 +196,9 @@ void SolveReport::print_ledger() {
   print("\n");
 }
 
-std::string draw_patterns(const SolveRequest& request, const SparseMatrix& a,
+std::string draw_patterns(const SolveRequest& request, const LinearSystem& system,
                           const sparse::Symbolic& factor) {
-  return plot::spy_svg(density_of(a, !request.normal()), request.matrix, density_of(factor),
+  return plot::spy_svg(density_of(system.a, system.is_triangle), request.matrix, density_of(factor),
                        "its factor L, in the order of elimination");
 }
 

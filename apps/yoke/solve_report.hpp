@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <string_view>
 
+#include "core/scalar.hpp"
 #include "solve_system.hpp"
-#include "sparse/numeric/solver.hpp"
+#include "sparse/symbolic/symbolic.hpp"
 
 namespace yoke::cli {
 
@@ -22,6 +22,9 @@ class SolveReport {
   void matrix(const SolveRequest& request, const LinearSystem& system);
   void analysis(const CholeskyAnalysis& analysis);
 
+  /// After the factorization, which may have changed the plan.
+  void method(SparseMethod method, const std::string& reason, const CholeskyAnalysis& analysis);
+
   struct Seconds {
     double read = 0;
     double analyze = 0;
@@ -29,25 +32,27 @@ class SolveReport {
     double solve = 0;
   };
 
-  /// The phases and the ledger. A wrong answer gets no rate.
-  void work(const Seconds& seconds, double factor_flops, bool passed);
+  /// The phases and the ledger.
+  void work(const Seconds& seconds, double factor_flops);
 
-  void inertia(std::span<const double> pivots);
-  void answer(const Accuracy& accuracy, const Condition& condition);
-  void determinant(const std::optional<sparse::Determinant>& determinant);
+  void accuracy(const Accuracy& accuracy);
+  void condition(const Condition& condition, Index nullity);
+  void determinant(const LogDeterminant<Complex>& determinant, bool is_complex);
+  void inertia(const Inertia& inertia);
   void verdict(bool passed);
 
  private:
   void line(std::string_view label, std::string_view text);
   void print(std::string_view text);
   void print_ledger();
+  void record(const CholeskyAnalysis& analysis);
 
   Invocation& invocation_;
   bool silent_;
 };
 
 /// An SVG picture of the patterns of A and of the factor.
-std::string draw_patterns(const SolveRequest& request, const SparseMatrix& a,
+std::string draw_patterns(const SolveRequest& request, const LinearSystem& system,
                           const sparse::Symbolic& factor);
 
 }  // namespace yoke::cli

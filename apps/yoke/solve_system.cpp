@@ -9,7 +9,9 @@
 #include "gallery/named_input.hpp"
 #include "io/file_name.hpp"
 #include "io/write.hpp"
+#include "sparse/matrix/triplets.hpp"
 #include "sparse/numeric/gpu/kernels.hpp"
+#include "sparse/symbolic/normal_product.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -71,12 +73,68 @@ void read_right_hand_side(Invocation& invocation, const SolveRequest& request,
   system.b_is_vector = input.is_vector;
 }
 
-LinearSystem read_files(Invocation& invocation, const SolveRequest& request) {
-  const auto read = request.normal() ? io::read_general : io::read_hermitian;
-  io::SparseInput input = read(request.matrix, invocation.file_options(), request.hints);
-  for (const std::string& warning : input.warnings) invocation.warn(warning);
-  LinearSystem system{std::move(input.matrix), input.first_index};
+/// The lower triangle of A A'.
+template <class T>
+SparseMatrix times_adjoint(ContextState& context, const SparseMatrix& a) {
+  const CompressedPattern view{a.cols, a.rows, a.starts.data(), a.indices.data()};
+  check_dimensions(view);
+  const Pattern pattern = checked_pattern(view);
+  const sparse::NormalProduct product(pattern, context.host().available_bytes() / 4);
+  const std::vector<T> values = product.values(reinterpret_cast<const T*>(a.values.data()));
+  const auto* const parts = reinterpret_cast<const double*>(values.data());
+  const auto& [rows, starts, indices] = product.pattern();
+  return {rows,
+          rows,
+          a.is_complex,
+          {starts.begin(), starts.end()},
+          {indices.begin(), indices.end()},
+          {parts, parts + std::ssize(values) * a.width()}};
+}
 
+SparseMatrix shifted(ContextState& context, const SparseMatrix& a, double shift) {
+  context.require_host_memory(
+      bytes_to_compress(a.cols, static_cast<double>(a.entries() + a.cols), a.is_complex),
+      "the shifted matrix");
+  Triplets entries{.rows = a.rows, .cols = a.cols, .is_complex = a.is_complex};
+  for (Index col = 0; col < a.cols; ++col) {
+    for (Index k = a.starts[col]; k < a.starts[col + 1]; ++k)
+      entries.add(a.indices[k], col, a.value(k));
+    entries.add(col, col, shift);
+  }
+  return compress(std::move(entries), context.host().info().units);
+}
+
+io::SparseInput read_matrix(Invocation& invocation, const SolveRequest& request) {
+  const io::ReadOptions options = invocation.file_options();
+  const SparseMethod method = request.options.method;
+  if (request.normal || method == SparseMethod::lu)
+    return io::read_general(request.matrix, options, request.hints);
+  if (method == SparseMethod::cholesky)
+    return io::read_hermitian(request.matrix, options, request.hints);
+  return io::read_square(request.matrix, options, request.hints, method == SparseMethod::ldl);
+}
+
+LinearSystem read_coefficients(Invocation& invocation, const SolveRequest& request) {
+  io::SparseInput input = read_matrix(invocation, request);
+  for (const std::string& warning : input.warnings) invocation.warn(warning);
+  SparseMatrix& a = input.matrix;
+  LinearSystem system{
+      .is_triangle = request.normal || (request.options.method != SparseMethod::lu &&
+                                        input.symmetry != io::Symmetry::general),
+      .is_complex_symmetric =
+          !request.normal && a.is_complex && input.symmetry == io::Symmetry::symmetric,
+      .first_index = input.first_index,
+      .given_cols = a.cols,
+      .given_entries = a.entries()};
+  if (request.normal)
+    a = (a.is_complex ? times_adjoint<Complex> : times_adjoint<double>)(invocation.context(), a);
+  if (request.shift != 0 && a.rows == a.cols) a = shifted(invocation.context(), a, request.shift);
+  system.a = std::move(a);
+  return system;
+}
+
+LinearSystem read_files(Invocation& invocation, const SolveRequest& request) {
+  LinearSystem system = read_coefficients(invocation, request);
   ContextState& context = invocation.context();
   if (request.right_hand_side) {
     read_right_hand_side(invocation, request, system);
@@ -114,14 +172,15 @@ LinearSystem read_system(Invocation& invocation, const SolveRequest& request) {
   return system;
 }
 
-void write_solution(Invocation& invocation, const LinearSystem& system, io::OutputFile& output) {
+void write_dense(Invocation& invocation, const DenseMatrix& matrix, bool is_vector,
+                 io::OutputFile& output) {
   const io::WriteOptions options = invocation.file_options();
   const std::string extension = io::format_extension(output.name());
-  const std::string bytes = extension == ".csv" || extension == ".tsv"
-                                ? io::write_dense_table(system.b, extension == ".csv" ? ',' : '\t',
-                                                        io::Job(output.name(), "write", options))
-                                : io::encode_dense(system.b, io::matrix_format(output.name()),
-                                                   system.b_is_vector, options);
+  const std::string bytes =
+      extension == ".csv" || extension == ".tsv"
+          ? io::write_dense_table(matrix, extension == ".csv" ? ',' : '\t',
+                                  io::Job(output.name(), "write", options))
+          : io::encode_dense(matrix, io::matrix_format(output.name()), is_vector, options);
   output.write(bytes, options);
 }
 

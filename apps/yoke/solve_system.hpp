@@ -8,7 +8,7 @@
 #include "io/contents.hpp"
 #include "io/formats/number_table.hpp"
 #include "sparse/matrix/sparse_matrix.hpp"
-#include "yoke/cholesky.hpp"
+#include "yoke/sparse_solver.hpp"
 
 namespace yoke::cli {
 
@@ -18,16 +18,21 @@ struct SolveRequest {
   std::optional<std::string> right_hand_side;
   io::EntryHints hints;
   io::ColumnOptions table;  ///< for a right-hand side that is one
-  CholeskyOptions options;
+  SparseSolverOptions options;
+  Operator op = Operator::plain;
+  bool normal = false;  ///< the system's matrix is A A'
   double shift = 0;
-
-  [[nodiscard]] bool normal() const { return options.form == MatrixForm::normal; }
+  bool needs_solution = true;  ///< or else a singular matrix's null space is enough
 };
 
 /// A and B, which are both real or both complex.
 struct LinearSystem {
-  SparseMatrix a;         ///< the lower triangle, or all of it for A A'
+  SparseMatrix a;           ///< with the shift, and for the normal equations A A'
+  bool is_triangle = true;  ///< `a` is the lower one
+  bool is_complex_symmetric = false;
   Index first_index = 1;  ///< how A's file numbers its first row
+  Index given_cols = 0;   ///< of A as it was read
+  Index given_entries = 0;
   DenseMatrix b;
   bool b_is_vector = true;
   double read_seconds = 0;
@@ -36,7 +41,8 @@ struct LinearSystem {
 /// Reads the files, and meanwhile starts the GPU if the work is likely to go there.
 LinearSystem read_system(Invocation& invocation, const SolveRequest& request);
 
-/// Writes B, which solving has turned into X, in the format that the file's name asks for.
-void write_solution(Invocation& invocation, const LinearSystem& system, io::OutputFile& output);
+/// In the format that the file's name asks for.
+void write_dense(Invocation& invocation, const DenseMatrix& matrix, bool is_vector,
+                 io::OutputFile& output);
 
 }  // namespace yoke::cli

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <mutex>
+#include <new>
 #include <vector>
 
 #include "core/host_limits.hpp"
@@ -21,6 +21,17 @@ namespace {
 /// What a thread maps: its stack, its malloc arena and a BLAS buffer. OpenBLAS tries for ever to
 /// map that buffer, so the room for it must be kept free.
 constexpr double address_space_per_thread = 200 * mebibyte;
+
+/// Large arrays ask for huge pages: each row of a large matrix would take a TLB entry of its own.
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+constexpr bool is_large(std::size_t bytes) {
+  return bytes >= 2 * huge_page;
+}
+
+constexpr std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{is_large(bytes) ? huge_page : 256};
+}
 
 struct OpenDevices {
   std::mutex mutex;
@@ -84,21 +95,19 @@ double HostDevice::available_bytes() {
 }
 
 void* HostDevice::allocate(std::size_t bytes) {
-  // Large arrays ask for huge pages: each row of a large matrix would take a TLB entry of its own.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool large = bytes >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, large ? huge_page : 256, bytes) != 0) {
-    throw MemoryError(fmt::format("cannot allocate {} of host memory; is `ulimit -v` set?",
-                                  format_bytes(static_cast<double>(bytes))));
+  void* const memory = operator new(bytes, alignment_for(bytes), std::nothrow);
+  if (memory == nullptr) {
+    throw MemoryError(
+        fmt::format("cannot allocate {} of host memory within `ulimit -v` and the memory limit",
+                    format_bytes(static_cast<double>(bytes))));
   }
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (is_large(bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
 }
 
-void HostDevice::release(void* memory, std::size_t /*bytes*/) noexcept {
+void HostDevice::release(void* memory, std::size_t bytes) noexcept {
   wait_until_idle();
-  std::free(memory);
+  operator delete(memory, alignment_for(bytes));
 }
 
 void HostDevice::on_change() {

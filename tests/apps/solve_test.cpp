@@ -149,28 +149,31 @@ TEST_P(Solve, XHasTheSameBitsInEveryFormatAndOnEveryRun) {
 TEST_P(Solve, NamesTheFailingColumnAsTheFileDoesAndLeavesX) {
   write("A", symmetric, "3 3 4\n1 1 4\n2 2 -1\n3 2 1\n3 3 5\n");
   folder.write("X", "earlier");
-  const Json json = run_json(solve("A -o X"), 1);
+  const Json json = run_json(solve("A --cholesky -o X"), 1);
   EXPECT_EQ(json["result"]["failing_column"], 2);
   EXPECT_THAT(json["error"]["message"],
               AllOf(HasSubstr("not positive definite"), HasSubstr("column 2 (counted from 1)")));
   EXPECT_EQ(file("X"), "earlier");
-  EXPECT_EQ(result_of("A --ldl")["inertia"], Json({{"positive", 2}, {"negative", 1}}));
+  EXPECT_EQ(result_of("A")["inertia"], Json({{"positive", 2}, {"negative", 1}, {"zero", 0}}));
 
   ASSERT_EQ(run("yoke gallery plane --grid 1 -o one.npz").status, 0);
-  EXPECT_THAT(error_of(solve("one.npz --shift -1"), 1), HasSubstr("column 0 (counted from 0)"));
+  EXPECT_THAT(error_of(solve("one.npz --shift -1 --cholesky"), 1),
+              HasSubstr("column 0 (counted from 0)"));
 }
 
 TEST_P(Solve, AStructureWithAlmostNoSupportFailsWithNoFigures) {
   write_free_chain(3e-14);
-  const Json json = run_json(solve("A --ordering natural -o X"), 1);
+  const Json json = run_json(solve("A --cholesky --ordering natural -o X"), 1);
   EXPECT_EQ(json["result"]["smallest_pivot_row"], 50);
   EXPECT_THAT(json["error"]["message"], AllOf(HasSubstr("singular"), HasSubstr("in row 50")));
+  write_free_chain(0);
   EXPECT_THAT(run(solve("A")).out, AllOf(HasSubstr("FAILED"), Not(HasSubstr("FLOP/s"))));
 
-  for (const char* method : {"", "--ldl"}) {
+  for (const char* method : {"", "--ldl", "--lu"}) {
     const Json floating =
         run_json(solve(fmt::format("{} {} -o X", system("floating", true), method)), 1);
     EXPECT_THAT(floating["error"]["message"], HasSubstr("singular"));
+    EXPECT_EQ(floating["result"]["nullity"], 3);
     EXPECT_FALSE(floating["result"].contains("inertia"));
     EXPECT_FALSE(floating["result"].contains("log_determinant"));
   }
@@ -192,7 +195,7 @@ TEST_P(Solve, AnHonestConditionOf1e14PassesAndSoDoesBadScaling) {
 
 TEST_P(Solve, GrowthSpoilsNoFigure) {
   const Json inertia = result_of(system("growth-inertia", true) + " --ldl");
-  EXPECT_EQ(inertia["inertia"], Json({{"positive", 2}, {"negative", 2}}));
+  EXPECT_EQ(inertia["inertia"], Json({{"positive", 2}, {"negative", 2}, {"zero", 0}}));
   EXPECT_NEAR(inertia["log_determinant"], std::log(15.0), 1e-13);
   EXPECT_NEAR(result_of(system("growth-determinant") + " --ldl")["log_determinant"], std::log(69.5),
               1e-13);
@@ -202,9 +205,64 @@ TEST_P(Solve, GrowthSpoilsNoFigure) {
               Pointwise(DoubleNear(1e-12), {13.0 / 36, 13.0 / 36, 310.0 / 36, 553.0 / 36}));
 }
 
-TEST_P(Solve, ASaddlePointNeedsPivotingAndAShiftIsNamed) {
-  EXPECT_THAT(error_of(solve(system("stokes", true) + " --ldl"), 1),
-              AllOf(HasSubstr("pivots"), Not(HasSubstr("singular")), Not(HasSubstr("--shift"))));
+TEST_P(Solve, ASaddlePointIsSolvedByLdl) {
+  const Json result = result_of(system("stokes", true));
+  EXPECT_EQ(result["method"], "ldl");
+  EXPECT_EQ(result["inertia"], Json({{"positive", 98}, {"negative", 24}, {"zero", 0}}));
+  EXPECT_NEAR(result["log_determinant"], 21.413943, 1e-6);
+  EXPECT_EQ(result["determinant_sign"], 1);
+}
+
+TEST_P(Solve, AnUnsymmetricMatrixIsSolvedByLuAndSoIsItsTranspose) {
+  write("A", general, "2 2 3\n2 1 2\n1 2 4\n2 2 1\n");  // [0 4; 2 1]
+  expect_solution("A", {3.0 / 8, 1.0 / 4});
+  expect_solution("A --transpose", {1.0 / 8, 1.0 / 2});
+  const Json result = result_of("A");
+  EXPECT_EQ(result["method"], "lu");
+  EXPECT_EQ(result["determinant_sign"], -1);
+  EXPECT_NEAR(result["log_determinant"], std::log(8.0), 1e-15);
+  EXPECT_FALSE(result.contains("inertia"));
+  EXPECT_THAT(error_of(solve("A --ldl"), 2), HasSubstr("not symmetric"));
+  EXPECT_THAT(error_of(solve("A --ldl --lu"), 2), HasSubstr("only one"));
+
+  write("A", general, "2 2 3\n1 1 2\n2 1 1\n2 2 4\n");
+  EXPECT_THAT(error_of(solve("A"), 2), AllOf(HasSubstr("triangular"), HasSubstr("--lu")));
+  expect_solution("A --lu", {1.0 / 2, 1.0 / 8});
+  write("A", "%%MatrixMarket matrix coordinate real skew-symmetric\n", "2 2 1\n2 1 2\n");
+  expect_solution("A", {1.0 / 2, -1.0 / 2});
+}
+
+TEST_P(Solve, AComplexSymmetricMatrixIsNotConjugated) {
+  write("A", "%%MatrixMarket matrix coordinate complex symmetric\n", "2 2 2\n1 1 1 0\n2 1 0 1\n");
+  expect_solution("A", {0, -1, 1, -1});  // [1 i; i 0]
+  expect_solution("A --adjoint", {0, 1, 1, 1});
+  EXPECT_EQ(result_of("A")["method"], "ldl");
+  EXPECT_THAT(result_of("A")["determinant_sign"].get<std::vector<double>>(),
+              Pointwise(DoubleNear(1e-15), {1.0, 0.0}));
+}
+
+TEST_P(Solve, ASingularSystemIsSolvedOnlyIfAskedAndConsistent) {
+  const Json floating = result_of(system("floating", true) + " --singular");
+  EXPECT_EQ(floating["inertia"], Json({{"positive", 15}, {"negative", 0}, {"zero", 3}}));
+  EXPECT_EQ(floating["determinant_sign"], 0);
+  EXPECT_TRUE(floating["log_determinant"].is_null());
+
+  write_free_chain(0);
+  EXPECT_THAT(error_of(solve("A"), 1),
+              AllOf(HasSubstr("nullity of 1"), HasSubstr("missing support")));
+  EXPECT_THAT(error_of(solve("A --singular"), 1), HasSubstr("not in its range"));
+  EXPECT_EQ(result_of("A --null-space N.npy")["nullity"], 1);
+  const std::vector<double> basis = read("N.npy").matrix.values;
+  ASSERT_EQ(basis.size(), 50);
+  EXPECT_THAT(basis,
+              testing::Each(DoubleNear(std::copysign(1 / std::sqrt(50.0), basis[0]), 1e-13)));
+
+  write("A", symmetric, "3 3 2\n1 1 1\n3 3 1\n");
+  EXPECT_THAT(error_of(solve("A"), 1),
+              AllOf(HasSubstr("structurally"), HasSubstr("row 2 (counted from 1)")));
+}
+
+TEST_P(Solve, AShiftIsNamed) {
   EXPECT_EQ(result_of("A --shift 0.25")["shift"], 0.25);
   EXPECT_THAT(run(solve("A --shift 0.25")).out, ContainsRegex("\nshift +0.25"));
 }
@@ -212,7 +270,8 @@ TEST_P(Solve, ASaddlePointNeedsPivotingAndAShiftIsNamed) {
 TEST_P(Solve, APenaltyDoesNotHideASingularPart) {
   write("A", symmetric, "3 3 4\n1 1 1e30\n2 2 0.1\n3 2 -0.3\n3 3 0.9000000000000004\n");
   write("B", array, "3 1\n1e30\n1\n1\n");
-  EXPECT_THAT(error_of(solve("A --rhs B --ordering natural"), 1), HasSubstr("in row 3"));
+  EXPECT_THAT(error_of(solve("A --rhs B --ordering natural --cholesky"), 1), HasSubstr("in row 3"));
+  EXPECT_THAT(error_of(solve("A --rhs B"), 1), HasSubstr("singular"));
 }
 
 TEST_P(Solve, AnEmptyMatrixHasAnEmptySolution) {
@@ -244,9 +303,9 @@ TEST_P(Solve, PublicMatrices) {
         "bcsstk13.mtx.gz", "bcsstk38.mtx.gz", "cvxbqp1.mtx.gz", "mhd1280b.tar.gz"}) {
     EXPECT_LT(result_of(path(name) + " --pattern laplacian")["backward_error"], 1e-14) << name;
   }
-  EXPECT_THAT(error_of(solve(path("bloweybq.mtx.gz")), 1), HasSubstr("smallest pivot"));
-  EXPECT_THAT(error_of(solve(path("hangGlider_2.mtx.gz")), 1), HasSubstr("not positive definite"));
-  EXPECT_THAT(error_of(solve(path("adder_dcop_05.mtx.gz")), 2), HasSubstr("symmetric"));
+  EXPECT_THAT(error_of(solve(path("bloweybq.mtx.gz")), 1), HasSubstr("singular"));
+  EXPECT_EQ(result_of(path("hangGlider_2.mtx.gz"))["method"], "ldl");
+  EXPECT_EQ(result_of(path("adder_dcop_05.mtx.gz"))["method"], "lu");
   EXPECT_LT(result_of(path("illc1850.mtx.gz") + " --normal --shift 0.01")["backward_error"], 1e-14);
 }
 
@@ -272,7 +331,7 @@ TEST_F(SolveCommand, ReadsFilesAsPeopleSaveThem) {
   EXPECT_THAT(log_determinant(symmetric, "2 2 4\n1 1 4\n2 1 2\n2 2 3\n2 2 .7D+01"), is_that_of_a);
   EXPECT_THAT(log_determinant(general, "2 2 4\n1 1 4\n2 1 2\n1 2 2.0000000000000004\n2 2 10\n"),
               is_that_of_a);
-  EXPECT_THAT(run("cat A | yoke solve /dev/stdin").err, HasSubstr("warning"));
+  EXPECT_THAT(run("cat A | yoke solve /dev/stdin --cholesky").err, HasSubstr("warning"));
 }
 
 TEST_F(SolveCommand, ABadFileExitsWith2AndTheLine) {
@@ -288,7 +347,8 @@ TEST_F(SolveCommand, ABadFileExitsWith2AndTheLine) {
   refuses(symmetric, "2000000 2000000 1000000000000\n1 1 1\n", "^A, line 2: ");
   refuses("version https://git-lfs.github.com/spec/v1\n", "oid sha256:0\nsize 9\n",
           "^A, line 1: .*LFS");
-  refuses(general, "2 2 4\n1 1 4\n2 1 2\n1 2 3\n2 2 10\n", R"(\(2, 1\).*\(1, 2\))");
+  folder.write("A", fmt::format("{}2 2 4\n1 1 4\n2 1 2\n1 2 3\n2 2 10\n", general));
+  EXPECT_THAT(error_of("yoke solve A --cholesky", 2), ContainsRegex(R"(\(2, 1\).*\(1, 2\))"));
 }
 
 TEST_F(SolveCommand, BadUsageAndBadOutputsAreRefusedBeforeAnyWork) {
@@ -303,9 +363,31 @@ TEST_F(SolveCommand, BadUsageAndBadOutputsAreRefusedBeforeAnyWork) {
 }
 
 TEST_F(SolveCommand, DrawsBothPatternsEvenIfTheFactorizationFails) {
-  EXPECT_EQ(run("yoke solve gallery:plane,grid=30 --shift -9 --spy a.svg").status, 1);
+  EXPECT_EQ(run("yoke solve gallery:plane,grid=30 --shift -9 --cholesky --spy a.svg").status, 1);
   EXPECT_THAT(file("a.svg"), AllOf(HasSubstr("<svg"), HasSubstr("gallery:plane,grid=30"),
                                    HasSubstr("factor L"), HasSubstr("</svg>")));
+}
+
+TEST_F(SolveCommand, TheMemoryLimitCoversAllThatTheCpuHolds) {
+  // The factor alone takes 43 MiB.
+  const std::string command =
+      "yoke solve gallery:plane,grid=320 --ordering nd --device cpu --memory-limit ";
+  EXPECT_THAT(error_of(command + "52M", 3), HasSubstr("limit"));
+  EXPECT_EQ(run(command + "120M").status, 0);
+  EXPECT_THAT(error_of("yoke gallery plane -o A.mtx --device cpu --memory-limit 64M", 3),
+              HasSubstr("the limit is 64"));
+}
+
+TEST_F(SolveCommand, EndsUnderAnyLimitOnTheAddressSpace) {
+  if (run("ulimit -v 4000000; yoke --version").status != 0) GTEST_SKIP() << "sanitizers need more";
+  constexpr int timed_out = 124;
+  for (int mebibytes = 100; mebibytes < 900; mebibytes += 50) {
+    for (const char* command : {"yoke --version", "yoke solve gallery:cube,grid=14 --device cpu"}) {
+      EXPECT_NE(run(fmt::format("ulimit -v {}; timeout 20 {}", mebibytes * 1024, command)).status,
+                timed_out)
+          << mebibytes << " MiB, " << command;
+    }
+  }
 }
 
 TEST_F(SolveCommand, AGpuThatIsNamedMustBeThere) {

@@ -1,6 +1,7 @@
 # What the programs share: exit codes, signals, the terminal, and the JSON envelope.
 yoke_add_component(cli
   invocation.cpp
+  memory_limit.cpp
   named_files.cpp
   outcome.cpp
   parent.cpp

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "cli/memory_limit.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "io/file_name.hpp"
@@ -54,6 +55,7 @@ int Invocation::run(const std::function<void()>& body, bool on_all_ranks) {
     body();
     if (stop_signal() != 0) throw Cancelled();
   });
+  limit_heap(heap_limit_ = 0);
   attempt([&] { ranks_.await_others(outcome_); });
   if (!ranks_.leads()) return ranks_.leave(outcome_);
   progress_.clear();
@@ -80,15 +82,39 @@ bool Invocation::take_all_devices() {
   return true;
 }
 
+void Invocation::hold_memory_limit() {
+  heap_limit_ = options_.context.memory_limit;
+  if (heap_limit_ == 0) return;
+  ContextState probe({.device = options_.context.device, .threads = 1});
+  const std::string& backend = probe.request().backend;
+  count_heap();
+  if (backend == "cpu" || (backend == "auto" && probe.gpu_inventory().devices.empty()))
+    limit_heap(heap_limit_);
+}
+
+/// Where `auto` has a choice, the heap's limit follows it.
+ProgressCallback Invocation::progress_callback() {
+  ProgressCallback show = ranks_.with_heartbeats(progress_.callback());
+  if (heap_limit_ == 0) return show;
+  return [this, show = std::move(show)](const Progress& progress) {
+    if (context_ && !context_->last_device().id.empty()) {
+      if (context_->last_device().id != "cpu") heap_limit_ = 0;
+      limit_heap(heap_limit_);
+    }
+    check_heap();
+    return show(progress);
+  };
+}
+
 Context& Invocation::library_context() {
   if (context_) return *context_;
-  options_.context.progress = ranks_.with_heartbeats(progress_.callback());
+  options_.context.progress = progress_callback();
   return context_.emplace(options_.context);
 }
 
 io::ReadOptions Invocation::file_options() {
   return {.threads = options_.context.threads,
-          .progress = ranks_.with_heartbeats(progress_.callback()),
+          .progress = progress_callback(),
           .encoding = options_.encoding};
 }
 

@@ -53,6 +53,9 @@ class Invocation {
   /// For a command whose children do the work: the `device` of its JSON.
   void set_device(DeviceChoice device) { childs_device_ = std::move(device); }
 
+  /// Keeps all that the command allocates within `--memory-limit`, unless a GPU does the work.
+  void hold_memory_limit();
+
   Context& library_context();
   ContextState& context() { return library_context().state(); }
   ProgressDisplay& progress() { return progress_; }
@@ -89,6 +92,7 @@ class Invocation {
 
  private:
   void attempt(const std::function<void()>& action);
+  ProgressCallback progress_callback();
   void save(const Outcome& outcome);
   [[nodiscard]] std::string envelope(const Outcome& outcome);
 
@@ -107,6 +111,7 @@ class Invocation {
   Json seconds_ = {{"total", 0}};
   std::vector<std::string> warnings_;
   Outcome outcome_;
+  std::size_t heap_limit_ = 0;  ///< for as long as no GPU has been chosen
 };
 
 }  // namespace yoke::cli

@@ -48,7 +48,7 @@ void NamedFiles::require_no_loss(const std::optional<std::string>& output, Outpu
 void NamedFiles::require_formats(const std::optional<std::string>& output,
                                  std::span<const std::string_view> formats) const {
   if (output) io::require_format(*output, formats);
-  for (const auto& [path, extension] : renderings) io::require_format(path, {&extension, 1});
+  for (const auto& [path, extensions] : renderings) io::require_format(path, extensions);
 }
 
 void require_input_kept(const std::string& output, const std::string& input,

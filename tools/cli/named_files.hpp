@@ -20,7 +20,7 @@ struct NamedFiles {
   /// An output beside `-o`.
   struct Rendering {
     std::string path;
-    std::string_view extension;  ///< of its format
+    std::vector<std::string_view> formats;  ///< the extensions that it may have
   };
 
   std::vector<std::string> inputs;

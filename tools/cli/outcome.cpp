@@ -3,8 +3,10 @@
 #include <csignal>
 #include <new>
 
+#include "cli/memory_limit.hpp"
 #include "cli/signals.hpp"
 #include "comm/world.hpp"
+#include "core/units.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cli {
@@ -33,6 +35,10 @@ Outcome Outcome::of_current_exception() {
     return {wrong_answer, error.what()};
   } catch (const InputError& error) {
     return {bad_input, error.what()};
+  } catch (const HeapLimitReached& error) {
+    return {missing_resource,
+            "the work needs more memory on the CPU than --memory-limit allows: the limit is " +
+                format_bytes(static_cast<double>(error.limit()))};
   } catch (const std::bad_alloc&) {
     return {missing_resource, "the host is out of memory"};
   } catch (const std::exception& error) {

@@ -54,6 +54,27 @@ EntryFile load_table(Input& text, const ColumnOptions& columns, ReadOptions opti
                          choices));
 }
 
+SparseInput load_with_values(const ReadOptions& options, const EntryHints& hints, Job& job) {
+  SparseInput input = load_matrix(options, hints, job);
+  if (!input.is_pattern || hints.pattern == PatternValues::ones) return input;
+  if (hints.pattern == PatternValues::none) reject_pattern(job, "laplacian or --pattern ones");
+  fold_as_hermitian(input, job);
+  fill_laplacian(input.matrix, job);
+  return input;
+}
+
+/// Whether it has entries on one side of the diagonal, and none on the other.
+bool has_one_triangle(const SparseMatrix& a) {
+  bool has_upper = false;
+  bool has_lower = false;
+  for (Index col = 0; col < a.cols; ++col) {
+    if (a.column(col).empty()) continue;
+    has_upper = has_upper || a.indices[a.starts[col]] < col;
+    has_lower = has_lower || a.indices[a.starts[col + 1] - 1] > col;
+  }
+  return has_upper != has_lower;
+}
+
 }  // namespace
 
 SparseInput read_sparse(const std::string& name, const ReadOptions& options,
@@ -67,13 +88,27 @@ SparseInput read_sparse(const std::string& name, const ReadOptions& options,
 SparseInput read_hermitian(const std::string& name, const ReadOptions& options,
                            const EntryHints& hints) {
   Job job(name, "read", options);
-  SparseInput input = load_matrix(options, hints, job);
-  if (input.is_pattern && hints.pattern == PatternValues::none) {
-    reject_pattern(job, "laplacian or --pattern ones");
-  }
+  SparseInput input = load_with_values(options, hints, job);
   fold_as_hermitian(input, job);
-  if (input.is_pattern && hints.pattern == PatternValues::laplacian)
-    fill_laplacian(input.matrix, job);
+  input.warnings = job.take_warnings();
+  return input;
+}
+
+SparseInput read_square(const std::string& name, const ReadOptions& options,
+                        const EntryHints& hints, bool needs_symmetry) {
+  Job job(name, "read", options);
+  SparseInput input = load_with_values(options, hints, job);
+  if (input.matrix.rows != input.matrix.cols) {
+    job.reject(fmt::format("the matrix is {} x {}, but must be square", input.matrix.rows,
+                           input.matrix.cols));
+  }
+  if (needs_symmetry && !input.matrix.is_complex) fold_as_hermitian(input, job);
+  if (input.symmetry == Symmetry::general && has_one_triangle(input.matrix)) {
+    job.reject(
+        "the matrix is triangular. If it is half of a symmetric one, declare that in a Matrix "
+        "Market file; to solve it as it is, say --lu");
+  }
+  if (input.symmetry == Symmetry::skew_symmetric) make_general(input, job);
   input.warnings = job.take_warnings();
   return input;
 }

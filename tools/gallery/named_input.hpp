@@ -27,6 +27,12 @@ SparseInput read_sparse(const std::string& name, const ReadOptions& options = {}
 SparseInput read_hermitian(const std::string& name, const ReadOptions& options = {},
                            const EntryHints& hints = {});
 
+/// A square matrix in the form that a solver takes: its lower triangle if its file declares it
+/// symmetric or Hermitian, and otherwise all of it. A triangular one is refused, since it may be
+/// half of a symmetric one. With `needs_symmetry` a real matrix is read as by `read_hermitian`.
+SparseInput read_square(const std::string& name, const ReadOptions& options,
+                        const EntryHints& hints, bool needs_symmetry);
+
 /// The whole matrix, with both triangles if its file holds one.
 SparseInput read_general(const std::string& name, const ReadOptions& options = {},
                          const EntryHints& hints = {});

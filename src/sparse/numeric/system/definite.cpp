@@ -15,6 +15,7 @@ class DefiniteFactorization final : public Factorization<T> {
         solver_(context, matrix.view(),
                 {.form = matrix.form(), .ordering = options.ordering, .effort = options.effort}) {}
 
+  void analyze() override {}
   void factor() override { solver_.factor(matrix_.view()); }
   [[nodiscard]] bool is_verified() const override { return solver_.has_known_condition(); }
   void verify() override { solver_.require_known_condition(); }

@@ -14,6 +14,10 @@ class Factorization {
  public:
   virtual ~Factorization() = default;
 
+  /// Makes a plan for the matrix's present values, unless there is one. Throws `Singularity` for a
+  /// structural fault.
+  virtual void analyze() = 0;
+
   /// Factors the matrix's present values. The first factor is verified against the matrix, and a
   /// later one only if its pivots are suspect. Throws `Breakdown` or `Singularity`.
   virtual void factor() = 0;

@@ -45,18 +45,22 @@ class PivotedFactorization final : public Factorization<T> {
     summary_ = earlier->analysis();
   }
 
+  void analyze() override {
+    if (factor_.is_analyzed()) return;
+    limits_.reset();
+    match();
+    apply(Remedy::matching);
+    is_fresh_ = true;
+  }
+
   void factor() override {
     quality_.reset();
     null_space_.reset();
-    if (factor_.is_analyzed()) {
-      note_device();
-      apply(Remedy::nothing);
-      if (!is_suspect()) return;
-    } else {
-      match();
-      apply(Remedy::matching);
-    }
-    verify();
+    analyze();
+    if (!std::exchange(is_fresh_, false)) remedy_ = Remedy::nothing;
+    note_device();
+    extremes_ = factor_.factor();
+    if (is_suspect()) verify();
   }
 
   [[nodiscard]] bool is_verified() const override { return quality_.has_value(); }
@@ -161,22 +165,24 @@ class PivotedFactorization final : public Factorization<T> {
     matched_plan_ = std::move(matched.plan);
   }
 
-  void apply_next_remedy() { apply(static_cast<Remedy>(static_cast<int>(remedy_) + 1)); }
+  void apply_next_remedy() {
+    apply(static_cast<Remedy>(static_cast<int>(remedy_) + 1));
+    extremes_ = factor_.factor();
+  }
 
   void apply(Remedy remedy) {
     remedy_ = remedy;
     if (remedy == Remedy::scaling) match();
     if (remedy == Remedy::matching) {
       if (matched_plan_.partners.empty()) matched_plan_.order = earlier_order_;
-      analyze(std::move(matched_plan_));
+      adopt(std::move(matched_plan_));
     }
     if (remedy >= Remedy::delays)
-      analyze(factor_.search_pivots(remedy == Remedy::delays ? 0.01 : 0.5));
-    extremes_ = factor_.factor();
+      adopt(factor_.search_pivots(remedy == Remedy::delays ? 0.01 : 0.5));
   }
 
   /// An order that the plan brings is derived from the ordering that the summary already names.
-  void analyze(PivotPlan plan) {
+  void adopt(PivotPlan plan) {
     const bool has_order = !plan.order.empty();
     factor_.analyze(std::move(plan), {.ordering = options_.ordering, .effort = options_.effort});
     CholeskyAnalysis fresh = factor_.placed().analysis->summary();
@@ -265,6 +271,7 @@ class PivotedFactorization final : public Factorization<T> {
   PivotPlan matched_plan_;  ///< from `match`, until it is analyzed
   CholeskyAnalysis summary_;
   std::optional<Limits> limits_;
+  bool is_fresh_ = false;  ///< the plan is for the present values, and has not been used
 
   // Of the present factor.
   Remedy remedy_ = Remedy::nothing;

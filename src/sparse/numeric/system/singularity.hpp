@@ -29,7 +29,7 @@ class Singularity : public RankDeficientError {
         fmt::format("the matrix is numerically singular, with an estimated nullity of {}{}. {} row",
                     nullity, nullity == max_nullity ? " or more" : "",
                     is_semidefinite ? "If it is a stiffness matrix, look for a missing support near"
-                                    : "Its rows are dependent, above all"),
+                                    : "Among the rows that depend on others is"),
         row, nullity, false};
   }
 

@@ -48,21 +48,26 @@ SystemSolver<T>::SystemSolver(ContextState& context, const SparseView<T>& a,
 template <class T>
 void SystemSolver<T>::refactor(const SparseView<T>& a) {
   matrix_.check_pattern(a);
-  has_factor_ = false;
+  has_factor_ = is_analyzed_ = false;
   matrix_.assign_values(a);
   factor();
 }
 
 /// LU suits any values, so once it has a plan it keeps it.
 template <class T>
+void SystemSolver<T>::analyze() {
+  if (!factorization_) require_finite(matrix_.on_host());
+  const Elimination symmetry =
+      factorization_ && symmetry_ == Elimination::lu ? symmetry_ : find_symmetry();
+  if (!factorization_ || symmetry != symmetry_) choose_method(symmetry);
+  factorization_->analyze();
+  is_analyzed_ = true;
+}
+
+template <class T>
 void SystemSolver<T>::factor() {
-  change_factor([&] {
-    if (!factorization_) require_finite(matrix_.on_host());
-    const Elimination symmetry =
-        factorization_ && symmetry_ == Elimination::lu ? symmetry_ : find_symmetry();
-    if (!factorization_ || symmetry != symmetry_) choose_method(symmetry);
-    factorization_->factor();
-  });
+  if (!is_analyzed_) analyze();
+  change_factor([&] { factorization_->factor(); });
 }
 
 template <class T>

@@ -16,6 +16,8 @@ class SystemSolver {
   SystemSolver(ContextState& context, const SparseView<T>& a,
                const SparseSolverOptions& options = {});
 
+  /// Chooses the method and makes its plan. `factor` does so too, if this has not.
+  void analyze();
   void factor();
   void refactor(const SparseView<T>& a);
 
@@ -57,6 +59,7 @@ class SystemSolver {
   SparseMethod method_ = SparseMethod::automatic;
   std::string reason_;
   std::unique_ptr<Factorization<T>> factorization_;
+  bool is_analyzed_ = false;  ///< for the present values
   bool has_factor_ = false;
 
   /// On the host and where the matrix is, indexed by `Memory`.

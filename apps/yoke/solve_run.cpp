@@ -1,0 +1,133 @@
+#include "solve_run.hpp"
+
+#include <fmt/format.h>
+
+#include "sparse/numeric/system/singularity.hpp"
+#include "sparse/numeric/system/system_solver.hpp"
+
+namespace yoke::cli {
+namespace {
+
+template <class T>
+class Solution {
+ public:
+  Solution(Invocation& invocation, SolveReport& report, const SolveRequest& request,
+           LinearSystem& system)
+      : invocation_(invocation),
+        report_(report),
+        request_(request),
+        system_(system),
+        solver_(invocation.context(),
+                {system.a.rows, system.a.cols, system.a.starts.data(), system.a.indices.data(),
+                 reinterpret_cast<const T*>(system.a.values.data())},
+                options_for(request, system)) {}
+
+  void run(SolveOutputs& outputs) {
+    try {
+      analyze(outputs.picture);
+      solver_.factor();
+      seconds_.factor = end_phase("factor");
+      if (outputs.null_space) write_null_space(*outputs.null_space);
+      solve();
+    } catch (const sparse::Singularity& singular) {
+      invocation_.result().update(
+          {{"nullity", singular.nullity()}, {"structurally_singular", singular.is_structural()}});
+      reject(singular.pivot_index(), true, singular.message(system_.first_index),
+             request_.normal ? "A A' is singular unless A's rows are independent; see --shift"
+                             : "To solve a consistent system say --singular, and see --null-space");
+    } catch (const sparse::Breakdown& breakdown) {
+      reject(breakdown.column(), breakdown.kind() == sparse::Breakdown::Kind::singular,
+             breakdown.message(system_.first_index), "Without --cholesky, yoke pivots");
+    } catch (const NumericalError&) {
+      report_.verdict(false);
+      throw;
+    }
+  }
+
+ private:
+  static SparseSolverOptions options_for(const SolveRequest& request, const LinearSystem& system) {
+    SparseSolverOptions options = request.options;
+    options.storage = system.is_triangle ? SparseStorage::lower : SparseStorage::whole;
+    options.complex_symmetric = system.is_complex_symmetric;
+    return options;
+  }
+
+  double end_phase(const char* name) {
+    const double seconds = std::exchange(clock_, {}).seconds();
+    invocation_.add_seconds(name, seconds);
+    return seconds;
+  }
+
+  void analyze(std::optional<io::OutputFile>& picture) {
+    solver_.analyze();
+    seconds_ = {.read = system_.read_seconds, .analyze = end_phase("analyze")};
+    report_.analysis(solver_.analysis());
+    if (picture) picture->write(draw_patterns(request_, system_, *solver_.symbolic()));
+    system_.a = {};  // the solver has its own copy
+    clock_ = {};
+  }
+
+  void write_null_space(io::OutputFile& output) {
+    const MatrixView<const T> basis = solver_.null_space();
+    const auto* const values = reinterpret_cast<const double*>(basis.data);
+    write_dense(invocation_,
+                {basis.rows,
+                 basis.cols,
+                 is_complex_v<T>,
+                 {values, values + basis.rows * basis.cols * value_width(is_complex_v<T>)}},
+                false, output);
+    clock_ = {};
+  }
+
+  void solve() {
+    const Index nullity = solver_.null_space().cols;
+    DenseMatrix& b = system_.b;
+    std::optional<Accuracy> accuracy;
+    if (request_.needs_solution || nullity == 0) {
+      accuracy =
+          solver_.solve({reinterpret_cast<T*>(b.values.data()), b.rows, b.cols}, request_.op);
+    }
+    seconds_.solve = end_phase("solve");
+    LogDeterminant<T> determinant = solver_.log_determinant();
+    if (request_.op == Operator::adjoint) determinant.sign = conjugate(determinant.sign);
+    const Condition condition = solver_.estimate_condition();
+    const std::optional<Inertia> inertia = solver_.inertia();
+    end_phase("condition");
+
+    report_.method(solver_.method(), solver_.reason(), solver_.analysis());
+    report_.work(seconds_, solver_.analysis().factor_flops);
+    if (accuracy) report_.accuracy(*accuracy);
+    report_.condition(condition, nullity);
+    report_.determinant({determinant.sign, determinant.logarithm, determinant.error},
+                        is_complex_v<T>);
+    if (inertia) report_.inertia(*inertia);
+    report_.verdict(true);
+  }
+
+  [[noreturn]] void reject(Index index, bool is_singular, const std::string& cause,
+                           const char* advice) {
+    invocation_.result()["failing_column"] = index + system_.first_index;
+    if (is_singular) invocation_.result()["smallest_pivot_row"] = index + system_.first_index;
+    report_.verdict(false);
+    throw NumericalError(fmt::format("{}. {}", cause, advice));
+  }
+
+  Invocation& invocation_;
+  SolveReport& report_;
+  const SolveRequest& request_;
+  LinearSystem& system_;
+  Stopwatch clock_;  ///< starts before the solver is made, and so times the analysis
+  sparse::SystemSolver<T> solver_;
+  SolveReport::Seconds seconds_;
+};
+
+}  // namespace
+
+void solve_system(Invocation& invocation, SolveReport& report, const SolveRequest& request,
+                  LinearSystem& system, SolveOutputs& outputs) {
+  if (system.a.is_complex)
+    return Solution<Complex>(invocation, report, request, system).run(outputs);
+  Solution<double>(invocation, report, request, system).run(outputs);
+}
+
+}  // namespace yoke::cli

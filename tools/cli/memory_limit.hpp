@@ -1,0 +1,36 @@
+#pragma once
+
+// How a program keeps to `--memory-limit` and `ulimit -v` on the host.
+
+#include <cstddef>
+#include <new>
+
+namespace yoke::cli {
+
+/// What `operator new` throws when the heap would pass its limit.
+class HeapLimitReached : public std::bad_alloc {
+ public:
+  explicit HeapLimitReached(std::size_t limit) : limit_(limit) {}
+  [[nodiscard]] std::size_t limit() const { return limit_; }
+
+ private:
+  std::size_t limit_;
+};
+
+/// From now on, counts the bytes that `operator new` has out.
+void count_heap();
+
+/// The most that the count may reach, or 0 for no limit. The library's own budgets see one step at
+/// a time, and this sees their sum. Small allocations do not fail, since some are made where no
+/// exception may pass.
+void limit_heap(std::size_t bytes);
+
+/// Throws `HeapLimitReached` if small allocations have passed the limit.
+void check_heap();
+
+/// OpenBLAS starts its threads when it is loaded, and each tries for ever to map a buffer. yoke has
+/// no use for them, so under a limit on the address space this starts the program again without
+/// them.
+void restart_without_blas_threads(char** argv);
+
+}  // namespace yoke::cli
