@@ -54,15 +54,15 @@ void add_telemetry(Summary& summary, const History& history) {
   if (const auto clock = statistics_of(settled, &Sample::clock_mhz)) {
     summary.median_clock_mhz = clock->median;
   }
-  if (const auto heat = statistics_of(settled, &Sample::celsius)) summary.most_celsius = heat->most;
+  if (const auto heat = statistics_of(settled, &Sample::celsius)) summary.most_celsius = heat->max;
 }
 
 /// Counters keep their latest values.
 Sample merged(const std::vector<Sample>& group) {
   Sample whole = group.back();
-  if (const auto heat = statistics_of(group, &Sample::celsius)) whole.celsius = heat->most;
+  if (const auto heat = statistics_of(group, &Sample::celsius)) whole.celsius = heat->max;
   if (const auto watts = statistics_of(group, &Sample::watts)) whole.watts = watts->mean;
-  if (const auto clock = statistics_of(group, &Sample::clock_mhz)) whole.clock_mhz = clock->least;
+  if (const auto clock = statistics_of(group, &Sample::clock_mhz)) whole.clock_mhz = clock->min;
   for (const Sample& sample : group) {
     if (!sample.throttles || !whole.throttles) continue;
     whole.throttles->power_cap |= sample.throttles->power_cap;

@@ -22,18 +22,18 @@ struct Outsider {
 /// `free` is in order of number.
 Members grow(const Problem& problem, const std::vector<int>& free, int seed, Index& distances) {
   const int limit = problem.limit();
-  std::vector<Outsider> free points;
+  std::vector<Outsider> free_points;
   for (const int number : free) {
     const Point at = problem.points[number];
-    if (distance_squared(at, problem.points[seed]) <= limit) free points.push_back({at, number, 0});
+    if (distance_squared(at, problem.points[seed]) <= limit) free_points.push_back({at, number, 0});
   }
   Members members;
   for (int next = seed; next >= 0;) {
     const int newest = members.emplace_back(std::exchange(next, -1));
     const Point at = problem.points[newest];
     int least = std::numeric_limits<int>::max();
-    auto kept = free points.begin();
-    for (Outsider each : free points) {
+    auto kept = free_points.begin();
+    for (Outsider each : free_points) {
       each.farthest = std::max(each.farthest, distance_squared(each.at, at));
       if (each.farthest > limit || each.number == newest) continue;
       *kept++ = each;
@@ -41,8 +41,8 @@ Members grow(const Problem& problem, const std::vector<int>& free, int seed, Ind
       least = each.farthest;
       next = each.number;
     }
-    distances += std::ssize(free points);
-    free points.erase(kept, free points.end());
+    distances += std::ssize(free_points);
+    free_points.erase(kept, free_points.end());
   }
   return members;
 }
