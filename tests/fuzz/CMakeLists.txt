@@ -18,7 +18,7 @@ endfunction()
 set(tools ${PROJECT_SOURCE_DIR}/tools)
 yoke_add_fuzzer(hpl-dat hpl_dat_fuzzer.cpp
   ${tools}/hpl/dat_reader.cpp ${tools}/hpl/dat_runs.cpp ${tools}/hpl/dat_scanner.cpp
-  ${tools}/hpl/dat_writer.cpp ${tools}/io/lines.cpp
+  ${tools}/hpl/dat_writer.cpp
   USES yoke_io)
 
 # These parsers are most of yoke_io, which the preset `fuzz` instruments.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -68,8 +67,9 @@ class SymmetryExpander {
     }
     if (lower.empty() || upper.empty()) return false;
     const auto position = [this](Index entry) { return lower_position(entry); };
-    std::ranges::stable_sort(lower, {}, position);
-    std::ranges::stable_sort(upper, {}, position);
+    const auto place = [&](Index entry) { return std::pair(position(entry), entry); };
+    std::ranges::sort(lower, {}, place);
+    std::ranges::sort(upper, {}, place);
     const auto is_in_upper = [&](Index entry) {
       return std::ranges::binary_search(upper, position(entry), {}, position);
     };
