@@ -93,7 +93,7 @@ TEST_F(BsdeCommand, ReadsYaml) {
       {"horizon: 1\n x: [", "line 2, as YAML"},
       {"a: &a [*a]", "inside its own anchor"},
       {doubling, "aliases"},
-      {"a: " + std::string(100'000, '['), "nested"},
+      {"a: " + std::string(900, '[') + std::string(900, ']'), "nested"},
       {"a: " + std::string(2 << 20, 'a'), "1 MiB"},
       {"some words", "neither"}};
   for (const auto& [text, cause] : cases) {

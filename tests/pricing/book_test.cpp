@@ -198,7 +198,7 @@ TEST(Book, WhatIsNoBookIsRefusedWhole) {
   EXPECT_THAT([] { book_of(book_header + "\"a,call"); }, refuses("line 2"));
   EXPECT_THAT([] { book_of(book_header + "\"a,c,e,1,1,1,0.2,0\n\"b,p,e,1,1,1,0.2,0"); },
               refuses("line 2: a quotation mark"));
-  EXPECT_THAT([] { book_of(std::string_view("PK\3\4\0", 5)); }, refuses("not text"));
+  EXPECT_THAT([] { book_of(std::string("PK\3\4\0", 5)); }, refuses("not text"));
 }
 
 TEST(Book, TheOutputKeepsEveryCellAsText) {

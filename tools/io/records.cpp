@@ -44,6 +44,29 @@ bool could_be_formula(std::string_view cell) {
   return !has_exponent || !parse_integer(cell.substr(end + 1));
 }
 
+/// The bytes that a cell cannot hold without a closer look. This has no branch, and vectorizes.
+Index count_special(std::string_view text, char delimiter) {
+  std::uint32_t count = 0;
+  for (const char c : text) {
+    count += int{c < ' '} | int{c > '~'} | int{c == '"'} | int{c == delimiter};
+  }
+  return count;
+}
+
+/// The text of the first `count` cells if they can be written as they stand, or else nothing.
+std::string_view verbatim_cells(const Record& record, Index count, char delimiter) {
+  if (count == 0 || count > record.size()) return {};
+  const char* const begin = record[0].data();
+  const char* end = begin;
+  for (Index k = 0; k < count; ++k) {
+    const std::string_view cell = record[k];
+    if (k > 0 && (*end != delimiter || cell.data() != end + 1)) return {};
+    if (could_be_formula(cell)) return {};
+    end = cell.data() + cell.size();
+  }
+  return count_special({begin, end}, delimiter) == count - 1 ? std::string_view(begin, end) : "";
+}
+
 }  // namespace
 
 /// Relies on the zero byte that ends a `std::string`.
@@ -202,15 +225,25 @@ std::string quoted_cell(std::string_view cell) {
 }
 
 void append_cell(std::string& text, std::string_view cell, char delimiter) {
-  const auto is_plain = [=](char c) { return c >= ' ' && c <= '~' && c != '"' && c != delimiter; };
   const bool is_formula = could_be_formula(cell);
-  if (!is_formula && std::ranges::all_of(cell, is_plain)) {
+  if (!is_formula && count_special(cell, delimiter) == 0) {
     text += cell;
     return;
   }
   const std::string shown = (is_formula ? "'" : "") + without_control_codes(cell);
   const bool needs_quotes = shown.find_first_of({delimiter, '"', '\t', '\n'}) != std::string::npos;
   text += needs_quotes ? quoted_cell(shown) : shown;
+}
+
+void append_cells(std::string& text, const Record& record, Index count, char delimiter) {
+  if (const std::string_view all = verbatim_cells(record, count, delimiter); !all.empty()) {
+    (text += all) += delimiter;
+    return;
+  }
+  for (Index k = 0; k < count; ++k) {
+    append_cell(text, record[k], delimiter);
+    text += delimiter;
+  }
 }
 
 void append_record(std::string& text, std::span<const std::string> cells, char delimiter) {

@@ -109,6 +109,9 @@ std::string quoted_cell(std::string_view cell);
 /// a formula gets an apostrophe in front, and control codes are spelled out.
 void append_cell(std::string& text, std::string_view cell, char delimiter);
 
+/// Appends the first `count` cells of `record` likewise, each followed by the delimiter.
+void append_cells(std::string& text, const Record& record, Index count, char delimiter);
+
 /// Appends a line of such cells.
 void append_record(std::string& text, std::span<const std::string> cells, char delimiter);
 

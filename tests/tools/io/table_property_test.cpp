@@ -94,6 +94,10 @@ TEST(TableProperty, CellsThatAreWrittenAreReadBack) {
     const Records records(text + text, delimiter);
     RC_ASSERT(records.size() == 2);
     RC_ASSERT(header_of(records[1], delimiter) == cells);
+    std::string again;
+    append_cells(again, records[1], std::ssize(cells), delimiter);
+    again.back() = '\n';
+    RC_ASSERT(again == text);
   });
 }
 

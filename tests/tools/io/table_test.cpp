@@ -97,7 +97,7 @@ TEST(NumberTable, EveryDialectGivesTheSameNumbers) {
         "Run 3, 4 January\n\na;b\nV;A\n1,5;10\na;b\n-2;20\nTotal;30\n", "sep=;\n1.5;10\n-2;20",
         ",a,b\n0,1.5,10\n1,-2.0,20\n", ",0,1\n0,1.5,10\n1,-2.0,20\n",
         "\"\",\"a\",\"b\"\n\"1\",1.5,10\n\"2\",-2,20\n", "x,1.5,10\ny,-2,20\n",
-        "0.15D+01 0.1+002\n-0.2D+01 0.2+002\n",
+        "a,b\n-,-\n1.5,10\n-2,20", "0.15D+01 0.1+002\n-0.2D+01 0.2+002\n",
         "\xef\xbb\xbf"
         "1.5,10\n-2,20\n",
         "t,a (\xb5V),b\n-,V,-\n2027-01-04 10:00,1.5,10\n2027-01-04 10:01,-2,20\n"}) {
@@ -175,6 +175,8 @@ TEST(NumberTable, NoSampleIsDroppedOrMadeOfANote) {
       {"t,v\n0,\n1,0.5\n", "line 2, column 1 is empty"},
       {"name,v\na,\nb,0.5\n", "line 2, column 1 is empty"},
       {"t,v\n0,OVER\n1,0.5\n", "line 2, column 1: 'OVER' is not a number"},
+      {"t,v\nstart,0.5\n1,1.5\n", "line 2: this may be metadata"},
+      {"about 0,0.5\n1,1.5\n", "line 1: this may be metadata"},
       {"t,v\n0,0.5\n1,#N/A\n", "'#N/A' is not a number"},
       {"t,v\n0,nan\n", "'nan' is not a finite number"},
       {"t,v\n0,0.5\n1,1.5\nMean,1\n", "line 4: 'Mean' starts a note"},

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/pages.hpp"
 #include "io/formats/book.hpp"
 #include "io/pipeline.hpp"
 
@@ -46,10 +47,8 @@ void append_own_cells(std::string& text, const Book& book, Index row) {
   const io::Record record = book.records[row];
   const char delimiter = book.delimiter;
   const Index last = std::ssize(book.header) - 1;
-  for (Index k = 0; k < last; ++k) {
-    io::append_cell(text, record[k], delimiter);
-    text += delimiter;
-  }
+  if (record.filled_size() <= last + 1) return io::append_cells(text, record, last + 1, delimiter);
+  io::append_cells(text, record, last, delimiter);
   std::string rest(record[last]);
   for (Index k = last + 1, size = record.filled_size(); k < size; ++k) {
     (rest += delimiter) += record[k];
@@ -67,8 +66,12 @@ void append_priced_row(std::string& text, const Book& book, Index row, const Quo
     FieldDigits digits;
     const std::span<char> number =
         fault.empty() ? spell_field(quote, field.second, digits) : std::span<char>();
-    std::ranges::replace(number, '.', book.decimal_mark);
-    io::append_cell(text, {number.data(), number.size()}, delimiter);
+    if (book.decimal_mark == '.') {
+      text.append(number.data(), number.size());
+    } else {
+      std::ranges::replace(number, '.', book.decimal_mark);
+      io::append_cell(text, {number.data(), number.size()}, delimiter);
+    }
     text += delimiter;
   }
   io::append_cell(text, fault.empty() ? "ok" : "error: " + fault, delimiter);
@@ -105,6 +108,7 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
 
   std::string text;
   text.reserve(usual_bytes);
+  advise_huge_pages(text.data(), usual_bytes);
   io::append_record(text, priced_header(book, fields), delimiter);
   if (!book.units.empty()) io::append_record(text, book.units, delimiter);
   constexpr Index grain = 1024;

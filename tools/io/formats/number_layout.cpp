@@ -76,33 +76,65 @@ bool counts_columns(const Record& record, Index first) {
   return first < record.size();
 }
 
-/// The place of the first row: after the last heading that stands above all the numbers. A heading
-/// has a word first, in the columns where the typical row has figures.
-Index find_first_row(const Records& records, const Record& typical) {
-  std::vector<CellKind> kinds;
-  for (Index c = 0; c < typical.size(); ++c) kinds.push_back(kind_of(typical[c]));
-  Index first = 0;
+/// What a record has in the columns where the typical row has figures.
+struct Likeness {
+  CellKind leading = CellKind::empty;  ///< the first cell that is neither empty nor a dash
+  Index numbers = 0;
+  Index dashes = 0;
+};
+
+Likeness likeness_of(const Record& record, std::span<const Index> figure_columns) {
+  Likeness likeness;
+  for (const Index column : figure_columns) {
+    if (column >= record.size()) break;
+    const CellKind kind = kind_of(record[column]);
+    if (kind == CellKind::number) ++likeness.numbers;
+    if (record[column] == "-") {
+      ++likeness.dashes;
+    } else if (likeness.leading == CellKind::empty) {
+      likeness.leading = kind;
+    }
+  }
+  return likeness;
+}
+
+struct FirstRow {
+  Index place = 0;
+  /// Whether the record above it has a word and numbers. That is metadata if there is more of it,
+  /// but alone under a header it may as well be a row that is mistyped.
+  bool follows_doubtful_line = false;
+};
+
+/// The first row comes after the last heading that stands above all the numbers. A heading starts
+/// with a word where the typical row has figures.
+FirstRow find_first_row(const Records& records, const Record& typical) {
+  std::vector<Index> figure_columns;
+  for (Index c = 0; c < typical.size(); ++c) {
+    if (kind_of(typical[c]) >= CellKind::figure) figure_columns.push_back(c);
+  }
+  const Index width = typical.filled_size();
+  FirstRow first;
   bool has_heading = false;
+  bool has_metadata = false;
   for (Index k = 0; k < records.size(); ++k) {
     const Record record = records[k];
     if (record.is_comment()) continue;
-    CellKind leading = CellKind::empty;
-    bool is_numeric = false;
-    for (Index c = 0; c < std::min(record.size(), typical.size()); ++c) {
-      if (kinds[c] < CellKind::figure) continue;
-      const CellKind kind = record[c] == "-" ? CellKind::empty : kind_of(record[c]);  // no unit
-      if (leading == CellKind::empty) leading = kind;
-      is_numeric = is_numeric || kind == CellKind::number;
+    const auto [leading, numbers, dashes] = likeness_of(record, figure_columns);
+    const bool is_from_pandas = counts_columns(record, 1);
+    const bool is_heading =
+        leading == CellKind::word || (is_from_pandas && record[0].empty() && !typical[0].empty());
+    if (numbers > 0 && !is_heading) break;
+    const bool is_title = !has_heading && kind_of(record.label()) == CellKind::word;
+    const bool has_no_units = has_heading && dashes > 1;
+    if (is_heading || (leading == CellKind::empty && (is_title || has_no_units))) {
+      const bool is_like_row = numbers > 0 && numbers + 1 == std::ssize(figure_columns);
+      first = {k + 1, is_like_row && !is_from_pandas && !has_metadata &&
+                          (has_heading || has_digit(record.label()))};
     }
-    const bool is_heading = leading == CellKind::word ||
-                            (record[0].empty() && !typical[0].empty() && counts_columns(record, 1));
-    const bool is_title =
-        !has_heading && leading == CellKind::empty && kind_of(record.label()) == CellKind::word;
-    if (is_numeric && !is_heading) break;
-    if (is_heading || is_title) first = k + 1;
-    has_heading = has_heading || is_heading;
+    has_heading = has_heading || (is_heading && record.filled_size() >= width);
+    has_metadata = has_metadata || numbers > 0;
   }
-  while (records[first].is_comment()) ++first;
+  for (; records[first.place].is_comment(); ++first.place) first.follows_doubtful_line = false;
   return first;
 }
 
@@ -110,7 +142,6 @@ std::vector<Header> headers_above(const Records& records, Index first, const Rec
   std::vector<Header> headers;
   const bool is_aligned = records.delimiter() == blanks_delimiter;
   for (Index k = first - 1; k >= std::max<Index>(first - max_headers, 0); --k) {
-    if (records[k].size() > 2 * typical.size() + sampled_lines) continue;  // prose
     Header header = header_of(records[k], records.delimiter());
     const Index excess = std::ssize(header) - typical.filled_size();
     if (excess == 0 || (excess > 0 && !is_aligned)) headers.push_back(std::move(header));
@@ -178,7 +209,13 @@ NumberLayout find_numbers(std::string text, const TableOptions& options, bool ha
   NumberLayout layout{split_table(std::move(text), delimiter, options, job)};
   Records& rows = layout.rows;
   const Record typical = typical_row(rows, job);
-  const Index first = find_first_row(rows, typical);
+  const auto [first, follows_doubtful_line] = find_first_row(rows, typical);
+  if (follows_doubtful_line && !options.skip_rows) {
+    job.reject(rows[first - 1].line(),
+               fmt::format("this may be metadata, or a row that starts with a mistake; correct it, "
+                           "or say --skip-rows {}",
+                           rows[first - 1].line()));
+  }
   layout.headers = headers_above(rows, first, typical);
   if (first > 0 && delimiter == ',') refuse_split_numbers(rows[first - 1], rows[first], job);
 
