@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "command.hpp"
-#include "core/pages.hpp"
 #include "core/text.hpp"
 #include "io/file_name.hpp"
 #include "io/formats/book.hpp"
@@ -75,36 +74,39 @@ std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contra
   return quotes;
 }
 
-/// The rows of a book that hold a valid contract, and their quotes.
+/// The rows of a book that hold a valid contract.
 struct ValidRows {
-  explicit ValidRows(const pricing::Book& book) {
-    reserve_large(contracts, std::ssize(book.rows));
-    for (Index row = 0; row < std::ssize(book.rows); ++row) {
-      if (!book.rows[row].fault.empty()) continue;
+  /// Takes the book's contracts.
+  explicit ValidRows(pricing::Book& book) : contracts(std::move(book.contracts)) {
+    rows.reserve(book.rows());
+    for (Index row = 0; row < book.rows(); ++row) {
+      if (!book.faults[row].empty()) continue;
+      if (row != std::ssize(rows)) contracts[rows.size()] = contracts[row];
       rows.push_back(row);
-      contracts.push_back(book.rows[row].contract);
     }
+    contracts.resize(rows.size());
   }
 
   /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns a
   /// quote for each row of the book, which is empty beside a fault.
-  std::vector<Quote> reject_failures(pricing::Book& book, const pricing::CrossCheck& check) const {
+  std::vector<Quote> reject_failures(pricing::Book& book, std::vector<Quote> quotes,
+                                     const pricing::CrossCheck& check) const {
     for (const auto& [k, other_price] : check.contradictions) {
-      book.rows[rows[k]].fault = fmt::format(
-          "the price {} failed its check: another method gives {}", quotes[k].price, other_price);
+      book.faults[rows[k]] = fmt::format("the price {} failed its check: another method gives {}",
+                                         quotes[k].price, other_price);
     }
-    std::vector<Quote> by_row = large_vector<Quote>(std::ssize(book.rows), 1);
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      std::string& fault = book.rows[rows[k]].fault;
-      if (std::isnan(quotes[k].price)) fault = pricing::failure_of(quotes[k]);
-      if (fault.empty()) by_row[rows[k]] = quotes[k];
+    quotes.resize(book.rows());
+    for (Index k = std::ssize(rows) - 1; k >= 0; --k) {
+      const Quote quote = std::exchange(quotes[k], Quote());
+      std::string& fault = book.faults[rows[k]];
+      if (std::isnan(quote.price)) fault = pricing::failure_of(quote);
+      if (fault.empty()) quotes[rows[k]] = quote;
     }
-    return by_row;
+    return quotes;
   }
 
   std::vector<Index> rows;
   std::vector<Contract> contracts;
-  std::vector<Quote> quotes;
 };
 
 std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> book,
@@ -178,19 +180,20 @@ class PriceCommand final : public Command {
     const io::Job job(file_.value_or("the contract"), "read", files);
     pricing::Book book = file_ ? read_book(job, output) : book_of_flags(job);
     invocation.add_seconds("read", reading.seconds());
-    ValidRows valid(book);
+    const ValidRows valid(book);
 
     const Stopwatch pricing;
-    valid.quotes = alone != nullptr ? price_alone(*alone, valid.contracts, pricing_)
+    std::vector<Quote> quotes = alone != nullptr
+                                    ? price_alone(*alone, valid.contracts, pricing_)
                                     : price_on_ranks(invocation, valid.contracts, pricing_);
     invocation.add_seconds("price", pricing.seconds());
     const Stopwatch checking;
-    const pricing::CrossCheck check = pricing::cross_check(invocation.context(), valid.contracts,
-                                                           valid.quotes, rows_cross_checked);
+    const pricing::CrossCheck check =
+        pricing::cross_check(invocation.context(), valid.contracts, quotes, rows_cross_checked);
     invocation.add_seconds("check", checking.seconds());
 
-    const std::vector<Quote> quotes = valid.reject_failures(book, check);
-    if (!file_ && !book.rows.front().fault.empty()) throw NumericalError(book.rows.front().fault);
+    quotes = valid.reject_failures(book, std::move(quotes), check);
+    if (!file_ && !book.faults.front().empty()) throw NumericalError(book.faults.front());
     warn(invocation, book, quotes);
     conclude_faults(invocation, book, valid);
     conclude_check(invocation, book, valid, check);
@@ -232,7 +235,7 @@ class PriceCommand final : public Command {
     std::string text = io::open_text(*bytes, job)->read_all(job, pricing::max_book_bytes);
     const Index lines = output && replaces(output->name(), *file_) ? count_filled_lines(text) : 0;
     pricing::Book book = pricing::parse_book(std::move(text), reading_, job);
-    if (lines > std::ssize(book.rows) + (book.units.empty() ? 1 : 2)) {
+    if (lines > book.rows() + (book.units.empty() ? 1 : 2)) {
       require_input_kept(output->name(), *file_, "a book without its titles, notes or totals");
     }
     if (output) fit_delimiter(book, io::format_extension(output->name()));
@@ -250,8 +253,8 @@ class PriceCommand final : public Command {
     }
     pricing::Book book =
         pricing::read_contracts({io::Records(row, ','), std::move(header)}, reading_, job);
-    if (!book.rows.front().fault.empty()) throw InputError(book.rows.front().fault);
-    refuse_idle_flags(book.rows.front().contract);
+    if (!book.faults.front().empty()) throw InputError(book.faults.front());
+    refuse_idle_flags(book.contracts.front());
     return book;
   }
 
@@ -287,14 +290,14 @@ class PriceCommand final : public Command {
     }
     if (!ignored.empty())
       invocation.warn(fmt::format("ignored columns: {}", fmt::join(ignored, ", ")));
-    if (book.rows.empty()) invocation.warn("the book has no rows");
+    if (book.rows() == 0) invocation.warn("the book has no rows");
 
     std::vector<Index> incomplete;
     for (Index row = 0; row < std::ssize(quotes); ++row) {
       const auto is_empty = [&](const pricing::QuoteField& field) {
         return std::isnan(quotes[row].*field.second);
       };
-      if (book.rows[row].fault.empty() &&
+      if (book.faults[row].empty() &&
           std::ranges::any_of(pricing::quote_fields(pricing_.greeks), is_empty)) {
         incomplete.push_back(row);
       }
@@ -309,21 +312,21 @@ class PriceCommand final : public Command {
   void conclude_faults(Invocation& invocation, const pricing::Book& book,
                        const ValidRows& valid) const {
     std::vector<Index> faulty;
-    for (Index row = 0; row < std::ssize(book.rows); ++row) {
-      if (!book.rows[row].fault.empty()) faulty.push_back(row);
+    for (Index row = 0; row < book.rows(); ++row) {
+      if (!book.faults[row].empty()) faulty.push_back(row);
     }
     if (faulty.empty()) return;
     const auto has_failed = [&](Index row) { return std::ranges::binary_search(valid.rows, row); };
     std::ranges::stable_partition(faulty, has_failed);
     const auto describe = [&](Index k) {
-      return name_of(book, faulty[k]) + ": " + book.rows[faulty[k]].fault;
+      return name_of(book, faulty[k]) + ": " + book.faults[faulty[k]];
     };
     for (Index k = 1; k < std::min(std::ssize(faulty), max_rows_named); ++k) {
       invocation.warn(describe(k));
     }
-    invocation.conclude({has_failed(faulty.front()) ? Outcome::wrong_answer : Outcome::bad_input,
-                         fmt::format("{} (rows not priced: {} of {})", describe(0), faulty.size(),
-                                     book.rows.size())});
+    invocation.conclude(
+        {has_failed(faulty.front()) ? Outcome::wrong_answer : Outcome::bad_input,
+         fmt::format("{} (rows not priced: {} of {})", describe(0), faulty.size(), book.rows())});
   }
 
   void conclude_check(Invocation& invocation, const pricing::Book& book, const ValidRows& valid,
@@ -345,15 +348,15 @@ class PriceCommand final : public Command {
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         entry[name] = std::isnan(quotes[row].*field) ? Json() : Json(quotes[row].*field);
       }
-      if (!book.rows[row].fault.empty()) entry["fault"] = book.rows[row].fault;
+      if (!book.faults[row].empty()) entry["fault"] = book.faults[row];
     }
     return rows;
   }
 
   void report(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes,
               std::optional<io::OutputFile>& output) const {
-    const Index rows = std::ssize(book.rows);
-    const Index priced = std::ranges::count(book.rows, "", &pricing::BookRow::fault);
+    const Index rows = book.rows();
+    const Index priced = std::ranges::count_if(book.faults, &std::string::empty);
     invocation.result().update({{"rows", rows},
                                 {"priced", priced},
                                 {"refused", rows - priced},

@@ -19,9 +19,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const std::string output =
-      pricing::priced_book(*book, std::vector<yoke::Quote>(book->rows.size()), {}, job);
+      pricing::priced_book(*book, std::vector<yoke::Quote>(book->rows()), {}, job);
   const yoke::Index headers = book->units.empty() ? 1 : 2;
-  if (io::Records(output, book->delimiter).size() != headers + std::ssize(book->rows)) std::abort();
+  if (io::Records(output, book->delimiter).size() != headers + book->rows()) std::abort();
   if (output.find('\x1b') != std::string::npos) std::abort();
   return 0;
 }

@@ -46,8 +46,8 @@ TEST(BookProperty, EverySpellingGivesTheSameContract) {
   test::expect_always([] {
     const Contract given = sample_book(1, any_between(0, 1000)).front();
     const Book book = book_of(any_spelling(given));
-    RC_ASSERT(book.rows.size() == 1U);
-    const Contract& read = book.rows[0].contract;
+    RC_ASSERT(book.rows() == 1);
+    const Contract& read = book.contracts[0];
     RC_ASSERT(read.strike == given.strike && read.maturity == given.maturity);
     RC_ASSERT(read.volatility == given.volatility && read.rate == given.rate);
   });
@@ -66,7 +66,7 @@ TEST(BookProperty, ADamagedBookIsRefusedOrKeepsItsRowsInTheOutput) {
     } catch (const InputError&) {
       return;
     }
-    RC_ASSERT(book_of(written(*book)).rows.size() == book->rows.size());
+    RC_ASSERT(book_of(written(*book)).rows() == book->rows());
   });
 }
 

@@ -41,9 +41,9 @@ TEST(Book, IsReadAsASpreadsheetSavesIt) {
       "Flag;Exercise;Note;SPOT;Strike;Expiry;Rate;Quantity;ID\r\n"
       "20%;P;American;\"a;\r\nb\";1.234;99,5;01.01.2027;0,05;-2;caf\u00e9\r\n;;;;\r\n",
       options);
-  ASSERT_EQ(book.rows.size(), 1U);
-  const Contract& contract = book.rows[0].contract;
-  EXPECT_EQ(book.rows[0].fault, "");
+  ASSERT_EQ(book.rows(), 1);
+  const Contract& contract = book.contracts[0];
+  EXPECT_EQ(book.faults[0], "");
   EXPECT_EQ(book.id(0), "caf\u00e9");
   EXPECT_EQ(book.records[0].line(), 4);
   EXPECT_EQ(contract.payoff, Contract::Payoff::put);
@@ -60,16 +60,16 @@ TEST(Book, ADecimalMarkThatNoNumberShowsIsNotGuessed) {
     return book_of(text.replace(text.find('S'), 1, spot));
   };
   for (const char delimiter : {';', '\t', '|'}) {
-    EXPECT_THAT(book_with(delimiter, "1,085").rows.at(0).fault, HasSubstr("ambiguous"));
+    EXPECT_THAT(book_with(delimiter, "1,085").faults.at(0), HasSubstr("ambiguous"));
   }
-  EXPECT_EQ(book_with(',', "1.085").rows.at(0).contract.spot, 1.085);
+  EXPECT_EQ(book_with(',', "1.085").contracts.at(0).spot, 1.085);
   EXPECT_THAT(written(book_with(';', "1"), {1.5}), HasSubstr(";1,5;"));
 }
 
 TEST(Book, AValuationDateMakesTheExpiryCount) {
   const std::string both = "expiry," + book_header + "2027-01-01,a,c,e,1,1,2,0.2,0";
-  EXPECT_EQ(book_of(both).rows.at(0).contract.maturity, 2);
-  EXPECT_EQ(book_of(both, {.valuation_date = 2026y / January / 1}).rows.at(0).contract.maturity, 1);
+  EXPECT_EQ(book_of(both).contracts.at(0).maturity, 2);
+  EXPECT_EQ(book_of(both, {.valuation_date = 2026y / January / 1}).contracts.at(0).maturity, 1);
 }
 
 /// The days to each of these expiries from the start of 2027, or -1 for a row with a fault.
@@ -78,8 +78,8 @@ std::vector<double> days_to(std::initializer_list<const char*> expiries, DateOrd
   for (const std::string expiry : expiries) text += "\np,e,1,1,0.2,0," + expiry;
   const Book book = book_of(text, {.valuation_date = 2027y / January / 1, .date_order = order});
   std::vector<double> left;
-  for (const BookRow& row : book.rows) {
-    left.push_back(row.fault.empty() ? std::round(365 * row.contract.maturity) : -1);
+  for (Index k = 0; k < book.rows(); ++k) {
+    left.push_back(book.faults[k].empty() ? std::round(365 * book.contracts[k].maturity) : -1);
   }
   return left;
 }
@@ -102,8 +102,8 @@ TEST(Book, UnitsInTheHeaderOrUnderItCount) {
             "id,payoff,exercise,Spot ($),strike,Maturity (days),volatility [%],Rate (%)")}) {
     const Book book = book_of(top + row);
     for (const Book& read : {book, book_of(written(book))}) {
-      ASSERT_EQ(read.rows.size(), 1U);
-      const Contract& contract = read.rows[0].contract;
+      ASSERT_EQ(read.rows(), 1);
+      const Contract& contract = read.contracts[0];
       EXPECT_THAT((std::array{contract.maturity, contract.volatility, contract.rate}),
                   testing::ElementsAre(0.2, 0.2, 0.005));
     }
@@ -115,7 +115,7 @@ TEST(Book, TotalsAndNotesAreNoRowsButContractsNamedSoAre) {
   const Book book = book_of(book_header +
                             "Total,p,e,1,1,1,0.2,0\n#2,p,e,1,1,1,0.2,0\n# checked\n"
                             "ABC Total,,,2,2\n,Grand total:,,2,2,,,\n");
-  ASSERT_EQ(book.rows.size(), 2U);
+  ASSERT_EQ(book.rows(), 2);
   EXPECT_EQ(book.id(0), "Total");
   EXPECT_EQ(book.id(1), "#2");
 }
@@ -147,9 +147,9 @@ TEST(Book, ABadRowGetsItsOwnFault) {
       {"a,call,e,100,100,1,0.2", "rate is missing"},
       {"a,call,b,100,100,1,0.2,0.05", "dates_per_year is missing"}};
   for (const auto& [row, fault] : cases) {
-    EXPECT_THAT(book_of(book_header + row).rows.at(0).fault, HasSubstr(fault));
+    EXPECT_THAT(book_of(book_header + row).faults.at(0), HasSubstr(fault));
   }
-  EXPECT_EQ(book_of(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).rows[0].contract.rate,
+  EXPECT_EQ(book_of(book_header + "a,c,e,100,100,1,20,5", {.percent = true}).contracts[0].rate,
             0.05);
 }
 
@@ -169,7 +169,7 @@ TEST(Book, AColumnThatSuggestsATermMustBeReadOrIgnored) {
     EXPECT_THAT([&] { book_with_columns(name); }, refuses(("'" + first + "'").c_str())) << name;
     BookOptions options;
     add_ignored(options, first);
-    EXPECT_EQ(book_with_columns(name, options).rows.at(0).fault, "") << name;
+    EXPECT_EQ(book_with_columns(name, options).faults.at(0), "") << name;
   }
 }
 
@@ -177,14 +177,13 @@ TEST(Book, OtherColumnsPassThrough) {
   for (const char* name :
        {"Ticker", "desk", "division", "Volume", "open_interest", "market_cap", "FX rate",
         "avg_price", "trade_date", "strategy", "Qty", "weight", "input_price", "note,barrier"}) {
-    EXPECT_EQ(book_with_columns(name).rows.at(0).fault, "") << name;
+    EXPECT_EQ(book_with_columns(name).faults.at(0), "") << name;
   }
 }
 
 TEST(Book, AnIgnoredColumnIsNotRead) {
-  EXPECT_EQ(book_with_columns("dividend").rows.at(0).contract.dividend, 0.1);
-  EXPECT_EQ(book_with_columns("dividend", {.ignored = {"dividend"}}).rows.at(0).contract.dividend,
-            0);
+  EXPECT_EQ(book_with_columns("dividend").contracts.at(0).dividend, 0.1);
+  EXPECT_EQ(book_with_columns("dividend", {.ignored = {"dividend"}}).contracts.at(0).dividend, 0);
   EXPECT_THAT([] { book_with_columns("desk", {.ignored = {"barrier"}}); },
               refuses("--ignore names"));
   EXPECT_THAT([] { book_with_columns("q", {.renamed = {{"q", "dividend"}}, .ignored = {"q"}}); },

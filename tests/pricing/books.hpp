@@ -12,8 +12,7 @@ inline Book book_of(std::string text, const BookOptions& options = {}) {
 /// The priced book, with the same quote in every row.
 inline std::string written(const Book& book, const Quote& quote = {}) {
   const io::WriteOptions writing;
-  return priced_book(book, std::vector(book.rows.size(), quote), {},
-                     io::Job("book", "write", writing));
+  return priced_book(book, std::vector(book.rows(), quote), {}, io::Job("book", "write", writing));
 }
 
 }  // namespace yoke::pricing

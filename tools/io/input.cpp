@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "core/pages.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::io {
@@ -80,6 +81,7 @@ std::string Input::read_all(const Job& job, double max_bytes) {
       const double room = std::min(std::max(known, std::min(2 * size, extent.bytes)), max_bytes);
       job.require_memory(room, "its contents");
       bytes.reserve(static_cast<std::size_t>(room));
+      advise_huge_pages(bytes.data(), static_cast<Index>(room));
     }
     bytes += buffered();
     taken_ = buffer_.size();

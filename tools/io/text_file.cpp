@@ -54,9 +54,9 @@ class LineCounter {
 
 class DecodedInput final : public Input {
  public:
-  /// A byte becomes at most three.
+  /// UTF-8 keeps its size, and a byte of any other encoding becomes at most three.
   DecodedInput(Input& bytes, std::string encoding, const Job& job)
-      : Input({bytes.remaining().bytes * (encoding == "UTF-8" ? 1 : 3)}),
+      : Input(encoding == "UTF-8" ? bytes.remaining() : Extent{3 * bytes.remaining().bytes}),
         bytes_(bytes),
         encoding_(std::move(encoding)),
         job_(job),

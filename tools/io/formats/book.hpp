@@ -34,11 +34,6 @@ void add_renamings(BookOptions& options, std::string_view list);
 /// Adds "Name,..." to `options.ignored`. Throws `InputError`.
 void add_ignored(BookOptions& options, std::string_view list);
 
-struct BookRow {
-  Contract contract;
-  std::string fault;  ///< why there is no contract; empty if there is one
-};
-
 struct Book {
   io::Records records;  ///< one for each row
   io::Header header;
@@ -47,15 +42,17 @@ struct Book {
   char decimal_mark = '.';
   std::optional<Index> id_column;
   std::vector<std::string> ignored_columns;
-  std::vector<BookRow> rows;
+  std::vector<Contract> contracts;  ///< one for each row
+  std::vector<std::string> faults;  ///< why a row has no contract or price; empty if it has
 
+  [[nodiscard]] Index rows() const { return records.size(); }
   [[nodiscard]] std::string_view id(Index row) const {
     return id_column ? records[row][*id_column] : "";
   }
 };
 
 /// Throws `InputError` if the text as a whole is not a book, or has a column whose name suggests a
-/// contract term and is neither read nor ignored. A bad row only gets its `fault`.
+/// contract term and is neither read nor ignored. A bad row only gets its fault.
 Book parse_book(std::string text, const BookOptions& options, const io::Job& job);
 
 /// The same for a book that has only its records, header and units so far.

@@ -219,28 +219,30 @@ Book read_contracts(Book book, const BookOptions& options, const io::Job& job) {
   book.delimiter = book.records.delimiter();
   if (book.delimiter == io::blanks_delimiter) book.delimiter = book.decimal_mark == ',' ? ';' : ',';
 
-  const auto read_row = [&](const io::Record& record) -> BookRow {
+  const auto read_row = [&](Index k) {
+    const io::Record record = book.records[k];
     if (record.filled_size() > std::ssize(book.header)) {
-      return {.fault = fmt::format("it has {} cells, but the header has {}", record.filled_size(),
-                                   book.header.size())};
+      throw InputError(fmt::format("it has {} cells, but the header has {}", record.filled_size(),
+                                   book.header.size()));
     }
-    try {
-      const Contract contract = RowReader(record, columns, conventions, options).contract();
-      return {contract, fault_of(contract)};
-    } catch (const InputError& error) {
-      return {.fault = error.what()};
-    }
+    return RowReader(record, columns, conventions, options).contract();
   };
   // With its fault or its quote, the pricer's copies, and its line of the output.
   constexpr double bytes_per_row = 600;
   constexpr Index grain = 4096;
-  const Index count = book.records.size();
+  const Index count = book.rows();
   job.require_memory(real_product(count, bytes_per_row), "the book");
-  book.rows = large_vector<BookRow>(count, job.threads());
+  book.contracts = large_vector<Contract>(count, job.threads());
+  book.faults = large_vector<std::string>(count, job.threads());
   for_each_task(ceil_div(count, grain), job.threads(), [&](Index task, int) {
     job.poll();
     for (Index k = task * grain; k < std::min((task + 1) * grain, count); ++k) {
-      book.rows[k] = read_row(book.records[k]);
+      try {
+        book.contracts[k] = read_row(k);
+        book.faults[k] = fault_of(book.contracts[k]);
+      } catch (const InputError& error) {
+        book.faults[k] = error.what();
+      }
     }
   });
   return book;

@@ -60,7 +60,7 @@ void append_own_cells(std::string& text, const Book& book, Index row) {
 void append_priced_row(std::string& text, const Book& book, Index row, const Quote& quote,
                        std::span<const QuoteField> fields) {
   const char delimiter = book.delimiter;
-  const std::string& fault = book.rows[row].fault;
+  const std::string& fault = book.faults[row];
   append_own_cells(text, book, row);
   for (const QuoteField& field : fields) {
     FieldDigits digits;
@@ -101,7 +101,7 @@ std::string priced_book(const Book& book, std::span<const Quote> quotes,
                         const PricingOptions& options, const io::Job& job) {
   const std::span<const QuoteField> fields = quote_fields(options.greeks);
   const char delimiter = book.delimiter;
-  const Index count = std::ssize(book.rows);
+  const Index count = book.rows();
   const Index added = std::ssize(book.header) + (std::ssize(fields) + 1) * max_field_bytes;
   const Index usual_bytes = book.records.text_bytes() + count * added;
   job.require_memory(static_cast<double>(usual_bytes), "the priced book");
