@@ -4,6 +4,8 @@ project(yoke VERSION 0.1.0 LANGUAGES C CXX
 
 set(YOKE_CUDA AUTO CACHE STRING "Build the CUDA modules: AUTO (if there is a toolkit), ON or OFF")
 set(YOKE_BLAS AUTO CACHE STRING "The BLAS and LAPACK to use: AUTO, OpenBLAS, MKL, BLIS or Generic")
+set(YOKE_SANITIZE "" CACHE STRING
+  "A regular expression for the folders to build under the address and undefined-behaviour sanitizers")
 option(YOKE_PROGRAMS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

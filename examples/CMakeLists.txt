@@ -12,6 +12,9 @@ target_link_libraries(example-dense-lu PRIVATE yoke::yoke)
 add_executable(example-sparse-cholesky sparse_cholesky.cpp)
 target_link_libraries(example-sparse-cholesky PRIVATE yoke::yoke)
 
+add_executable(example-sparse-solver sparse_solver.cpp)
+target_link_libraries(example-sparse-solver PRIVATE yoke::yoke)
+
 add_executable(example-pricing pricing.cpp)
 target_link_libraries(example-pricing PRIVATE yoke::yoke)
 

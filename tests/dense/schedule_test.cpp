@@ -84,9 +84,8 @@ TEST(SimulatedSchedule, IsRightInEveryOrderThatItsEventsAllow) {
 }
 
 TEST(SimulatedSchedule, GoesWrongWhenAWaitIsDropped) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "the sanitizers abort when poison is read as a row's label";
-#endif
+  if (test::is_sanitized())
+    GTEST_SKIP() << "the sanitizers abort when poison is read as a row's label";
   // Some waits are implied by others. That many are caught shows that the test above can fail.
   constexpr Index tried = 30;
   Index caught = 0;

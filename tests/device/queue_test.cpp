@@ -63,9 +63,7 @@ TEST_P(Queues, TheLedgerSumsStepsOfOneName) {
 }
 
 TEST_P(Queues, AnImpossibleAllocationIsAMemoryError) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "AddressSanitizer aborts instead";
-#endif
+  if (test::is_sanitized()) GTEST_SKIP() << "AddressSanitizer aborts instead";
   EXPECT_THROW(Buffer<char>(device(), Index{1} << 60), MemoryError);
 }
 

@@ -2,6 +2,14 @@
 
 namespace yoke::test {
 
+bool is_sanitized() {
+#ifdef __SANITIZE_ADDRESS__
+  return true;
+#else
+  return false;
+#endif
+}
+
 std::string why_no_gpu() {
   static const std::string reason = device::cuda_backend().inventory().problem;
   return reason;

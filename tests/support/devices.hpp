@@ -13,6 +13,9 @@ namespace yoke::test {
 /// Why CUDA tests cannot run here; empty if they can.
 std::string why_no_gpu();
 
+/// Whether the support code and the library were built with AddressSanitizer.
+bool is_sanitized();
+
 /// The fixture of test bodies that every back end must pass. See YOKE_ON_EVERY_DEVICE.
 class OnDevice : public testing::TestWithParam<std::string> {
  protected:

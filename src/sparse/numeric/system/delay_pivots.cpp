@@ -83,10 +83,10 @@ class Multifrontal {
       std::ranges::copy(fronts_[child]->delayed_cols(), std::back_inserter(cols));
     }
     const Index delayed = std::ssize(rows) - node.width;
-    auto front = std::make_unique<Front<T>>(std::move(rows), std::move(cols), node.below);
+    auto front = std::make_unique<Front<T>>(std::move(rows), std::move(cols), node.below, threads);
     load_entries(node, delayed, front->matrix());
-    add_children(s, delayed, front->matrix());
-    front->eliminate(elimination_, threshold_, threads, chosen_[s]);
+    add_children(s, delayed, front->matrix(), threads);
+    front->eliminate(elimination_, threshold_, chosen_[s]);
     if (node.parent != none) {
       fronts_[s] = std::move(front);
       return;
@@ -113,7 +113,7 @@ class Multifrontal {
   }
 
   /// The extend-add, after which the children's fronts are freed.
-  void add_children(Vertex s, Index delayed, MatrixView<T> front) {
+  void add_children(Vertex s, Index delayed, MatrixView<T> front, int threads) {
     const Supernode& node = plan_.supernodes[s];
     const std::span<const Vertex> below = plan_.rows_below(node);
     Index next_delayed = node.width;
@@ -129,11 +129,12 @@ class Multifrontal {
                                           : node.width + delayed + (found - below.begin()));
       }
       const MatrixView<T> update = source->schur_complement();
-      for (Index j = 0; j < update.cols; ++j) {
-        T* const column = front.at(0, places[j]);
-        const T* const terms = update.at(0, j);
-        for (Index i = 0; i < update.rows; ++i) column[places[i]] += terms[i];
-      }
+      for_each_task(update.cols, threads_for(update.rows * update.cols, threads),
+                    [&](Index j, int) {
+                      T* const column = front.at(0, places[j]);
+                      const T* const terms = update.at(0, j);
+                      for (Index i = 0; i < update.rows; ++i) column[places[i]] += terms[i];
+                    });
     }
   }
 

@@ -27,18 +27,22 @@ struct ChosenPivot {
 template <class T>
 class Front {
  public:
-  Front(std::vector<Vertex> rows, std::vector<Vertex> cols, Index others)
+  Front(std::vector<Vertex> rows, std::vector<Vertex> cols, Index others, int threads)
       : rows_(std::move(rows)),
         cols_(std::move(cols)),
         candidates_(std::ssize(rows_)),
         size_(candidates_ + others),
-        entries_(size_ * size_, T{}) {}
+        threads_(threads),
+        entries_(size_ * size_) {
+    for_each_range(size_ * size_, threads, [&](Range range) {
+      std::fill_n(entries_.data() + range.begin, range.size(), T{});
+    });
+  }
 
   [[nodiscard]] MatrixView<T> matrix() { return {entries_.data(), size_, size_, size_}; }
 
   /// Appends the pivots to `chosen`.
-  void eliminate(Elimination elimination, double threshold, int threads,
-                 std::vector<ChosenPivot>& chosen) {
+  void eliminate(Elimination elimination, double threshold, std::vector<ChosenPivot>& chosen) {
     elimination_ = elimination;
     threshold_ = threshold;
     chosen_ = &chosen;
@@ -52,9 +56,9 @@ class Front {
                      ? 0
                      : failures + 1;
       if (failures > 0) ++j;
-      if (pending_ >= max_pending) apply_pending(threads);
+      if (pending_ >= max_pending) apply_pending();
     }
-    apply_pending(threads);
+    apply_pending();
   }
 
   // What is left: the candidates that failed, and then the others.
@@ -196,11 +200,11 @@ class Front {
     ++done_;
   }
 
-  void apply_pending(int threads) {
-    constexpr Index band = 128;
+  void apply_pending() {
+    constexpr Index band = 64;
     const Range depth{0, std::exchange(pending_, 0)};
     if (depth.empty()) return;
-    for_each_task(ceil_div(size_ - done_, band), threads, [&](Index k, int) {
+    for_each_task(ceil_div(size_ - done_, band), threads_, [&](Index k, int) {
       const Range cols{done_ + k * band, std::min(done_ + (k + 1) * band, size_)};
       dense::multiply<T>(-1, l_.block(rest(), depth), u_.block(cols, depth), {.conjugates = false},
                          1, matrix().block(rest(), cols));
@@ -211,6 +215,7 @@ class Front {
   std::vector<Vertex> cols_;
   Index candidates_;
   Index size_;
+  int threads_;
   Array<T> entries_;
   Index done_ = 0;
 
