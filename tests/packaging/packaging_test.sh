@@ -60,6 +60,8 @@ expect_answers() {
 test_examples_give_their_answers_and_the_docs_quote_them() {
   local example
   expect_answers "$build"/bin/example-{dense-lu,sparse-cholesky,cholmod}
+  [[ $("$build"/bin/example-sparse-solver) == $'x = 1 2\nnegative: 1\nx = 3 4' ]] ||
+    fail "example-sparse-solver gives other answers"
   [[ $("$build"/bin/example-fft) == $'bin 50\ncrest 0.975528' ]] || fail "example-fft gives other answers"
   for example in "$root"/examples/*.c*; do
     [[ $(cat "$root"/docs/*.md) == *"$(<"$example")"* ]] || fail "no page quotes $example as it is"

@@ -71,11 +71,8 @@ std::optional<Vertex> first_unsymmetric_row(const SystemMatrix<T>& matrix, bool 
   constexpr double tolerance = 8 * epsilon<T>;
   const MatrixRows<T> mirror =
       hermitian ? matrix.rows.adjoint() : matrix.rows.adjoint().conjugated();
-  const auto diagonal_root = [&](Vertex k) {
-    const Vertex* const end = mirror.indices + mirror.starts[k + 1];
-    const Vertex* const found = std::find(mirror.indices + mirror.starts[k], end, k);
-    return found == end ? 0 : std::sqrt(double{scalar::abs(mirror.values[found - mirror.indices])});
-  };
+  const Array<Wide<T>> diagonal = matrix.adjoint().diagonal();
+  const auto diagonal_root = [&](Vertex k) { return std::sqrt(scalar::abs(diagonal[k])); };
   std::vector<Vertex> firsts(matrix.parts(), matrix.n());
   matrix.for_each_part([&](Range rows, Index part) {
     SortedLine<T> own;
