@@ -52,9 +52,10 @@ bool scan_d_exponent(std::string_view significand, std::string_view& text, doubl
 [[gnu::always_inline]] inline bool scan_real(std::string_view& text, double& value) {
   const bool negative = scan_sign(text);
   if (text.empty() || (!is_digit(text.front()) && text.front() != '.')) return false;
-  const auto [end, status] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  const char* const first = &text.front();
+  const auto [end, status] = fast_float::from_chars(first, first + text.size(), value);
   if (status == std::errc::invalid_argument) return false;
-  const std::string_view number(text.data(), end);
+  const std::string_view number(first, end);
   text.remove_prefix(number.size());
   if (!text.empty() && is_exponent_letter(text.front()) && !scan_d_exponent(number, text, value)) {
     return false;

@@ -54,7 +54,8 @@ TEST_F(ReadText, NamesTheLineThatIsNotUtf8AndTheOption) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
     std::string text;
     for (int k = 0; k < 30'000; ++k) text += "ab" + end;
-    expect_rejected(save(text + "caf\xe9" + end + end), "line 30001: this is not valid UTF-8");
+    expect_rejected(save(text.append("caf\xe9").append(end).append(end)),
+                    "line 30001: this is not valid UTF-8");
   }
   expect_rejected(save("caf\xe9"), "--encoding windows-1252");
   expect_rejected(save("a\0b\0"sv), "--encoding utf-16le");

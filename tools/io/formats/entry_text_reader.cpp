@@ -58,23 +58,11 @@ struct alignas(slot_alignment) EntryTextReader::Block {
   bool scan_lines(Index parts, char comment, bool keeps_integers) {
     Index line = 0;
     Index entry = 0;
-    double* value = values.data();
     for (std::string_view rest = text; !rest.empty(); ++line) {
       scan_gap(rest);
       if (rest.front() == comment) rest.remove_prefix(rest.find_first_of("\r\n"));
       if (!is_line_end(rest.front())) {
-        for (std::vector<Index>& mode : coordinates) {
-          Index coordinate = 0;
-          if (!scan_count(rest, coordinate) || !scan_gap(rest)) return false;
-          mode[entry] = coordinate - 1;
-        }
-        for (const double* const end = value + parts; value != end; ++value) {
-          const char* const start = rest.data();
-          if (!scan_real(rest, *value) || !std::isfinite(*value)) return false;
-          if (keeps_integers && !is_exact({start, rest.data()}, *value)) return false;
-          if (!scan_gap(rest)) return false;
-        }
-        if (!is_line_end(rest.front())) return false;
+        if (!scan_entry(rest, entry, parts, keeps_integers)) return false;
         ++entry;
       }
       rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
@@ -82,6 +70,21 @@ struct alignas(slot_alignment) EntryTextReader::Block {
     lines = line;
     entries = entry;
     return true;
+  }
+
+  bool scan_entry(std::string_view& rest, Index entry, Index parts, bool keeps_integers) {
+    for (std::vector<Index>& mode : coordinates) {
+      Index coordinate = 0;
+      if (!scan_count(rest, coordinate) || !scan_gap(rest)) return false;
+      mode[entry] = coordinate - 1;
+    }
+    for (double& value : std::span(values).subspan(entry * parts, parts)) {
+      const std::string_view start = rest;
+      if (!scan_real(rest, value) || !std::isfinite(value)) return false;
+      if (keeps_integers && !is_exact({start.begin(), rest.begin()}, value)) return false;
+      if (!scan_gap(rest)) return false;
+    }
+    return is_line_end(rest.front());
   }
 
   bool is_exact(std::string_view word, double value) {
