@@ -109,6 +109,9 @@ TEST(Book, UnitsInTheHeaderOrUnderItCount) {
     }
   }
   EXPECT_THAT([&] { book_of(book_header + ",,,,,weeks,," + row); }, refuses("unit 'weeks'"));
+  for (const char* units : {",,,,% of spot,years", ",,,GBp,GBP"}) {
+    EXPECT_THAT([&] { book_of(book_header + units + row); }, refuses("one currency")) << units;
+  }
 }
 
 TEST(Book, TotalsAndNotesAreNoRowsButContractsNamedSoAre) {

@@ -145,11 +145,15 @@ class Records::Splitter {
   char* take_quoted() {
     char* const begin = at_++;
     char* end = begin;
-    for (; *at_ != '"' || *++at_ == '"'; *end++ = *at_++) {
-      if (*at_ != '\0') continue;
-      fail("a quotation mark is never closed");
-      return begin;
+    while (*at_ != '"' || at_[1] == '"') {
+      if (*at_ == '\0') {
+        fail("a quotation mark is never closed");
+        return begin;
+      }
+      *end++ = *at_;
+      at_ += *at_ == '"' ? 2 : 1;
     }
+    ++at_;
     const std::string_view contents(begin, end);
     const char* const after = at_;
     const std::string_view tail(after, take_plain());

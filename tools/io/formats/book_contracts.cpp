@@ -52,14 +52,38 @@ struct Conventions {
   std::array<double, term_names.size()> divisors{};
 };
 
-/// From the unit in a column's name or under it. One that is not known would give wrong prices.
-double divisor_of(const Book& book, Index column, std::span<const Unit> known, const io::Job& job) {
+/// As given in a column's name or under it; empty if there is none.
+std::string_view unit_of(const Book& book, Index column) {
   std::string_view given = io::split_heading(book.header[column]).unit;
   if (given.empty() && !book.units.empty()) {
     const io::Heading bracketed = io::split_heading(book.units[column]);
     given = bracketed.name.empty() ? bracketed.unit : book.units[column];
   }
-  if (given.empty() || given == "-" || given == "p.a.") return 0;
+  return given == "-" || given == "p.a." ? "" : given;
+}
+
+/// A strike in percent of the spot, or in cents beside dollars, would give wrong prices.
+void require_one_currency(const Book& book, const BookColumns& columns, const io::Job& job) {
+  std::string_view currency;
+  for (const Term term : {spot, strike, strike2}) {
+    const std::optional<Index> column = columns.of(term);
+    const std::string_view given = column ? unit_of(book, *column) : "";
+    if (given.empty()) continue;
+    const std::string name = canonical_name(given);
+    const bool is_share = name.find('%') != std::string::npos ||
+                          std::ranges::count(units_of_rates, name, &Unit::name) > 0;
+    if (is_share || (!currency.empty() && given != currency)) {
+      job.reject(fmt::format("the {} has the unit {}; spots and strikes must be in one currency",
+                             name_of(term), quote(given)));
+    }
+    currency = given;
+  }
+}
+
+/// A unit that is not known would give wrong prices too.
+double divisor_of(const Book& book, Index column, std::span<const Unit> known, const io::Job& job) {
+  const std::string_view given = unit_of(book, column);
+  if (given.empty()) return 0;
   const auto unit = std::ranges::find(known, canonical_name(given), &Unit::name);
   if (unit != known.end()) return unit->per_one;
   job.reject(fmt::format(
@@ -212,6 +236,7 @@ Book read_contracts(Book book, const BookOptions& options, const io::Job& job) {
   const BookColumns columns(book.header, options, job);
   book.id_column = columns.of(id);
   book.ignored_columns = unread_columns(book, columns, options, job);
+  require_one_currency(book, columns, job);
   const Conventions conventions = find_conventions(book, columns, options, job);
   // Spreadsheets write semicolons where the comma is the decimal mark.
   const char usual_mark = book.records.delimiter() == ';' ? ',' : '.';
