@@ -206,6 +206,7 @@ TEST_F(Fft, RefusesBadInputWithItsCause) {
   EXPECT_THAT(refusal("1\n2\n", "--norm unit"), HasSubstr("--norm is 'unit'"));
   EXPECT_THAT(refusal("1j\n2\n", "--real"), HasSubstr("it is complex"));
   EXPECT_THAT(refusal("1\n", "--real --inverse"), HasSubstr("--length"));
+  EXPECT_THAT(refusal("version https://git-lfs.github.com/spec/v1\nsize 12\n"), HasSubstr("LFS"));
   EXPECT_THAT(refusal(""), HasSubstr("no numbers"));
   EXPECT_THAT(refusal("1.O\n2\n"), HasSubstr("'1.O' is not a number"));
   EXPECT_THAT(refusal("1,2.5\n3\n"), HasSubstr("found 1 columns"));

@@ -138,8 +138,9 @@ TEST_F(PriceCommand, RefusesABookThatTheMemoryCannotHold) {
   std::string text(sample_csv);
   for (int row = 0; row < 10'000'000; ++row) text += "a\n";
   folder.write("book.csv", text);
-  EXPECT_THAT(error_of("ulimit -v 4000000; yoke price book.csv --map Vol=volatility --threads 1", 3),
-              HasSubstr("the book"));
+  EXPECT_THAT(
+      error_of("ulimit -v 4000000; yoke price book.csv --map Vol=volatility --threads 1", 3),
+      HasSubstr("the book"));
 }
 
 TEST_F(PriceCommand, RefusesWhatItCannotUse) {

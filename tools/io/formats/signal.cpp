@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/detect.hpp"
 #include "io/file_name.hpp"
 #include "io/formats/npy.hpp"
 #include "io/formats/sound.hpp"
@@ -81,6 +82,7 @@ SignalFile read_signal(Input& bytes, const ColumnOptions& options, const Job& jo
     }
     return {read_array(bytes, job)};
   }
+  refuse_unsupported(opening, job);
   if (!is_sound(opening)) return read_columns(bytes, options, job);
   if (options.are_pairs) job.reject("--complex is for text, not WAV");
   return read_sound(bytes, options.columns, job);
