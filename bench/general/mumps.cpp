@@ -1,6 +1,10 @@
 // compare-mumps [INPUT...]: indefinite and unsymmetric systems on the CPU beside MUMPS, with one
-// process and yoke's BLAS on all threads.
+// process on all threads.
+//
+// MUMPS is loaded when the program runs, and bound to its own libblas.so.3 and liblapack.so.3. They
+// must thread by OpenMP as it does, or the two pools compete for the cores. MKL's are the quickest.
 
+#include <dlfcn.h>
 #include <dmumps_c.h>
 #include <zmumps_c.h>
 
@@ -9,12 +13,23 @@
 namespace yoke::bench {
 namespace {
 
+template <class State>
+using Driver = void(State*);
+
+template <class State>
+Driver<State>& load_driver(const char* file, const char* name) {
+  setenv("MKL_THREADING_LAYER", "GNU", 0);
+  void* const library = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+  if (library == nullptr) throw ResourceError(dlerror());
+  return *reinterpret_cast<Driver<State>*>(dlsym(library, name));
+}
+
 /// Its controls and results are numbered from 1 in the manual, and from 0 here.
-template <class State, void (*Call)(State*)>
+template <class State>
 class Mumps final : public Contender {
  public:
-  Mumps(const GeneralSystem& system, int ordering)
-      : system_(system), values_(system.by_columns.values) {
+  Mumps(Driver<State>& driver, const GeneralSystem& system, int ordering)
+      : driver_(driver), system_(system), values_(system.by_columns.values) {
     constexpr int whole_communicator = -987654;
     state_.comm_fortran = whole_communicator;
     state_.par = 1;
@@ -35,7 +50,7 @@ class Mumps final : public Contender {
   }
   ~Mumps() override {
     state_.job = -2;
-    Call(&state_);
+    driver_(&state_);
   }
   Mumps(const Mumps&) = delete;
   Mumps& operator=(const Mumps&) = delete;
@@ -59,10 +74,11 @@ class Mumps final : public Contender {
  private:
   void run(int job) {
     state_.job = job;
-    Call(&state_);
+    driver_(&state_);
     if (state_.infog[0] < 0) throw NumericalError(fmt::format("error {}", state_.infog[0]));
   }
 
+  Driver<State>& driver_;
   const GeneralSystem& system_;
   State state_{};
   std::vector<int> rows_;
@@ -73,11 +89,13 @@ class Mumps final : public Contender {
 
 /// METIS, and for a small matrix also the ordering that MUMPS chooses.
 std::vector<MakeContender> mumps_settings(const GeneralSystem& system) {
+  static auto& real = load_driver<DMUMPS_STRUC_C>(MUMPS_REAL_LIBRARY, "dmumps_c");
+  static auto& complex = load_driver<ZMUMPS_STRUC_C>(MUMPS_COMPLEX_LIBRARY, "zmumps_c");
   const auto with_ordering = [&system](int ordering) -> MakeContender {
     return [&system, ordering]() -> std::unique_ptr<Contender> {
       if (system.is_complex)
-        return std::make_unique<Mumps<ZMUMPS_STRUC_C, zmumps_c>>(system, ordering);
-      return std::make_unique<Mumps<DMUMPS_STRUC_C, dmumps_c>>(system, ordering);
+        return std::make_unique<Mumps<ZMUMPS_STRUC_C>>(complex, system, ordering);
+      return std::make_unique<Mumps<DMUMPS_STRUC_C>>(real, system, ordering);
     };
   };
   constexpr int metis = 5;
