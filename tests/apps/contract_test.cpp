@@ -152,12 +152,13 @@ TEST_F(Devices, WarnsOfOldBlasKernels) {
 
 TEST_F(Contract, NoControlCodeOfAnArgumentIsPrinted) {
   const std::string name = "a\x1b[2J\xc2\x9b";
+  const std::string yoke = "set -f; N='" + name + "'; yoke ";
   folder.write(name + ".csv", "1\n2\n");
   for (const std::string arguments :
        {"fft $N.csv -o $N.txt", "fft $N.csv -o $N.txt --json", "solve $N", "transpose $N -o x.mtx",
         "price $N", "bsde $N", "compare $N", "hpl --$N", "devices --memory-limit $N",
         "devices -o $N/x"}) {
-    const Finished finished = run("set -f; N='" + name + "'; yoke " + arguments);
+    const Finished finished = run(yoke + arguments);
     EXPECT_THAT(finished.out + finished.err,
                 testing::AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b")), Not(HasSubstr("\x9b"))))
         << arguments;

@@ -145,7 +145,7 @@ TEST_F(Fft, GivesASoundsFrequenciesInHertz) {
             Json({2000}));
 
   folder.write("two.wav", wav(2000, 2));
-  EXPECT_EQ(run_json("yoke fft two.wav -o x.npy", 0)["result"]["axes"], Json({0}));
+  EXPECT_EQ(run_json("yoke fft two.wav -o x.npy", 0)["result"]["axes"].dump(), "[0]");
   EXPECT_THAT(run("gzip <two.wav | yoke fft /dev/stdin --column 1 -o x.npy").out,
               HasSubstr("Peak at 880 Hz"));
   EXPECT_THAT(refusal(wav(2000, 1).substr(0, 3000)), HasSubstr("cut short"));

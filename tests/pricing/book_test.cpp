@@ -77,9 +77,9 @@ std::vector<double> days_to(std::initializer_list<const char*> expiries, DateOrd
   std::string text = "payoff,exercise,spot,strike,volatility,rate,expiry";
   for (const std::string expiry : expiries) text += "\np,e,1,1,0.2,0," + expiry;
   const Book book = book_of(text, {.valuation_date = 2027y / January / 1, .date_order = order});
-  std::vector<double> left;
+  std::vector<double> left(book.rows());
   for (Index k = 0; k < book.rows(); ++k) {
-    left.push_back(book.faults[k].empty() ? std::round(365 * book.contracts[k].maturity) : -1);
+    left[k] = book.faults[k].empty() ? std::round(365 * book.contracts[k].maturity) : -1;
   }
   return left;
 }
@@ -110,7 +110,8 @@ TEST(Book, UnitsInTheHeaderOrUnderItCount) {
   }
   EXPECT_THAT([&] { book_of(book_header + ",,,,,weeks,," + row); }, refuses("unit 'weeks'"));
   for (const char* units : {",,,,% of spot,years", ",,,GBp,GBP"}) {
-    EXPECT_THAT([&] { book_of(book_header + units + row); }, refuses("one currency")) << units;
+    EXPECT_THAT([&] { book_of((book_header + units).append(row)); }, refuses("one currency"))
+        << units;
   }
 }
 

@@ -27,8 +27,8 @@ std::string any_table_of(const DenseMatrix& matrix) {
   const char mark = gap.front() == ',' ? '.' : any_of<char>({'.', ','});
   const std::string spelling = any_of<std::string>({"{:.4f}", "{:.18e}", "{:+.9E}", "\"{:.5f}\""});
   const auto line_of = [&](const auto& cell) {
-    std::vector<std::string> cells;
-    for (Index j = 0; j < matrix.cols; ++j) cells.push_back(cell(j));
+    std::vector<std::string> cells(matrix.cols);
+    for (Index j = 0; j < matrix.cols; ++j) cells[j] = cell(j);
     return fmt::format("{}{}", fmt::join(cells, gap), end);
   };
   std::string text = any_of<std::string>({"", "Run of 4 January" + end, "# \"so far" + end});
