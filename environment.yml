@@ -35,6 +35,7 @@ dependencies:
   - eigen
   - libcholmod
   # Comparisons
+  - mumps-seq
   - fftw
   - graphblas>=7
   # The CUDA toolkit, which ./run adds where it finds a GPU but no toolkit. Version 12 covers

@@ -49,7 +49,7 @@ TEST_F(TransposeOnRanks, AFailureOnAnyRankGivesOneMessageAndNoFile) {
   const std::string program = "yoke transpose a.tns -o out.tns --device cpu";
   EXPECT_THAT(error_from(mpirun(2) + program + " --split 0", 2), HasSubstr("for one process"));
   EXPECT_THAT(error_from(mpirun(1) + program + " : -np 1 " + program + " --memory-limit 8", 3),
-              testing::ContainsRegex("error: rank 1 .* the transposition needs"));
+              testing::ContainsRegex("error: rank 1 .* needs more memory"));
   EXPECT_NE(run("test -e out.tns").status, 0);
 }
 

@@ -112,7 +112,7 @@ TEST_P(Verifying, MildGrowthIsRefinedAwayWithoutARepair) {
 
 TEST_P(Verifying, ALargeFactorsDeterminantIsRepairedOnlyWhenAskedFor) {
   Problem problem = model("cube,grid=1,dof=700");
-  problem.diagonal(0) = 1e-13;
+  problem.diagonal(0) = 1e-14;
   const Arrays<double> a(problem);
   Solver<double> solver(context(), a, natural_ldl);
   solver.factor(a);

@@ -7,7 +7,7 @@ namespace {
 using GalleryCommand = Shell;
 
 TEST_F(GalleryCommand, ListsTheModels) {
-  EXPECT_THAT(run("yoke gallery").out, HasSubstr("ball26  26x26x26"));
+  EXPECT_THAT(run("yoke gallery").out, testing::ContainsRegex("ball26 +26x26x26"));
   EXPECT_EQ(run_json("yoke gallery --list", 0)["result"]["matrices"][3]["entries"], 2'998'000);
 }
 

@@ -39,29 +39,29 @@ typedef struct {
   uint key, at;
 } Outsider;
 
-FUNCTION int gather(Outsider* free points, GLOBAL const uint* points, GLOBAL const int* labels,
+FUNCTION int gather(Outsider* outsiders, GLOBAL const uint* points, GLOBAL const int* labels,
                     int seed) {
   int count = 0;
   for (int point = item(); point < COUNT; point += TEAM) {
     const Outsider outsider = {(uint)point, points[point]};
     if (distance_squared(outsider.at, points[seed]) <= LIMIT && labels[point] == FREE) {
-      free points[count++] = outsider;
+      outsiders[count++] = outsider;
     }
   }
   return count;
 }
 
 // Drops the new member and all that are too far from it, and returns the least key that is left.
-FUNCTION uint admit(Outsider* free points, int* count, uint member_key, uint member_at) {
+FUNCTION uint admit(Outsider* outsiders, int* count, uint member_key, uint member_at) {
   uint least = NO_KEY;
   int kept = 0;
   for (int k = 0; k < *count; ++k) {
-    Outsider outsider = free points[k];
+    Outsider outsider = outsiders[k];
     const uint squared = distance_squared(outsider.at, member_at);
     if (squared > LIMIT || outsider.key == member_key) continue;
     outsider.key = max(outsider.key, squared << NUMBER_BITS | (outsider.key & NUMBER_MASK));
     least = min(least, outsider.key);
-    free points[kept++] = outsider;
+    outsiders[kept++] = outsider;
   }
   *count = kept;
   return least;
@@ -74,10 +74,10 @@ grow(GLOBAL const uint* restrict points, GLOBAL const int* restrict labels,
      GLOBAL uint* restrict rows, GLOBAL int* restrict sizes) {
   SHARED uint row[WORDS];
   SHARED uint least[3];  // one is being read, one filled and one cleared: a step needs one barrier
-  Outsider free points[(COUNT + TEAM - 1) / TEAM];
+  Outsider outsiders[(COUNT + TEAM - 1) / TEAM];
   for (int task = group(); task < progress->stale_count; task += groups()) {
     const int seed = stale[task];
-    int count = gather(free points, points, labels, seed);
+    int count = gather(outsiders, points, labels, seed);
     for (int word = item(); word < WORDS; word += TEAM) row[word] = 0;
     if (item() == 0) least[0] = NO_KEY;
     sync_group();
@@ -86,7 +86,7 @@ grow(GLOBAL const uint* restrict points, GLOBAL const int* restrict labels,
     uint key = seed;
     do {
       const uint member = key & NUMBER_MASK;
-      const uint own_least = admit(free points, &count, key, points[member]);
+      const uint own_least = admit(outsiders, &count, key, points[member]);
       if (own_least != NO_KEY) atomic_min(&least[size % 3], own_least);
       if (item() == 0) {
         row[member / 32] |= 1u << member % 32;
