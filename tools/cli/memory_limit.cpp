@@ -1,13 +1,10 @@
 #include "cli/memory_limit.hpp"
 
 #include <malloc.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <filesystem>
-#include <string_view>
 
 namespace yoke::cli {
 namespace {
@@ -42,11 +39,6 @@ void* counted_allocation(std::size_t bytes, std::size_t alignment) {
   std::free(memory);
 }
 
-bool is_limited(decltype(RLIMIT_AS) resource) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 }  // namespace
 
 /// Otherwise malloc would keep freed blocks of up to 32 MiB for each thread.
@@ -61,16 +53,6 @@ void limit_heap(std::size_t bytes) {
 
 void check_heap() {
   require_room(0);
-}
-
-void restart_without_blas_threads(char** argv) {
-  constexpr const char* variable = "OPENBLAS_NUM_THREADS";
-  const char* const threads = std::getenv(variable);
-  if (threads != nullptr && std::string_view(threads) == "1") return;
-  if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return;
-  std::error_code unknown;
-  setenv(variable, "1", 1);
-  execv(std::filesystem::read_symlink("/proc/self/exe", unknown).c_str(), argv);
 }
 
 }  // namespace yoke::cli

@@ -28,9 +28,4 @@ void limit_heap(std::size_t bytes);
 /// Throws `HeapLimitReached` if small allocations have passed the limit.
 void check_heap();
 
-/// OpenBLAS starts its threads when it is loaded, and each tries for ever to map a buffer. yoke has
-/// no use for them, so under a limit on the address space this starts the program again without
-/// them.
-void restart_without_blas_threads(char** argv);
-
 }  // namespace yoke::cli
