@@ -8,7 +8,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "cli/memory_limit.hpp"
+#include "cli/blas_threads.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "core/units.hpp"
@@ -164,6 +164,6 @@ int run(int argc, char** argv) {
 }  // namespace yoke::cli
 
 int main(int argc, char** argv) {
-  yoke::cli::restart_without_blas_threads(argv);
+  yoke::cli::end_blas_threads(argv);
   return yoke::cli::run(argc, argv);
 }
