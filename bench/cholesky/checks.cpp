@@ -1,8 +1,9 @@
 // time-checks [INPUT...]: the phases of the sparse solver that check their results, as a Markdown
 // table. YOKE_DEVICE names the device, and all arrays are on the host.
 //
-// It uses only what every release has. So the cost of the checks is the ratio to a run with an
-// earlier release's libraries on LD_LIBRARY_PATH.
+// It times only what every release has. So the cost of the checks is the ratio to a run with an
+// earlier libyoke on LD_LIBRARY_PATH. Link that release's core into it, with -Bsymbolic, because
+// this program's readers need today's libyoke-core.
 
 #include "standard_set.hpp"
 
