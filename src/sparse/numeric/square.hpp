@@ -213,6 +213,7 @@ class SquareElimination {
   /// d's phase that neither S nor Z takes.
   YOKE_HOST_DEVICE void store() {
     Team::for_each_row(n_, [&](int i) {
+      // NOLINTNEXTLINE(modernize-use-std-numbers): CUDA code is C++17
       constexpr R pi = static_cast<R>(3.141592653589793);
       const S pivot = pivot_at({i, work_.column_of[i]});
       const R size = scalar::abs(pivot);
