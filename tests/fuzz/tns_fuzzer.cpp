@@ -3,8 +3,10 @@
 #include "io/formats/tns.hpp"
 #include "matrix_checks.hpp"
 
+namespace fuzz = yoke::fuzz;
+namespace io = yoke::io;
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace yoke;
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   fuzz::check_file(bytes);
 

@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(Strip::rows_per_block)
 
   unsigned largest = 0;
 #pragma unroll
-  for (int k = 0; k < side; ++k) largest = max(largest, scalar::bits_of(scalar::rough_abs(row[k])));
+  for (const S& entry : row) largest = max(largest, scalar::bits_of(scalar::rough_abs(entry)));
   largest = yoke::cuda::warp_max(largest);
   if (lane() == 0) lower_to(&arrays.findings->inverted_largest_entry, ~largest);
   __syncthreads();
