@@ -178,7 +178,7 @@ class HplCommand final : public Command {
   }
 
  private:
-  /// A placeholder for an N that will fill the memory of whichever device is chosen.
+  /// The N by which a device is chosen, when the real N is to fill that device's memory.
   static constexpr Index any_large_n = 50'000;
 
   hpl::Dat read_file(Invocation& invocation, const std::string& file) const {
