@@ -58,6 +58,19 @@ struct DeviceChoice {
   std::string reason;
 };
 
+struct DeviceDescription {
+  std::string id;  ///< as `ContextOptions::device` takes it
+  std::string name;
+  std::string architecture;  ///< such as "AVX2" or "sm_90"
+  int units = 0;             ///< threads, or multiprocessors
+  double memory_bytes = 0;
+  std::string problem;  ///< why it cannot be used, and what to do; empty if it can
+};
+
+/// This machine's CPU, and then its CUDA and OpenCL devices. It loads their drivers, but starts
+/// none of them.
+[[nodiscard]] YOKE_API std::vector<DeviceDescription> devices();
+
 class ContextState;
 
 /// The devices, threads and limits that calls run with, and the record of what they did. Make one
@@ -79,6 +92,13 @@ class YOKE_API Context {
 
   /// The device of the latest call; all fields are empty before the first.
   [[nodiscard]] DeviceChoice last_device() const;
+
+  /// Replaces `ContextOptions::stream` for the calls that follow, those of solvers too.
+  void set_stream(void* stream);
+
+  /// Frees the scratch memory and the FFT tables that are kept from call to call, on every device.
+  /// Solvers keep their factors.
+  void release_memory();
 
   /// For the library's own use.
   [[nodiscard]] ContextState& state() const { return *state_; }

@@ -19,10 +19,18 @@ namespace {
 constexpr double one = 1;
 constexpr double minus_one = -1;
 
-/// A vendor's extension, or null if the loaded BLAS is another vendor's.
+/// The file of the BLAS that our calls reach. A process may have several, as Python's often does.
+const char* library_file() {
+  Dl_info library{};
+  dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &library);
+  return library.dli_fname != nullptr ? library.dli_fname : "unknown";
+}
+
+/// A vendor's extension, or null if that BLAS is another vendor's.
 template <class Signature>
 Signature* extension(const char* name) {
-  return reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name));
+  static void* const library = dlopen(library_file(), RTLD_LAZY | RTLD_NOLOAD);
+  return reinterpret_cast<Signature*>(dlsym(library, name));
 }
 
 std::string first_words(std::string_view text, int count) {
@@ -97,9 +105,7 @@ Identity identify() {
     const bool known = architecture != nullptr && name_of != nullptr;
     return {fmt::format("BLIS {}", version()), known ? name_of(architecture()) : ""};
   }
-  Dl_info library{};
-  dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &library);
-  return {library.dli_fname != nullptr ? library.dli_fname : "unknown", ""};
+  return {library_file(), ""};
 }
 
 int thread_count() {

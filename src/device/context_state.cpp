@@ -163,6 +163,11 @@ std::byte* ContextState::workspace(Device& device, Index bytes, std::string_view
   return device.workspace(bytes);
 }
 
+void ContextState::release_memory() {
+  if (host_) host_->release_kept_memory();
+  for (const auto& [index, gpu] : gpus_) gpu->release_kept_memory();
+}
+
 void ContextState::require_host_memory(double bytes, std::string_view purpose) {
   if (bytes <= surely_free_bytes) return;
   // Skip the query for requests under 1/32 of the memory that was free in the last second.

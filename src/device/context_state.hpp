@@ -70,6 +70,11 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// `Device::workspace`, within the budget.
   std::byte* workspace(device::Device& device, Index bytes, std::string_view purpose) const;
 
+  /// `Device::release_kept_memory`, on each device that is open.
+  void release_memory();
+
+  void set_stream(void* stream) { options_.stream = stream; }
+
   /// Tells the caller of `progress`. Throws `Cancelled` if it wants to stop.
   void report(const Progress& progress) const;
 

@@ -147,9 +147,13 @@ class Device {
   /// A capability's kernels for this device, made by `make` on first use and then kept.
   template <class Kernels, class Make>
   Kernels& kernels(Make make) {
-    std::shared_ptr<void>& slot = kernels_[typeid(Kernels)];
-    if (!slot) slot = std::shared_ptr<Kernels>(make());
-    return *static_cast<Kernels*>(slot.get());
+    return find_or_make<Kernels>(kernels_, make);
+  }
+
+  /// The same for what only saves time. Nothing may refer to it between calls.
+  template <class Cache, class Make>
+  Cache& cache(Make make) {
+    return find_or_make<Cache>(caches_, make);
   }
 
   /// Scratch that is kept from call to call, for work that takes less time than an allocation. It
@@ -168,17 +172,32 @@ class Device {
     release(std::exchange(workspace_, nullptr), std::exchange(workspace_bytes_, 0));
   }
 
- protected:
-  /// Kernels hold memory of the device, so a derived destructor calls this before all else.
-  void destroy_kernels() noexcept {
-    kernels_.clear();
+  void release_kept_memory() noexcept {
+    caches_.clear();
     drop_workspace();
   }
 
+ protected:
+  /// Kernels hold memory of the device, so a derived destructor calls this before all else.
+  void destroy_kernels() noexcept {
+    release_kept_memory();
+    kernels_.clear();
+  }
+
  private:
+  using ByType = std::map<std::type_index, std::shared_ptr<void>>;
+
+  template <class T, class Make>
+  static T& find_or_make(ByType& kept, Make make) {
+    std::shared_ptr<void>& slot = kept[typeid(T)];
+    if (!slot) slot = std::shared_ptr<T>(make());
+    return *static_cast<T*>(slot.get());
+  }
+
   std::byte* workspace_ = nullptr;
   std::size_t workspace_bytes_ = 0;
-  std::map<std::type_index, std::shared_ptr<void>> kernels_;
+  ByType kernels_;
+  ByType caches_;
 };
 
 /// Makes a device current for a scope, and then leaves the caller's own as it was.

@@ -19,7 +19,7 @@ std::unique_ptr<Engine> engine_for(device::Device& device) {
 }  // namespace
 
 PlanCache& PlanCache::of(device::Device& device) {
-  return device.kernels<PlanCache>([&] {
+  return device.cache<PlanCache>([&] {
     const device::Current current(device);
     return std::make_unique<PlanCache>(device, engine_for(device));
   });

@@ -192,6 +192,17 @@ TEST_P(FftOn, TheLedgerNamesTheEngineAndAPlanIsMadeOnce) {
   EXPECT_EQ(step.bytes, 2 * 2 * 64 * 16);
 }
 
+TEST_P(FftOn, APlanMakesItsTablesAgainAfterMemoryIsReleased) {
+  Signal x(8, 1);
+  const auto plan = transform(FftKind::forward, {{8}});
+  plan->run(context(), x.data(), x.data());
+  context().release_memory();
+  EXPECT_EQ(device().workspace_bytes(), 0);
+  EXPECT_EQ(fft::PlanCache::of(device()).known_problems(), 0);
+  plan->run(context(), x.data(), x.data());
+  EXPECT_EQ(x, Signal(8, 8));
+}
+
 TEST_P(FftOn, PlansLeaveNothingBehind) {
   Signal x(2000, 1);
   const auto kept = transform(FftKind::inverse, {{2}});

@@ -5,7 +5,7 @@ root=$(realpath "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../..")
 
 # From the top down.
 layers=(
-  apps compat
+  apps compat bindings
   tools/{report,burn,check,suite,hpl,verify,plot,telemetry,gallery,cli,io}
   src/{bsde,pricing,fft,dense}
   src/sparse/{numeric,symbolic,ordering,transpose,matrix}
@@ -15,7 +15,7 @@ layers=(
 
 # upward_includes TREE: a line for each include that points up, and for each file in no layer.
 upward_includes() {
-  (cd "$1" && grep -rHE --include='*.'{cpp,hpp,cu,cuh} '^#include "|^namespace ' apps compat include src tools) |
+  (cd "$1" && grep -rHE --include='*.'{cpp,hpp,cu,cuh} '^#include "|^namespace ' apps bindings compat include src tools) |
     awk -F '"' -v layers="${layers[*]}" '
       function depth(path,  k) {
         for (k = 1; k <= count; ++k) if (index(path, layer[k] "/") == 1) return k
@@ -36,7 +36,7 @@ test_no_include_points_up() {
 test_an_include_that_points_up_is_found() {
   tree=$(mktemp -d)
   trap 'rm -rf "$tree"' EXIT
-  mkdir -p "$tree"/{apps,compat,include,src/{fft,new},tools/io}
+  mkdir -p "$tree"/{apps,bindings,compat,include,src/{fft,new},tools/io}
   printf '#include "%s"\n' core/a.hpp io/b.hpp own.hpp >"$tree/src/fft/x.cpp"
   printf '#include "%s"\n' fft/c.hpp yoke/fft.hpp plot/d.hpp >"$tree/tools/io/y.hpp"
   echo 'namespace yoke {}' >"$tree/src/new/z.cpp"
