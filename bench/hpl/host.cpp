@@ -52,6 +52,13 @@ class SlowedKernels final : public lu::Kernels {
   void measure(Queue& queue, ConstMatrix a, lu::LineNorms rows, lu::LineNorms cols) override {
     real_->measure(queue, a, rows, cols);
   }
+  void add(Queue& queue, ConstMatrix from, Matrix to) override { real_->add(queue, from, to); }
+  void scale_rows(Queue& queue, Matrix a, const double* weights, bool conjugates) override {
+    real_->scale_rows(queue, a, weights, conjugates);
+  }
+  void interchange_rows(Queue& queue, Matrix a, const int* pivots, Range steps) override {
+    real_->interchange_rows(queue, a, pivots, steps);
+  }
   void number_rows(Queue& queue, double* labels, Index count) override {
     real_->number_rows(queue, labels, count);
   }
@@ -68,8 +75,8 @@ class SlowedKernels final : public lu::Kernels {
   void put_rows(Queue& queue, ConstMatrix packed, const int* rows, Matrix a) override {
     real_->put_rows(queue, packed, rows, a);
   }
-  void solve_triangular(Queue& queue, Triangle triangle, ConstMatrix t, Matrix b) override {
-    real_->solve_triangular(queue, triangle, t, b);
+  void solve_triangular(Queue& queue, TriangularPart part, ConstMatrix t, Matrix b) override {
+    real_->solve_triangular(queue, part, t, b);
   }
 
  private:

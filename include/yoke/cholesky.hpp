@@ -11,6 +11,7 @@
 #include "yoke/export.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/ordering.hpp"
+#include "yoke/solution.hpp"
 #include "yoke/sparse_view.hpp"
 
 namespace yoke {
@@ -62,17 +63,6 @@ enum class CholeskySystem : std::uint8_t {
   d,            ///< inverse(D)
   p,            ///< P: row k of the result is row `permutation()[k]` of B
   p_transpose,  ///< P'
-};
-
-/// How well X solves M X = B: the worst over the columns, in infinity norms, with R = B - M X.
-struct Accuracy {
-  double backward_error = 0;  ///< |R| / (|M| |X| + |B|)
-  /// The largest row-wise backward error, each row measured by its own norm. Huge entries in other
-  /// rows, such as penalty terms, cannot hide an error from this measure.
-  double row_backward_error = 0;
-  /// |R| / |B|, or the same with all rows scaled to equal norm, whichever is greater.
-  double relative_residual = 0;
-  int refinements = 0;
 };
 
 /// Estimates of the condition number in the 1-norm: lower bounds, usually within a factor of 3.

@@ -8,6 +8,7 @@
 
 #include "yoke/cholesky.hpp"
 #include "yoke/error.hpp"
+#include "yoke/solution.hpp"
 
 namespace yoke {
 
@@ -37,9 +38,6 @@ struct SparseSolverOptions {
   bool singular = false;
 };
 
-/// Which system a solve is for: that of A, of its transpose, or of its conjugate transpose.
-enum class Operator : std::uint8_t { plain, transpose, adjoint };
-
 /// How many eigenvalues have each sign.
 struct Inertia {
   std::int64_t positive = 0;
@@ -47,14 +45,6 @@ struct Inertia {
   std::int64_t zero = 0;
 
   bool operator==(const Inertia&) const = default;
-};
-
-/// det A = sign exp(logarithm). The sign has magnitude 1, or is 0 if A is singular.
-template <class T>
-struct LogDeterminant {
-  T sign{1};
-  double logarithm = 0;
-  double error = 0;  ///< a bound on that of the logarithm, and of a complex sign's argument
 };
 
 /// A sparse matrix is singular. `pivot_index` is a row that depends on others.

@@ -2,20 +2,24 @@
 
 #include <string>
 
-#include "core/matrix.hpp"
+#include "core/blas_operands.hpp"
 
 namespace yoke::blas {
 
 /// C -= A B
-void subtract_product(ConstMatrix a, ConstMatrix b, Matrix c);
+template <class T>
+void subtract_product(ConstView<T> a, ConstView<T> b, MatrixView<T> c);
 
-/// B = inverse(T) B, where T is that triangle of `t`.
-void solve_triangular(Triangle triangle, ConstMatrix t, Matrix b);
+/// B = inverse(T) B, where T is that part of `t`.
+template <class T>
+void solve_triangular(TriangularPart part, ConstView<T> t, MatrixView<T> b);
 
-/// The first entry of greatest magnitude, counted from 0.
-Index index_of_largest(const double* x, Index count);
+/// The first entry of greatest |re| + |im|, counted from 0.
+template <class T>
+Index index_of_largest(const T* x, Index count);
 
-void scale(double* x, Index count, double factor);
+template <class T>
+void scale(T* x, Index count, T factor);
 
 struct Identity {
   std::string name;        ///< the library and its version

@@ -24,23 +24,37 @@ template <class T>
 using Trsm = void(const char*, const char*, const char*, const char*, const int*, const int*,
                   const T*, const T*, const int*, T*, const int*, std::size_t, std::size_t,
                   std::size_t, std::size_t);
+template <class T>
+using Scal = void(const int*, const T*, T*, const int*);
+template <class T>
+using Iamax = int(const int*, const T*, const int*);
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 Gemm<float> sgemm_;
 Gemm<double> dgemm_;
+Gemm<ComplexFloat> cgemm_;
 Gemm<Complex> zgemm_;
 Gemv<float> sgemv_;
 Gemv<double> dgemv_;
+Gemv<ComplexFloat> cgemv_;
 Gemv<Complex> zgemv_;
 Herk<float> ssyrk_;
 Herk<double> dsyrk_;
+Herk<ComplexFloat> cherk_;
 Herk<Complex> zherk_;
 Trsm<float> strsm_;
 Trsm<double> dtrsm_;
+Trsm<ComplexFloat> ctrsm_;
 Trsm<Complex> ztrsm_;
-void dscal_(const int* n, const double* alpha, double* x, const int* incx);
-int idamax_(const int* n, const double* x, const int* incx);
+Scal<float> sscal_;
+Scal<double> dscal_;
+Scal<ComplexFloat> cscal_;
+Scal<Complex> zscal_;
+Iamax<float> isamax_;
+Iamax<double> idamax_;
+Iamax<ComplexFloat> icamax_;
+Iamax<Complex> izamax_;
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -51,16 +65,20 @@ struct Routines {
   Gemv<T>* gemv;
   Herk<T>* herk;
   Trsm<T>* trsm;
+  Scal<T>* scal;
+  Iamax<T>* iamax;
 };
 
 template <class T>
 constexpr Routines<T> routines_for() {
-  if constexpr (is_complex_v<T>) {
-    return {zgemm_, zgemv_, zherk_, ztrsm_};
+  if constexpr (std::is_same_v<T, ComplexFloat>) {
+    return {cgemm_, cgemv_, cherk_, ctrsm_, cscal_, icamax_};
+  } else if constexpr (std::is_same_v<T, Complex>) {
+    return {zgemm_, zgemv_, zherk_, ztrsm_, zscal_, izamax_};
   } else if constexpr (std::is_same_v<T, float>) {
-    return {sgemm_, sgemv_, ssyrk_, strsm_};
+    return {sgemm_, sgemv_, ssyrk_, strsm_, sscal_, isamax_};
   } else {
-    return {dgemm_, dgemv_, dsyrk_, dtrsm_};
+    return {dgemm_, dgemv_, dsyrk_, dtrsm_, dscal_, idamax_};
   }
 }
 

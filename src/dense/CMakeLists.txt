@@ -6,6 +6,7 @@ yoke_add_component(lu
   cpu_share.cpp
   dense.cpp
   factorization.cpp
+  factors.cpp
   job.cpp
   kernels.cpp
   methods.cpp
@@ -15,6 +16,7 @@ yoke_add_component(lu
   pivot_search.cpp
   row_exchange.cpp
   scaling.cpp
+  solver.cpp
   trailing_update.cpp
   tuning.cpp
   updater.cpp
@@ -24,6 +26,6 @@ target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 
 if(YOKE_HAS_CUDA)
-  yoke_add_module(lu-cuda cuda/kernels.cpp cuda/measure.cu cuda/move.cu cuda/solve.cu cuda/strip.cu
-    USES CUDA::cudart CUDA::cublas)
+  yoke_add_module(lu-cuda cuda/entries.cu cuda/kernels.cpp cuda/measure.cu cuda/move.cu
+    cuda/plain_strip.cu cuda/solve.cu cuda/strip.cu USES CUDA::cudart CUDA::cublas)
 endif()

@@ -6,15 +6,17 @@
 #include <span>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "core/blas_operands.hpp"
 #include "device/context_state.hpp"
-#include "yoke/matrix_view.hpp"
+#include "yoke/solution.hpp"
 
 namespace yoke::lu {
 
-std::vector<Index> factor(ContextState& context, MatrixView<double> a);
+template <class T>
+std::vector<Index> factor(ContextState& context, MatrixView<T> a);
 
-void solve(ContextState& context, MatrixView<const double> factors, std::span<const Index> pivots,
-           MatrixView<double> b);
+template <class T>
+void solve(ContextState& context, ConstView<T> factors, std::span<const Index> pivots,
+           MatrixView<T> b, Operator op = Operator::plain);
 
 }  // namespace yoke::lu

@@ -9,6 +9,7 @@
 #include "core/norms.hpp"
 #include "core/stopwatch.hpp"
 #include "dense/kernels.hpp"
+#include "dense/precision.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {
@@ -16,30 +17,33 @@ namespace {
 
 using device::Copy;
 
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
-
 /// Half the digits. An error below this passes without a condition estimate.
-constexpr double small_error = 0x1p-26;
+template <class T>
+constexpr double half_digits = is_single<T> ? 0x1p-12 : 0x1p-26;
 
 /// The error that growth may leave.
-constexpr double growth_tolerance = 1e-6;
+template <class T>
+constexpr double growth_tolerance = is_single<T> ? 1e-3 : 1e-6;
 
 /// The random vectors of a condition estimate. With these it is good to within a factor of 2.
 constexpr Index samples = 16;
 
 /// The magnitudes of the scaled matrix's pivots.
-std::vector<double> scaled_pivots(std::vector<double> diagonal, const Scaling& scaling,
+template <class T>
+std::vector<double> scaled_pivots(const std::vector<T>& diagonal, const Scaling& scaling,
                                   std::span<const double> origins) {
-  for (std::size_t k = 0; k < diagonal.size(); ++k) {
-    diagonal[k] =
-        scaling.rows[static_cast<Index>(origins[k])] * std::abs(diagonal[k]) * scaling.cols[k];
+  std::vector<double> pivots(diagonal.size());
+  for (std::size_t k = 0; k < pivots.size(); ++k) {
+    pivots[k] =
+        scaling.rows[static_cast<Index>(origins[k])] * modulus(diagonal[k]) * scaling.cols[k];
   }
-  return diagonal;
+  return pivots;
 }
 
 }  // namespace
 
-Verification::Verification(ContextState& context, device::Device& device, Matrix a)
+template <class T>
+Verification<T>::Verification(ContextState& context, device::Device& device, MatrixView<T> a)
     : context_(context),
       device_(device),
       a_(a),
@@ -50,31 +54,36 @@ Verification::Verification(ContextState& context, device::Device& device, Matrix
   const Index count = std::ssize(scalings_);
   products_.resize(n * count);
   for (Index k = 0; k < n * count; ++k) {
-    products_[k] = -probe_entry(k % n) * scalings_[k / n].cols[k % n];
+    products_[k] = static_cast<Real<T>>(-probe_entry(k % n) * scalings_[k / n].cols[k % n]);
   }
-  const Matrix minus_x{workspace_.data(), n, count, n};
-  const Matrix b{minus_x.at(0, count), n, count, n};
+  const MatrixView<T> minus_x{workspace_.data(), n, count, n};
+  const MatrixView<T> b{minus_x.at(0, count), n, count, n};
   device::Queue& queue = device.queue(device::Priority::high);
   queue.copy(Copy::array(products_.data(), minus_x.data, n * count));
-  queue.fill(b.data, 0, n * count * sizeof(double));
-  kernels_for(device).subtract_product(queue, a, minus_x, b);
+  queue.fill(b.data, 0, n * count * sizeof(T));
+  kernels_for<T>(device).subtract_product(queue, a, minus_x, b);
   queue.copy(Copy::array(b.data, products_.data(), n * count));
   context.finish(device, queue, {"factor", 0});
 }
 
-double Verification::workspace_bytes(Index n) {
-  return real_product(samples, n, sizeof(double)) + Measurer::workspace_bytes(n, n);
+template <class T>
+double Verification<T>::workspace_bytes(Index n) {
+  return real_product(samples, n, sizeof(T)) + Measurer<T>::workspace_bytes(n, n);
 }
 
-void Verification::check(std::span<const double> origins) {
-  const std::vector<double> diagonal = nonzero_diagonal(context_, device_, a_, {"factor", 1});
+template <class T>
+void Verification<T>::check(std::span<const double> origins) {
+  const std::vector<T> diagonal = nonzero_diagonal(context_, device_, a_, {"factor", 1});
   // A BLAS solves with the pivots' reciprocals.
-  if (std::ranges::any_of(diagonal, [](double u) { return std::fpclassify(u) == FP_SUBNORMAL; })) {
-    throw NumericalError("a pivot is below 2e-308, where doubles lose digits; scale the matrix up");
+  constexpr double least_normal = std::numeric_limits<Real<T>>::min();
+  if (std::ranges::any_of(diagonal, [](T u) { return modulus(u) < least_normal; })) {
+    throw NumericalError(
+        fmt::format("a pivot is below {:.0e}, where numbers lose digits; scale the matrix up",
+                    std::numeric_limits<Real<T>>::min()));
   }
   std::vector<double> errors(scalings_.size());
   for (Index k = 0; k < std::ssize(errors); ++k) errors[k] = forward_error(k, origins);
-  if (infinity_norm(errors) <= small_error) return;
+  if (infinity_norm(errors) <= half_digits<T>) return;
 
   // Use the smallest condition number of all the scalings.
   std::vector<double> conditions(scalings_.size());
@@ -83,17 +92,17 @@ void Verification::check(std::span<const double> origins) {
   });
   const Index best = std::ranges::min_element(conditions) - conditions.begin();
   const double condition = conditions[best];
-  const bool is_singular = condition * epsilon > 1;
+  const bool is_singular = condition * epsilon<T> > 1;
   // The first scaling keeps closest to the caller's units for x, so it counts too if it is sound.
   const auto is_accurate = [&](Index k) {
-    return errors[k] <= std::max(growth_tolerance, 100 * epsilon * conditions[k]);
+    return errors[k] <= std::max(growth_tolerance<T>, 100 * epsilon<T> * conditions[k]);
   };
-  if (!is_singular && is_accurate(best) && (is_accurate(0) || conditions[0] > 1 / small_error))
+  if (!is_singular && is_accurate(best) && (is_accurate(0) || conditions[0] > 1 / half_digits<T>))
     return;
 
   // Growth spoils the estimate of the condition too.
   const std::vector<double> pivots = scaled_pivots(diagonal, scalings_[best], origins);
-  if (is_singular && infinity_norm(pivots) * small_error <= scalings_[best].norm) {
+  if (is_singular && infinity_norm(pivots) * half_digits<T> <= scalings_[best].norm) {
     const Index smallest = std::ranges::min_element(pivots) - pivots.begin();
     throw SingularMatrixError(
         fmt::format("the matrix is singular to working precision: its condition number is about "
@@ -106,38 +115,52 @@ void Verification::check(std::span<const double> origins) {
       "rows differ much in size, scale them alike");
 }
 
-double Verification::forward_error(Index scaling, std::span<const double> origins) {
+template <class T>
+double Verification<T>::inverse_error(std::span<const double> origins) {
+  double least = HUGE_VAL;
+  for (Index k = 0; k < std::ssize(scalings_); ++k) {
+    const double rounding = epsilon<T> * estimate_condition(scalings_[k], origins);
+    least = std::min(least, rounding + forward_error(k, origins));
+  }
+  return least;
+}
+
+template <class T>
+double Verification<T>::forward_error(Index scaling, std::span<const double> origins) {
   const Index n = a_.rows;
-  const std::vector<double> x = solve(std::span(products_).subspan(scaling * n, n), origins);
+  const std::vector<T> x = solve(std::span(products_).subspan(scaling * n, n), origins);
   double error = 0;
   for (Index i = 0; i < n; ++i) {
-    raise_to(error, std::abs(x[i] / scalings_[scaling].cols[i] - probe_entry(i)));
+    raise_to(error, std::abs(Wide<T>{x[i]} / scalings_[scaling].cols[i] - probe_entry(i)));
   }
   return error;
 }
 
 /// The mean of |inverse(H) z|^2 is the square of the inverse's Frobenius norm.
-double Verification::estimate_condition(const Scaling& scaling, std::span<const double> origins) {
+template <class T>
+double Verification<T>::estimate_condition(const Scaling& scaling,
+                                           std::span<const double> origins) {
   const Index n = a_.rows;
-  std::vector<double> z(n * samples);
-  for (Index k = 0; k < n * samples; ++k) z[k] = probe_entry(k) / scaling.rows[k % n];
-  const std::vector<double> x = solve(z, origins);
+  std::vector<T> z(n * samples);
+  for (Index k = 0; k < n * samples; ++k)
+    z[k] = static_cast<Real<T>>(probe_entry(k) / scaling.rows[k % n]);
+  const std::vector<T> x = solve(z, origins);
   double squares = 0;
   for (Index k = 0; k < n * samples; ++k) {
-    squares += std::norm(scaling.norm * x[k] / scaling.cols[k % n]);
+    squares += std::norm(scaling.norm * Wide<T>{x[k]} / scaling.cols[k % n]);
   }
   return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares / samples);
 }
 
-std::vector<double> Verification::solve(std::span<const double> b,
-                                        std::span<const double> origins) {
+template <class T>
+std::vector<T> Verification<T>::solve(std::span<const T> b, std::span<const double> origins) {
   const Stopwatch clock;
   const Index n = a_.rows;
-  std::vector<double> x(b.size());
+  std::vector<T> x(b.size());
   for (Index k = 0; k < std::ssize(x); ++k)
     x[k] = b[k - k % n + static_cast<Index>(origins[k % n])];
-  const Matrix there{workspace_.data(), n, std::ssize(x) / n, n};
-  Kernels& kernels = kernels_for(device_);
+  const MatrixView<T> there{workspace_.data(), n, std::ssize(x) / n, n};
+  BasicKernels<T>& kernels = kernels_for<T>(device_);
   device::Queue& queue = device_.queue(device::Priority::high);
   queue.copy(Copy::array(x.data(), there.data, std::ssize(x)));
   kernels.solve_triangular(queue, Triangle::unit_lower, a_, there);
@@ -148,21 +171,31 @@ std::vector<double> Verification::solve(std::span<const double> b,
                          .device = device_.info().id(),
                          .calls = 1,
                          .seconds = clock.seconds(),
-                         .flops = real_product(2, n, x.size())});
+                         .flops = real_product(2 * flops_factor<T>, n, x.size())});
   return x;
 }
 
-std::vector<double> nonzero_diagonal(ContextState& context, device::Device& device, Matrix factors,
-                                     const Progress& progress) {
+template <class T>
+std::vector<T> nonzero_diagonal(ContextState& context, device::Device& device,
+                                MatrixView<T> factors, const Progress& progress) {
   const Index n = factors.rows;
-  std::vector<double> diagonal(n);
+  std::vector<T> diagonal(n);
   device::Queue& queue = device.queue(device::Priority::high);
-  queue.copy(Copy::matrix(Matrix{factors.data, 1, n, factors.stride + 1},
-                          Matrix{diagonal.data(), 1, n, 1}));
+  queue.copy(Copy::matrix(MatrixView<T>{factors.data, 1, n, factors.stride + 1},
+                          MatrixView<T>{diagonal.data(), 1, n, 1}));
   context.finish(device, queue, progress);
-  const auto zero = std::ranges::find(diagonal, 0.0);
+  const auto zero = std::ranges::find(diagonal, T{0});
   if (zero != diagonal.end()) throw SingularMatrixError(zero - diagonal.begin());
   return diagonal;
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T)                                                               \
+  template class Verification<T>;                                                         \
+  template std::vector<T> nonzero_diagonal(ContextState&, device::Device&, MatrixView<T>, \
+                                           const Progress&);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_BLAS_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::lu

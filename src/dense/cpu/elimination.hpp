@@ -8,10 +8,10 @@ namespace yoke::lu {
 
 /// Left-looking unblocked LU of a few tall columns. LAPACK's would do, but that OpenBLAS's
 /// overflows on a subnormal pivot. `bring_pivot(k)` interchanges row k with that of the pivot.
-template <class BringPivot>
-void eliminate_columns(Matrix a, BringPivot bring_pivot) {
+template <class T, class BringPivot>
+void eliminate_columns(MatrixView<T> a, BringPivot bring_pivot) {
   for (Index k = 0; k < a.cols; ++k) {
-    double* const column = a.at(0, k);
+    T* const column = a.at(0, k);
     for (Index j = 0; j < k; ++j) {
       for (Index i = j + 1; i < k; ++i) column[i] -= a(i, j) * column[j];
     }
@@ -20,10 +20,10 @@ void eliminate_columns(Matrix a, BringPivot bring_pivot) {
                            a.block(below, {k, k + 1}));
 
     bring_pivot(k);
-    const double pivot = column[k];
-    if (std::isnormal(pivot)) {
-      blas::scale(column + k + 1, below.size() - 1, 1 / pivot);
-    } else if (pivot != 0) {
+    const T pivot = column[k];
+    if (std::isnormal(std::abs(pivot))) {
+      blas::scale(column + k + 1, below.size() - 1, T{1} / pivot);
+    } else if (pivot != T{0}) {
       for (Index i = k + 1; i < a.rows; ++i) column[i] /= pivot;
     }
   }

@@ -8,6 +8,7 @@
 #include "core/blas.hpp"
 #include "dense/cpu/elimination.hpp"
 #include "dense/cpu/substitution.hpp"
+#include "dense/precision.hpp"
 #include "device/task_device.hpp"
 
 namespace yoke::lu {
@@ -25,7 +26,8 @@ constexpr Index min_tile_entries = 1 << 15;
 /// Row boundaries fall on multiples of this, which the BLAS kernels' own tiles divide.
 constexpr Index blas_grain = 48;
 
-void copy_block(ConstMatrix from, Matrix to) {
+template <class T>
+void copy_block(ConstView<T> from, MatrixView<T> to) {
   if (!to.by_rows()) return copy_block(from.transposed(), to.transposed());
   if (from.by_rows()) {
     for (Index i = 0; i < to.rows; ++i) std::copy_n(from.at(i, 0), to.cols, to.at(i, 0));
@@ -41,7 +43,8 @@ void copy_block(ConstMatrix from, Matrix to) {
 }
 
 /// Swaps a(i, j) with a(j, i), for the entries of `lines` that lie before the diagonal.
-void swap_across_diagonal(Matrix a, Range lines) {
+template <class T>
+void swap_across_diagonal(MatrixView<T> a, Range lines) {
   for (Index first = 0; first < lines.end; first += square) {
     for (Index i = lines.begin; i < lines.end; ++i) {
       for (Index j = first; j < std::min(first + square, i); ++j) {
@@ -52,17 +55,18 @@ void swap_across_diagonal(Matrix a, Range lines) {
 }
 
 /// Other threads may do other rows of `a` meanwhile.
-void measure_rows(ConstMatrix a, Range part, LineNorms rows, LineNorms cols) {
+template <class T>
+void measure_rows(ConstView<T> a, Range part, LineNorms rows, LineNorms cols) {
   std::vector<double> col_maxima(a.cols);
   std::vector<double> col_sums(a.cols);
   for (Index i = part.begin; i < part.end; ++i) {
-    const double* const row = a.at(i, 0);
+    const T* const row = a.at(i, 0);
     const double scale = rows.scaling[i];
     double maximum = rows.maxima[i];
     double sum = 0;
 #pragma omp simd reduction(max : maximum) reduction(+ : sum)
     for (Index j = 0; j < a.cols; ++j) {
-      const double entry = scale * std::abs(row[j]) * cols.scaling[j];
+      const double entry = scale * modulus(row[j]) * cols.scaling[j];
       maximum = entry > maximum ? entry : maximum;
       sum += entry;
       col_maxima[j] = entry > col_maxima[j] ? entry : col_maxima[j];
@@ -78,12 +82,13 @@ void measure_rows(ConstMatrix a, Range part, LineNorms rows, LineNorms cols) {
   }
 }
 
-void factor_strip_now(const Strip& strip) {
-  const Matrix& panel = strip.panel;
+template <class T>
+void factor_strip_now(const BasicStrip<T>& strip) {
+  const MatrixView<T>& panel = strip.panel;
   const Range columns = strip.columns;
-  const Matrix below = panel.row_block({columns.begin, panel.rows});
+  const MatrixView<T> below = panel.row_block({columns.begin, panel.rows});
   int* const pivots = strip.pivots + columns.begin;
-  const Matrix a = below.col_block(columns);
+  const MatrixView<T> a = below.col_block(columns);
   eliminate_columns(a, [&](Index k) {
     pivots[k] = static_cast<int>(k + blas::index_of_largest(a.at(k, k), a.rows - k));
     for (Index j = 0; j < a.cols; ++j) std::swap(a(k, j), a(pivots[k], j));
@@ -91,7 +96,7 @@ void factor_strip_now(const Strip& strip) {
 
   for (const Range others : {Range{0, columns.begin}, Range{columns.end, panel.cols}}) {
     for (Index j = others.begin; j < others.end; ++j) {
-      double* const column = below.at(0, j);
+      T* const column = below.at(0, j);
       for (Index k = 0; k < columns.size(); ++k) std::swap(column[k], column[pivots[k]]);
     }
   }
@@ -103,16 +108,19 @@ void factor_strip_now(const Strip& strip) {
 }
 
 /// A BLAS solves at about half the rate of its product, so it gets only small triangles.
-void solve_triangular_now(Triangle triangle, ConstMatrix t, Matrix b) {
+template <class T>
+void solve_triangular_now(TriangularPart part, ConstView<T> t, MatrixView<T> b) {
   constexpr Index leaf = 24;
-  if (triangle == Triangle::unit_lower && b.by_rows() && t.rows <= max_rows_to_substitute) {
-    return substitute_forward(t, b);
+  if constexpr (std::is_same_v<T, double>) {
+    if (part.is_unit_lower() && b.by_rows() && t.rows <= max_rows_to_substitute) {
+      return substitute_forward(t, b);
+    }
   }
-  if (t.rows <= leaf) return blas::solve_triangular(triangle, t, b);
-  const auto [first, second] = halves_of(triangle, t.rows, leaf);
-  solve_triangular_now(triangle, t.block(first, first), b.row_block(first));
+  if (t.rows <= leaf) return blas::solve_triangular(part, t, b);
+  const auto [first, second] = halves_of(part, t.rows, leaf);
+  solve_triangular_now(part, t.block(first, first), b.row_block(first));
   blas::subtract_product(t.block(second, first), b.row_block(first), b.row_block(second));
-  solve_triangular_now(triangle, t.block(second, second), b.row_block(second));
+  solve_triangular_now(part, t.block(second, second), b.row_block(second));
 }
 
 struct Tile {
@@ -150,17 +158,26 @@ std::vector<Tile> product_tiles(Index rows, Index cols, Index depth, Index threa
   return tiles;
 }
 
-class CpuKernels final : public Kernels {
+template <class T>
+class CpuKernels final : public BasicKernels<T> {
  public:
   explicit CpuKernels(int threads) : threads_(threads) {}
 
-  void copy(Queue& queue, ConstMatrix from, Matrix to) override {
+  void copy(Queue& queue, ConstView<T> from, MatrixView<T> to) override {
     if (to.cols > to.rows) return copy(queue, from.transposed(), to.transposed());
     for_each_part(queue, to.rows, to.cols,
                   [=](Range rows) { copy_block(from.row_block(rows), to.row_block(rows)); });
   }
 
-  void transpose_in_place(Queue& queue, Matrix a) override {
+  void add(Queue& queue, ConstView<T> from, MatrixView<T> to) override {
+    for_each_part(queue, to.cols, to.rows, [=](Range cols) {
+      for (Index j = cols.begin; j < cols.end; ++j) {
+        std::transform(to.at(0, j), to.at(to.rows, j), from.at(0, j), to.at(0, j), std::plus());
+      }
+    });
+  }
+
+  void transpose_in_place(Queue& queue, MatrixView<T> a) override {
     const Index bands = ceil_div(a.rows, square);
     launch(queue, bands, [=](Index tile) {
       const Index first = (bands - 1 - tile) * square;  // the longest first
@@ -168,9 +185,21 @@ class CpuKernels final : public Kernels {
     });
   }
 
-  void measure(Queue& queue, ConstMatrix a, LineNorms rows, LineNorms cols) override {
+  void measure(Queue& queue, ConstView<T> a, LineNorms rows, LineNorms cols) override {
     if (!a.by_rows()) return measure(queue, a.transposed(), cols, rows);
-    for_each_part(queue, a.rows, a.cols, [=](Range part) { measure_rows(a, part, rows, cols); });
+    for_each_part(queue, a.rows, a.cols, [=](Range part) { measure_rows<T>(a, part, rows, cols); });
+  }
+
+  void scale_rows(Queue& queue, MatrixView<T> a, const double* weights, bool conjugates) override {
+    for_each_part(queue, a.lines(), a.line_length(), [=](Range lines) {
+      for (Index line = lines.begin; line < lines.end; ++line) {
+        T* const entries = a.data + line * a.stride;
+        for (Index k = 0; k < a.line_length(); ++k) {
+          const double weight = weights != nullptr ? weights[a.by_rows() ? line : k] : 1;
+          entries[k] = weighted(conjugates ? conjugate(entries[k]) : entries[k], weight);
+        }
+      }
+    });
   }
 
   void number_rows(Queue& queue, double* labels, Index count) override {
@@ -179,13 +208,14 @@ class CpuKernels final : public Kernels {
 
   [[nodiscard]] Index strip_width(Index /*rows*/) const override { return 8; }
 
-  void factor_strip(Queue& queue, const Strip& strip) override {
+  void factor_strip(Queue& queue, const BasicStrip<T>& strip) override {
     launch(queue, 1, [=](Index) { factor_strip_now(strip); });
   }
 
-  void gather_rows(Queue& queue, Matrix a, const double* origins, Matrix top) override {
+  void gather_rows(Queue& queue, MatrixView<T> a, const double* origins,
+                   MatrixView<T> top) override {
     for_each_part(queue, top.rows, top.cols, [=](Range rows) {
-      const auto row = [](Matrix matrix, Index i) { return matrix.row_block({i, i + 1}); };
+      const auto row = [](MatrixView<T> matrix, Index i) { return matrix.row_block({i, i + 1}); };
       for (Index i = rows.begin; i < rows.end; ++i) {
         const auto source = static_cast<Index>(origins[i]);
         copy_block(row(a, source), row(top, i));
@@ -196,7 +226,16 @@ class CpuKernels final : public Kernels {
     });
   }
 
-  void take_rows(Queue& queue, ConstMatrix a, const int* rows, Matrix packed) override {
+  void interchange_rows(Queue& queue, MatrixView<T> a, const int* pivots, Range steps) override {
+    for_each_part(queue, a.cols, 8 * steps.size(), [=](Range cols) {
+      for (Index j = cols.begin; j < cols.end; ++j) {
+        T* const column = a.at(0, j);
+        for (Index k = steps.begin; k < steps.end; ++k) std::swap(column[k], column[pivots[k]]);
+      }
+    });
+  }
+
+  void take_rows(Queue& queue, ConstView<T> a, const int* rows, MatrixView<T> packed) override {
     for_each_part(queue, packed.rows, packed.cols, [=](Range part) {
       for (Index i = part.begin; i < part.end; ++i) {
         std::copy_n(a.at(rows[i], 0), a.cols, packed.at(i, 0));
@@ -204,7 +243,7 @@ class CpuKernels final : public Kernels {
     });
   }
 
-  void put_rows(Queue& queue, ConstMatrix packed, const int* rows, Matrix a) override {
+  void put_rows(Queue& queue, ConstView<T> packed, const int* rows, MatrixView<T> a) override {
     for_each_part(queue, packed.rows, packed.cols, [=](Range part) {
       for (Index i = part.begin; i < part.end; ++i) {
         std::copy_n(packed.at(i, 0), a.cols, a.at(rows[i], 0));
@@ -212,15 +251,16 @@ class CpuKernels final : public Kernels {
     });
   }
 
-  void solve_triangular(Queue& queue, Triangle triangle, ConstMatrix t, Matrix b) override {
+  void solve_triangular(Queue& queue, TriangularPart part, ConstView<T> t,
+                        MatrixView<T> b) override {
     // Large triangles are halved, so that even a single right-hand side keeps all threads busy.
     constexpr Index largest_tile = 768;
-    if (t.rows > largest_tile) return solve_by_halves(*this, queue, triangle, t, b, largest_tile);
+    if (t.rows > largest_tile) return solve_by_halves(*this, queue, part, t, b, largest_tile);
     for_each_part(queue, b.cols, b.rows,
-                  [=](Range cols) { solve_triangular_now(triangle, t, b.col_block(cols)); });
+                  [=](Range cols) { solve_triangular_now(part, t, b.col_block(cols)); });
   }
 
-  void subtract_product(Queue& queue, ConstMatrix a, ConstMatrix b, Matrix c) override {
+  void subtract_product(Queue& queue, ConstView<T> a, ConstView<T> b, MatrixView<T> c) override {
     if (c.empty() || a.cols == 0) return;
     std::vector<Tile> tiles = product_tiles(c.rows, c.cols, a.cols, threads_);
     const Index count = std::ssize(tiles);
@@ -245,8 +285,15 @@ class CpuKernels final : public Kernels {
 
 }  // namespace
 
-std::unique_ptr<Kernels> make_cpu_kernels(int threads) {
-  return std::make_unique<CpuKernels>(threads);
+template <class T>
+std::unique_ptr<BasicKernels<T>> make_cpu_kernels(int threads) {
+  return std::make_unique<CpuKernels<T>>(threads);
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T) template std::unique_ptr<BasicKernels<T>> make_cpu_kernels<T>(int);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_BLAS_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::lu

@@ -7,6 +7,7 @@
 namespace yoke::lu {
 
 /// Host kernels for a `TaskDevice`: tiles of single-threaded BLAS, cut to occupy `threads`.
-std::unique_ptr<Kernels> make_cpu_kernels(int threads);
+template <class T = double>
+std::unique_ptr<BasicKernels<T>> make_cpu_kernels(int threads);
 
 }  // namespace yoke::lu

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "core/blas_calls.hpp"
 #include "dense/cuda/launch.hpp"
@@ -22,8 +23,6 @@ using device::Queue;
 using yoke::cuda::check;
 using yoke::cuda::stream_of;
 
-constexpr double one = 1;
-constexpr double minus_one = -1;
 constexpr Index workspace_bytes = Index{32} << 20;  // NVIDIA's advice for Hopper
 
 cublasOperation_t operation(bool transpose) {
@@ -34,79 +33,83 @@ int narrow(Index dimension) {
   return static_cast<int>(dimension);
 }
 
+template <class T>
+constexpr auto cublas_routines() {
+  if constexpr (std::is_same_v<T, float>) {
+    return std::make_tuple(cublasSgemv, cublasSgemm, cublasStrsv, cublasStrsm, float{});
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::make_tuple(cublasDgemv, cublasDgemm, cublasDtrsv, cublasDtrsm, double{});
+  } else if constexpr (std::is_same_v<T, ComplexFloat>) {
+    return std::make_tuple(cublasCgemv, cublasCgemm, cublasCtrsv, cublasCtrsm, cuComplex{});
+  } else {
+    return std::make_tuple(cublasZgemv, cublasZgemm, cublasZtrsv, cublasZtrsm, cuDoubleComplex{});
+  }
+}
+
 /// cuBLAS on matrices in either order.
+template <class T>
 class Cublas {
  public:
   explicit Cublas(cublasHandle_t handle) : handle_(handle) {}
 
-  void subtract_product(ConstMatrix a, ConstMatrix b, Matrix c) const {
+  void subtract_product(ConstView<T> a, ConstView<T> b, MatrixView<T> c) const {
     if (c.cols == 1) {
-      const blas::GemvCall call(a, b, c);
-      return check(cublasDgemv(handle_, operation(call.transpose), narrow(call.a.rows),
-                               narrow(call.a.cols), &minus_one, a.data, narrow(a.stride), b.data,
-                               narrow(call.x_step), &one, c.data, narrow(call.y_step)),
-                   "multiply");
+      const blas::GemvCall<T> call(a, b, c);
+      return check(
+          gemv(handle_, operation(call.transpose), narrow(call.a.rows), narrow(call.a.cols),
+               native(&minus_one), native(a.data), narrow(a.stride), native(b.data),
+               narrow(call.x_step), native(&one), native(c.data), narrow(call.y_step)),
+          "multiply");
     }
-    const blas::GemmCall call(a, b, c);
-    check(cublasDgemm(handle_, operation(call.transpose_a()), operation(call.transpose_b()),
-                      narrow(call.c.rows), narrow(call.c.cols), narrow(call.a.cols), &minus_one,
-                      call.a.data, narrow(call.a.stride), call.b.data, narrow(call.b.stride), &one,
-                      call.c.data, narrow(call.c.stride)),
+    const blas::GemmCall<T> call(a, b, c);
+    check(gemm(handle_, operation(call.transpose_a()), operation(call.transpose_b()),
+               narrow(call.c.rows), narrow(call.c.cols), narrow(call.a.cols), native(&minus_one),
+               native(call.a.data), narrow(call.a.stride), native(call.b.data),
+               narrow(call.b.stride), native(&one), native(call.c.data), narrow(call.c.stride)),
           "multiply");
   }
 
-  void solve_triangular(Triangle triangle, ConstMatrix t, Matrix b) const {
-    const blas::TrsmCall call(triangle, t, b);
+  void solve_triangular(TriangularPart part, ConstView<T> t, MatrixView<T> b) const {
+    const blas::TrsmCall<T> call(part, t, b);
     const cublasFillMode_t fill = call.lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
     const cublasDiagType_t diagonal = call.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
-    check(b.cols == 1 ? cublasDtrsv(handle_, fill, operation(t.by_rows()), diagonal, narrow(t.rows),
-                                    t.data, narrow(t.stride), b.data, narrow(blas::step_down(b)))
-                      : cublasDtrsm(handle_, call.from_right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
-                                    fill, operation(call.transpose), diagonal, narrow(call.b.rows),
-                                    narrow(call.b.cols), &one, t.data, narrow(t.stride),
-                                    call.b.data, narrow(call.b.stride)),
+    check(b.cols == 1
+              ? trsv(handle_, fill, operation(t.by_rows()), diagonal, narrow(t.rows),
+                     native(t.data), narrow(t.stride), native(b.data), narrow(blas::step_down(b)))
+              : trsm(handle_, call.from_right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT, fill,
+                     operation(call.transpose), diagonal, narrow(call.b.rows), narrow(call.b.cols),
+                     native(&one), native(t.data), narrow(t.stride), native(call.b.data),
+                     narrow(call.b.stride)),
           "solve with a triangle");
   }
 
  private:
+  using Native = std::tuple_element_t<4, decltype(cublas_routines<T>())>;
+
+  static constexpr auto gemv = std::get<0>(cublas_routines<T>());
+  static constexpr auto gemm = std::get<1>(cublas_routines<T>());
+  static constexpr auto trsv = std::get<2>(cublas_routines<T>());
+  static constexpr auto trsm = std::get<3>(cublas_routines<T>());
+  alignas(Native) static constexpr T one = 1;
+  alignas(Native) static constexpr T minus_one = -1;
+
+  static Native* native(T* entries) { return reinterpret_cast<Native*>(entries); }
+  static const Native* native(const T* entries) { return reinterpret_cast<const Native*>(entries); }
+
   cublasHandle_t handle_;
 };
 
-class CudaKernels final : public Kernels {
+/// The strips of doubles, which many blocks factor together in registers.
+class CooperativeStrips {
  public:
-  explicit CudaKernels(Device& device)
-      : device_(device), messages_(device, message_bytes()), cublas_(device, workspace_bytes) {
+  explicit CooperativeStrips(Device& device) : device_(device), messages_(device, message_bytes()) {
     const Current current(device_);
     load_strip_kernels();
   }
 
-  void copy(Queue& queue, ConstMatrix from, Matrix to) override {
-    const Current current(device_);
-    if (!to.empty()) launch_copy(stream_of(queue), from, to);
-  }
+  [[nodiscard]] Index width(Index rows) const { return strip_shapes[shape_for(rows)].width; }
 
-  void transpose_in_place(Queue& queue, Matrix square) override {
-    const Current current(device_);
-    if (!square.empty()) launch_transpose_in_place(stream_of(queue), square);
-  }
-
-  void measure(Queue& queue, ConstMatrix a, LineNorms rows, LineNorms cols) override {
-    if (!a.by_rows()) return measure(queue, a.transposed(), cols, rows);
-    const Current current(device_);
-    if (!a.empty()) launch_measure(stream_of(queue), a, rows, cols);
-  }
-
-  void number_rows(Queue& queue, double* labels, Index count) override {
-    const Current current(device_);
-    if (count > 0) launch_number_rows(stream_of(queue), labels, count);
-  }
-
-  [[nodiscard]] Index strip_width(Index rows) const override {
-    return strip_shapes[shape_for(rows)].width;
-  }
-
-  void factor_strip(Queue& queue, const Strip& strip) override {
-    const Current current(device_);
+  void factor(Queue& queue, const Strip& strip) {
     const auto messages = static_cast<std::uint32_t>(strip.columns.size());
     if (next_message_ > std::numeric_limits<std::uint32_t>::max() - messages) {
       check(cudaMemsetAsync(messages_.data(), 0, message_bytes(), stream_of(queue)),
@@ -116,43 +119,6 @@ class CudaKernels final : public Kernels {
     launch_factor_strip(stream_of(queue), strip, shape_for(strip.panel.rows),
                         {messages_.data(), next_message_});
     next_message_ += messages;
-  }
-
-  void gather_rows(Queue& queue, Matrix a, const double* origins, Matrix top) override {
-    const Current current(device_);
-    if (!top.empty()) launch_gather_rows(stream_of(queue), a, origins, top);
-  }
-
-  void take_rows(Queue& queue, ConstMatrix a, const int* rows, Matrix packed) override {
-    const Current current(device_);
-    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), a, rows, packed, nullptr);
-  }
-
-  void put_rows(Queue& queue, ConstMatrix packed, const int* rows, Matrix a) override {
-    const Current current(device_);
-    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), packed, nullptr, a, rows);
-  }
-
-  void solve_triangular(Queue& queue, Triangle triangle, ConstMatrix t, Matrix b) override {
-    if (b.empty()) return;
-    const bool own_kernel = triangle == Triangle::unit_lower && !t.by_rows() && b.cols > 1;
-    const Index leaf = own_kernel ? largest_lower_triangle : 4096;
-    if (t.rows > leaf) return solve_by_halves(*this, queue, triangle, t, b, leaf);
-    const Current current(device_);
-    if (own_kernel) return launch_solve_unit_lower(stream_of(queue), t, b);
-    Cublas(cublas_[queue]).solve_triangular(triangle, t, b);
-  }
-
-  void subtract_product(Queue& queue, ConstMatrix a, ConstMatrix b, Matrix c) override {
-    if (c.empty() || a.cols == 0) return;
-    const Current current(device_);
-    // One column more than whole tiles, as Linpack's right-hand side is, would cost a whole tile.
-    constexpr Index tile = 64;
-    const Index cut = c.cols % tile == 1 ? c.cols - 1 : c.cols;
-    for (const Range part : {Range{0, cut}, Range{cut, c.cols}}) {
-      if (!part.empty())
-        Cublas(cublas_[queue]).subtract_product(a, b.col_block(part), c.col_block(part));
-    }
   }
 
  private:
@@ -173,20 +139,137 @@ class CudaKernels final : public Kernels {
   Device& device_;
   device::Buffer<std::byte> messages_;
   std::uint32_t next_message_ = std::numeric_limits<std::uint32_t>::max();  // so: clear them first
-  yoke::cuda::CublasHandles cublas_;
+};
+
+/// Those of the other scalars.
+template <class T>
+struct PlainStrips {
+  explicit PlainStrips(Device& /*device*/) {}
+
+  static Index width(Index /*rows*/) { return plain_strip_width; }
+  static void factor(Queue& queue, const BasicStrip<T>& strip) {
+    launch_factor_plain_strip(stream_of(queue), strip);
+  }
+};
+
+template <class T>
+class CudaKernels final : public BasicKernels<T> {
+ public:
+  explicit CudaKernels(Device& device)
+      : device_(device), strips_(device), cublas_(device.kernels<yoke::cuda::CublasHandles>([&] {
+          return std::make_unique<yoke::cuda::CublasHandles>(device, workspace_bytes);
+        })) {}
+
+  void copy(Queue& queue, ConstView<T> from, MatrixView<T> to) override {
+    const Current current(device_);
+    if (!to.empty()) launch_copy(stream_of(queue), from, to);
+  }
+
+  void transpose_in_place(Queue& queue, MatrixView<T> square) override {
+    const Current current(device_);
+    if (!square.empty()) launch_transpose_in_place(stream_of(queue), square);
+  }
+
+  void measure(Queue& queue, ConstView<T> a, LineNorms rows, LineNorms cols) override {
+    if (!a.by_rows()) return measure(queue, a.transposed(), cols, rows);
+    const Current current(device_);
+    if (!a.empty()) launch_measure<T>(stream_of(queue), a, rows, cols);
+  }
+
+  void add(Queue& queue, ConstView<T> from, MatrixView<T> to) override {
+    const Current current(device_);
+    if (!to.empty()) launch_add(stream_of(queue), from, to);
+  }
+
+  void scale_rows(Queue& queue, MatrixView<T> a, const double* weights, bool conjugates) override {
+    const Current current(device_);
+    if (!a.empty()) launch_scale_rows(stream_of(queue), a, weights, conjugates);
+  }
+
+  void interchange_rows(Queue& queue, MatrixView<T> a, const int* pivots, Range steps) override {
+    const Current current(device_);
+    if (!a.empty()) launch_interchange_rows(stream_of(queue), a, pivots, steps);
+  }
+
+  void number_rows(Queue& queue, double* labels, Index count) override {
+    const Current current(device_);
+    if (count > 0) launch_number_rows(stream_of(queue), labels, count);
+  }
+
+  [[nodiscard]] Index strip_width(Index rows) const override { return strips_.width(rows); }
+
+  void factor_strip(Queue& queue, const BasicStrip<T>& strip) override {
+    const Current current(device_);
+    strips_.factor(queue, strip);
+  }
+
+  void gather_rows(Queue& queue, MatrixView<T> a, const double* origins,
+                   MatrixView<T> top) override {
+    const Current current(device_);
+    if (!top.empty()) launch_gather_rows(stream_of(queue), a, origins, top);
+  }
+
+  void take_rows(Queue& queue, ConstView<T> a, const int* rows, MatrixView<T> packed) override {
+    const Current current(device_);
+    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), a, rows, packed, nullptr);
+  }
+
+  void put_rows(Queue& queue, ConstView<T> packed, const int* rows, MatrixView<T> a) override {
+    const Current current(device_);
+    if (!packed.empty()) launch_copy_listed_rows(stream_of(queue), packed, nullptr, a, rows);
+  }
+
+  void solve_triangular(Queue& queue, TriangularPart part, ConstView<T> t,
+                        MatrixView<T> b) override {
+    if (b.empty()) return;
+    const bool own_kernel =
+        std::is_same_v<T, double> && part.is_unit_lower() && !t.by_rows() && b.cols > 1;
+    const Index leaf = own_kernel ? largest_lower_triangle : 4096;
+    if (t.rows > leaf) return solve_by_halves(*this, queue, part, t, b, leaf);
+    const Current current(device_);
+    if constexpr (std::is_same_v<T, double>) {
+      if (own_kernel) return launch_solve_unit_lower(stream_of(queue), t, b);
+    }
+    Cublas<T>(cublas_[queue]).solve_triangular(part, t, b);
+  }
+
+  void subtract_product(Queue& queue, ConstView<T> a, ConstView<T> b, MatrixView<T> c) override {
+    if (c.empty() || a.cols == 0) return;
+    const Current current(device_);
+    // One column more than whole tiles, as Linpack's right-hand side is, would cost a whole tile.
+    constexpr Index tile = 64;
+    const Index cut = c.cols % tile == 1 ? c.cols - 1 : c.cols;
+    for (const Range part : {Range{0, cut}, Range{cut, c.cols}}) {
+      if (!part.empty())
+        Cublas<T>(cublas_[queue]).subtract_product(a, b.col_block(part), c.col_block(part));
+    }
+  }
+
+ private:
+  Device& device_;
+  std::conditional_t<std::is_same_v<T, double>, CooperativeStrips, PlainStrips<T>> strips_;
+  yoke::cuda::CublasHandles& cublas_;  ///< shared by all scalars
 };
 
 class CudaModule final : public KernelModule {
- public:
-  std::unique_ptr<Kernels> make_kernels(Device& device) override {
-    return std::make_unique<CudaKernels>(device);
+  std::unique_ptr<BasicKernels<float>> make(Device& device, float /*tag*/) override {
+    return std::make_unique<CudaKernels<float>>(device);
+  }
+  std::unique_ptr<BasicKernels<double>> make(Device& device, double /*tag*/) override {
+    return std::make_unique<CudaKernels<double>>(device);
+  }
+  std::unique_ptr<BasicKernels<ComplexFloat>> make(Device& device, ComplexFloat /*tag*/) override {
+    return std::make_unique<CudaKernels<ComplexFloat>>(device);
+  }
+  std::unique_ptr<BasicKernels<Complex>> make(Device& device, Complex /*tag*/) override {
+    return std::make_unique<CudaKernels<Complex>>(device);
   }
 };
 
 }  // namespace
 }  // namespace yoke::lu::cuda
 
-extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v3() {
+extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v4() {
   static yoke::lu::cuda::CudaModule module;
   return &module;
 }

@@ -7,23 +7,45 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/matrix.hpp"
+#include "core/blas_operands.hpp"
 #include "dense/line_norms.hpp"
 #include "dense/strip.hpp"
 
 namespace yoke::lu::cuda {
 
-void launch_copy(cudaStream_t stream, ConstMatrix from, Matrix to);
-void launch_transpose_in_place(cudaStream_t stream, Matrix square);
+template <class T>
+void launch_copy(cudaStream_t stream, ConstView<T> from, MatrixView<T> to);
+template <class T>
+void launch_transpose_in_place(cudaStream_t stream, MatrixView<T> square);
 void launch_number_rows(cudaStream_t stream, double* labels, Index count);
-void launch_gather_rows(cudaStream_t stream, Matrix a, const double* origins, Matrix top);
+template <class T>
+void launch_gather_rows(cudaStream_t stream, MatrixView<T> a, const double* origins,
+                        MatrixView<T> top);
 
 /// `a` is stored by rows.
-void launch_measure(cudaStream_t stream, ConstMatrix a, LineNorms rows, LineNorms cols);
+template <class T>
+void launch_measure(cudaStream_t stream, ConstView<T> a, LineNorms rows, LineNorms cols);
 
 /// One list is null, and all the rows of its matrix are copied.
-void launch_copy_listed_rows(cudaStream_t stream, ConstMatrix from, const int* from_rows, Matrix to,
-                             const int* to_rows);
+template <class T>
+void launch_copy_listed_rows(cudaStream_t stream, ConstView<T> from, const int* from_rows,
+                             MatrixView<T> to, const int* to_rows);
+
+template <class T>
+void launch_add(cudaStream_t stream, ConstView<T> from, MatrixView<T> to);
+template <class T>
+void launch_scale_rows(cudaStream_t stream, MatrixView<T> a, const double* weights,
+                       bool conjugates);
+template <class T>
+void launch_interchange_rows(cudaStream_t stream, MatrixView<T> a, const int* pivots, Range steps);
+
+inline constexpr Index plain_strip_width = 8;
+
+/// For a strip of any scalar and any height, and of at most that width.
+template <class T>
+void launch_factor_plain_strip(cudaStream_t stream, const BasicStrip<T>& strip);
+
+// The rest is for doubles alone.
 
 inline constexpr Index largest_lower_triangle = 128;
 

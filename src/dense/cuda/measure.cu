@@ -1,6 +1,7 @@
 // The maxima and the sums of a scaled matrix's rows and columns, in one pass.
 
 #include "dense/cuda/launch.hpp"
+#include "dense/cuda/scalar.cuh"
 #include "device/cuda/status.hpp"
 #include "device/cuda/warp.cuh"
 
@@ -36,8 +37,9 @@ struct Norms {
   }
 };
 
+template <class E>
 __global__ void __launch_bounds__(warps* warp_size)
-    measure(ConstMatrix a, LineNorms rows, LineNorms cols) {
+    measure(MatrixView<const E> a, LineNorms rows, LineNorms cols) {
   const Index tile = Index{blockIdx.x} * warps + warp();
   const Index tiles_across = ceil_div(a.cols, tile_columns);
   const Index top = tile / tiles_across * tile_rows;
@@ -53,15 +55,15 @@ __global__ void __launch_bounds__(warps* warp_size)
   }
   for (Index i = top; i < top + tile_rows && i < a.rows; ++i) {
     const double scale = rows.scaling[i];
-    double entries[columns_per_lane];
+    E entries[columns_per_lane];
 #pragma unroll
     for (int k = 0; k < columns_per_lane; ++k) {
-      entries[k] = column(k) < a.cols ? a.data[i * a.stride + column(k)] : 0;
+      entries[k] = column(k) < a.cols ? a.data[i * a.stride + column(k)] : E{};
     }
     Norms of_row;
 #pragma unroll
     for (int k = 0; k < columns_per_lane; ++k) {
-      const double entry = scale * fabs(entries[k]) * scaling[k];
+      const double entry = scale * magnitude(entries[k]) * scaling[k];
       of_row.add(entry, entry);
       of_columns[k].add(entry, entry);
     }
@@ -79,11 +81,19 @@ __global__ void __launch_bounds__(warps* warp_size)
 
 }  // namespace
 
-void launch_measure(cudaStream_t stream, ConstMatrix a, LineNorms rows, LineNorms cols) {
+template <class T>
+void launch_measure(cudaStream_t stream, ConstView<T> a, LineNorms rows, LineNorms cols) {
   const Index tiles = ceil_div(a.rows, tile_rows) * ceil_div(a.cols, tile_columns);
-  measure<<<static_cast<unsigned>(ceil_div(tiles, warps)), warps * warp_size, 0, stream>>>(a, rows,
-                                                                                           cols);
+  measure<<<static_cast<unsigned>(ceil_div(tiles, warps)), warps * warp_size, 0, stream>>>(
+      entries_of(a), rows, cols);
   yoke::cuda::check(cudaGetLastError(), "launch the norms of a matrix");
 }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define YOKE_INSTANTIATE(T) \
+  template void launch_measure<T>(cudaStream_t, ConstView<T>, LineNorms, LineNorms);
+// NOLINTEND(bugprone-macro-parentheses)
+YOKE_FOR_EACH_BLAS_SCALAR(YOKE_INSTANTIATE)
+#undef YOKE_INSTANTIATE
 
 }  // namespace yoke::lu::cuda
