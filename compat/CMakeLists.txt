@@ -1,4 +1,5 @@
 add_subdirectory(cholmod)
+add_subdirectory(pardiso)
 if(YOKE_PROGRAMS)
   yoke_add_program(xhpl xhpl/main.cpp USES yoke_hpl)
   yoke_add_program(shocdriver shoc/flags.cpp shoc/launch.cpp shoc/main.cpp USES yoke_cli yoke_suite)

@@ -35,6 +35,8 @@ END
 
 has_cmake() { have cmake && version_at_least 3.22 "$(cmake --version | awk 'NR == 1 { print $3 }')"; }
 
+has_ipopt() { pkg-config --exists ipopt 2>/dev/null; }
+
 has_pocl() { [[ -f /etc/OpenCL/vendors/pocl.icd ]]; }
 
 # missing_tools GROUP...

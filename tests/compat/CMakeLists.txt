@@ -1,6 +1,8 @@
 yoke_add_test(cholmod devices_test.cpp factor_test.cpp files_test.cpp layer_test.cpp
   USES yoke::cholmod)
 
+yoke_add_test(pardiso pardiso_test.cpp USES yoke_pardiso)
+
 # Each client is built in both spellings.
 function(yoke_choose_spelling target spelling)
   if(spelling STREQUAL long)
