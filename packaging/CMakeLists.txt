@@ -31,6 +31,12 @@ install(DIRECTORY ../include/yoke TYPE INCLUDE)
 install(DIRECTORY ../compat/cholmod/include/ DESTINATION ${includedir}/yoke-cholmod
   FILES_MATCHING PATTERN *.h)
 
+# What has another library's name is in a folder of its own, which only its users search.
+yoke_set_run_path(${libdir}/yoke-pardiso yoke_pardiso)
+install(TARGETS yoke_pardiso LIBRARY DESTINATION ${libdir}/yoke-pardiso)
+install(FILES yoke-cholmod/CHOLMODConfig.cmake DESTINATION ${libdir}/yoke-cholmod)
+install(FILES yoke-cholmod/libcholmod.so.in DESTINATION ${libdir}/yoke-cholmod RENAME libcholmod.so)
+
 get_property(modules GLOBAL PROPERTY YOKE_MODULES)
 if(modules)
   yoke_set_run_path(${libdir}/yoke ${modules})

@@ -93,6 +93,17 @@ void attach(Solver solver, cholmod_factor& l) {
   state_of(l).set_solver(std::move(solver));
 }
 
+void record_size(cholmod_common& common, const CholeskyAnalysis& analysis) {
+  common.fl = analysis.factor_flops;
+  common.lnz = static_cast<double>(analysis.factor_entries);
+  for (auto& method : common.method) {
+    const auto code = static_cast<std::size_t>(method.ordering);
+    const bool was_used = code < orderings.size() && orderings[code] == analysis.ordering;
+    method.fl = was_used ? common.fl : -1;
+    method.lnz = was_used ? common.lnz : -1;
+  }
+}
+
 bool is_supernodal(const cholmod_common& common) {
   if (common.supernodal != CHOLMOD_AUTO) return common.supernodal > CHOLMOD_AUTO;
   return common.lnz > 0 && common.fl >= common.supernodal_switch * common.lnz;
@@ -115,8 +126,7 @@ Owned<cholmod_factor> analyze(const Call& call, const cholmod_sparse* matrix, In
                                  .postorder = common.postorder != 0});
 
   const CholeskyAnalysis analysis = analysis_of(solver);
-  common.fl = analysis.factor_flops;
-  common.lnz = static_cast<double>(analysis.factor_entries);
+  record_size(common, analysis);
   auto l = factor_with_order(call, order_of(solver));
   l->ordering = ordering_code(analysis.ordering, common.postorder != 0);
   set_form(*l, false, is_supernodal(common));

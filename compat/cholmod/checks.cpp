@@ -149,11 +149,18 @@ void check_factor(const Call& call, cholmod_factor* factor) {
   check_types(l.xtype, l.dtype);
   require(l.minor <= l.n && l.Perm != nullptr && (l.x != nullptr || l.xtype == CHOLMOD_PATTERN),
           "the factor's minor, Perm or x has been changed");
-  std::vector<char> seen(l.n);
-  for (Index k = 0; k < std::ssize(seen); ++k) {
-    const Index unknown = Indices(l.Perm, l.itype)[k];
-    require(unknown >= 0 && unknown < std::ssize(seen) && std::exchange(seen[unknown], 1) == 0,
-            "the factor's Perm is not a permutation");
+  check_perm(call, Indices(l.Perm, l.itype), l.n, l.n);
+}
+
+void check_perm(const Call& call, Indices permutation, size_t length, size_t n) {
+  if (!permutation || n == 0) return;
+  require_countable(call, std::max(length, n));
+  std::vector<char> seen(n);
+  for (Index k = 0; std::cmp_less(k, length); ++k) {
+    const Index unknown = permutation[k];
+    if (unknown < 0 || unknown >= std::ssize(seen) || std::exchange(seen[unknown], 1) != 0) {
+      reject(fmt::format("Perm is not a permutation: Perm[{}] is {}", k, unknown));
+    }
   }
 }
 

@@ -26,4 +26,7 @@ void check_dense(const Call& call, const cholmod_dense* matrix);
 void check_triplet(const Call& call, const cholmod_triplet* matrix);
 void check_factor(const Call& call, cholmod_factor* factor);
 
+/// `length` different indices below `n`. A null list stands for the identity.
+void check_perm(const Call& call, Indices permutation, size_t length, size_t n);
+
 }  // namespace yoke::cholmod

@@ -354,6 +354,10 @@ int YOKE_CHOLMOD(check_factor)(cholmod_factor* l, cholmod_common* common) {
   return enter(common, check_factor, l);
 }
 
+int YOKE_CHOLMOD(check_perm)(Int* perm, size_t length, size_t n, cholmod_common* common) {
+  return enter(common, check_perm, Indices(perm, itype), length, n);
+}
+
 int YOKE_CHOLMOD(print_common)(const char* name, cholmod_common* common) {
   return enter(quietly(common), print_common, name);
 }

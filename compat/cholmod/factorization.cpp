@@ -1,5 +1,7 @@
 #include "factorization.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -29,6 +31,22 @@ void change_values(const Call& call, cholmod_factor& l, Work work) {
     l.minor = 0;
     show_nothing(l);
     throw;
+  }
+}
+
+/// CHOLMOD applies `dbound` only to a simplicial factor: to D, or to the diagonal of an LL'.
+void require_pivots_above_bound(const Call& call, cholmod_factor& l) {
+  const double bound = call.common.dbound;
+  if (!(bound > 0) || l.is_super) return;
+  for (const double pivot : state_of(l).solver->visit([](auto& own) { return own.pivots(); })) {
+    const double entry = l.is_ll ? std::sqrt(pivot) : pivot;
+    if (std::abs(entry) >= bound) continue;
+    l.minor = 0;
+    show_nothing(l);
+    throw Failure(CHOLMOD_NOT_INSTALLED,
+                  fmt::format("the factor's diagonal has {:.1e}, and yoke cannot raise that to "
+                              "dbound. Set dbound to 0, or add a shift with factorize_p",
+                              entry));
   }
 }
 
@@ -152,6 +170,7 @@ void factorize(const Call& call, const cholmod_sparse* matrix, const double* shi
     if (is_usable(l)) try_form(l);
     throw;
   }
+  require_pivots_above_bound(call, l);
   if (l.is_super && !common.final_asis && !common.final_super) {
     convert(call, common.final_ll, false, l);
   }
@@ -181,6 +200,7 @@ void updown(const Call& call, bool update, const cholmod_sparse* matrix, cholmod
       update ? cholesky.update(view) : cholesky.downdate(view);
     });
   });
+  require_pivots_above_bound(call, l);
 }
 
 void change_factor(const Call& call, int to_xtype, bool to_ll, bool to_super,

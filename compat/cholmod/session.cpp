@@ -81,11 +81,12 @@ void set_defaults(const Call& call) {
   common.supernodal_switch = 40;
   common.final_asis = common.final_super = common.final_pack = common.final_monotonic = 1;
   common.final_ll = common.quick_return_if_not_posdef = 0;
+  common.dbound = 0;
   common.nmethods = 0;
   constexpr std::array<int, CHOLMOD_MAXMETHODS + 1> orderings{
       CHOLMOD_GIVEN,  CHOLMOD_AMD,    CHOLMOD_METIS,  CHOLMOD_NESDIS, CHOLMOD_NATURAL,
       CHOLMOD_NESDIS, CHOLMOD_NESDIS, CHOLMOD_NESDIS, CHOLMOD_COLAMD, CHOLMOD_AMD};
-  for (std::size_t k = 0; k < orderings.size(); ++k) common.method[k].ordering = orderings[k];
+  for (std::size_t k = 0; k < orderings.size(); ++k) common.method[k] = {orderings[k], -1, -1};
   common.postorder = common.prefer_upper = 1;
   common.prefer_binary = 0;
   common.print = 3;

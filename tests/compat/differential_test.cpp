@@ -59,7 +59,7 @@ INSTANTIATE_TEST_SUITE_P(, Differential,
                          testing::Values("own_ordering", "systems_and_forms", "other_patterns",
                                          "updates", "indefinite", "conversions", "parts",
                                          "products_and_norms", "round_trips", "odd_files",
-                                         "misuse"),
+                                         "sizes_and_permutations", "misuse"),
                          [](const auto& instance) { return instance.param; });
 
 }  // namespace

@@ -57,6 +57,32 @@ TEST_F(CholmodLayer, AMalformedMatrixLeavesTheFactorAsItWas) {
   EXPECT_LT(residual(a, l), 1e-13);
 }
 
+// The pivots of the second difference are (k + 1) / k, in its natural order.
+TEST_F(CholmodLayer, APivotBelowDboundIsRefusedRatherThanLeftAsItIs) {
+  c->supernodal = CHOLMOD_SIMPLICIAL;
+  c->nmethods = 1;
+  c->method[0].ordering = CHOLMOD_NATURAL;
+  cholmod_sparse* const a = second_difference(10);
+  cholmod_factor* const l = keep(cholmod_analyze(a, c));
+  c->dbound = 1.11;
+  EXPECT_FALSE(cholmod_factorize(a, l, c));
+  expect_failure(CHOLMOD_NOT_INSTALLED, "dbound");
+  EXPECT_EQ(l->minor, 0);
+
+  c->dbound = 1.09;
+  ASSERT_TRUE(cholmod_factorize(a, l, c));
+  EXPECT_LT(residual(a, l), 1e-13);
+}
+
+TEST_F(CholmodLayer, OnlyTheMethodThatWasUsedGetsTheFactorsSize) {
+  c->nmethods = 1;
+  c->method[0].ordering = CHOLMOD_AMD;
+  c->method[1].ordering = CHOLMOD_METIS;
+  keep(cholmod_analyze(second_difference(10), c));
+  EXPECT_EQ(c->method[0].lnz, 19);
+  EXPECT_EQ(c->method[1].lnz, -1);
+}
+
 TEST_F(CholmodLayer, RefusesWhatItCannotHold) {
   EXPECT_EQ(cholmod_zeros(1 << 30, 1 << 20, CHOLMOD_REAL, c), nullptr);
   expect_failure(CHOLMOD_OUT_OF_MEMORY, "needs 8.00 PiB");

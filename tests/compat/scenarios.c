@@ -360,6 +360,28 @@ static void misuse(void) {
   CALL(free_sparse, &a);
 }
 
+/* g2o reads the factor's size from its one method, and CVXOPT checks the user's permutation. */
+static void sizes_and_permutations(void) {
+  const int n = random_order();
+  cholmod_sparse* a = random_definite(n, CHOLMOD_REAL);
+  common.dbound = 1e-9; /* below every pivot */
+  cholmod_factor* l = analyze_in_fixed_order(a);
+  SEE(common.method[0].lnz);
+  SEE(common.method[0].fl);
+  SEE(CALL(factorize, a, l));
+  SEE(log_determinant(l));
+
+  Int order[largest];
+  shuffle(order, n);
+  SEE(CALL(check_perm, order, below(n + 1), n));
+  SEE(CALL(check_perm, NULL, n, n));
+  const int place = below(n);
+  order[place] = below(n + 2) - 1;
+  SEE(CALL(check_perm, order, n, n));
+  CALL(free_factor, &l);
+  CALL(free_sparse, &a);
+}
+
 static void hear(int status, const char* file, int line, const char* message) {
   (void)line;
   observe(0, "the handler's status", file != NULL && message != NULL ? status : 0);
@@ -379,6 +401,7 @@ void CLIENT(const char* scenario, unsigned seed) {
                    {"products_and_norms", products_and_norms},
                    {"round_trips", round_trips},
                    {"odd_files", odd_files},
+                   {"sizes_and_permutations", sizes_and_permutations},
                    {"misuse", misuse}};
   random_state = seed;
   START(&common);

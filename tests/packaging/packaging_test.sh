@@ -1,40 +1,13 @@
 #!/usr/bin/env bash
 # packaging_test.sh NAME BUILD: what users get from a finished build, tried outside the checkout.
 set -euo pipefail
-here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
-root=$(dirname "$(dirname "$here")")
-build=${2:?the build folder}
-scratch=$(realpath "$(mktemp -d)")
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-
-fail() {
-  echo "FAILED: $*"
-  exit 1
-}
-skip() {
-  echo "skipped: $*"
-  exit 77
-}
-need() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
-expect() { grep -qE -e "$2" "$1" || fail "no '$2' in: $(<"$1")"; }
-reject() { ! grep -E -e "$2" "$1" || fail "'$2' in $1"; }
-
-# A C client cannot start with a library that has the sanitizers, and a .deb cannot name them.
-[[ ${CXXFLAGS-} != *-fsanitize=* ]] || skip "this build has sanitizers"
-
-# The installation is moved, so nothing in it may depend on where it was put.
-install_and_move() {
-  cmake --install "$build" --prefix "$scratch/first" >/dev/null
-  prefix=$scratch/moved
-  mv first "$prefix"
-  libdir=$(dirname "$(find "$prefix" -name libyoke.so)")
-}
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # expect_working_program PREFIX
 expect_working_program() {
   local file status=0
-  find "$1" -type f \( -path '*/bin/*' -o -name '*.so*' \) | while read -r file; do
+  find "$1" -type f \( -path '*/bin/*' -o -name '*.so*' \) ! -name libcholmod.so | while read -r file; do
     ldd "$file" | grep -E 'libyoke|not found' | grep -vF "=> $1/" && fail "$file looks elsewhere"
     true
   done
@@ -101,6 +74,26 @@ test_cmake_project_builds_against_an_installation() {
   cmake -S "$prefix/share/doc/yoke/examples" -B consumer -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
   cmake --build consumer
   expect_answers consumer/example-{dense-lu,sparse-cholesky,cholmod}
+}
+
+test_builds_that_ask_for_cholmod_get_ours_only_if_told_to() {
+  install_and_move
+  cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.22)
+project(client C)
+find_package(CHOLMOD QUIET CONFIG)
+if(CHOLMOD_FOUND)
+  add_executable(app $root/examples/cholmod_solve.c)
+  target_link_libraries(app PRIVATE SuiteSparse::CHOLMOD)
+endif()
+END
+  cmake -S . -B untold -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+  reject untold/CMakeCache.txt yoke-cholmod
+  cmake -S . -B told -G Ninja -DCHOLMOD_DIR="$libdir/yoke-cholmod"
+  cmake --build told
+  expect_answers "$build/bin/example-dense-lu" - told/app
+  readelf -d told/app >dynamic
+  expect dynamic 'NEEDED.*libyoke-cholmod'
 }
 
 # shellcheck disable=SC2046  # pkg-config prints several words
@@ -187,7 +180,7 @@ END
 
 # It builds the library again, so it is unoptimized, without CUDA, and left to CI.
 test_parent_project_fetches_from_git() {
-  [[ -n ${YOKE_TEST_FETCH-} ]] || skip "YOKE_TEST_FETCH is not set"
+  need_permission_to_fetch
   export CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=true CXXFLAGS=
   cp -r "$here/parent" .
   cmake -S parent -B consumer -G Ninja -DURL="file://$root" -DTAG="$(git -C "$root" rev-parse HEAD)" \

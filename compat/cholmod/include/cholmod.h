@@ -53,10 +53,15 @@ typedef struct cholmod_common_struct {
   int final_monotonic;            /* always has its columns in order, */
   int quick_return_if_not_posdef; /* and never keeps a part of a failed factorization */
 
+  /* CHOLMOD raises the smaller entries of a simplicial factor's diagonal to this size. yoke changes
+   * no pivot, so a call that would have to fails. */
+  double dbound;
+
   /* The ordering: method[0]'s if nmethods is 1, and otherwise yoke's own choice. */
   int nmethods;
   struct cholmod_method_struct {
     int ordering;
+    double fl, lnz; /* as below, if the latest analysis used this ordering; otherwise -1 */
   } method[CHOLMOD_MAXMETHODS + 1];
   int postorder; /* if 0, a given or natural ordering stays exactly as it is */
 

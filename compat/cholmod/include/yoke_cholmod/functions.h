@@ -115,6 +115,8 @@ int YOKE_CHOLMOD(check_sparse)(cholmod_sparse* a, cholmod_common* common);
 int YOKE_CHOLMOD(check_dense)(cholmod_dense* x, cholmod_common* common);
 int YOKE_CHOLMOD(check_triplet)(cholmod_triplet* t, cholmod_common* common);
 int YOKE_CHOLMOD(check_factor)(cholmod_factor* l, cholmod_common* common);
+int YOKE_CHOLMOD(check_perm)(YOKE_CHOLMOD_INT* perm, size_t length, size_t n,
+                             cholmod_common* common);
 int YOKE_CHOLMOD(print_common)(const char* name, cholmod_common* common);
 int YOKE_CHOLMOD(print_sparse)(cholmod_sparse* a, const char* name, cholmod_common* common);
 int YOKE_CHOLMOD(print_dense)(cholmod_dense* x, const char* name, cholmod_common* common);

@@ -13,6 +13,7 @@
 #define cholmod_check_common yoke_cholmod_check_common
 #define cholmod_check_dense yoke_cholmod_check_dense
 #define cholmod_check_factor yoke_cholmod_check_factor
+#define cholmod_check_perm yoke_cholmod_check_perm
 #define cholmod_check_sparse yoke_cholmod_check_sparse
 #define cholmod_check_triplet yoke_cholmod_check_triplet
 #define cholmod_copy yoke_cholmod_copy
@@ -78,6 +79,7 @@
 #define cholmod_l_check_common yoke_cholmod_l_check_common
 #define cholmod_l_check_dense yoke_cholmod_l_check_dense
 #define cholmod_l_check_factor yoke_cholmod_l_check_factor
+#define cholmod_l_check_perm yoke_cholmod_l_check_perm
 #define cholmod_l_check_sparse yoke_cholmod_l_check_sparse
 #define cholmod_l_check_triplet yoke_cholmod_l_check_triplet
 #define cholmod_l_copy yoke_cholmod_l_copy
