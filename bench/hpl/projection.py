@@ -49,8 +49,7 @@ class Job:
 
     def seconds(self) -> float:
         return sum(
-            max(self.update_seconds(m), self.chain_seconds(m))
-            for m in range(self.n, 0, -self.nb)
+            max(self.update_seconds(m), self.chain_seconds(m)) for m in range(self.n, 0, -self.nb)
         )
 
 

@@ -14,18 +14,14 @@ from pathlib import Path
 def write_book(file: Path, rows: int) -> None:
     """Write European options, which formulas price, with a desk's usual columns."""
     draw = random.Random(1)
-    lines = [
-        "id,desk,payoff,exercise,spot,strike,maturity,volatility,rate,dividend,quantity"
-    ]
+    lines = ["id,desk,payoff,exercise,spot,strike,maturity,volatility,rate,dividend,quantity"]
     for row in range(rows):
         payoff = draw.choice(["call", "put"])
         prices = f"{draw.uniform(80, 120):.2f},{draw.uniform(75, 125):.2f}"
         ranges = [(0.1, 0.5), (0, 0.06), (0, 0.04)]
         rates = ",".join(f"{draw.uniform(low, high):.4f}" for low, high in ranges)
         years, lots = draw.uniform(0.1, 2), draw.randint(-500, 500)
-        lines.append(
-            f"T{row},equity,{payoff},european,{prices},{years:.6f},{rates},{lots}"
-        )
+        lines.append(f"T{row},equity,{payoff},european,{prices},{years:.6f},{rates},{lots}")
     file.write_text("\n".join(lines) + "\n")
 
 
@@ -46,13 +42,11 @@ def best_times(command: list[str], runs: int) -> tuple[float, float]:
 
 
 def measure(yoke: str, book: Path, runs: int) -> tuple[float, float, float, float]:
-    """Return the seconds to read, those of all but pricing and checking, and the run's two times."""
+    """The seconds to read, those of all but pricing and checking, and the two that it reports."""
     command = [yoke, "price", str(book), "--device", "cpu", "--ignore", "desk"]
     reports = [subprocess.check_output([*command, "--json"]) for _ in range(runs)]
     phases = [json.loads(report)["seconds"] for report in reports]
-    read, price, check = (
-        min(p[name] for p in phases) for name in ("read", "price", "check")
-    )
+    read, price, check = (min(p[name] for p in phases) for name in ("read", "price", "check"))
     wall, cpu = best_times([*command, "-o", str(book.with_name("priced.csv"))], runs)
     return read, wall - price - check, wall, cpu
 
@@ -61,9 +55,7 @@ def table_row(yoke: str, book: Path, single: Path, runs: int) -> str:
     """Whatever a book of one row does not take, and is not reading or pricing, is writing."""
     read, rest, wall, cpu = measure(yoke, book, runs)
     both = rest - measure(yoke, single, runs)[1]
-    figures = " | ".join(
-        f"{seconds:.3f}" for seconds in (read, both - read, both, wall, cpu)
-    )
+    figures = " | ".join(f"{seconds:.3f}" for seconds in (read, both - read, both, wall, cpu))
     return f"| {yoke} | {figures} |"
 
 
@@ -73,9 +65,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=7)
     options = parser.parse_args()
-    print(
-        f"| {options.rows} rows, in seconds | read | write | both | whole run | its CPU time |"
-    )
+    print(f"| {options.rows} rows, in seconds | read | write | both | whole run | its CPU time |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         book, single = Path(folder) / "book.csv", Path(folder) / "single.csv"

@@ -57,9 +57,7 @@ def compare(programs: Path, file: Path, runs: int) -> str:
         read = min(read, time.perf_counter() - start)
         matrix = matrix.tocsc()
         compressed = min(compressed, time.perf_counter() - start)
-    if matrix.nnz != entries or not math.isclose(
-        abs(matrix).sum(), magnitude, rel_tol=1e-7
-    ):
+    if matrix.nnz != entries or not math.isclose(abs(matrix).sum(), magnitude, rel_tol=1e-7):
         raise SystemExit(f"{file}: yoke and SciPy read different matrices")
 
     return (
@@ -71,19 +69,13 @@ def compare(programs: Path, file: Path, runs: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="default: a generated set")
-    parser.add_argument(
-        "--bin", type=Path, default=Path("build/bin"), help="the built programs"
-    )
+    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="the built programs")
     parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
     arguments = parser.parse_args()
     if np.lib.NumpyVersion(scipy.__version__) < "1.12.0":
-        raise SystemExit(
-            "SciPy 1.12 or later is needed: older ones have a much slower reader"
-        )
+        raise SystemExit("SciPy 1.12 or later is needed: older ones have a much slower reader")
 
-    print(
-        f"SciPy {scipy.__version__}, {len(os.sched_getaffinity(0))} cores, times in ms\n"
-    )
+    print(f"SciPy {scipy.__version__}, {len(os.sched_getaffinity(0))} cores, times in ms\n")
     print("| file | MB | yoke | mmread | ratio | mmread + tocsc | ratio |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     programs = arguments.bin.resolve()

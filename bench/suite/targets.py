@@ -100,9 +100,7 @@ class Runner:
 
     def measure(self, device: str, arguments: tuple[str, ...]) -> dict[str, Any]:
         command = [str(self.yoke), "bench", "--json", "--device", device, *arguments]
-        sample = (
-            [*ask_gpu("clocks.sm"), "--loop-ms=250"] if device == "cuda" else ["true"]
-        )
+        sample = [*ask_gpu("clocks.sm"), "--loop-ms=250"] if device == "cuda" else ["true"]
         with subprocess.Popen(sample, stdout=subprocess.PIPE, text=True) as sampler:
             start = time.monotonic()
             output = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
@@ -122,9 +120,7 @@ class Runner:
     def multiprocessors(self) -> int:
         output = subprocess.check_output([self.yoke, "devices", "--json"])
         devices = json.loads(output)["result"]["devices"]
-        return next(
-            int(gpu["multiprocessors"]) for gpu in devices if gpu["id"] == "cuda:0"
-        )
+        return next(int(gpu["multiprocessors"]) for gpu in devices if gpu["id"] == "cuda:0")
 
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -154,9 +150,7 @@ def show_own(runner: Runner) -> None:
     for precision, lanes in zip(("SP", "DP"), LANES.get(capability, ()), strict=False):
         peak = 2 * lanes * runner.multiprocessors() * run.megahertz / 1000
         rate = run.best(f"MaxFlops-{precision}")["value"]
-        print(
-            f"MaxFlops-{precision}: {rate:.0f}, {rate / peak:.1%} of {run.megahertz:.0f} MHz"
-        )
+        print(f"MaxFlops-{precision}: {rate:.0f}, {rate / peak:.1%} of {run.megahertz:.0f} MHz")
     print(f"The whole suite: {run.seconds:.0f} s\n")
 
 
@@ -166,9 +160,7 @@ def show_shoc(runner: Runner) -> None:
     for metric, theirs in SHOC_ON_H100.items():
         row = run.best(metric)
         ratio = speed(row, row["value"]) / speed(row, theirs)
-        rows.append(
-            [metric, row["unit"], f"{row['value']:.5g}", f"{theirs}", f"{ratio:.2f}"]
-        )
+        rows.append([metric, row["unit"], f"{row['value']:.5g}", f"{theirs}", f"{ratio:.2f}"])
     print_table(["result", "unit", "yoke", "SHOC", "ratio"], rows)
 
 
@@ -213,12 +205,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("tables", nargs="+", choices=tables)
-    parser.add_argument(
-        "--bin", type=Path, default=Path("build/bin"), help="where yoke is"
-    )
-    parser.add_argument(
-        "--keep", type=Path, help="a folder that keeps the runs, for other tables"
-    )
+    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="where yoke is")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the runs, for other tables")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         runner = Runner(arguments.bin / "yoke", arguments.keep or Path(scratch))

@@ -103,9 +103,7 @@ def parse_arguments() -> argparse.Namespace:
         default=["stencil", "uniform", "skewed"],
         help="of the gallery, such as skewed,n=500000",
     )
-    parser.add_argument(
-        "--bin", type=Path, default=Path("build/bin"), help="the built programs"
-    )
+    parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="the built programs")
     parser.add_argument(
         "--patience",
         type=float,
@@ -121,10 +119,7 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     threaded_peers = ["GraphBLAS"] if timer.has_graphblas() else []
     timings = {
-        matrix: {
-            name: timer.time(matrix, name)
-            for name in ["yoke", "reused", *threaded_peers]
-        }
+        matrix: {name: timer.time(matrix, name) for name in ["yoke", "reused", *threaded_peers]}
         for matrix in arguments.matrices
     }
     # These take far longer and use one core each, so a large machine runs several at once.
@@ -139,9 +134,7 @@ def main() -> None:
 
     peers = threaded_peers + SERIAL_PEERS
     print(f"SciPy {scipy.__version__}, {cores} cores, times in ms\n")
-    print(
-        f"| pattern | {' | '.join(peers)} | yoke | speed-up | output reused | agree |"
-    )
+    print(f"| pattern | {' | '.join(peers)} | yoke | speed-up | output reused | agree |")
     print(f"|---|{'--:|' * (len(peers) + 3)}---|")
     agreements = [print_row(matrix, peers, timings[matrix]) for matrix in timings]
     sys.exit(0 if all(agreements) else 1)
