@@ -42,6 +42,11 @@ if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)
     USES yoke yoke_gallery CUDA::cufft CUDA::cudart)
 endif()
 
+# python/compare.py loads this.
+add_library(time-calls MODULE python/calls.cpp)
+yoke_configure_target(time-calls)
+target_link_libraries(time-calls PRIVATE yoke)
+
 yoke_add_program(time-checks cholesky/checks.cpp USES yoke yoke_gallery)
 
 if(METIS_FOUND)

@@ -50,6 +50,6 @@ endfunction()
 
 foreach(folder support core device comm sparse/transpose sparse/ordering sparse/numeric dense fft
     pricing bsde tools/io tools/gallery tools/telemetry tools/plot tools/hpl tools/suite tools/check
-    tools/burn tools/report compat apps fuzz scripts packaging)
+    tools/burn tools/report compat bindings apps fuzz scripts packaging)
   add_subdirectory(${folder})
 endforeach()

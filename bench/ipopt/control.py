@@ -48,9 +48,7 @@ def control_problem(grid: int) -> Problem:
         gradient=lambda x: weights * (x - wanted),
         constraints=residual,
         jacobian_pattern=(np.r_[nodes, nodes, rows], np.r_[nodes, n + nodes, cols]),
-        jacobian=lambda x: np.r_[
-            6 + 3 * h2 * x[:n] ** 2, np.full(n, -h2), np.full(rows.size, -1)
-        ],
+        jacobian=lambda x: np.r_[6 + 3 * h2 * x[:n] ** 2, np.full(n, -h2), np.full(rows.size, -1)],
         hessian_pattern=(np.arange(2 * n), np.arange(2 * n)),
         hessian=lambda x, weight, multipliers: (
             weight * weights + np.r_[6 * h2 * x[:n] * multipliers, np.zeros(n)]
@@ -130,12 +128,8 @@ def main() -> None:
     )
     parser.add_argument("--grid", type=int, default=47, help="points along an edge")
     parser.add_argument("--ipopt", default="libipopt.so", help="Ipopt's library")
-    parser.add_argument(
-        "--mumps-blas", default="", help="a BLAS library, such as MKL's"
-    )
-    parser.add_argument(
-        "--verbose", action="store_true", help="show both solvers' logs"
-    )
+    parser.add_argument("--mumps-blas", default="", help="a BLAS library, such as MKL's")
+    parser.add_argument("--verbose", action="store_true", help="show both solvers' logs")
     arguments = parser.parse_args()
 
     print(f"KKT matrix of {3 * arguments.grid**3} rows; times in seconds\n")

@@ -60,6 +60,7 @@ if(YOKE_PROGRAMS)
     formats/book_reader.cpp
     formats/book_terms.cpp
     formats/book_writer.cpp
+    formats/bsde_members.cpp
     formats/bsde_problem.cpp
     USES yoke_bsde yoke_json)
 endif()

@@ -30,9 +30,7 @@ def solve_with_casadi(program: Program, options: Options) -> Result:
     return Result(status, objective, record["iter_count"])
 
 
-def solve_with_library(
-    ipopt: ctypes.CDLL, program: Program, options: Options
-) -> Result:
+def solve_with_library(ipopt: ctypes.CDLL, program: Program, options: Options) -> Result:
     x, f, g = program.symbols().values()
     weight, y = ca.SX.sym("weight"), ca.SX.sym("y", g.numel())
     jacobian = ca.jacobian(g, x)
@@ -77,9 +75,7 @@ def find_fault(program: Program, mumps: Result, yoke: Result) -> str:
 
 
 def main(pardiso: str, ipopt: str = "") -> int:
-    solve = (
-        partial(solve_with_library, ctypes.CDLL(ipopt)) if ipopt else solve_with_casadi
-    )
+    solve = partial(solve_with_library, ctypes.CDLL(ipopt)) if ipopt else solve_with_casadi
     choice = {} if pardiso == "-" else {"pardisolib": pardiso}
     print(f"{'':34}{'objective':>16}  iterations: MUMPS, yoke")
     faults = 0

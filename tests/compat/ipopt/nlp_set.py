@@ -36,9 +36,7 @@ class Program:
 
     def require(self, values: Any, low: Any = 0, high: Any = 0) -> None:
         """By default the values must be zero."""
-        self.g.append(
-            ca.vertcat(*values) if isinstance(values, list) else ca.vec(values)
-        )
+        self.g.append(ca.vertcat(*values) if isinstance(values, list) else ca.vec(values))
         self.extend(self.g[-1].numel(), lbg=low, ubg=high)
 
     def extend(self, count: int, **arrays: Any) -> None:
@@ -281,9 +279,7 @@ def goddard_rocket(p: Program) -> Any:
     drag = 310 * speed**2 * ca.exp(-500 * (height - 1))
     p.require([height[0] - 1, speed[0], mass[0] - 1, mass[-1] - 0.6])
     acceleration = (thrust - drag) / mass - 1 / height**2
-    trapezoidal_rule(
-        p, step, (height, speed), (speed, acceleration), (mass, -2 * thrust)
-    )
+    trapezoidal_rule(p, step, (height, speed), (speed, acceleration), (mass, -2 * thrust))
     return -height[-1]
 
 

@@ -1,0 +1,204 @@
+"""The Python package beside the C++ calls that it makes, and beside SciPy's spsolve.
+
+calls:   what a call adds to the C++ time, with NumPy's arrays
+cupy:    the same with CuPy's
+spsolve: from a SciPy matrix to the answer, on the gallery's grids
+"""
+
+import argparse
+import ctypes
+import functools
+import importlib
+import math
+import multiprocessing
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy
+from scipy.sparse.linalg import spsolve
+
+import yoke
+
+Case = tuple[str, Callable[[], object], Callable[[int], float]]
+
+GRIDS = [
+    "ball26",
+    "ball42",
+    "shell",
+    "plane",
+    "cube",
+    "solid",
+    "stokes",
+    "kkt",
+    "helmholtz",
+    "convection",
+]
+PHASES = ["matrix to answer", "refactor and solve", "solve"]
+
+
+def best_seconds(runs: int, call: Callable[[], object]) -> float:
+    best = math.inf
+    for _ in range(runs):
+        start = time.perf_counter()
+        call()
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def gallery(build: Path, model: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        file = f"{folder}/a.mtx"
+        subprocess.run(
+            [build / "bin/yoke", "gallery", model, "-o", file], check=True, capture_output=True
+        )
+        return scipy.io.mmread(file, spmatrix=False).tocsc()
+
+
+class Cases:
+    """Each is a name, Python's call, and a function that times the C++ call in so many runs."""
+
+    def __init__(self, build: Path, on_gpu: bool) -> None:
+        self.build = build
+        self.on_gpu = on_gpu
+        self.xp = importlib.import_module("cupy" if on_gpu else "numpy")
+        self.formats = importlib.import_module("cupyx.scipy.sparse" if on_gpu else "scipy.sparse")
+        self.library = ctypes.CDLL(str(build / "lib/libtime-calls.so"))
+
+    def native(
+        self, name: str, *arguments: Any, reset: Callable[[], None] | None = None
+    ) -> Callable[[int], float]:
+        function = getattr(self.library, name)
+        function.restype = ctypes.c_double
+
+        def address(x: Any) -> ctypes.c_void_p:
+            return ctypes.c_void_p(x.data.ptr if self.on_gpu else x.ctypes.data)
+
+        last = [ctypes.CFUNCTYPE(None)(reset)] if reset else []
+        return lambda runs: function(
+            runs, *(x if isinstance(x, int) else address(x) for x in arguments), self.on_gpu, *last
+        )
+
+    def right_hand_side(self, n: int) -> tuple[Any, Any, Callable[[], None]]:
+        b = self.xp.asarray(np.random.default_rng(1).random(n))
+        x = b.copy()
+
+        def reset() -> None:
+            x[...] = b
+            if self.on_gpu:
+                self.xp.cuda.Device().synchronize()
+
+        return b, x, reset
+
+    def sparse(self, model: str) -> Iterator[Case]:
+        a = self.formats.csc_matrix(gallery(self.build, model))
+        n, arrays = a.shape[0], (a.indptr, a.indices, a.data)
+        b, x, reset = self.right_hand_side(n)
+        factor = yoke.factorize(a)
+
+        def refactor_and_solve() -> object:
+            factor.refactorize(a)
+            return factor.solve(b)
+
+        calls = [
+            functools.partial(yoke.solve, a, b),
+            refactor_and_solve,
+            functools.partial(factor.solve, b),
+        ]
+        for phase, call in enumerate(calls):
+            native = self.native("time_sparse", phase, n, *arrays, x, reset=reset)
+            yield f"{model}: {PHASES[phase]}", call, native
+        native = self.native("time_transpose", n, a.nnz, *arrays, *(x.copy() for x in arrays))
+        yield f"{model}: transpose", functools.partial(yoke.transpose, a), native
+
+    def dense(self, n: int) -> Case:
+        a = self.xp.asarray(np.random.default_rng(1).random((n, n)))
+        b, x, reset = self.right_hand_side(n)
+        native = self.native("time_dense", n, a, x, reset=reset)
+        return f"dense, n = {n}", functools.partial(yoke.solve, a, b), native
+
+    def fft(self, batch: int, n: int) -> Case:
+        x = self.xp.ones((batch, n), complex)
+        native = self.native("time_fft", batch, n, x, x.copy())
+        return f"FFT, {batch} x {n}", functools.partial(yoke.fft.fft, x), native
+
+
+def compare_calls(cases: Cases, models: list[str]) -> None:
+    print("| call | device | C++, µs | Python, µs | added, µs | added |\n|---|---|--:|--:|--:|--:|")
+
+    def row(name: str, call: Callable[[], object], native: Callable[[int], float]) -> None:
+        runs = min(2000, math.ceil(0.1 / best_seconds(1, call)))
+        rounds = [(native(runs), best_seconds(runs, call)) for _ in range(4)]
+        theirs, ours = 1e6 * np.min(rounds, axis=0)
+        device = yoke.last_device()
+        print(
+            f"| {name} | {device and device.id} | {theirs:.1f} | {ours:.1f} | "
+            f"{ours - theirs:.1f} | {ours / theirs - 1:.1%} |",
+            flush=True,
+        )
+
+    for model in models:
+        for case in cases.sparse(model):
+            row(*case)
+    for case in (cases.dense(8), cases.dense(2000), cases.fft(1, 64), cases.fft(1024, 4096)):
+        row(*case)
+
+
+def time_spsolve(a: Any, b: Any, ordering: Any) -> float:
+    return best_seconds(1, lambda: spsolve(a, b, permc_spec=ordering))
+
+
+def compare_spsolve(build: Path, models: list[str], limit: float) -> None:
+    print(
+        f"SciPy {scipy.__version__} and {yoke.devices()[0].units} threads.\n\n"
+        "| matrix | yoke, s | spsolve, s | ratio | with its better ordering | ratio |\n"
+        "|---|--:|--:|--:|--:|--:|"
+    )
+    for model in models:
+        a = gallery(build, model)
+        b = a @ np.ones(a.shape[0])
+        times = []
+        for ordering in ("COLAMD", "MMD_AT_PLUS_A"):
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                try:
+                    times.append(pool.apply_async(time_spsolve, (a, b, ordering)).get(limit))
+                except multiprocessing.TimeoutError:
+                    times.append(math.inf)
+        if min(times) == math.inf:
+            print(f"| {model} | | over {limit:.0f} | | over {limit:.0f} | |", flush=True)
+            continue
+        own = best_seconds(3, functools.partial(yoke.solve, a, b, device="cpu"))
+        cells = [
+            f"{t:.1f} | {t / own:.1f}" if t < math.inf else f"over {limit:.0f} | "
+            for t in (times[0], min(times))
+        ]
+        print(f"| {model} | {own:.2f} | {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("table", choices=["calls", "cupy", "spsolve"])
+    parser.add_argument("models", nargs="*", help="of the gallery, such as cube,grid=40")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument(
+        "--limit", type=float, default=300, help="the seconds that spsolve may take"
+    )
+    given = parser.parse_args()
+    if given.table == "spsolve":
+        compare_spsolve(given.build, given.models or GRIDS, given.limit)
+    elif given.table == "cupy":
+        models = ["ball26", "shell", "plane", "cube", "stokes", "convection"]
+        compare_calls(Cases(given.build, on_gpu=True), given.models or models)
+    else:
+        models = ["plane,grid=4", "plane,grid=400", "cube,grid=40"]
+        compare_calls(Cases(given.build, on_gpu=False), given.models or models)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+if(YOKE_PYTHON)
+  add_subdirectory(python)
+endif()
