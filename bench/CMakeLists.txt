@@ -42,7 +42,7 @@ if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)
     USES yoke yoke_gallery CUDA::cufft CUDA::cudart)
 endif()
 
-# python/compare.py loads this.
+# python/peers.py loads this.
 add_library(time-calls MODULE python/calls.cpp)
 yoke_configure_target(time-calls)
 target_link_libraries(time-calls PRIVATE yoke)

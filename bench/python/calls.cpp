@@ -1,4 +1,4 @@
-// The C++ calls that compare.py times beside Python's, on the same arrays and in the same process.
+// The C++ calls that peers.py times beside Python's, on the same arrays and in the same process.
 // Each returns the seconds of its quickest run.
 
 #include <algorithm>

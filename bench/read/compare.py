@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import scipy  # type: ignore[import-untyped]
+import scipy
 
 
 def generated_files(programs: Path, folder: Path) -> Iterator[Path]:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy  # type: ignore[import-untyped]
+import scipy
 from numpy.typing import NDArray
 
 SERIAL_PEERS = ["Eigen", "SciPy"]

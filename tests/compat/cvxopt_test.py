@@ -14,7 +14,7 @@ def random_sparse(rows: int, unit: complex = 1) -> Any:
     draw = random.Random(rows)
     places = [(i, j) for i in range(rows) for j in draw.sample(range(N), 3)]
     values = [draw.gauss(0, 1) + unit * draw.gauss(0, 1) for _ in places]
-    return cx.spmatrix(values, *zip(*places), (rows, N))
+    return cx.spmatrix(values, *zip(*places, strict=True), (rows, N))
 
 
 def distance(a: Any, b: Any) -> float:

@@ -231,7 +231,7 @@ class SparseFactor(Factor):
         self._is_transposed = a.by_rows
         self._entries = require_entries(a)
         try:
-            self._factor = _native.SparseFactor(context, *self._arguments(a), *options)
+            self._factor = _native.SparseFactor(context, *(self._arguments(a) + options))
         except (InputError, np.linalg.LinAlgError) as error:
             self._raise(error)
 

@@ -11,7 +11,7 @@ from yoke._errors import InputError
 Matrix: TypeAlias = Any
 """A sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch."""
 
-_INDEX_TYPES = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
+NARROW, WIDE = np.dtype(np.int32), np.dtype(np.int64)
 
 
 class Compressed(NamedTuple):
@@ -131,4 +131,4 @@ def _packed_indices(library: Library, indices: Array) -> Array:
     dtype = library.dtype(indices)
     if dtype.kind not in "iu":
         raise InputError(f"the matrix's indices are {dtype}; they must be integers")
-    return library.packed(indices, _INDEX_TYPES[4 if dtype.char == "i" else 8])
+    return library.packed(indices, NARROW if dtype.char == "i" else WIDE)

@@ -3,13 +3,12 @@
 import operator
 from collections.abc import Sequence
 
-import numpy as np
-
 from yoke import _native
 from yoke._arrays import Array, Library
 from yoke._context import context_for
 from yoke._errors import InputError
 from yoke._sparse import (
+    WIDE,
     Compressed,
     Coordinates,
     Matrix,
@@ -19,8 +18,6 @@ from yoke._sparse import (
     like,
     require_entries,
 )
-
-_WIDE = np.dtype(np.int64)
 
 
 def transpose(
@@ -62,7 +59,7 @@ def transpose(
 def _of_compressed(context: _native.Context, a: Compressed, conjugate: bool) -> Compressed:
     library = a.library
     entries = require_entries(a)
-    index_type = library.dtype(a.starts) if max(a.shape) < 2**31 else _WIDE
+    index_type = library.dtype(a.starts) if max(a.shape) < 2**31 else WIDE
     values = _packed_values(library, a.values)[:entries]
     result = (
         library.empty((a.shape[a.by_rows] + 1,), index_type),

@@ -29,15 +29,15 @@ def solve(
     if not is_tensor(b):
         raise InputError(f"the right-hand side is a {type(b).__name__}; it must be a tensor")
     if not is_tensor(a):
-        return _apply(None, b, factorize(a, method, device), None, False)
+        return _Solve.apply(None, b, factorize(a, method, device), None, False)
     dtype = torch.promote_types(a.dtype, b.real.dtype if b.is_complex() else b.dtype)
     a = a.to(dtype)
     if a.layout == torch.strided:
-        return _apply(a, b, factorize(a.detach(), method, device), None, False)
+        return _Solve.apply(a, b, factorize(a.detach(), method, device), None, False)
     if format_of(a) not in ("csr", "csc"):
         a = a.to_sparse_coo().coalesce()
     positions = _positions(a) if a.requires_grad else None
-    return _apply(a.values(), b, factorize(a.detach(), method, device), positions, False)
+    return _Solve.apply(a.values(), b, factorize(a.detach(), method, device), positions, False)
 
 
 def _positions(a: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -50,12 +50,7 @@ def _positions(a: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     return rows, columns
 
 
-def _apply(*arguments: Any) -> torch.Tensor:
-    x: torch.Tensor = _Solve.apply(*arguments)  # type: ignore[no-untyped-call]
-    return x
-
-
-class _Solve(torch.autograd.Function):
+class _Solve(torch.autograd.Function):  # type: ignore[misc]
     """x = inverse(A) b, or the same with A', as a function of A's values and of b.
 
     For the gradient g of x, that of b is l = inverse(A') g, and that of A is -l x'.
@@ -70,7 +65,7 @@ class _Solve(torch.autograd.Function):
         positions: tuple[torch.Tensor, torch.Tensor] | None,
         is_adjoint: bool,
     ) -> torch.Tensor:
-        x: torch.Tensor = factor.solve(b, "H" if is_adjoint else "N")
+        x = factor.solve(b, "H" if is_adjoint else "N")
         ctx.save_for_backward(values, x)
         ctx.system = factor, positions, is_adjoint
         ctx.b_is_complex = b.is_complex()
@@ -80,7 +75,7 @@ class _Solve(torch.autograd.Function):
     def backward(ctx: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         values, x = ctx.saved_tensors
         factor, positions, is_adjoint = ctx.system
-        of_b = _apply(values, gradients[0], factor, positions, not is_adjoint)
+        of_b = _Solve.apply(values, gradients[0], factor, positions, not is_adjoint)
         of_values = None
         if ctx.needs_input_grad[0]:
             left, right = (x, of_b) if is_adjoint else (of_b, x)

@@ -104,7 +104,7 @@ class Cases:
             factor.refactorize(a)
             return factor.solve(b)
 
-        calls = [
+        calls: list[Callable[[], object]] = [
             functools.partial(yoke.solve, a, b),
             refactor_and_solve,
             functools.partial(factor.solve, b),
