@@ -34,7 +34,7 @@ if(YOKE_PROGRAMS)
 endif()
 if(YOKE_EXAMPLES)
   add_subdirectory(examples)
-  set_target_properties(example-cholmod PROPERTIES LINKER_LANGUAGE CXX)  # as in yoke_add_program
+  set_target_properties(example-c example-cholmod PROPERTIES LINKER_LANGUAGE CXX)  # as in yoke_add_program
 endif()
 if(YOKE_INSTALL)
   add_subdirectory(packaging)

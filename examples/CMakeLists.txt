@@ -23,3 +23,17 @@ target_link_libraries(example-cholmod PRIVATE yoke::cholmod)
 
 add_executable(example-fft fft.cpp)
 target_link_libraries(example-fft PRIVATE yoke::yoke)
+
+add_executable(example-c solve_and_transform.c)
+target_link_libraries(example-c PRIVATE yoke::c)
+
+# yoke's own build needs no Fortran compiler, and looks for none.
+if(PROJECT_IS_TOP_LEVEL)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+    add_executable(example-fortran solve_and_transform.f90)
+    target_link_libraries(example-fortran PRIVATE yoke::fortran)
+  endif()
+endif()

@@ -23,11 +23,14 @@ function(yoke_set_run_path folder)
 endfunction()
 
 # Libraries and headers. cholmod.h has a folder of its own, so that it never hides CHOLMOD's.
-yoke_set_run_path(${libdir} yoke yoke_cholmod yoke_core)
-install(TARGETS yoke EXPORT yoke INCLUDES DESTINATION ${includedir})
+yoke_set_run_path(${libdir} yoke yoke_c yoke_cholmod yoke_core)
+install(TARGETS yoke yoke_c EXPORT yoke INCLUDES DESTINATION ${includedir})
 install(TARGETS yoke_cholmod EXPORT yoke INCLUDES DESTINATION ${includedir}/yoke-cholmod)
 install(TARGETS yoke_core EXPORT yoke LIBRARY NAMELINK_SKIP)
 install(DIRECTORY ../include/yoke TYPE INCLUDE)
+install(FILES ../bindings/c/include/yoke.h ${YOKE_FORTRAN_SOURCE} TYPE INCLUDE)
+target_sources(yoke_fortran INTERFACE $<INSTALL_INTERFACE:${includedir}/yoke.f90>)
+install(TARGETS yoke_fortran EXPORT yoke)
 install(DIRECTORY ../compat/cholmod/include/ DESTINATION ${includedir}/yoke-cholmod
   FILES_MATCHING PATTERN *.h)
 
@@ -52,7 +55,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/version.cmake
 yoke_path_between(${libdir}/pkgconfig ${includedir} to_headers)
 get_property(link_options TARGET yoke PROPERTY INTERFACE_LINK_OPTIONS)
 string(REPLACE "LINKER:" " -Wl," link_options "${link_options}")
-foreach(name yoke yoke-cholmod)
+foreach(name yoke yoke-c yoke-cholmod)
   configure_file(${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${libdir}/pkgconfig)
 endforeach()

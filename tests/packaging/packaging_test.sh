@@ -30,13 +30,16 @@ expect_answers() {
   [[ $3 == - || $("$3" a.mtx) == '|x| = 0.222222, '* ]] || fail "$3 gives other answers"
 }
 
+expect_c_answers() { [[ $("$1") == $'x = 1 2, on '*$'\nsingular\nbin 2 = 6' ]] || fail "$1 gives other answers"; }
+expect_fortran_answers() { [[ $("$1") == $'x = 1.0 2.0\nsingular\nbin 2 = 6.0' ]] || fail "$1 gives other answers"; }
+
 test_examples_give_their_answers_and_the_docs_quote_them() {
   local example
   expect_answers "$build"/bin/example-{dense-lu,sparse-cholesky,cholmod}
   [[ $("$build"/bin/example-sparse-solver) == $'x = 1 2\nnegative: 1\nx = 3 4' ]] ||
     fail "example-sparse-solver gives other answers"
   [[ $("$build"/bin/example-fft) == $'bin 50\ncrest 0.975528' ]] || fail "example-fft gives other answers"
-  for example in "$root"/examples/*.c*; do
+  for example in "$root"/examples/*.{c,cpp,f90}; do
     [[ $(cat "$root"/docs/*.md) == *"$(<"$example")"* ]] || fail "no page quotes $example as it is"
   done
 }
@@ -46,12 +49,15 @@ test_libraries_export_only_the_public_api() {
   install_and_move
   readelf -d "$libdir/libyoke.so" >dynamic
   expect dynamic 'SONAME.*libyoke\.so\.0\]'
-  nm -DC --defined-only "$libdir/libyoke.so" | cut -c 20- |
+  nm -D --defined-only "$libdir/libyoke.so" | cut -c 20- | c++filt --no-params |
     sed -E 's/^(typeinfo name|typeinfo|vtable) for //; s/^(yoke::\w+).*/\1/' | sort -u >exported
   expect exported '^yoke::Cholesky$'
   while read -r name; do
     grep -qE "YOKE_API .*\b${name#yoke::}\b" "$prefix"/include/yoke/*.hpp || fail "$name is exported"
   done <exported
+
+  diff <(nm -D --defined-only "$libdir/libyoke-c.so" | awk '{ print $3 }' | sort) \
+    <(grep -oP '\byoke_\w+(?=\()' "$prefix/include/yoke.h" | sort)
 
   # Every function has both of CHOLMOD's names, and nothing else is there.
   diff <(nm -D --defined-only "$libdir/libyoke-cholmod.so" | awk '{ print $3 }' | sort) \
@@ -60,7 +66,7 @@ test_libraries_export_only_the_public_api() {
 
 test_libraries_link_no_archive_sound_or_text_library() {
   local library
-  for library in "$build"/lib/libyoke{,-core,-cholmod}.so; do
+  for library in "$build"/lib/libyoke{,-core,-c,-cholmod}.so; do
     readelf -d "$library" >dynamic
     expect dynamic 'NEEDED.*libc\.so'
     reject dynamic 'NEEDED.*lib(archive|sndfile|icu)'
@@ -74,6 +80,8 @@ test_cmake_project_builds_against_an_installation() {
   cmake -S "$prefix/share/doc/yoke/examples" -B consumer -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
   cmake --build consumer
   expect_answers consumer/example-{dense-lu,sparse-cholesky,cholmod}
+  expect_c_answers consumer/example-c
+  if command -v gfortran >/dev/null; then expect_fortran_answers consumer/example-fortran; fi
 }
 
 test_builds_that_ask_for_cholmod_get_ours_only_if_told_to() {
@@ -109,6 +117,19 @@ test_pkg_config_serves_c_and_cpp() {
   expect_answers ./lu - ./c
   expect_answers ./lu - ./cpp
   [[ ! -e $prefix/include/cholmod.h ]] || fail "cholmod.h would hide CHOLMOD's own"
+
+  "$CC" -std=c99 "${strict[@]}" "$root/examples/solve_and_transform.c" -o own $(pkg-config --cflags --libs yoke-c)
+  expect_c_answers ./own
+}
+
+# shellcheck disable=SC2046  # pkg-config prints several words
+test_pkg_config_serves_fortran() {
+  need gfortran
+  install_and_move
+  export PKG_CONFIG_PATH=$libdir/pkgconfig
+  gfortran "$(pkg-config --variable=fortran_source yoke-c)" "$root/examples/solve_and_transform.f90" \
+    -o app $(pkg-config --libs yoke-c)
+  expect_fortran_answers ./app
 }
 
 # completions WORD...: what bash offers for the last of the words after yoke.

@@ -1,0 +1,220 @@
+// The library's sparse matrices are by columns. One by rows is factored as its transpose.
+
+#include <algorithm>
+#include <variant>
+
+#include "indices.hpp"
+#include "yoke/dense_solver.hpp"
+#include "yoke/sparse_solver.hpp"
+
+struct yoke_solver {  // NOLINT(readability-identifier-naming)
+  std::variant<yoke::SparseSolver<double>, yoke::SparseSolver<float>,
+               yoke::SparseSolver<std::complex<double>>, yoke::DenseSolver<double>,
+               yoke::DenseSolver<float>, yoke::DenseSolver<std::complex<double>>,
+               yoke::DenseSolver<std::complex<float>>>
+      solver;
+  int scalar;
+  std::int64_t n;
+  bool is_transposed = false;
+};
+
+namespace yoke::c {
+namespace {
+
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+template <class... Cases>
+auto visit_solver(yoke_solver* handle, Cases... cases) {
+  return std::visit(Overloaded{cases...}, required(handle, "the solver").solver);
+}
+
+/// In the order of `yoke_method`.
+constexpr std::initializer_list<SparseMethod> methods{
+    SparseMethod::automatic, SparseMethod::cholesky, SparseMethod::ldl, SparseMethod::lu};
+
+SparseSolverOptions options_of(const yoke_sparse_options& given, bool is_transposed) {
+  const SparseStorage lower = is_transposed ? SparseStorage::upper : SparseStorage::lower;
+  const SparseStorage upper = is_transposed ? SparseStorage::lower : SparseStorage::upper;
+  return {.method = decode(given.method, "method", methods),
+          .storage = decode(given.storage, "storage", {SparseStorage::whole, lower, upper}),
+          .complex_symmetric = given.complex_symmetric != 0,
+          .ordering = decode(given.ordering, "ordering",
+                             {Ordering::automatic, Ordering::nd, Ordering::amd, Ordering::metis,
+                              Ordering::natural}),
+          .singular = given.singular != 0};
+}
+
+template <class T>
+SparseView<T> sparse_view_of(const Pattern& pattern, const void* values) {
+  const CompressedPattern view = pattern.view();
+  return {view.length, view.lines, view.starts, view.indices, static_cast<const T*>(values),
+          view.memory};
+}
+
+void conjugate(MatrixView<std::complex<double>> b) {
+  const std::int64_t stride = b.stride == 0 ? b.line_length() : b.stride;
+  for (std::int64_t line = 0; line < b.lines(); ++line) {
+    for (auto& entry : std::span(b.data + line * stride, b.line_length())) entry = std::conj(entry);
+  }
+}
+
+/// With M = transpose(A), the adjoint of A is conj(M), and conj(M) X = B is M conj(X) = conj(B).
+Accuracy solve_with_conjugate(SparseSolver<std::complex<double>>& solver, std::int64_t n,
+                              MatrixView<std::complex<double>> b) {
+  if (b.memory == Memory::device) {
+    throw InputError("an adjoint solve on a GPU's arrays needs a complex matrix by columns");
+  }
+  const bool is_malformed = b.rows != n || b.cols < 0 || b.data == nullptr ||
+                            (b.stride != 0 && b.stride < b.line_length());
+  if (is_malformed) return solver.solve(b);  // which says what is wrong
+  conjugate(b);
+  try {
+    const Accuracy accuracy = solver.solve(b);
+    conjugate(b);
+    return accuracy;
+  } catch (...) {
+    conjugate(b);
+    throw;
+  }
+}
+
+template <template <class> class Solver, class T>
+Accuracy solve(const yoke_solver& handle, Solver<T>& solver, Operator op,
+               const yoke_dense_matrix& b) {
+  require_scalar(b.scalar, handle.scalar, "the right-hand side");
+  if (!handle.is_transposed) return solver.solve(view_of<T>(b), op);
+  if constexpr (std::is_same_v<Solver<T>, SparseSolver<std::complex<double>>>) {
+    if (op == Operator::adjoint) return solve_with_conjugate(solver, handle.n, view_of<T>(b));
+  }
+  return solver.solve(view_of<T>(b), op == Operator::plain ? Operator::transpose : Operator::plain);
+}
+
+bool is_by_rows(const yoke_sparse_matrix* a) {
+  return a != nullptr && a->layout == YOKE_BY_ROWS;
+}
+
+/// The library's messages name rows and columns as it sees them, which the caller may not.
+yoke_status with_note_on_numbering(const yoke_sparse_matrix* a, yoke_status status) {
+  const std::string_view message = yoke_last_error();
+  const auto has = [&](const char* words) { return message.find(words) != std::string_view::npos; };
+  if (status == YOKE_OK || a == nullptr || !(has("row ") || has("column "))) return status;
+  if (a->base == 1 && !has("counted from")) append_to_last_error(" (counted from 0)");
+  if (is_by_rows(a))
+    append_to_last_error(". The matrix is by rows, so exchange 'row' and 'column' in this message");
+  return status;
+}
+
+}  // namespace
+
+extern "C" {
+
+yoke_status yoke_factor_sparse(yoke_context* context, const yoke_sparse_matrix* a,
+                               const yoke_sparse_options* options, yoke_solver** solver) {
+  const yoke_status status = created(solver, [&] {
+    const Pattern pattern(required(a, "the matrix"));
+    const SparseSolverOptions chosen =
+        options_of(options == nullptr ? yoke_sparse_options{} : *options, is_by_rows(a));
+    return with_scalar(a->scalar, [&]<class T>(T) -> yoke_solver {
+      if constexpr (std::is_same_v<T, std::complex<float>>) {
+        throw InputError("the sparse solver has no complex float; use complex double");
+      } else {
+        return {SparseSolver<T>(context_of(context), sparse_view_of<T>(pattern, a->values), chosen),
+                a->scalar, a->rows, is_by_rows(a)};
+      }
+    });
+  });
+  return with_note_on_numbering(a, status);
+}
+
+yoke_status yoke_factor_dense(yoke_context* context, const yoke_dense_matrix* a,
+                              yoke_solver** solver) {
+  return created(solver, [&] {
+    return with_scalar(required(a, "the matrix").scalar, [&]<class T>(T) -> yoke_solver {
+      return {DenseSolver<T>(context_of(context), view_of<const T>(*a)), a->scalar, a->rows};
+    });
+  });
+}
+
+yoke_status yoke_refactor_sparse(yoke_solver* solver, const yoke_sparse_matrix* a) {
+  const auto refactor = [&]<class T>(SparseSolver<T>& sparse) {
+    const Pattern pattern(required(a, "the matrix"));
+    require_scalar(a->scalar, solver->scalar, "the new values");
+    if (is_by_rows(a) != solver->is_transposed)
+      throw InputError("the matrix's layout is not the one that was factored");
+    sparse.refactor(sparse_view_of<T>(pattern, a->values));
+  };
+  const yoke_status status = guarded([&] {
+    visit_solver(solver, refactor,
+                 [](auto&) { throw InputError("the solver is of a dense matrix"); });
+  });
+  return with_note_on_numbering(a, status);
+}
+
+yoke_status yoke_refactor_dense(yoke_solver* solver, const yoke_dense_matrix* a) {
+  const auto refactor = [&]<class T>(DenseSolver<T>& dense) {
+    require_scalar(required(a, "the matrix").scalar, solver->scalar, "the new values");
+    dense.refactor(view_of<const T>(*a));
+  };
+  return guarded([&] {
+    visit_solver(solver, refactor,
+                 [](auto&) { throw InputError("the solver is of a sparse matrix"); });
+  });
+}
+
+yoke_status yoke_solve(yoke_solver* solver, int op, const yoke_dense_matrix* b,
+                       yoke_accuracy* accuracy) {
+  return guarded([&] {
+    const Accuracy found = visit_solver(solver, [&](auto& typed) {
+      return solve(*solver, typed, operator_of(op), required(b, "the right-hand side"));
+    });
+    if (accuracy == nullptr) return;
+    *accuracy = {found.backward_error, found.row_backward_error, found.relative_residual,
+                 found.refinements};
+  });
+}
+
+yoke_status yoke_get_method(yoke_solver* solver, int* method) {
+  return guarded([&] {
+    const SparseMethod used = visit_solver(
+        solver, []<class T>(SparseSolver<T>& sparse) { return sparse.method(); },
+        [](auto&) { return SparseMethod::lu; });
+    required(method, "the method") =
+        static_cast<int>(std::ranges::find(methods, used) - methods.begin());
+  });
+}
+
+yoke_status yoke_get_inertia(yoke_solver* solver, yoke_inertia* inertia) {
+  return guarded([&] {
+    const std::optional<Inertia> found = visit_solver(
+        solver, []<class T>(SparseSolver<T>& sparse) { return sparse.inertia(); },
+        [](auto&) { return std::optional<Inertia>(); });
+    if (!found) {
+      throw InputError(
+          "there is no inertia: that needs a sparse Hermitian matrix that was not factored by LU "
+          "and, if it is singular, has no other eigenvalue near zero");
+    }
+    required(inertia, "the inertia") = {found->positive, found->negative, found->zero};
+  });
+}
+
+yoke_status yoke_get_determinant(yoke_solver* solver, yoke_determinant* determinant) {
+  return guarded([&] {
+    visit_solver(solver, [&](auto& typed) {
+      const auto [sign, logarithm, error] = typed.log_determinant();
+      required(determinant, "the determinant") = {
+          {std::real(sign), std::imag(sign)}, logarithm, error};
+    });
+  });
+}
+
+void yoke_solver_destroy(yoke_solver* solver) {
+  delete solver;
+}
+
+}  // extern "C"
+}  // namespace yoke::c
