@@ -4,8 +4,8 @@ import random
 from typing import Any
 from unittest import TestCase
 
-import cvxopt as cx  # type: ignore[import-not-found,unused-ignore]
-from cvxopt import cholmod, lapack, solvers  # type: ignore[import-not-found,unused-ignore]
+import cvxopt as cx
+from cvxopt import cholmod, lapack, solvers
 
 N = 60
 

@@ -9,7 +9,7 @@ import math
 import sys
 from functools import partial
 
-import casadi as ca  # type: ignore[import-not-found,unused-ignore]
+import casadi as ca
 import ipopt_library
 import nlp_set
 import numpy as np

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from typing import Any
 
-import casadi as ca  # type: ignore[import-not-found,unused-ignore]
+import casadi as ca
 import numpy as np
 
 INF = math.inf
