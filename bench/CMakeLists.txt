@@ -69,6 +69,7 @@ if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
   yoke_add_program(compare-cudss-general general/cudss.cpp USES yoke yoke_gallery peer_cudss)
 endif()
 
+yoke_add_program(time-sparse-solver general/steps.cpp USES yoke yoke_gallery)
 yoke_add_program(compare-pardiso general/pardiso.cpp USES yoke yoke_gallery ${CMAKE_DL_LIBS})
 find_package(MUMPS QUIET)
 if(MUMPS_FOUND)
