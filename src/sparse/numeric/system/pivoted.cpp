@@ -56,11 +56,13 @@ class PivotedFactorization final : public Factorization<T> {
   void factor() override {
     quality_.reset();
     null_space_.reset();
+    near_null_space_.reset();
     analyze();
     if (!std::exchange(is_fresh_, false)) remedy_ = Remedy::nothing;
     note_device();
     extremes_ = factor_.factor();
     if (is_suspect()) verify();
+    if (std::exchange(judges_rank_, false) && !null_space_) judge_rank();
   }
 
   [[nodiscard]] bool is_verified() const override { return quality_.has_value(); }
@@ -131,8 +133,8 @@ class PivotedFactorization final : public Factorization<T> {
   }
 
   MatrixView<const T> null_space() override {
-    if (!null_space_) return {.rows = matrix_.n()};
-    return null_space_->basis(false);
+    std::optional<NullSpace<T>>& found = null_space_ ? null_space_ : near_null_space_;
+    return found ? found->basis(false) : MatrixView<T>{.rows = matrix_.n()};
   }
 
  private:
@@ -232,7 +234,7 @@ class PivotedFactorization final : public Factorization<T> {
   /// be.
   bool take_as_singular() {
     NullSpace<T> found(context_, matrix_.on_host(), factor_.solves(), factor_.scalings(),
-                       options_.singular ? matrix_.n() : Singularity::max_nullity);
+                       max_nullity());
     if (found.nullity() == 0 && !is_last_remedy()) return false;
     if (!options_.singular || found.nullity() == 0) {
       const Index nullity = std::max<Index>(found.nullity(), 1);
@@ -244,6 +246,24 @@ class PivotedFactorization final : public Factorization<T> {
     if (has_signs(elimination_)) singular_inertia_ = inertia_by_shifts(found.nullity());
     null_space_ = std::move(found);
     return true;
+  }
+
+  /// For an indefinite matrix whose factor has passed. That factor is right all the same, so if a
+  /// singular matrix is accepted, it serves as a regular one's does.
+  void judge_rank() {
+    if (!has_signs(elimination_) || factor_.negative_pivots() % matrix_.n() == 0) return;
+    const std::optional<Weights> scaling =
+        find_singular_equilibration(matrix_.on_host(), factor_.solves().plain, *quality_);
+    if (!scaling) return;
+    NullSpace<T> found(context_, matrix_.on_host(), factor_.solves(), *scaling, max_nullity());
+    if (found.nullity() == 0) return;
+    if (!options_.singular)
+      throw Singularity::numerical(found.nullity(), found.dependent_row(), false);
+    near_null_space_ = std::move(found);
+  }
+
+  [[nodiscard]] Index max_nullity() const {
+    return options_.singular ? matrix_.n() : Singularity::max_nullity;
   }
 
   /// The pivots of null eigenvalues have any sign. H + d I has as many negative pivots as H has
@@ -271,6 +291,9 @@ class PivotedFactorization final : public Factorization<T> {
   PivotPlan matched_plan_;  ///< from `match`, until it is analyzed
   CholeskyAnalysis summary_;
   std::optional<Limits> limits_;
+  /// Only the first matrix's. Later ones, such as an interior-point method's, may approach a
+  /// singular one for as long as their factors pass.
+  bool judges_rank_ = true;
   bool is_fresh_ = false;  ///< the plan is for the present values, and has not been used
 
   // Of the present factor.
@@ -278,6 +301,7 @@ class PivotedFactorization final : public Factorization<T> {
   PivotExtremes extremes_;
   std::optional<FactorQuality<T>> quality_;  ///< once it is verified
   std::optional<NullSpace<T>> null_space_;
+  std::optional<NullSpace<T>> near_null_space_;  ///< from `judge_rank`
   std::optional<Inertia> singular_inertia_;
 };
 

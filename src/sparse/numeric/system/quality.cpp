@@ -1,5 +1,8 @@
 #include "sparse/numeric/system/quality.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "core/norms.hpp"
 #include "sparse/numeric/vector_work.hpp"
 
@@ -47,7 +50,84 @@ FactorQuality<T> equilibrated(const SystemMatrix<T>& matrix, const Solves<T>& so
   return found;
 }
 
+/// Curtis and Reid's scaling, which minimizes the sum of (log |s(i) a(i, j) s(j)|)^2, and so gives
+/// the same matrix whatever units it came in. Conjugate gradients solve the normal equations.
+template <class T>
+Weights least_squares_scaling(const SystemMatrix<T>& matrix) {
+  constexpr int max_steps = 100;
+  const auto sum_rows = [&](auto term) {
+    return matrix.template reduce_rows<double>(
+        [&](double sum, Vertex row, Vertex col, Wide<T> value) {
+          return value == 0.0 ? sum : sum + term(row, col, value);
+        });
+  };
+  const auto dot = [](const Weights& a, const Weights& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  Weights x(matrix.n(), 0);
+  Weights residual =
+      sum_rows([](Vertex, Vertex, Wide<T> value) { return -std::log(scalar::abs(value)); });
+  Weights direction = residual;
+  double squares = dot(residual, residual);
+  for (int step = 0; step < max_steps && squares > 1e-2; ++step) {
+    const Weights image =
+        sum_rows([&](Vertex row, Vertex col, Wide<T>) { return direction[row] + direction[col]; });
+    const double length = squares / dot(direction, image);
+    for (Index i = 0; i < matrix.n(); ++i) {
+      x[i] += length * direction[i];
+      residual[i] -= length * image[i];
+    }
+    const double earlier = std::exchange(squares, dot(residual, residual));
+    for (Index i = 0; i < matrix.n(); ++i)
+      direction[i] = residual[i] + squares / earlier * direction[i];
+  }
+  for (double& weight : x) weight = std::exp(weight);
+  return x;
+}
+
+/// Whether S M S has an eigenvalue below `tolerance`, by inverse iteration. The first step leaves a
+/// length near the inverse's Frobenius norm, and each later one a lower bound on its 2-norm.
+template <class T>
+bool has_eigenvalue_below(double tolerance, const Solve<T>& solve, const Weights& scaling) {
+  constexpr int max_steps = 4;
+  const Index n = std::ssize(scaling);
+  Array<T> x(n);
+  for (Index i = 0; i < n; ++i) x[i] = static_cast<Real<T>>(probe_entry(i));
+  double length = 1;
+  for (int step = 0; step < max_steps && (step == 0 || length * tolerance > 1e-3); ++step) {
+    for (Index i = 0; i < n; ++i) x[i] = scalar::weighted(x[i], 1 / (length * scaling[i]));
+    solve({x.data(), n, 1, n});
+    double squares = 0;
+    for (Index i = 0; i < n; ++i)
+      squares += std::norm(x[i] = scalar::weighted(x[i], 1 / scaling[i]));
+    length = std::sqrt(squares);
+  }
+  return std::isfinite(length) && length * tolerance > 1;
+}
+
 }  // namespace
+
+template <class T>
+std::optional<Weights> find_singular_equilibration(const SystemMatrix<T>& matrix,
+                                                   const Solve<T>& solve,
+                                                   const FactorQuality<T>& quality) {
+  const double tolerance = std::min(matrix.n(), 1024) * epsilon<double>;
+  // Ruiz's weight for a row is at least 1 / sqrt(its greatest entry), which bounds the condition.
+  const double loss = infinity_norm(
+      matrix.template reduce_rows<double>([&](double greatest, Vertex row, Vertex, Wide<T> value) {
+        return std::max(greatest, scalar::abs(value) * quality.rows[row] * quality.rows[row]);
+      }));
+  if (quality.condition * loss * tolerance < 1e-3) return std::nullopt;
+
+  const auto is_singular_from = [&](Weights& scaling) {
+    balance(matrix, scaling, scaling);
+    return has_eigenvalue_below(tolerance, solve, scaling);
+  };
+  Weights scaling(matrix.n(), 1);
+  if (!is_singular_from(scaling)) return std::nullopt;
+  Weights invariant = least_squares_scaling(matrix);
+  return is_singular_from(invariant) ? std::optional(std::move(scaling)) : std::nullopt;
+}
 
 /// A random vector hides an eigenvalue by a factor of `unlikely` with about that probability.
 template <class T>
@@ -70,7 +150,9 @@ FactorQuality<T> measure_quality(const SystemMatrix<T>& matrix, const Solves<T>&
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                           \
   template FactorQuality<T> measure_quality(const SystemMatrix<T>&, const Solves<T>&, \
-                                            const Scalings&, bool);
+                                            const Scalings&, bool);                   \
+  template std::optional<Weights> find_singular_equilibration(                        \
+      const SystemMatrix<T>&, const Solve<T>&, const FactorQuality<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "sparse/numeric/condition.hpp"
 
 namespace yoke::sparse {
@@ -26,5 +28,17 @@ struct FactorQuality {
 template <class T>
 FactorQuality<T> measure_quality(const SystemMatrix<T>& matrix, const Solves<T>& solves,
                                  const Scalings& factored, bool is_symmetric);
+
+/// A matching can scale away a dependence among rows that only tiny entries resolve, such as that
+/// of degenerate constraints under huge barrier terms. Numerical rank is therefore judged without
+/// it.
+///
+/// Returns an equilibration of a Hermitian matrix in which an eigenvalue is below min(n, 1024)
+/// times a double's epsilon, if that is so both from the caller's units and from ones that do not
+/// depend on them.
+template <class T>
+std::optional<Weights> find_singular_equilibration(const SystemMatrix<T>& matrix,
+                                                   const Solve<T>& solve,
+                                                   const FactorQuality<T>& quality);
 
 }  // namespace yoke::sparse

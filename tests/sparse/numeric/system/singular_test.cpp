@@ -109,6 +109,40 @@ TEST_P(Singular, ARegularMatrixHasNoNullSpace) {
   EXPECT_LE(error_of_solve(solver, a), promised_error<double>);
 }
 
+/// [D A'; A 0], where constraint k is x(0) + x(2 k + 1) + x(2 k + 2). All barrier terms but that of
+/// x(0) are `barrier` in the first two constraints, which then differ by only 1 / sqrt(barrier)
+/// once scaled.
+Problem degenerate_kkt(double barrier) {
+  constexpr Index constraints = 400;
+  constexpr Index unknowns = 2 * constraints + 1;
+  Problem a{unknowns + constraints, unknowns + constraints};
+  for (Index j = 0; j < unknowns; ++j) a.entries.push_back({j, j, j >= 1 && j <= 4 ? barrier : 1});
+  for (Index k = 0; k < constraints; ++k) {
+    for (const Index j : {Index{0}, 2 * k + 1, 2 * k + 2}) {
+      a.entries.push_back({unknowns + k, j, 1});
+      a.entries.push_back({j, unknowns + k, 1});
+    }
+  }
+  return a;
+}
+
+/// Its least eigenvalue after equilibration is 2 / barrier.
+TEST_P(Singular, DegenerateConstraintsAreOnlyInAFirstMatrix) {
+  SparseSolver<double> solver = factored(context(), degenerate_kkt(1e12));
+  const Problem a = degenerate_kkt(1e30);
+  EXPECT_THAT([&] { factored(context(), a); },
+              Throws<RankDeficientError>(Property(&RankDeficientError::nullity, 1)));
+  solver.refactor(Arrays<double>(a));
+  EXPECT_LE(error_of_solve(solver, a), promised_error<double>);
+  EXPECT_EQ(solver.inertia(), (Inertia{801, 400, 0}));
+
+  SparseSolver<double> accepting = factored(context(), a, {.singular = true});
+  EXPECT_LE(error_of_solve(accepting, a), promised_error<double>);
+  const Dense basis = null_space_of(accepting);
+  ASSERT_EQ(basis.cols(), 1);
+  EXPECT_NEAR(std::abs(basis(801, 0) - basis(802, 0)), std::sqrt(2), 1e-6);
+}
+
 /// Its eigenvalues are about 2 and 2e-14, or their negatives.
 TEST_P(Singular, AnHonestConditionOf1e14IsNot) {
   for (const SparseMethod method : {SparseMethod::ldl, SparseMethod::lu}) {
