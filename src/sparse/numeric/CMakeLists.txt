@@ -5,6 +5,7 @@ yoke_add_component(numeric
   cpu/engine.cpp
   cpu/pivoted_panel.cpp
   cpu/schedule.cpp
+  cpu/simd_kernels.cpp
   cpu/sweep_schedule.cpp
   extended.cpp
   factor.cpp
@@ -22,7 +23,7 @@ yoke_add_component(numeric
   updown.cpp
   vector_work.cpp
   verification.cpp
-  USES yoke_symbolic BLAS::BLAS)
+  USES yoke_symbolic BLAS::BLAS yoke::Highway)
 # Double-double arithmetic relies on each operation being rounded.
 set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 

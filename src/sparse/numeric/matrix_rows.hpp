@@ -93,24 +93,29 @@ struct ResidualNorms {
   double scaled_error = 0;  ///< the row backward error with the columns scaled
 
   static constexpr void raise(double& worst, double value) {
-    if (worst == worst && !(value <= worst)) worst = value;  // NOLINT(misc-redundant-expression)
+    if (!(value <= worst) && worst == worst) worst = value;  // NOLINT(misc-redundant-expression)
+  }
+
+  /// 0 / 0 counts as 0. Most calls change nothing, and need no division.
+  static constexpr void raise(double& worst, double numerator, double denominator) {
+    if (numerator < worst * denominator || numerator == 0) return;
+    raise(worst, numerator / denominator);
   }
 
   constexpr void note_unknown(double magnitude, double scaling) {
     raise(x, magnitude);
-    raise(scaled_x, magnitude / scaling);
+    raise(scaled_x, magnitude, scaling);
   }
 
   /// All unknowns must have been noted.
   constexpr void note_row(double residual, double given, double norm, double scaled_norm) {
-    const auto ratio = [](double error, double scale) { return error == 0 ? 0 : error / scale; };
     raise(matrix, norm);
     raise(b, given);
     raise(r, residual);
-    raise(scaled_b, ratio(given, norm));
-    raise(scaled_r, ratio(residual, norm));
-    raise(row_error, ratio(residual, norm * x + given));
-    raise(scaled_error, ratio(residual, scaled_norm * scaled_x + given));
+    raise(scaled_b, given, norm);
+    raise(scaled_r, residual, norm);
+    raise(row_error, residual, norm * x + given);
+    raise(scaled_error, residual, scaled_norm * scaled_x + given);
   }
 
   constexpr double& operator[](int k) {

@@ -3,11 +3,11 @@
 // Pivoted elimination of a strip's diagonal block D, for the host and for a block of GPU threads.
 //
 // It finds W and Z with W D Z' = S, which are the inverses of C's and V's diagonal blocks. No row
-// is moved: bit masks say which rows and columns are left. The greatest diagonal entry is the pivot
-// if it is at least half of all others in its row and column, and otherwise the greatest entry of
-// all is. In a symmetric matrix that entry stands for a 2 x 2 pivot. Adding one of its rows and
-// columns to the other brings it to the diagonal (as in Lagrange's reduction of a quadratic form),
-// so all steps are of one kind and S stays diagonal.
+// is moved: bit masks say which rows and columns are left. Pivots come from a rook search, which
+// ends at an entry that is at least half of all others in its row and column, and prefers the
+// diagonal. In a symmetric matrix an entry off the diagonal stands for a 2 x 2 pivot. Adding one of
+// its rows and columns to the other brings it to the diagonal (as in Lagrange's reduction of a
+// quadratic form), so all steps are of one kind and S stays diagonal.
 
 #include <limits>
 
@@ -19,7 +19,7 @@ namespace yoke::sparse {
 
 /// What a pivoted factorization has met, as `scalar::bits_of`.
 struct PivotExtremes {
-  unsigned largest_entry = 0;  ///< of any Schur complement, when its strip was factored
+  unsigned largest_entry = 0;  ///< of the pivots, and of the rows below their strips
   unsigned smallest_pivot = 0x7fff'ffff;
 
   constexpr void merge(PivotExtremes other) {
@@ -62,6 +62,7 @@ struct SquareWork {
 ///
 ///     for_each_row(n, f), for_each_entry(n, f)   share the calls
 ///     greatest(n, f)                             gives every thread the greatest unsigned f(i)
+///     scale_column(l, x, a, rows, n)             l(i) = a x(i) for the i in a mask, and else 0
 ///     subtract_row(m, l, p, columns, n)          m(i, j) -= l(i) m(p, j), for the j in a mask
 ///     synchronize()
 template <class S, class Team>
@@ -72,7 +73,6 @@ class SquareElimination {
 
   YOKE_HOST_DEVICE PivotExtremes run() {
     load();
-    extremes_.largest_entry = bits_in(search_rows());
     while (rows_ != 0) {
       const Position at = choose_pivot();
       if (!is_lu() && at.row != at.col) bring_to_diagonal(at);
@@ -93,15 +93,24 @@ class SquareElimination {
   // A key orders candidates by magnitude, and has a candidate's index in its last five bits. Those
   // that have been eliminated get 0.
   static constexpr unsigned key_of(unsigned bits, int index, unsigned left) {
-    return has(left, index) ? 1U << 31 | (bits & ~31U) | (31 - index) : 0;
+    return (1U << 31 | (bits & ~31U) | (31 - index)) & -(left >> index & 1);
   }
   static constexpr int index_in(unsigned key) { return 31 - static_cast<int>(key & 31); }
   static constexpr unsigned bits_in(unsigned key) { return key & 0x7fff'ffe0; }
   static constexpr bool has(unsigned mask, int index) { return (mask >> index & 1) != 0; }
 
-  /// Of the members of a mask that are below `index`: whether their number is odd.
-  static constexpr bool is_odd_below(unsigned mask, int index) {
-    mask &= (1U << index) - 1;
+  YOKE_HOST_DEVICE static int first_of(unsigned mask) {
+#ifdef __CUDA_ARCH__
+    return __ffs(static_cast<int>(mask)) - 1;
+#else
+    return __builtin_ctz(mask);
+#endif
+  }
+
+  static constexpr unsigned before(unsigned mask, int index) { return mask & ((1U << index) - 1); }
+
+  /// Whether a mask has an odd number of members.
+  static constexpr bool is_odd(unsigned mask) {
     for (int shift = 16; shift > 0; shift /= 2) mask ^= mask >> shift;
     return (mask & 1) != 0;
   }
@@ -132,35 +141,35 @@ class SquareElimination {
     Team::synchronize();
   }
 
-  /// The key of the row with the greatest entry.
-  [[nodiscard]] YOKE_HOST_DEVICE unsigned search_rows() const {
-    return Team::greatest(n_, [&](int i) {
-      unsigned largest = 0;
-      for (int j = 0; j < n_; ++j) {
-        const unsigned size = has(cols_, j) ? size_at(i, j) : 0;
-        largest = size > largest ? size : largest;
-      }
-      return key_of(largest, i, rows_);
-    });
+  [[nodiscard]] YOKE_HOST_DEVICE unsigned greatest_in_column(int col) const {
+    return Team::greatest(n_, [&](int i) { return key_of(size_at(i, col), i, rows_); });
   }
 
+  [[nodiscard]] YOKE_HOST_DEVICE unsigned greatest_in_row(int row) const {
+    if (!is_lu()) return greatest_in_column(row);
+    return Team::greatest(n_, [&](int j) { return key_of(size_at(row, j), j, cols_); });
+  }
+
+  /// A NaN is, so that the search ends.
+  [[nodiscard]] YOKE_HOST_DEVICE bool is_half_of(unsigned key, Position at) const {
+    return !(2 * scalar::magnitude_of(bits_in(size_at(at.row, at.col))) <
+             scalar::magnitude_of(bits_in(key)));
+  }
+
+  /// Each column that it moves to has a greater entry than the last.
   [[nodiscard]] YOKE_HOST_DEVICE Position choose_pivot() const {
-    const unsigned diagonal =
-        Team::greatest(n_, [&](int i) { return key_of(size_at(i, i), i, rows_ & cols_); });
-    if (diagonal != 0) {
-      const int p = index_in(diagonal);
-      const unsigned rival = Team::greatest(n_, [&](int i) {
-        const unsigned in_column = key_of(size_at(i, p), i, rows_);
-        const unsigned in_row = is_lu() ? key_of(size_at(p, i), i, cols_) : 0;
-        return in_column > in_row ? in_column : in_row;
-      });
-      if (2 * scalar::magnitude_of(bits_in(diagonal)) >= scalar::magnitude_of(bits_in(rival))) {
-        return {p, p};
+    for (int col = first_of(cols_);;) {
+      const unsigned in_column = greatest_in_column(col);
+      Position at{col, col};
+      if (!has(rows_, col) || !is_half_of(in_column, at)) {
+        at.row = index_in(in_column);
+      } else if (!is_lu()) {
+        return at;
       }
+      const unsigned in_row = greatest_in_row(at.row);
+      if (is_half_of(in_row, at)) return at;
+      col = is_lu() ? index_in(in_row) : at.row;
     }
-    const int row = index_in(search_rows());
-    return {row,
-            index_in(Team::greatest(n_, [&](int j) { return key_of(size_at(row, j), j, cols_); }))};
   }
 
   /// Adds t times row and column q to row and column p. With |t| = 1 and the right phase, entry
@@ -189,18 +198,16 @@ class SquareElimination {
     const S inverse = scalar::reciprocal(pivot);
     const unsigned size = scalar::bits_of(scalar::rough_abs(pivot));
     extremes_.merge({size, size});
-    is_odd_ = is_odd_ != (is_odd_below(rows_, at.row) != is_odd_below(cols_, at.col));
+    if (is_lu()) is_odd_ = is_odd_ != is_odd(before(rows_, at.row) ^ before(cols_, at.col));
     rows_ &= ~(1U << at.row);
     cols_ &= ~(1U << at.col);
     filled_ |= 1U << at.row;
 
-    Team::for_each_row(n_, [&](int i) {
-      work_.multipliers[0][i] = has(rows_, i) ? work_.block[at.col][i] * inverse : S{};
-      if (is_lu()) {
-        work_.multipliers[1][i] =
-            has(cols_, i) ? scalar::conj(work_.block[i][at.row] * inverse) : S{};
-      }
-      if (i == at.row) work_.column_of[i] = at.col;
+    Team::for_each_row(1, [&](int) { work_.column_of[at.row] = at.col; });
+    Team::scale_column(work_.multipliers[0], work_.block[at.col], inverse, rows_, n_);
+    Team::for_each_row(is_lu() ? n_ : 0, [&](int j) {
+      work_.multipliers[1][j] =
+          has(cols_, j) ? scalar::conj(work_.block[j][at.row] * inverse) : S{};
     });
     Team::synchronize();
     Team::subtract_row(work_.block, work_.multipliers[0], at.row, cols_, n_);

@@ -1,9 +1,47 @@
 #include "sparse/numeric/vector_work.hpp"
 
+#include <array>
+
 #include "sparse/numeric/gpu/kernels.hpp"
 #include "sparse/numeric/system_matrix.hpp"
 
 namespace yoke::sparse {
+namespace {
+
+/// The moves of each solve, between columns, in loops with no test. Returns false for any other.
+template <class T>
+bool move_column(const gpu::Move<T>& task, Range rows, Index col) {
+  if ((is_complex_v<T> && task.conjugates) || task.to_order != nullptr) return false;
+  const T* const from = task.from.at(0, col);
+  T* const to = task.to.at(0, col);
+  const int* const order = task.from_order;
+  const double* const weights = task.weights;
+  const auto assign = [&](auto entry) {
+    for (Index k = rows.begin; k < rows.end; ++k) to[k] = entry(k);
+    return true;
+  };
+  if (weights == nullptr && order == nullptr) {
+    return task.adds ? assign([&](Index k) { return to[k] + from[k]; })
+                     : assign([&](Index k) { return from[k]; });
+  }
+  if (weights == nullptr || task.adds) return false;
+  const auto weighted = [&](Index k) { return scalar::weighted(from[k], weights[k]); };
+  return order == nullptr ? assign(weighted) : assign([&](Index k) { return weighted(order[k]); });
+}
+
+/// With the reading as a constant, the loops over a row lose their tests of it.
+template <Reading Kind, class T>
+[[gnu::flatten]] ResidualNorms finish_rows(const Residual<T>& given, Range rows,
+                                           const ResidualNorms& norms) {
+  Residual<T> task = given;
+  task.matrix.reading = Kind;
+  ResidualNorms own = norms;
+  for (auto row = static_cast<Vertex>(rows.begin); row < rows.end; ++row)
+    task.finish_row(row, task.sum_row(row), own);
+  return own;
+}
+
+}  // namespace
 
 template <class T>
 MatrixView<T> VectorWork<T>::vectors(Index rows, Index cols) {
@@ -65,8 +103,10 @@ void VectorWork<T>::finish() {
 
 template <class T>
 void move_on_host(const gpu::Move<T>& task, int threads) {
-  for_each_range(task.to.rows, threads, [task](Range rows) {
+  const bool is_plain = !task.from.by_rows() && !task.to.by_rows() && task.scaling == Scaling::one;
+  for_each_range(task.to.rows, threads, [&](Range rows) {
     for (Index r = 0; r < task.to.cols; ++r) {
+      if (is_plain && move_column(task, rows, r)) continue;
       for (Index k = rows.begin; k < rows.end; ++k) task.move_entry(k, r);
     }
   });
@@ -74,24 +114,28 @@ void move_on_host(const gpu::Move<T>& task, int threads) {
 
 template <class T>
 ResidualNorms residual_on_host(const Residual<T>& task, int threads) {
-  const SystemMatrix<T> matrix{task.matrix, threads};
-  std::vector<ResidualNorms> parts(matrix.parts());
+  const Index n = task.matrix.n;
   ResidualNorms all;
-  const auto reduce = [&](auto note) {
-    matrix.for_each_part([&](Range rows, Index part) {
-      ResidualNorms own = all;
-      for (auto row = static_cast<Vertex>(rows.begin); row < rows.end; ++row) note(row, own);
-      parts[part] = own;
+  const auto reduce = [&](int team, auto norms_of) {
+    std::vector<ResidualNorms> parts(parts_for(team));
+    for_each_task(std::ssize(parts), team, [&](Index part, int) {
+      parts[part] = norms_of(even_part(n, std::ssize(parts), part));
     });
     for (ResidualNorms& part : parts) {
       for (int k = 0; k < ResidualNorms::count; ++k) ResidualNorms::raise(all[k], part[k]);
     }
   };
-  reduce([task](Vertex row, ResidualNorms& norms) {
-    norms.note_unknown(scalar::abs(task.x[row]), task.scaling_of(row));
+  reduce(threads_for(n, threads), [&](Range rows) {
+    ResidualNorms own;
+    for (Index row = rows.begin; row < rows.end; ++row)
+      own.note_unknown(scalar::abs(task.x[row]), task.scaling_of(row));
+    return own;
   });
-  reduce(
-      [task](Vertex row, ResidualNorms& norms) { task.finish_row(row, task.sum_row(row), norms); });
+  constexpr std::array readers{finish_rows<Reading::lower, T>, finish_rows<Reading::upper, T>,
+                               finish_rows<Reading::rows, T>, finish_rows<Reading::columns, T>};
+  reduce(threads_for(task.matrix.starts[n], threads), [&](Range rows) {
+    return readers[static_cast<int>(task.matrix.reading)](task, rows, all);
+  });
   return all;
 }
 

@@ -54,7 +54,8 @@ Analysis::Analysis(ContextState& context, Pattern given, const CholeskyOptions& 
                                     : ordering::graph_of_triangle(pattern.starts, pattern.indices,
                                                                   upper_, transposed, threads);
   ignores_all_coupling_ = graph.indices.empty() && !is_diagonal(pattern);
-  auto [tree, why] = order_unknowns(context, graph, options, memory, pivots.partners);
+  auto [tree, why] = order_unknowns(context, graph, options, memory, pivots.partners,
+                                    pivots.is_unsymmetric || !pivots.partners.empty());
   enter(context, "ordering", ordering_clock);
   context.report({"analyze", 0});
 

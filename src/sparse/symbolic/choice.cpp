@@ -83,7 +83,7 @@ class Chooser {
   }
 
   /// Runs the faster method first, and the other only if the expected saving exceeds its run time.
-  [[nodiscard]] Choice choose() const {
+  [[nodiscard]] Choice choose(bool is_pivoted) const {
     if (!ordering::has_amd()) return {tree_of(Ordering::nd), "this build lacks AMD"};
     if (effort_ > 1) return better_of(tree_of(Ordering::amd), tree_of(Ordering::nd));
 
@@ -96,7 +96,7 @@ class Chooser {
     }
 
     EliminationTree tree = tree_of(Ordering::nd);
-    if ((is_thin(tree) && !must_use_gpu_) ||
+    if ((is_thin(tree) && !must_use_gpu_ && !is_pivoted) ||
         (has_hubs(graph_) && factor_seconds(tree, expected_saving) > amd_seconds(graph_))) {
       return better_of(tree_of(Ordering::amd), std::move(tree));
     }
@@ -105,7 +105,8 @@ class Chooser {
 
  private:
   /// Like a band or a tree, where separators do not grow with the graph. Dissection about doubles
-  /// the factor of those. In return the elimination tree is shallow, which only a GPU needs.
+  /// the factor of those. In return the elimination tree is shallow, which a GPU needs, and so does
+  /// pivoting, whose time for each column is worth sharing between threads.
   [[nodiscard]] bool is_thin(const EliminationTree& tree) const {
     const double row = 1 + static_cast<double>(graph_.indices.size()) / graph_.size();
     return tree.flops < 2 * row * static_cast<double>(tree.entries) && graph_.size() > 1000 * row;
@@ -146,7 +147,7 @@ class Chooser {
 }  // namespace
 
 Choice order_unknowns(ContextState& context, const Graph& graph, const CholeskyOptions& options,
-                      Memory memory, std::span<const Vertex> partners) {
+                      Memory memory, std::span<const Vertex> partners, bool is_pivoted) {
   ordering::check_effort(options.effort);
   const bool is_given = !options.permutation.empty() || options.ordering == Ordering::given;
   const Chooser chooser(context, graph, options.effort, memory,
@@ -156,7 +157,7 @@ Choice order_unknowns(ContextState& context, const Graph& graph, const CholeskyO
         chooser.tree_of(checked_permutation(options.permutation, graph.size()), Ordering::given),
         "given by the caller"};
   }
-  if (options.ordering == Ordering::automatic) return chooser.choose();
+  if (options.ordering == Ordering::automatic) return chooser.choose(is_pivoted);
   return {chooser.tree_of(options.ordering), "asked for by name"};
 }
 

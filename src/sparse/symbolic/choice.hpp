@@ -21,6 +21,6 @@ struct Choice {
 /// `partners` of 2 x 2 pivots are ordered together; a given permutation must have them so.
 Choice order_unknowns(ContextState& context, const ordering::Graph& graph,
                       const CholeskyOptions& options, Memory memory = Memory::host,
-                      std::span<const Vertex> partners = {});
+                      std::span<const Vertex> partners = {}, bool is_pivoted = false);
 
 }  // namespace yoke::sparse

@@ -9,6 +9,7 @@ yoke_add_test(cholesky
   gpu_schedule_test.cpp
   parallel_test.cpp
   public_test.cpp
+  simd_kernels_test.cpp
   solve_test.cpp
   updown_test.cpp
   verification_property_test.cpp

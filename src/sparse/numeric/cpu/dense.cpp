@@ -6,6 +6,7 @@
 
 #include "core/fortran_blas.hpp"
 #include "core/parallel.hpp"
+#include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/scalar.hpp"
 
 namespace yoke::sparse::dense {
@@ -176,7 +177,11 @@ void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, Matrix
   const T scalar_alpha = alpha;
   const T scalar_beta = beta;
   const char* const operation = transposed ? "C" : "N";
-  if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_blas : min_for_blas / 4)) {
+  const SimdKernels<T>* const simd = simd_kernels<T>();
+  if (simd != nullptr && a.rows * a.cols * x.cols * x.cols < 4 * min_for_blas) {
+    for (Index r = 0; r < x.cols; ++r)
+      simd->apply(alpha, a, transposed, x.at(0, r), beta, y.at(0, r));
+  } else if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_blas : min_for_blas / 4)) {
     for (Index r = 0; r < x.cols; ++r) {
       if (beta == 0) std::fill_n(y.at(0, r), y.rows, T{});
       apply_by_loops(alpha, a, transposed, x.at(0, r), y.at(0, r));
@@ -197,6 +202,10 @@ void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, Matrix
 template <class T>
 void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form, Real<T> beta,
               MatrixView<T> c) {
+  const SimdKernels<T>* const simd = simd_kernels<T>();
+  if (simd != nullptr && is_small_product(c.rows, c.cols, a.cols)) {
+    return simd->multiply(alpha, {a, b, form.signs, form.is_trapezoid}, beta, c);
+  }
   if (c.rows * c.cols * a.cols < min_for_blas) return multiply_by_loops(alpha, a, b, form, beta, c);
   const Real<T>* const signs = form.signs;
   if (signs != nullptr && std::any_of(signs, signs + a.cols, [](auto s) { return s < 0; })) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/blas.hpp"
+#include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
 #include "device/task_device.hpp"
 #include "sparse/numeric/cpu/substitution.hpp"
@@ -33,6 +34,12 @@ class Workers {
     worker->run(task, arrays);
     lock.lock();
     idle_.push_back(worker);
+  }
+
+  /// On the caller's own team, which the passes before and after a factorization keep awake.
+  void run_pipeline(const std::vector<CpuTask>& tasks, const CpuArrays<T>& arrays) {
+    for_each_task(std::ssize(tasks), static_cast<int>(all_.size()),
+                  [&](Index task, int thread) { all_[thread].run(tasks[task], arrays); });
   }
 
   void enter_counts(Ledger& ledger) {
@@ -62,7 +69,9 @@ template <class T>
 class CpuEngine final : public Engine<T> {
  public:
   explicit CpuEngine(const Job& job)
-      : job_(job), plan_(job.plan), schedule_(schedule_for_cpu(plan_, job.device.info().units)) {}
+      : job_(job),
+        plan_(job.plan),
+        schedule_(schedule_for_cpu(plan_, job.elimination, job.device.info().units)) {}
 
   [[nodiscard]] Footprint footprint() const override {
     return {.host_bytes = real_product(side_stride() + plan_.stored_entries + 4 * Index{plan_.n()},
@@ -83,6 +92,8 @@ class CpuEngine final : public Engine<T> {
     if (is_one_task()) {
       const blas::SingleThreaded one_thread;
       workers_->run(schedule_.stages.front().front(), arrays);
+    } else if (schedule_.is_pipeline) {
+      run_pipeline(arrays);
     } else {
       try {
         run_stages(arrays);
@@ -139,9 +150,29 @@ class CpuEngine final : public Engine<T> {
     pivots_.resize(plan_.n());
     diagonal_.resize(plan_.n());
     (is_pivoted(job_.elimination) ? phases_ : floors_).assign(plan_.n(), 0);
-    workers_ = std::make_unique<Workers<T>>(plan_, threads(), !is_one_task());
+    workers_ =
+        std::make_unique<Workers<T>>(plan_, threads(), !is_one_task() && !schedule_.is_pipeline);
     factor_ =
         std::make_unique<device::Buffer<T>>(job_.device, side_stride() + plan_.stored_entries);
+  }
+
+  /// On a busy machine a team can wait milliseconds for a thread that has no core. One thread gives
+  /// the same bits, so it takes over for a while if the team has twice been slower than it would
+  /// be.
+  void run_pipeline(CpuArrays<T> arrays) {
+    constexpr double slowest_flop_rate = 5e9;
+    constexpr int runs_alone = 32;
+    job_.context.report({"factor", 0});
+    const blas::SingleThreaded one_thread;
+    if (slow_runs_ >= 2) {
+      if (++slow_runs_ == 2 + runs_alone) slow_runs_ = 1;
+      return workers_->run({.rows = {0, plan_.count()}}, arrays);
+    }
+    const Stopwatch clock;
+    std::vector<std::atomic<bool>> is_finished(plan_.count());
+    arrays.is_finished = is_finished.data();
+    workers_->run_pipeline(schedule_.stages.front(), arrays);
+    slow_runs_ = clock.seconds() * slowest_flop_rate > schedule_.cost ? slow_runs_ + 1 : 0;
   }
 
   void run_stages(const CpuArrays<T>& arrays) {
@@ -199,6 +230,7 @@ class CpuEngine final : public Engine<T> {
   Job job_;
   const Symbolic& plan_;
   CpuSchedule schedule_;
+  int slow_runs_ = 0;  ///< of a pipeline, in a row, and then those that one thread has taken since
   SweepSchedule sweep_schedule_;
   Array<Real<T>> pivots_;
   Array<Real<T>> phases_;

@@ -1,54 +1,14 @@
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "sparse/numeric/cpu/one_thread.hpp"
+#include "sparse/numeric/cpu/simd_kernels.hpp"
 
 namespace yoke::sparse::dense {
 namespace {
 
 constexpr Index strip_width = Strips::max_width;
-
-/// See `SquareElimination`.
-struct OneThread {
-  template <class F>
-  static void for_each_row(int n, F f) {
-    for (int i = 0; i < n; ++i) f(i);
-  }
-
-  template <class F>
-  static void for_each_entry(int n, F f) {
-    for (int j = 0; j < n; ++j) {
-      for (int i = 0; i < n; ++i) f(i, j);
-    }
-  }
-
-  template <class F>
-  static unsigned greatest(int n, F f) {
-    unsigned key = 0;
-    for (int i = 0; i < n; ++i) key = std::max(key, f(i));
-    return key;
-  }
-
-  template <class Matrix, class T>
-  static void subtract_row(Matrix& m, const T* __restrict l, int p, unsigned columns, int n) {
-    for (columns &= ~0U >> (32 - n); columns != 0; columns &= columns - 1) {
-      T* __restrict const column = m[std::countr_zero(columns)];
-      const T factor = column[p];
-      if (factor == T{}) continue;
-      for (int i = 0; i < n; ++i) column[i] -= l[i] * factor;
-    }
-  }
-
-  static void synchronize() {}
-};
-
-/// Room for a block on the stack. Unlike an array of complex numbers, it is not cleared.
-template <class Contents>
-struct Uninitialized {
-  Contents& operator*() { return *reinterpret_cast<Contents*>(bytes); }
-
-  alignas(64) std::byte bytes[sizeof(Contents)];
-};
 
 std::pair<Range, Range> halves(Range strips) {
   const Index middle = strips.begin + ceil_div(strips.size(), 2);
@@ -71,13 +31,19 @@ Real<T> copy_block(MatrixView<T> from, MatrixView<T> to) {
   return largest;
 }
 
+template <class T>
+PivotExtremes invert_square(const SquareTask<T>& task) {
+  if (const SimdKernels<T>* const simd = simd_kernels<T>()) return simd->invert_square(task);
+  Uninitialized<SquareWork<T>> work;  // NOLINT: written first
+  return SquareElimination<T, OneThread>(task, *work).run();
+}
+
 }  // namespace
 
 template <class T>
 PivotExtremes PivotedPanel<T>::factor(Range part, Index end_row) const {
   const Range cols = strips.columns(part);
   if (part.size() == 1) {
-    Uninitialized<SquareWork<T>> work;  // NOLINT: written first
     const SquareTask<T> task{panel.at(cols.begin, cols.begin),
                              side_stride,
                              panel.stride,
@@ -85,7 +51,7 @@ PivotExtremes PivotedPanel<T>::factor(Range part, Index end_row) const {
                              elimination,
                              pivots + cols.begin,
                              phases + cols.begin};
-    PivotExtremes extremes = SquareElimination<T, OneThread>(task, *work).run();
+    PivotExtremes extremes = invert_square(task);
     extremes.merge(solve_by_inverse(cols, {cols.end, end_row}));
     return extremes;
   }
@@ -125,6 +91,13 @@ PivotExtremes PivotedPanel<T>::solve_by_inverse(Range cols, Range rows) const {
   Uninitialized<T[batch * strip_width]> given;                 // NOLINT: written first
   Real<T> largest = 0;
   for (int own = 0; own < sides_of(elimination); ++own) {
+    if (const SimdKernels<T>* const simd = simd_kernels<T>()) {
+      largest =
+          std::max(largest, simd->multiply_by_inverse(side(own).block(rows, cols),
+                                                      side(1 - own).at(cols.begin, cols.begin),
+                                                      pivots + cols.begin));
+      continue;
+    }
     const MatrixView<T> inverse{*signed_inverse, cols.size(), cols.size(), cols.size()};
     const T* const stored = side(1 - own).at(cols.begin, cols.begin);
     for (Index j = 0; j < inverse.cols; ++j) {

@@ -47,35 +47,40 @@ void substitute_strips(MatrixView<T> square, const Strips& strips, Range part, b
 
 inline constexpr Index max_small_width = 8;
 
-/// y = W y, and terms = C21 y.
-template <class T>
-void small_forward(MatrixView<T> panel, T* y, T* terms) {
+/// y = W y, and terms = C21 y. A `Width` that is not 0 is the panel's.
+template <class T, Index Width = 0>
+void small_forward(const MatrixView<T>& panel, T* y, T* terms) {
+  if (Width == 0 && panel.cols == 1) return small_forward<T, 1>(panel, y, terms);
+  if (Width == 0 && panel.cols == 2) return small_forward<T, 2>(panel, y, terms);
+  const Index width = Width != 0 ? Width : panel.cols;
   std::array<T, max_small_width> x{};
   const auto row_times = [&](Index i, const T* vector) {
     T sum = panel.data[i] * vector[0];
-    for (Index j = 1; j < panel.cols; ++j) sum += panel.data[j * panel.stride + i] * vector[j];
+    for (Index j = 1; j < width; ++j) sum += panel.data[j * panel.stride + i] * vector[j];
     return sum;
   };
-  for (Index i = 0; i < panel.cols; ++i) x[i] = row_times(i, y);
-  for (Index i = 0; i < panel.rows; ++i) {
-    (i < panel.cols ? y[i] : terms[i - panel.cols]) =
-        i < panel.cols ? x[i] : row_times(i, x.data());
-  }
+  for (Index i = 0; i < width; ++i) x[i] = row_times(i, y);
+  for (Index i = 0; i < width; ++i) y[i] = x[i];
+  for (Index i = width; i < panel.rows; ++i) terms[i - width] = row_times(i, x.data());
 }
 
 /// y = Z' (y - V21' below)
-template <class T>
-void small_backward(MatrixView<T> panel, T* y, const T* below) {
+template <class T, Index Width = 0>
+void small_backward(const MatrixView<T>& panel, T* y, const T* below) {
+  if (Width == 0 && panel.cols == 1) return small_backward<T, 1>(panel, y, below);
+  if (Width == 0 && panel.cols == 2) return small_backward<T, 2>(panel, y, below);
+  const Index width = Width != 0 ? Width : panel.cols;
   std::array<T, max_small_width> rest{};
-  const auto column_times = [&](Index j, Range rows, const T* vector) {
-    const T* const column = panel.data + j * panel.stride + rows.begin;
-    T sum{};
-    for (Index i = 0; i < rows.size(); ++i) sum += conjugate(column[i]) * vector[i];
-    return sum;
-  };
-  for (Index j = 0; j < panel.cols; ++j)
-    rest[j] = y[j] - column_times(j, {panel.cols, panel.rows}, below);
-  for (Index j = 0; j < panel.cols; ++j) y[j] = column_times(j, {0, panel.cols}, rest.data());
+  const auto entry = [&](Index i, Index j) { return conjugate(panel.data[j * panel.stride + i]); };
+  for (Index j = 0; j < width; ++j) rest[j] = y[j];
+  for (Index i = panel.rows - 1; i >= width; --i) {
+    for (Index j = 0; j < width; ++j) rest[j] -= entry(i, j) * below[i - width];
+  }
+  for (Index j = 0; j < width; ++j) {
+    T sum = entry(0, j) * rest[0];
+    for (Index i = 1; i < width; ++i) sum += entry(i, j) * rest[i];
+    y[j] = sum;
+  }
 }
 
 }  // namespace yoke::sparse::dense

@@ -20,21 +20,23 @@ constexpr double max_task_cost = 6e9;
 /// The strips that one `factor` task takes of a supernode that is shared between threads.
 constexpr Index block_strips = 6;
 
-double assembly_cost(const Symbolic& plan, Vertex s) {
-  constexpr double per_entry = 24;
-  constexpr double per_update = 1500;
-  double cost = per_entry * static_cast<double>(plan.supernodes[s].size());
-  for (const Update& update : plan.updates_to(s)) {
-    const Supernode& source = plan.supernodes[update.source];
-    const double cols = update.end - update.begin;
-    cost += (source.below - update.begin - cols / 2) * cols * (2 * source.width + per_entry) +
-            per_update;
-  }
-  return cost;
-}
+/// A pipeline has less work than this, and no supernode whose own factorization is worth tiles.
+constexpr double max_pipeline_cost = 4e8;
+constexpr double max_pipelined_panel_cost = 3e7;
 
-double factor_cost(const Supernode& node) {
-  return real_product(node.width, node.width) * (node.width / 3.0 + node.below) * 1.5;
+/// With less work the other threads take longer to wake than they save.
+constexpr double min_pipeline_cost = 6e6;
+
+/// Threads that are awake take a task of a pipeline in well under a microsecond.
+constexpr double min_pipelined_task_cost = 1e5;
+
+constexpr double scatter_cost = 24;
+
+double update_cost(const Supernode& source, const Update& update) {
+  constexpr double per_update = 1500;
+  const double cols = update.end - update.begin;
+  return (source.below - update.begin - cols / 2) * cols * (2 * source.width + scatter_cost) +
+         per_update;
 }
 
 /// Chooses the sizes of a stage's tiles, for guided self-scheduling. The BLAS packs the operands of
@@ -94,37 +96,101 @@ void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& sizer) {
 
 class Builder {
  public:
-  Builder(const Symbolic& plan, int threads)
-      : plan_(plan), threads_(threads), assembly_costs_(plan.count()) {}
+  Builder(const Symbolic& plan, Elimination elimination, int threads)
+      : plan_(plan),
+        sides_(sides_of(elimination)),
+        column_cost_(is_pivoted(elimination) ? 800 : 200),
+        threads_(threads),
+        assembly_costs_(plan.count()) {}
 
   CpuSchedule build() && {
-    for_each_index(plan_.count(), threads_, [&](Index s) {
-      assembly_costs_[s] = assembly_cost(plan_, static_cast<Vertex>(s));
-    });
+    for_each_index(plan_.count(), threads_,
+                   [&](Index s) { assembly_costs_[s] = assembly_cost(static_cast<Vertex>(s)); });
     std::vector<double> subtree_costs(plan_.count());
     for (Vertex s = 0; s < plan_.count(); ++s) {
       const Supernode& node = plan_.supernodes[s];
       subtree_costs[s] += assembly_costs_[s] + factor_cost(node);
       (node.parent == none ? schedule_.cost : subtree_costs[node.parent]) += subtree_costs[s];
     }
+    const auto is_small = [&](const Supernode& node) {
+      return factor_cost(node) < max_pipelined_panel_cost;
+    };
+    const bool is_short =
+        schedule_.cost < max_pipeline_cost && std::ranges::all_of(plan_.supernodes, is_small);
+    if (is_short && threads_ > 1 && schedule_.cost >= min_pipeline_cost &&
+        add_pipeline(subtree_costs)) {
+      return std::move(schedule_);
+    }
     // Waking the other threads for every stage is not worth it for a millisecond of work.
-    if (schedule_.cost < 20 * min_task_cost || (threads_ == 1 && schedule_.cost < max_task_cost)) {
+    if (is_short || schedule_.cost < 20 * min_task_cost ||
+        (threads_ == 1 && schedule_.cost < max_task_cost)) {
       schedule_.stages = {{{.rows = {0, plan_.count()}}}};
       return std::move(schedule_);
     }
-    for (const std::vector<Vertex>& level : cut_tree(subtree_costs)) add_level(level);
+    for (const std::vector<Vertex>& level : cut_tree(subtree_costs, task_cost(schedule_.cost, 8)))
+      add_level(level);
     return std::move(schedule_);
   }
 
  private:
+  [[nodiscard]] double assembly_cost(Vertex s) const {
+    double cost = scatter_cost * static_cast<double>(plan_.supernodes[s].size());
+    for (const Update& update : plan_.updates_to(s))
+      cost += update_cost(plan_.supernodes[update.source], update);
+    return sides_ * cost;
+  }
+
+  [[nodiscard]] double factor_cost(const Supernode& node) const {
+    const double flops = real_product(node.width, node.width) * (node.width / 3.0 + node.below);
+    return sides_ * (1.5 * flops + column_cost_ * (node.width + 1));
+  }
+
+  /// When each supernode could be finished, if each had a thread of its own.
+  [[nodiscard]] std::vector<double> earliest_ends() const {
+    std::vector<double> ends(plan_.count());
+    for (Vertex s = 0; s < plan_.count(); ++s) {
+      for (const Update& update : plan_.updates_to(s)) {
+        ends[s] = std::max(ends[s], ends[update.source]) +
+                  sides_ * update_cost(plan_.supernodes[update.source], update);
+      }
+      ends[s] += factor_cost(plan_.supernodes[s]);
+    }
+    return ends;
+  }
+
+  /// The cheap subtrees come first, and then the supernodes above them in the order of their
+  /// earliest ends, so that no task waits for a later one. Returns false if the tree is mostly one
+  /// path.
+  bool add_pipeline(const std::vector<double>& subtree_costs) {
+    const std::vector<double> ends = earliest_ends();
+    if (std::ranges::max(ends) > 0.6 * schedule_.cost) return false;
+    const double limit = std::max(schedule_.cost / (4 * threads_), 4 * min_pipelined_task_cost);
+    cut_tree(subtree_costs, limit);
+    Stage top;
+    for (Vertex s = 0; s < plan_.count(); ++s) {
+      if (subtree_costs[s] <= limit) continue;
+      const bool continues = !top.empty() && top.back().rows.end == s &&
+                             plan_.supernodes[s - 1].parent == s &&
+                             top.back().cost < min_pipelined_task_cost;
+      if (!continues) top.push_back({.rows = {s, s}});
+      top.back().rows.end = s + 1;
+      top.back().cost += assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
+    }
+    std::ranges::stable_sort(top, {}, [&](const CpuTask& task) { return ends[task.rows.end - 1]; });
+    schedule_.stages.resize(1);
+    std::ranges::copy(top, std::back_inserter(schedule_.stages.front()));
+    schedule_.is_pipeline = true;
+    return true;
+  }
+
   /// The cost to aim at, for tasks that share `total`.
   [[nodiscard]] double task_cost(double total, int tasks_per_thread) const {
     return std::clamp(total / (tasks_per_thread * threads_), min_task_cost, max_task_cost);
   }
 
   /// Makes the first stage of the cheap subtrees, and returns the levels of what is above them.
-  std::vector<std::vector<Vertex>> cut_tree(const std::vector<double>& subtree_costs) {
-    const double limit = task_cost(schedule_.cost, 8);
+  std::vector<std::vector<Vertex>> cut_tree(const std::vector<double>& subtree_costs,
+                                            double limit) {
     std::vector<std::vector<Vertex>> levels;
     std::vector<Vertex> level_of(plan_.count());
     Stage stage;
@@ -215,10 +281,15 @@ class Builder {
       const Range next = columns_of(s, {done, done + span});
       const Range depth = columns_of(s, {done - span, done});
       squares.push_back({Kind::factor, s, cols, cols});
-      solves.push_back(
-          {Kind::solve, s, below, cols, {}, real_product(below.size(), cols.size(), cols.size())});
-      updates.push_back({Kind::update, s, below, next, depth,
-                         real_product(2 * below.size() - next.size(), next.size(), depth.size())});
+      solves.push_back({Kind::solve,
+                        s,
+                        below,
+                        cols,
+                        {},
+                        real_product(sides_, below.size(), cols.size(), cols.size())});
+      updates.push_back(
+          {Kind::update, s, below, next, depth,
+           real_product(sides_, 2 * below.size() - next.size(), next.size(), depth.size())});
     }
     add_stage(std::move(squares));
     add_tiled_stage(solves);
@@ -242,6 +313,8 @@ class Builder {
   }
 
   const Symbolic& plan_;
+  double sides_;
+  double column_cost_;  ///< of finding and inverting a pivot
   int threads_;
   Array<double> assembly_costs_;
   CpuSchedule schedule_;
@@ -249,8 +322,8 @@ class Builder {
 
 }  // namespace
 
-CpuSchedule schedule_for_cpu(const Symbolic& plan, int threads) {
-  return Builder(plan, threads).build();
+CpuSchedule schedule_for_cpu(const Symbolic& plan, Elimination elimination, int threads) {
+  return Builder(plan, elimination, threads).build();
 }
 
 }  // namespace yoke::sparse

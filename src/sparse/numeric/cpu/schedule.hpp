@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sparse/numeric/elimination.hpp"
 #include "sparse/symbolic/symbolic.hpp"
 
 namespace yoke::sparse {
@@ -30,11 +31,15 @@ struct CpuTask {
 /// The first stage holds whole subtrees, several for each thread. The supernodes above those go
 /// level by level, cut into tiles. No entry is ever written by two tasks of a stage, and each gets
 /// its updates in a fixed order, so the result does not depend on which thread does what.
+///
+/// Barriers and tiles cost too much for a few milliseconds of small supernodes. Those get one stage
+/// that is a pipeline: threads start its tasks in order, and wait for each update's source.
 struct CpuSchedule {
   std::vector<std::vector<CpuTask>> stages;
   double cost = 0;  ///< in flops, with allowances for memory traffic
+  bool is_pipeline = false;
 };
 
-CpuSchedule schedule_for_cpu(const Symbolic& plan, int threads);
+CpuSchedule schedule_for_cpu(const Symbolic& plan, Elimination elimination, int threads);
 
 }  // namespace yoke::sparse

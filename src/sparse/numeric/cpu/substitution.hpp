@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
+#include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/cpu/sweep_schedule.hpp"
 
 namespace yoke::sparse {
@@ -89,7 +90,14 @@ class Substitution {
   }
 
   [[nodiscard]] bool is_small_strip(const Supernode& node) const {
-    return is_pivoted_ && y_.cols == 1 && node.width <= dense::max_small_width && node.below < 64;
+    if (!is_pivoted_ || y_.cols > 1) return false;
+    if (simd_ != nullptr) return node.width <= Strips::max_width && node.below < 256;
+    return node.width <= dense::max_small_width && node.below < 64;
+  }
+
+  /// Plain loops beat vectors on the smallest panels.
+  [[nodiscard]] bool takes_vectors(const Supernode& node) const {
+    return simd_ != nullptr && (node.width > 2 || node.below > 16);
   }
 
   void substitute(const Supernode& node, bool transposed, MatrixView<T> own, int threads) const {
@@ -106,7 +114,8 @@ class Substitution {
     const MatrixView<T> own = y_.row_block({node.first, node.end()});
     const MatrixView<T> terms{group.scratch, node.below, y_.cols, node.below};
     if (is_small_strip(node)) {
-      dense::small_forward(panel, own.data, terms.data);
+      takes_vectors(node) ? simd_->forward(panel, own.data, terms.data)
+                          : dense::small_forward(panel, own.data, terms.data);
       return terms;
     }
     substitute(node, false, own, group.threads);
@@ -153,7 +162,10 @@ class Substitution {
         for (const Vertex row : plan_.rows_below(node)) *copy++ = y_.data[r * y_.stride + row];
       }
     }
-    if (is_small_strip(node)) return dense::small_backward(panel, own.data, group.scratch);
+    if (is_small_strip(node)) {
+      return takes_vectors(node) ? simd_->backward(panel, own.data, group.scratch)
+                                 : dense::small_backward(panel, own.data, group.scratch);
+    }
     if (node.below > 0) {
       dense::apply<T>(-1, panel.row_block({node.width, node.height()}), true,
                       {group.scratch, node.below, y_.cols, node.below}, 1, own, group.threads);
@@ -163,6 +175,7 @@ class Substitution {
 
   const Symbolic& plan_;
   const SweepSchedule& schedule_;
+  const dense::SimdKernels<T>* simd_ = dense::simd_kernels<T>();
   bool is_pivoted_;
   T* factor_ = nullptr;
   MatrixView<T> y_;

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <memory>
+#include <thread>
 
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/schedule.hpp"
+#include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/engine.hpp"
 #include "sparse/numeric/tally.hpp"
 
@@ -23,11 +26,12 @@ struct CpuArrays {
   Real<T>* diagonal = nullptr;
   const Real<T>* floors = nullptr;
   Elimination elimination = Elimination::cholesky;
+  std::atomic<bool>* is_finished = nullptr;  ///< for each supernode, in a pipeline
 };
 
 /// One thread's scratch and counts, and the left-looking steps that use them.
 template <class T>
-class Worker {
+class alignas(64) Worker {
  public:
   /// Reading the clock would be a tenth of the time of a small factorization, so it is optional.
   Worker(const Symbolic& plan, bool timed)
@@ -47,9 +51,12 @@ class Worker {
     if (task.kind == CpuTask::Kind::subtrees) {
       for (auto s = static_cast<Vertex>(task.rows.begin); s < task.rows.end; ++s) {
         const Supernode& node = plan_.supernodes[s];
-        if (follows_failure(node)) return;
-        assemble(s, {0, node.height()}, {0, node.width});
-        factor(s, {0, node.height()}, {0, node.width});
+        if (!follows_failure(node)) {
+          assemble(s, {0, node.height()}, {0, node.width});
+          factor(s, {0, node.height()}, {0, node.width});
+        }
+        if (arrays.is_finished != nullptr)
+          arrays.is_finished[s].store(true, std::memory_order_release);
       }
       return;
     }
@@ -112,6 +119,15 @@ class Worker {
             arrays_.elimination,        arrays_.pivots + node.first, arrays_.phases + node.first};
   }
 
+  /// Most waits are far shorter than a sleep. A long one lets a thread that shares this core run.
+  static void await(const std::atomic<bool>& flag) {
+    constexpr int max_polls = 1 << 16;
+    for (int polls = 0; !flag.load(std::memory_order_acquire);
+         polls = std::min(polls + 1, max_polls)) {
+      if (polls == max_polls) std::this_thread::yield();
+    }
+  }
+
   void lap(Operation operation) {
     if (!timed_) return;
     const Clock::time_point start = std::exchange(lap_start_, Clock::now());
@@ -121,7 +137,9 @@ class Worker {
   void factor(Vertex s, Range rows, Range cols) {
     if (is_pivoted(arrays_.elimination)) {
       const dense::PivotedPanel<T> panel = pivoted_panel(s);
-      screen_.extremes.merge(panel.factor(panel.strips.covering(cols), rows.end));
+      const bool is_whole = cols.size() == panel.panel.cols;
+      screen_.extremes.merge(
+          panel.factor(is_whole ? panel.strips.all() : panel.strips.covering(cols), rows.end));
     } else {
       factor_in_order(plan_.supernodes[s], rows, cols);
     }
@@ -159,12 +177,16 @@ class Worker {
                 MatrixView<T> c) {
     form.conjugates = conjugates(arrays_.elimination);
     dense::multiply(alpha, a, b, form, beta, c);
-    if (form.is_trapezoid) {
-      tally_.count_trapezoid(c.rows, c.cols, a.cols);
+    count_product(c.rows, c.cols, a.cols, form.is_trapezoid);
+  }
+
+  void count_product(Index rows, Index cols, Index depth, bool is_trapezoid) {
+    if (is_trapezoid) {
+      tally_.count_trapezoid(rows, cols, depth);
     } else {
-      tally_.count(Operation::gemm, real_product(2, c.rows, c.cols, a.cols));
+      tally_.count(Operation::gemm, real_product(2, rows, cols, depth));
     }
-    lap(form.is_trapezoid && c.rows < 2 * c.cols ? Operation::syrk : Operation::gemm);
+    lap(is_trapezoid && rows < 2 * cols ? Operation::syrk : Operation::gemm);
   }
 
   /// A tile of a panel becomes the matrix's own entries, less the updates of all descendants.
@@ -180,6 +202,7 @@ class Worker {
     const bool whole = rows.size() == node.height() && cols.size() == node.width;
     for (const Update& update : plan_.updates_to(s)) {
       const Supernode& source = plan_.supernodes[update.source];
+      if (arrays_.is_finished != nullptr) await(arrays_.is_finished[update.source]);
       Range source_cols{update.begin, update.end};
       Range source_rows{update.begin, source.below};
       if (!whole) {
@@ -198,6 +221,7 @@ class Worker {
 
   void load_entries(const Supernode& node, Range rows, Range cols) {
     const bool mirror_conjugates = conjugates(arrays_.elimination);
+    const bool reads_diagonal = !is_pivoted(arrays_.elimination) || arrays_.shift != 0;
     const T* const values = arrays_.values;
     const auto clear = [&](T* side) {
       const MatrixView<T> tile = node.panel(side).block(rows, cols);
@@ -218,7 +242,7 @@ class Worker {
         column[row + (arrays_.side_stride & mirrored)] = scalar::conj_if(
             mirror_conjugates && mirrored != 0, values[placement.source() ^ mirrored]);
       }
-      if (j < rows.begin || j >= rows.end) continue;
+      if (j < rows.begin || j >= rows.end || !reads_diagonal) continue;
       column[j] += arrays_.shift;
       arrays_.diagonal[node.first + j] = std::real(column[j]);
     }
@@ -241,6 +265,14 @@ class Worker {
     const Range below{source.width, source.height()};
     const MatrixView<T> own = source.panel(factor_side(side)).row_block(below);
     const MatrixView<T> other = source.panel(factor_side(1 - side)).row_block(below);
+    if (simd_ != nullptr && dense::is_small_product(rows.size(), cols.size(), source.width)) {
+      const bool is_trapezoid = rows.begin == cols.begin;
+      simd_->subtract_scattered(
+          {own.row_block(rows), other.row_block(cols), signs(source.first), is_trapezoid},
+          {target, positions_.get(), matrix_rows + rows.begin, matrix_rows + cols.begin, first});
+      tally_.count(Operation::assembly, real_product(rows.size(), cols.size()));
+      return count_product(rows.size(), cols.size(), source.width, is_trapezoid);
+    }
     const Index top = positions_[matrix_rows[rows.begin]];
     const Index left = matrix_rows[cols.begin] - first;
     if (positions_[matrix_rows[rows.end - 1]] - top == rows.size() - 1 &&
@@ -278,6 +310,7 @@ class Worker {
   }
 
   const Symbolic& plan_;
+  const dense::SimdKernels<T>* simd_ = dense::simd_kernels<T>();
   bool timed_;
   std::unique_ptr<Vertex[]> positions_;  ///< each matrix row's position in the current panel
   std::unique_ptr<Vertex[]> targets_;

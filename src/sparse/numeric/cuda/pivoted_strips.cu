@@ -38,6 +38,11 @@ struct ThreadBlock {
     return yoke::cuda::warp_max(lane() < n ? f(lane()) : 0);
   }
 
+  template <class S>
+  __device__ static void scale_column(S* l, const S* x, S a, unsigned rows, int n) {
+    for_each_row(n, [&](int i) { l[i] = (rows >> i & 1) != 0 ? x[i] * a : S{}; });
+  }
+
   /// All loads come before the stores, so that they overlap.
   template <class S>
   __device__ static void subtract_row(S (&m)[side][side], const S* l, int p, unsigned columns,
