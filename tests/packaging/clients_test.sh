@@ -9,6 +9,7 @@ need_permission_to_fetch
 need python3
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/yoke/clients
 export PYTHONDONTWRITEBYTECODE=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
+export OPENBLAS_NUM_THREADS=1 # NumPy's threads spin for long while other tests have the cores
 
 # prepare NAME KEY COMMAND...: sets `kept` to a folder that COMMAND has filled, now or in an earlier
 # run with the same KEY.
