@@ -54,14 +54,18 @@ Graph graph_of_lists(Vertex n, int threads,
     const Range vertices = even_part(n, std::ssize(parts), part);
     std::vector<Vertex> all;
     std::vector<Vertex> own;
+    std::vector<Vertex> merged;
     for (auto v = static_cast<Vertex>(vertices.begin); v < vertices.end; ++v) {
       own.clear();
       list(v, own);
-      std::ranges::sort(own);
-      own.erase(std::ranges::unique(own).begin(), own.end());
-      std::erase(own, v);
-      graph.starts[v] = std::ssize(own);
-      all.insert(all.end(), own.begin(), own.end());
+      // A list mostly ends in a long run that is sorted already.
+      const auto run = std::is_sorted_until(own.rbegin(), own.rend(), std::greater()).base();
+      std::sort(own.begin(), run);
+      merged.resize(own.size());
+      std::merge(own.begin(), run, run, own.end(), merged.begin());
+      const auto end = std::remove(merged.begin(), std::unique(merged.begin(), merged.end()), v);
+      graph.starts[v] = end - merged.begin();
+      all.insert(all.end(), merged.begin(), end);
     }
     parts[part] = std::move(all);
   });

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
+#include "sparse/ordering/radix_heap.hpp"
 
 namespace yoke::ordering {
 namespace {
@@ -56,9 +57,12 @@ class Assignment {
   void search(Vertex col, Visit visit) const {
     const Pattern& pattern = matrix_.pattern;
     const Index offset = found_.col_exponents[col];
-    for (Index entry = pattern.starts[col]; entry < pattern.starts[col + 1]; ++entry) {
-      const Vertex row = pattern.indices[entry];
-      if (visit(row, -(matrix_.exponents[entry] + rows_[row].exponent + offset))) return;
+    const Vertex* const indices = pattern.indices.data();
+    const std::int32_t* const exponents = matrix_.exponents.data();
+    const Row* const rows = rows_.data();
+    for (Index entry = pattern.starts[col], end = pattern.starts[col + 1]; entry < end; ++entry) {
+      const Vertex row = indices[entry];
+      if (visit(row, -(exponents[entry] + rows[row].exponent + offset))) return;
     }
   }
 
@@ -106,13 +110,12 @@ class Assignment {
     Index distance = 0;
     scan(start, start, distance);
     for (std::size_t next = 0; nearest_.first > distance; ++next) {
-      while (next == settled_.size() && !heap_.empty() && heap_.front().first < nearest_.first) {
-        std::ranges::pop_heap(heap_, std::greater());
-        const auto [to_row, row] = heap_.back();
-        heap_.pop_back();
-        if (to_row != rows_[row].distance) continue;
-        distance = to_row;
-        settled_.push_back(row);
+      while (next == settled_.size() && !heap_.empty() && distance < nearest_.first) {
+        heap_.take_least([&](RadixHeap::Item item) {
+          distance = item.key;
+          if (distance < nearest_.first && distance == rows_[item.vertex].distance)
+            settled_.push_back(item.vertex);
+        });
       }
       if (next == settled_.size()) break;
       scan(rows_[settled_[next]].col, start, distance);
@@ -134,7 +137,7 @@ class Assignment {
     search(col, [&](Vertex row, Index slack) {
       Row& state = rows_[row];
       const Index through = distance + slack;
-      if (through >= state.distance || through > nearest_.first) return false;
+      if (through >= std::min(state.distance, nearest_.first + 1)) return false;
       if (state.distance == unreached) reached_.push_back(row);
       state.distance = through;
       state.from = col;
@@ -145,8 +148,7 @@ class Assignment {
       if (slack == 0) {
         settled_.push_back(row);
       } else if (through < nearest_.first) {
-        heap_.emplace_back(through, row);
-        std::ranges::push_heap(heap_, std::greater());
+        heap_.push({through, row});
       }
       return false;
     });
@@ -189,7 +191,7 @@ class Assignment {
   std::vector<Row> rows_;
   std::vector<Vertex> reached_;
   std::vector<Vertex> settled_;  ///< matched rows whose distance is final
-  std::vector<Candidate> heap_;
+  RadixHeap heap_;
   Candidate nearest_;  ///< of the free rows
   Index scanned_ = 0;
 };

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "core/stopwatch.hpp"
 #include "sparse/numeric/system/pivot_plan.hpp"
@@ -9,6 +10,15 @@ namespace {
 
 /// A diagonal entry counts as 16 times its size, since any other pivot adds fill.
 constexpr int diagonal_preference = 4;
+
+constexpr int exponent_bias = std::numeric_limits<double>::max_exponent - 1;
+constexpr int fraction_bits = std::numeric_limits<double>::digits - 1;
+
+/// `ilogb` of a positive number, without the call.
+int exponent_of(double size) {
+  const auto biased = static_cast<int>(std::bit_cast<Index>(size) >> fraction_bits);
+  return biased > 0 ? biased - exponent_bias : std::ilogb(size);
+}
 
 template <class T>
 ordering::Magnitudes magnitudes_of(const SystemMatrix<T>& matrix) {
@@ -27,7 +37,7 @@ ordering::Magnitudes magnitudes_of(const SystemMatrix<T>& matrix) {
         if (value == 0.0) return;
         const double size = std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
         found.pattern.indices[entry] = row;
-        found.exponents[entry++] = std::ilogb(size) + (row == col ? diagonal_preference : 0);
+        found.exponents[entry++] = exponent_of(size) + (row == col ? diagonal_preference : 0);
       });
     }
   });
@@ -60,7 +70,7 @@ Weights powers_of_two(const std::vector<Index>& exponents) {
     return {};
   Weights powers(exponents.size());
   std::ranges::transform(exponents, powers.begin(), [](Index exponent) {
-    return std::ldexp(1.0, static_cast<int>(exponent));
+    return std::bit_cast<double>((exponent + exponent_bias) << fraction_bits);
   });
   return powers;
 }

@@ -112,16 +112,22 @@ std::optional<Weights> find_singular_equilibration(const SystemMatrix<T>& matrix
                                                    const Solve<T>& solve,
                                                    const FactorQuality<T>& quality) {
   const double tolerance = std::min(matrix.n(), 1024) * epsilon<double>;
-  // Ruiz's weight for a row is at least 1 / sqrt(its greatest entry), which bounds the condition.
+  // Weights that are at most r times smaller make the inverse at most r^2 times greater.
+  const auto may_be_singular = [&](double square) {
+    return quality.condition * square * tolerance > 1e-3;
+  };
+  // Ruiz's weight for a row is at least 1 / sqrt(its greatest entry).
   const double loss = infinity_norm(
       matrix.template reduce_rows<double>([&](double greatest, Vertex row, Vertex, Wide<T> value) {
         return std::max(greatest, scalar::abs(value) * quality.rows[row] * quality.rows[row]);
       }));
-  if (quality.condition * loss * tolerance < 1e-3) return std::nullopt;
+  if (!may_be_singular(loss)) return std::nullopt;
 
   const auto is_singular_from = [&](Weights& scaling) {
     balance(matrix, scaling, scaling);
-    return has_eigenvalue_below(tolerance, solve, scaling);
+    double ratio = 0;
+    for (Index i = 0; i < matrix.n(); ++i) ratio = std::max(ratio, quality.rows[i] / scaling[i]);
+    return may_be_singular(ratio * ratio) && has_eigenvalue_below(tolerance, solve, scaling);
   };
   Weights scaling(matrix.n(), 1);
   if (!is_singular_from(scaling)) return std::nullopt;
