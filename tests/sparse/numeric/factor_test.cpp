@@ -4,6 +4,7 @@
 
 #include "gallery/gallery.hpp"
 #include "sparse/numeric/arrays.hpp"
+#include "sparse/numeric/cpu/schedule.hpp"
 
 namespace yoke::test {
 namespace {
@@ -283,8 +284,29 @@ TEST(FactoringOnTheCpu, ALargePathNeedsNoDeepStack) {
   EXPECT_TRUE(std::ranges::all_of(b, [](double x) { return std::abs(x - 100) < 1e-9; }));
 }
 
+TEST(FactoringOnTheCpu, APipelineGivesTheBitsOfOneThread) {
+  const Problem problem = model("plane,grid=90,seed=1");
+  const Arrays<double> a(problem);
+  std::vector<std::vector<double>> pivots;
+  for (const int threads : {1, 2, 7}) {
+    ContextState context({.device = "cpu", .threads = threads});
+    Solver<double> solver(context, a);
+    const sparse::CpuSchedule schedule =
+        schedule_for_cpu(solver.symbolic(), sparse::Elimination::cholesky, threads);
+    EXPECT_EQ(schedule.is_pipeline, threads > 1);
+    solver.factor(a);
+    const auto found = solver.pivots();
+    pivots.emplace_back(found.begin(), found.end());
+    EXPECT_TRUE(pivots.back() == pivots.front()) << threads;
+  }
+}
+
 TEST(FactoringOnTheCpu, AnyNumberOfThreads) {
-  const Problem problem = model("solid,grid=8");
+  const Problem problem = model("solid,grid=12");
+  ContextState planning({.device = "cpu"});
+  const Solver<double> planned(planning, Arrays<double>(problem));
+  ASSERT_GT(
+      schedule_for_cpu(planned.symbolic(), sparse::Elimination::cholesky, 2).tasks.back().after, 0);
   for (const int threads : {1, 2, 7, 32}) {
     ContextState context({.device = "cpu", .threads = threads});
     EXPECT_LT(forward_error(context, problem), tolerance<double>) << threads;

@@ -2,68 +2,17 @@
 
 #include "sparse/numeric/engine.hpp"
 
-#include <deque>
+#include <atomic>
 #include <limits>
-#include <mutex>
-#include <optional>
 
 #include "core/blas.hpp"
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
-#include "device/task_device.hpp"
 #include "sparse/numeric/cpu/substitution.hpp"
 #include "sparse/numeric/cpu/worker.hpp"
 
 namespace yoke::sparse {
 namespace {
-
-/// A pool of one worker per thread. A thread takes one for the duration of a task.
-template <class T>
-class Workers {
- public:
-  Workers(const Symbolic& plan, int count, bool timed) {
-    all_.reserve(count);
-    for (int k = 0; k < count; ++k) idle_.push_back(&all_.emplace_back(plan, timed));
-  }
-
-  void run(const CpuTask& task, const CpuArrays<T>& arrays) {
-    std::unique_lock lock(mutex_);
-    Worker<T>* const worker = idle_.back();
-    idle_.pop_back();
-    lock.unlock();
-    worker->run(task, arrays);
-    lock.lock();
-    idle_.push_back(worker);
-  }
-
-  /// On the caller's own team, which the passes before and after a factorization keep awake.
-  void run_pipeline(const std::vector<CpuTask>& tasks, const CpuArrays<T>& arrays) {
-    for_each_task(std::ssize(tasks), static_cast<int>(all_.size()),
-                  [&](Index task, int thread) { all_[thread].run(tasks[task], arrays); });
-  }
-
-  void enter_counts(Ledger& ledger) {
-    for (Worker<T>& worker : all_) {
-      worker.take_tally().enter(ledger, "cpu", sizeof(T), static_cast<int>(all_.size()));
-    }
-  }
-
-  PivotScreen take_screen() {
-    PivotScreen all{.failed = std::numeric_limits<Vertex>::max()};
-    for (Worker<T>& worker : all_) {
-      const auto [failed, is_suspect, extremes] = worker.take_screen();
-      all.failed = std::min(all.failed, failed);
-      all.is_suspect |= is_suspect;
-      all.extremes.merge(extremes);
-    }
-    return all;
-  }
-
- private:
-  std::vector<Worker<T>> all_;
-  std::vector<Worker<T>*> idle_;
-  std::mutex mutex_;
-};
 
 template <class T>
 class CpuEngine final : public Engine<T> {
@@ -83,27 +32,18 @@ class CpuEngine final : public Engine<T> {
 
   PivotScreen factor(const T* values, Memory /*memory*/, double shift) override {
     if (!factor_) allocate();
-    workers_->take_screen();  // of a factorization that was cancelled
+    take_screen();  // of a factorization that was cancelled
     const CpuArrays<T> arrays{values,           static_cast<Real<T>>(shift),
                               factor_->data(),  side_stride(),
                               pivots_.data(),   phases_.data(),
                               diagonal_.data(), floors_.data(),
                               job_.elimination};
-    if (is_one_task()) {
-      const blas::SingleThreaded one_thread;
-      workers_->run(schedule_.stages.front().front(), arrays);
-    } else if (schedule_.is_pipeline) {
-      run_pipeline(arrays);
-    } else {
-      try {
-        run_stages(arrays);
-      } catch (...) {
-        job_.device.abandon();  // The tasks that are queued read the caller's values.
-        throw;
-      }
-    }
-    workers_->enter_counts(job_.context.ledger());
-    return workers_->take_screen();
+    job_.context.report({"factor", 0});
+    const blas::SingleThreaded one_thread;
+    schedule_.is_pipeline ? run_pipeline(arrays) : run_tasks(arrays);
+    for (Worker<T>& worker : workers_)
+      worker.take_tally().enter(job_.context.ledger(), "cpu", sizeof(T), threads());
+    return take_screen();
   }
 
   void solve(MatrixView<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
@@ -135,9 +75,7 @@ class CpuEngine final : public Engine<T> {
 
  private:
   /// If so, the calling thread runs it and no other thread is woken.
-  [[nodiscard]] bool is_one_task() const {
-    return schedule_.stages.size() == 1 && schedule_.stages.front().size() == 1;
-  }
+  [[nodiscard]] bool is_one_task() const { return schedule_.tasks.size() == 1; }
 
   [[nodiscard]] int threads() const { return is_one_task() ? 1 : job_.device.info().units; }
 
@@ -150,8 +88,9 @@ class CpuEngine final : public Engine<T> {
     pivots_.resize(plan_.n());
     diagonal_.resize(plan_.n());
     (is_pivoted(job_.elimination) ? phases_ : floors_).assign(plan_.n(), 0);
-    workers_ =
-        std::make_unique<Workers<T>>(plan_, threads(), !is_one_task() && !schedule_.is_pipeline);
+    workers_.reserve(threads());
+    while (std::ssize(workers_) < threads())
+      workers_.emplace_back(plan_, !is_one_task() && !schedule_.is_pipeline);
     factor_ =
         std::make_unique<device::Buffer<T>>(job_.device, side_stride() + plan_.stored_entries);
   }
@@ -162,38 +101,46 @@ class CpuEngine final : public Engine<T> {
   void run_pipeline(CpuArrays<T> arrays) {
     constexpr double slowest_flop_rate = 5e9;
     constexpr int runs_alone = 32;
-    job_.context.report({"factor", 0});
-    const blas::SingleThreaded one_thread;
     if (slow_runs_ >= 2) {
       if (++slow_runs_ == 2 + runs_alone) slow_runs_ = 1;
-      return workers_->run({.rows = {0, plan_.count()}}, arrays);
+      return workers_.front().run({.rows = {0, plan_.count()}}, arrays);
     }
     const Stopwatch clock;
     std::vector<std::atomic<bool>> is_finished(plan_.count());
     arrays.is_finished = is_finished.data();
-    workers_->run_pipeline(schedule_.stages.front(), arrays);
+    run_tasks(arrays);
     slow_runs_ = clock.seconds() * slowest_flop_rate > schedule_.cost ? slow_runs_ + 1 : 0;
   }
 
-  void run_stages(const CpuArrays<T>& arrays) {
-    device::Queue& queue = job_.device.queue(device::Priority::high);
-    // Record an event after every 1% of the work. The host stays at most two events ahead.
-    std::deque<std::pair<device::EventPtr, double>> milestones;
-    double queued = 0;
-    double reported = 0;
-    for (const std::vector<CpuTask>& stage : schedule_.stages) {
-      device::launch(queue, std::ssize(stage),
-                     [this, &stage, arrays](Index task) { workers_->run(stage[task], arrays); });
-      for (const CpuTask& task : stage) queued += task.cost / schedule_.cost;
-      if (queued < reported + 0.01) continue;
-      milestones.emplace_back(queue.record(), std::exchange(reported, queued));
-      if (milestones.size() <= 2) continue;
-      job_.context.await(job_.device, *milestones.front().first,
-                         {"factor", std::min(milestones.front().second, 1.0)});
-      milestones.pop_front();
+  /// Threads take the tasks in order. A stage waits for the tasks before it, and not for all
+  /// threads as at a barrier, so one that has lost its core between tasks holds up no other.
+  void run_tasks(const CpuArrays<T>& arrays) {
+    constexpr double seconds_between_reports = 0.02;
+    const std::vector<CpuTask>& tasks = schedule_.tasks;
+    std::atomic<Index> finished = 0;
+    Stopwatch since_report;
+    Index counted = 0;
+    double work_done = 0;
+    for_each_task(std::ssize(tasks), threads(), [&](Index k, int thread) {
+      poll_until([&] { return finished.load(std::memory_order_acquire) >= tasks[k].after; });
+      workers_[thread].run(tasks[k], arrays);
+      finished.fetch_add(1, std::memory_order_release);
+      if (thread != 0 || since_report.seconds() < seconds_between_reports) return;
+      for (; counted <= k; ++counted) work_done += tasks[counted].cost;
+      job_.context.report({"factor", std::min(work_done / schedule_.cost, 1.0)});
+      since_report = {};
+    });
+  }
+
+  PivotScreen take_screen() {
+    PivotScreen all{.failed = std::numeric_limits<Vertex>::max()};
+    for (Worker<T>& worker : workers_) {
+      const auto [failed, is_suspect, extremes] = worker.take_screen();
+      all.failed = std::min(all.failed, failed);
+      all.is_suspect |= is_suspect;
+      all.extremes.merge(extremes);
     }
-    const double last = milestones.empty() ? 0 : std::min(milestones.front().second, 1.0);
-    job_.context.finish(job_.device, queue, {"factor", last});
+    return all;
   }
 
   void sweep(MatrixView<T> y, const Sweeps& sweeps) {
@@ -236,7 +183,7 @@ class CpuEngine final : public Engine<T> {
   Array<Real<T>> phases_;
   Array<Real<T>> diagonal_;
   Array<Real<T>> floors_;
-  std::unique_ptr<Workers<T>> workers_;
+  std::vector<Worker<T>> workers_;  ///< one for each thread
   std::unique_ptr<device::Buffer<T>> factor_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 using Kind = CpuTask::Kind;
 using Stage = std::vector<CpuTask>;
 
-/// A task cheaper than this, some 50 microseconds, costs more to hand to a thread than to do.
+/// A tile cheaper than this, some 50 microseconds, loses more in the BLAS than sharing gains.
 constexpr double min_task_cost = 1e6;
 
 /// A fifth of a second, to stop promptly.
@@ -27,7 +27,8 @@ constexpr double max_pipelined_panel_cost = 3e7;
 /// With less work the other threads take longer to wake than they save.
 constexpr double min_pipeline_cost = 6e6;
 
-/// Threads that are awake take a task of a pipeline in well under a microsecond.
+/// A path's supernodes are joined into tasks of this cost, since each move between cores misses the
+/// cache.
 constexpr double min_pipelined_task_cost = 1e5;
 
 constexpr double scatter_cost = 24;
@@ -124,7 +125,7 @@ class Builder {
     // Waking the other threads for every stage is not worth it for a millisecond of work.
     if (is_short || schedule_.cost < 20 * min_task_cost ||
         (threads_ == 1 && schedule_.cost < max_task_cost)) {
-      schedule_.stages = {{{.rows = {0, plan_.count()}}}};
+      schedule_.tasks = {{.rows = {0, plan_.count()}, .cost = schedule_.cost}};
       return std::move(schedule_);
     }
     for (const std::vector<Vertex>& level : cut_tree(subtree_costs, task_cost(schedule_.cost, 8)))
@@ -177,8 +178,7 @@ class Builder {
       top.back().cost += assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
     }
     std::ranges::stable_sort(top, {}, [&](const CpuTask& task) { return ends[task.rows.end - 1]; });
-    schedule_.stages.resize(1);
-    std::ranges::copy(top, std::back_inserter(schedule_.stages.front()));
+    std::ranges::copy(top, std::back_inserter(schedule_.tasks));
     schedule_.is_pipeline = true;
     return true;
   }
@@ -249,8 +249,9 @@ class Builder {
   /// A path of cheap supernodes, as in a band matrix, becomes a few long tasks.
   void add_to_chain(Vertex s) {
     const double cost = assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
-    if (!schedule_.stages.empty() && schedule_.stages.back().size() == 1) {
-      CpuTask& last = schedule_.stages.back().front();
+    if (!schedule_.tasks.empty() &&
+        schedule_.tasks.back().after + 1 == std::ssize(schedule_.tasks)) {
+      CpuTask& last = schedule_.tasks.back();
       if (last.kind == Kind::subtrees && last.rows.end == s && last.cost < max_task_cost) {
         last.rows.end = s + 1;
         last.cost += cost;
@@ -307,9 +308,9 @@ class Builder {
   }
 
   void add_stage(Stage stage) {
-    if (stage.empty()) return;
     std::ranges::stable_sort(stage, std::greater(), &CpuTask::cost);
-    schedule_.stages.push_back(std::move(stage));
+    for (CpuTask& task : stage) task.after = std::ssize(schedule_.tasks);
+    schedule_.tasks.insert(schedule_.tasks.end(), stage.begin(), stage.end());
   }
 
   const Symbolic& plan_;

@@ -24,6 +24,7 @@ struct CpuTask {
   Range cols;
   Range depth;
   double cost = 0;
+  Index after = 0;  ///< the tasks of all earlier stages, which must be finished first
 };
 
 /// Stages that follow each other. The tasks of one stage are independent, the costliest first.
@@ -35,8 +36,8 @@ struct CpuTask {
 /// Barriers and tiles cost too much for a few milliseconds of small supernodes. Those get one stage
 /// that is a pipeline: threads start its tasks in order, and wait for each update's source.
 struct CpuSchedule {
-  std::vector<std::vector<CpuTask>> stages;
-  double cost = 0;  ///< in flops, with allowances for memory traffic
+  std::vector<CpuTask> tasks;  ///< stage by stage
+  double cost = 0;             ///< in flops, with allowances for memory traffic
   bool is_pipeline = false;
 };
 

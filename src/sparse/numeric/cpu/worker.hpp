@@ -4,9 +4,9 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
-#include <thread>
 
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
+#include "sparse/numeric/cpu/polling.hpp"
 #include "sparse/numeric/cpu/schedule.hpp"
 #include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/engine.hpp"
@@ -119,13 +119,9 @@ class alignas(64) Worker {
             arrays_.elimination,        arrays_.pivots + node.first, arrays_.phases + node.first};
   }
 
-  /// Most waits are far shorter than a sleep. A long one lets a thread that shares this core run.
-  static void await(const std::atomic<bool>& flag) {
-    constexpr int max_polls = 1 << 16;
-    for (int polls = 0; !flag.load(std::memory_order_acquire);
-         polls = std::min(polls + 1, max_polls)) {
-      if (polls == max_polls) std::this_thread::yield();
-    }
+  void await(Vertex source) const {
+    if (arrays_.is_finished == nullptr) return;
+    poll_until([&] { return arrays_.is_finished[source].load(std::memory_order_acquire); });
   }
 
   void lap(Operation operation) {
@@ -202,7 +198,7 @@ class alignas(64) Worker {
     const bool whole = rows.size() == node.height() && cols.size() == node.width;
     for (const Update& update : plan_.updates_to(s)) {
       const Supernode& source = plan_.supernodes[update.source];
-      if (arrays_.is_finished != nullptr) await(arrays_.is_finished[update.source]);
+      await(update.source);
       Range source_cols{update.begin, update.end};
       Range source_rows{update.begin, source.below};
       if (!whole) {
