@@ -83,10 +83,11 @@ class Multifrontal {
       std::ranges::copy(fronts_[child]->delayed_cols(), std::back_inserter(cols));
     }
     const Index delayed = std::ssize(rows) - node.width;
-    auto front = std::make_unique<Front<T>>(std::move(rows), std::move(cols), node.below, threads);
+    auto front = std::make_unique<Front<T>>(std::move(rows), std::move(cols), node.below,
+                                            elimination_, threads);
     load_entries(node, delayed, front->matrix());
     add_children(s, delayed, front->matrix(), threads);
-    front->eliminate(elimination_, threshold_, chosen_[s]);
+    front->eliminate(threshold_, chosen_[s]);
     if (node.parent != none) {
       fronts_[s] = std::move(front);
       return;
@@ -104,10 +105,11 @@ class Multifrontal {
         const Index i = in_panel < node.width ? in_panel : in_panel + delayed;
         const bool is_above = placement.source() < 0;
         const T value = values_[is_above ? ~placement.source() : placement.source()];
-        if (elimination_ != Elimination::lu) {
-          (is_above ? front(i, j) : front(j, i)) = scalar::conj_if(conjugates(elimination_), value);
+        if (elimination_ == Elimination::lu) {
+          (is_above ? front(j, i) : front(i, j)) = value;
+        } else {
+          front(i, j) = scalar::conj_if(is_above && conjugates(elimination_), value);
         }
-        (is_above ? front(j, i) : front(i, j)) = value;
       }
     }
   }
@@ -117,10 +119,12 @@ class Multifrontal {
     const Supernode& node = plan_.supernodes[s];
     const std::span<const Vertex> below = plan_.rows_below(node);
     Index next_delayed = node.width;
+    const bool is_symmetric = elimination_ != Elimination::lu;
     std::vector<Index> places;
     for (const Vertex child : children_of(s)) {
       const std::unique_ptr<Front<T>> source = std::move(fronts_[child]);
-      places.resize(source->delayed_rows().size());
+      const Index source_delayed = std::ssize(source->delayed_rows());
+      places.resize(source_delayed);
       for (Index& place : places) place = next_delayed++;
       auto found = below.begin();
       for (const Vertex row : plan_.rows_below(plan_.supernodes[child])) {
@@ -133,7 +137,15 @@ class Multifrontal {
                     [&](Index j, int) {
                       T* const column = front.at(0, places[j]);
                       const T* const terms = update.at(0, j);
-                      for (Index i = 0; i < update.rows; ++i) column[places[i]] += terms[i];
+                      Index i = is_symmetric ? j : 0;
+                      // The front's own columns come before a delayed one, and so above the
+                      // diagonal.
+                      for (; is_symmetric && j < source_delayed && i < update.rows; ++i) {
+                        const bool is_above = places[i] < places[j];
+                        (is_above ? front(places[j], places[i]) : column[places[i]]) +=
+                            scalar::conj_if(is_above && conjugates(elimination_), terms[i]);
+                      }
+                      for (; i < update.rows; ++i) column[places[i]] += terms[i];
                     });
     }
   }

@@ -18,32 +18,36 @@ struct ChosenPivot {
   bool is_second = false;
 };
 
-/// A dense frontal matrix, with both triangles. Its first rows and columns are fully summed, and so
+/// A dense frontal matrix. Its first rows and columns are fully summed, and so
 /// candidates for pivots. Threshold pivoting eliminates those that it can, and leaves the Schur
-/// complement.
+/// complement. A symmetric one is given and left as its lower triangle.
 ///
 /// The updates of the latest pivots are held back as a product L U', and are applied to a row or a
-/// column when that is examined. So most flops are in large products.
+/// column when that is examined. So most flops are in large products. Rows that move are held back
+/// likewise, since moving one at once would miss the cache in every column.
 template <class T>
 class Front {
  public:
-  Front(std::vector<Vertex> rows, std::vector<Vertex> cols, Index others, int threads)
+  Front(std::vector<Vertex> rows, std::vector<Vertex> cols, Index others, Elimination elimination,
+        int threads)
       : rows_(std::move(rows)),
         cols_(std::move(cols)),
         candidates_(std::ssize(rows_)),
         size_(candidates_ + others),
-        threads_(threads),
+        elimination_(elimination),
+        threads_(threads_for(size_ * size_, threads)),
         entries_(size_ * size_) {
-    for_each_range(size_ * size_, threads, [&](Range range) {
-      std::fill_n(entries_.data() + range.begin, range.size(), T{});
+    for_each_band({0, size_}, [&](Range band) {
+      for (Index j = band.begin; j < band.end; ++j)
+        std::fill(matrix().at(top_of(band), j), matrix().at(size_, j), T{});
     });
   }
 
   [[nodiscard]] MatrixView<T> matrix() { return {entries_.data(), size_, size_, size_}; }
 
   /// Appends the pivots to `chosen`.
-  void eliminate(Elimination elimination, double threshold, std::vector<ChosenPivot>& chosen) {
-    elimination_ = elimination;
+  void eliminate(double threshold, std::vector<ChosenPivot>& chosen) {
+    if (!is_lu()) mirror_candidates();
     threshold_ = threshold;
     chosen_ = &chosen;
     const Index block = std::min(candidates_, max_pending) + 2;
@@ -52,10 +56,9 @@ class Front {
     u_ = {factors.data() + size_ * block, size_, block, size_};
     for (Index j = 0, failures = 0; failures < candidates_ - done_;) {
       if (j < done_ || j >= candidates_) j = done_;
-      failures = (elimination == Elimination::lu ? try_unsymmetric(j) : try_symmetric(j))
-                     ? 0
-                     : failures + 1;
-      if (failures > 0) ++j;
+      const bool is_taken = is_lu() ? try_unsymmetric(j) : try_symmetric(j);
+      failures = is_taken ? 0 : failures + 1;
+      ++j;  // past the column that failed, or the earlier failure that has taken the pivot's place
       if (pending_ >= max_pending) apply_pending();
     }
     apply_pending();
@@ -81,6 +84,52 @@ class Front {
     Index at = -1;
   };
 
+  /// A row's entries are still in another, until the pending updates are applied.
+  struct MovedRow {
+    Index to;
+    Index from;
+  };
+
+  [[nodiscard]] bool is_lu() const { return elimination_ == Elimination::lu; }
+
+  /// The first row that is stored. The candidates' columns are whole, since any may be the next
+  /// pivot.
+  [[nodiscard]] Index top_of(Range band) const {
+    return is_lu() || band.begin < candidates_ ? done_ : band.begin;
+  }
+
+  /// No band has both candidates and other columns.
+  template <class Visit>
+  void for_each_band(Range cols, Visit visit) const {
+    constexpr Index width = 64;
+    const Index middle = std::clamp(candidates_, cols.begin, cols.end);
+    const Index leading = ceil_div(middle - cols.begin, width);
+    for_each_task(leading + ceil_div(cols.end - middle, width), threads_, [&](Index k, int) {
+      const Index begin = k < leading ? cols.begin + k * width : middle + (k - leading) * width;
+      visit(Range{begin, std::min(begin + width, k < leading ? middle : cols.end)});
+    });
+  }
+
+  void mirror_candidates() {
+    const MatrixView<T> a = matrix();
+    for_each_band({0, candidates_}, [&](Range band) {
+      for (Index i = 0; i < band.end; ++i) {
+        for (Index j = std::max(band.begin, i + 1); j < band.end; ++j) a(i, j) = mirrored(a(j, i));
+      }
+    });
+  }
+
+  [[nodiscard]] Index stored_row(Index i) const {
+    const auto latest = std::ranges::find(moved_.rbegin(), moved_.rend(), i, &MovedRow::to);
+    return latest != moved_.rend() ? latest->from : i;
+  }
+
+  void move_rows(const T* stored, T* column) const {
+    for (const auto [to, from] : moved_) {
+      if (to >= done_) column[to] = stored[from];
+    }
+  }
+
   [[nodiscard]] Range rest() const { return {done_, size_}; }
   [[nodiscard]] T mirrored(T a) const { return scalar::conj_if(conjugates(elimination_), a); }
 
@@ -95,10 +144,9 @@ class Front {
     return found;
   }
 
-  /// Column j of from - by other', in a free column of `by`.
-  T* update_line(MatrixView<T> from, Index j, MatrixView<T> by, MatrixView<T> other, Index slot) {
+  /// Subtracts column j of by other' from a line that is in a free column of `by`.
+  T* update_line(Index j, MatrixView<T> by, MatrixView<T> other, Index slot) {
     T* const line = by.at(0, pending_ + slot);
-    for (Index i = done_; i < size_; ++i) line[i] = from(i, j);
     if (pending_ == 0) return line;
     weights_.resize(pending_);
     for (Index k = 0; k < pending_; ++k) weights_[k] = other(j, k);
@@ -107,8 +155,18 @@ class Front {
                     by.block(rest(), {pending_ + slot, pending_ + slot + 1}), 1);
     return line;
   }
-  T* column(Index j, Index slot = 0) { return update_line(matrix(), j, l_, u_, slot); }
-  T* row(Index i) { return update_line(matrix().transposed(), i, u_, l_, 0); }
+
+  T* column(Index j, Index slot = 0) {
+    std::copy(matrix().at(done_, j), matrix().at(size_, j), l_.at(done_, pending_ + slot));
+    move_rows(matrix().at(0, j), l_.at(0, pending_ + slot));
+    return update_line(j, l_, u_, slot);
+  }
+
+  T* row(Index i) {
+    const Index stored = stored_row(i);
+    for (Index j = done_; j < size_; ++j) u_(j, pending_) = matrix()(stored, j);
+    return update_line(i, u_, l_, 0);
+  }
 
   /// A pivot that is rounding error beside its row would make multipliers that differ from one
   /// factorization to the next, so it must wait for a row as small as its column.
@@ -193,39 +251,44 @@ class Front {
     chosen_->push_back({rows_[i], cols_[j], is_second});
     rows_[i] = rows_[done_];
     cols_[j] = cols_[done_];
-    drop_top_row(matrix(), rest(), i);
-    drop_top_row(matrix().transposed(), rest(), j);
+    if (i != done_) moved_.push_back({i, stored_row(done_)});
+    drop_top_row(matrix().transposed(), {applied_, size_}, j);
     drop_top_row(l_, {0, pending_}, i);
     drop_top_row(u_, {0, pending_}, j);
     ++done_;
   }
 
   void apply_pending() {
-    constexpr Index band = 64;
     const Range depth{0, std::exchange(pending_, 0)};
     if (depth.empty()) return;
-    for_each_task(ceil_div(size_ - done_, band), threads_, [&](Index k, int) {
-      const Range cols{done_ + k * band, std::min(done_ + (k + 1) * band, size_)};
-      dense::multiply<T>(-1, l_.block(rest(), depth), u_.block(cols, depth), {.conjugates = false},
-                         1, matrix().block(rest(), cols));
+    for_each_band(rest(), [&](Range band) {
+      const Range rows{top_of(band), size_};
+      for (Index j = band.begin; j < band.end && rows.begin == done_; ++j)
+        move_rows(matrix().at(0, j), matrix().at(0, j));
+      dense::multiply<T>(-1, l_.block(rows, depth), u_.block(band, depth), {.conjugates = false}, 1,
+                         matrix().block(rows, band));
     });
+    moved_.clear();
+    applied_ = done_;
   }
 
   std::vector<Vertex> rows_;  ///< of the matrix, for the candidates
   std::vector<Vertex> cols_;
   Index candidates_;
   Index size_;
+  Elimination elimination_;
   int threads_;
   Array<T> entries_;
   Index done_ = 0;
 
   // During `eliminate`.
-  Elimination elimination_ = Elimination::lu;
   double threshold_ = 0;
   std::vector<ChosenPivot>* chosen_ = nullptr;
   MatrixView<T> l_;
   MatrixView<T> u_;
   Index pending_ = 0;  ///< the columns of L and U that have not been applied
+  Index applied_ = 0;  ///< the pivots that have
+  std::vector<MovedRow> moved_;
   std::vector<T> weights_;
 };
 
