@@ -112,19 +112,15 @@ class CpuEngine final : public Engine<T> {
     slow_runs_ = clock.seconds() * slowest_flop_rate > schedule_.cost ? slow_runs_ + 1 : 0;
   }
 
-  /// Threads take the tasks in order. A stage waits for the tasks before it, and not for all
-  /// threads as at a barrier, so one that has lost its core between tasks holds up no other.
   void run_tasks(const CpuArrays<T>& arrays) {
     constexpr double seconds_between_reports = 0.02;
     const std::vector<CpuTask>& tasks = schedule_.tasks;
-    std::atomic<Index> finished = 0;
+    StageOrder order;
     Stopwatch since_report;
     Index counted = 0;
     double work_done = 0;
     for_each_task(std::ssize(tasks), threads(), [&](Index k, int thread) {
-      poll_until([&] { return finished.load(std::memory_order_acquire) >= tasks[k].after; });
-      workers_[thread].run(tasks[k], arrays);
-      finished.fetch_add(1, std::memory_order_release);
+      order.run(tasks[k].after, [&] { workers_[thread].run(tasks[k], arrays); });
       if (thread != 0 || since_report.seconds() < seconds_between_reports) return;
       for (; counted <= k; ++counted) work_done += tasks[counted].cost;
       job_.context.report({"factor", std::min(work_done / schedule_.cost, 1.0)});

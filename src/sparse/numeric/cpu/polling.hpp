@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <thread>
+
+#include "core/arithmetic.hpp"
 
 namespace yoke::sparse {
 
@@ -23,5 +26,21 @@ void poll_until(Condition holds) {
     }
   }
 }
+
+/// Orders stages of tasks that threads take in turn. A stage waits for the tasks before it, and not
+/// for all threads as at a barrier, so one that has lost its core between tasks holds up no other.
+class StageOrder {
+ public:
+  /// Calls `task`, which must not throw, once the first `after` tasks are finished.
+  template <class Task>
+  void run(Index after, Task task) {
+    poll_until([&] { return finished_.load(std::memory_order_acquire) >= after; });
+    task();
+    finished_.fetch_add(1, std::memory_order_release);
+  }
+
+ private:
+  alignas(64) std::atomic<Index> finished_ = 0;
+};
 
 }  // namespace yoke::sparse

@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
+#include "sparse/numeric/cpu/polling.hpp"
 #include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/cpu/sweep_schedule.hpp"
 
@@ -29,31 +30,24 @@ class Substitution {
 
   void forward(T* factor) {
     factor_ = factor;
-    for (const Stage& stage : schedule_.stages) {
+    const auto substitute_run = [&](const Stage& stage, const Run& run, ThreadGroup group) {
       const bool alone = stage.runs.size() == 1;
-      for_each_run(stage, [&](const Run& run, ThreadGroup group) {
-        if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
-        for (Vertex s = run.first; s <= run.last; ++s) {
-          const Supernode& node = plan_.supernodes[s];
-          const MatrixView<T> terms = step_forward(node, group);
-          alone ? subtract(node, terms, node.below) : subtract_or_keep(node, terms, run);
-        }
-      });
-      if (alone) continue;
-      for (Index k = stage.runs.begin; k < stage.runs.end; ++k) {
-        const Run& run = schedule_.runs[k];
-        subtract(plan_.supernodes[run.last], sums_of(run), sums_of(run).rows);
+      if (!alone) std::fill_n(sums_of(run).data, sums_of(run).rows * y_.cols, T{});
+      for (Vertex s = run.first; s <= run.last; ++s) {
+        const Supernode& node = plan_.supernodes[s];
+        const MatrixView<T> terms = step_forward(node, group);
+        alone ? subtract(node, terms, node.below) : subtract_or_keep(node, terms, run);
       }
-    }
+    };
+    sweep(schedule_.stages, true, substitute_run);
   }
 
   void backward(T* factor) {
     factor_ = factor;
-    for (const Stage& stage : std::views::reverse(schedule_.stages)) {
-      for_each_run(stage, [&](const Run& run, ThreadGroup group) {
-        for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], group);
-      });
-    }
+    sweep(std::views::reverse(schedule_.stages), false,
+          [&](const Stage&, const Run& run, ThreadGroup group) {
+            for (Vertex s = run.last; s >= run.first; --s) step_back(plan_.supernodes[s], group);
+          });
   }
 
  private:
@@ -66,22 +60,69 @@ class Substitution {
     int threads;
   };
 
-  template <class Visit>
-  void for_each_run(const Stage& stage, Visit visit) {
-    // Sharing a supernode keeps about a third of the threads busy, and only if it is large.
+  /// Some of a stage's runs or, if it has none, the subtraction of all their sums.
+  struct Task {
+    const Stage* stage;
+    Range runs;
+    Index after;  ///< the tasks that must be finished first
+  };
+
+  /// Sharing a supernode keeps about a third of the threads busy, and only if it is large.
+  [[nodiscard]] bool shares_supernodes(const Stage& stage) const {
     constexpr Index min_shared = Index{1} << 19;
-    const Index count = stage.runs.size();
-    const bool share = count == 1 || (stage.max_entries > min_shared &&
-                                      3 * stage.entries < threads_ * stage.max_entries);
-    const int team = share ? 1 : threads_for(stage.entries, threads_);
-    const Index tasks = std::min<Index>(count, 1024);
-    for_each_task(tasks, team, [&](Index task, int thread) {
-      const Range part = even_part(count, tasks, task);
-      for (Index k = part.begin; k < part.end; ++k) {
-        visit(schedule_.runs[stage.runs.begin + k],
-              ThreadGroup{scratch_.data() + thread * scratch_stride_, share ? threads_ : 1});
-      }
-    });
+    if (stage.runs.size() == 1) return stage.max_entries > min_shared / 8;
+    return stage.max_entries > min_shared && 3 * stage.entries < threads_ * stage.max_entries;
+  }
+
+  static void add_tasks(const Stage& stage, bool has_sums, std::vector<Task>& tasks) {
+    constexpr Index entries_per_task = 2048;
+    const Index count =
+        std::min({stage.runs.size(), 1 + stage.entries / entries_per_task, Index{1024}});
+    const Index after = std::ssize(tasks);
+    for (Index k = 0; k < count; ++k) {
+      const Range part = even_part(stage.runs.size(), count, k);
+      if (!part.empty())
+        tasks.push_back(
+            {&stage, {stage.runs.begin + part.begin, stage.runs.begin + part.end}, after});
+    }
+    if (has_sums && stage.runs.size() > 1) tasks.push_back({&stage, {}, std::ssize(tasks)});
+  }
+
+  /// Calls `visit(stage, run, group)` for each run. All stages between two that share their
+  /// supernodes take one call of the team.
+  template <class Stages, class Visit>
+  void sweep(const Stages& stages, bool has_sums, Visit visit) {
+    std::vector<Task> tasks;
+    Index entries = 0;
+    const auto run_tasks = [&](bool shares) {
+      StageOrder order;
+      const int team = threads_for(std::exchange(entries, 0), shares ? 1 : threads_);
+      for_each_task(std::ssize(tasks), team, [&](Index k, int thread) {
+        const Task& task = tasks[k];
+        const ThreadGroup group{scratch_.data() + thread * scratch_stride_, shares ? threads_ : 1};
+        order.run(task.after, [&] {
+          for (Index r = task.runs.begin; r < task.runs.end; ++r)
+            visit(*task.stage, schedule_.runs[r], group);
+          if (task.runs.empty()) subtract_sums(*task.stage);
+        });
+      });
+      tasks.clear();
+    };
+    for (const Stage& stage : stages) {
+      const bool shares = shares_supernodes(stage);
+      if (shares) run_tasks(false);
+      add_tasks(stage, has_sums, tasks);
+      entries += stage.entries;
+      if (shares) run_tasks(true);
+    }
+    run_tasks(false);
+  }
+
+  void subtract_sums(const Stage& stage) {
+    for (Index k = stage.runs.begin; k < stage.runs.end; ++k) {
+      const Run& run = schedule_.runs[k];
+      subtract(plan_.supernodes[run.last], sums_of(run), sums_of(run).rows);
+    }
   }
 
   MatrixView<T> sums_of(const Run& run) {

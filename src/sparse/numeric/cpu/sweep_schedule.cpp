@@ -16,6 +16,9 @@ constexpr Index min_shared_entries = Index{1} << 17;
 /// No subtree has more than 1 / min_subtrees of the factor's entries.
 constexpr Index min_subtrees = 96;
 
+/// But none is cut below some ten microseconds of work, since the levels above it cost more.
+constexpr Index min_subtree_entries = Index{1} << 13;
+
 struct StagedRun {
   Vertex stage;
   Run run;
@@ -59,6 +62,10 @@ void add_stage(const Symbolic& plan, std::span<const Run> runs, SweepSchedule& s
   if (runs.size() == 1 && !schedule.stages.empty() && schedule.stages.back().runs.size() == 1 &&
       schedule.runs.back().last + 1 == runs.front().first) {
     schedule.runs.back().last = runs.front().last;
+    SweepSchedule::Stage& path = schedule.stages.back();
+    path.max_entries =
+        std::max(path.max_entries, entries_of(plan, runs.front().first, runs.front().last));
+    path.entries += entries_of(plan, runs.front().first, runs.front().last);
     return;
   }
   SweepSchedule::Stage stage{.runs = {std::ssize(schedule.runs)}};
@@ -80,7 +87,8 @@ SweepSchedule schedule_sweeps(const Symbolic& plan) {
   if (plan.stored_entries < min_shared_entries) {
     return {.runs = {{0, plan.count() - 1}}, .stages = {{.runs = {0, 1}}}};
   }
-  const std::vector<StagedRun> staged = cut_tree(plan, plan.stored_entries / min_subtrees);
+  const std::vector<StagedRun> staged =
+      cut_tree(plan, std::max(plan.stored_entries / min_subtrees, min_subtree_entries));
   const Index stages = std::ranges::max(staged, {}, &StagedRun::stage).stage + 1;
   std::vector<Index> starts;
   std::vector<Run> runs;

@@ -23,7 +23,7 @@ struct SweepSchedule {
   struct Stage {
     Range runs;
     Index entries = 0;
-    Index max_entries = 0;  ///< of any run
+    Index max_entries = 0;  ///< of any run, or of any supernode on a path
   };
 
   std::vector<Run> runs;
