@@ -45,7 +45,7 @@ endif()
 # python/peers.py loads this.
 add_library(time-calls MODULE python/calls.cpp)
 yoke_configure_target(time-calls)
-target_link_libraries(time-calls PRIVATE yoke)
+target_link_libraries(time-calls PRIVATE yoke yoke_core)
 
 yoke_add_program(time-checks cholesky/checks.cpp USES yoke yoke_gallery)
 

@@ -90,6 +90,15 @@ class Cudss {
   Cudss(const Cudss&) = delete;
   Cudss& operator=(const Cudss&) = delete;
 
+  /// Replaces the system's own, which are real.
+  void set_vectors(double* b, double* x, Index n, Index columns) {
+    for (const auto& [matrix, values] : {std::pair(&b_, b), std::pair(&x_, x)}) {
+      cudssMatrixDestroy(*matrix);
+      require(
+          cudssMatrixCreateDn(matrix, n, columns, n, values, CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
+    }
+  }
+
   template <class Value>
   void set(cudssConfigParam_t option, Value value) {
     require(cudssConfigSet(config_, option, &value, sizeof value));

@@ -21,7 +21,7 @@ Json model_json(std::string_view name, const io::Model& model, Index entries) {
             {"seed", model.seed ? Json(*model.seed) : Json()},
             {"n", model.order()},
             {"entries", entries}};
-  json.update(model.irregular ? Json{{"degree", model.irregular->degree}}
+  json.update(model.irregular ? Json{{"degree", model.irregular->degree}, {"dof", model.dof}}
                               : Json{{"grid", model.grid}, {"r2", model.r2}, {"dof", model.dof}});
   return json;
 }
@@ -131,8 +131,8 @@ class GalleryCommand final : public Command {
     options.text("--grid", "N|XxY|XxYxZ", grid_, "Nodes along each side");
     options.text("--r2", "N", r2_, "Couple nodes up to this squared distance");
     options.text("--dof", "N", dof_, "Unknowns at each node");
-    options.text("-n", "N", n_, "Unknowns of an irregular model");
-    options.text("--degree", "N", degree_, "Couplings of its typical unknown");
+    options.text("-n", "N", n_, "Nodes of an irregular model");
+    options.text("--degree", "N", degree_, "Neighbours of its typical node");
     options.text("--entries", "N", entries_, "Entries of a tensor");
     options.text("--seed", "N", seed_,
                  "Renumber the unknowns, or draw the entries, from this seed");

@@ -1,10 +1,15 @@
 // compare-cudss [INPUT...]: refactorization and solve on the GPU beside cuDSS, as a Markdown table.
 // Both have the matrix and the right-hand side in device memory.
 // compare-cudss --one-off [INPUT...]: analysis, factorization and solve, from the host and back.
+// compare-cudss --columns [INPUT...]: solves with 2 to 1024 right-hand sides in device memory.
 //
 // Both choose their own ordering, and do not refine. Every answer is verified.
 
 #include "../cudss.hpp"
+
+#include <fmt/ranges.h>
+
+#include <array>
 
 #include "core/units.hpp"
 #include "device/context_state.hpp"
@@ -105,6 +110,58 @@ void compare_refactoring(Context& context, device::Device& gpu, const CudssHandl
              solve.value());
 }
 
+/// Seconds for yoke and for cuDSS, whose solves are checked by their last columns.
+std::pair<double, double> time_columns(device::Device& gpu, const System& system,
+                                       Cholesky<double>& solver, Cudss& cudss, Index columns) {
+  const Index n = system.n();
+  const OnGpu<double> b(gpu, n * columns);
+  const OnGpu<double> x(gpu, n * columns);
+  const auto copy = [](const double* from, double* to, Index count) {
+    cuda::check(cudaMemcpyAsync(to, from, count * sizeof(double), cudaMemcpyDefault), "copy");
+  };
+  for (Index j = 0; j < columns; ++j) copy(system.b.data(), b.data() + j * n, n);
+  const auto verified_seconds = [&](auto solve) {
+    cuda::check(cudaMemset(x.data(), 0, x.bytes()), "fill");
+    synchronize();
+    const double first = best_seconds(1, 1, solve);
+    const double seconds = std::min(first, best_seconds(10, 0.2, solve));
+    copy(x.data() + (columns - 1) * n, system.x.data(), n);
+    system.problem.verify(system.x.download().data());
+    return seconds;
+  };
+  cudss.set_vectors(b.data(), x.data(), n, columns);
+  const double own = verified_seconds([&] {
+    copy(b.data(), x.data(), n * columns);
+    solver.solve({.data = x.data(), .rows = n, .cols = columns, .memory = Memory::device});
+  });
+  return {own, verified_seconds([&] { cudss.run(CUDSS_PHASE_SOLVE); })};
+}
+
+void compare_columns(Context& context, device::Device& gpu, const CudssHandle& handle,
+                     const std::vector<std::string>& names) {
+  constexpr std::array counts{1, 2, 3, 4, 8, 16, 64, 256, 1024};
+  fmt::print("| matrix | {} |\n|---|", fmt::join(counts, " | "));
+  for ([[maybe_unused]] const int count : counts) fmt::print("--:|");
+  std::array<GeometricMean, counts.size()> means;
+  for (const std::string& name : names) {
+    const Problem problem(name);
+    const System system(gpu, problem);
+    Cholesky<double> solver(context, problem.view());
+    solver.factor(problem.view());
+    Cudss cudss(handle, system, CUDSS_MTYPE_SPD);
+    cudss.run(CUDSS_PHASE_ANALYSIS);
+    cudss.run(CUDSS_PHASE_FACTORIZATION);
+    fmt::print("\n| {} |", problem.name);
+    for (std::size_t k = 0; k < counts.size(); ++k) {
+      const auto [own, peer] = time_columns(gpu, system, solver, cudss, counts[k]);
+      fmt::print(" {:.2f} ({:.2f}) |", 1e3 * own, means[k].add(peer / own));
+    }
+  }
+  fmt::print("\n| geometric mean |");
+  for (const GeometricMean& mean : means) fmt::print(" ({:.2f}) |", mean.value());
+  fmt::print("\n");
+}
+
 void compare(std::span<char*> arguments) {
   Context context({.device = "cuda"});
   device::Device& gpu = context.state().place({});
@@ -112,6 +169,8 @@ void compare(std::span<char*> arguments) {
   fmt::print("{} and {} threads, against cuDSS {}.{}.{}. Times are in ms.\n\n", gpu.info().name,
              context.state().host().info().units, CUDSS_VERSION_MAJOR, CUDSS_VERSION_MINOR,
              CUDSS_VERSION_PATCH);
+  if (take_flag(arguments, "--columns"))
+    return compare_columns(context, gpu, handle, inputs(arguments));
   if (!take_flag(arguments, "--one-off"))
     return compare_refactoring(context, gpu, handle, inputs(arguments));
 

@@ -100,12 +100,14 @@ inline bool take_flag(std::span<char*>& arguments, std::string_view flag) {
   return true;
 }
 
-/// The inputs on the command line or else the standard set: six models, and five files of the
-/// SuiteSparse Collection if YOKE_TEST_DATA/matrices has them.
+/// The inputs on the command line or else the standard set: six grids, two unstructured meshes, two
+/// thin bands, and five files of the SuiteSparse Collection if YOKE_TEST_DATA/matrices has them.
 inline std::vector<std::string> inputs(std::span<char*> arguments) {
   if (!arguments.empty()) return {arguments.begin(), arguments.end()};
   std::vector<std::string> found;
-  for (const std::string model : {"ball26", "ball42", "shell", "plane", "cube", "solid"}) {
+  for (const std::string model :
+       {"ball26", "ball42", "shell", "plane", "cube", "solid", "cloud2,n=150000,dof=2",
+        "cloud3,n=60000,dof=3", "plane,grid=50000x4,r2=2", "cube,grid=2000x4x4,r2=3,dof=3"}) {
     found.push_back("gallery:" + model);
   }
   const char* data = std::getenv("YOKE_TEST_DATA");

@@ -69,35 +69,24 @@ class Cases:
         self.formats = importlib.import_module("cupyx.scipy.sparse" if on_gpu else "scipy.sparse")
         self.library = ctypes.CDLL(str(build / "lib/libtime-calls.so"))
 
-    def native(
-        self, name: str, *arguments: Any, reset: Callable[[], None] | None = None
-    ) -> Callable[[int], float]:
+    def native(self, name: str, *arguments: Any) -> Callable[[int], float]:
         function = getattr(self.library, name)
         function.restype = ctypes.c_double
 
         def address(x: Any) -> ctypes.c_void_p:
             return ctypes.c_void_p(x.data.ptr if self.on_gpu else x.ctypes.data)
 
-        last = [ctypes.CFUNCTYPE(None)(reset)] if reset else []
         return lambda runs: function(
-            runs, *(x if isinstance(x, int) else address(x) for x in arguments), self.on_gpu, *last
+            runs, self.on_gpu, *(x if isinstance(x, int) else address(x) for x in arguments)
         )
 
-    def right_hand_side(self, n: int) -> tuple[Any, Any, Callable[[], None]]:
-        b = self.xp.asarray(np.random.default_rng(1).random(n))
-        x = b.copy()
-
-        def reset() -> None:
-            x[...] = b
-            if self.on_gpu:
-                self.xp.cuda.Device().synchronize()
-
-        return b, x, reset
+    def random(self, *shape: int) -> Any:
+        return self.xp.asarray(np.random.default_rng(1).random(shape))
 
     def sparse(self, model: str) -> Iterator[Case]:
         a = self.formats.csc_matrix(gallery(self.build, model))
         n, arrays = a.shape[0], (a.indptr, a.indices, a.data)
-        b, x, reset = self.right_hand_side(n)
+        b = self.random(n)
         factor = yoke.factorize(a)
 
         def refactor_and_solve() -> object:
@@ -110,15 +99,15 @@ class Cases:
             functools.partial(factor.solve, b),
         ]
         for phase, call in enumerate(calls):
-            native = self.native("time_sparse", phase, n, *arrays, x, reset=reset)
+            native = self.native("time_sparse", phase, n, *arrays, b, b.copy())
             yield f"{model}: {PHASES[phase]}", call, native
         native = self.native("time_transpose", n, a.nnz, *arrays, *(x.copy() for x in arrays))
         yield f"{model}: transpose", functools.partial(yoke.transpose, a), native
 
     def dense(self, n: int) -> Case:
-        a = self.xp.asarray(np.random.default_rng(1).random((n, n)))
-        b, x, reset = self.right_hand_side(n)
-        native = self.native("time_dense", n, a, x, reset=reset)
+        a = self.random(n, n)
+        b = self.random(n)
+        native = self.native("time_dense", n, a, b, b.copy())
         return f"dense, n = {n}", functools.partial(yoke.solve, a, b), native
 
     def fft(self, batch: int, n: int) -> Case:
@@ -189,7 +178,7 @@ def main() -> None:
     parser.add_argument(
         "--limit", type=float, default=300, help="the seconds that spsolve may take"
     )
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     if given.table == "spsolve":
         compare_spsolve(given.build, given.models or GRIDS, given.limit)
     elif given.table == "cupy":

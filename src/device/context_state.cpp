@@ -69,12 +69,25 @@ ContextState::Placed ContextState::place_by_costs(device::Costs costs) {
                                        format_seconds(costs.cpu_seconds)))};
   }
 
-  const device::Decision decision = decide(costs, gpu_inventory(), memory_limit());
-  if (!decision.gpu) return {choose(host(), decision.reason)};
-  try {
-    return {choose(gpu(*decision.gpu), decision.reason), decision.on_gpu.share};
-  } catch (const ResourceError& error) {
-    return {choose(host(), error.what())};
+  // Only a GPU that has started tells its free memory. If that is too little, decide again.
+  std::optional<device::Inventory> measured;
+  while (true) {
+    const device::Decision decision =
+        decide(costs, measured ? *measured : gpu_inventory(), memory_limit());
+    if (!decision.gpu) return {choose(host(), decision.reason)};
+    try {
+      Device& chosen = gpu(*decision.gpu);
+      const auto kept = static_cast<double>(chosen.workspace_bytes());
+      const double free = costs.device_bytes <= kept + surely_free_bytes
+                              ? costs.device_bytes
+                              : kept + chosen.available_bytes();
+      if (costs.device_bytes <= free)
+        return {choose(chosen, decision.reason), decision.on_gpu.share};
+      if (!measured) measured = gpu_inventory();
+      measured->devices[*decision.gpu].memory_bytes = free;
+    } catch (const ResourceError& error) {
+      return {choose(host(), error.what())};
+    }
   }
 }
 

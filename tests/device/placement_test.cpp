@@ -63,6 +63,18 @@ TEST(Auto, SaysWhyItStaysOnTheCpu) {
   EXPECT_EQ(choice(none, heavy).reason, "the driver is on holiday");
 }
 
+TEST(Auto, JudgesAGpuByItsFreeMemory) {
+  SimulatedBackend gpus(test::Simulation{.capacity_bytes = 48 << 20});
+  ContextState context({.device = "auto", .threads = 1}, gpus);
+  const Workload work{.flops = 1e15, .device_bytes = 40 << 20};
+  {
+    const Buffer<std::byte> taken(context.place(work), 16 << 20);
+    EXPECT_TRUE(context.place(work).info().is_host());
+    EXPECT_THAT(context.last_device().reason, HasSubstr("cuda:0 offers 32.0 MiB"));
+  }
+  EXPECT_FALSE(context.place(work).info().is_host());
+}
+
 TEST(Auto, TakesTheFastestUsableGpu) {
   const auto gpu = [](int index, double peak, const char* problem) {
     return DeviceInfo{.backend = "cuda", .index = index, .peak_flops = peak, .problem = problem};

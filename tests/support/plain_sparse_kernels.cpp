@@ -2,6 +2,7 @@
 // what each task means, and let the GPU's schedule run on the simulated device.
 
 #include <algorithm>
+#include <array>
 
 #include "device/task_device.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
@@ -67,48 +68,54 @@ MatrixView<T> panel_of(const SweepArrays<T>& s, const Node& node) {
 }
 
 template <class T>
-void solve_diagonal_block(const SweepArrays<T>& s, Chunk chunk, bool transposed, T* x) {
+void solve_diagonal_block(const SweepArrays<T>& s, Chunk chunk, bool transposed, Index r) {
+  const Node& node = s.nodes[chunk.node];
   const Range own{chunk.start, chunk.start + chunk.size};
-  const MatrixView<T> square = panel_of(s, s.nodes[chunk.node]).block(own, own);
-  const MatrixView<T> y{x + chunk.start, chunk.size, 1, chunk.size};
-  if (!s.is_pivoted) return dense::substitute(square, transposed, y, 1);
-  dense::substitute_strips(square, Strips(chunk.size), {0, 1}, transposed, y, 1);
+  const MatrixView<T> square = panel_of(s, node).block(own, own);
+  std::array<T, Chunk::max_size> copy{};
+  const MatrixView<T> y{copy.data(), chunk.size, 1, chunk.size};
+  for (Index i = 0; i < chunk.size; ++i) copy[i] = s.out(node.first + own.begin + i, r);
+  if (s.is_pivoted) {
+    dense::substitute_strips(square, Strips(chunk.size), {0, 1}, transposed, y, 1);
+  } else {
+    dense::substitute(square, transposed, y, 1);
+  }
+  for (Index i = 0; i < chunk.size; ++i) s.out(node.first + own.begin + i, r) = copy[i];
 }
 
 template <class T>
 void sweep_forward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
   const MatrixView<T> panel = panel_of(s, node);
-  T* const x = s.out + r * s.n + node.first;
-  T* const sums = s.sums + r * s.sum_count;
   for (Index i = chunk.start; i < chunk.start + chunk.size; ++i) {
     T sum{};
-    for (Index j = 0; j < std::min(chunk.start, node.width); ++j) sum += panel(i, j) * x[j];
+    for (Index j = 0; j < std::min(chunk.start, node.width); ++j)
+      sum += panel(i, j) * s.out(node.first + j, r);
     if (i >= node.width) {
-      sums[node.first_sum + i - node.width] = sum;
+      s.sums(node.first_sum + i - node.width, r) = sum;
       continue;
     }
     const Index row = node.first + i;
-    for (Index k = s.row_starts[row]; k < s.row_starts[row + 1]; ++k) sum += sums[s.row_sums[k]];
-    x[i] = s.in[r * s.n + row] - sum;
+    for (Index k = s.row_starts[row]; k < s.row_starts[row + 1]; ++k)
+      sum += s.sums(s.row_sums[k], r);
+    s.out(row, r) = s.in(row, r) - sum;
   }
-  if (chunk.start < node.width) solve_diagonal_block(s, chunk, false, x);
+  if (chunk.start < node.width) solve_diagonal_block(s, chunk, false, r);
 }
 
 template <class T>
 void sweep_backward(const SweepArrays<T>& s, Chunk chunk, Index r) {
   const Node& node = s.nodes[chunk.node];
   const MatrixView<T> panel = panel_of(s, node);
-  T* const x = s.out + r * s.n;
   for (Index j = chunk.start; j < chunk.start + chunk.size; ++j) {
     T sum{};
     for (Index i = chunk.start + chunk.size; i < panel.rows; ++i) {
       const Index row = i < node.width ? node.first + i : s.rows[node.first_row + i - node.width];
-      sum += conjugate(panel(i, j)) * x[row];
+      sum += conjugate(panel(i, j)) * s.out(row, r);
     }
-    x[node.first + j] = s.in[r * s.n + node.first + j] - sum;
+    s.out(node.first + j, r) = s.in(node.first + j, r) - sum;
   }
-  solve_diagonal_block(s, chunk, true, x + node.first);
+  solve_diagonal_block(s, chunk, true, r);
 }
 
 template <class T>
@@ -209,7 +216,7 @@ class PlainKernels final : public Kernels<T> {
 
   void sweep(Queue& queue, const SweepArrays<T>& arrays, List<Chunk> chunks,
              bool forward) override {
-    launch(queue, arrays.right_hand_sides, [=](Index r) {
+    launch(queue, arrays.out.cols, [=](Index r) {
       for (const Chunk chunk : std::span(chunks.items, chunks.count)) {
         (forward ? sweep_forward<T> : sweep_backward<T>)(arrays, chunk, r);
       }

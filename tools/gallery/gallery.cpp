@@ -135,11 +135,16 @@ SparseMatrix irregular_matrix(const Model& model, const Job& job) {
   std::vector<Index> new_of;
   if (model.seed) new_of = inverse(random_permutation(n, *model.seed));
   Triplets entries{.rows = n, .cols = n};
-  for (Index k = 0; k < n; ++k) entries.add(k, k, 0);
-  for (auto [a, b] : edges_of(*model.irregular, job)) {
-    if (model.seed) std::tie(a, b) = std::pair(new_of[a], new_of[b]);
-    entries.add(std::max(a, b), std::min(a, b), 0);
-  }
+  const auto couple = [&](Index a, Index b) {
+    for (Index i = a * model.dof; i < (a + 1) * model.dof; ++i) {
+      for (Index j = b * model.dof; j < (a == b ? i + 1 : (b + 1) * model.dof); ++j) {
+        const auto [col, row] = model.seed ? std::minmax(new_of[i], new_of[j]) : std::minmax(i, j);
+        entries.add(row, col, 0);
+      }
+    }
+  };
+  for (Index node = 0; node < model.irregular->n; ++node) couple(node, node);
+  for (const auto& [a, b] : edges_of(*model.irregular, job)) couple(a, b);
 
   SparseMatrix matrix = compress(std::move(entries), job.threads());
   for (Index col = 0; col < n; ++col) {
@@ -158,7 +163,8 @@ SparseMatrix irregular_matrix(const Model& model, const Job& job) {
 double count_entries(const Model& model) {
   if (model.equation) return count_entries(*model.equation, model.grid);
   if (model.irregular) {
-    return std::round(model.irregular->edge_count()) + static_cast<double>(model.order());
+    return std::round(model.irregular->edge_count()) * real_product(model.dof, model.dof) +
+           real_product(model.order(), model.dof + 1) / 2;
   }
   // An offset d along a line of n nodes joins n - |d| pairs of them.
   const auto [nx, ny, nz] = model.grid;

@@ -26,11 +26,11 @@ struct Model {
   Index r2 = 1;
   Index dof = 1;
   std::optional<std::uint64_t> seed;   ///< seeds a random renumbering, the same on every platform
-  std::optional<Irregular> irregular;  ///< says which unknowns are coupled, in place of the grid
+  std::optional<Irregular> irregular;  ///< says which nodes are coupled, in place of the grid
   std::optional<Equation> equation;    ///< gives the matrix on the grid, in place of `r2`
 
   [[nodiscard]] Index order() const {
-    return irregular ? irregular->n : grid[0] * grid[1] * grid[2] * dof;
+    return (irregular ? irregular->n : grid[0] * grid[1] * grid[2]) * dof;
   }
 
   [[nodiscard]] Symmetry symmetry() const {
@@ -53,7 +53,7 @@ std::span<const NamedModel> named_models();
 /// Reads "NAME[,grid=X[xY[xZ]]][,r2=N][,dof=N][,seed=N]", with or without `gallery_prefix`, such as
 /// "cube,grid=20x20x5,seed=1". A grid of one number keeps the named model's dimensions, so it is
 /// 20 x 20 for "plane,grid=20"; a path is "plane,grid=20x1". An irregular model takes
-/// "NAME[,n=N][,degree=N][,seed=N]". Throws InputError.
+/// "NAME[,n=N][,degree=N][,dof=N][,seed=N]". Throws InputError.
 Model parse_model(std::string_view spelling);
 
 /// Throws InputError unless the sides and `dof` are positive, `r2` is from 0 to 10^6, `degree` from

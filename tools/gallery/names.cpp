@@ -114,13 +114,16 @@ void apply(Irregular& graph, std::string_view key, std::string_view value) {
   } else if (key == "degree") {
     graph.degree = number(key, value);
   } else {
-    reject(fmt::format("{} is not one of n, degree and seed, as in cloud3,n=5000", quote(key)));
+    reject(
+        fmt::format("{} is not one of n, degree, dof and seed, as in cloud3,n=5000", quote(key)));
   }
 }
 
 void apply(Model& model, std::string_view key, std::string_view value) {
   if (key == "seed") {
     model.seed = number(key, value);
+  } else if (key == "dof" && !model.equation) {
+    model.dof = number(key, value);
   } else if (model.irregular) {
     apply(*model.irregular, key, value);
   } else if (key == "grid") {
@@ -129,8 +132,6 @@ void apply(Model& model, std::string_view key, std::string_view value) {
     reject(fmt::format("{} is not one of grid and seed, as in stokes,grid=20", quote(key)));
   } else if (key == "r2") {
     model.r2 = number(key, value);
-  } else if (key == "dof") {
-    model.dof = number(key, value);
   } else {
     reject(fmt::format("{} is not one of grid, r2, dof and seed, as in cube,grid=20x20x5,dof=3",
                        quote(key)));
@@ -199,8 +200,8 @@ std::span<const NamedModel> named_models() {
 
 void check_model(const Model& model) {
   if (const auto& graph = model.irregular) {
-    if (graph->n < 1 || static_cast<double>(graph->n) > max_count)
-      reject("n must be from 1 to 10^15");
+    if (graph->n < 1 || real_product(graph->n, model.dof) > max_count)
+      reject("n must be from 1 to 10^15 / dof");
     if (graph->degree < 2 || graph->degree > 1000) reject("the degree must be from 2 to 1000");
   }
   constexpr Index max_r2 = 1'000'000;

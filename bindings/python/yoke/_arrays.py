@@ -20,7 +20,7 @@ Shape: TypeAlias = tuple[int, ...]
 
 
 class Library:
-    """NumPy, and the base of the others. Each instance stands for a library on one device."""
+    """NumPy's way is the default. Each instance stands for a library on one device."""
 
     gpu: int | None = None
 
@@ -40,6 +40,9 @@ class Library:
         if not flags.aligned:
             return None
         return () if flags.c_contiguous else _positive(x.strides, x.itemsize)
+
+    def is_writable(self, x: Array) -> bool:
+        return True
 
     def export(self, x: Array) -> Any:
         """What the native module takes for `x`."""
@@ -65,6 +68,15 @@ class Library:
         """The same, for work that takes any positive strides. It gives them too."""
         strides = self.strides(x) if self.dtype(x) == dtype else None
         return (self.copy(x, dtype, "C"), ()) if strides is None else (x, strides)
+
+
+class NumPy(Library):
+    def packed(self, x: Array, dtype: DType) -> Array:
+        """The usual case in one step, since a call has several arrays and a few microseconds."""
+        return x if x.dtype is dtype and x.flags.carray else super().packed(x, dtype)
+
+    def is_writable(self, x: Array) -> bool:
+        return bool(x.flags.writeable)
 
 
 class CuPy(Library):
@@ -128,6 +140,10 @@ class PyTorch(Library):
     def export(self, x: Array) -> Any:
         return self.torch.utils.dlpack.to_dlpack(x)
 
+    def is_writable(self, x: Array) -> bool:
+        """PyTorch would not know of the change, and might use the tensor for a gradient."""
+        return False
+
     def stream(self) -> int:
         return 0 if self.gpu is None else int(self.torch.cuda.current_stream(self.gpu).cuda_stream)
 
@@ -146,7 +162,7 @@ class PyTorch(Library):
         return x.detach()
 
 
-NUMPY = Library()
+NUMPY = NumPy()
 cupy_on = functools.cache(CuPy)
 pytorch_on = functools.cache(PyTorch)
 

@@ -39,6 +39,16 @@ class Inertia(NamedTuple):
     zero: int
 
 
+def right_hand_side(b: Array, shape: Shape) -> tuple[Library, Array]:
+    """For a matrix of this shape."""
+    library, b = dense(b, "the right-hand side")
+    if not 1 <= b.ndim <= 2 or not shape or b.shape[0] != shape[0]:
+        raise InputError(
+            f"the right-hand side has the shape {tuple(b.shape)}, for a matrix of {tuple(shape)}"
+        )
+    return library, b
+
+
 class Factor(abc.ABC):
     """The factors of a square matrix, as `yoke.factorize` returns them.
 
@@ -76,21 +86,11 @@ class Factor(abc.ABC):
         >>> f.solve([5.0, 8.0]), f.solve([1.0, 6.0], trans="T")
         (array([1., 2.]), array([1., 1.]))
         """
-        library, b = dense(b, "the right-hand side")
-        if b.ndim not in (1, 2) or b.shape[0] != self.shape[0]:
-            raise InputError(
-                f"the right-hand side has the shape {tuple(b.shape)}, for a matrix of {self.shape}"
-            )
-        op = _OPERATORS.get(trans) or choice(_native.Operator, trans, "trans")
+        library, b = right_hand_side(b, self.shape)
         note_use(self._context)
-        if floating(library.dtype(b)).kind == "f" or self.dtype.kind == "c":
-            return self._solve(library, b, op)
-        x = library.copy(b, as_complex(self.dtype))
-        x.real[...] = self._solve(library, b.real, op)
-        real_error = self.backward_error
-        x.imag[...] = self._solve(library, b.imag, op)
-        self.backward_error = max(real_error or 0.0, self.backward_error or 0.0)
-        return x
+        return self._solve_any(
+            library, b, _OPERATORS.get(trans) or choice(_native.Operator, trans, "trans")
+        )
 
     __call__ = solve
 
@@ -180,6 +180,16 @@ class Factor(abc.ABC):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a factor cannot be pickled or copied; factor the matrix in each process")
+
+    def _solve_any(self, library: Library, b: Array, op: _native.Operator = _N) -> Array:
+        if floating(library.dtype(b)).kind == "f" or self.dtype.kind == "c":
+            return self._solve(library, b, op)
+        x = library.copy(b, as_complex(self.dtype))
+        x.real[...] = self._solve(library, b.real, op)
+        real_error = self.backward_error
+        x.imag[...] = self._solve(library, b.imag, op)
+        self.backward_error = max(real_error or 0.0, self.backward_error or 0.0)
+        return x
 
     def _solve(self, library: Library, b: Array, op: _native.Operator) -> Array:
         x = library.copy(b, self._work_type)

@@ -8,7 +8,7 @@ from yoke import _native
 from yoke._arrays import Array, DType, as_real, dense, floating, is_sparse
 from yoke._context import context_for
 from yoke._errors import InputError, choice
-from yoke._factor import DenseFactor, Factor, SparseFactor
+from yoke._factor import DenseFactor, Factor, SparseFactor, right_hand_side
 from yoke._sparse import Matrix, compressed, require_entries
 
 Method: TypeAlias = Literal["auto", "cholesky", "ldl", "lu"]
@@ -35,14 +35,11 @@ def solve(
     >>> yoke.solve(sparse.csr_array([[4.0, 2.0], [2.0, 0.0]]), [8.0, 2.0])
     array([1., 2.])
     """
-    library, b = dense(b, "the right-hand side")
     if not hasattr(a, "shape"):
         a = dense(a, "the matrix")[1]
-    if b.ndim not in (1, 2) or tuple(a.shape[:1]) != (b.shape[0],):  # before any work is spent
-        raise InputError(
-            f"the right-hand side has the shape {tuple(b.shape)}, for a matrix of {tuple(a.shape)}"
-        )
-    return _factorize(a, library.dtype(b), method, device, None, "auto", 1, singular).solve(b)
+    library, b = right_hand_side(b, a.shape)  # before any work is spent
+    factor = _factorize(a, library.dtype(b), method, device, None, "auto", 1, singular)
+    return factor._solve_any(library, b)
 
 
 def factorize(

@@ -129,6 +129,8 @@ def _without_duplicates(a: Matrix) -> Matrix:
 
 def _packed_indices(library: Library, indices: Array) -> Array:
     dtype = library.dtype(indices)
+    if dtype is NARROW or dtype is WIDE:
+        return library.packed(indices, dtype)
     if dtype.kind not in "iu":
         raise InputError(f"the matrix's indices are {dtype}; they must be integers")
-    return library.packed(indices, NARROW if dtype.char == "i" else WIDE)
+    return library.packed(indices, WIDE)

@@ -33,8 +33,10 @@ def transform(
     axes: Shape | None,
     norm: str | None,
     workers: int | None,
+    overwrite_x: bool = False,
 ) -> Array:
-    library, x = dense(x, "x")
+    library, given = dense(x, "x")
+    x = given
     layout = _layout(kind, x.shape, library.dtype(x), lengths, axes)
     if x.shape != layout.input_shape:
         x = _resized(library, x, layout.input_shape, layout.input_type)
@@ -43,7 +45,12 @@ def transform(
     x, strides = library.strided(x, layout.input_type)
     plan = _plan(kind, layout.signal_shape, layout.axes, strides, norm)
     context = context_for(None, None if workers is None else _threads(workers))
-    y = library.empty(layout.output_shape, layout.output_type)
+    # A new result costs about as much as a large transform, in page faults.
+    may_overwrite = overwrite_x and x is given and not strides and library.is_writable(x)
+    if may_overwrite and layout.input_type == layout.output_type:
+        y = x
+    else:
+        y = library.empty(layout.output_shape, layout.output_type)
     plan.execute(context, library.stream(), library.export(x), library.export(y))
     return y
 

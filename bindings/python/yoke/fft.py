@@ -1,7 +1,7 @@
 """Fourier and cosine transforms with the signatures of `scipy.fft`, and a backend for it.
 
 Arrays of CuPy and PyTorch stay on their device. For others a `yoke.Context` chooses it, and
-`workers` replaces its number of threads. No function changes its input, whatever `overwrite_x` is.
+`workers` replaces its number of threads. With `overwrite_x`, a complex transform may be in place.
 
 >>> yoke.fft.rfft([1.0, 0.0, -1.0, 0.0]).real
 array([0., 2., 0.])
@@ -135,7 +135,7 @@ def fft(
     plan: None = None,
 ) -> Array:
     """The discrete Fourier transform, along one axis."""
-    return transform(Kind.forward, x, *_one(n, axis, plan), norm, workers)
+    return transform(Kind.forward, x, *_one(n, axis, plan), norm, workers, overwrite_x)
 
 
 def fft2(
@@ -149,7 +149,7 @@ def fft2(
     plan: None = None,
 ) -> Array:
     """The discrete Fourier transform, along two axes."""
-    return transform(Kind.forward, x, *_several(s, axes, plan), norm, workers)
+    return transform(Kind.forward, x, *_several(s, axes, plan), norm, workers, overwrite_x)
 
 
 def fftn(
@@ -163,7 +163,7 @@ def fftn(
     plan: None = None,
 ) -> Array:
     """The discrete Fourier transform, along any axes."""
-    return transform(Kind.forward, x, *_several(s, axes, plan), norm, workers)
+    return transform(Kind.forward, x, *_several(s, axes, plan), norm, workers, overwrite_x)
 
 
 def ifft(
@@ -177,7 +177,7 @@ def ifft(
     plan: None = None,
 ) -> Array:
     """The inverse of `fft`."""
-    return transform(Kind.inverse, x, *_one(n, axis, plan), norm, workers)
+    return transform(Kind.inverse, x, *_one(n, axis, plan), norm, workers, overwrite_x)
 
 
 def ifft2(
@@ -191,7 +191,7 @@ def ifft2(
     plan: None = None,
 ) -> Array:
     """The inverse of `fft2`."""
-    return transform(Kind.inverse, x, *_several(s, axes, plan), norm, workers)
+    return transform(Kind.inverse, x, *_several(s, axes, plan), norm, workers, overwrite_x)
 
 
 def ifftn(
@@ -205,7 +205,7 @@ def ifftn(
     plan: None = None,
 ) -> Array:
     """The inverse of `fftn`."""
-    return transform(Kind.inverse, x, *_several(s, axes, plan), norm, workers)
+    return transform(Kind.inverse, x, *_several(s, axes, plan), norm, workers, overwrite_x)
 
 
 def rfft(

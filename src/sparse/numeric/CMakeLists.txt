@@ -46,7 +46,7 @@ target_link_libraries(yoke PRIVATE yoke_system)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(cholesky-cuda
-    cuda/assemble.cu cuda/inspect.cu cuda/kernels.cpp cuda/pivoted_strips.cu cuda/products.cu
-    cuda/residual.cu cuda/strips.cu cuda/sweep.cu
+    cuda/assemble.cu cuda/block_sweep.cu cuda/inspect.cu cuda/kernels.cpp cuda/pivoted_strips.cu
+    cuda/products.cu cuda/residual.cu cuda/strips.cu cuda/sweep.cu
     USES CUDA::cudart CUDA::cublas)
 endif()

@@ -15,7 +15,8 @@ set_tests_properties(${tests} Python.scipy_fft PROPERTIES TIMEOUT 600 SKIP_RETUR
   ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}")
 
 set(options "")
-foreach(name CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CUDA_COMPILER_LAUNCHER YOKE_CUDA YOKE_WERROR)
+foreach(name CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CUDA_COMPILER_LAUNCHER YOKE_CUDA
+    YOKE_WERROR)
   list(APPEND options -D${name}=${${name}})
 endforeach()
 yoke_add_script_tests(Wheel wheel_test.sh ${Python_EXECUTABLE} ${options})

@@ -18,7 +18,7 @@ def test_each_function_agrees_with_scipy(library, rng, name, norm, dtype):
     x = random_values(rng, (3, 10, 7), dtype)
     x = x.real.copy() if name.startswith(REAL_INPUT) else x
     given_x = library.dense(x)
-    y = getattr(yoke.fft, name)(given_x, norm=norm, overwrite_x=True)
+    y = getattr(yoke.fft, name)(given_x, norm=norm)
     expected = getattr(scipy.fft, name)(x, norm=norm)
     assert library.owns(y) and library.to_numpy(y).dtype == expected.dtype
     assert_close(library.to_numpy(y), expected, dtype)
@@ -45,6 +45,16 @@ def test_views_of_each_library(library, rng):
     y = yoke.fft.fft2(library.dense(x).conj().T[::2], s=(8, 4))
     assert_close(library.to_numpy(y), scipy.fft.fft2(x.conj().T[::2], s=(8, 4)))
     assert yoke.fft.rfft(library.dense(np.empty((0, 8)))).shape == (0, 5)
+
+
+def test_an_input_is_overwritten_only_if_it_may_be(rng):
+    x = random_values(rng, (4, 12), complex)
+    expected, before = np.fft.ifft(x), x.copy()
+    x.flags.writeable = False
+    assert_close(yoke.fft.ifft(x, overwrite_x=True), expected)
+    np.testing.assert_array_equal(x, before)
+    assert yoke.fft.ifft(before, overwrite_x=True) is before
+    assert_close(before, expected)
 
 
 def test_windows_that_overlap_and_repeated_rows(rng):

@@ -25,7 +25,7 @@ TEST_P(Solving, ManyRightHandSidesInEitherLayoutAndMemory) {
     const Arrays<T> a(problem);
     Solver<T> solver(context(), a);
     solver.factor(a);
-    for (const Index columns : {0, 1, 3, 8, 37}) {
+    for (const Index columns : {0, 1, 2, 3, 16, 37, 64}) {
       const Dense x = Dense::random(problem.rows, columns, is_complex_v<T>);
       for (const Memory memory : memories(context())) {
         for (const Layout layout : {Layout::column_major, Layout::row_major}) {

@@ -105,11 +105,20 @@ std::vector<double> sorted_degrees(const std::string& name) {
 }
 
 TEST(Gallery, IrregularRowsSumToTheShift) {
-  for (const std::string name : {"cloud2,n=1", "cloud2,n=60", "cloud3,n=70,seed=2", "web,n=2",
+  for (const std::string name : {"cloud2,n=1", "cloud2,n=60", "cloud3,n=70,seed=2,dof=2", "web,n=2",
                                  "web,n=50,degree=6", "arrow,n=3", "arrow,n=40,degree=4,seed=1"}) {
     for (const auto& row : rows_of(io::read_general("gallery:" + name).matrix)) {
       EXPECT_NEAR(std::reduce(row.begin(), row.end()).real(), 0.01, 1e-13) << name;
     }
+  }
+}
+
+TEST(Gallery, IrregularNodesCoupleAllTheirUnknowns) {
+  const auto nodes = rows_of(io::read_general("gallery:cloud2,n=30").matrix);
+  const auto unknowns = rows_of(io::read_general("gallery:cloud2,n=30,dof=3").matrix);
+  ASSERT_EQ(unknowns.size(), 90);
+  for (int i = 0; i < 90; ++i) {
+    for (int j = 0; j < 90; ++j) EXPECT_EQ(unknowns[i][j] == 0.0, nodes[i / 3][j / 3] == 0.0);
   }
 }
 

@@ -26,9 +26,12 @@ __global__ void load(DeviceArrays<S> arrays, const S* values, Entries entries) {
   }
 }
 
-template <class S>
+/// `Team` neighbouring threads share a row.
+template <int Team, class S>
 __global__ void move(gpu::Move<S, Part<S>> m) {
-  if (thread_index() < m.to.rows) m.move_entry(thread_index(), blockIdx.y);
+  const Index row = thread_index() / Team;
+  const Index col = Index{blockIdx.y} * Team + threadIdx.x % Team;
+  if (row < m.to.rows && col < m.to.cols) m.move_entry(row, col);
 }
 
 template <class S>
@@ -99,8 +102,11 @@ void launch_load(cudaStream_t stream, const Arrays<T>& arrays, const T* values, 
 template <class T>
 void launch_move(cudaStream_t stream, const gpu::Move<T>& m) {
   using S = OnDevice<T>;
-  const dim3 grid(blocks_for(m.to.rows), static_cast<unsigned>(m.to.cols));
-  move<S><<<grid, threads, 0, stream>>>(retyped<gpu::Move<S, Part<S>>>(m));
+  constexpr int row_team = 8;
+  const int team = m.to.cols > 1 && (m.from.by_rows() || m.to.by_rows()) ? row_team : 1;
+  const dim3 grid(blocks_for(m.to.rows * team), static_cast<unsigned>(ceil_div(m.to.cols, team)));
+  const auto kernel = team == 1 ? move<1, S> : move<row_team, S>;
+  kernel<<<grid, threads, 0, stream>>>(retyped<gpu::Move<S, Part<S>>>(m));
   check(cudaGetLastError(), "launch a permutation");
 }
 

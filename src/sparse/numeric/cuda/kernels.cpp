@@ -115,7 +115,8 @@ class CudaKernels final : public gpu::Kernels<T> {
   void sweep(Queue& queue, const gpu::SweepArrays<T>& arrays, List<gpu::Chunk> chunks,
              bool forward) override {
     const Current current(device_);
-    launch_sweep(stream_of(queue), arrays, chunks, forward);
+    const auto launch = arrays.out.by_rows() ? launch_block_sweep<T> : launch_sweep<T>;
+    launch(stream_of(queue), arrays, chunks, forward);
   }
 
  private:
@@ -151,7 +152,7 @@ class CudaModule final : public gpu::KernelModule {
 }  // namespace
 }  // namespace yoke::sparse::cuda
 
-extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v4() {
+extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v5() {
   static yoke::sparse::cuda::CudaModule module;
   return &module;
 }

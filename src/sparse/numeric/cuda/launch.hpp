@@ -69,4 +69,9 @@ template <class T>
 void launch_sweep(cudaStream_t stream, const gpu::SweepArrays<T>& arrays, List<gpu::Chunk> chunks,
                   bool forward);
 
+/// The same for vectors that are stored by rows.
+template <class T>
+void launch_block_sweep(cudaStream_t stream, const gpu::SweepArrays<T>& arrays,
+                        List<gpu::Chunk> chunks, bool forward);
+
 }  // namespace yoke::sparse::cuda

@@ -7,6 +7,7 @@
 #include "device/cuda/status.hpp"
 #include "sparse/numeric/cuda/launch.hpp"
 #include "sparse/numeric/cuda/scalar.cuh"
+#include "sparse/numeric/cuda/tensor_cores.cuh"
 
 namespace yoke::sparse::cuda {
 namespace {
@@ -18,29 +19,6 @@ constexpr int side = Product::tile_side;
 constexpr int threads = 128;
 constexpr int slab_depth = 16;
 constexpr int loads = side * slab_depth / threads;
-
-#if __CUDA_ARCH__ >= 800
-constexpr bool has_tensor_cores = true;
-
-/// A warp adds a 16 x 4 by 4 x 8 product. Each lane gives its entries of A's upper and lower halves
-/// and of B, and has two sums in each half.
-__device__ __forceinline__ void multiply_16x8x4(double* upper, double* lower, double a_upper,
-                                                double a_lower, double b) {
-#if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-      "{%0,%1,%2,%3};"
-      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-      : "d"(a_upper), "d"(a_lower), "d"(b));
-#else
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%4}, {%6}, {%0,%1};"
-      "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2,%3}, {%5}, {%6}, {%2,%3};"
-      : "+d"(upper[0]), "+d"(upper[1]), "+d"(lower[0]), "+d"(lower[1])
-      : "d"(a_upper), "d"(a_lower), "d"(b));
-#endif
-}
-#else
-constexpr bool has_tensor_cores = false;
-#endif
 
 /// Some columns of an operand's 64 rows. The padding spreads the four columns that a tensor-core
 /// step reads over all the banks.

@@ -1,152 +1,161 @@
-// A whole forward or back substitution in one launch.
-//
-// A warp takes 32 rows or columns of a supernode, and waits for each number that it needs by
-// polling it: outputs start as a NaN that no result is allowed to be, so the data is its own flag.
-// Warps take their chunks from a counter, in an order in which each comes after all that it needs.
-// So whatever a warp waits for belongs to one that is already running, and there can be no
-// deadlock. The factor's entries are fetched before each wait, which leaves only arithmetic on the
-// critical path.
+// A substitution for a few right-hand sides. A warp works on one, with a row or column in each
+// lane.
 
 #include "device/cuda/status.hpp"
 #include "sparse/numeric/cuda/launch.hpp"
-#include "sparse/numeric/cuda/scalar.cuh"
+#include "sparse/numeric/cuda/sweep.cuh"
 
 namespace yoke::sparse::cuda {
 namespace {
 
-using gpu::Chunk;
-using gpu::Node;
-using gpu::SweepArrays;
-
-static_assert(Chunk::max_size == warp_size);
-
-template <class S>
-constexpr int warps = sizeof(S) > 8 ? 2 : 4;
-
 /// Narrow supernodes skip the unrolled loops group by group.
 constexpr int group = 8;
 
-__device__ bool is_pending(float a) {
-  return __float_as_int(a) == -1;
-}
-__device__ bool is_pending(double a) {
-  return __double_as_longlong(a) == -1;
-}
-__device__ bool is_pending(Pair a) {
-  return is_pending(a.re) || is_pending(a.im);
-}
-
+/// The sum over k < count of entries[k stride] times the unknown that lane k points to.
+/// `entries` is null in lanes that have no row.
 template <class S>
-__device__ S peek(const S* place) {
-  return *static_cast<const volatile S*>(place);
-}
-__device__ Pair peek(const Pair* place) {
-  return {peek(&place->re), peek(&place->im)};
-}
-
-template <class S>
-__device__ void publish(S* place, S value) {
-  *static_cast<volatile S*>(place) = is_pending(value) ? static_cast<S>(nanf("")) : value;
-}
-__device__ void publish(Pair* place, Pair value) {
-  publish(&place->re, value.re);
-  publish(&place->im, value.im);
-}
-
-/// `seen` is the value from an earlier load of that address.
-template <class S>
-__device__ S await(const S* place, S seen) {
-  for (unsigned looks = 0; is_pending(seen); ++looks) {
-    if (looks > 16) __nanosleep(100);  // back off, to reduce cache traffic
-    seen = peek(place);
-  }
-  return seen;
-}
-
-/// The sum over k < count of entries[k step] times the unknown that lane k points to.
-/// `entries` is null in lanes that have no row or column.
-template <bool Conjugate, class S>
-__device__ S dot(const S* entries, Index step, int count, const S* unknown) {
+__device__ S row_times(const S* entries, Index stride, int count, const S* unknown) {
   S held[warp_size];
 #pragma unroll
   for (int first = 0; first < warp_size; first += group) {
     if (first >= count) break;
 #pragma unroll
     for (int k = first; k < first + group; ++k) {
-      held[k] = entries != nullptr && k < count ? entries[k * step] : S{};
+      held[k] = entries != nullptr && k < count ? entries[k * stride] : S{};
     }
   }
   const S x = lane() < count ? await(unknown, peek(unknown)) : S{};
-  S sums[2] = {};
+  S sums[4] = {};
 #pragma unroll
   for (int first = 0; first < warp_size; first += group) {
     if (first >= count) break;
 #pragma unroll
-    for (int k = first; k < first + group; ++k) {
-      sums[k % 2] = sums[k % 2] + (Conjugate ? conj(held[k]) : held[k]) * from_lane(x, k);
-    }
+    for (int k = first; k < first + group; ++k)
+      sums[k % 4] = sums[k % 4] + held[k] * from_lane(x, k);
   }
-  return sums[0] + sums[1];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/// A chunk's own diagonal block, in the warp's shared memory: a triangle, or with pivoting the
-/// block's inverse.
-template <class S, bool Pivoted>
-class DiagonalBlock {
+/// The products of a chunk's conjugated columns with the unknowns. Lane 8 h + r has the rows r + 8
+/// i of the columns h + 4 c, so that eight lanes read neighbouring entries.
+template <class S>
+class ColumnSums {
  public:
-  __device__ void load(const S* corner, int stride, int order) {
-#pragma unroll 8
-    for (int j = 0; j < order; ++j) {
-      if ((Pivoted || lane() >= j) && lane() < order)
-        columns_[j][lane()] = corner[Index{j} * stride + lane()];
-    }
-    __syncwarp();
-  }
+  __device__ ColumnSums(const S* columns, Index stride, int order)
+      : own_(columns + lane() / 8 * stride + lane() % 8), stride_(stride), order_(order) {}
 
-  [[nodiscard]] __device__ Part<S> reciprocal(int order) const {
-    return !Pivoted && lane() < order ? 1 / real(columns_[lane()][lane()]) : 0;
-  }
-
-  /// Lane i gives right-hand side i, and gets unknown i.
-  template <bool Forward>
-  __device__ S solve(S rest, Part<S> reciprocal, int order) const {
-    S sum{};
-#pragma unroll 4
-    for (int step = 0; step < order; ++step) {
-      const int k = Forward ? step : order - 1 - step;
-      const bool takes_part = lane() < order && (Pivoted || (Forward ? lane() > k : lane() < k));
-      S entry{};
-      if (takes_part) entry = Forward ? columns_[k][lane()] : conj(columns_[lane()][k]);
-      if constexpr (Pivoted) {
-        sum = sum + entry * from_lane(rest, k);
-      } else {
-        const S known = from_lane(rest * reciprocal, k);
-        if (takes_part) rest = rest - entry * known;
+  /// Adds `count` rows from `first` on, where lane k points to the unknown of the kth.
+  __device__ void add(int first, int count, const S* unknown) {
+    S held[8][4];
+#pragma unroll
+    for (int c = 0; c < 8; ++c) {
+      if (4 * c >= order_) break;
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const bool has_entry = lane() / 8 + 4 * c < order_ && lane() % 8 + 8 * i < count;
+        held[c][i] = has_entry ? conj(own_[4 * c * stride_ + first + 8 * i]) : S{};
       }
     }
-    return Pivoted ? sum : rest * reciprocal;
+    const S x = lane() < count ? await(unknown, peek(unknown)) : S{};
+    S own_x[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) own_x[i] = from_lane(x, lane() % 8 + 8 * i);
+#pragma unroll
+    for (int c = 0; c < 8; ++c) {
+      if (4 * c >= order_) break;
+#pragma unroll
+      for (int i = 0; i < 4; ++i) sums_[c] = sums_[c] + held[c][i] * own_x[i];
+    }
+  }
+
+  /// Lane j gets column j's. In each round two lanes split their columns, and exchange the halves.
+  __device__ S total() {
+#pragma unroll
+    for (int half = 4; half > 0; half /= 2) {
+      const bool keeps_upper = (lane() & half) != 0;
+#pragma unroll
+      for (int c = 0; c < half; ++c) {
+        const S kept = keeps_upper ? sums_[c + half] : sums_[c];
+        sums_[c] = kept + from_lane(keeps_upper ? sums_[c] : sums_[c + half], lane() ^ half);
+      }
+    }
+    return from_lane(sums_[0], lane() % 4 * 8 + lane() / 4);
   }
 
  private:
-  S columns_[warp_size][warp_size + 1];
+  const S* own_;
+  Index stride_;
+  int order_;
+  S sums_[8] = {};
 };
 
-/// The sum of the descendants' contributions to one row, in a fixed order.
+/// Lane i gives right-hand side i, and gets unknown i. With the rows scaled to a unit diagonal, and
+/// two unknowns taken at once, a step waits for one exchange and two multiply-adds.
+template <bool Forward, class S, bool Pivoted>
+__device__ S solve(const DiagonalBlock<S, Pivoted>& diagonal, S rest, Part<S> reciprocal,
+                   int order) {
+  const auto entry = [&](int k) {
+    if (k < 0 || k >= order || !diagonal.template has_entry<Forward>(lane(), k, order)) return S{};
+    return diagonal.template entry<Forward>(lane(), k) * (Pivoted ? 1 : reciprocal);
+  };
+  S products[2] = {};
+  if (!Pivoted) rest = rest * reciprocal;
+#pragma unroll
+  for (int first = 0; first < warp_size; first += group) {
+    if (first >= order) break;
+#pragma unroll
+    for (int step = first; step < first + group; step += 2) {
+      const int k = Forward ? step : order - 1 - step;
+      const int next = Forward ? k + 1 : k - 1;
+      const S own = entry(k);
+      const S x = from_lane(rest, k);
+      if constexpr (Pivoted) {
+        products[0] = products[0] + own * x;
+        products[1] = products[1] + entry(next) * from_lane(rest, next);
+      } else {
+        const S y = from_lane(rest, next) - from_lane(own, next) * x;
+        rest = (rest - own * x) - entry(next) * y;
+      }
+    }
+  }
+  return Pivoted ? products[0] + products[1] : rest;
+}
+
+/// The sum of some contributions to a row: those from `first` up to `end`, `step` apart.
 template <class S>
-__device__ S gather_sums(const SweepArrays<S>& s, const S* sums, Index row) {
-  constexpr int batch = 4;
-  const Index end = s.row_starts[row + 1];
+__device__ S sum_of_terms(const SweepArrays<S>& s, const S* sums, Index first, Index end,
+                          int step) {
+  constexpr int batch = 8;
   S total{};
-  for (Index first = s.row_starts[row]; first < end; first += batch) {
+  for (; first < end; first += batch * step) {
     const S* places[batch];
-    S seen[batch];
 #pragma unroll
     for (int b = 0; b < batch; ++b)
-      places[b] = first + b < end ? sums + s.row_sums[first + b] : nullptr;
+      places[b] = first + b * step < end ? sums + s.row_sums[first + b * step] : nullptr;
+    S terms[batch][1];
+    await_all(terms, places, 0);
 #pragma unroll
-    for (int b = 0; b < batch; ++b) seen[b] = places[b] != nullptr ? peek(places[b]) : S{};
+    for (int b = 0; b < batch; ++b) total = total + terms[b][0];
+  }
+  return total;
+}
+
+/// Lane i gets the sum of the descendants' contributions to row `first_row + i`, in a fixed order.
+/// The whole warp shares a row that has very many.
+template <class S>
+__device__ S gather_sums(const SweepArrays<S>& s, const S* sums, Index first_row, int order) {
+  constexpr Index min_shared = 256;
+  const Index first = s.row_starts[first_row + min(lane(), order)];
+  const Index end = s.row_starts[first_row + min(lane() + 1, order)];
+  const bool is_shared = end - first >= min_shared;
+  S total = is_shared ? S{} : sum_of_terms(s, sums, first, end, 1);
+  for (unsigned left = __ballot_sync(whole_warp, is_shared); left != 0; left &= left - 1) {
+    const int row = __ffs(static_cast<int>(left)) - 1;
+    S part = sum_of_terms(s, sums, from_lane(first, row) + lane(), from_lane(end, row), warp_size);
 #pragma unroll
-    for (int b = 0; b < batch; ++b) total = total + await(places[b], seen[b]);
+    for (int half = warp_size / 2; half > 0; half /= 2)
+      part = part + from_lane(part, lane() ^ half);
+    if (lane() == row) total = part;
   }
   return total;
 }
@@ -159,71 +168,57 @@ __device__ void go_forward(const SweepArrays<S>& s, const Node& node, int start,
   const bool has_row = lane() < order;
   const int i = start + lane();
   const S* const panel = s.factor + node.offset;
-  S* const x = s.out + r * s.n + node.first;
-  S* const sums = s.sums + r * s.sum_count;
+  S* const x = s.out.at(node.first, r);
+  S* const sums = s.sums.at(0, r);
 
   S sum{};
   Part<S> reciprocal = 0;
   if (in_square) {
-    if (has_row) sum = S{} - s.in[r * s.n + node.first + i];
+    if (has_row) sum = S{} - s.in(node.first + i, r);
     diagonal.load(panel + Index{start} * node.stride + start, node.stride, order);
     reciprocal = diagonal.reciprocal(order);
-    if (has_row) sum = sum + gather_sums(s, sums, node.first + i);
+    sum = sum + gather_sums(s, sums, node.first + start, order);
   }
   const int end = min(start, node.width);
   for (int j = 0; j < end; j += warp_size) {
-    sum = sum + dot<false>(has_row ? panel + Index{j} * node.stride + i : nullptr, node.stride,
-                           min(warp_size, end - j), x + j + lane());
+    sum = sum + row_times(has_row ? panel + Index{j} * node.stride + i : nullptr, node.stride,
+                          min(warp_size, end - j), x + j + lane());
   }
-  if (in_square) sum = diagonal.template solve<true>(S{} - sum, reciprocal, order);
+  if (in_square) sum = solve<true>(diagonal, S{} - sum, reciprocal, order);
   if (has_row) publish(in_square ? x + i : sums + node.first_sum + i - node.width, sum);
 }
 
-/// Lane j has column `start + j`, and traverses it bottom-up, since the lower unknowns are ready
-/// first.
+/// Lane j has column `start + j`.
 template <class S, bool Pivoted>
 __device__ void go_backward(const SweepArrays<S>& s, const Node& node, int start, int order,
                             Index r, DiagonalBlock<S, Pivoted>& diagonal) {
   const bool has_column = lane() < order;
-  const S* const panel = s.factor + node.offset;
-  S* const x = s.out + r * s.n;
-  const auto column_from = [&](int row) {
-    return has_column ? panel + Index{start + lane()} * node.stride + row : nullptr;
-  };
+  const S* const columns = s.factor + node.offset + Index{start} * node.stride;
+  S* const x = s.out.at(0, r);
 
-  S rest = has_column ? s.in[r * s.n + node.first + start + lane()] : S{};
-  diagonal.load(panel + Index{start} * node.stride + start, node.stride, order);
+  const S given = has_column ? s.in(node.first + start + lane(), r) : S{};
+  diagonal.load(columns + start, node.stride, order);
   const Part<S> reciprocal = diagonal.reciprocal(order);
-  for (int end = node.below; end > 0; end -= warp_size) {
-    const int count = min(warp_size, end);
-    const int row = lane() < count ? s.rows[node.first_row + end - count + lane()] : 0;
-    rest = rest - dot<true>(column_from(node.width + end - count), 1, count, x + row);
-  }
-  const int next = start + order;
-  for (int i = next + static_cast<int>(round_up(node.width - next, warp_size)) - warp_size;
-       i >= next; i -= warp_size) {
-    rest = rest - dot<true>(column_from(i), 1, min(warp_size, node.width - i),
-                            x + node.first + i + lane());
-  }
-  rest = diagonal.template solve<false>(rest, reciprocal, order);
-  if (has_column) publish(x + node.first + start + lane(), rest);
+  ColumnSums<S> sums(columns, node.stride, order);
+  for_each_run_below(s, node, start + order,
+                     [&](int first, int count, int row) { sums.add(first, count, x + row); });
+  const S unknown = solve<false>(diagonal, given - sums.total(), reciprocal, order);
+  if (has_column) publish(x + node.first + start + lane(), unknown);
 }
 
 template <class S, bool Forward, bool Pivoted>
-__global__ void __launch_bounds__(warps<S>* warp_size) sweep(SweepArrays<S> s, List<Chunk> chunks) {
-  __shared__ DiagonalBlock<S, Pivoted> diagonals[warps<S>];
-  __shared__ unsigned ticket;
-  if (threadIdx.x == 0) ticket = atomicAdd(s.tickets, 1);
-  __syncthreads();
-
-  const Index task = Index{ticket} * warps<S> + warp();
-  if (task >= chunks.count * s.right_hand_sides) return;
-  const Chunk chunk = chunks[task / s.right_hand_sides];
+__global__ void __launch_bounds__(sweep_warps<S>* warp_size, 4)
+    sweep(SweepArrays<S> s, List<Chunk> chunks) {
+  __shared__ DiagonalBlock<S, Pivoted> diagonals[sweep_warps<S>];
+  const Index task = take_task<S>(s.tickets);
+  const auto count = static_cast<int>(s.out.cols);
+  if (task >= chunks.count * count) return;
+  const Chunk chunk = chunks[task / count];
   const Node node = s.nodes[chunk.node];
   if constexpr (Forward) {
-    go_forward(s, node, chunk.start, chunk.size, task % s.right_hand_sides, diagonals[warp()]);
+    go_forward(s, node, chunk.start, chunk.size, task % count, diagonals[warp()]);
   } else {
-    go_backward(s, node, chunk.start, chunk.size, task % s.right_hand_sides, diagonals[warp()]);
+    go_backward(s, node, chunk.start, chunk.size, task % count, diagonals[warp()]);
   }
 }
 
@@ -234,11 +229,12 @@ void launch_sweep(cudaStream_t stream, const SweepArrays<T>& arrays, List<Chunk>
                   bool forward) {
   using S = OnDevice<T>;
   const auto blocks =
-      static_cast<unsigned>(ceil_div(chunks.count * arrays.right_hand_sides, warps<S>));
+      static_cast<unsigned>(ceil_div(chunks.count * arrays.out.cols, sweep_warps<S>));
   const auto kernel = arrays.is_pivoted
                           ? (forward ? sweep<S, true, true> : sweep<S, false, true>)
                           : (forward ? sweep<S, true, false> : sweep<S, false, false>);
-  kernel<<<blocks, warps<S> * warp_size, 0, stream>>>(retyped<SweepArrays<S>>(arrays), chunks);
+  kernel<<<blocks, sweep_warps<S> * warp_size, 0, stream>>>(retyped<SweepArrays<S>>(arrays),
+                                                            chunks);
   yoke::cuda::check(cudaGetLastError(), "launch a substitution");
 }
 

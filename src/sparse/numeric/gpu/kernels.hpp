@@ -67,7 +67,7 @@ class Kernels {
 /// What the module `cholesky-<back end>` provides. The second argument only selects the type.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_cholesky_v4";
+  static constexpr const char* entry = "yoke_cholesky_v5";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels<double>> make(device::Device& device, double) = 0;

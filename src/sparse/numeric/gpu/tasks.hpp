@@ -185,22 +185,21 @@ struct Chunk {
   int size;
 };
 
-/// The arrays of one sweep. Each right-hand side has n of `in` and `out`, and `sum_count` of
-/// `sums`.
+/// The arrays of one sweep. The three matrices have a column for each right-hand side. They are all
+/// stored by columns, or else all by rows, with a multiple of `block_width` columns.
 template <class T>
 struct SweepArrays {
+  static constexpr Index block_width = 8;
+
   const T* factor;
   const Node* nodes;
   const int* rows;
   const Index* row_starts;  ///< for each row, its part of `row_sums`
   const Index* row_sums;    ///< the sums to subtract from it, going forward
-  const T* in;
-  T* out;
-  T* sums;
-  Index n;
-  Index sum_count;
-  int right_hand_sides;
-  unsigned* tickets;  ///< zero before each launch
+  MatrixView<T> in;
+  MatrixView<T> out;
+  MatrixView<T> sums;
+  unsigned* tickets;  ///< zero before and after each launch
   bool is_pivoted;    ///< the strips hold the inverses of their diagonal blocks
 };
 
