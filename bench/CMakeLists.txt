@@ -1,4 +1,5 @@
 # The only targets that link the libraries that yoke is compared with.
+yoke_add_program(time-dense-solver lu/scalars.cpp USES yoke yoke_core)
 yoke_add_program(compare-lu lu/main.cpp lu/lapack.cpp USES yoke yoke_check yoke::LAPACK)
 if(YOKE_HAS_CUDA AND TARGET CUDA::cusolver)
   target_sources(compare-lu_program PRIVATE lu/cusolver.cpp)

@@ -32,23 +32,27 @@ void time_steps(Context& context, const GeneralSystem& system) {
              1e3 * both, accuracy.refinements, steps);
 }
 
-}  // namespace
-}  // namespace yoke::bench
-
-int main(int count, char** words) {
-  using namespace yoke;
+void time_all(int count, char** words) {
   const std::span arguments(words + std::min(count, 2), words + count);
   Context context({.device = count > 1 ? words[1] : "auto"});
   fmt::print(
-      "| matrix | factor's entries | supernodes | whole, ms | refactor | solve | both | refinements "
+      "| matrix | factor's entries | supernodes | whole, ms | refactor | solve | both | "
+      "refinements "
       "| steps of the whole (calls) |\n|---|--:|--:|--:|--:|--:|--:|--:|---|\n");
-  for (const std::string& name : bench::general_inputs(arguments)) {
+  for (const std::string& name : general_inputs(arguments)) {
     try {
-      const bench::GeneralSystem system(name);
-      system.is_complex ? bench::time_steps<Complex>(context, system)
-                        : bench::time_steps<double>(context, system);
+      const GeneralSystem system(name);
+      system.is_complex ? time_steps<Complex>(context, system)
+                        : time_steps<double>(context, system);
     } catch (const Error& error) {
       fmt::print("| {} | {} |\n", name, error.what());
     }
   }
+}
+
+}  // namespace
+}  // namespace yoke::bench
+
+int main(int count, char** words) {
+  yoke::bench::time_all(count, words);
 }

@@ -1,6 +1,7 @@
 #include "sparse/ordering/graph.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/parallel.hpp"
 
@@ -59,11 +60,12 @@ Graph graph_of_lists(Vertex n, int threads,
       own.clear();
       list(v, own);
       // A list mostly ends in a long run that is sorted already.
-      const auto run = std::is_sorted_until(own.rbegin(), own.rend(), std::greater()).base();
+      const auto run =
+          std::ranges::is_sorted_until(std::views::reverse(own), std::greater()).base();
       std::sort(own.begin(), run);
       merged.resize(own.size());
       std::merge(own.begin(), run, run, own.end(), merged.begin());
-      const auto end = std::remove(merged.begin(), std::unique(merged.begin(), merged.end()), v);
+      const auto end = std::remove(merged.begin(), std::ranges::unique(merged).begin(), v);
       graph.starts[v] = end - merged.begin();
       all.insert(all.end(), merged.begin(), end);
     }
