@@ -55,7 +55,7 @@ class Engine {
   /// With pivoting; see `SquareTask`.
   virtual Array<Real<T>> phases() = 0;
 
-  /// Of the matrix that was factored, with its shift.
+  /// Without pivoting: that of the matrix that was factored, with its shift.
   virtual Array<Real<T>> diagonal() = 0;
 
   /// For the screening of later factorizations. The floors start as 0.
