@@ -23,8 +23,7 @@ def main() -> float:
     x = np.concatenate([exact, pressure.zeros()])
     a, b, _, free = skfem.condense(stokes, np.zeros_like(x), x=x, D=fixed)
 
-    # Assembly is symmetric only up to rounding, so one triangle stands for the matrix.
-    factor = yoke.factorize(a, triangle="lower")
+    factor = yoke.factorize(a)
     x[free] = factor.solve(b)
 
     error = float(abs(x[: velocity.N] - exact).max())

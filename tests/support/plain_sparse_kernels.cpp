@@ -123,6 +123,7 @@ class PlainKernels final : public Kernels<T> {
  public:
   void compare(Queue& queue, IndexArray a, IndexArray b, Index count, unsigned* differs) override {
     launch(queue, 1, [=](Index) {
+      if (*differs != 0) return;
       const bool same = with_indices(a, [&](const auto* first) {
         return with_indices(
             b, [&](const auto* other) { return std::equal(first, first + count, other); });
@@ -135,6 +136,12 @@ class PlainKernels final : public Kernels<T> {
     launch(queue, 1, [=](Index) {
       *first = std::min<unsigned>(
           *first, first_complex_diagonal(checked_pattern(pattern_of(a)), a.values, 1));
+    });
+  }
+
+  void compare_with_mirror(Queue& queue, const Mirroring<T>& task, unsigned* differs) override {
+    launch(queue, 1, [=](Index) {
+      for (Vertex line = 0; line < task.matrix.n; ++line) *differs |= task.holds_in(line) ? 0 : 1;
     });
   }
 

@@ -58,7 +58,8 @@ def transpose(
 
 def _of_compressed(context: _native.Context, a: Compressed, conjugate: bool) -> Compressed:
     library = a.library
-    entries = require_entries(a)
+    # On a GPU the library checks the count, without a synchronization.
+    entries = require_entries(a) if library.gpu is None else len(a.indices)
     index_type = library.dtype(a.starts) if max(a.shape) < 2**31 else WIDE
     values = _packed_values(library, a.values)[:entries]
     result = (

@@ -87,12 +87,13 @@ void PlacedAnalysis::analyze(ContextState& context, Pattern given, const Cholesk
 Pattern download_pattern(ContextState& context, device::Device& gpu,
                          const CompressedPattern& view) {
   device::Queue& queue = gpu.queue(device::Priority::high);
-  std::vector<Index> starts;
-  std::vector<Index> indices;
-  const auto download = [&](IndexArray array, Index count, std::vector<Index>& storage) {
+  Array<Index> starts;
+  Array<Index> indices;
+  const auto download = [&](IndexArray array, Index count, Array<Index>& storage) {
     storage.resize(count);
-    queue.copy(
-        {array.data(), storage.data(), count * (array.is_wide() ? sizeof(Index) : sizeof(Vertex))});
+    queue.download(
+        {array.data(), storage.data(), count * (array.is_wide() ? sizeof(Index) : sizeof(Vertex))},
+        context.host().info().units);
     context.finish(gpu, queue, {"download", 0});
     return array.is_wide() ? IndexArray(storage.data())
                            : IndexArray(reinterpret_cast<const Vertex*>(storage.data()));

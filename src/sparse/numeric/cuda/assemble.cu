@@ -1,6 +1,6 @@
 // Kernels that only move and add entries.
 
-#include "device/cuda/status.hpp"
+#include "device/cuda/early_launch.cuh"
 #include "sparse/numeric/cuda/grid.cuh"
 #include "sparse/numeric/cuda/launch.hpp"
 #include "sparse/numeric/cuda/scalar.cuh"
@@ -45,7 +45,7 @@ __global__ void apply_signs(DeviceArrays<S> arrays, gpu::Product p, S* operand) 
 
 /// `Team` threads subtract one term, each with `Batch` entries in flight.
 template <int Team, int Batch, class S>
-__device__ void subtract_term(S* column, const S* __restrict__ from, const int* __restrict__ places,
+__device__ void subtract_term(S* column, const S* from, const int* __restrict__ places,
                               int length) {
   for (int first = static_cast<int>(threadIdx.x) % Team; first < length; first += Team * Batch) {
     int place[Batch];
@@ -76,6 +76,7 @@ __global__ void __launch_bounds__(threads)
   S* const column = arrays.factor_side(side) + targets[k].offset;
   const Index end = targets[k + 1].first_term;
   Term next = terms[targets[k].first_term];
+  yoke::cuda::await_earlier_kernels();
   for (Index t = targets[k].first_term; t < end; ++t) {
     const Term term = next;
     if (t + 1 < end) next = terms[t + 1];
@@ -123,20 +124,13 @@ template <class T>
 void launch_scatter(cudaStream_t stream, const Arrays<T>& arrays, List<Target> targets,
                     const Term* terms, const int* places, Index typical_length) {
   using S = OnDevice<T>;
-  const auto typed = retyped<DeviceArrays<S>>(arrays);
-  const int sides = sides_of(arrays.elimination);
   // A whole block finishes a long column sooner, unless the columns are numerous enough to fill the
   // GPU.
-  if (typical_length > (targets.count > 8192 ? 512 : 64)) {
-    scatter<threads, 4, S>
-        <<<dim3(blocks_for(targets.count * threads), sides), threads, 0, stream>>>(typed, targets,
-                                                                                   terms, places);
-  } else {
-    scatter<warp_size, 4, S>
-        <<<dim3(blocks_for(targets.count * warp_size), sides), threads, 0, stream>>>(typed, targets,
-                                                                                     terms, places);
-  }
-  check(cudaGetLastError(), "launch the assembly");
+  const int team = typical_length > (targets.count > 8192 ? 512 : 64) ? threads : warp_size;
+  const dim3 grid(blocks_for(targets.count * team), sides_of(arrays.elimination));
+  yoke::cuda::launch_early(
+      "launch the assembly", team == threads ? scatter<threads, 4, S> : scatter<warp_size, 4, S>,
+      {grid, threads}, stream, retyped<DeviceArrays<S>>(arrays), targets, terms, places);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -17,7 +17,7 @@ __device__ Index index_at(Indices array, Index k) {
 
 __global__ void compare(Indices a, Indices b, Index count, unsigned* differs) {
   const Index k = thread_index();
-  if (k < count && index_at(a, k) != index_at(b, k)) *differs = 1;
+  if (k < count && *differs == 0 && index_at(a, k) != index_at(b, k)) *differs = 1;
 }
 
 /// The threads that share a column's entries.
@@ -33,6 +33,13 @@ __global__ void find_complex_diagonal(Indices starts, Indices rows, const Pair* 
       atomicMin(first, static_cast<unsigned>(col));
     }
   }
+}
+
+template <class S>
+__global__ void compare_with_mirror(Mirroring<S> task, unsigned* differs) {
+  const Index line = thread_index() / search_team;
+  if (line >= task.matrix.n) return;
+  if (!task.holds_in(static_cast<int>(line), lane() % search_team, search_team)) *differs = 1;
 }
 
 template <class S>
@@ -67,6 +74,13 @@ void launch_find_complex_diagonal(cudaStream_t stream, Indices starts, Indices r
 }
 
 template <class T>
+void launch_compare_with_mirror(cudaStream_t stream, const Mirroring<T>& task, unsigned* differs) {
+  compare_with_mirror<<<blocks_for(Index{task.matrix.n} * search_team), threads, 0, stream>>>(
+      retyped<Mirroring<OnDevice<T>>>(task), differs);
+  check(cudaGetLastError(), "launch the check of symmetry");
+}
+
+template <class T>
 void launch_shift_diagonal(cudaStream_t stream, T* factor, List<Index> offsets, Real<T> shift,
                            Real<T>* diagonal) {
   shift_diagonal<<<blocks_for(offsets.count), threads, 0, stream>>>(
@@ -84,7 +98,8 @@ template void launch_screen(cudaStream_t, const gpu::Screening<double>&);
 template void launch_screen(cudaStream_t, const gpu::Screening<float>&);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T) \
+#define YOKE_INSTANTIATE(T)                                                               \
+  template void launch_compare_with_mirror(cudaStream_t, const Mirroring<T>&, unsigned*); \
   template void launch_shift_diagonal(cudaStream_t, T*, List<Index>, Real<T>, Real<T>*);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)

@@ -33,6 +33,11 @@ class CudaKernels final : public gpu::Kernels<T> {
                                  indices_of(a.row_indices), a.values, a.cols, first);
   }
 
+  void compare_with_mirror(Queue& queue, const Mirroring<T>& task, unsigned* differs) override {
+    const Current current(device_);
+    launch_compare_with_mirror(stream_of(queue), task, differs);
+  }
+
   void load(Queue& queue, const Arrays<T>& arrays, const T* values, gpu::Entries entries) override {
     const Current current(device_);
     launch_load(stream_of(queue), arrays, values, entries);

@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "sparse/numeric/gpu/tasks.hpp"
-#include "sparse/numeric/matrix_rows.hpp"
+#include "sparse/numeric/mirroring.hpp"
 
 namespace yoke::sparse::cuda {
 
@@ -20,6 +20,9 @@ struct Indices {
 };
 
 void launch_compare(cudaStream_t stream, Indices a, Indices b, Index count, unsigned* differs);
+
+template <class T>
+void launch_compare_with_mirror(cudaStream_t stream, const Mirroring<T>& task, unsigned* differs);
 
 template <class T>
 void launch_load(cudaStream_t stream, const Arrays<T>& arrays, const T* values,

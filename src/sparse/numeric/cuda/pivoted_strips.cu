@@ -1,7 +1,7 @@
 // Any number of strips with pivoting, in two kernels: one inverts their diagonal blocks, and the
 // other multiplies the rows below by those inverses.
 
-#include "device/cuda/status.hpp"
+#include "device/cuda/early_launch.cuh"
 #include "sparse/numeric/cuda/launch.hpp"
 #include "sparse/numeric/cuda/scalar.cuh"
 #include "sparse/numeric/square.hpp"
@@ -74,8 +74,9 @@ __global__ void __launch_bounds__(ThreadBlock::warps* warp_size)
     invert_squares(DeviceArrays<S> arrays, const Strip* strips, List<Block> blocks) {
   extern __shared__ double shared[];
   const Block block = blocks[blockIdx.x];
-  if (block.row != 0) return;
   const Strip strip = strips[block.task];
+  yoke::cuda::await_earlier_kernels();
+  if (block.row != 0) return;
   const SquareTask<S> task{arrays.factor + strip.offset,
                            arrays.side_stride,
                            strip.stride,
@@ -101,6 +102,7 @@ __global__ void __launch_bounds__(Strip::rows_per_block)
   __shared__ __align__(16) S inverse[side][side + 2];  // by rows, with its signs and conjugates
   const Block block = blocks[blockIdx.x];
   const Strip strip = strips[block.task];
+  yoke::cuda::await_earlier_kernels();
   if (strip.below == 0) return;
   const auto own = static_cast<int>(blockIdx.y);
   const int i = block.row + static_cast<int>(threadIdx.x);
@@ -157,12 +159,13 @@ void launch_pivoted_strips(cudaStream_t stream, const Arrays<T>& arrays, const S
   }
   const auto typed = retyped<DeviceArrays<S>>(arrays);
   const auto count = static_cast<unsigned>(blocks.count);
-  invert_squares<S>
-      <<<count, ThreadBlock::warps * warp_size, shared_bytes, stream>>>(typed, strips, blocks);
-  multiply_by_inverses<S>
-      <<<dim3(count, sides_of(arrays.elimination)), Strip::rows_per_block, 0, stream>>>(
-          typed, strips, blocks);
-  check(cudaGetLastError(), "launch the factorization of strips");
+  const char* const purpose = "launch the factorization of strips";
+  yoke::cuda::launch_early(purpose, invert_squares<S>,
+                           {count, ThreadBlock::warps * warp_size, shared_bytes}, stream, typed,
+                           strips, blocks);
+  yoke::cuda::launch_early(purpose, multiply_by_inverses<S>,
+                           {dim3(count, sides_of(arrays.elimination)), Strip::rows_per_block},
+                           stream, typed, strips, blocks);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

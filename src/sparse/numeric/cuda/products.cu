@@ -4,7 +4,7 @@
 // lane 4 g + t has rows g + 8 i and columns 2 t + 8 j and 2 t + 1 + 8 j. Other types, and GPUs
 // without such cores, use the same layout with plain multiply-adds.
 
-#include "device/cuda/status.hpp"
+#include "device/cuda/early_launch.cuh"
 #include "sparse/numeric/cuda/launch.hpp"
 #include "sparse/numeric/cuda/scalar.cuh"
 #include "sparse/numeric/cuda/tensor_cores.cuh"
@@ -132,6 +132,7 @@ __global__ void __launch_bounds__(threads, sizeof(S) > 8 ? 1 : 3)
     next_a.load(arrays.factor_side(own) + columns + tile.row, p.a_stride, rows, p.depth - k);
     next_b.load(arrays.factor_side(1 - own) + columns + tile.col, p.a_stride, cols, p.depth - k);
   };
+  yoke::cuda::await_earlier_kernels();
   fetch(0);
 
   // C - A B = -(A B - C): starting the accumulators from -C issues C's loads early.
@@ -168,9 +169,8 @@ void launch_products(cudaStream_t stream, const Arrays<T>& arrays, const Product
                      List<Block> tiles, Into into) {
   using S = OnDevice<T>;
   const dim3 grid(static_cast<unsigned>(tiles.count), sides_of(arrays.elimination));
-  multiply<S>
-      <<<grid, threads, 0, stream>>>(retyped<DeviceArrays<S>>(arrays), products, tiles, into);
-  yoke::cuda::check(cudaGetLastError(), "launch the products");
+  yoke::cuda::launch_early("launch the products", multiply<S>, {grid, threads}, stream,
+                           retyped<DeviceArrays<S>>(arrays), products, tiles, into);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

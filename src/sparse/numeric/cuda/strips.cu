@@ -3,7 +3,7 @@
 // Each block of a strip factors the small square for itself, which is quicker than a launch between
 // the two steps. The last block to have read the square is the one that overwrites it.
 
-#include "device/cuda/status.hpp"
+#include "device/cuda/early_launch.cuh"
 #include "sparse/numeric/cuda/launch.hpp"
 #include "sparse/numeric/cuda/scalar.cuh"
 
@@ -92,6 +92,7 @@ __global__ void __launch_bounds__(warp_size + threads)
   const int count = in_range ? min(i + 1, strip.width) : 0;
   S* const entries = arrays.factor + strip.offset + i;
 
+  yoke::cuda::await_earlier_kernels();
   S row[side];
   load_row(row, entries, strip, count);
   const Part<S> pivot = has_square ? factor_square(row, square, strip.width) : 1;
@@ -123,9 +124,9 @@ template <class T>
 void launch_strips(cudaStream_t stream, const Arrays<T>& arrays, const Strip* strips,
                    List<Block> blocks) {
   using S = OnDevice<T>;
-  factor_strips<S><<<static_cast<unsigned>(blocks.count), warp_size + threads, 0, stream>>>(
-      retyped<DeviceArrays<S>>(arrays), strips, blocks);
-  yoke::cuda::check(cudaGetLastError(), "launch the factorization of strips");
+  yoke::cuda::launch_early("launch the factorization of strips", factor_strips<S>,
+                           {static_cast<unsigned>(blocks.count), warp_size + threads}, stream,
+                           retyped<DeviceArrays<S>>(arrays), strips, blocks);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

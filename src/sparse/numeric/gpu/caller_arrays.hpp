@@ -21,17 +21,23 @@ device::Buffer<Item> uploaded(ContextState& context, device::Device& device,
   return buffer;
 }
 
+/// A word of a GPU's memory, once the queued work has set it.
+inline unsigned downloaded(ContextState& context, device::Device& device, const unsigned* word) {
+  device::Queue& queue = device.queue(device::Priority::high);
+  unsigned value = 0;
+  queue.copy(device::Copy::array(word, &value, 1));
+  context.finish(device, queue, {"download", 0});
+  return value;
+}
+
 /// As `sparse::first_complex_diagonal`, for a matrix on a GPU. `word` is scratch there.
 inline Vertex first_complex_diagonal(ContextState& context, device::Device& device,
                                      const SparseView<Complex>& a, unsigned* word) {
   if (a.cols == 0) return 0;
   device::Queue& queue = device.queue(device::Priority::high);
-  unsigned first = 0;
   queue.fill(word, 0xff, sizeof(unsigned));
   kernels_for<Complex>(device).find_complex_diagonal(queue, a, word);
-  queue.copy(device::Copy::array(word, &first, 1));
-  context.finish(device, queue, {"download", 0});
-  return static_cast<Vertex>(std::min<Index>(first, a.cols));
+  return static_cast<Vertex>(std::min<Index>(downloaded(context, device, word), a.cols));
 }
 
 /// A pattern in a GPU's memory, to compare a caller's with.
@@ -49,20 +55,15 @@ class KnownPattern {
 
   /// For a view of the same shape. `word` is scratch on the device.
   bool matches(const CompressedPattern& view, unsigned* word) const {
+    if (view.starts.data() == nullptr || (entries_ > 0 && view.indices.data() == nullptr))
+      return false;
     device::Queue& queue = device_.queue(device::Priority::high);
-    const auto are_equal = [&](IndexArray given, IndexArray known, Index count) {
-      if (count == 0) return true;
-      if (given.data() == nullptr) return false;
-      unsigned differs = 0;
-      queue.fill(word, 0, sizeof(unsigned));
-      kernels_for<double>(device_).compare(queue, given, known, count, word);
-      queue.copy(device::Copy::array(word, &differs, 1));
-      context_.finish(device_, queue, {"download", 0});
-      return differs == 0;
-    };
-    // If the column starts differ, the caller's index array may be shorter than ours.
-    return are_equal(view.starts, starts(), view.lines + 1) &&
-           are_equal(view.indices, indices(), entries_);
+    Kernels<double>& kernels = kernels_for<double>(device_);
+    queue.fill(word, 0, sizeof(unsigned));
+    // The starts come first: if they differ, the caller's index array may be shorter than ours.
+    kernels.compare(queue, view.starts, starts(), view.lines + 1, word);
+    if (entries_ > 0) kernels.compare(queue, view.indices, indices(), entries_, word);
+    return downloaded(context_, device_, word) == 0;
   }
 
  private:

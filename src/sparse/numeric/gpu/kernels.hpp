@@ -5,7 +5,7 @@
 #include "device/device.hpp"
 #include "device/module.hpp"
 #include "sparse/numeric/gpu/tasks.hpp"
-#include "sparse/numeric/matrix_rows.hpp"
+#include "sparse/numeric/mirroring.hpp"
 #include "yoke/sparse_view.hpp"
 
 namespace yoke::sparse::gpu {
@@ -17,13 +17,18 @@ class Kernels {
  public:
   virtual ~Kernels() = default;
 
-  /// Sets *differs to 1 unless the two arrays hold the same `count` numbers.
+  /// Sets *differs to 1 unless the two arrays hold the same `count` numbers. If it is 1 already,
+  /// they are not read.
   virtual void compare(device::Queue& queue, IndexArray a, IndexArray b, Index count,
                        unsigned* differs) = 0;
 
   /// Sets *first to the minimum of itself and each column of `a` whose diagonal entry is not real.
   virtual void find_complex_diagonal(device::Queue& queue, const SparseView<Complex>& a,
                                      unsigned* first) = 0;
+
+  /// Sets *differs to 1 unless it holds in every line.
+  virtual void compare_with_mirror(device::Queue& queue, const Mirroring<T>& task,
+                                   unsigned* differs) = 0;
 
   virtual void load(device::Queue& queue, const Arrays<T>& arrays, const T* values,
                     Entries entries) = 0;

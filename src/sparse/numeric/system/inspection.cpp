@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sparse/numeric/condition.hpp"
+#include "sparse/numeric/mirroring.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::sparse {
@@ -64,11 +65,8 @@ void require_finite(const SystemMatrix<T>& matrix) {
   });
 }
 
-/// An entry that was summed with cancellation has rounding errors on the scale of its two diagonal
-/// entries.
 template <class T>
 std::optional<Vertex> first_unsymmetric_row(const SystemMatrix<T>& matrix, bool hermitian) {
-  constexpr double tolerance = 8 * epsilon<T>;
   const MatrixRows<T> mirror =
       hermitian ? matrix.rows.adjoint() : matrix.rows.adjoint().conjugated();
   const Array<Wide<T>> diagonal = matrix.adjoint().diagonal();
@@ -79,9 +77,8 @@ std::optional<Vertex> first_unsymmetric_row(const SystemMatrix<T>& matrix, bool 
     SortedLine<T> mirrored;
     for (auto row = static_cast<Vertex>(rows.begin); row < rows.end; ++row) {
       const auto agree = [&](Vertex col, Wide<T> a, Wide<T> b) {
-        const double gap = scalar::abs(a - b);
-        return gap <= tolerance * scalar::abs(a) ||
-               gap <= tolerance * diagonal_root(row) * diagonal_root(col);
+        return are_mirror_images(a, b, epsilon<T>,
+                                 [&] { return diagonal_root(row) * diagonal_root(col); });
       };
       if (lines_agree(own.read(matrix.rows, row), mirrored.read(mirror, row), agree)) continue;
       firsts[part] = row;

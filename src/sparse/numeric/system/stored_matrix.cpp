@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
+#include "sparse/numeric/condition.hpp"
 #include "sparse/numeric/placed_analysis.hpp"
 
 namespace yoke::sparse {
@@ -134,6 +137,25 @@ MatrixRows<T> StoredMatrix<T>::rows(Memory memory) {
 template <class T>
 SystemMatrix<T> StoredMatrix<T>::on_host() {
   return {rows(Memory::host), context_.host().info().units};
+}
+
+template <class T>
+bool StoredMatrix<T>::is_mirrored(bool hermitian) {
+  if (pattern_.entries() == 0) return true;
+  const Mirroring<T> task{rows(memory()), hermitian, epsilon<T>};
+  if (on_gpu_) {
+    device::Queue& queue = gpu_->queue(device::Priority::high);
+    queue.fill(on_gpu_->word.data(), 0, sizeof(unsigned));
+    gpu::kernels_for<T>(*gpu_).compare_with_mirror(queue, task, on_gpu_->word.data());
+    return gpu::downloaded(context_, *gpu_, on_gpu_->word.data()) == 0;
+  }
+  std::atomic<bool> holds = true;
+  on_host().for_each_part([&](Range lines, Index) {
+    for (auto line = static_cast<Vertex>(lines.begin); line < lines.end && holds; ++line) {
+      if (!task.holds_in(line)) holds = false;
+    }
+  });
+  return holds;
 }
 
 template <class T>

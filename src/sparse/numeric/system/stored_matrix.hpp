@@ -47,6 +47,9 @@ class StoredMatrix {
     return {context_, memory == Memory::host ? context_.host() : *gpu_};
   }
 
+  /// Whether `Mirroring` proves a whole matrix symmetric or Hermitian, where its values are.
+  bool is_mirrored(bool hermitian);
+
   /// The first column whose diagonal entry is not real, or n.
   Vertex first_complex_diagonal();
 

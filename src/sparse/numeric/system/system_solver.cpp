@@ -83,9 +83,11 @@ Elimination SystemSolver<T>::find_symmetry() {
                     "If it is complex symmetric, set that option",
                     col));
   }
-  const SystemMatrix<T> matrix = matrix_.on_host();
   const bool may_be_complex_symmetric =
       is_complex_v<T> && options_.method != SparseMethod::cholesky;
+  if (matrix_.is_mirrored(true)) return Elimination::hermitian;
+  if (may_be_complex_symmetric && matrix_.is_mirrored(false)) return Elimination::complex_symmetric;
+  const SystemMatrix<T> matrix = matrix_.on_host();
   const std::optional<Vertex> row = first_unsymmetric_row(matrix, true);
   if (!row) return Elimination::hermitian;
   if (may_be_complex_symmetric && !first_unsymmetric_row(matrix, false))

@@ -173,6 +173,18 @@ TEST_P(Methods, RefactoringChangesTheMethodWhenTheValuesDo) {
   }
 }
 
+TEST_P(Methods, SymmetryIsJudgedUpToRoundingOnTheDiagonalsScale) {
+  for (const Memory memory : memories(context())) {
+    const auto method_for = [&](double above) {
+      const Problem a = from_rows({{4, 1, above}, {1, 4, 1}, {1e-20, 1, 4}});
+      return factored(context(), a, {}, memory).method();
+    };
+    EXPECT_EQ(method_for(3e-16), SparseMethod::cholesky);
+    EXPECT_EQ(method_for(0), SparseMethod::cholesky) << "the pattern is not symmetric";
+    EXPECT_EQ(method_for(1e-13), SparseMethod::lu);
+  }
+}
+
 /// The inverse of the n x n matrix with 1 on the diagonal and -1 above it has a last column of
 /// powers of two, whose sum is 2^(n - 1).
 TEST_P(Methods, TheConditionEstimateUsesTheAdjoint) {
