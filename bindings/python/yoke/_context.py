@@ -62,7 +62,7 @@ class Context:
     def __init__(
         self, device: str | None = None, *, threads: int = 0, memory_limit: int = 0
     ) -> None:
-        self._device = device or ""
+        self._device = "" if device is None else device
         self._threads = threads
         self._memory_limit = operator.index(memory_limit)
         self._variants: dict[tuple[str | None, int | None], _native.Context] = {}
@@ -92,11 +92,12 @@ class Context:
         found = self._variants.get((device, threads))
         if found is None:
             count = operator.index(threads or self._threads)
-            if not isinstance(device or self._device, str):
+            name = self._device if device is None else device
+            if not isinstance(name, str):
                 raise InputError("device must be a string, such as 'cpu' or 'cuda:0'")
             if not (0 <= count < 2**31 and 0 <= self._memory_limit < 2**64):
                 raise InputError("threads and memory_limit must be positive, or 0 for the default")
-            made = _native.Context(device or self._device, count, self._memory_limit)
+            made = _native.Context(name, count, self._memory_limit)
             found = self._variants.setdefault((device, threads), made)
         return found
 

@@ -72,7 +72,9 @@ def factorize(
     return _factorize(a, None, method, device, triangle, ordering, effort, singular)
 
 
-def ordering(a: Matrix, method: Ordering = "nd", *, effort: int = 1) -> Array:
+def ordering(
+    a: Matrix, method: Literal["nd", "amd", "metis", "natural"] = "nd", *, effort: int = 1
+) -> Array:
     """A permutation p for which the factor of `a[p][:, p]` stays sparse, as a NumPy array.
 
     It is for the pattern of a + a.T, and is found on the CPU. With "nd", yoke's nested dissection,

@@ -217,6 +217,7 @@ EYE = sparse.eye_array(2, format="csr")
         (EYE, np.ma.array([1, 2], mask=[0, 1]), {}, "masked"),
         (EYE, [1, 1], {"method": "qr"}, "'cholesky'"),
         (EYE, [1, 1], {"device": "gpu"}, "gpu"),
+        (EYE, [1, 1], {"device": 0}, "cuda:0"),
         (np.eye(2), [1, 1], {"method": "ldl"}, "dense"),
         (sparse.csr_array([[1, 2], [0, 1]]), [1, 1], {"method": "ldl"}, "symmetric"),
         (malformed(indices=[0, 1, 0, 2]), [1, 1], {}, "from 0 to 1"),
