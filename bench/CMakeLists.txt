@@ -56,7 +56,8 @@ endif()
 
 find_package(CHOLMOD QUIET)
 if(CHOLMOD_FOUND)
-  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_gallery yoke_hpl yoke::peer_cholmod)
+  yoke_add_program(compare-cholmod cholesky/cholmod.cpp USES yoke yoke_gallery yoke_hpl yoke::peer_cholmod
+    BLAS::BLAS)
   add_subdirectory(cholmod_client)
 endif()
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/blas.hpp"
+#include "core/fortran_blas.hpp"
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
 #include "device/context_state.hpp"
@@ -22,10 +23,14 @@ inline double cpu_dgemm_rate(ContextState& context, device::Device& cpu) {
   context.finish(cpu, queue, {});
   const auto part = [&](Index k) { return storage.view().row_block({k * n, (k + 1) * n}); };
 
+  const blas::Dimension order(n);
+  const blas::Dimension stride(storage.view().stride);
+  const double one = 1;
   double best = 0;
   for (int repeat = 0; repeat < 3; ++repeat) {
     const Stopwatch clock;
-    blas::subtract_product(part(0), part(1), part(2));
+    blas::dgemm_("N", "N", order, order, order, &one, part(0).data, stride, part(1).data, stride,
+                 &one, part(2).data, stride, 1, 1);
     best = std::max(best, real_product(2, n, n, n) / clock.seconds());
   }
   return best;

@@ -6,6 +6,7 @@
 #include "../cpu_dgemm.hpp"
 #include "core/blas.hpp"
 #include "core/stopwatch.hpp"
+#include "core/triangular.hpp"
 #include "peer.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

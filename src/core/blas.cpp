@@ -10,16 +10,10 @@
 #include <mutex>
 #include <string_view>
 
-#include "core/blas_calls.hpp"
-#include "core/fortran_blas.hpp"
+#include "core/arithmetic.hpp"
 
 namespace yoke::blas {
 namespace {
-
-template <class T>
-constexpr T one = 1;
-template <class T>
-constexpr T minus_one = -1;
 
 /// The file of the BLAS that our calls reach. A process may have several, as Python's often does.
 const char* library_file() {
@@ -55,56 +49,6 @@ GuardState& guard_state() {
 }
 
 }  // namespace
-
-template <class T>
-void subtract_product(ConstView<T> a, ConstView<T> b, MatrixView<T> c) {
-  if (c.empty() || a.cols == 0) return;
-  if (c.cols == 1) {
-    const GemvCall<T> call(a, b, c);
-    return routines_for<T>().gemv(call.transpose ? "T" : "N", Dimension(call.a.rows),
-                                  Dimension(call.a.cols), &minus_one<T>, a.data,
-                                  Dimension(a.stride), b.data, Dimension(call.x_step), &one<T>,
-                                  c.data, Dimension(call.y_step), 1);
-  }
-  const GemmCall<T> call(a, b, c);
-  routines_for<T>().gemm(call.transpose_a() ? "T" : "N", call.transpose_b() ? "T" : "N",
-                         Dimension(call.c.rows), Dimension(call.c.cols), Dimension(call.a.cols),
-                         &minus_one<T>, call.a.data, Dimension(call.a.stride), call.b.data,
-                         Dimension(call.b.stride), &one<T>, call.c.data, Dimension(call.c.stride),
-                         1, 1);
-}
-
-template <class T>
-void solve_triangular(TriangularPart part, ConstView<T> t, MatrixView<T> b) {
-  if (b.empty()) return;
-  const TrsmCall<T> call(part, t, b);
-  routines_for<T>().trsm(call.from_right ? "R" : "L", call.lower ? "L" : "U",
-                         call.transpose ? "T" : "N", call.unit_diagonal ? "U" : "N",
-                         Dimension(call.b.rows), Dimension(call.b.cols), &one<T>, t.data,
-                         Dimension(t.stride), call.b.data, Dimension(call.b.stride), 1, 1, 1, 1);
-}
-
-template <class T>
-Index index_of_largest(const T* x, Index count) {
-  // What a BLAS answers when it meets a NaN is not defined.
-  return std::clamp<Index>(routines_for<T>().iamax(Dimension(count), x, Dimension(1)) - 1, 0,
-                           count - 1);
-}
-
-template <class T>
-void scale(T* x, Index count, T factor) {
-  routines_for<T>().scal(Dimension(count), &factor, x, Dimension(1));
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                    \
-  template void subtract_product(ConstView<T>, ConstView<T>, MatrixView<T>);   \
-  template void solve_triangular(TriangularPart, ConstView<T>, MatrixView<T>); \
-  template Index index_of_largest(const T*, Index);                            \
-  template void scale(T*, Index, T);
-// NOLINTEND(bugprone-macro-parentheses)
-YOKE_FOR_EACH_BLAS_SCALAR(YOKE_INSTANTIATE)
-#undef YOKE_INSTANTIATE
 
 Identity identify() {
   if (auto* config = extension<const char*()>("openblas_get_config")) {

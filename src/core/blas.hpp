@@ -2,24 +2,7 @@
 
 #include <string>
 
-#include "core/blas_operands.hpp"
-
 namespace yoke::blas {
-
-/// C -= A B
-template <class T>
-void subtract_product(ConstView<T> a, ConstView<T> b, MatrixView<T> c);
-
-/// B = inverse(T) B, where T is that part of `t`.
-template <class T>
-void solve_triangular(TriangularPart part, ConstView<T> t, MatrixView<T> b);
-
-/// The first entry of greatest |re| + |im|, counted from 0.
-template <class T>
-Index index_of_largest(const T* x, Index count);
-
-template <class T>
-void scale(T* x, Index count, T factor);
 
 struct Identity {
   std::string name;        ///< the library and its version

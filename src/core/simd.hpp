@@ -12,7 +12,7 @@
 namespace yoke {
 
 /// Highway's bits for the instruction sets to choose from. Tests narrow them.
-inline std::int64_t& usable_targets() {
+[[gnu::visibility("default")]] inline std::int64_t& usable_targets() {
   static std::int64_t targets = hwy::SupportedTargets();
   return targets;
 }

@@ -2,7 +2,6 @@ yoke_add_component(lu
   back_substitution.cpp
   balance.cpp
   cpu/kernels.cpp
-  cpu/substitution.cpp
   cpu_share.cpp
   dense.cpp
   factorization.cpp
@@ -21,7 +20,7 @@ yoke_add_component(lu
   tuning.cpp
   updater.cpp
   verification.cpp
-  USES yoke_comm yoke::Highway)
+  USES yoke_comm)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 

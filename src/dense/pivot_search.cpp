@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/triangular.hpp"
 #include "dense/cpu/elimination.hpp"
 
 namespace yoke::lu {

@@ -74,7 +74,7 @@ double Verification<T>::workspace_bytes(Index n) {
 template <class T>
 void Verification<T>::check(std::span<const double> origins) {
   const std::vector<T> diagonal = nonzero_diagonal(context_, device_, a_, {"factor", 1});
-  // A BLAS solves with the pivots' reciprocals.
+  // Triangular solves multiply by the pivots' reciprocals.
   constexpr double least_normal = std::numeric_limits<Real<T>>::min();
   if (std::ranges::any_of(diagonal, [](T u) { return modulus(u) < least_normal; })) {
     throw NumericalError(

@@ -213,7 +213,8 @@ TEST_P(Scalars, TheSolverMeetsItsAccuracyInAnyMemoryThoughRowsDifferInSize) {
 
 TEST_P(Scalars, TheSolverRefinesAfterGrowth) {
   for_each_scalar([&]<class T>(Context& handle) {
-    const Index n = is_single<T> ? 14 : 26;
+    // Growth is 2^(n - 1). At 14, rounding decides whether single precision is refused.
+    const Index n = is_single<T> ? 12 : 26;
     Sample<T> a = wilkinson<T>(n);
     Sample<T> b(n, 4, Layout::column_major, 5);
     Sample<T> x = b;

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "core/blas.hpp"
+#include "core/vector_kernels.hpp"
 
 namespace yoke::lu {
 
-/// Left-looking unblocked LU of a few tall columns. LAPACK's would do, but that OpenBLAS's
-/// overflows on a subnormal pivot. `bring_pivot(k)` interchanges row k with that of the pivot.
+/// Left-looking unblocked LU of a few tall columns. `bring_pivot(k)` interchanges row k
+/// with that of the pivot.
 template <class T, class BringPivot>
 void eliminate_columns(MatrixView<T> a, BringPivot bring_pivot) {
   for (Index k = 0; k < a.cols; ++k) {

@@ -5,9 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "core/blas.hpp"
+#include "core/triangular.hpp"
 #include "dense/cpu/elimination.hpp"
-#include "dense/cpu/substitution.hpp"
 #include "dense/precision.hpp"
 #include "device/task_device.hpp"
 
@@ -23,8 +22,8 @@ constexpr Index square = 32;
 /// Scheduling a smaller tile takes longer than computing it.
 constexpr Index min_tile_entries = 1 << 15;
 
-/// Row boundaries fall on multiples of this, which the BLAS kernels' own tiles divide.
-constexpr Index blas_grain = 48;
+/// Row boundaries fall on multiples of this, which the product's own tiles divide.
+constexpr Index tile_grain = 48;
 
 template <class T>
 void copy_block(ConstView<T> from, MatrixView<T> to) {
@@ -107,29 +106,13 @@ void factor_strip_now(const BasicStrip<T>& strip) {
   }
 }
 
-/// A BLAS solves at about half the rate of its product, so it gets only small triangles.
-template <class T>
-void solve_triangular_now(TriangularPart part, ConstView<T> t, MatrixView<T> b) {
-  constexpr Index leaf = 24;
-  if constexpr (std::is_same_v<T, double>) {
-    if (part.is_unit_lower() && b.by_rows() && t.rows <= max_rows_to_substitute) {
-      return substitute_forward(t, b);
-    }
-  }
-  if (t.rows <= leaf) return blas::solve_triangular(part, t, b);
-  const auto [first, second] = halves_of(part, t.rows, leaf);
-  solve_triangular_now(part, t.block(first, first), b.row_block(first));
-  blas::subtract_product(t.block(second, first), b.row_block(first), b.row_block(second));
-  solve_triangular_now(part, t.block(second, second), b.row_block(second));
-}
-
 struct Tile {
   Range rows;
   Range cols;
 };
 
-/// Cuts the result of a product into tiles for guided self-scheduling. BLAS packs the operands of
-/// each tile anew, so the first are large; they shrink, so that the threads finish together.
+/// Cuts the result of a product into tiles for guided self-scheduling. The operands of each
+/// tile are packed anew, so the first are large; they shrink, so that the threads finish together.
 std::vector<Tile> product_tiles(Index rows, Index cols, Index depth, Index threads) {
   constexpr Index max_multiplications = Index{1} << 32;  // a fifth of a second, to stop promptly
   constexpr Index min_multiplications = Index{1} << 22;
@@ -144,10 +127,10 @@ std::vector<Tile> product_tiles(Index rows, Index cols, Index depth, Index threa
     const auto side = static_cast<Index>(std::sqrt(static_cast<double>(tile_area(area_left))));
     const Index bands = ceil_div(cols - left, std::max<Index>(side, 512));
     const Range band{left,
-                     std::min(left + round_up(ceil_div(cols - left, bands), blas_grain), cols)};
+                     std::min(left + round_up(ceil_div(cols - left, bands), tile_grain), cols)};
     for (Index top = 0; top < rows;) {
       const Index height =
-          round_up(std::max<Index>(tile_area(area_left) / band.size(), 192), blas_grain);
+          round_up(std::max<Index>(tile_area(area_left) / band.size(), 192), tile_grain);
       const Range run{top, rows - top < height + height / 4 ? rows : top + height};
       tiles.push_back({run, band});
       area_left -= run.size() * band.size();
@@ -256,8 +239,12 @@ class CpuKernels final : public BasicKernels<T> {
     // Large triangles are halved, so that even a single right-hand side keeps all threads busy.
     constexpr Index largest_tile = 768;
     if (t.rows > largest_tile) return solve_by_halves(*this, queue, part, t, b, largest_tile);
-    for_each_part(queue, b.cols, b.rows,
-                  [=](Range cols) { solve_triangular_now(part, t, b.col_block(cols)); });
+    // A single column is summed in another order, so the last never makes a part by itself.
+    const Index last = std::max<Index>(b.cols - 1, 1);
+    for_each_part(queue, last, b.rows, [=](Range cols) {
+      blas::solve_triangular(part, t,
+                             b.col_block({cols.begin, cols.end == last ? b.cols : cols.end}));
+    });
   }
 
   void subtract_product(Queue& queue, ConstView<T> a, ConstView<T> b, MatrixView<T> c) override {

@@ -23,7 +23,7 @@ yoke_add_component(numeric
   updown.cpp
   vector_work.cpp
   verification.cpp
-  USES yoke_symbolic BLAS::BLAS yoke::Highway)
+  USES yoke_symbolic yoke::Highway)
 # Double-double arithmetic relies on each operation being rounded.
 set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 

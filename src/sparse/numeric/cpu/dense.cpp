@@ -4,21 +4,19 @@
 #include <array>
 #include <cmath>
 
-#include "core/fortran_blas.hpp"
 #include "core/parallel.hpp"
+#include "core/product.hpp"
+#include "core/triangular.hpp"
 #include "sparse/numeric/cpu/simd_kernels.hpp"
 #include "sparse/numeric/scalar.hpp"
 
 namespace yoke::sparse::dense {
 namespace {
 
-using blas::Dimension;
+/// Below this many multiplications, plain loops beat the cost of a call.
+constexpr Index min_for_kernels = 1500;
 
-template <class T>
-constexpr blas::Routines<T> routines = blas::routines_for<T>();
-
-/// Below this many multiplications, plain loops beat the cost of calling the BLAS.
-constexpr Index min_for_blas = 1500;
+constexpr TriangularPart lower_triangle = TriangularPart(yoke::Triangle::upper).transposed();
 
 template <class Scalar>
 bool is_negative(const Scalar* signs, Index k) {
@@ -59,66 +57,6 @@ void multiply_by_loops(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Fo
       return (is_negative(form.signs, k) ? -alpha : alpha) *
              scalar::conj_if(form.conjugates, b.data[k * b.stride + j]);
     });
-  }
-}
-
-/// Without the signs.
-template <class T>
-void multiply_by_blas(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form,
-                      Real<T> beta, MatrixView<T> c) {
-  // A small triangle is quicker as part of one general product.
-  constexpr Index min_triangle = 48;
-  constexpr Index min_halved = 128;
-  const bool is_hermitian = a.data == b.data && form.conjugates;
-  if (form.is_trapezoid && !is_hermitian && c.cols >= min_halved) {
-    const Range left{0, round_up(c.cols / 2, 16)};
-    const Range below{left.end, c.rows};
-    const Range right{left.end, c.cols};
-    multiply_by_blas(alpha, a.row_block(left), b.row_block(left), form, beta, c.block(left, left));
-    multiply_by_blas<T>(alpha, a.row_block(below), b.row_block(left),
-                        {.conjugates = form.conjugates}, beta, c.block(below, left));
-    return multiply_by_blas(alpha, a.row_block(below), b.row_block(right), form, beta,
-                            c.block(below, right));
-  }
-  const Index top = form.is_trapezoid && is_hermitian && c.cols >= min_triangle ? c.cols : 0;
-  if (top > 0) {
-    routines<T>.herk("L", "N", Dimension(top), Dimension(a.cols), &alpha, a.data,
-                     Dimension(a.stride), &beta, c.data, Dimension(c.stride), 1, 1);
-  }
-  if (top == c.rows) return;
-  const T scalar_alpha = alpha;
-  const T scalar_beta = beta;
-  routines<T>.gemm("N", form.conjugates ? "C" : "T", Dimension(c.rows - top), Dimension(c.cols),
-                   Dimension(a.cols), &scalar_alpha, a.data + top, Dimension(a.stride), b.data,
-                   Dimension(b.stride), &scalar_beta, c.data + top, Dimension(c.stride), 1, 1);
-}
-
-/// The BLAS has no product with signs, so they are applied to a copy of B, a block at a time.
-template <class T>
-void multiply_with_signs(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& form,
-                         Real<T> beta, MatrixView<T> c) {
-  constexpr Index max_depth = 256;
-  constexpr Index max_cols = is_complex_v<T> ? 128 : 256;
-  std::array<Real<T>, max_cols * max_depth * sizeof(T) / sizeof(Real<T>)>
-      storage;  // NOLINT: written first
-  const Index col_parts = ceil_div(c.cols, max_cols);
-  const Index depth_parts = ceil_div(a.cols, max_depth);
-  for (Index j = 0; j < col_parts; ++j) {
-    const Range cols = even_part(c.cols, col_parts, j, 16);
-    const Range rows{form.is_trapezoid ? cols.begin : 0, c.rows};
-    for (Index k = 0; k < depth_parts; ++k) {
-      const Range depth = even_part(a.cols, depth_parts, k);
-      const MatrixView<T> copy{reinterpret_cast<T*>(storage.data()), cols.size(), depth.size(),
-                               cols.size()};
-      for (Index l = 0; l < copy.cols; ++l) {
-        const Real<T> sign = form.signs[depth.begin + l] < 0 ? -1 : 1;
-        const T* const from = b.at(cols.begin, depth.begin + l);
-        std::transform(from, from + copy.rows, copy.at(0, l),
-                       [sign](T entry) { return sign * entry; });
-      }
-      multiply_by_blas(alpha, a.block(rows, depth), copy, form, k == 0 ? beta : 1,
-                       c.block(rows, cols));
-    }
   }
 }
 
@@ -174,26 +112,18 @@ void apply_by_loops(Real<T> alpha, MatrixView<T> a, bool transposed, const T* x,
 template <class T>
 void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x,
                          Real<T> beta, MatrixView<T> y) {
-  const T scalar_alpha = alpha;
-  const T scalar_beta = beta;
-  const char* const operation = transposed ? "C" : "N";
   const SimdKernels<T>* const simd = simd_kernels<T>();
-  if (simd != nullptr && a.rows * a.cols * x.cols * x.cols < 4 * min_for_blas) {
+  if (simd != nullptr && a.rows * a.cols * x.cols * x.cols < 4 * min_for_kernels) {
     for (Index r = 0; r < x.cols; ++r)
       simd->apply(alpha, a, transposed, x.at(0, r), beta, y.at(0, r));
-  } else if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_blas : min_for_blas / 4)) {
+  } else if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_kernels : min_for_kernels / 4)) {
     for (Index r = 0; r < x.cols; ++r) {
       if (beta == 0) std::fill_n(y.at(0, r), y.rows, T{});
       apply_by_loops(alpha, a, transposed, x.at(0, r), y.at(0, r));
     }
-  } else if (x.cols == 1) {
-    routines<T>.gemv(operation, Dimension(a.rows), Dimension(a.cols), &scalar_alpha, a.data,
-                     Dimension(a.stride), x.data, Dimension(1), &scalar_beta, y.data, Dimension(1),
-                     1);
   } else {
-    routines<T>.gemm(operation, "N", Dimension(y.rows), Dimension(y.cols), Dimension(x.rows),
-                     &scalar_alpha, a.data, Dimension(a.stride), x.data, Dimension(x.stride),
-                     &scalar_beta, y.data, Dimension(y.stride), 1, 1);
+    blas::multiply<T>(
+        alpha, {.a = transposed ? a.transposed() : a, .b = x, .conjugates_a = transposed}, beta, y);
   }
 }
 
@@ -206,20 +136,23 @@ void multiply(Real<T> alpha, MatrixView<T> a, MatrixView<T> b, const Form<T>& fo
   if (simd != nullptr && is_small_product(c.rows, c.cols, a.cols)) {
     return simd->multiply(alpha, {a, b, form.signs, form.is_trapezoid}, beta, c);
   }
-  if (c.rows * c.cols * a.cols < min_for_blas) return multiply_by_loops(alpha, a, b, form, beta, c);
-  const Real<T>* const signs = form.signs;
-  if (signs != nullptr && std::any_of(signs, signs + a.cols, [](auto s) { return s < 0; })) {
-    return multiply_with_signs(alpha, a, b, form, beta, c);
-  }
-  multiply_by_blas(alpha, a, b, form, beta, c);
+  if (simd == nullptr && c.rows * c.cols * a.cols < min_for_kernels / 4)
+    return multiply_by_loops(alpha, a, b, form, beta, c);
+  blas::multiply<T>(
+      alpha, {a, b.transposed(), form.signs, form.is_trapezoid, false, form.conjugates}, beta, c);
 }
 
 template <class T>
 void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl) {
-  if (panel.cols <= 4 || panel.rows * panel.cols * panel.cols < 8 * min_for_blas) {
+  if (panel.cols > 4 && panel.rows >= panel.cols + 24) {
+    const MatrixView<T> square = panel.row_block({0, panel.cols});
+    factor(square, pivots, ldl);
+    return solve_rows(square, ldl ? pivots : nullptr, panel.row_block({panel.cols, panel.rows}));
+  }
+  if (panel.cols <= 4 || panel.rows * panel.cols * panel.cols < 8 * min_for_kernels) {
     return factor_by_loops(panel, pivots, ldl);
   }
-  // Recursion puts nearly all the flops into products, which BLAS libraries tune best.
+  // Recursion puts nearly all the flops into products.
   const Range left{0, round_up(panel.cols / 2, 4)};
   const Range right{left.end, panel.cols};
   const Range below{left.end, panel.rows};
@@ -231,19 +164,8 @@ void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl) {
 
 template <class T>
 void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows) {
-  if (square.cols > 32) {
-    const Range left{0, round_up(square.cols / 2, 16)};
-    const Range right{left.end, square.cols};
-    solve_rows(square.block(left, left), signs, rows.col_block(left));
-    multiply<T>(-1, rows.col_block(left), square.block(right, left), {signs}, 1,
-                rows.col_block(right));
-    return solve_rows(square.block(right, right), signs == nullptr ? nullptr : signs + left.end,
-                      rows.col_block(right));
-  }
-  const T one = 1;
-  routines<T>.trsm("R", "L", "C", "N", Dimension(rows.rows), Dimension(rows.cols), &one,
-                   square.data, Dimension(square.stride), rows.data, Dimension(rows.stride), 1, 1,
-                   1, 1);
+  // X C' = B is conj(C) X^T = B^T.
+  blas::solve_triangular<T>(lower_triangle, square, rows.transposed(), true);
   for (Index j = 0; j < rows.cols; ++j) {
     if (!is_negative(signs, j)) continue;
     for (Index i = 0; i < rows.rows; ++i) rows(i, j) = -rows(i, j);

@@ -27,16 +27,27 @@ void poll_until(Condition holds) {
   }
 }
 
+/// Calls `announce` even if `task` throws, so that no thread waits for it for ever.
+template <class Task, class Announce>
+void run_then(Task task, Announce announce) {
+  try {
+    task();
+  } catch (...) {
+    announce();
+    throw;
+  }
+  announce();
+}
+
 /// Orders stages of tasks that threads take in turn. A stage waits for the tasks before it, and not
 /// for all threads as at a barrier, so one that has lost its core between tasks holds up no other.
 class StageOrder {
  public:
-  /// Calls `task`, which must not throw, once the first `after` tasks are finished.
+  /// Calls `task` once the first `after` tasks are finished.
   template <class Task>
   void run(Index after, Task task) {
     poll_until([&] { return finished_.load(std::memory_order_acquire) >= after; });
-    task();
-    finished_.fetch_add(1, std::memory_order_release);
+    run_then(task, [&] { finished_.fetch_add(1, std::memory_order_release); });
   }
 
  private:

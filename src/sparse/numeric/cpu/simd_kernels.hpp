@@ -1,7 +1,7 @@
 #pragma once
 
-// Kernels for blocks so small that a BLAS would spend most of its time on calls and packing. They
-// need real scalars, and a CPU with masked loads and stores. All blocks are stored by columns.
+// Kernels for blocks so small that the general ones would spend most of their time setting up.
+// They need real scalars, and a CPU with masked loads and stores. All blocks are stored by columns.
 
 #include <vector>
 
@@ -57,7 +57,8 @@ struct SimdKernels {
   void (*backward)(const MatrixView<T>& panel, T* y, const T* below);
 };
 
-/// Whether these kernels beat a BLAS: both factors stay in the cache without being packed.
+/// Whether these kernels beat the packed product: both factors stay in the cache without being
+/// packed.
 constexpr bool is_small_product(Index rows, Index cols, Index depth) {
   return depth <= 96 && rows * cols <= Index{1} << 14;
 }

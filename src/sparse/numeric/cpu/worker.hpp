@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 
+#include "core/product.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/polling.hpp"
 #include "sparse/numeric/cpu/schedule.hpp"
@@ -38,11 +39,10 @@ class alignas(64) Worker {
       : plan_(plan),
         timed_(timed),
         positions_(std::make_unique_for_overwrite<Vertex[]>(plan.n())),
-        targets_(std::make_unique_for_overwrite<Vertex[]>(std::min<Index>(plan.n(), deep_side))),
-        product_(std::make_unique_for_overwrite<T[]>(product_size(plan))) {}
+        places_(std::make_unique_for_overwrite<Vertex[]>(2 * Index{plan.max_below})) {}
 
   static double bytes(const Symbolic& plan) {
-    return real_product(plan.n(), sizeof(Vertex)) + real_product(product_size(plan), sizeof(T));
+    return real_product(plan.n() + 2 * Index{plan.max_below}, sizeof(Vertex)) + blas::packing_bytes;
   }
 
   void run(const CpuTask& task, const CpuArrays<T>& arrays) {
@@ -86,17 +86,6 @@ class alignas(64) Worker {
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  /// An update is computed in square pieces. With a small inner dimension it is mostly scattering,
-  /// so its pieces are sized for the cache; with a large one it is mostly a product, which is
-  /// faster in large pieces.
-  static constexpr Index shallow_side = 256;
-  static constexpr Index deep_side = 1024;
-
-  static Index product_size(const Symbolic& plan) {
-    const Index side = std::min<Index>(plan.max_below, deep_side);
-    return side * side;
-  }
 
   [[nodiscard]] const Real<T>* signs(Index column) const {
     return has_signs(arrays_.elimination) ? arrays_.pivots + column : nullptr;
@@ -261,56 +250,31 @@ class alignas(64) Worker {
     const Range below{source.width, source.height()};
     const MatrixView<T> own = source.panel(factor_side(side)).row_block(below);
     const MatrixView<T> other = source.panel(factor_side(1 - side)).row_block(below);
+    const bool is_trapezoid = rows.begin == cols.begin;
     if (simd_ != nullptr && dense::is_small_product(rows.size(), cols.size(), source.width)) {
-      const bool is_trapezoid = rows.begin == cols.begin;
       simd_->subtract_scattered(
           {own.row_block(rows), other.row_block(cols), signs(source.first), is_trapezoid},
           {target, positions_.get(), matrix_rows + rows.begin, matrix_rows + cols.begin, first});
-      tally_.count(Operation::assembly, real_product(rows.size(), cols.size()));
-      return count_product(rows.size(), cols.size(), source.width, is_trapezoid);
+    } else {
+      Vertex* const row_places = places_.get();
+      Vertex* const col_places = row_places + rows.size();
+      for (Index i = 0; i < rows.size(); ++i)
+        row_places[i] = positions_[matrix_rows[rows.begin + i]];
+      for (Index j = 0; j < cols.size(); ++j) col_places[j] = matrix_rows[cols.begin + j] - first;
+      blas::multiply<T>(-1,
+                        {own.row_block(rows), other.row_block(cols).transposed(),
+                         signs(source.first), is_trapezoid, false, conjugates(arrays_.elimination)},
+                        1, target, {row_places, col_places});
     }
-    const Index top = positions_[matrix_rows[rows.begin]];
-    const Index left = matrix_rows[cols.begin] - first;
-    if (positions_[matrix_rows[rows.end - 1]] - top == rows.size() - 1 &&
-        matrix_rows[cols.end - 1] - matrix_rows[cols.begin] == cols.size() - 1) {
-      return multiply(-1, own.row_block(rows), other.row_block(cols),
-                      {signs(source.first), rows.begin == cols.begin}, 1,
-                      target.block({top, top + rows.size()}, {left, left + cols.size()}));
-    }
-
-    const Index size = source.width < 128 ? shallow_side : deep_side;
-    for (Index j = cols.begin; j < cols.end; j += size) {
-      const Range piece_j{j, std::min(j + size, cols.end)};
-      for (Index i = std::max(rows.begin, j); i < rows.end; i += size) {
-        const Range piece_i{i, std::min(i + size, rows.end)};
-        const MatrixView<T> product{product_.get(), piece_i.size(), piece_j.size(), piece_i.size()};
-        multiply(1, own.row_block(piece_i), other.row_block(piece_j), {signs(source.first), i == j},
-                 0, product);
-        scatter(target, first, product, matrix_rows + i, matrix_rows + j);
-      }
-    }
-  }
-
-  void scatter(MatrixView<T> target, Vertex first, MatrixView<T> product, const Vertex* rows,
-               const Vertex* cols) {
-    Vertex* const targets = targets_.get();
-    for (Index i = 0; i < product.rows; ++i) targets[i] = positions_[rows[i]];
-    for (Index j = 0; j < product.cols; ++j) {
-      T* const column = target.data + Index{cols[j] - first} * target.stride;
-      const T* const terms = product.data + j * product.stride;
-#pragma GCC unroll 4
-      for (Index i = rows == cols ? j : 0; i < product.rows; ++i) column[targets[i]] -= terms[i];
-    }
-    tally_.count(Operation::assembly, real_product(product.rows, product.cols));
-    lap(Operation::assembly);
+    tally_.count(Operation::assembly, real_product(rows.size(), cols.size()));
+    count_product(rows.size(), cols.size(), source.width, is_trapezoid);
   }
 
   const Symbolic& plan_;
   const dense::SimdKernels<T>* simd_ = dense::simd_kernels<T>();
   bool timed_;
   std::unique_ptr<Vertex[]> positions_;  ///< each matrix row's position in the current panel
-  std::unique_ptr<Vertex[]> targets_;
-  std::unique_ptr<T[]> product_;
+  std::unique_ptr<Vertex[]> places_;     ///< of an update's rows and columns in that panel
   CpuArrays<T> arrays_;
   Tally tally_;
   PivotScreen screen_{plan_.n()};
