@@ -73,6 +73,8 @@ endif()
 
 yoke_add_program(time-sparse-solver general/steps.cpp USES yoke yoke_gallery)
 yoke_add_program(compare-pardiso general/pardiso.cpp USES yoke yoke_gallery ${CMAKE_DL_LIBS})
+yoke_add_program(compare-pardiso-definite cholesky/pardiso.cpp
+  USES yoke yoke_gallery ${CMAKE_DL_LIBS})
 find_package(MUMPS QUIET)
 if(MUMPS_FOUND)
   yoke_add_program(compare-mumps general/mumps.cpp USES yoke yoke_gallery yoke::peer_mumps)
