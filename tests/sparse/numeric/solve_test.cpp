@@ -141,7 +141,7 @@ TEST(SolvingOnTheCpu, ThreadsShareTheSubtreesAndRepeatTheirBits) {
       for (const int threads : {1, 2, 5, 16}) {
         ContextState context({.device = "cpu", .threads = threads});
         Solver<T> solver(context, a);
-        ASSERT_GT(sparse::schedule_sweeps(solver.symbolic()).stages.size(), 1);
+        ASSERT_GT(sparse::schedule_sweeps(solver.symbolic()).tasks.size(), 1);
         solver.factor(a);
         for (const Index columns : {1, 3}) {
           EXPECT_LT(forward_error(solver, problem, columns), tolerance<T>) << threads;

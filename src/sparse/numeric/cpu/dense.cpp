@@ -113,10 +113,12 @@ template <class T>
 void apply_on_one_thread(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x,
                          Real<T> beta, MatrixView<T> y) {
   const SimdKernels<T>* const simd = simd_kernels<T>();
-  if (simd != nullptr && a.rows * a.cols * x.cols * x.cols < 4 * min_for_kernels) {
+  const bool by_columns = !x.by_rows() && !y.by_rows();
+  if (by_columns && simd != nullptr && a.rows * a.cols * x.cols * x.cols < 4 * min_for_kernels) {
     for (Index r = 0; r < x.cols; ++r)
       simd->apply(alpha, a, transposed, x.at(0, r), beta, y.at(0, r));
-  } else if (a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_kernels : min_for_kernels / 4)) {
+  } else if (by_columns &&
+             a.rows * a.cols * x.cols < (x.cols == 1 ? min_for_kernels : min_for_kernels / 4)) {
     for (Index r = 0; r < x.cols; ++r) {
       if (beta == 0) std::fill_n(y.at(0, r), y.rows, T{});
       apply_by_loops(alpha, a, transposed, x.at(0, r), y.at(0, r));
@@ -174,11 +176,16 @@ void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows) 
 
 template <class T>
 void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads) {
-  if (square.cols <= 32) {
+  if (y.by_rows()) {
+    return transposed ? blas::solve_triangular<T>(lower_triangle.transposed(), square.transposed(),
+                                                  y, true)
+                      : blas::solve_triangular<T>(lower_triangle, square, y);
+  }
+  if (square.cols <= 16) {
     for (Index r = 0; r < y.cols; ++r) substitute_by_loops(square, transposed, y.at(0, r));
     return;
   }
-  Range first{0, round_up(square.cols / 2, 16)};
+  Range first{0, round_up(square.cols / 2, 8)};
   Range second{first.end, square.cols};
   const MatrixView<T> coupling = square.block(second, first);
   if (transposed) std::swap(first, second);

@@ -32,6 +32,8 @@ void factor(MatrixView<T> panel, Real<T>* pivots, bool ldl);
 template <class T>
 void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows);
 
+// The X and Y of these may also be stored by rows.
+
 /// y = inverse(C) y or inverse(C') y, for the square on top of a panel.
 template <class T>
 void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads);

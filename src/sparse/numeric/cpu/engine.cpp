@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <limits>
+#include <optional>
 
-#include "core/blas.hpp"
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
 #include "sparse/numeric/cpu/substitution.hpp"
@@ -23,7 +23,7 @@ class CpuEngine final : public Engine<T> {
         schedule_(schedule_for_cpu(plan_, job.elimination, job.device.info().units)) {}
 
   [[nodiscard]] Footprint footprint() const override {
-    return {.host_bytes = real_product(side_stride() + plan_.stored_entries + 4 * Index{plan_.n()},
+    return {.host_bytes = real_product(side_stride() + plan_.stored_entries + 5 * Index{plan_.n()},
                                        sizeof(T)) +
                           threads() * Worker<T>::bytes(plan_)};
   }
@@ -39,7 +39,6 @@ class CpuEngine final : public Engine<T> {
                               diagonal_.data(), floors_.data(),
                               job_.elimination};
     job_.context.report({"factor", 0});
-    const blas::SingleThreaded one_thread;
     schedule_.is_pipeline ? run_pipeline(arrays) : run_tasks(arrays);
     for (Worker<T>& worker : workers_)
       worker.take_tally().enter(job_.context.ledger(), "cpu", sizeof(T), threads());
@@ -47,13 +46,13 @@ class CpuEngine final : public Engine<T> {
   }
 
   void solve(MatrixView<T> b, Memory /*memory*/, const Sweeps& sweeps) override {
-    constexpr Index max_columns = 32;
-    const blas::SingleThreaded one_thread;
-    if (sweep_schedule_.stages.empty()) sweep_schedule_ = schedule_sweeps(plan_);
-    Array<T> storage(plan_.n() * std::min(b.cols, max_columns));
-    for (Index first = 0; first < b.cols; first += max_columns) {
-      const MatrixView<T> part = b.col_block({first, std::min(first + max_columns, b.cols)});
-      const MatrixView<T> y{storage.data(), part.rows, part.cols, part.rows};
+    constexpr Index max_columns = 48;
+    if (!substitution_)
+      substitution_.emplace(plan_, is_pivoted(job_.elimination), job_.device.info().units);
+    const Index parts = ceil_div(b.cols, max_columns);
+    for (Index p = 0; p < parts; ++p) {
+      const MatrixView<T> part = b.col_block(even_part(b.cols, parts, p, 8));
+      const MatrixView<T> y = substitution_->prepare(part.cols);
       for_each_entry(y, [&](T& entry, Vertex k, Index r) {
         entry = part(sweeps.permute ? plan_.order[k] : k, r);
       });
@@ -62,6 +61,7 @@ class CpuEngine final : public Engine<T> {
         part(sweeps.unpermute ? plan_.order[k] : k, r) = entry;
       });
     }
+    substitution_->release_all_but_one();
   }
 
   Array<Real<T>> pivots() override { return pivots_; }
@@ -140,10 +140,8 @@ class CpuEngine final : public Engine<T> {
   }
 
   void sweep(MatrixView<T> y, const Sweeps& sweeps) {
-    Substitution<T> substitution(plan_, sweep_schedule_, is_pivoted(job_.elimination), y,
-                                 threads_for(plan_.stored_entries, job_.device.info().units));
     if (sweeps.forward)
-      substitution.forward(factor_->data() + (sweeps.adjoint ? side_stride() : 0));
+      substitution_->forward(factor_->data() + (sweeps.adjoint ? side_stride() : 0));
     if (sweeps.scaling != Scaling::one) {
       for_each_entry(
           y, [&](T& entry, Vertex k, Index) { entry *= scale_factor(sweeps.scaling, pivots_[k]); });
@@ -155,16 +153,19 @@ class CpuEngine final : public Engine<T> {
       for_each_entry(y, [](T& entry, Vertex, Index) { entry = conjugate(entry); });
     };
     conjugate_if_symmetric();
-    substitution.backward(factor_->data() + (sweeps.adjoint ? 0 : side_stride()));
+    substitution_->backward(factor_->data() + (sweeps.adjoint ? 0 : side_stride()));
     conjugate_if_symmetric();
   }
 
   template <class Visit>
   void for_each_entry(MatrixView<T> y, Visit visit) const {
     for_each_range(y.rows, job_.device.info().units, [&](Range rows) {
-      for (Index r = 0; r < y.cols; ++r) {
-        for (auto k = static_cast<Vertex>(rows.begin); k < rows.end; ++k) {
-          visit(y.data[r * y.stride + k], k, r);
+      // The rows of y go in blocks that stay in the cache while each column passes.
+      const Index block = y.cols == 1 ? rows.size() : 64;
+      for (Index top = rows.begin; top < rows.end; top += block) {
+        const Index end = std::min(top + block, rows.end);
+        for (Index r = 0; r < y.cols; ++r) {
+          for (auto k = static_cast<Vertex>(top); k < end; ++k) visit(y.data[k * y.cols + r], k, r);
         }
       }
     });
@@ -174,7 +175,7 @@ class CpuEngine final : public Engine<T> {
   const Symbolic& plan_;
   CpuSchedule schedule_;
   int slow_runs_ = 0;  ///< of a pipeline, in a row, and then those that one thread has taken since
-  SweepSchedule sweep_schedule_;
+  std::optional<Substitution<T>> substitution_;
   Array<Real<T>> pivots_;
   Array<Real<T>> phases_;
   Array<Real<T>> diagonal_;

@@ -124,8 +124,8 @@ void substitute_strips(MatrixView<T> square, const Strips& strips, Range part, b
     Uninitialized<T[strip_width * strip_width]> given;  // NOLINT: written first
     for (Index first = 0; first < y.cols; first += strip_width) {
       const MatrixView<T> target = y.block(rows, {first, std::min(first + strip_width, y.cols)});
-      const MatrixView<T> copy{*given, target.rows, target.cols, target.rows};
-      copy_block(target, copy);
+      const MatrixView<T> copy{*given, target.rows, target.cols, target.line_length(), y.layout};
+      y.by_rows() ? copy_block(target.transposed(), copy.transposed()) : copy_block(target, copy);
       apply<T>(1, square.block(rows, rows), transposed, copy, 0, target, 1);
     }
     return;

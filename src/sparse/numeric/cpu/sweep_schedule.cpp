@@ -1,105 +1,186 @@
 #include "sparse/numeric/cpu/sweep_schedule.hpp"
 
-#include <algorithm>
-#include <span>
+#include <numeric>
 
 #include "core/lists.hpp"
+#include "sparse/numeric/cpu/tree_cut.hpp"
 
 namespace yoke::sparse {
 namespace {
 
-using Run = SweepSchedule::Run;
+// Costs are in entries of the factor that a core reads in the same time.
 
-/// With fewer entries, a substitution takes less time than waking the other threads.
-constexpr Index min_shared_entries = Index{1} << 17;
+constexpr Index handover_cost = 1500;
 
-/// No subtree has more than 1 / min_subtrees of the factor's entries.
-constexpr Index min_subtrees = 96;
+/// A supernode above the subtrees is cut into blocks from this size.
+constexpr Index min_blocked_entries = Index{1} << 15;
 
-/// But none is cut below some ten microseconds of work, since the levels above it cost more.
-constexpr Index min_subtree_entries = Index{1} << 13;
+/// The blocks of a square follow each other, so they are narrow.
+constexpr Index strips_per_block = 2;
 
-struct StagedRun {
-  Vertex stage;
-  Run run;
+/// A block below the square has about this many entries, but is never so short that its columns
+/// cannot be streamed.
+constexpr Index entries_per_block = Index{1} << 15;
+constexpr Index min_block_rows = 128;
+
+class SweepBuilder {
+ public:
+  explicit SweepBuilder(const Symbolic& plan) : plan_(plan) {}
+
+  SweepSchedule build(const std::vector<TreePiece>& pieces) && {
+    std::vector<Vertex> parents;  // of the pieces above the subtrees
+    for (const TreePiece& piece : pieces) {
+      if (piece.level > 0) parents.push_back(parent_of(piece.last));
+    }
+    std::ranges::sort(parents);
+    for (const TreePiece& piece : pieces) {
+      if (piece.level == 0) {
+        add_subtree(piece);
+      } else if (plan_.supernodes[piece.last].size() >= min_blocked_entries) {
+        add_blocks(piece.last);
+      } else {
+        add_to_path(piece.last, std::ranges::equal_range(parents, piece.last).size() == 1);
+      }
+    }
+    for (Task& task : tasks()) list_sums(task);
+    list_inputs();
+    order_tasks();
+    return std::move(schedule_);
+  }
+
+ private:
+  using Task = SweepSchedule::Task;
+
+  std::vector<Task>& tasks() { return schedule_.tasks; }
+  [[nodiscard]] Vertex parent_of(Vertex s) const { return plan_.supernodes[s].parent; }
+
+  void add(const Task& task, bool is_subtree) {
+    const Supernode& node = plan_.supernodes[task.first];
+    tasks().push_back(task);
+    schedule_.first_unknowns.push_back(
+        node.first + static_cast<Vertex>(std::min<Index>(task.block.begin, node.width)));
+    is_subtree_.push_back(is_subtree);
+  }
+
+  /// Small siblings share a task.
+  void add_subtree(const TreePiece& piece) {
+    const Index limit = std::max(plan_.stored_entries / 512, 4 * handover_cost);
+    if (!tasks().empty() && is_subtree_.back() &&
+        parent_of(tasks().back().last) == parent_of(piece.last) &&
+        entries_of(plan_, tasks().back().first, piece.last) <= limit) {
+      tasks().back().last = piece.last;
+    } else {
+      add({piece.first, piece.last}, true);
+    }
+  }
+
+  void add_to_path(Vertex s, bool has_one_branch) {
+    if (has_one_branch && !is_subtree_.back() && tasks().back().block.empty() &&
+        parent_of(s - 1) == s) {
+      tasks().back().last = s;
+    } else {
+      add({s, s}, false);
+    }
+  }
+
+  void add_blocks(Vertex s) {
+    const Supernode& node = plan_.supernodes[s];
+    const Strips strips = plan_.strips_of(s, node.width);
+    for (Index k = 0; k < strips.all().end; k += strips_per_block)
+      add({s, s, strips.columns({k, k + strips_per_block})}, false);
+    const Index count =
+        ceil_div(node.below, std::max(entries_per_block / node.width, min_block_rows));
+    for (Index k = 0; k < count; ++k) {
+      const Range rows = even_part(node.below, count, k, 8);
+      add({s, s, {node.width + rows.begin, node.width + rows.end}}, false);
+    }
+  }
+
+  void list_sums(Task& task) {
+    std::vector<Vertex>& rows = schedule_.sum_rows;
+    const Supernode& last = plan_.supernodes[task.last];
+    const Index begin = std::ssize(rows);
+    if (task.block.empty()) {
+      // The rows below a subtree or a path are those below its root.
+      for (Vertex s = task.first; s <= task.last && last.parent != none; ++s) {
+        if (parent_of(s) != last.parent) continue;
+        const std::span<const Vertex> below = plan_.rows_below(plan_.supernodes[s]);
+        rows.insert(rows.end(), below.begin(), below.end());
+      }
+      if (std::ssize(rows) - begin > last.below) {
+        std::sort(rows.begin() + begin, rows.end());
+        rows.erase(std::unique(rows.begin() + begin, rows.end()), rows.end());
+      }
+    } else if (task.block.begin >= last.width) {
+      const auto below =
+          plan_.rows_below(last).subspan(task.block.begin - last.width, task.block.size());
+      rows.insert(rows.end(), below.begin(), below.end());
+    }
+    task.sums = {begin, std::ssize(rows)};
+  }
+
+  void list_inputs() {
+    const Index count = std::ssize(tasks());
+    const auto rows = schedule_.sum_rows.begin();
+    fill_lists(count, schedule_.input_starts, schedule_.inputs, [&](auto emit) {
+      for (Index source = 0; source < count; ++source) {
+        for (Range rest = tasks()[source].sums; !rest.empty();) {
+          const Index owner = schedule_.owner_of(rows[rest.begin]);
+          const Vertex next = owner + 1 < count ? schedule_.first_unknowns[owner + 1] : plan_.n();
+          const Index end = std::lower_bound(rows + rest.begin, rows + rest.end, next) - rows;
+          emit(owner, SweepSchedule::Input{source, {rest.begin, end}});
+          rest.begin = end;
+        }
+      }
+    });
+  }
+
+  /// When each task could be finished going forward, if each had a thread of its own. A block does
+  /// most of its work while it waits for the last unknowns.
+  std::vector<Index> earliest_ends() {
+    std::vector<Index> ends(tasks().size());
+    for (Index k = 0; k < std::ssize(ends); ++k) {
+      const Task& task = tasks()[k];
+      const Supernode& node = plan_.supernodes[task.last];
+      const Index done = std::min<Index>(task.block.begin, node.width);
+      if (done > 0) ends[k] = ends[schedule_.owner_of(node.first + done - 1)];
+      for (Index i = schedule_.input_starts[k]; i < schedule_.input_starts[k + 1]; ++i)
+        ends[k] = std::max(ends[k], ends[schedule_.inputs[i].source]);
+      ends[k] +=
+          handover_cost + (task.block.empty() ? entries_of(plan_, task.first, task.last)
+                                              : task.block.size() * std::min(node.width, 96));
+    }
+    return ends;
+  }
+
+  /// The subtrees go in order of decreasing size, so that the threads finish together.
+  void order_tasks() {
+    const std::vector<Index> ends = earliest_ends();
+    schedule_.is_parallel = 3 * std::ranges::max(ends) < 2 * plan_.stored_entries;
+    std::vector<Vertex>& order = schedule_.forward_order;
+    order.resize(ends.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {},
+                             [&](Vertex k) { return is_subtree_[k] ? -ends[k] : ends[k]; });
+    const auto top = std::ranges::find_if(order, [&](Vertex k) { return !is_subtree_[k]; });
+    std::vector<Vertex>& back = schedule_.backward_order;
+    std::copy_if(
+        order.rbegin(), std::reverse_iterator(top), std::back_inserter(back),
+        [&](Vertex k) { return tasks()[k].block.begin < plan_.supernodes[tasks()[k].last].width; });
+    back.insert(back.end(), order.begin(), top);
+  }
+
+  const Symbolic& plan_;
+  SweepSchedule schedule_;
+  std::vector<bool> is_subtree_;  ///< for each task
 };
-
-Index entries_of(const Symbolic& plan, Vertex first, Vertex last) {
-  return plan.supernodes[last].offset + plan.supernodes[last].size() -
-         plan.supernodes[first].offset;
-}
-
-/// The largest subtrees of at most `limit` entries, and each supernode above them.
-std::vector<StagedRun> cut_tree(const Symbolic& plan, Index limit) {
-  Array<Vertex> first(plan.count());
-  std::iota(first.begin(), first.end(), 0);
-  for (Vertex s = 0; s < plan.count(); ++s) {
-    const Vertex parent = plan.supernodes[s].parent;
-    if (parent != none) first[parent] = std::min(first[parent], first[s]);
-  }
-  std::vector<StagedRun> runs;
-  for (Vertex s = plan.count() - 1; s >= 0; s = runs.back().run.first - 1) {
-    const bool is_top = entries_of(plan, first[s], s) > limit;
-    runs.push_back({is_top ? 1 : 0, {is_top ? s : first[s], s}});
-  }
-  std::ranges::reverse(runs);
-
-  for (auto child = runs.begin(); child != runs.end(); ++child) {
-    const Vertex parent = plan.supernodes[child->run.last].parent;
-    if (child->stage == 0 || parent == none) continue;
-    const auto last_of = [](const StagedRun& staged) { return staged.run.last; };
-    const auto above = parent == child->run.last + 1
-                           ? child + 1
-                           : std::ranges::lower_bound(child, runs.end(), parent, {}, last_of);
-    above->stage = std::max(above->stage, child->stage + 1);
-  }
-  return runs;
-}
-
-void add_stage(const Symbolic& plan, std::span<const Run> runs, SweepSchedule& schedule) {
-  if (runs.empty()) return;
-  // A path becomes one long run.
-  if (runs.size() == 1 && !schedule.stages.empty() && schedule.stages.back().runs.size() == 1 &&
-      schedule.runs.back().last + 1 == runs.front().first) {
-    schedule.runs.back().last = runs.front().last;
-    SweepSchedule::Stage& path = schedule.stages.back();
-    path.max_entries =
-        std::max(path.max_entries, entries_of(plan, runs.front().first, runs.front().last));
-    path.entries += entries_of(plan, runs.front().first, runs.front().last);
-    return;
-  }
-  SweepSchedule::Stage stage{.runs = {std::ssize(schedule.runs)}};
-  Index sums = 0;
-  for (const Run& run : runs) {
-    schedule.runs.push_back({run.first, run.last, sums});
-    sums += plan.supernodes[run.last].below;
-    stage.entries += entries_of(plan, run.first, run.last);
-    stage.max_entries = std::max(stage.max_entries, entries_of(plan, run.first, run.last));
-  }
-  stage.runs.end = std::ssize(schedule.runs);
-  schedule.stages.push_back(stage);
-  schedule.max_sums = std::max(schedule.max_sums, sums);
-}
 
 }  // namespace
 
 SweepSchedule schedule_sweeps(const Symbolic& plan) {
-  if (plan.stored_entries < min_shared_entries) {
-    return {.runs = {{0, plan.count() - 1}}, .stages = {{.runs = {0, 1}}}};
-  }
-  const std::vector<StagedRun> staged =
-      cut_tree(plan, std::max(plan.stored_entries / min_subtrees, min_subtree_entries));
-  const Index stages = std::ranges::max(staged, {}, &StagedRun::stage).stage + 1;
-  std::vector<Index> starts;
-  std::vector<Run> runs;
-  fill_lists(stages, starts, runs, [&](auto emit) {
-    for (const auto& [stage, run] : staged) emit(stage, run);
-  });
-  SweepSchedule schedule;
-  for (Index stage = 0; stage < stages; ++stage) {
-    add_stage(plan, {runs.data() + starts[stage], runs.data() + starts[stage + 1]}, schedule);
-  }
-  return schedule;
+  const std::vector<TreePiece> pieces = cut_tree(plan);
+  if (pieces.size() == 1 && pieces.front().level == 0) return {.tasks = {{0, plan.count() - 1}}};
+  return SweepBuilder(plan).build(pieces);
 }
 
 }  // namespace yoke::sparse

@@ -1,10 +1,9 @@
 #include <memory>
 #include <numeric>
 
-#include "core/blas.hpp"
 #include "core/lists.hpp"
 #include "core/stopwatch.hpp"
-#include "sparse/numeric/cpu/sweep_schedule.hpp"
+#include "sparse/numeric/cpu/tree_cut.hpp"
 #include "sparse/numeric/system/front.hpp"
 #include "sparse/numeric/system/pivot_plan.hpp"
 
@@ -33,20 +32,20 @@ class Multifrontal {
   /// Threads take whole subtrees, and then share each front above those.
   void run(ContextState& context) {
     const int threads = threads_for(plan_.stored_entries, context.host().info().units);
-    const blas::SingleThreaded one_thread;
-    const SweepSchedule schedule = schedule_sweeps(plan_);
-    for (Index k = 0; k < std::ssize(schedule.stages); ++k) {
-      const Range runs = schedule.stages[k].runs;
-      const bool shares_fronts = 3 * runs.size() <= threads;
-      for_each_task(runs.size(), shares_fronts ? 1 : threads, [&](Index index, int thread) {
-        const SweepSchedule::Run& run = schedule.runs[runs.begin + index];
-        for (Vertex s = run.first; s <= run.last; ++s) {
-          if (thread == 0)
-            context.report(
-                {"pivot", static_cast<double>(k) / static_cast<double>(schedule.stages.size())});
+    std::vector<TreePiece> pieces = cut_tree(plan_);
+    std::ranges::stable_sort(pieces, {}, &TreePiece::level);
+    const double levels = pieces.back().level + 1;
+    for (auto first = pieces.begin(); first != pieces.end();) {
+      const auto level =
+          std::ranges::equal_range(first, pieces.end(), first->level, {}, &TreePiece::level);
+      const bool shares_fronts = 3 * std::ssize(level) <= threads;
+      for_each_task(std::ssize(level), shares_fronts ? 1 : threads, [&](Index k, int thread) {
+        for (Vertex s = level[k].first; s <= level[k].last; ++s) {
+          if (thread == 0) context.report({"pivot", first->level / levels});
           eliminate(s, shares_fronts ? threads : 1);
         }
       });
+      first = level.end();
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/blas.hpp"
 #include "core/norms.hpp"
 #include "sparse/numeric/cpu/dense.hpp"
 
@@ -13,7 +12,6 @@ namespace {
 template <class T>
 void subtract_projection(MatrixView<T> q, MatrixView<T> x, int threads) {
   if (q.empty()) return;
-  const blas::SingleThreaded one_thread;
   Array<T> storage(q.cols * x.cols);
   const MatrixView<T> parts{storage.data(), q.cols, x.cols, q.cols};
   dense::apply<T>(1, q, true, x, 0, parts, threads);
