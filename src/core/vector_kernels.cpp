@@ -3,6 +3,7 @@
 // These come first, so that no instruction set is in force for them.
 #include <algorithm>
 
+#include "core/prefetch.hpp"
 #include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -60,8 +61,15 @@ class MatrixVector {
     if constexpr (Count > 1) for_each_group<Count / 2>(lines, visit);
   }
 
+  /// The hardware's prefetcher starts too late for short lines.
+  template <int Count>
+  static HWY_INLINE void prefetch_next_group(const T* a, Index stride) {
+    for (int k = 0; k < Count; ++k) prefetch_entries(a + (Count + k) * stride, Vector::count);
+  }
+
   template <class V, int Count>
   static HWY_INLINE void add_lines(const T* a, Index stride, const T (&x)[Count], T* sums) {
+    if (V::count > 1) prefetch_next_group<Count>(a, stride);
     V sum = V::load(sums);
     for (int k = 0; k < Count; ++k) sum.add_product(V::load(a + k * stride), x[k]);
     sum.store(sums);
@@ -96,6 +104,7 @@ class MatrixVector {
     V sums[Count];
     for (V& sum : sums) sum = V::zero();
     for (Index k = depth.begin; k < depth.end; k += V::count) {
+      if (V::count > 1) prefetch_next_group<Count>(a + k, stride);
       const V factors = V::load(x + k);
       for (int i = 0; i < Count; ++i) sums[i].add_product(V::load(a + i * stride + k), factors);
     }

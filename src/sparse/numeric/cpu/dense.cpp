@@ -181,6 +181,10 @@ void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int thre
                                                   y, true)
                       : blas::solve_triangular<T>(lower_triangle, square, y);
   }
+  if (const SimdKernels<T>* const simd = simd_kernels<T>(); simd != nullptr && y.cols == 1) {
+    return transposed ? simd->backward_triangular(square, y.data, nullptr)
+                      : simd->forward_triangular(square, y.data, nullptr);
+  }
   if (square.cols <= 16) {
     for (Index r = 0; r < y.cols; ++r) substitute_by_loops(square, transposed, y.at(0, r));
     return;

@@ -53,13 +53,9 @@ class CpuEngine final : public Engine<T> {
     for (Index p = 0; p < parts; ++p) {
       const MatrixView<T> part = b.col_block(even_part(b.cols, parts, p, 8));
       const MatrixView<T> y = substitution_->prepare(part.cols);
-      for_each_entry(y, [&](T& entry, Vertex k, Index r) {
-        entry = part(sweeps.permute ? plan_.order[k] : k, r);
-      });
+      pair_entries(y, part, sweeps.permute, [](T& own, const T& given) { own = given; });
       sweep(y, sweeps);
-      for_each_entry(y, [&](const T& entry, Vertex k, Index r) {
-        part(sweeps.unpermute ? plan_.order[k] : k, r) = entry;
-      });
+      pair_entries(y, part, sweeps.unpermute, [](const T& own, T& given) { given = own; });
     }
     substitution_->release_all_but_one();
   }
@@ -143,31 +139,56 @@ class CpuEngine final : public Engine<T> {
     if (sweeps.forward)
       substitution_->forward(factor_->data() + (sweeps.adjoint ? side_stride() : 0));
     if (sweeps.scaling != Scaling::one) {
-      for_each_entry(
-          y, [&](T& entry, Vertex k, Index) { entry *= scale_factor(sweeps.scaling, pivots_[k]); });
+      for_each_entry(y,
+                     [&](T& entry, Index k) { entry *= scale_factor(sweeps.scaling, pivots_[k]); });
     }
     if (!sweeps.backward) return;
     // If V is the conjugate of C, inverse(V') y is the conjugate of inverse(C') conj(y).
     const auto conjugate_if_symmetric = [&] {
       if (conjugates(job_.elimination)) return;
-      for_each_entry(y, [](T& entry, Vertex, Index) { entry = conjugate(entry); });
+      for_each_entry(y, [](T& entry, Index) { entry = conjugate(entry); });
     };
     conjugate_if_symmetric();
     substitution_->backward(factor_->data() + (sweeps.adjoint ? 0 : side_stride()));
     conjugate_if_symmetric();
   }
 
+  /// Calls `visit(own, given)` for the same entry of y and of b, whose rows are in the matrix's
+  /// order if `permutes`.
+  template <class Visit>
+  void pair_entries(MatrixView<T> y, MatrixView<T> b, bool permutes, Visit visit) {
+    const int threads = job_.device.info().units;
+    if (y.cols == 1) {
+      return for_each_index(
+          y.rows, threads, [&](Index k) { visit(y.data[k], b(permutes ? plan_.order[k] : k, 0)); });
+    }
+    // Whole rows of y cost far less to reach at random than entries in each column of b.
+    if (permutes && places_.empty()) {
+      places_.resize(plan_.n());
+      for_each_index(y.rows, threads,
+                     [&](Index k) { places_[plan_.order[k]] = static_cast<Vertex>(k); });
+    }
+    constexpr Index block = 64;
+    for_each_task(ceil_div(y.rows, 16 * block), threads_for(y.rows * y.cols, threads),
+                  [&](Index part, int) {
+                    const Index end = std::min((part + 1) * 16 * block, y.rows);
+                    for (Index top = part * 16 * block; top < end; top += block) {
+                      const Index count = std::min(block, end - top);
+                      T* rows[block];
+                      for (Index i = 0; i < count; ++i)
+                        rows[i] = y.at(permutes ? places_[top + i] : top + i, 0);
+                      for (Index r = 0; r < y.cols; ++r) {
+                        for (Index i = 0; i < count; ++i) visit(rows[i][r], b(top + i, r));
+                      }
+                    }
+                  });
+  }
+
+  /// Calls `visit(entry, row)`.
   template <class Visit>
   void for_each_entry(MatrixView<T> y, Visit visit) const {
-    for_each_range(y.rows, job_.device.info().units, [&](Range rows) {
-      // The rows of y go in blocks that stay in the cache while each column passes.
-      const Index block = y.cols == 1 ? rows.size() : 64;
-      for (Index top = rows.begin; top < rows.end; top += block) {
-        const Index end = std::min(top + block, rows.end);
-        for (Index r = 0; r < y.cols; ++r) {
-          for (auto k = static_cast<Vertex>(top); k < end; ++k) visit(y.data[k * y.cols + r], k, r);
-        }
-      }
+    for_each_index(y.rows, job_.device.info().units, [&](Index k) {
+      for (T& entry : std::span(y.data + k * y.cols, y.cols)) visit(entry, k);
     });
   }
 
@@ -176,6 +197,7 @@ class CpuEngine final : public Engine<T> {
   CpuSchedule schedule_;
   int slow_runs_ = 0;  ///< of a pipeline, in a row, and then those that one thread has taken since
   std::optional<Substitution<T>> substitution_;
+  Array<Vertex> places_;  ///< of the matrix's rows in the factor, once a solve has needed them
   Array<Real<T>> pivots_;
   Array<Real<T>> phases_;
   Array<Real<T>> diagonal_;

@@ -3,6 +3,7 @@
 // These come first, so that no instruction set is in force for them.
 #include <algorithm>
 
+#include "core/prefetch.hpp"
 #include "core/simd.hpp"
 #include "sparse/numeric/cpu/one_thread.hpp"
 
@@ -262,6 +263,100 @@ struct Kernels {
                     HWY_ATTR { hn::BlendedStore(sums, mask, tag, y + j); });
   }
 
+  // A triangular panel goes in groups of columns whose unknowns stay in registers.
+  static constexpr int max_group = 8;
+
+  /// Panels follow each other in memory, so each load prefetches for a later group, or panel.
+  static HWY_INLINE Index prefetch_distance(Index stride) {
+    return std::max<Index>(max_group * stride, 1024);
+  }
+
+  template <int Count = max_group, class Visit>
+  static HWY_INLINE void with_constant(Index count, Visit visit) {
+    if constexpr (Count > 1) {
+      if (count < Count) return with_constant<Count - 1>(count, visit);
+    }
+    visit(std::integral_constant<int, Count>());
+  }
+
+  /// Calls `visit(rows)` for each vector of `count` rows.
+  template <class Visit>
+  static HWY_INLINE void for_each_vector(Index count, Visit visit) {
+    for (Index top = 0; top < count; top += lanes) visit(Rows<1>{top, lanes, first(count - top)});
+  }
+
+  /// Calls `take(rows, sums)` for each vector of A x.
+  template <int Count, class Take>
+  static HWY_INLINE void add_group(const T* a, Index stride, Index count, const T (&x)[Count],
+                                   Take take) {
+    const Index ahead = prefetch_distance(stride);
+    for_each_vector(count, [&](const Rows<1>& rows) HWY_ATTR {
+      for (int j = 0; j < Count; ++j) prefetch_line(a + j * stride + rows.top + ahead);
+      Vec sums = hn::Mul(rows.load(a + rows.top, 0), hn::Set(tag, x[0]));
+      for (int j = 1; j < Count; ++j)
+        sums = hn::MulAdd(rows.load(a + j * stride + rows.top, 0), hn::Set(tag, x[j]), sums);
+      take(rows, sums);
+    });
+  }
+
+  static HWY_FLATTEN void forward_triangular(const MatrixView<T>& panel, T* y, T* terms) {
+    const Index width = panel.cols;
+    const Index stride = panel.stride;
+    for (Index left = 0; left < width; left += max_group) {
+      with_constant(width - left, [&](auto count) HWY_ATTR {
+        const T* const c = panel.data + left * stride + left;
+        for (int j = 0; j < count(); ++j) prefetch_line(c + j * stride + prefetch_distance(stride));
+        T x[count()];
+#pragma GCC unroll 8
+        for (int i = 0; i < count(); ++i) {
+          T rest = y[left + i];
+          for (int j = 0; j < i; ++j) rest -= c[j * stride + i] * x[j];
+          y[left + i] = x[i] = rest * (1 / c[i * stride + i]);
+        }
+        const Index end = left + count;
+        add_group(c + count, stride, width - end, x, [&](const Rows<1>& rows, Vec sums) HWY_ATTR {
+          combine(rows, -1, &sums, 1, y + end + rows.top);
+        });
+        add_group(c + width - left, stride, panel.rows - width, x,
+                  [&](const Rows<1>& rows, Vec sums) HWY_ATTR {
+                    if (left > 0) sums = hn::Add(sums, hn::LoadU(tag, terms + rows.top));
+                    hn::StoreU(sums, tag, terms + rows.top);
+                  });
+      });
+    }
+  }
+
+  static HWY_FLATTEN void backward_triangular(const MatrixView<T>& panel, T* y, const T* below) {
+    const Index width = panel.cols;
+    const Index stride = panel.stride;
+    const Index ahead = prefetch_distance(stride);
+    for (Index left = round_down(width - 1, max_group); left >= 0; left -= max_group) {
+      with_constant(width - left, [&](auto count) HWY_ATTR {
+        const T* const c = panel.data + left * stride + left;
+        for (int j = 0; j < count(); ++j) prefetch_line(c + j * stride - ahead);
+        Vec sums[count()];
+        for (Vec& sum : sums) sum = hn::Zero(tag);
+        const auto add_dot_products = [&](const T* a, const T* known, Index length) HWY_ATTR {
+          for_each_vector(length, [&](const Rows<1>& rows) HWY_ATTR {
+            for (int j = 0; j < count(); ++j) prefetch_line(a + j * stride + rows.top - ahead);
+            const Vec factors = rows.load(known + rows.top, 0);
+            for (int j = 0; j < count(); ++j)
+              sums[j] = hn::MulAdd(rows.load(a + j * stride + rows.top, 0), factors, sums[j]);
+          });
+        };
+        add_dot_products(c + width - left, below, panel.rows - width);
+        add_dot_products(c + count, y + left + count, width - left - count);
+        T x[count()];
+#pragma GCC unroll 8
+        for (int j = count() - 1; j >= 0; --j) {
+          T rest = y[left + j] - hn::GetLane(hn::SumOfLanes(tag, sums[j]));
+          for (int i = count() - 1; i > j; --i) rest -= c[j * stride + i] * x[i];
+          y[left + j] = x[j] = rest * (1 / c[j * stride + j]);
+        }
+      });
+    }
+  }
+
   /// For squares of up to that order. Loops of a fixed length become whole vectors, with no branch.
   template <int Order>
   struct PaddedTeam : OneThread {
@@ -335,9 +430,10 @@ struct Kernels {
 template <class T>
 const SimdKernels<T>* table_for() {
   using K = Kernels<T>;
-  static constexpr SimdKernels<T> table{K::multiply,      K::subtract_scattered,  K::apply,
-                                        K::invert_square, K::multiply_by_inverse, K::forward,
-                                        K::backward};
+  static constexpr SimdKernels<T> table{
+      K::multiply,      K::subtract_scattered,  K::apply,
+      K::invert_square, K::multiply_by_inverse, K::forward,
+      K::backward,      K::forward_triangular,  K::backward_triangular};
   return &table;
 }
 

@@ -55,6 +55,13 @@ struct SimdKernels {
 
   /// Likewise y = Z' (y - V21' below).
   void (*backward)(const MatrixView<T>& panel, T* y, const T* below);
+
+  /// For a panel of any width without pivoting: y = inverse(C11) y, and terms = C21 y. `terms` has
+  /// room for a multiple of 8.
+  void (*forward_triangular)(const MatrixView<T>& panel, T* y, T* terms);
+
+  /// Likewise y = inverse(C11') (y - C21' below).
+  void (*backward_triangular)(const MatrixView<T>& panel, T* y, const T* below);
 };
 
 /// Whether these kernels beat the packed product: both factors stay in the cache without being

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/parallel.hpp"
+#include "core/prefetch.hpp"
 #include "core/product.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/polling.hpp"
@@ -50,7 +51,6 @@ class Substitution {
       std::fill_n(sums_.at(task.sums.begin, 0), task.sums.size() * columns_, T{});
       if (!task.block.empty()) return forward_block(task);
       for (Vertex s = task.first; s <= task.last; ++s) {
-        if (s < task.last) prefetch_panel(plan_.supernodes[s + 1]);
         step_forward(plan_.supernodes[s], task, thread);
       }
     });
@@ -62,7 +62,6 @@ class Substitution {
       if (!task.block.empty()) return backward_block(task, thread);
       if (!task.sums.empty()) await_unknown(schedule_.sum_rows[task.sums.begin]);
       for (Vertex s = task.last; s >= task.first; --s) {
-        if (s > task.first) prefetch_panel(plan_.supernodes[s - 1]);
         step_back(plan_.supernodes[s], thread);
       }
     });
@@ -105,18 +104,9 @@ class Substitution {
     return y_.row_block({node.first + cols.begin, node.first + cols.end});
   }
 
-  static void prefetch(const T* entries, Index count) {
-    for (Index i = 0; i < count; i += 64 / Index{sizeof(T)}) __builtin_prefetch(entries + i, 0, 2);
-  }
-
+  /// For what a block needs once the last unknowns are known, while it waits for them.
   static void prefetch(MatrixView<T> block) {
-    for (Index j = 0; j < block.cols; ++j) prefetch(block.at(0, j), block.rows);
-  }
-
-  /// The hardware cannot foresee the order in which small panels are read.
-  void prefetch_panel(const Supernode& node) const {
-    constexpr Index max_entries = 2048;
-    if (!is_one_task()) prefetch(factor_ + node.offset, std::min(node.size(), max_entries));
+    for (Index j = 0; j < block.cols; ++j) prefetch_entries(block.at(0, j), block.rows + 7);
   }
 
   /// y[rows] -= terms
@@ -152,6 +142,10 @@ class Substitution {
 
   [[nodiscard]] std::span<const Vertex> rows_of(Range sums) const {
     return std::span(schedule_.sum_rows).subspan(sums.begin, sums.size());
+  }
+
+  [[nodiscard]] bool has_triangular_kernels() const {
+    return !is_pivoted_ && columns_ == 1 && simd_ != nullptr;
   }
 
   [[nodiscard]] bool is_small_strip(const Supernode& node) const {
@@ -196,7 +190,9 @@ class Substitution {
                                sums_.row_block(task.sums), {places});
     }
     T* const terms = scratch_of(thread);
-    if (is_small_strip(node)) {
+    if (has_triangular_kernels()) {
+      simd_->forward_triangular(panel, own.data, terms);
+    } else if (is_small_strip(node)) {
       takes_vectors(node) ? simd_->forward(panel, own.data, terms)
                           : dense::small_forward(panel, own.data, terms);
     } else {
@@ -225,6 +221,7 @@ class Substitution {
     const MatrixView<T> panel = node.panel(factor_);
     const MatrixView<T> own = unknowns(node, {0, node.width});
     const MatrixView<T> below = gather(plan_.rows_below(node), thread);
+    if (has_triangular_kernels()) return simd_->backward_triangular(panel, own.data, below.data);
     if (is_small_strip(node)) {
       return takes_vectors(node) ? simd_->backward(panel, own.data, below.data)
                                  : dense::small_backward(panel, own.data, below.data);

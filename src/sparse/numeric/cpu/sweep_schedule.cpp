@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "core/lists.hpp"
-#include "sparse/numeric/cpu/tree_cut.hpp"
+#include "sparse/numeric/cpu/tree_pieces.hpp"
 
 namespace yoke::sparse {
 namespace {
@@ -178,7 +178,7 @@ class SweepBuilder {
 }  // namespace
 
 SweepSchedule schedule_sweeps(const Symbolic& plan) {
-  const std::vector<TreePiece> pieces = cut_tree(plan);
+  const std::vector<TreePiece> pieces = tree_pieces(plan);
   if (pieces.size() == 1 && pieces.front().level == 0) return {.tasks = {{0, plan.count() - 1}}};
   return SweepBuilder(plan).build(pieces);
 }

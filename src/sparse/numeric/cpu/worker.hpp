@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 
+#include "core/prefetch.hpp"
 #include "core/product.hpp"
 #include "sparse/numeric/cpu/pivoted_panel.hpp"
 #include "sparse/numeric/cpu/polling.hpp"
@@ -204,6 +205,18 @@ class alignas(64) Worker {
     }
   }
 
+  /// The matrix's values lie at random, and a small supernode has too few for their loads to
+  /// overlap. So this runs ahead, into the supernodes that follow.
+  void prefetch_values(const Supernode& node) const {
+    constexpr Index ahead = 48;
+    const Index end =
+        std::min(plan_.placement_starts[node.end()] + ahead, std::ssize(plan_.placements));
+    for (Index k = plan_.placement_starts[node.first] + ahead; k < end; ++k) {
+      const Index source = plan_.placements[k].source();
+      prefetch_line(arrays_.values + (source ^ (source >> 63)));
+    }
+  }
+
   void load_entries(const Supernode& node, Range rows, Range cols) {
     const bool mirror_conjugates = conjugates(arrays_.elimination);
     const bool reads_diagonal = !is_pivoted(arrays_.elimination) || arrays_.shift != 0;
@@ -215,6 +228,7 @@ class alignas(64) Worker {
       for (Index j = 0; j < tile.cols && !is_one_run; ++j)
         std::fill_n(tile.at(0, j), tile.rows, T{});
     };
+    if (rows.size() == node.height() && cols.size() == node.width) prefetch_values(node);
     for (int side = 0; side < sides(); ++side) clear(factor_side(side));
 
     for (auto j = static_cast<Vertex>(cols.begin); j < cols.end; ++j) {

@@ -3,7 +3,7 @@
 
 #include "core/lists.hpp"
 #include "core/stopwatch.hpp"
-#include "sparse/numeric/cpu/tree_cut.hpp"
+#include "sparse/numeric/cpu/tree_pieces.hpp"
 #include "sparse/numeric/system/front.hpp"
 #include "sparse/numeric/system/pivot_plan.hpp"
 
@@ -32,7 +32,7 @@ class Multifrontal {
   /// Threads take whole subtrees, and then share each front above those.
   void run(ContextState& context) {
     const int threads = threads_for(plan_.stored_entries, context.host().info().units);
-    std::vector<TreePiece> pieces = cut_tree(plan_);
+    std::vector<TreePiece> pieces = tree_pieces(plan_);
     std::ranges::stable_sort(pieces, {}, &TreePiece::level);
     const double levels = pieces.back().level + 1;
     for (auto first = pieces.begin(); first != pieces.end();) {

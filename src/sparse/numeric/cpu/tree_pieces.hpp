@@ -18,6 +18,6 @@ Index entries_of(const Symbolic& plan, Vertex first, Vertex last);
 
 /// The tree in pieces for threads to share, in postorder. They do not depend on the threads. A
 /// small tree, or forest, is one piece.
-std::vector<TreePiece> cut_tree(const Symbolic& plan);
+std::vector<TreePiece> tree_pieces(const Symbolic& plan);
 
 }  // namespace yoke::sparse

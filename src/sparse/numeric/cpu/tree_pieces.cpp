@@ -1,4 +1,4 @@
-#include "sparse/numeric/cpu/tree_cut.hpp"
+#include "sparse/numeric/cpu/tree_pieces.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -22,7 +22,7 @@ Index entries_of(const Symbolic& plan, Vertex first, Vertex last) {
          plan.supernodes[first].offset;
 }
 
-std::vector<TreePiece> cut_tree(const Symbolic& plan) {
+std::vector<TreePiece> tree_pieces(const Symbolic& plan) {
   if (plan.stored_entries < min_shared_entries) return {{0, plan.count() - 1}};
   const Index limit = std::max(plan.stored_entries / min_subtrees, min_subtree_entries);
   Array<Vertex> first(plan.count());
