@@ -3,7 +3,7 @@ project(yoke VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Heavy numerical work on a machine's GPU and CPU cores, with every answer checked")
 
 set(YOKE_CUDA AUTO CACHE STRING "Build the CUDA modules: AUTO (if there is a toolkit), ON or OFF")
-set(YOKE_BLAS AUTO CACHE STRING "The BLAS and LAPACK to use: AUTO, OpenBLAS, MKL, BLIS or Generic")
+set(YOKE_BLAS AUTO CACHE STRING "The BLAS and LAPACK for tests and comparisons: AUTO, OpenBLAS, MKL, BLIS or Generic")
 set(YOKE_SANITIZE "" CACHE STRING
   "A regular expression for the folders to build under the address and undefined-behaviour sanitizers")
 option(YOKE_PROGRAMS "Build the programs" ${PROJECT_IS_TOP_LEVEL})

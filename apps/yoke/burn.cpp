@@ -9,7 +9,7 @@
 #include "check/check.hpp"
 #include "cli/supervisor.hpp"
 #include "command.hpp"
-#include "core/blas.hpp"
+#include "core/product.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
 #include "report/page.hpp"
@@ -23,7 +23,7 @@ using burn::Verdict;
 
 constexpr double max_minutes = 7 * 24 * 60;
 
-/// Host memory that the CPU's burn leaves free: for each thread's BLAS buffer, and for the driver
+/// Host memory that the CPU's burn leaves free: for each thread's own buffers, and for the driver
 /// and libraries in each GPU's process.
 constexpr double host_bytes_per_thread = 40 * mebibyte;
 constexpr double host_bytes_per_gpu = 2 * gibibyte;
@@ -136,7 +136,7 @@ class Burn {
     const bool is_host = history.device.is_host();
     return {{"yoke", version()},
             {"kernel", system_.release},
-            {"blas", is_host ? blas::identify().name : ""},
+            {"blas", is_host ? blas::identify().text() : ""},
             {"runtime", is_host ? "" : invocation_.context().gpu_inventory().version},
             {"driver", history.nameplate.driver}};
   }

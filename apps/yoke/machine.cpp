@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "comm/device_links.hpp"
+#include "core/product.hpp"
 #include "core/units.hpp"
 #include "dense/kernels.hpp"
 #include "device/cpu_info.hpp"
@@ -50,13 +51,8 @@ Json show_cpu(Invocation& invocation) {
 
 Json show_blas(Invocation& invocation) {
   const blas::Identity blas = blas::identify();
-  line(invocation, "BLAS",
-       blas.kernel_set.empty()
-           ? blas.name
-           : fmt::format("{}, with its {} kernels", blas.name, blas.kernel_set));
-  const auto outdated = outdated_blas_warning(blas, device::this_cpu().simd);
-  if (outdated) invocation.warn(*outdated);
-  return {{"name", blas.name}, {"kernel_set", blas.kernel_set}, {"outdated", outdated.has_value()}};
+  line(invocation, "BLAS", blas.text());
+  return {{"name", blas.name}, {"kernel_set", blas.kernel_set}, {"outdated", false}};
 }
 
 /// A GPU counts as usable only once it has started and has loaded our kernels.

@@ -1,8 +1,6 @@
-#include "cli/blas_threads.hpp"
 #include "command.hpp"
 
 int main(int argc, char** argv) {
-  yoke::cli::end_blas_threads(argv);
   std::vector<std::unique_ptr<yoke::cli::Command>> commands;
   commands.push_back(yoke::cli::make_bench_command());
   commands.push_back(yoke::cli::make_bsde_command());

@@ -3,7 +3,7 @@
 // compare-cholmod --one-off [INPUT...]: analysis, factorization and solve, each with its own.
 // compare-cholmod --small: the same for small problems, in a loop.
 //
-// Both use the same BLAS, and every answer is verified.
+// Every answer is verified.
 
 #include <cholmod.h>
 #include <omp.h>
@@ -108,7 +108,7 @@ template <class Work>
 std::pair<double, int> at_best_thread_count(int threads, int tries, Work work) {
   std::pair best(std::numeric_limits<double>::infinity(), threads);
   for (int count = threads; count > 0; count /= 2) {
-    blas::set_thread_count(count);
+    peer_blas::set_thread_count(count);
     const double seconds = best_seconds(tries, 1, work);
     best = std::min(best, std::pair(seconds, count));
     if (seconds > 1.25 * best.first || seconds > longest_repeated_seconds) break;
@@ -123,7 +123,7 @@ void compare_large(const std::vector<std::string>& names) {
   const double dgemm = cpu_dgemm_rate(context.state(), cpu);
   fmt::print("{}, {} threads, against CHOLMOD {}.{}.{} on {}. DGEMM: {}. Times are in ms.\n\n",
              cpu.info().name, threads, CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION,
-             CHOLMOD_SUBSUB_VERSION, blas::identify().name, format_rate(dgemm, "FLOP/s"));
+             CHOLMOD_SUBSUB_VERSION, peer_blas::identify().name, format_rate(dgemm, "FLOP/s"));
   fmt::print(
       "| matrix | flops | refactor | of DGEMM | CHOLMOD | its threads | ratio "
       "| backward error | factor's values | memory "
@@ -171,7 +171,7 @@ void compare_whole_solves(const std::vector<std::string>& names) {
   const device::DeviceInfo& cpu = context.state().host().info();
   fmt::print("{}, {} threads, against CHOLMOD {}.{}.{} on {}. Times are in ms.\n\n", cpu.name,
              cpu.units, CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION, CHOLMOD_SUBSUB_VERSION,
-             blas::identify().name);
+             peer_blas::identify().name);
   compare_one_off(
       names, "CHOLMOD",
       [&](const Problem& problem) {

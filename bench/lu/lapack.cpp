@@ -1,10 +1,9 @@
-// The CPU's peer: the dgetrf of the very BLAS that yoke calls, with that library's own threads.
+// The CPU's peer: the dgetrf of the machine's LAPACK, with that library's own threads.
 
 #include <utility>
 #include <vector>
 
 #include "../cpu_dgemm.hpp"
-#include "core/blas.hpp"
 #include "core/stopwatch.hpp"
 #include "core/triangular.hpp"
 #include "peer.hpp"
@@ -19,11 +18,11 @@ namespace {
 class LapackPeer final : public LuPeer {
  public:
   LapackPeer(ContextState& context, device::Device& cpu) : context_(context), cpu_(cpu) {
-    blas::set_thread_count(cpu.info().units);
+    peer_blas::set_thread_count(cpu.info().units);
   }
 
   [[nodiscard]] std::string name() const override {
-    const blas::Identity blas = blas::identify();
+    const peer_blas::Identity blas = peer_blas::identify();
     return blas.name + (blas.kernel_set.empty() ? "" : " (" + blas.kernel_set + ')') + " dgetrf";
   }
 

@@ -7,7 +7,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/blas_threads.hpp"
 #include "cli/ranks.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
@@ -251,7 +250,6 @@ Outcome run(std::span<char*> arguments, Ranks& ranks) {
 }  // namespace yoke::cli
 
 int main(int argc, char** argv) {
-  yoke::cli::end_blas_threads(argv);
   yoke::cli::catch_stop_signals();
   yoke::cli::Ranks ranks;
   const yoke::cli::Outcome outcome = yoke::cli::run(std::span(argv, argc).subspan(1), ranks);

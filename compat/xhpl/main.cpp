@@ -8,7 +8,6 @@
 #include <sstream>
 #include <system_error>
 
-#include "cli/blas_threads.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "core/units.hpp"
@@ -164,6 +163,5 @@ int run(int argc, char** argv) {
 }  // namespace yoke::cli
 
 int main(int argc, char** argv) {
-  yoke::cli::end_blas_threads(argv);
   return yoke::cli::run(argc, argv);
 }

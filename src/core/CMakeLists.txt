@@ -1,8 +1,8 @@
 target_sources(yoke_core PRIVATE
-  blas.cpp host_limits.cpp ledger.cpp numbers.cpp product.cpp text.cpp triangular.cpp units.cpp
+  host_limits.cpp ledger.cpp numbers.cpp product.cpp text.cpp triangular.cpp units.cpp
   vector_kernels.cpp version.cpp)
 set_source_files_properties(version.cpp TARGET_DIRECTORY yoke_core
   PROPERTIES COMPILE_DEFINITIONS YOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(yoke_core
   PUBLIC $<BUILD_INTERFACE:OpenMP::OpenMP_CXX> $<BUILD_INTERFACE:FastFloat::fast_float>
-  PRIVATE BLAS::BLAS yoke::Highway ${CMAKE_DL_LIBS})
+  PRIVATE yoke::Highway ${CMAKE_DL_LIBS})

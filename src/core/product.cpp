@@ -338,6 +338,10 @@ class BlockedProduct {
   bool overwrites_ = false;
 };
 
+const char* kernel_set() {
+  return target_name(HWY_TARGET, Lanes<double>::count);
+}
+
 template <class T>
 void multiply_blocks(Real<T> alpha, const Product<T>& product, Real<T> beta, const MatrixView<T>& c,
                      Scatter scatter, void* workspace) {
@@ -358,6 +362,10 @@ void* packing_space() {
 }
 
 }  // namespace
+
+Identity identify() {
+  return {"built in", YOKE_BEST_VERSION(kernel_set)()};
+}
 
 template <class T>
 void multiply(Real<T> alpha, const Product<T>& product, Real<T> beta, const MatrixView<T>& c,

@@ -6,9 +6,21 @@
 // may be cut into tiles in any way, and gives the same bits. The exception is a single column of
 // results from an A that is stored by rows, which takes dot products.
 
+#include <string>
+
 #include "core/blas_operands.hpp"
 
 namespace yoke::blas {
+
+/// For reports, where these kernels stand in a BLAS's place.
+struct Identity {
+  std::string name;
+  std::string kernel_set;  ///< the instruction set in use
+
+  [[nodiscard]] std::string text() const { return name + ", " + kernel_set; }
+};
+
+Identity identify();
 
 /// A S B, where S is a diagonal of signs.
 template <class T>

@@ -20,7 +20,7 @@ Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
         .stages = {{768, 192}, {0, 64}}, .widest_panel = 768, .split_columns = split_for_exchanges};
   }
 
-  // The depth to which OpenBLAS, BLIS and MKL pack their operands.
+  // About the depth to which the product packs its operands.
   const Index depth = cpu.architecture == "AVX-512" ? 384 : 256;
   // One thread's time on a panel must stay below the whole team's time on the update.
   const Index team = std::max(cpu.units, 6);

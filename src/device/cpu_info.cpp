@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <hwloc.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,14 +14,11 @@ namespace {
 struct SimdFacts {
   std::string_view name;
   double flops_per_cycle;  ///< FP64, in a core with two vector pipes
-  std::string_view openblas_kernel_set;
 };
 
 const SimdFacts& facts(Simd simd) {
-  static constexpr std::array<SimdFacts, 4> table{{{"128-bit vectors", 4, ""},
-                                                   {"AVX", 8, "Sandybridge"},
-                                                   {"AVX2", 16, "Haswell"},
-                                                   {"AVX-512", 32, "SkylakeX"}}};
+  static constexpr std::array<SimdFacts, 4> table{
+      {{"128-bit vectors", 4}, {"AVX", 8}, {"AVX2", 16}, {"AVX-512", 32}}};
   return table[static_cast<int>(simd)];
 }
 
@@ -33,21 +29,6 @@ Simd detect_simd() {
   if (__builtin_cpu_supports("avx")) return Simd::avx;
 #endif
   return Simd::narrow;
-}
-
-/// The widest vectors in one of OpenBLAS's or BLIS's x86 kernel sets, if we know the set.
-std::optional<Simd> simd_of_kernel_set(const std::string& name) {
-  const auto among = [&](std::initializer_list<const char*> names) {
-    return std::ranges::any_of(names,
-                               [&](const char* n) { return strcasecmp(n, name.c_str()) == 0; });
-  };
-  if (among({"Haswell", "Zen", "Excavator", "zen2", "zen3"})) return Simd::avx2;
-  if (among({"Sandybridge", "Bulldozer", "Piledriver", "Steamroller"})) return Simd::avx;
-  if (among({"generic", "Katmai", "Prescott", "Core2", "Penryn", "Dunnington", "Nehalem", "Atom",
-             "Opteron", "Opteron_SSE3", "Barcelona", "Bobcat", "Nano"})) {
-    return Simd::narrow;
-  }
-  return std::nullopt;
 }
 
 void read_topology(CpuInfo& cpu) {
@@ -110,21 +91,6 @@ DeviceInfo describe_cpu(const CpuInfo& cpu, int threads) {
       .memory_bytes = cpu.memory_bytes,
       .cache_bytes = cpu.cache_bytes,
       .peak_flops = std::min(threads, cpu.cores) * facts(cpu.simd).flops_per_cycle * typical_hertz};
-}
-
-std::optional<std::string> outdated_blas_warning(const blas::Identity& blas, Simd cpu) {
-  const std::optional<Simd> used = simd_of_kernel_set(blas.kernel_set);
-  if (!used || *used >= cpu) return std::nullopt;
-  const std::string remedy =
-      blas.name.starts_with("OpenBLAS")
-          ? fmt::format("Set OPENBLAS_CORETYPE={}, or install a newer OpenBLAS",
-                        facts(cpu).openblas_kernel_set)
-          : "Install a version that knows this CPU";
-  return fmt::format(
-      "{} chose its {} kernels ({}), which are older than this {} CPU and up to {:.0f} times "
-      "slower. {}.",
-      blas.name, blas.kernel_set, simd_name(*used), simd_name(cpu),
-      facts(cpu).flops_per_cycle / facts(*used).flops_per_cycle, remedy);
 }
 
 }  // namespace yoke::device

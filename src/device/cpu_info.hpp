@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/blas.hpp"
 #include "device/device.hpp"
 
 namespace yoke::device {
@@ -31,8 +30,5 @@ std::string_view simd_name(Simd simd);
 
 /// The CPU as a device that runs `threads` threads.
 DeviceInfo describe_cpu(const CpuInfo& cpu, int threads);
-
-/// A warning, with its remedy, if the BLAS chose kernels for narrower vectors than the CPU has.
-std::optional<std::string> outdated_blas_warning(const blas::Identity& blas, Simd cpu);
 
 }  // namespace yoke::device

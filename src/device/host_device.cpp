@@ -18,8 +18,8 @@
 namespace yoke::device {
 namespace {
 
-/// What a thread maps: its stack, its malloc arena and a BLAS buffer. OpenBLAS tries for ever to
-/// map that buffer, so the room for it must be kept free.
+/// What a thread may map: its stack, its malloc arena while that is being aligned, and its space
+/// for packing. OpenMP ends the process if it cannot start one, so the room must be kept free.
 constexpr double address_space_per_thread = 200 * mebibyte;
 
 /// Large arrays ask for huge pages: each row of a large matrix would take a TLB entry of its own.
@@ -111,12 +111,6 @@ void HostDevice::release(void* memory, std::size_t bytes) noexcept {
 }
 
 void HostDevice::on_change() {
-  if (idle()) {
-    blas_guard_.reset();
-  } else if (!blas_guard_) {
-    blas_guard_.emplace();
-  }
-
   Index ready = 0;
   for (int queue = 0; queue < queue_count; ++queue) ready += ready_tiles(queue);
   if (ready > 0 && !team_leader_.joinable()) {

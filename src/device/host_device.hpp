@@ -1,10 +1,8 @@
 #pragma once
 
 #include <condition_variable>
-#include <optional>
 #include <thread>
 
-#include "core/blas.hpp"
 #include "device/task_device.hpp"
 
 namespace yoke::device {
@@ -37,8 +35,7 @@ class HostDevice final : public TaskDevice {
   std::condition_variable tiles_ready_;
   std::condition_variable wait_over_;
   const Condition* awaited_ = nullptr;
-  std::optional<blas::SingleThreaded> blas_guard_;  ///< held while any queue has work
-  Index team_ = 0;                                  ///< the threads of any earlier one are to end
+  Index team_ = 0;  ///< the threads of any earlier one are to end
 };
 
 }  // namespace yoke::device

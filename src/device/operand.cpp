@@ -10,7 +10,7 @@
 namespace yoke::device {
 
 void check_layout(const MatrixView<const char>& matrix, std::string_view name) {
-  // BLAS takes 32-bit dimensions; the margin leaves room for padding.
+  // cuBLAS takes 32-bit dimensions; the margin leaves room for padding.
   constexpr Index largest = std::numeric_limits<int>::max() - 1024;
   if (std::min({matrix.rows, matrix.cols, matrix.stride}) < 0 ||
       std::max({matrix.rows, matrix.cols, matrix.stride}) > largest) {

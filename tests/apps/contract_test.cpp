@@ -136,18 +136,11 @@ using Devices = Shell;
 TEST_F(Devices, NamesTheBlasAndExplainsAnUnusableBackEnd) {
   const Json result = run_json("CUDA_VISIBLE_DEVICES= yoke devices --threads 5", 0)["result"];
   EXPECT_EQ(result["devices"][0]["threads"], 5);
-  EXPECT_NE(result["blas"]["name"], "");
+  EXPECT_EQ(result["blas"]["name"], "built in");
+  EXPECT_NE(result["blas"]["kernel_set"], "");
+  EXPECT_EQ(result["blas"]["outdated"], false);
   EXPECT_EQ(result["backends"][1]["usable"], false);
   EXPECT_NE(result["backends"][1]["reason"], "");
-}
-
-TEST_F(Devices, WarnsOfOldBlasKernels) {
-  const Json json = run_json("OPENBLAS_CORETYPE=Nehalem yoke devices", 0);
-  const std::string vectors = json["result"]["devices"][0]["architecture"];
-  if (json["result"]["blas"]["kernel_set"] != "Nehalem" || !vectors.starts_with("AVX")) {
-    GTEST_SKIP() << "this needs OpenBLAS with run-time dispatch, on a CPU with AVX";
-  }
-  EXPECT_THAT(json["warnings"].dump(), HasSubstr("OPENBLAS_CORETYPE="));
 }
 
 TEST_F(Contract, NoControlCodeOfAnArgumentIsPrinted) {

@@ -1,2 +1,2 @@
-yoke_add_test(core blas_test.cpp host_limits_test.cpp kernels_test.cpp text_test.cpp units_test.cpp
+yoke_add_test(core host_limits_test.cpp kernels_test.cpp text_test.cpp units_test.cpp
   USES yoke::Highway)

@@ -46,15 +46,5 @@ TEST(Modules, EachFailureGivesItsReason) {
   fails_with(module_folder().parent_path() / "libyoke-core.so", "another version");
 }
 
-TEST(BlasKernels, OlderThanTheCpuEarnAWarningWithItsRemedy) {
-  EXPECT_THAT(outdated_blas_warning({"OpenBLAS 0.3.21", "Haswell"}, Simd::avx512),
-              Optional(HasSubstr("OPENBLAS_CORETYPE=SkylakeX")));
-  EXPECT_THAT(outdated_blas_warning({"OpenBLAS 0.3.21", "Prescott"}, Simd::avx2),
-              Optional(HasSubstr("OPENBLAS_CORETYPE=Haswell")));
-  EXPECT_FALSE(outdated_blas_warning({"OpenBLAS 0.3.21", "Zen"}, Simd::avx2));
-  EXPECT_FALSE(outdated_blas_warning({"OpenBLAS 0.3.26", "SapphireRapids"}, Simd::avx512));
-  EXPECT_FALSE(outdated_blas_warning({"MKL 2025", ""}, Simd::avx512));
-}
-
 }  // namespace
 }  // namespace yoke::device

@@ -4,7 +4,6 @@
 #include <numeric>
 #include <thread>
 
-#include "core/blas.hpp"
 #include "device/host_device.hpp"
 #include "device/step_log.hpp"
 #include "support/devices.hpp"
@@ -91,17 +90,6 @@ TEST(HostDevice, CancellingDropsTheTilesThatHaveNotStarted) {
   });
   EXPECT_THROW(context.finish(context.host(), queue, {}), Cancelled);
   EXPECT_LT(done, 1'000'000);
-}
-
-TEST(HostDevice, TheBlasIsSingleThreadedOnlyWhileThereIsWork) {
-  blas::set_thread_count(2);
-  if (blas::thread_count() != 2) GTEST_SKIP() << "this BLAS has no threads here";
-  HostDevice cpu(2);
-  int inside = 0;
-  cpu.queue(Priority::low).launch(1, [&](Index) { inside = blas::thread_count(); });
-  ASSERT_TRUE(cpu.queue(Priority::low).record()->wait_for(std::chrono::minutes(1)));
-  EXPECT_EQ(inside, 1);
-  EXPECT_EQ(blas::thread_count(), 2);
 }
 
 TEST(SimulatedDeviceDeathTest, TheHostCannotTouchItsMemory) {

@@ -177,8 +177,8 @@ test_deb_runs_elsewhere_and_does_not_need_cuda() {
   ! grep -qvE '^/(usr/)?lib' libraries || skip "this build uses libraries from outside the system"
   cpack --config "$build/CPackConfig.cmake" -G DEB -B packages
   dpkg-deb --field packages/yoke_*.deb Depends >depends
-  for library in libc6 'libstdc\+\+6' libhwloc libfmt zlib1g blas; do expect depends "$library"; done
-  reject depends 'cuda|cublas|cholmod|yoke'
+  for library in libc6 'libstdc\+\+6' libhwloc libfmt zlib1g; do expect depends "$library"; done
+  reject depends 'cuda|blas|cholmod|yoke'
   dpkg-deb --field packages/yoke_*.deb Suggests >suggests
   [[ ! -f $build/lib/yoke/cuda.so ]] || expect suggests 'cudart.*cublas'
   dpkg-deb --extract packages/yoke_*.deb unpacked

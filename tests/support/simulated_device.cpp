@@ -8,7 +8,6 @@
 #include <cstring>
 #include <vector>
 
-#include "core/blas.hpp"
 #include "support/plain_kernels.hpp"
 #include "yoke/error.hpp"
 
@@ -77,7 +76,6 @@ bool SimulatedDevice::holds(const void* pointer) const {
 bool SimulatedDevice::advance_until(Lock& held, const Condition& done,
                                     std::chrono::milliseconds timeout) {
   if (timeout.count() == 0 || done()) return done();
-  const blas::SingleThreaded one_thread;
   protect(PROT_READ | PROT_WRITE);
   // With equal chances the queues would keep pace with each other, and hide most races. So for a
   // while some race ahead and others starve.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "burn/kernels.hpp"
-#include "core/fortran_blas.hpp"
+#include "core/product.hpp"
 #include "device/buffer.hpp"
 #include "device/task_device.hpp"
 #include "fft/cpu/engine.hpp"
@@ -37,15 +37,14 @@ class TileTally {
 template <class T>
 void multiply_tile(const suite::Product& product, Range rows, Range columns) {
   const Index n = product.n;
-  const blas::Dimension order(n);
-  const T one = 1;
-  const T zero = 0;
-  blas::routines_for<T>().gemm(
-      product.transposes_a ? "T" : "N", product.transposes_b ? "T" : "N",
-      blas::Dimension(rows.size()), blas::Dimension(columns.size()), order, &one,
-      static_cast<const T*>(product.a) + rows.begin * (product.transposes_a ? n : 1), order,
-      static_cast<const T*>(product.b) + columns.begin * (product.transposes_b ? 1 : n), order,
-      &zero, static_cast<T*>(product.c) + columns.begin * n + rows.begin, order, 1, 1);
+  const auto factor = [n](const void* data, bool transposes) {
+    return ConstView<T>{static_cast<const T*>(data), n, n, n,
+                        transposes ? Layout::row_major : Layout::column_major};
+  };
+  blas::multiply<T>(1,
+                    {factor(product.a, product.transposes_a).row_block(rows),
+                     factor(product.b, product.transposes_b).col_block(columns)},
+                    0, MatrixView<T>{static_cast<T*>(product.c), n, n, n}.block(rows, columns));
 }
 
 /// Some lines of a batch of transforms, for one thread.

@@ -62,7 +62,7 @@ std::string poor_link(const Hardware& hardware, const Conditions& conditions) {
   return hardware.is_far ? "a far NUMA node: this process may use no CPU near the card" : "";
 }
 
-std::string cause_on_cpu(std::string_view test, const Hardware& hardware) {
+std::string cause_on_cpu(const Hardware& hardware) {
   const int threads = hardware.info.units;
   if (hardware.cpu_quota && *hardware.cpu_quota + 0.5 < threads) {
     return fmt::format("a CPU quota of {:.3g} cores for {} threads", *hardware.cpu_quota, threads);
@@ -70,15 +70,14 @@ std::string cause_on_cpu(std::string_view test, const Hardware& hardware) {
   if (hardware.allowed_cpus < threads) {
     return fmt::format("{} threads on {} CPUs", threads, hardware.allowed_cpus);
   }
-  const bool uses_blas = test == "dgemm" || test == "lu" || test == "sparse";
-  return uses_blas && hardware.outdated_blas ? "a BLAS on old kernels" : "";
+  return "";
 }
 
 }  // namespace
 
 std::string likely_cause(std::string_view test, const Hardware& hardware,
                          const Conditions& conditions) {
-  if (hardware.info.is_host()) return cause_on_cpu(test, hardware);
+  if (hardware.info.is_host()) return cause_on_cpu(hardware);
   const bool is_link = test == "download" || test == "readback" || test.starts_with("peer");
   for (const std::string& cause :
        {is_link ? poor_link(hardware, conditions) : "", other_process(hardware, conditions),
@@ -99,9 +98,7 @@ std::vector<std::string> notes_on(const Hardware& hardware) {
   if (const auto errors = hardware.idle.uncorrected_errors.value_or(0); errors > 0) {
     notes.push_back(fmt::format("{} uncorrected ECC errors since the driver was loaded", errors));
   }
-  if (hardware.info.is_host()) {
-    notes.push_back(hardware.outdated_blas.value_or(""));
-  } else if (hardware.plate.driver.empty()) {
+  if (!hardware.info.is_host() && hardware.plate.driver.empty()) {
     notes.emplace_back("NVML does not know this card, so there is no telemetry and no energy");
   }
   std::erase(notes, "");

@@ -22,7 +22,6 @@ struct Hardware {
   bool runs_opencl = false;  ///< in place of CUDA, whose `info` this is
   int allowed_cpus = 0;
   std::optional<double> cpu_quota;
-  std::optional<std::string> outdated_blas;
 };
 
 /// What the sensors showed during one test.

@@ -1,6 +1,5 @@
 # What the programs share: exit codes, signals, the terminal, and the JSON envelope.
 yoke_add_component(cli
-  blas_threads.cpp
   invocation.cpp
   memory_limit.cpp
   named_files.cpp

@@ -43,7 +43,7 @@ extern "C" void note_signal(int number) {
   received = number;
   if (first_arrival.compare_exchange_strong(first, now)) return keep_interrupting();
   if (now - first < one_request) return;
-  // The work has not stopped, so it is stuck where it cannot poll: in a driver, or in the BLAS.
+  // The work has not stopped, so it is stuck where it cannot poll, as in a driver.
   std::ignore = std::signal(number, SIG_DFL);
   std::ignore = std::raise(number);
 }

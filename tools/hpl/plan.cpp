@@ -105,9 +105,6 @@ std::vector<std::string> speed_warnings(ContextState& context, const device::Dev
                                         const hpl::Linpack& linpack, const hpl::Dat& dat) {
   std::vector<std::string> warnings;
   if (device.is_host()) {
-    if (auto outdated = outdated_blas_warning(blas::identify(), device::this_cpu().simd)) {
-      warnings.push_back(std::move(*outdated));
-    }
     if (context.request().backend == "auto" && context.gpu_inventory().unreachable()) {
       warnings.push_back("a GPU is present but cannot be used: " + context.gpu_inventory().problem);
     }

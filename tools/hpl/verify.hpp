@@ -13,7 +13,7 @@ double infinity_norm(std::span<const double> vector);
 
 /// Checks `x` against [A | b] of its order, generated afresh and never stored.
 ///
-/// It always runs on the CPU and shares no arithmetic with the solver, so a faulty GPU or BLAS
+/// It always runs on the CPU and shares no arithmetic with the solver, so a faulty GPU or kernel
 /// cannot vouch for itself. `a_one_norm` takes a second pass, and is set only if the check fails.
 Verification verify(ContextState& context, std::span<const double> x, double threshold,
                     const comm::Group& ranks = {});

@@ -27,7 +27,7 @@ yoke_add_component(suite
   catalog.cpp ceilings.cpp data.cpp harness.cpp result.cpp runner.cpp shoc/keys.cpp
   shoc/table.cpp sparse_rows.cpp trials.cpp
   USES yoke yoke_comm yoke_fft yoke_gallery yoke_telemetry yoke_transpose
-    yoke::Highway BLAS::BLAS)
+    yoke::Highway)
 yoke_embed_kernels(yoke_suite flush.cl group_sums.cl)
 
 # Under a launcher: how ranks run a benchmark at once, and the benchmarks that they run as one.

@@ -8,7 +8,7 @@
 #include <limits>
 #include <tuple>
 
-#include "core/blas_calls.hpp"
+#include "dense/cuda/blas_calls.hpp"
 #include "dense/cuda/launch.hpp"
 #include "device/buffer.hpp"
 #include "device/cuda/cublas.hpp"

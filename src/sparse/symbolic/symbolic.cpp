@@ -15,7 +15,7 @@ namespace {
 /// The square on top of a panel is half unused, so the widest groups are split to bound that waste.
 constexpr Index widest_supernode = 4096;
 
-/// BLAS kernels are faster on aligned columns. Small panels never reach them.
+/// Vector loads are faster on aligned columns. Small panels would waste too much on it.
 constexpr Index alignment = 4;
 constexpr Index shortest_aligned = 128;
 

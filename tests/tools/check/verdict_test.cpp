@@ -230,12 +230,9 @@ struct Cpu : Evidence {
   }
 };
 
-TEST_F(Cpu, OldKernelsAQuotaOrTooManyThreadsExplainSlowness) {
+TEST_F(Cpu, AQuotaOrTooManyThreadsExplainSlowness) {
   EXPECT_EQ(of("dgemm", 157e9).verdict, Verdict::pass);
-  hardware.outdated_blas = "the remedy";
-  EXPECT_EQ(of("dgemm", 30e9).cause, "a BLAS on old kernels");
   EXPECT_EQ(of("fft", 1e9).cause, "");
-  EXPECT_THAT(notes_on(hardware), Contains("the remedy"));
   hardware.allowed_cpus = 1;
   EXPECT_EQ(of("fft", 1e9).cause, "2 threads on 1 CPUs");
   hardware.cpu_quota = 0.5;
@@ -272,7 +269,7 @@ TEST_F(Examining, TriesASlowLineAgainBesideAFreshCeiling) {
   EXPECT_EQ(verdict_of({100, 100}, {10, 80}), Verdict::pass);
   EXPECT_EQ(verdict_of({100, 12}, {10, 10}), Verdict::pass);
   EXPECT_EQ(verdict_of({100, 100, 100}, {10, 10, 10}), Verdict::slow);
-  hardware.outdated_blas = "so no second try is needed";
+  hardware.cpu_quota = 0.1;  // a known cause, so no second try is needed
   EXPECT_EQ(verdict_of({100}, {10}), Verdict::slow);
 }
 

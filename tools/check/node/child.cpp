@@ -96,13 +96,11 @@ class Child {
 
   DeviceUnderTest open_device(const DeviceInfo& device, std::span<const DeviceInfo> all) {
     const std::shared_ptr sensors = equipment_.sensors(device);
-    check::Hardware hardware{
-        .info = device,
-        .plate = sensors->nameplate(),
-        .idle = sensors->sample(),
-        .allowed_cpus = allowed_cpus(),
-        .cpu_quota = HostLimits().cpu_quota(),
-        .outdated_blas = outdated_blas_warning(blas::identify(), device::this_cpu().simd)};
+    check::Hardware hardware{.info = device,
+                             .plate = sensors->nameplate(),
+                             .idle = sensors->sample(),
+                             .allowed_cpus = allowed_cpus(),
+                             .cpu_quota = HostLimits().cpu_quota()};
     // Utilization is a mean over the last second, so it would include the previous stage.
     if (orders_.stage != Stage::own) hardware.idle.utilization.reset();
     return {hardware, sensors, device, equipment_.workloads(orders_, device, all)};

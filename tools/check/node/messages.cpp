@@ -2,6 +2,7 @@
 
 #include <sys/utsname.h>
 
+#include "core/product.hpp"
 #include "core/version.hpp"
 #include "device/cpu_info.hpp"
 
@@ -123,7 +124,6 @@ Json test_entry(const std::string& device, const check::Workload& workload,
 Json device_entry(const check::Hardware& hardware, const std::string& runtime) {
   const device::DeviceInfo& info = hardware.info;
   const telemetry::Nameplate& plate = hardware.plate;
-  const blas::Identity blas = blas::identify();
   return {{"host", ""},
           {"id", info.id()},
           {"backend", info.backend},
@@ -139,7 +139,7 @@ Json device_entry(const check::Hardware& hardware, const std::string& runtime) {
           {"software",
            {{"yoke", version()},
             {"kernel", this_system().release},
-            {"blas", blas.kernel_set.empty() ? blas.name : blas.name + ", " + blas.kernel_set},
+            {"blas", blas::identify().text()},
             {"runtime", runtime},
             {"driver", plate.driver}}},
           {"known", check::is_known(info)},

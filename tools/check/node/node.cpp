@@ -21,9 +21,8 @@ std::vector<std::vector<T>> each_alone(const std::vector<T>& items) {
 
 bool is_fault(const cli::Ending& ending) {
   if (ending.kind != cli::Ending::Kind::exited) return true;
-  // These libraries end the process themselves when a limit refuses them a thread or memory.
-  const bool was_denied = ending.last_output_line.starts_with("libgomp: ") ||
-                          ending.last_output_line.starts_with("OpenBLAS error: Memory allocation");
+  // OpenMP ends the process itself when a limit refuses it a thread or memory.
+  const bool was_denied = ending.last_output_line.starts_with("libgomp: ");
   return ending.code != cli::Outcome::missing_resource && !was_denied;
 }
 

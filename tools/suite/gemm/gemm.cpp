@@ -1,5 +1,4 @@
-#include "core/blas.hpp"
-#include "core/fortran_blas.hpp"
+#include "core/product.hpp"
 #include "suite/gemm/factors.hpp"
 #include "suite/gemm/kernels.cl.hpp"
 #include "suite/registration.hpp"
@@ -22,21 +21,20 @@ namespace {
 
 constexpr Index tile_side = 64;
 
-/// Each thread has a block of columns.
+/// Each thread has a block of C, as square as the number of threads allows.
 template <class T>
 void multiply_on_cpu(const Product& product, int threads) {
-  const blas::SingleThreaded guard;
-  const blas::Dimension n(product.n);
-  const T one = 1;
-  const T zero = 0;
+  const Index n = product.n;
+  const ConstView<T> a{static_cast<const T*>(product.a), n, n, n};
+  const ConstView<T> stored_b{static_cast<const T*>(product.b), n, n, n};
+  const ConstView<T> b = product.transposes_b ? stored_b.transposed() : stored_b;
+  const MatrixView<T> c{static_cast<T*>(product.c), n, n, n};
+  auto bands = static_cast<Index>(std::sqrt(threads));
+  while (threads % bands != 0) --bands;
   for_each_task(threads, threads, [&](Index part, int) {
-    const Range columns = even_part(product.n, threads, part, 8);
-    const Index first = columns.begin * product.n;
-    blas::routines_for<T>().gemm(
-        "N", product.transposes_b ? "T" : "N", n, blas::Dimension(columns.size()), n, &one,
-        static_cast<const T*>(product.a), n,
-        static_cast<const T*>(product.b) + (product.transposes_b ? columns.begin : first), n, &zero,
-        static_cast<T*>(product.c) + first, n, 1, 1);
+    const Range rows = even_part(n, bands, part % bands, 16);
+    const Range cols = even_part(n, threads / bands, part / bands, 8);
+    blas::multiply<T>(1, {a.row_block(rows), b.col_block(cols)}, 0, c.block(rows, cols));
   });
 }
 

@@ -11,7 +11,7 @@ namespace {
 using Kind = CpuTask::Kind;
 using Stage = std::vector<CpuTask>;
 
-/// A tile cheaper than this, some 50 microseconds, loses more in the BLAS than sharing gains.
+/// A tile cheaper than this, some 50 microseconds, loses more in packing than sharing gains.
 constexpr double min_task_cost = 1e6;
 
 /// A fifth of a second, to stop promptly.
@@ -40,8 +40,8 @@ double update_cost(const Supernode& source, const Update& update) {
          per_update;
 }
 
-/// Chooses the sizes of a stage's tiles, for guided self-scheduling. The BLAS packs the operands of
-/// each tile anew, so the first are large; they shrink, so that the threads finish together.
+/// Chooses the sizes of a stage's tiles, for guided self-scheduling. The product packs the operands
+/// of each tile anew, so the first are large; they shrink, so that the threads finish together.
 class TileSizer {
  public:
   TileSizer(double total_cost, int threads)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every BLAS, on the host or on a GPU, stores by columns. A matrix stored by rows is the transpose
+// cuBLAS stores by columns. A matrix stored by rows is the transpose
 // of one stored by columns, so each operation on any mix of orders is still a single call.
 
 #include "core/blas_operands.hpp"

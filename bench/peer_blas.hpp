@@ -1,22 +1,33 @@
-#include "core/blas.hpp"
+#pragma once
+
+// The BLAS that the peers call.
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <omp.h>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <mutex>
+#include <string>
 #include <string_view>
 
 #include "core/arithmetic.hpp"
 
-namespace yoke::blas {
-namespace {
+// The trailing arguments are the lengths of the character arguments.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*,
+                       const double*, const int*, const double*, const int*, const double*, double*,
+                       const int*, std::size_t, std::size_t);
+
+namespace yoke::bench::peer_blas {
+
+struct Identity {
+  std::string name;        ///< the library and its version
+  std::string kernel_set;  ///< the CPU generation that it chose its kernels for; empty if unknown
+};
 
 /// The file of the BLAS that our calls reach. A process may have several, as Python's often does.
-const char* library_file() {
+inline const char* library_file() {
   Dl_info library{};
   dladdr(dlsym(RTLD_DEFAULT, "dgemm_"), &library);
   return library.dli_fname != nullptr ? library.dli_fname : "unknown";
@@ -29,7 +40,7 @@ Signature* extension(const char* name) {
   return reinterpret_cast<Signature*>(dlsym(library, name));
 }
 
-std::string first_words(std::string_view text, int count) {
+inline std::string first_words(std::string_view text, int count) {
   std::size_t end = 0;
   for (int word = 0; word < count && end != std::string_view::npos; ++word) {
     end = text.find(' ', end + 1);
@@ -37,20 +48,7 @@ std::string first_words(std::string_view text, int count) {
   return std::string(text.substr(0, end));
 }
 
-struct GuardState {
-  std::mutex mutex;
-  int guards = 0;
-  int callers_thread_count = 0;
-};
-
-GuardState& guard_state() {
-  static GuardState state;
-  return state;
-}
-
-}  // namespace
-
-Identity identify() {
+inline Identity identify() {
   if (auto* config = extension<const char*()>("openblas_get_config")) {
     return {first_words(config(), 2), extension<const char*()>("openblas_get_corename")()};
   }
@@ -72,16 +70,7 @@ Identity identify() {
   return {library_file(), ""};
 }
 
-int thread_count() {
-  static auto* const openblas = extension<int()>("openblas_get_num_threads");
-  static auto* const mkl = extension<int()>("MKL_Get_Max_Threads");
-  static auto* const blis = extension<Index()>("bli_thread_get_num_threads");
-  if (openblas != nullptr) return openblas();
-  if (mkl != nullptr) return mkl();
-  return blis != nullptr ? static_cast<int>(blis()) : 0;
-}
-
-void set_thread_count(int count) {
+inline void set_thread_count(int count) {
   static auto* const openblas = extension<void(int)>("openblas_set_num_threads");
   static auto* const mkl = extension<void(int)>("MKL_Set_Num_Threads");
   static auto* const blis = extension<void(Index)>("bli_thread_set_num_threads");
@@ -97,20 +86,4 @@ void set_thread_count(int count) {
   }
 }
 
-SingleThreaded::SingleThreaded() {
-  GuardState& state = guard_state();
-  const std::scoped_lock lock(state.mutex);
-  if (state.guards++ > 0) return;
-  state.callers_thread_count = thread_count();
-  if (state.callers_thread_count > 1) set_thread_count(1);
-}
-
-SingleThreaded::~SingleThreaded() {
-  GuardState& state = guard_state();
-  const std::scoped_lock lock(state.mutex);
-  if (--state.guards == 0 && state.callers_thread_count > 1) {
-    set_thread_count(state.callers_thread_count);
-  }
-}
-
-}  // namespace yoke::blas
+}  // namespace yoke::bench::peer_blas
