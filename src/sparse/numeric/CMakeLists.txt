@@ -7,6 +7,7 @@ yoke_add_component(numeric
   cpu/schedule.cpp
   cpu/simd_kernels.cpp
   cpu/sweep_schedule.cpp
+  cpu/task_graph.cpp
   cpu/tree_pieces.cpp
   extended.cpp
   factor.cpp

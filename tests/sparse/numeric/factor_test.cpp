@@ -306,7 +306,7 @@ TEST(FactoringOnTheCpu, AnyNumberOfThreads) {
   ContextState planning({.device = "cpu"});
   const Solver<double> planned(planning, Arrays<double>(problem));
   ASSERT_GT(
-      schedule_for_cpu(planned.symbolic(), sparse::Elimination::cholesky, 2).tasks.back().after, 0);
+      schedule_for_cpu(planned.symbolic(), sparse::Elimination::cholesky, 2).tasks.back().stage, 0);
   for (const int threads : {1, 2, 7, 32}) {
     ContextState context({.device = "cpu", .threads = threads});
     EXPECT_LT(forward_error(context, problem), tolerance<double>) << threads;

@@ -9,6 +9,7 @@
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
 #include "sparse/numeric/cpu/substitution.hpp"
+#include "sparse/numeric/cpu/task_graph.hpp"
 #include "sparse/numeric/cpu/worker.hpp"
 
 namespace yoke::sparse {
@@ -39,7 +40,11 @@ class CpuEngine final : public Engine<T> {
                               diagonal_.data(), floors_.data(),
                               job_.elimination};
     job_.context.report({"factor", 0});
-    schedule_.is_pipeline ? run_pipeline(arrays) : run_tasks(arrays);
+    if (is_one_task()) {
+      workers_.front().run(schedule_.tasks.front(), arrays);
+    } else {
+      schedule_.is_pipeline ? run_pipeline(arrays) : run_graph(arrays);
+    }
     for (Worker<T>& worker : workers_)
       worker.take_tally().enter(job_.context.ledger(), "cpu", sizeof(T), threads());
     return take_screen();
@@ -104,21 +109,30 @@ class CpuEngine final : public Engine<T> {
     const Stopwatch clock;
     std::vector<std::atomic<bool>> is_finished(plan_.count());
     arrays.is_finished = is_finished.data();
-    run_tasks(arrays);
+    for_each_task(std::ssize(schedule_.tasks), threads(), [&](Index k, int thread) {
+      const CpuTask& task = schedule_.tasks[k];
+      try {
+        workers_[thread].run(task, arrays);
+      } catch (...) {  // No thread may wait for these supernodes for ever.
+        for (Index s = task.rows.begin; s < task.rows.end; ++s) is_finished[s] = true;
+        throw;
+      }
+    });
     slow_runs_ = clock.seconds() * slowest_flop_rate > schedule_.cost ? slow_runs_ + 1 : 0;
   }
 
-  void run_tasks(const CpuArrays<T>& arrays) {
+  void run_graph(const CpuArrays<T>& arrays) {
     constexpr double seconds_between_reports = 0.02;
     const std::vector<CpuTask>& tasks = schedule_.tasks;
-    StageOrder order;
+    if (!graph_) graph_.emplace(plan_, tasks, threads());
+    ReadyTasks ready(*graph_);
+    std::atomic<double> work_done = 0;
     Stopwatch since_report;
-    Index counted = 0;
-    double work_done = 0;
-    for_each_task(std::ssize(tasks), threads(), [&](Index k, int thread) {
-      order.run(tasks[k].after, [&] { workers_[thread].run(tasks[k], arrays); });
+    for_each_task(std::ssize(tasks), threads(), [&](Index turn, int thread) {
+      const Index k = ready.take(turn);
+      run_then([&] { workers_[thread].run(tasks[k], arrays); }, [&] { ready.finish(k); });
+      work_done += tasks[k].cost;
       if (thread != 0 || since_report.seconds() < seconds_between_reports) return;
-      for (; counted <= k; ++counted) work_done += tasks[counted].cost;
       job_.context.report({"factor", std::min(work_done / schedule_.cost, 1.0)});
       since_report = {};
     });
@@ -195,6 +209,7 @@ class CpuEngine final : public Engine<T> {
   Job job_;
   const Symbolic& plan_;
   CpuSchedule schedule_;
+  std::optional<TaskGraph> graph_;
   int slow_runs_ = 0;  ///< of a pipeline, in a row, and then those that one thread has taken since
   std::optional<Substitution<T>> substitution_;
   Array<Vertex> places_;  ///< of the matrix's rows in the factor, once a solve has needed them

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <thread>
-
-#include "core/arithmetic.hpp"
 
 namespace yoke::sparse {
 
@@ -38,20 +35,5 @@ void run_then(Task task, Announce announce) {
   }
   announce();
 }
-
-/// Orders stages of tasks that threads take in turn. A stage waits for the tasks before it, and not
-/// for all threads as at a barrier, so one that has lost its core between tasks holds up no other.
-class StageOrder {
- public:
-  /// Calls `task` once the first `after` tasks are finished.
-  template <class Task>
-  void run(Index after, Task task) {
-    poll_until([&] { return finished_.load(std::memory_order_acquire) >= after; });
-    run_then(task, [&] { finished_.fetch_add(1, std::memory_order_release); });
-  }
-
- private:
-  alignas(64) std::atomic<Index> finished_ = 0;
-};
 
 }  // namespace yoke::sparse

@@ -60,16 +60,24 @@ class TileSizer {
   double least_;
 };
 
-/// Cuts a task into tiles that are as square as possible. Its rows start at its diagonal, unless it
-/// is a solve, whose columns cannot be split.
+/// The entries of a tile, of which one on the diagonal has only its lower trapezoid.
+double area_of(Range rows, Range cols) {
+  return real_product(2 * rows.size() - (rows.begin == cols.begin ? cols.size() : 0), cols.size()) /
+         2;
+}
+
+CpuTask tile_of(const CpuTask& whole, Range rows, Range cols) {
+  return {whole.kind,  whole.supernode,
+          rows,        cols,
+          whole.depth, whole.cost * area_of(rows, cols) / area_of(whole.rows, whole.cols)};
+}
+
+/// Cuts a task into tiles that are as square as possible. Its rows start at its diagonal, or below
+/// its columns. The columns of a solve cannot be split.
 void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& sizer) {
   if (whole.rows.empty() || whole.cols.empty()) return;
   constexpr Index grain = 16;
   const bool is_solve = whole.kind == Kind::solve;
-  const auto area_of = [&](Range rows, Range cols) {
-    const bool has_diagonal = !is_solve && rows.begin == cols.begin;
-    return real_product(2 * rows.size() - (has_diagonal ? cols.size() : 0), cols.size()) / 2;
-  };
   const double cost_per_entry = whole.cost / area_of(whole.rows, whole.cols);
   const auto next_area = [&] { return std::max(sizer.next_cost() / cost_per_entry, 64.0 * 64); };
 
@@ -81,13 +89,12 @@ void add_tiles(Stage& stage, const CpuTask& whole, TileSizer& sizer) {
             : std::max<Index>(std::lround(static_cast<double>(rest) / std::sqrt(next_area())), 1);
     const Range cols{left, left + std::min(round_up(ceil_div(rest, bands), grain), rest)};
     // The first tile of a band holds all of the band's triangle.
-    for (Index top = is_solve ? whole.rows.begin : cols.begin; top < whole.rows.end;) {
+    for (Index top = std::max(whole.rows.begin, cols.begin); top < whole.rows.end;) {
       const Index height =
           round_up(std::lround(next_area() / static_cast<double>(cols.size())) + 1, grain);
       const Index wanted = std::max(top + height, cols.end);
       const Range rows{top, whole.rows.end - wanted < height / 4 ? whole.rows.end : wanted};
-      stage.push_back({whole.kind, whole.supernode, rows, cols, whole.depth,
-                       cost_per_entry * area_of(rows, cols)});
+      stage.push_back(tile_of(whole, rows, cols));
       sizer.take(stage.back().cost);
       top = rows.end;
     }
@@ -238,7 +245,7 @@ class Builder {
             {Kind::assemble, s, {0, node.height()}, {0, node.width}, {}, assembly_costs_[s]});
       }
     }
-    add_tiled_stage(to_cut, std::move(assembly));
+    add_updates(to_cut, 0, std::move(assembly));
     for (Index block = 0; !shared.empty(); ++block) {
       add_block_step(shared, block);
       std::erase_if(shared,
@@ -250,7 +257,7 @@ class Builder {
   void add_to_chain(Vertex s) {
     const double cost = assembly_costs_[s] + factor_cost(plan_.supernodes[s]);
     if (!schedule_.tasks.empty() &&
-        schedule_.tasks.back().after + 1 == std::ssize(schedule_.tasks)) {
+        schedule_.tasks.back().stage + 1 == std::ssize(schedule_.tasks)) {
       CpuTask& last = schedule_.tasks.back();
       if (last.kind == Kind::subtrees && last.rows.end == s && last.cost < max_task_cost) {
         last.rows.end = s + 1;
@@ -266,13 +273,12 @@ class Builder {
         .columns({blocks.begin * block_strips, blocks.end * block_strips});
   }
 
-  /// Factors one block column of each supernode. Then the last 2^k blocks update the next 2^k,
-  /// where 2^k is the largest power of two that divides the number of finished blocks. This is
-  /// recursive Cholesky, whose products have a large inner dimension.
+  /// Solves for the rows under one block of each supernode. Then the last 2^k blocks update the
+  /// next 2^k, where 2^k is the largest power of two that divides the number of finished blocks.
+  /// This is recursive Cholesky, whose products have a large inner dimension.
   void add_block_step(const std::vector<Vertex>& supernodes, Index block) {
     const Index done = block + 1;
     const Index span = done & -done;
-    Stage squares;
     Stage solves;
     Stage updates;
     for (const Vertex s : supernodes) {
@@ -281,7 +287,6 @@ class Builder {
       const Range below{cols.end, node.height()};
       const Range next = columns_of(s, {done, done + span});
       const Range depth = columns_of(s, {done - span, done});
-      squares.push_back({Kind::factor, s, cols, cols});
       solves.push_back({Kind::solve,
                         s,
                         below,
@@ -292,24 +297,55 @@ class Builder {
           {Kind::update, s, below, next, depth,
            real_product(sides_, 2 * below.size() - next.size(), next.size(), depth.size())});
     }
-    add_stage(std::move(squares));
     add_tiled_stage(solves);
-    add_tiled_stage(updates);
+    add_updates(updates, done);
+  }
+
+  /// A stage that gives a block of each supernode its last updates, and the factoring of its
+  /// square. That is serial, so it goes with the square's own tile if the other tiles can hide them
+  /// both.
+  void add_updates(const Stage& updates, Index block, Stage whole = {}) {
+    const double share = (total_cost(updates) + total_cost(whole)) / threads_;
+    Stage to_cut;
+    Stage squares;
+    for (const CpuTask& update : updates) {
+      if (update.cols.empty()) continue;
+      const Range cols = columns_of(update.supernode, {block, block + 1});
+      const double square_cost = sides_ * (real_product(cols.size(), cols.size(), cols.size()) +
+                                           column_cost_ * static_cast<double>(cols.size()));
+      CpuTask square = tile_of(update, cols, cols);
+      if (square.cost > share) {
+        to_cut.push_back(update);
+        squares.push_back({Kind::factor, update.supernode, cols, cols, {}, square_cost});
+        continue;
+      }
+      square.then_factors = true;
+      square.cost += square_cost;
+      whole.push_back(square);
+      const Range below{cols.end, update.rows.end};
+      to_cut.push_back(tile_of(update, below, cols));
+      to_cut.push_back(tile_of(update, below, {cols.end, update.cols.end}));
+    }
+    add_tiled_stage(to_cut, std::move(whole));
+    add_stage(std::move(squares));
+  }
+
+  static double total_cost(const Stage& stage) {
+    double total = 0;
+    for (const CpuTask& task : stage) total += task.cost;
+    return total;
   }
 
   /// A stage of the tiles of `to_cut`, and of the tasks `whole` as they are.
   void add_tiled_stage(const Stage& to_cut, Stage whole = {}) {
-    double total = 0;
-    for (const CpuTask& task : to_cut) total += task.cost;
-    for (const CpuTask& task : whole) total += task.cost;
-    TileSizer sizer(total, threads_);
+    TileSizer sizer(total_cost(to_cut) + total_cost(whole), threads_);
     for (const CpuTask& task : to_cut) add_tiles(whole, task, sizer);
     add_stage(std::move(whole));
   }
 
   void add_stage(Stage stage) {
     std::ranges::stable_sort(stage, std::greater(), &CpuTask::cost);
-    for (CpuTask& task : stage) task.after = std::ssize(schedule_.tasks);
+    for (CpuTask& task : stage) task.stage = std::ssize(schedule_.tasks);
     schedule_.tasks.insert(schedule_.tasks.end(), stage.begin(), stage.end());
   }
 

@@ -24,16 +24,18 @@ struct CpuTask {
   Range cols;
   Range depth;
   double cost = 0;
-  Index after = 0;  ///< the tasks of all earlier stages, which must be finished first
+  Index stage = 0;            ///< as the number of tasks in all earlier ones
+  bool then_factors = false;  ///< the tile is a square, and this is its last update
 };
 
-/// Stages that follow each other. The tasks of one stage are independent, the costliest first.
+/// Stages, which `TaskGraph` lets overlap. The tasks of one stage are independent, the costliest
+/// first.
 ///
 /// The first stage holds whole subtrees, several for each thread. The supernodes above those go
 /// level by level, cut into tiles. No entry is ever written by two tasks of a stage, and each gets
 /// its updates in a fixed order, so the result does not depend on which thread does what.
 ///
-/// Barriers and tiles cost too much for a few milliseconds of small supernodes. Those get one stage
+/// Tiles cost too much for a few milliseconds of small supernodes. Those get one stage
 /// that is a pipeline: threads start its tasks in order, and wait for each update's source.
 struct CpuSchedule {
   std::vector<CpuTask> tasks;  ///< stage by stage

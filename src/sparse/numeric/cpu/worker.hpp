@@ -65,11 +65,9 @@ class alignas(64) Worker {
     if (follows_failure(node)) return;
     if (task.kind == CpuTask::Kind::assemble) {
       assemble(task.supernode, task.rows, task.cols);
-    } else if (task.kind == CpuTask::Kind::factor) {
-      factor(task.supernode, task.rows, task.cols);
     } else if (task.kind == CpuTask::Kind::solve) {
       solve_rows(task.supernode, task.rows, task.cols);
-    } else {
+    } else if (task.kind == CpuTask::Kind::update) {
       for (int side = 0; side < sides(); ++side) {
         const MatrixView<T> panel = node.panel(factor_side(side));
         multiply(-1, panel.block(task.rows, task.depth),
@@ -78,6 +76,8 @@ class alignas(64) Worker {
                  panel.block(task.rows, task.cols));
       }
     }
+    if (task.kind == CpuTask::Kind::factor || task.then_factors)
+      factor(task.supernode, task.rows, task.cols);
   }
 
   Tally take_tally() { return std::exchange(tally_, {}); }
