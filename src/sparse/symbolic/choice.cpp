@@ -33,6 +33,20 @@ double amd_seconds(const Graph& graph) {
   return 0.6e-6 * graph.size() + 20e-9 * static_cast<double>(graph.indices.size());
 }
 
+/// AMD scans a vertex's list whenever a neighbour is eliminated, which is quadratic in the degree
+/// of a hub. It sets aside only the rows of over 10 sqrt(n) entries.
+double amd_seconds_on_hubs(const Graph& graph) {
+  const double max_degree = 10 * std::sqrt(graph.size());
+  const double min_degree =
+      10 * static_cast<double>(graph.indices.size()) / std::max(graph.size(), 1);
+  double squares = 0;
+  for (Vertex v = 0; v < graph.size(); ++v) {
+    const auto degree = static_cast<double>(graph.neighbours(v).size());
+    if (degree > min_degree && degree <= max_degree) squares += degree * degree;
+  }
+  return 2e-9 * squares;
+}
+
 /// Each additional core counts as half a core, and needs a few milliseconds of work to be useful.
 double dissection_seconds(const Graph& graph) {
   const double alone = 1.5e-6 * graph.size() + 35e-9 * static_cast<double>(graph.indices.size());
@@ -85,6 +99,13 @@ class Chooser {
   /// Runs the faster method first, and the other only if the expected saving exceeds its run time.
   [[nodiscard]] Choice choose(bool is_pivoted) const {
     if (!ordering::has_amd()) return {tree_of(Ordering::nd), "this build lacks AMD"};
+    if (const double slow = amd_seconds_on_hubs(graph_); slow > amd_seconds(graph_)) {
+      EliminationTree tree = tree_of(Ordering::nd);
+      const double factorizations = effort_ > 1 ? 100 : 1;
+      if (factorizations * factor_seconds(tree, expected_saving) < slow)
+        return {std::move(tree), "AMD would take longer on these hubs than it could save"};
+      return better_of(tree_of(Ordering::amd), std::move(tree));
+    }
     if (effort_ > 1) return better_of(tree_of(Ordering::amd), tree_of(Ordering::nd));
 
     if (amd_seconds(graph_) <= dissection_seconds(graph_)) {

@@ -1,5 +1,6 @@
 // What `Ordering::automatic` picks. These hold whichever method goes first on this machine.
 
+#include "core/random.hpp"
 #include "sparse/numeric/arrays.hpp"
 
 namespace yoke::test {
@@ -35,6 +36,25 @@ TEST_F(Choosing, TakesAmdUnderAPowerLaw) {
   const CholeskyAnalysis analysis = analyze("web,n=100000", "cpu");
   EXPECT_EQ(analysis.ordering, Ordering::amd);
   EXPECT_THAT(analysis.ordering_reason, HasSubstr("with nd"));
+}
+
+TEST_F(Choosing, AvoidsAmdWhereHubsMakeItQuadratic) {
+  // Each unknown is tied to three hubs, whose degrees stay under AMD's threshold for dense rows.
+  constexpr Index n = 100'000;
+  constexpr Index hubs = 150;
+  Problem problem{n, n};
+  SplitMix random(1);
+  for (Index i = 0; i < n; ++i) {
+    problem.entries.push_back({i, i, i < hubs ? double{n} : 4.0});
+    for (Index k = 0; k < 3 && i >= hubs; ++k)
+      problem.entries.push_back({i, 3 * random.below(hubs / 3) + k, -1});
+  }
+  ContextState context({.device = "cpu"});
+  const CholeskyAnalysis analysis =
+      sparse::Solver<double>(context, Arrays<double>(problem)).analysis();
+  EXPECT_EQ(analysis.ordering, Ordering::nd);
+  EXPECT_THAT(analysis.ordering_reason, HasSubstr("on these hubs"));
+  EXPECT_LT(analysis.factor_entries, 5 * n);
 }
 
 TEST_F(Choosing, GivesAPathTheSparsestFactorOnTheCpuAndALowTreeOnAGpu) {
