@@ -72,6 +72,7 @@ if(YOKE_HAS_CUDA AND CUDSS_INCLUDE_DIR AND CUDSS_LIBRARY)
 endif()
 
 yoke_add_program(time-sparse-solver general/steps.cpp USES yoke yoke_gallery)
+yoke_add_program(time-mixed-precision general/precision.cpp USES yoke yoke_gallery)
 yoke_add_program(compare-pardiso general/pardiso.cpp USES yoke yoke_gallery ${CMAKE_DL_LIBS})
 yoke_add_program(compare-pardiso-definite cholesky/pardiso.cpp
   USES yoke yoke_gallery ${CMAKE_DL_LIBS})

@@ -22,6 +22,12 @@ Ordering parse_ordering(std::string_view name) {
       fmt::format("--ordering is {}; it must be auto, nd, amd, metis or natural", quote(name)));
 }
 
+SparsePrecision parse_precision(std::string_view name) {
+  if (name == "double") return SparsePrecision::full;
+  if (name == "mixed") return SparsePrecision::mixed;
+  throw InputError(fmt::format("--precision is {}; it must be double or mixed", quote(name)));
+}
+
 int parse_effort(std::string_view text) {
   const std::optional<Index> effort = parse_integer(text);
   if (effort && *effort >= 1 && *effort <= most_ordering_effort) return static_cast<int>(*effort);
@@ -67,6 +73,8 @@ class SolveCommand final : public Command {
     options.flag("--cholesky", cholesky_, "Insist on Cholesky, for a positive definite A");
     options.flag("--ldl", ldl_, "Insist on LDL' with pivoting, for a symmetric or Hermitian A");
     options.flag("--lu", lu_, "Insist on LU");
+    options.text("--precision", "NAME", precision_,
+                 "double (default), or mixed: factor in float, with no inertia or determinant");
     options.flag("--transpose", transpose_, "Solve with the transpose of A");
     options.flag("--adjoint", adjoint_, "Solve with its conjugate transpose");
     options.flag("--singular", singular_,
@@ -123,7 +131,8 @@ class SolveCommand final : public Command {
             .options = {.method = method(),
                         .ordering = parse_ordering(ordering_.value_or("auto")),
                         .effort = parse_effort(effort_.value_or("1")),
-                        .singular = singular_ || null_space_},
+                        .singular = singular_ || null_space_,
+                        .precision = parse_precision(precision_.value_or("double"))},
             .op = transpose_ ? Operator::transpose
                   : adjoint_ ? Operator::adjoint
                              : Operator::plain,
@@ -136,6 +145,7 @@ class SolveCommand final : public Command {
   std::optional<std::string> right_hand_side_;
   std::optional<std::string> ordering_;
   std::optional<std::string> effort_;
+  std::optional<std::string> precision_;
   std::optional<std::string> shift_;
   std::optional<std::string> spy_;
   std::optional<std::string> null_space_;

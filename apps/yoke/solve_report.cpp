@@ -122,6 +122,16 @@ void SolveReport::method(SparseMethod method, const std::string& reason,
   line("method", fmt::format("{} ({})", names.at(static_cast<int>(method)), reason));
 }
 
+void SolveReport::precision(SparsePrecision used, const std::string& reason,
+                            SparsePrecision asked) {
+  const bool is_mixed = used == SparsePrecision::mixed;
+  invocation_.result()["precision"] = is_mixed ? "mixed" : "double";
+  if (used != asked) invocation_.result()["precision_reason"] = reason;
+  line("precision", is_mixed ? "mixed: the factor is in float, and gives no inertia or determinant"
+                    : used != asked ? fmt::format("double, not mixed ({})", reason)
+                                    : "double");
+}
+
 void SolveReport::work(const Seconds& seconds, double factor_flops) {
   const double rate = factor_flops / seconds.factor;
   invocation_.result()["gflops"] = rate / 1e9;

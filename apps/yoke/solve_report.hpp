@@ -25,6 +25,8 @@ class SolveReport {
   /// After the factorization, which may have changed the plan.
   void method(SparseMethod method, const std::string& reason, const CholeskyAnalysis& analysis);
 
+  void precision(SparsePrecision used, const std::string& reason, SparsePrecision asked);
+
   struct Seconds {
     double read = 0;
     double analyze = 0;

@@ -79,6 +79,11 @@ class Solution {
     clock_ = {};
   }
 
+  LogDeterminant<Complex> determinant_of_system() {
+    const auto [sign, logarithm, error] = solver_.log_determinant();
+    return {request_.op == Operator::adjoint ? conjugate(sign) : sign, logarithm, error};
+  }
+
   void solve() {
     const Index nullity = solver_.null_space().cols;
     DenseMatrix& b = system_.b;
@@ -88,18 +93,19 @@ class Solution {
           solver_.solve({reinterpret_cast<T*>(b.values.data()), b.rows, b.cols}, request_.op);
     }
     seconds_.solve = end_phase("solve");
-    LogDeterminant<T> determinant = solver_.log_determinant();
-    if (request_.op == Operator::adjoint) determinant.sign = conjugate(determinant.sign);
+    // Asking for the determinant or the inertia would end mixed precision.
+    const bool is_mixed = solver_.precision() == SparsePrecision::mixed;
+    const auto determinant = is_mixed ? std::nullopt : std::optional(determinant_of_system());
     const Condition condition = solver_.estimate_condition();
-    const std::optional<Inertia> inertia = solver_.inertia();
+    const std::optional<Inertia> inertia = is_mixed ? std::nullopt : solver_.inertia();
     end_phase("condition");
 
     report_.method(solver_.method(), solver_.reason(), solver_.analysis());
+    report_.precision(solver_.precision(), solver_.precision_reason(), request_.options.precision);
     report_.work(seconds_, solver_.analysis().factor_flops);
     if (accuracy) report_.accuracy(*accuracy);
     report_.condition(condition, nullity);
-    report_.determinant({determinant.sign, determinant.logarithm, determinant.error},
-                        is_complex_v<T>);
+    if (determinant) report_.determinant(*determinant, is_complex_v<T>);
     if (inertia) report_.inertia(*inertia);
     report_.verdict(true);
   }

@@ -37,6 +37,10 @@ auto visit_solver(yoke_solver* handle, Cases... cases) {
 constexpr std::initializer_list<SparseMethod> methods{
     SparseMethod::automatic, SparseMethod::cholesky, SparseMethod::ldl, SparseMethod::lu};
 
+/// In the order of `yoke_precision`.
+constexpr std::initializer_list<SparsePrecision> precisions{
+    SparsePrecision::automatic, SparsePrecision::full, SparsePrecision::mixed};
+
 SparseSolverOptions options_of(const yoke_sparse_options& given, bool is_transposed) {
   const SparseStorage lower = is_transposed ? SparseStorage::upper : SparseStorage::lower;
   const SparseStorage upper = is_transposed ? SparseStorage::lower : SparseStorage::upper;
@@ -46,7 +50,8 @@ SparseSolverOptions options_of(const yoke_sparse_options& given, bool is_transpo
           .ordering = decode(given.ordering, "ordering",
                              {Ordering::automatic, Ordering::nd, Ordering::amd, Ordering::metis,
                               Ordering::natural}),
-          .singular = given.singular != 0};
+          .singular = given.singular != 0,
+          .precision = decode(given.precision, "precision", precisions)};
 }
 
 template <class T>
@@ -185,6 +190,16 @@ yoke_status yoke_get_method(yoke_solver* solver, int* method) {
         [](auto&) { return SparseMethod::lu; });
     required(method, "the method") =
         static_cast<int>(std::ranges::find(methods, used) - methods.begin());
+  });
+}
+
+yoke_status yoke_get_precision(yoke_solver* solver, int* precision) {
+  return guarded([&] {
+    const SparsePrecision used = visit_solver(
+        solver, []<class T>(SparseSolver<T>& sparse) { return sparse.precision(); },
+        [](auto&) { return SparsePrecision::full; });
+    required(precision, "the precision") =
+        static_cast<int>(std::ranges::find(precisions, used) - precisions.begin());
   });
 }
 

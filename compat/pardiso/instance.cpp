@@ -32,15 +32,16 @@ Instance::Instance(int n, const int* row_starts, const int* columns) {
   }
 }
 
-/// The upper triangle by rows is the lower one by columns.
+/// The upper triangle by rows is the lower one by columns. The inertia needs full precision.
 Inertia Instance::factor(const double* values) {
   const SparseView<double> a{n(), n(), starts_.data(), indices_.data(), values};
   if (solver_) {
     solver_->refactor(a);
   } else {
-    solver_.emplace(
-        context_, a,
-        SparseSolverOptions{.method = SparseMethod::ldl, .storage = SparseStorage::lower});
+    solver_.emplace(context_, a,
+                    SparseSolverOptions{.method = SparseMethod::ldl,
+                                        .storage = SparseStorage::lower,
+                                        .precision = SparsePrecision::full});
   }
   return solver_->inertia().value();
 }

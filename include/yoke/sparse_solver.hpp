@@ -26,6 +26,16 @@ enum class SparseStorage : std::uint8_t {
   upper,
 };
 
+/// The precision of the factor. The answers meet the same check in each.
+enum class SparsePrecision : std::uint8_t {
+  automatic,  ///< `mixed` for a `double` matrix on a GPU that is weak in FP64, and otherwise `full`
+  full,       ///< the matrix's own
+  /// For `double` only: a factor in `float`, whose solves are refined against the matrix. The
+  /// solver changes to `full` for good when that does not suffice, or is asked for the inertia or
+  /// the determinant.
+  mixed,
+};
+
 struct SparseSolverOptions {
   SparseMethod method = SparseMethod::automatic;
   SparseStorage storage = SparseStorage::whole;  ///< `SparseMethod::lu` needs the whole matrix
@@ -36,6 +46,7 @@ struct SparseSolverOptions {
   /// Accepts a singular matrix, and finds its null space. A solve then needs a consistent system,
   /// and gives its solution of least norm.
   bool singular = false;
+  SparsePrecision precision = SparsePrecision::automatic;
 };
 
 /// How many eigenvalues have each sign.
@@ -101,6 +112,10 @@ class YOKE_API SparseSolver {
   [[nodiscard]] SparseMethod method() const;
   [[nodiscard]] const std::string& method_reason() const;
 
+  /// Of the present factor: `full` or `mixed`.
+  [[nodiscard]] SparsePrecision precision() const;
+  [[nodiscard]] const std::string& precision_reason() const;
+
   /// Of the present plan. For LU, the entries and the flops are those of L and U together.
   [[nodiscard]] const CholeskyAnalysis& analysis() const;
 
@@ -113,7 +128,8 @@ class YOKE_API SparseSolver {
   Accuracy solve(MatrixView<T> b, Operator op = Operator::plain);
 
   /// Empty unless the matrix is Hermitian and the method is not LU, or if some of a singular
-  /// matrix's eigenvalues are too near zero to be counted.
+  /// matrix's eigenvalues are too near zero to be counted. The zeros are as many as the columns of
+  /// `null_space`.
   [[nodiscard]] std::optional<Inertia> inertia();
 
   [[nodiscard]] LogDeterminant<T> log_determinant();

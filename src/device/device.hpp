@@ -29,12 +29,18 @@ struct DeviceInfo {
   double memory_bytes = 0;
   double cache_bytes = 0;            ///< of the last level; 0 if unknown
   double peak_flops = 0;             ///< in FP64, from the device's properties
+  double peak_fp32_flops = 0;        ///< likewise, of a CUDA device
   double peak_bytes_per_second = 0;  ///< of its memory; 0 if unknown
   std::string problem;               ///< why it cannot be used, and what to do; empty if it can
   std::string uuid;                  ///< of a CUDA device
   std::string pci_address;           ///< of the same, such as "0000:3b:00.0"
 
   [[nodiscard]] bool is_host() const { return backend == "cpu"; }
+
+  /// Cards that are built for FP64 run it at half the rate of FP32 or more, and others at 1/32 or
+  /// less.
+  [[nodiscard]] bool is_weak_in_fp64() const { return peak_fp32_flops > 8 * peak_flops; }
+
   [[nodiscard]] std::string id() const {
     return is_host() ? backend : backend + ':' + std::to_string(index);
   }

@@ -29,6 +29,10 @@ std::string obstacle(double device_bytes, const DeviceInfo& gpu, double memory_l
                      gpu.id(), format_bytes(capacity));
 }
 
+bool takes_fp32(const Workload& work, const DeviceInfo& gpu) {
+  return work.fp32_flops > 0 && gpu.is_weak_in_fp64();
+}
+
 }  // namespace
 
 Request Request::parse(std::string_view text) {
@@ -66,18 +70,21 @@ bool Costs::ends_before_a_gpu_starts() const {
 Costs costs_of(const Workload& work, const DeviceInfo& cpu) {
   const double cpu_seconds = work.flops / (share_of_peak * cpu.peak_flops);
   const auto on_gpu = [work](const DeviceInfo& gpu) {
-    return GpuEstimate{work.flops / (share_of_peak * gpu.peak_flops) +
+    const double seconds_at_peak =
+        takes_fp32(work, gpu) ? work.fp32_flops / gpu.peak_fp32_flops : work.flops / gpu.peak_flops;
+    return GpuEstimate{seconds_at_peak / share_of_peak +
                        work.serial_steps * gpu_seconds_per_serial_step +
                        work.transfer_bytes / bus_bytes_per_second};
   };
-  const auto explain = [cpu_seconds, cpu_peak = cpu.peak_flops](
+  const auto explain = [work, cpu_seconds, cpu_peak = cpu.peak_flops](
                            const DeviceInfo& gpu, const GpuEstimate& estimate, bool is_chosen) {
     const std::string cpu_time = format_seconds(cpu_seconds);
     const std::string gpu_time = format_seconds(estimate.seconds);
     if (is_chosen)
       return fmt::format("estimated {} here, against {} on the CPU", gpu_time, cpu_time);
-    const char* cause =
-        gpu.peak_flops < cpu_peak ? "the GPU is weak in FP64" : "the work is too small for a GPU";
+    const char* cause = gpu.peak_flops < cpu_peak && !takes_fp32(work, gpu)
+                            ? "the GPU is weak in FP64"
+                            : "the work is too small for a GPU";
     return fmt::format("{}: estimated {} here, against {} on {}", cause, cpu_time, gpu_time,
                        gpu.id());
   };

@@ -26,6 +26,7 @@ struct Request {
 /// A job's size, from which `costs_of` estimates its times.
 struct Workload {
   double flops = 0;           ///< at the speed of a matrix product
+  double fp32_flops = 0;      ///< that a GPU which is weak in FP64 may do in their place; 0 if none
   double serial_steps = 0;    ///< that each wait for the whole device, such as pivot searches
   double transfer_bytes = 0;  ///< between host and GPU, both ways together
   double device_bytes = 0;    ///< that a GPU must hold

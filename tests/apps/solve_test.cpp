@@ -262,6 +262,22 @@ TEST_P(Solve, ASingularSystemIsSolvedOnlyIfAskedAndConsistent) {
               AllOf(HasSubstr("structurally"), HasSubstr("row 2 (counted from 1)")));
 }
 
+TEST_P(Solve, MixedPrecisionIsNamedAndLeavesOutWhatItCannotGive) {
+  EXPECT_EQ(result_of("A")["precision"], "double");
+  const Json mixed = result_of("A --precision mixed");
+  EXPECT_EQ(mixed["precision"], "mixed");
+  EXPECT_LE(mixed["row_backward_error"], 1e-14);
+  EXPECT_FALSE(mixed.contains("inertia") || mixed.contains("log_determinant"));
+  EXPECT_THAT(error_of(solve("A --precision half"), 2), HasSubstr("double or mixed"));
+
+  write_free_chain(1e-10);
+  EXPECT_THAT(run(solve("A --precision mixed")).out,
+              ContainsRegex("\nprecision +double, not mixed"));
+  EXPECT_EQ(result_of("A --precision mixed")["inertia"]["positive"], 50);
+  write_free_chain(0);
+  EXPECT_THAT(error_of(solve("A --precision mixed"), 1), HasSubstr("nullity of 1"));
+}
+
 TEST_P(Solve, AShiftIsNamed) {
   EXPECT_EQ(result_of("A --shift 0.25")["shift"], 0.25);
   EXPECT_THAT(run(solve("A --shift 0.25")).out, ContainsRegex("\nshift +0.25"));

@@ -217,6 +217,10 @@ class PlainKernels final : public Kernels<T> {
     });
   }
 
+  void convert(Queue& queue, const Conversion& task) override {
+    launch(queue, 1, [=](Index) { convert_on_host(task, 1); });
+  }
+
   void residual(Queue& queue, const Residual<T>& task, ResidualNorms* norms) override {
     launch(queue, 1, [=](Index) { *norms = residual_on_host(task, 1); });
   }

@@ -35,7 +35,8 @@ device::DeviceInfo SimulatedDevice::describe(const Simulation& simulation) {
           .name = "simulated GPU",
           .units = 4,
           .memory_bytes = simulation.capacity_bytes,
-          .peak_flops = simulation.peak_flops};
+          .peak_flops = simulation.peak_flops,
+          .peak_fp32_flops = simulation.peak_fp32_flops};
 }
 
 void* SimulatedDevice::allocate(std::size_t bytes) {

@@ -12,6 +12,7 @@ struct Simulation {
   unsigned seed = 1;
   double capacity_bytes = 4e9;
   double peak_flops = 1e13;
+  double peak_fp32_flops = 0;
   Index dropped_wait = -1;        ///< the `wait` to ignore, counted from 0
   Index failing_allocation = -1;  ///< the allocation to refuse, counted from 0
 };

@@ -118,6 +118,16 @@ enum yoke_method {
   YOKE_METHOD_LU = 3
 };
 
+/* Of a sparse factor. The answers meet the same check in each. */
+enum yoke_precision {
+  YOKE_PRECISION_AUTO =
+      0, /* mixed for YOKE_DOUBLE on a GPU that is weak in FP64, and otherwise full */
+  YOKE_PRECISION_FULL = 1, /* the matrix's own */
+  /* For YOKE_DOUBLE only: a factor in float, and refinement. The solver changes to full precision
+   * when that does not suffice, or is asked for the inertia or the determinant. */
+  YOKE_PRECISION_MIXED = 2
+};
+
 /* A triangle stands for a Hermitian matrix. Entries in the other triangle are ignored. */
 enum yoke_storage { YOKE_WHOLE = 0, YOKE_LOWER = 1, YOKE_UPPER = 2 };
 
@@ -137,7 +147,8 @@ typedef struct yoke_sparse_options {
   int storage;           /* a yoke_storage */
   int ordering;          /* a yoke_ordering */
   int complex_symmetric; /* if not 0, a triangle is mirrored without being conjugated */
-  int singular; /* if not 0, a singular matrix is accepted, and solves give the X of least norm */
+  int singular;  /* if not 0, a singular matrix is accepted, and solves give the X of least norm */
+  int precision; /* a yoke_precision */
 } yoke_sparse_options;
 
 /* The worst over the columns, in infinity norms, with R = B - A X. */
@@ -181,6 +192,9 @@ yoke_status yoke_solve(yoke_solver* solver, int op, const yoke_dense_matrix* b,
 
 /* The yoke_method that was used. */
 yoke_status yoke_get_method(yoke_solver* solver, int* method);
+
+/* The yoke_precision of the present factor: full or mixed. */
+yoke_status yoke_get_precision(yoke_solver* solver, int* precision);
 
 /* Only a sparse Hermitian matrix that was not factored by LU has one. */
 yoke_status yoke_get_inertia(yoke_solver* solver, yoke_inertia* inertia);

@@ -36,10 +36,15 @@ class Factor {
   Factor(const Factor&) = delete;
   Factor& operator=(const Factor&) = delete;
 
-  /// Returns `work(solver)`.
+  /// Returns `work(solver)`. A solver that leaves mixed precision in it may change its device.
   template <class Work>
   auto call(Stream stream, Work work) {
-    return shared_->call(stream, [&](Context&) { return std::visit(work, *solver_); });
+    return shared_->call(stream, [&](Context& context) {
+      const bool was_mixed = is_mixed();
+      auto result = std::visit(work, *solver_);
+      if (was_mixed && !is_mixed()) device_ = context.last_device().id;
+      return result;
+    });
   }
 
   /// `view(T{})` returns the matrix.
@@ -62,6 +67,15 @@ class Factor {
 
  private:
   using Any = std::variant<Solver<Scalars>...>;
+
+  [[nodiscard]] bool is_mixed() const {
+    if constexpr (std::is_same_v<Solver<double>, SparseSolver<double>>) {
+      return std::visit([](const auto& solver) { return solver.precision(); }, *solver_) ==
+             SparsePrecision::mixed;
+    } else {
+      return false;
+    }
+  }
 
   double solve(Stream stream, const Output& b, Operator op) {
     return call(stream, [&]<class T>(Solver<T>& solver) {
@@ -108,6 +122,10 @@ void bind_options(nb::module_& module) {
       .value("cholesky", SparseMethod::cholesky)
       .value("ldl", SparseMethod::ldl)
       .value("lu", SparseMethod::lu);
+  nb::enum_<SparsePrecision>(module, "Precision")
+      .value("auto", SparsePrecision::automatic)
+      .value("full", SparsePrecision::full)
+      .value("mixed", SparsePrecision::mixed);
   nb::enum_<SparseStorage>(module, "Storage")
       .value("whole", SparseStorage::whole)
       .value("lower", SparseStorage::lower)
@@ -126,12 +144,13 @@ void bind_sparse_factor(nb::module_& module) {
            [](SparseFactor* self, std::shared_ptr<SharedContext> shared, Stream stream,
               const InputVector& starts, const InputVector& indices, const InputVector& values,
               SparseMethod method, SparseStorage storage, Ordering ordering, int effort,
-              bool singular) {
+              bool singular, SparsePrecision precision) {
              const SparseSolverOptions options{.method = method,
                                                .storage = storage,
                                                .ordering = ordering,
                                                .effort = effort,
-                                               .singular = singular};
+                                               .singular = singular,
+                                               .precision = precision};
              new (self)
                  SparseFactor(std::move(shared), stream, values, [&]<class T>(Context& context, T) {
                    return SparseSolver<T>(context, square_of<T>(starts, indices, values), options);
@@ -148,6 +167,12 @@ void bind_sparse_factor(nb::module_& module) {
              return factor.call(0, [](auto& solver) {
                return std::tuple(solver.method(), solver.method_reason(),
                                  solver.analysis().factor_entries);
+             });
+           })
+      .def("precision",
+           [](SparseFactor& factor) {
+             return factor.call(0, [](auto& solver) {
+               return std::pair(solver.precision(), solver.precision_reason());
              });
            })
       .def("inertia",

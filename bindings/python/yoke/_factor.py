@@ -25,6 +25,9 @@ from yoke._errors import InputError, SingularMatrixError, choice
 from yoke._sparse import Compressed, Matrix, compressed, require_entries
 
 Trans: TypeAlias = Literal["N", "T", "H"]
+SparseOptions: TypeAlias = tuple[
+    _native.Method, _native.Storage, _native.Ordering, int, bool, _native.Precision
+]
 
 _N, _T, _H = _native.Operator.N, _native.Operator.T, _native.Operator.H
 _OPERATORS = {"N": _N, "T": _T, "H": _H}
@@ -119,6 +122,15 @@ class Factor(abc.ABC):
 
     @property
     def method_reason(self) -> str:
+        return "the matrix is dense"
+
+    @property
+    def precision(self) -> str:
+        """Of the present factor: "full", which is the matrix's own, or "mixed"."""
+        return "full"
+
+    @property
+    def precision_reason(self) -> str:
         return "the matrix is dense"
 
     @property
@@ -233,7 +245,7 @@ class SparseFactor(Factor):
         context: _native.Context,
         a: Compressed,
         dtype: DType,
-        options: tuple[_native.Method, _native.Storage, _native.Ordering, int, bool],
+        options: SparseOptions,
     ) -> None:
         super().__init__(context, a.library, a.shape, dtype)
         if dtype.char == "F":
@@ -264,6 +276,14 @@ class SparseFactor(Factor):
     @property
     def method_reason(self) -> str:
         return self._factor.plan()[1]
+
+    @property
+    def precision(self) -> str:
+        return self._factor.precision()[0].name
+
+    @property
+    def precision_reason(self) -> str:
+        return self._factor.precision()[1]
 
     @property
     def nnz(self) -> int:

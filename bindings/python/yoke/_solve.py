@@ -8,11 +8,12 @@ from yoke import _native
 from yoke._arrays import Array, DType, as_real, dense, floating, is_sparse
 from yoke._context import context_for
 from yoke._errors import InputError, choice
-from yoke._factor import DenseFactor, Factor, SparseFactor, right_hand_side
+from yoke._factor import DenseFactor, Factor, SparseFactor, SparseOptions, right_hand_side
 from yoke._sparse import Matrix, compressed, require_entries
 
 Method: TypeAlias = Literal["auto", "cholesky", "ldl", "lu"]
 Ordering: TypeAlias = Literal["auto", "nd", "amd", "metis", "natural"]
+Precision: TypeAlias = Literal["auto", "full", "mixed"]
 Triangle: TypeAlias = Literal["lower", "upper"]
 
 
@@ -23,6 +24,7 @@ def solve(
     device: str | None = None,
     *,
     singular: bool = False,
+    precision: Precision = "auto",
 ) -> Array:
     """The x with a @ x = b, for any square matrix, sparse or dense.
 
@@ -38,7 +40,7 @@ def solve(
     if not hasattr(a, "shape"):
         a = dense(a, "the matrix")[1]
     library, b = right_hand_side(b, a.shape)  # before any work is spent
-    factor = _factorize(a, library.dtype(b), method, device, None, "auto", 1, singular)
+    factor = _factorize(a, library.dtype(b), method, device, None, "auto", 1, singular, precision)
     return factor._solve_any(library, b)
 
 
@@ -51,6 +53,7 @@ def factorize(
     ordering: Ordering = "auto",
     effort: int = 1,
     singular: bool = False,
+    precision: Precision = "auto",
 ) -> Factor:
     """Factors a square matrix, for many solves or for other values on its pattern.
 
@@ -64,12 +67,15 @@ def factorize(
     ordering, effort: As in `yoke.ordering`.
     singular: Accepts a singular matrix. A solve then needs a consistent system, and gives its
         solution of least norm.
+    precision: "mixed" factors a float64 matrix in float32, and refines each solve to the same
+        check. It changes to "full" when that does not suffice, or for the inertia or the
+        determinant. By default it is used on a GPU that is weak in FP64.
 
     >>> f = yoke.factorize(sparse.csc_array([[4.0, 2.0], [2.0, 0.0]]), device="cpu")
     >>> f.method, f.device, f.inertia
     ('ldl', 'cpu', Inertia(positive=1, negative=1, zero=0))
     """
-    return _factorize(a, None, method, device, triangle, ordering, effort, singular)
+    return _factorize(a, None, method, device, triangle, ordering, effort, singular, precision)
 
 
 def ordering(
@@ -106,21 +112,18 @@ def _factorize(
     order: str,
     effort: int,
     singular: bool,
+    precision: str,
 ) -> Factor:
     if is_sparse(a):
         # The null space of the transpose would be of no use.
         arrays = compressed(a, by_rows=False if singular else None)
         dtype = _factor_type(arrays.library.dtype(arrays.values), b_type)
         options = _options(
-            method, triangle, arrays.by_rows, order, operator.index(effort), singular
+            method, triangle, arrays.by_rows, order, operator.index(effort), singular, precision
         )
         return SparseFactor(context_for(device), arrays, dtype, options)
-    if method not in ("auto", "lu") or (triangle, order, effort, singular) != (
-        None,
-        "auto",
-        1,
-        False,
-    ):
+    has_defaults = (triangle, order, effort, singular) == (None, "auto", 1, False)
+    if not has_defaults or method not in ("auto", "lu") or precision not in ("auto", "full"):
         raise InputError("a dense matrix is factored by LU; the other options need a sparse one")
     library, a = dense(a, "the matrix")
     return DenseFactor(context_for(device), library, a, _factor_type(library.dtype(a), b_type))
@@ -137,8 +140,14 @@ def _factor_type(a_type: DType, b_type: DType | None) -> DType:
 
 @functools.lru_cache(64)
 def _options(
-    method: str, triangle: str | None, by_rows: bool, order: str, effort: int, singular: bool
-) -> tuple[_native.Method, _native.Storage, _native.Ordering, int, bool]:
+    method: str,
+    triangle: str | None,
+    by_rows: bool,
+    order: str,
+    effort: int,
+    singular: bool,
+    precision: str,
+) -> SparseOptions:
     storage = _native.Storage.whole
     if triangle is not None:
         if triangle not in ("lower", "upper"):
@@ -152,4 +161,5 @@ def _options(
         choice(_native.Ordering, order, "ordering"),
         effort,
         bool(singular),
+        choice(_native.Precision, precision, "precision"),
     )

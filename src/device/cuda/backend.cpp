@@ -44,13 +44,17 @@ int attribute(cudaDeviceAttr which, int index) {
   return value;
 }
 
-/// FP64 operations that a multiprocessor finishes in a cycle.
+/// FP32 operations that a multiprocessor finishes in a cycle, without its tensor cores.
+double fp32_flops_per_cycle(int capability) {
+  return capability <= 80 ? 128 : 256;
+}
+
+/// Likewise in FP64, with them.
 double flops_per_cycle(int capability, int index) {
   if (capability == 86 || capability == 89) return 4;  // they have two FP64 lanes
-  const int fp32_lanes = capability <= 80 ? 64 : 128;
   const int fp32_per_fp64 = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, index);
   const int tensor_core_gain = capability == 80 || capability == 90 ? 2 : 1;
-  return 2.0 * fp32_lanes / fp32_per_fp64 * tensor_core_gain;
+  return fp32_flops_per_cycle(capability) / fp32_per_fp64 * tensor_core_gain;
 }
 
 std::string why_unusable(int capability, int index) {
@@ -81,19 +85,21 @@ device::DeviceInfo describe(int index) {
   const int capability = properties.major * 10 + properties.minor;
   const double hertz = 1e3 * attribute(cudaDevAttrClockRate, index);
   const double memory_transfers_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate, index);
-  return {.backend = "cuda",
-          .index = index,
-          .name = properties.name,
-          .architecture = fmt::format("sm_{}", capability),
-          .units = properties.multiProcessorCount,
-          .memory_bytes = static_cast<double>(properties.totalGlobalMem),
-          .cache_bytes = static_cast<double>(properties.l2CacheSize),
-          .peak_flops = properties.multiProcessorCount * hertz * flops_per_cycle(capability, index),
-          .peak_bytes_per_second = memory_transfers_per_second * properties.memoryBusWidth / 8,
-          .problem = why_unusable(capability, index),
-          .uuid = uuid_text(properties.uuid),
-          .pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID,
-                                     properties.pciBusID, properties.pciDeviceID)};
+  return {
+      .backend = "cuda",
+      .index = index,
+      .name = properties.name,
+      .architecture = fmt::format("sm_{}", capability),
+      .units = properties.multiProcessorCount,
+      .memory_bytes = static_cast<double>(properties.totalGlobalMem),
+      .cache_bytes = static_cast<double>(properties.l2CacheSize),
+      .peak_flops = properties.multiProcessorCount * hertz * flops_per_cycle(capability, index),
+      .peak_fp32_flops = properties.multiProcessorCount * hertz * fp32_flops_per_cycle(capability),
+      .peak_bytes_per_second = memory_transfers_per_second * properties.memoryBusWidth / 8,
+      .problem = why_unusable(capability, index),
+      .uuid = uuid_text(properties.uuid),
+      .pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID,
+                                 properties.pciBusID, properties.pciDeviceID)};
 }
 
 class CudaRuntime final : public device::Backend {

@@ -35,6 +35,7 @@ yoke_add_component(system
   system/delay_pivots.cpp
   system/inspection.cpp
   system/match_pivots.cpp
+  system/mixed.cpp
   system/null_space.cpp
   system/pivoted.cpp
   system/quality.cpp

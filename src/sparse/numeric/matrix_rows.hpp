@@ -170,10 +170,17 @@ struct ScaledValues {
   const double* rows;
   const double* cols;
   S* to;
+  float* rounded = nullptr;  ///< if not null, it takes the real parts in place of `to`
 
   constexpr void scale_column(Index col, int first = 0, int step = 1) const {
     for (Index entry = matrix.starts[col] + first; entry < matrix.starts[col + 1]; entry += step) {
-      to[entry] = scalar::weighted(matrix.values[entry], rows[matrix.indices[entry]] * cols[col]);
+      const S value =
+          scalar::weighted(matrix.values[entry], rows[matrix.indices[entry]] * cols[col]);
+      if (rounded != nullptr) {
+        rounded[entry] = static_cast<float>(scalar::real(value));
+      } else {
+        to[entry] = value;
+      }
     }
   }
 };

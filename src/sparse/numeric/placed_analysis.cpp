@@ -13,12 +13,14 @@ namespace yoke::sparse {
 namespace {
 
 /// A factorization and a few solves, in the terms of the cost model.
-device::Workload workload(const FactorSize& size, Index scalar_bytes, int sides) {
+device::Workload workload(const FactorSize& size, Index scalar_bytes, int sides,
+                          bool may_use_floats) {
   const auto& [tree, partition, entries] = size;
   const double flops_per_double_flop = real_product(scalar_bytes, scalar_bytes) / 64;
   const auto [columns, levels] = partition.critical_path();
-  return {.flops = sides * (tree.flops * flops_per_double_flop +
-                            flops_per_factor_entry * partition.entries()),
+  const double for_entries = flops_per_factor_entry * partition.entries();
+  return {.flops = sides * (tree.flops * flops_per_double_flop + for_entries),
+          .fp32_flops = may_use_floats ? sides * (tree.flops + for_entries) : 0,
           .serial_steps = static_cast<double>(columns) / 2 + 20 * static_cast<double>(levels),
           // Building the GPU's lists takes the host about as long as sending them twice.
           .transfer_bytes = 100 * static_cast<double>(entries + std::ssize(tree.order)),
@@ -47,7 +49,8 @@ Index largest_panel(ContextState& context, device::Device& device, const FactorS
 }  // namespace
 
 PlacedAnalysis::PlacedAnalysis(ContextState& context, const CompressedPattern& view,
-                               const CholeskyOptions& options, Index scalar_bytes) {
+                               const CholeskyOptions& options, Index scalar_bytes,
+                               SparsePrecision precision) {
   check_dimensions(view);
   if (options.form != MatrixForm::normal && view.length != view.lines) {
     throw InputError(
@@ -60,24 +63,31 @@ PlacedAnalysis::PlacedAnalysis(ContextState& context, const CompressedPattern& v
   analyze(context,
           device != nullptr ? download_pattern(context, *device, view)
                             : checked_pattern(view, context.host().info().units),
-          options, {}, scalar_bytes);
+          options, {}, scalar_bytes, precision);
 }
 
 PlacedAnalysis::PlacedAnalysis(ContextState& context, Pattern given, device::Device* holder,
                                const CholeskyOptions& options, const PivotStructure& pivots,
-                               Index scalar_bytes)
+                               Index scalar_bytes, SparsePrecision precision)
     : device(holder) {
-  analyze(context, std::move(given), options, pivots, scalar_bytes);
+  analyze(context, std::move(given), options, pivots, scalar_bytes, precision);
 }
 
 void PlacedAnalysis::analyze(ContextState& context, Pattern given, const CholeskyOptions& options,
-                             const PivotStructure& pivots, Index scalar_bytes) {
+                             const PivotStructure& pivots, Index scalar_bytes,
+                             SparsePrecision precision) {
   if (device == nullptr) context.start_named_gpu(load_kernels);
   const int sides = pivots.is_unsymmetric ? 2 : 1;
+  const bool is_automatic = precision == SparsePrecision::automatic;
+  is_mixed = precision == SparsePrecision::mixed;
+  const auto entry_bytes = [&] { return is_mixed ? Index{sizeof(float)} : scalar_bytes; };
   const auto panel_limit = [&](const FactorSize& size) {
-    if (device == nullptr) device = &context.place(workload(size, scalar_bytes, sides));
+    const bool may_use_floats = is_automatic || entry_bytes() == sizeof(float);
+    if (device == nullptr)
+      device = &context.place(workload(size, entry_bytes(), sides, may_use_floats));
+    if (is_automatic) is_mixed = device->info().is_weak_in_fp64();
     reason = context.last_device().reason;
-    return largest_panel(context, *device, size, sides * scalar_bytes);
+    return largest_panel(context, *device, size, sides * entry_bytes());
   };
   analysis = std::make_shared<Analysis>(context, std::move(given), options,
                                         device != nullptr ? Memory::device : Memory::host,

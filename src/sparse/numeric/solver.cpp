@@ -49,8 +49,12 @@ std::vector<Vertex> order_to_keep(const CholeskyOptions& options, const Symbolic
 
 template <class T>
 Solver<T>::Solver(ContextState& context, const SparseView<T>& a, const CholeskyOptions& options)
+    : Solver(context, PlacedAnalysis(context, pattern_of(a), options, sizeof(T)), options) {}
+
+template <class T>
+Solver<T>::Solver(ContextState& context, PlacedAnalysis placed, const CholeskyOptions& options)
     : context_(context),
-      placed_(context, pattern_of(a), options, sizeof(T)),
+      placed_(std::move(placed)),
       analysis_(*placed_.analysis),
       arguments_(context, placed_),
       summary_(analysis_.summary()),

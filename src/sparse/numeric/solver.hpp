@@ -22,6 +22,9 @@ template <class T>
 class Solver {
  public:
   Solver(ContextState& context, const SparseView<T>& a, const CholeskyOptions& options = {});
+
+  /// With an analysis that was made for the same options.
+  Solver(ContextState& context, PlacedAnalysis placed, const CholeskyOptions& options);
   ~Solver();
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/norms.hpp"
 #include "sparse/numeric/gpu/kernels.hpp"
 #include "sparse/numeric/system_matrix.hpp"
 
@@ -83,6 +84,15 @@ void VectorWork<T>::scale(const ScaledValues<T>& task) {
 }
 
 template <class T>
+void VectorWork<T>::convert(const Conversion& task) {
+  if (memory() == Memory::host) return convert_on_host(task, device_.info().units);
+  device::Queue& queue = device_.queue(device::Priority::high);
+  if (task.direction == Conversion::Direction::to_floats)
+    queue.fill(task.largest, 0, task.cols * sizeof(double));
+  gpu::kernels_for<T>(device_).convert(queue, task);
+}
+
+template <class T>
 ResidualNorms VectorWork<T>::residual(const Residual<T>& task) {
   if (memory() == Memory::host) return residual_on_host(task, device_.info().units);
   if (!norms_) norms_.emplace(device_, 1);
@@ -109,6 +119,15 @@ void move_on_host(const gpu::Move<T>& task, int threads) {
       if (is_plain && move_column(task, rows, r)) continue;
       for (Index k = rows.begin; k < rows.end; ++k) task.move_entry(k, r);
     }
+  });
+}
+
+void convert_on_host(const Conversion& task, int threads) {
+  for_each_task(task.cols, threads_for(task.rows * task.cols, threads), [&](Index col, int) {
+    if (task.direction == Conversion::Direction::to_floats) {
+      task.largest[col] = infinity_norm(std::span(task.doubles + col * task.rows, task.rows));
+    }
+    task.convert(col, 0, task.rows);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "device/buffer.hpp"
 #include "device/context_state.hpp"
+#include "sparse/numeric/conversion.hpp"
 #include "sparse/numeric/gpu/tasks.hpp"
 #include "sparse/numeric/matrix_rows.hpp"
 
@@ -25,6 +26,7 @@ class VectorWork {
 
   void move(const gpu::Move<T>& task);
   void scale(const ScaledValues<T>& task);
+  void convert(const Conversion& task);
   ResidualNorms residual(const Residual<T>& task);
   void finish();
 
@@ -40,6 +42,7 @@ class VectorWork {
 /// What `VectorWork` does on the host.
 template <class T>
 void move_on_host(const gpu::Move<T>& task, int threads);
+void convert_on_host(const Conversion& task, int threads);
 template <class T>
 ResidualNorms residual_on_host(const Residual<T>& task, int threads);
 

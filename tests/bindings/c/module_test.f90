@@ -48,7 +48,7 @@ contains
     type(yoke_device) :: device
     real(real64) :: b(3), table(2, 3), block(5, 2)
     real(real32) :: single(3)
-    integer :: method
+    integer :: method, used
 
     call succeeds(yoke_factor(context, solver, starts, rows, values, YOKE_BY_COLUMNS))
     b = matmul(a, x)
@@ -65,6 +65,16 @@ contains
     table(1, :) = matmul(x, a)
     call succeeds(yoke_solve(solver, table(1, :), op=YOKE_OP_TRANSPOSE))
     call expect(all(abs(table(1, :) - x) < 1e-14) .and. all(nint(table(2, :)) == 7), 'a row of a table')
+
+    call succeeds(yoke_factor(context, solver, starts, rows, values, YOKE_BY_COLUMNS, &
+                              yoke_sparse_options(precision=YOKE_PRECISION_MIXED)))
+    b = matmul(a, x)
+    call succeeds(yoke_solve(solver, b))
+    call succeeds(yoke_get_precision(solver, used))
+    call expect(all(abs(b - x) < 1e-12) .and. used == YOKE_PRECISION_MIXED, 'mixed precision')
+    call succeeds(yoke_get_determinant(solver, determinant))
+    call succeeds(yoke_get_precision(solver, used))
+    call expect(used == YOKE_PRECISION_FULL, 'full precision for the determinant')
 
     call fails(yoke_factor(context, solver, starts, rows(:5), values, YOKE_BY_ROWS), YOKE_ERROR_INPUT, 'too short')
     call fails(yoke_factor(context, solver, starts, rows - 1, values, YOKE_BY_ROWS), YOKE_ERROR_INPUT, 'from 1 to 3')

@@ -257,3 +257,18 @@ def test_an_ordering_reduces_the_fill(library):
     entries = [np.count_nonzero(np.linalg.cholesky(m.toarray())) for m in (a, a[order][:, order])]
     assert entries[1] < 0.5 * entries[0]
     assert yoke.factorize(a, ordering="natural").nnz == entries[0]
+
+
+def test_mixed_precision_gives_a_double_answer_until_the_inertia_is_asked_for():
+    a = sparse.diags_array([-1.1, 2.3, -1.1], offsets=[-1, 0, 1], shape=(50, 50), format="csr")
+    x = np.linspace(1, 2, 50)
+    np.testing.assert_allclose(yoke.solve(a, a @ x, precision="mixed"), x, rtol=1e-12)
+    f = yoke.factorize(a, device="cpu", precision="mixed")
+    np.testing.assert_allclose(f.solve(a @ x), x, rtol=1e-12)
+    assert f.precision == "mixed"
+    assert f.inertia == (50, 0, 0)
+    assert (f.precision, f.precision_reason) == ("full", "the inertia was asked for")
+    assert yoke.factorize(a, device="cpu").precision == "full"
+    for other in (a.astype(np.float32), a.toarray()):
+        with pytest.raises(ValueError, match=r"doubles|sparse"):
+            yoke.factorize(other, precision="mixed")

@@ -21,7 +21,8 @@ yoke_add_test(cholesky-allocation allocation_test.cpp USES yoke_test_problems)
 
 yoke_add_test(sparse-solver
   system/methods_test.cpp
+  system/mixed_test.cpp
   system/random_systems_test.cpp
   system/singular_test.cpp
   system/systems.cpp
-  USES yoke yoke_test_problems yoke::LAPACK)
+  USES yoke yoke_system yoke_test_problems yoke::LAPACK)

@@ -112,6 +112,11 @@ class CudaKernels final : public gpu::Kernels<T> {
     launch_scale(stream_of(queue), task);
   }
 
+  void convert(Queue& queue, const Conversion& task) override {
+    const Current current(device_);
+    launch_conversion(stream_of(queue), task);
+  }
+
   void residual(Queue& queue, const Residual<T>& task, ResidualNorms* norms) override {
     const Current current(device_);
     launch_residual(stream_of(queue), task, norms);

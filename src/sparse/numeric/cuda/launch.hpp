@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "sparse/numeric/conversion.hpp"
 #include "sparse/numeric/gpu/tasks.hpp"
 #include "sparse/numeric/mirroring.hpp"
 
@@ -60,6 +61,8 @@ void launch_apply_signs(cudaStream_t stream, const Arrays<T>& arrays, gpu::Produ
 
 template <class T>
 void launch_scale(cudaStream_t stream, const ScaledValues<T>& task);
+
+void launch_conversion(cudaStream_t stream, const Conversion& task);
 
 template <class T>
 void launch_residual(cudaStream_t stream, const Residual<T>& task, ResidualNorms* norms);

@@ -1,5 +1,5 @@
-// Passes over the caller's matrix: its scaling, and a residual with its norms. Sums are in a fixed
-// order and maxima need none, so the bits are the same each time.
+// Passes over the caller's matrix and vectors: scaling, conversion, and a residual with its norms.
+// Sums are in a fixed order and maxima need none, so the bits are the same each time.
 
 #include "device/cuda/status.hpp"
 #include "sparse/numeric/cuda/grid.cuh"
@@ -24,17 +24,31 @@ __global__ void scale(ScaledValues<S> task) {
 }
 
 /// The bits of magnitudes order as they do, with a NaN greatest.
+__device__ void publish_maximum(double own, double* all) {
+  auto bits = static_cast<unsigned long long>(__double_as_longlong(own)) << 1 >> 1;
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    bits = max(bits, __shfl_xor_sync(whole_warp, bits, distance));
+  }
+  auto* const word = reinterpret_cast<unsigned long long*>(all);
+  if (lane() == 0 && bits > *static_cast<volatile unsigned long long*>(word)) atomicMax(word, bits);
+}
+
 __device__ void publish_maxima(ResidualNorms own, int first, int end, ResidualNorms* all) {
 #pragma unroll
-  for (int k = first; k < end; ++k) {
-    auto bits = static_cast<unsigned long long>(__double_as_longlong(own[k])) << 1 >> 1;
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      bits = max(bits, __shfl_xor_sync(whole_warp, bits, distance));
-    }
-    auto* const word = reinterpret_cast<unsigned long long*>(&(*all)[k]);
-    if (lane() == 0 && bits > *static_cast<volatile unsigned long long*>(word))
-      atomicMax(word, bits);
+  for (int k = first; k < end; ++k) publish_maximum(own[k], &(*all)[k]);
+}
+
+__global__ void measure_columns(Conversion task) {
+  const double* const column = task.doubles + blockIdx.y * task.rows;
+  double own = 0;
+  for (Index k = thread_index(); k < task.rows; k += Index{gridDim.x} * threads) {
+    own = fmax(own, fabs(column[k]));
   }
+  publish_maximum(own, task.largest + blockIdx.y);
+}
+
+__global__ void convert_columns(Conversion task) {
+  task.convert(blockIdx.y, thread_index(), task.rows, Index{gridDim.x} * threads);
 }
 
 template <class S>
@@ -74,6 +88,14 @@ void launch_scale(cudaStream_t stream, const ScaledValues<T>& task) {
   scale<<<blocks_for(Index{task.matrix.n} * team), threads, 0, stream>>>(
       retyped<ScaledValues<OnDevice<T>>>(task));
   check(cudaGetLastError(), "launch the scaling of the matrix");
+}
+
+void launch_conversion(cudaStream_t stream, const Conversion& task) {
+  const dim3 grid(std::min(blocks_for(task.rows), max_blocks), static_cast<unsigned>(task.cols));
+  if (task.direction == Conversion::Direction::to_floats)
+    measure_columns<<<grid, threads, 0, stream>>>(task);
+  convert_columns<<<grid, threads, 0, stream>>>(task);
+  check(cudaGetLastError(), "launch a conversion of vectors");
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 
 #include "device/device.hpp"
 #include "device/module.hpp"
+#include "sparse/numeric/conversion.hpp"
 #include "sparse/numeric/gpu/tasks.hpp"
 #include "sparse/numeric/mirroring.hpp"
 #include "yoke/sparse_view.hpp"
@@ -60,6 +61,9 @@ class Kernels {
 
   virtual void scale(device::Queue& queue, const ScaledValues<T>& task) = 0;
 
+  /// On the way to floats, `task.largest` must be zero.
+  virtual void convert(device::Queue& queue, const Conversion& task) = 0;
+
   /// `norms` must be zero.
   virtual void residual(device::Queue& queue, const Residual<T>& task, ResidualNorms* norms) = 0;
 
@@ -72,7 +76,7 @@ class Kernels {
 /// What the module `cholesky-<back end>` provides. The second argument only selects the type.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_cholesky_v5";
+  static constexpr const char* entry = "yoke_cholesky_v6";
 
   virtual ~KernelModule() = default;
   virtual std::unique_ptr<Kernels<double>> make(device::Device& device, double) = 0;

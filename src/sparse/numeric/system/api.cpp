@@ -39,6 +39,16 @@ const std::string& SparseSolver<T>::method_reason() const {
 }
 
 template <class T>
+SparsePrecision SparseSolver<T>::precision() const {
+  return solver_->precision();
+}
+
+template <class T>
+const std::string& SparseSolver<T>::precision_reason() const {
+  return solver_->precision_reason();
+}
+
+template <class T>
 const CholeskyAnalysis& SparseSolver<T>::analysis() const {
   return solver_->analysis();
 }

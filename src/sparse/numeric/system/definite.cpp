@@ -2,6 +2,7 @@
 
 #include "sparse/numeric/solver.hpp"
 #include "sparse/numeric/system/factorization.hpp"
+#include "sparse/numeric/system/scaled_factor.hpp"
 
 namespace yoke::sparse {
 namespace {
@@ -9,11 +10,13 @@ namespace {
 template <class T>
 class DefiniteFactorization final : public Factorization<T> {
  public:
-  DefiniteFactorization(ContextState& context, StoredMatrix<T>& matrix,
-                        const SparseSolverOptions& options)
+  DefiniteFactorization(ContextState& context, StoredMatrix<T>& matrix, PlacedAnalysis placed,
+                        const CholeskyOptions& options, const Precedent& precedent)
       : matrix_(matrix),
-        solver_(context, matrix.view(),
-                {.form = matrix.form(), .ordering = options.ordering, .effort = options.effort}) {}
+        solver_(context, std::move(placed), options),
+        summary_(precedent.order.empty()
+                     ? solver_.analysis()
+                     : with_ordering_of(precedent.analysis, solver_.analysis())) {}
 
   void analyze() override {}
   void factor() override { solver_.factor(matrix_.view()); }
@@ -22,7 +25,7 @@ class DefiniteFactorization final : public Factorization<T> {
   bool stabilize() override { return false; }
 
   [[nodiscard]] const Symbolic* symbolic() const override { return &solver_.symbolic(); }
-  [[nodiscard]] const CholeskyAnalysis& analysis() const override { return solver_.analysis(); }
+  [[nodiscard]] const CholeskyAnalysis& analysis() const override { return summary_; }
   void note_device() override {}
 
   /// The transpose is the conjugate.
@@ -52,20 +55,36 @@ class DefiniteFactorization final : public Factorization<T> {
  private:
   StoredMatrix<T>& matrix_;
   Solver<T> solver_;
+  CholeskyAnalysis summary_;
 };
 
 }  // namespace
 
 template <class T>
 std::unique_ptr<Factorization<T>> make_cholesky(ContextState& context, StoredMatrix<T>& matrix,
-                                                const SparseSolverOptions& options) {
-  return std::make_unique<DefiniteFactorization<T>>(context, matrix, options);
+                                                const SparseSolverOptions& options,
+                                                const Precedent& precedent) {
+  const CholeskyOptions own{.form = matrix.form(),
+                            .ordering = options.ordering,
+                            .permutation = precedent.order,
+                            .effort = options.effort};
+  PlacedAnalysis placed(context, pattern_of(matrix.view()), own, sizeof(T), options.precision);
+  if constexpr (std::is_same_v<T, double>) {
+    if (placed.is_mixed) {
+      ScaledFactor<T> factor(context, matrix, Elimination::cholesky);
+      factor.adopt(std::move(placed));
+      CholeskyAnalysis summary = factor.summary();
+      return make_mixed(context, matrix, options, std::move(factor), std::move(summary), precedent);
+    }
+  }
+  return std::make_unique<DefiniteFactorization<T>>(context, matrix, std::move(placed), own,
+                                                    precedent);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                                 \
-  template std::unique_ptr<Factorization<T>> make_cholesky(ContextState&, StoredMatrix<T>&, \
-                                                           const SparseSolverOptions&);
+#define YOKE_INSTANTIATE(T)                                 \
+  template std::unique_ptr<Factorization<T>> make_cholesky( \
+      ContextState&, StoredMatrix<T>&, const SparseSolverOptions&, const Precedent&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

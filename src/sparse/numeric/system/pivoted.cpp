@@ -34,16 +34,17 @@ class PivotedFactorization final : public Factorization<T> {
  public:
   PivotedFactorization(ContextState& context, StoredMatrix<T>& matrix,
                        const SparseSolverOptions& options, Elimination elimination,
-                       const Factorization<T>* earlier)
+                       const Precedent& precedent)
       : context_(context),
         matrix_(matrix),
         options_(options),
         elimination_(elimination),
-        factor_(context, matrix, elimination) {
-    if (earlier == nullptr) return;
-    earlier_order_.assign(earlier->symbolic()->order.begin(), earlier->symbolic()->order.end());
-    summary_ = earlier->analysis();
-  }
+        factor_(context, matrix, elimination),
+        earlier_order_(precedent.order),
+        summary_(precedent.analysis),
+        judges_rank_(precedent.is_first_matrix) {}
+
+  [[nodiscard]] ScaledFactor<T>& scaled_factor() { return factor_; }
 
   void analyze() override {
     if (factor_.is_analyzed()) return;
@@ -60,7 +61,7 @@ class PivotedFactorization final : public Factorization<T> {
     analyze();
     if (!std::exchange(is_fresh_, false)) remedy_ = Remedy::nothing;
     note_device();
-    extremes_ = factor_.factor();
+    extremes_ = factor_.factor().extremes;
     if (is_suspect()) verify();
     if (std::exchange(judges_rank_, false) && !null_space_) judge_rank();
   }
@@ -107,7 +108,7 @@ class PivotedFactorization final : public Factorization<T> {
 
   std::optional<Inertia> inertia() override {
     if (!has_signs(elimination_)) return std::nullopt;
-    if (null_space_) return singular_inertia_;
+    if (is_singular()) return singular_inertia_;
     const Index negative = factor_.negative_pivots();
     return Inertia{matrix_.n() - negative, negative, 0};
   }
@@ -115,7 +116,7 @@ class PivotedFactorization final : public Factorization<T> {
   /// Refinement cannot improve a determinant, so growth that spoils it calls for safer pivots.
   LogDeterminant<T> log_determinant() override {
     constexpr double tolerance = std::is_same_v<T, float> ? 1e-3 : 1e-9;
-    if (null_space_) return {T{}, -std::numeric_limits<double>::infinity()};
+    if (is_singular()) return {T{}, -std::numeric_limits<double>::infinity()};
     LogDeterminant<T> found = factor_.log_determinant();
     found.error += measure_factor_error<T>(matrix_.on_host(), factor_.solves().plain,
                                            {quality_->rows, quality_->cols})
@@ -127,7 +128,7 @@ class PivotedFactorization final : public Factorization<T> {
 
   Condition estimate_condition() override {
     constexpr double infinity = std::numeric_limits<double>::infinity();
-    if (null_space_) return {infinity, infinity};
+    if (is_singular()) return {infinity, infinity};
     return sparse::estimate_condition<T>(matrix_.on_host(), factor_.solves(),
                                          {quality_->rows, quality_->cols});
   }
@@ -138,13 +139,8 @@ class PivotedFactorization final : public Factorization<T> {
   }
 
  private:
-  /// Within which a later factor is taken to be as good as the one that was verified.
-  struct Limits {
-    double growth;
-    double smallest_pivot;
-  };
-
   [[nodiscard]] bool is_symmetric() const { return elimination_ != Elimination::lu; }
+  [[nodiscard]] bool is_singular() const { return null_space_ || near_null_space_; }
   [[nodiscard]] bool is_last_remedy() const { return remedy_ == Remedy::strict_delays; }
   [[nodiscard]] double growth() const { return scalar::magnitude_of(extremes_.largest_entry); }
   [[nodiscard]] double smallest_pivot() const {
@@ -153,8 +149,7 @@ class PivotedFactorization final : public Factorization<T> {
   [[nodiscard]] bool is_perturbed() const { return smallest_pivot() <= pivot_floor<Real<T>>; }
 
   [[nodiscard]] bool is_suspect() const {
-    return !limits_ || !(growth() <= limits_->growth) ||
-           smallest_pivot() < limits_->smallest_pivot || is_perturbed();
+    return !limits_ || !limits_->admit(extremes_) || is_perturbed();
   }
 
   void match() {
@@ -169,7 +164,7 @@ class PivotedFactorization final : public Factorization<T> {
 
   void apply_next_remedy() {
     apply(static_cast<Remedy>(static_cast<int>(remedy_) + 1));
-    extremes_ = factor_.factor();
+    extremes_ = factor_.factor().extremes;
   }
 
   void apply(Remedy remedy) {
@@ -184,18 +179,12 @@ class PivotedFactorization final : public Factorization<T> {
   }
 
   /// An order that the plan brings is derived from the ordering that the summary already names.
+  /// Only the first plan may be for mixed precision.
   void adopt(PivotPlan plan) {
     const bool has_order = !plan.order.empty();
-    factor_.analyze(std::move(plan), {.ordering = options_.ordering, .effort = options_.effort});
-    CholeskyAnalysis fresh = factor_.placed().analysis->summary();
-    if (has_order) {
-      fresh.ordering = summary_.ordering;
-      fresh.ordering_reason = summary_.ordering_reason;
-    }
-    const auto [host_bytes, device_bytes, spills] = factor_.footprint();
-    std::tie(fresh.host_bytes, fresh.device_bytes, fresh.spills) =
-        std::tie(host_bytes, device_bytes, spills);
-    summary_ = std::move(fresh);
+    factor_.analyze(std::move(plan), {.ordering = options_.ordering, .effort = options_.effort},
+                    std::exchange(options_.precision, SparsePrecision::full));
+    summary_ = has_order ? with_ordering_of(summary_, factor_.summary()) : factor_.summary();
   }
 
   /// Accepts the present factor, or throws if it shows the matrix to be singular, or else returns
@@ -221,13 +210,9 @@ class PivotedFactorization final : public Factorization<T> {
            growth() <= max_harmless_growth;
   }
 
-  /// Growth and small pivots understate the error, so each may use only the cube root of the
-  /// margin.
   void set_limits(const FactorQuality<T>& quality) {
-    const double error =
-        std::max(quality.error.contraction, std::max(quality.condition, 1.0) * epsilon<T>);
-    const double slack = std::max(std::cbrt(1 / error), 1.5);
-    limits_ = {std::min(growth() * slack, max_growth<T>), smallest_pivot() / slack};
+    limits_ = PivotLimits::around(extremes_, quality.slack(epsilon<T>));
+    limits_->growth = std::min(limits_->growth, max_growth<T>);
   }
 
   /// Returns false if the factor is too inaccurate to give a null vector, and a later one may not
@@ -243,13 +228,16 @@ class PivotedFactorization final : public Factorization<T> {
                                    has_positive_diagonal(matrix_.on_host());
       throw Singularity::numerical(nullity, found.dependent_row(), is_semidefinite);
     }
-    if (has_signs(elimination_)) singular_inertia_ = inertia_by_shifts(found.nullity());
+    if (has_signs(elimination_)) {
+      singular_inertia_ = inertia_by_shifts(found.nullity());
+      extremes_ = factor_.factor().extremes;
+    }
     null_space_ = std::move(found);
     return true;
   }
 
   /// For an indefinite matrix whose factor has passed. That factor is right all the same, so if a
-  /// singular matrix is accepted, it serves as a regular one's does.
+  /// singular matrix is accepted, it solves as a regular one's does.
   void judge_rank() {
     if (!has_signs(elimination_) || factor_.negative_pivots() % matrix_.n() == 0) return;
     const std::optional<Weights> scaling =
@@ -259,6 +247,13 @@ class PivotedFactorization final : public Factorization<T> {
     if (found.nullity() == 0) return;
     if (!options_.singular)
       throw Singularity::numerical(found.nullity(), found.dependent_row(), false);
+
+    // The zeros are counted in the scaling that shows them.
+    const Weights matched = factor_.scalings().rows;
+    factor_.set_scalings(*scaling, *scaling);
+    singular_inertia_ = inertia_by_shifts(found.nullity());
+    factor_.set_scalings(matched, matched);
+    extremes_ = factor_.factor().extremes;
     near_null_space_ = std::move(found);
   }
 
@@ -267,17 +262,16 @@ class PivotedFactorization final : public Factorization<T> {
   }
 
   /// The pivots of null eigenvalues have any sign. H + d I has as many negative pivots as H has
-  /// eigenvalues below -d, and H - d I as many as H has below d.
+  /// eigenvalues below -d, and H - d I as many as H has below d. This leaves a shifted factor.
   std::optional<Inertia> inertia_by_shifts(Index nullity) {
     const auto negative_with = [&](double shift) -> std::optional<Index> {
-      extremes_ = factor_.factor(shift);
+      extremes_ = factor_.factor(shift).extremes;
       if (is_perturbed() || !(factor_.error_with_shift(shift).contraction <= 0.5))
         return std::nullopt;
       return factor_.negative_pivots();
     };
     const std::optional<Index> negative = negative_with(4 * null_tolerance<T>);
     const std::optional<Index> not_positive = negative_with(-4 * null_tolerance<T>);
-    extremes_ = factor_.factor();
     if (!negative || not_positive != *negative + nullity) return std::nullopt;
     return Inertia{matrix_.n() - *not_positive, *negative, nullity};
   }
@@ -290,10 +284,8 @@ class PivotedFactorization final : public Factorization<T> {
   std::vector<Index> earlier_order_;
   PivotPlan matched_plan_;  ///< from `match`, until it is analyzed
   CholeskyAnalysis summary_;
-  std::optional<Limits> limits_;
-  /// Only the first matrix's. Later ones, such as an interior-point method's, may approach a
-  /// singular one for as long as their factors pass.
-  bool judges_rank_ = true;
+  std::optional<PivotLimits> limits_;
+  bool judges_rank_;
   bool is_fresh_ = false;  ///< the plan is for the present values, and has not been used
 
   // Of the present factor.
@@ -311,15 +303,23 @@ template <class T>
 std::unique_ptr<Factorization<T>> make_pivoted(ContextState& context, StoredMatrix<T>& matrix,
                                                const SparseSolverOptions& options,
                                                Elimination elimination,
-                                               const Factorization<T>* earlier) {
-  return std::make_unique<PivotedFactorization<T>>(context, matrix, options, elimination, earlier);
+                                               const Precedent& precedent) {
+  auto pivoted =
+      std::make_unique<PivotedFactorization<T>>(context, matrix, options, elimination, precedent);
+  pivoted->analyze();
+  if constexpr (std::is_same_v<T, double>) {
+    if (ScaledFactor<T>& factor = pivoted->scaled_factor(); factor.placed().is_mixed) {
+      return make_mixed(context, matrix, options, std::move(factor), pivoted->analysis(),
+                        precedent);
+    }
+  }
+  return pivoted;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                                                        \
-  template std::unique_ptr<Factorization<T>> make_pivoted(ContextState&, StoredMatrix<T>&,         \
-                                                          const SparseSolverOptions&, Elimination, \
-                                                          const Factorization<T>*);
+#define YOKE_INSTANTIATE(T)                                \
+  template std::unique_ptr<Factorization<T>> make_pivoted( \
+      ContextState&, StoredMatrix<T>&, const SparseSolverOptions&, Elimination, const Precedent&);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

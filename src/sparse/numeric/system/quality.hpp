@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "sparse/numeric/condition.hpp"
+#include "sparse/numeric/square.hpp"
 
 namespace yoke::sparse {
 
@@ -20,6 +23,29 @@ struct FactorQuality {
   [[nodiscard]] bool is_stable() const { return error.backward_error <= 64 * epsilon<T>; }
   [[nodiscard]] bool refines_quickly() const {
     return is_stable() || error.contraction <= 1.0 / 16;
+  }
+
+  /// The ratio by which the growth or the pivots of a later factor with this `unit_roundoff` may be
+  /// worse. They understate the error, so each may use only the cube root of the margin.
+  [[nodiscard]] double slack(double unit_roundoff) const {
+    const double worst = std::max(error.contraction, std::max(condition, 1.0) * unit_roundoff);
+    return std::max(std::cbrt(1 / worst), 1.5);
+  }
+};
+
+/// Within which a later factor is taken to be as good as one that was verified.
+struct PivotLimits {
+  double growth;
+  double smallest_pivot;
+
+  static PivotLimits around(const PivotExtremes& verified, double slack) {
+    return {scalar::magnitude_of(verified.largest_entry) * slack,
+            scalar::magnitude_of(verified.smallest_pivot) / slack};
+  }
+
+  [[nodiscard]] bool admit(const PivotExtremes& later) const {
+    return scalar::magnitude_of(later.largest_entry) <= growth &&
+           !(scalar::magnitude_of(later.smallest_pivot) < smallest_pivot);
   }
 };
 

@@ -46,17 +46,44 @@ void ScaledFactor<T>::set_scalings(Weights rows, Weights cols) {
 }
 
 template <class T>
-void ScaledFactor<T>::analyze(PivotPlan plan, CholeskyOptions options) {
+void ScaledFactor<T>::analyze(PivotPlan plan, CholeskyOptions options, SparsePrecision precision) {
   factor_.reset();  // so that its memory counts as free
   placed_.reset();
   options.form = matrix_.form();
   options.permutation = plan.order;
-  placed_.emplace(context_,
-                  with_rows_matched(matrix_.pattern(), plan.row_of, context_.host().info().units),
-                  matrix_.gpu(), options,
-                  PivotStructure{elimination_ == Elimination::lu, plan.partners}, sizeof(T));
+  PlacedAnalysis placed(
+      context_, with_rows_matched(matrix_.pattern(), plan.row_of, context_.host().info().units),
+      matrix_.gpu(), options, PivotStructure{elimination_ == Elimination::lu, plan.partners},
+      sizeof(T), precision);
   row_of_.assign(context_, matrix_.gpu(), std::move(plan.row_of));
-  factor_ = std::make_unique<SupernodalFactor<T>>(context_, *placed_, elimination_);
+  adopt(std::move(placed));
+}
+
+template <class T>
+void ScaledFactor<T>::adopt(PlacedAnalysis placed) {
+  placed_ = std::move(placed);
+  if (!placed_->is_mixed) {
+    factor_ = std::make_unique<SupernodalFactor<T>>(context_, *placed_, elimination_);
+    return;
+  }
+  const auto in_each_memory = [&]<class Scalar>(Scalar) {
+    return std::array{matrix_.template work_in<Scalar>(Memory::host),
+                      matrix_.template work_in<Scalar>(matrix_.memory())};
+  };
+  rounded_.reset(new Rounded{{context_, *placed_, elimination_},
+                             matrix_.template work_in<float>(matrix_.memory()),
+                             in_each_memory(0.0F),
+                             in_each_memory(0.0)});
+}
+
+template <class T>
+CholeskyAnalysis ScaledFactor<T>::summary() const {
+  CholeskyAnalysis found = placed_->analysis->summary();
+  const Footprint footprint = with_factor([](auto& factor) { return factor.engine().footprint(); });
+  found.host_bytes = footprint.host_bytes;
+  found.device_bytes = footprint.device_bytes;
+  found.spills = footprint.spills;
+  return found;
 }
 
 template <class T>
@@ -77,14 +104,43 @@ const T* ScaledFactor<T>::scaled_values(Memory memory) {
 }
 
 template <class T>
-PivotExtremes ScaledFactor<T>::factor(double shift) {
-  return factor_->factor(scaled_values(matrix_.memory()), matrix_.memory(), shift, false).extremes;
+PivotScreen ScaledFactor<T>::factor(double shift) {
+  const Memory memory = matrix_.memory();
+  if (!rounded_) return factor_->factor(scaled_values(memory), memory, shift, false);
+  float* const values = rounded_->values.vectors(matrix_.pattern().entries(), 1).data;
+  values_[static_cast<int>(memory)].scale(
+      {matrix_.rows(memory), rows_.in(memory), cols_.in(memory), nullptr, values});
+  return rounded_->factor.factor(values, memory, shift, false);
+}
+
+template <class T>
+void ScaledFactor<T>::limit_pivots(double decline) {
+  with_factor([&]<class Scalar>(SupernodalFactor<Scalar>& factor) {
+    Array<Real<Scalar>> floors = factor.pivots();
+    std::ranges::transform(floors, factor.engine().diagonal(), floors.begin(),
+                           [&](double pivot, double diagonal) {
+                             return static_cast<Real<Scalar>>(pivot / diagonal / decline);
+                           });
+    factor.set_pivot_floors(floors);
+  });
 }
 
 template <class T>
 void ScaledFactor<T>::solve_scaled(MatrixView<T> b, bool adjoint) {
   const Scaling signs = has_signs(elimination_) ? Scaling::sign : Scaling::one;
-  factor_->solve(b, b.memory, {true, true, signs, true, true, adjoint});
+  const Sweeps sweeps{true, true, signs, true, true, adjoint};
+  if (!rounded_) return factor_->solve(b, b.memory, sweeps);
+  if constexpr (std::is_same_v<T, double>) {
+    const int memory = static_cast<int>(b.memory);
+    VectorWork<float>& work = rounded_->vectors[memory];
+    const MatrixView<float> x = work.vectors(b.rows, b.cols);
+    Conversion conversion{b.data, x.data, rounded_->largest[memory].vectors(b.cols, 1).data, b.rows,
+                          b.cols};
+    work.convert(conversion);
+    rounded_->factor.solve(x, b.memory, sweeps);
+    conversion.direction = Conversion::Direction::to_doubles;
+    work.convert(conversion);
+  }
 }
 
 /// inverse(A) = C inverse(H) Q R. Of a symmetric matrix's transpose and adjoint one is the matrix
@@ -121,7 +177,9 @@ FactorError ScaledFactor<T>::error_with_shift(double shift) {
 
 template <class T>
 Index ScaledFactor<T>::negative_pivots() {
-  return std::ranges::count_if(factor_->pivots(), [](double pivot) { return pivot < 0; });
+  return with_factor([](auto& factor) -> Index {
+    return std::ranges::count_if(factor.pivots(), [](double pivot) { return pivot < 0; });
+  });
 }
 
 template <class T>

@@ -31,7 +31,8 @@ class Replicated {
 };
 
 /// An engine's factor of H = Q R A C, for scalings R and C and, in LU, a permutation Q of the rows.
-/// It takes the pivots that it is given, and does not judge the result.
+/// It takes the pivots that it is given, and does not judge the result. If the analysis is for
+/// mixed precision, H and the vectors are rounded to floats after they have been scaled.
 template <class T>
 class ScaledFactor {
  public:
@@ -44,16 +45,27 @@ class ScaledFactor {
   }
 
   /// The ordering that `options` ask for is used unless the plan has its own.
-  void analyze(PivotPlan plan, CholeskyOptions options);
-  [[nodiscard]] bool is_analyzed() const { return factor_ != nullptr; }
+  void analyze(PivotPlan plan, CholeskyOptions options, SparsePrecision precision);
+
+  /// Takes an analysis of the matrix's own pattern.
+  void adopt(PlacedAnalysis placed);
+
+  [[nodiscard]] bool is_analyzed() const { return factor_ != nullptr || rounded_ != nullptr; }
+  [[nodiscard]] Elimination elimination() const { return elimination_; }
   [[nodiscard]] const PlacedAnalysis& placed() const { return *placed_; }
-  [[nodiscard]] Footprint footprint() const { return factor_->engine().footprint(); }
+
+  /// Of the analysis, with the engine's memory.
+  [[nodiscard]] CholeskyAnalysis summary() const;
 
   /// Pivots for `analyze` that pass a threshold; see `delay_pivots`.
   PivotPlan search_pivots(double threshold);
 
   /// Of H + shift I.
-  PivotExtremes factor(double shift = 0);
+  PivotScreen factor(double shift = 0);
+
+  /// For Cholesky: a later pivot is suspect if its ratio to its diagonal entry has shrunk by more
+  /// than `decline`.
+  void limit_pivots(double decline);
 
   /// Applies the inverse of A, of its transpose or of its adjoint.
   void solve(MatrixView<T> b, Operator op);
@@ -67,10 +79,23 @@ class ScaledFactor {
 
   Index negative_pivots();
 
-  /// Of A. Its error is only that of adding up the pivots.
+  /// Of A, in full precision. Its error is only that of adding up the pivots.
   LogDeterminant<T> log_determinant();
 
  private:
+  /// The factor in mixed precision, and room for its arguments.
+  struct Rounded {
+    SupernodalFactor<float> factor;
+    VectorWork<float> values;
+    std::array<VectorWork<float>, 2> vectors;
+    std::array<VectorWork<double>, 2> largest;
+  };
+
+  template <class Visit>
+  auto with_factor(Visit visit) const {
+    return rounded_ ? visit(rounded_->factor) : visit(*factor_);
+  }
+
   /// Of R A C, in the order of A's.
   const T* scaled_values(Memory memory);
   void solve_scaled(MatrixView<T> b, bool adjoint);
@@ -83,6 +108,7 @@ class ScaledFactor {
   Replicated<Permutation> row_of_;  ///< empty unless it is LU
   std::optional<PlacedAnalysis> placed_;
   std::unique_ptr<SupernodalFactor<T>> factor_;
+  std::unique_ptr<Rounded> rounded_;  ///< in its place
 
   /// On the host and where the matrix is, indexed by `Memory`.
   std::array<VectorWork<T>, 2> values_;

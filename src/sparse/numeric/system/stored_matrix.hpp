@@ -43,7 +43,8 @@ class StoredMatrix {
   /// `memory` is the host's, or `memory()`.
   MatrixRows<T> rows(Memory memory);
   SystemMatrix<T> on_host();
-  [[nodiscard]] VectorWork<T> work_in(Memory memory) const {
+  template <class Scalar = T>
+  [[nodiscard]] VectorWork<Scalar> work_in(Memory memory) const {
     return {context_, memory == Memory::host ? context_.host() : *gpu_};
   }
 

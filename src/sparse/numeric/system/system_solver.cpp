@@ -43,12 +43,19 @@ SystemSolver<T>::SystemSolver(ContextState& context, const SparseView<T>& a,
   if (options.method == SparseMethod::lu && !matrix_.is_whole()) {
     throw InputError("LU needs the whole matrix, not one triangle");
   }
+  if (!std::is_same_v<T, double> && options.precision == SparsePrecision::mixed) {
+    throw InputError("mixed precision needs a real matrix of doubles");
+  }
+  precision_reason_ =
+      options.precision == SparsePrecision::automatic ? "the matrix's own" : "asked for by name";
+  if (matrix_.n() == 0) precision_reason_ = "the matrix is empty";
+  if (!std::is_same_v<T, double> || matrix_.n() == 0) options_.precision = SparsePrecision::full;
 }
 
 template <class T>
 void SystemSolver<T>::refactor(const SparseView<T>& a) {
   matrix_.check_pattern(a);
-  has_factor_ = is_analyzed_ = false;
+  has_factor_ = is_analyzed_ = is_first_matrix_ = false;
   matrix_.assign_values(a);
   factor();
 }
@@ -106,7 +113,7 @@ void SystemSolver<T>::choose_method(Elimination symmetry) {
     throw InputError(
         "all the matrix's entries off the diagonal are in the triangle that is ignored");
   }
-  factorization_.reset();
+  if (symmetry != symmetry_) factorization_.reset();
   symmetry_ = symmetry;
   const char* const kind = is_complex_v<T> ? "Hermitian" : "symmetric";
   if (options_.method != SparseMethod::automatic) {
@@ -126,26 +133,50 @@ void SystemSolver<T>::choose_method(Elimination symmetry) {
   if (method_ == SparseMethod::cholesky && symmetry != Elimination::hermitian) {
     throw InputError("Cholesky needs a Hermitian matrix, not a complex symmetric one");
   }
+  replace_factorization();
+}
+
+/// LU's order belongs to its matching, which other values would change.
+template <class T>
+void SystemSolver<T>::replace_factorization() {
+  Precedent precedent{.is_first_matrix = is_first_matrix_};
+  if (symbolic() != nullptr && symmetry_ != Elimination::lu) {
+    precedent.order.assign(symbolic()->order.begin(), symbolic()->order.end());
+    precedent.analysis = analysis();
+  }
+  factorization_.reset();  // so that its memory counts as free
+  is_analyzed_ = false;
   factorization_ = method_ == SparseMethod::cholesky || matrix_.n() == 0
-                       ? make_cholesky(context_, matrix_, options_)
-                       : make_pivoted(context_, matrix_, options_, symmetry);
+                       ? make_cholesky(context_, matrix_, options_, precedent)
+                       : make_pivoted(context_, matrix_, options_, symmetry_, precedent);
+  is_analyzed_ = true;
+  if (options_.precision == SparsePrecision::automatic) {
+    precision_reason_ = is_mixed() ? "the GPU is weak in FP64" : "the matrix's own";
+  }
 }
 
 template <class T>
-void SystemSolver<T>::change_factor(const std::function<void()>& work) {
+bool SystemSolver<T>::change_factor(const std::function<void()>& work) {
   has_factor_ = false;
   try {
     work();
+    has_factor_ = true;
+    return true;
+  } catch (const NeedsFullPrecision& cause) {
+    require_finite(matrix_.on_host());
+    options_.precision = SparsePrecision::full;
+    precision_reason_ = cause.what();
+    choose_method(symmetry_);
   } catch (const Breakdown&) {
     require_finite(matrix_.on_host());
     if (options_.method == SparseMethod::cholesky) throw;
-    factorization_ = make_pivoted(context_, matrix_, options_, symmetry_, factorization_.get());
     method_ = SparseMethod::ldl;
     reason_ = fmt::format("the matrix is {}, but not positive definite",
                           is_complex_v<T> ? "Hermitian" : "symmetric");
-    factorization_->factor();
+    replace_factorization();
   }
-  has_factor_ = true;
+  factor();
+  return false;
 }
 
 template <class T>
@@ -167,11 +198,18 @@ Factorization<T>& SystemSolver<T>::verified() {
 }
 
 template <class T>
+std::optional<Inertia> SystemSolver<T>::inertia() {
+  verified();
+  std::optional<Inertia> found;
+  return change_factor([&] { found = factorization_->inertia(); }) ? found : inertia();
+}
+
+template <class T>
 LogDeterminant<T> SystemSolver<T>::log_determinant() {
   verified();
   LogDeterminant<T> found;
-  change_factor([&] { found = factorization_->log_determinant(); });
-  return found;
+  return change_factor([&] { found = factorization_->log_determinant(); }) ? found
+                                                                           : log_determinant();
 }
 
 template <class T>
@@ -191,8 +229,8 @@ Accuracy SystemSolver<T>::solve(MatrixView<T> b, Operator op) {
       verified();
       continue;
     }
-    bool is_safer = false;
-    if (std::isfinite(all.error)) change_factor([&] { is_safer = factorization_->stabilize(); });
+    bool is_safer = std::isfinite(all.error) || is_mixed();
+    if (is_safer) change_factor([&] { is_safer = factorization_->stabilize(); });
     if (!is_safer) reject_solve(all.error);
   }
 }
@@ -212,8 +250,9 @@ Refined SystemSolver<T>::solve_leading(MatrixView<T> b, Operator op) {
     rows = op == Operator::adjoint ? rows.adjoint() : rows.adjoint().conjugated();
   RefinementTask<T> task{rows, factor.scaling(memory, op),
                          [&](MatrixView<T> x) { factor.solve(x, op); }, target_error<T>,
-                         spoiled_error<T>};
-  if (!factor.is_verified()) task.max_condition = 1e-3 / epsilon<T>;
+                         is_mixed() ? target_error<T> : spoiled_error<T>};
+  if (!factor.is_verified())
+    task.max_condition = is_mixed() ? 1 / epsilon<float> : 1e-3 / epsilon<T>;
   Refined found;
   with_copy_in(memory, b, context_, gpu, [&](MatrixView<T> x) {
     found = solve_and_refine(work_[static_cast<int>(memory)], task, x);

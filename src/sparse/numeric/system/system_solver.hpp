@@ -24,6 +24,11 @@ class SystemSolver {
   [[nodiscard]] SparseMethod method() const { return method_; }
   [[nodiscard]] const std::string& reason() const { return reason_; }
 
+  [[nodiscard]] SparsePrecision precision() const {
+    return is_mixed() ? SparsePrecision::mixed : SparsePrecision::full;
+  }
+  [[nodiscard]] const std::string& precision_reason() const { return precision_reason_; }
+
   /// Null if `factor` failed before the analysis.
   [[nodiscard]] const Symbolic* symbolic() const {
     return factorization_ ? factorization_->symbolic() : nullptr;
@@ -32,7 +37,7 @@ class SystemSolver {
 
   Accuracy solve(MatrixView<T> b, Operator op = Operator::plain);
 
-  std::optional<Inertia> inertia() { return verified().inertia(); }
+  std::optional<Inertia> inertia();
   LogDeterminant<T> log_determinant();
   Condition estimate_condition() { return verified().estimate_condition(); }
   MatrixView<const T> null_space() { return verified().null_space(); }
@@ -41,9 +46,14 @@ class SystemSolver {
   /// The most specific pivoted elimination that the present values allow.
   Elimination find_symmetry();
   void choose_method(Elimination symmetry);
+  [[nodiscard]] bool is_mixed() const { return factorization_ && factorization_->is_mixed(); }
 
-  /// Runs work that may replace the factor. If Cholesky fails in it, LDL' takes over.
-  void change_factor(const std::function<void()>& work);
+  /// Analyzes for `method_`, in place of any factorization that there is.
+  void replace_factorization();
+
+  /// Runs work that may replace the factor. If Cholesky fails in it, LDL' takes over, and if mixed
+  /// precision does, full precision. Returns false if so; the work has then not been finished.
+  bool change_factor(const std::function<void()>& work);
 
   Factorization<T>& require_factor() const;
   Factorization<T>& verified();
@@ -58,9 +68,11 @@ class SystemSolver {
   Elimination symmetry_ = Elimination::lu;  ///< that the method relies on
   SparseMethod method_ = SparseMethod::automatic;
   std::string reason_;
+  std::string precision_reason_;
   std::unique_ptr<Factorization<T>> factorization_;
   bool is_analyzed_ = false;  ///< for the present values
   bool has_factor_ = false;
+  bool is_first_matrix_ = true;
 
   /// On the host and where the matrix is, indexed by `Memory`.
   std::array<VectorWork<T>, 2> work_;

@@ -266,6 +266,13 @@ TEST_P(Methods, PublicMatricesAreSolvedOrNamedAsSingular) {
                 ThrowsMessage<RankDeficientError>(HasSubstr("singular")))
         << name;
   }
+  for (const auto& [name, expected] :
+       {std::pair("ncvxqp1", Inertia{7111, 4998, 2}), {"stokes64", {8448, 4096, 2}}}) {
+    SparseSolver<double> solver =
+        factored(context(), whole(*folder / (name + std::string(".mtx.gz"))), {.singular = true});
+    EXPECT_EQ(solver.null_space().cols, 2) << name;
+    EXPECT_EQ(solver.inertia(), expected) << name;
+  }
 }
 
 class PivotedSpilling : public OnDevice {};

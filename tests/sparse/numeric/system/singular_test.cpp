@@ -141,6 +141,9 @@ TEST_P(Singular, DegenerateConstraintsAreOnlyInAFirstMatrix) {
   const Dense basis = null_space_of(accepting);
   ASSERT_EQ(basis.cols(), 1);
   EXPECT_NEAR(std::abs(basis(801, 0) - basis(802, 0)), std::sqrt(2), 1e-6);
+  EXPECT_EQ(accepting.inertia(), (Inertia{801, 399, 1}));
+  EXPECT_EQ(accepting.log_determinant().sign, 0);
+  EXPECT_EQ(accepting.estimate_condition().scaled, std::numeric_limits<double>::infinity());
 }
 
 /// Its eigenvalues are about 2 and 2e-14, or their negatives.
