@@ -1,7 +1,7 @@
 // compare-cholmod [INPUT...]: refactorization on the CPU beside CHOLMOD, as a Markdown table.
 // Both use METIS's ordering.
 // compare-cholmod --one-off [INPUT...]: analysis, factorization and solve, each with its own.
-// compare-cholmod --small: the same for small problems, in a loop.
+// compare-cholmod --small: small and thin problems on one core, each phase in a loop.
 //
 // Every answer is verified.
 
@@ -180,37 +180,54 @@ void compare_whole_solves(const std::vector<std::string>& names) {
       [&](const Problem& problem) { return solve_once_with_cholmod(problem, cpu.units); });
 }
 
+/// The best times of a refactorization, of a solve, and of an analysis with both.
+using SmallTimes = std::array<double, 3>;
+
+template <class Analyze, class Factor, class Solve>
+SmallTimes time_in_loops(Analyze analyze, Factor factor, Solve solve) {
+  const double whole = best_seconds(300, 0.3, [&] {
+    analyze();
+    factor();
+    solve();
+  });
+  return {best_seconds(1000, 0.1, factor), best_seconds(1000, 0.1, solve), whole};
+}
+
 void compare_small() {
-  Context context({.device = "auto"});
-  const int threads = context.state().host().info().units;
-  fmt::print("Analyze, factor and solve, with {} threads at hand. Times are in ms.\n\n", threads);
-  fmt::print("| matrix | n | yoke | CHOLMOD | ratio |\n|---|--:|--:|--:|--:|\n");
-  GeometricMean mean;
+  Context context({.device = "auto", .threads = 1});
+  blas::set_thread_count(1);
+  fmt::print("On one core. Times are in microseconds.\n\n");
+  fmt::print(
+      "| matrix | n | refactor | CHOLMOD | ratio | solve | CHOLMOD | ratio | matrix to answer "
+      "| CHOLMOD | ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+  std::array<GeometricMean, 3> means;
   for (const std::string model :
-       {"plane,grid=10", "plane,grid=32", "plane,grid=100", "plane,grid=1000x1", "cube,grid=5",
-        "cube,grid=10", "cube,grid=21", "shell,grid=5", "shell,grid=13", "shell,grid=40"}) {
+       {"plane,grid=10", "plane,grid=20", "plane,grid=31", "plane,grid=1000x1",
+        "plane,grid=100000x1", "plane,grid=10000x5", "cube,grid=5", "cube,grid=7", "cube,grid=10",
+        "shell,grid=5", "shell,grid=12"}) {
     const Problem problem("gallery:" + model);
+    std::optional<Cholesky<double>> solver;
     std::vector<double> x;
-    const double own = best_seconds(300, 0.5, [&] {
-      Cholesky<double> solver(context, problem.view());
-      solver.factor(problem.view());
-      x.assign(problem.n, 1);
-      solver.solve({x.data(), problem.n, 1});
-    });
+    const SmallTimes own = time_in_loops([&] { solver.emplace(context, problem.view()); },
+                                         [&] { solver->factor(problem.view()); },
+                                         [&] {
+                                           x.assign(problem.n, 1);
+                                           solver->solve({x.data(), problem.n, 1});
+                                         });
     problem.verify(x.data());
     Cholmod peer(problem);
-    const auto run_peer = [&] {
-      peer.analyze();
-      peer.factor();
-      peer.solve();
-    };
-    const double threaded = at_best_thread_count(threads, 10, run_peer).first;
-    const double seconds = std::min(threaded, at_best_thread_count(1, 300, run_peer).first);
+    const SmallTimes theirs =
+        time_in_loops([&] { peer.analyze(); }, [&] { peer.factor(); }, [&] { peer.solve(); });
     peer.verify();
-    fmt::print("| {} | {} | {:.3f} | {:.3f} | {:.2f} |\n", model, problem.n, 1e3 * own,
-               1e3 * seconds, mean.add(seconds / own));
+    fmt::print("| {} | {} |", model, problem.n);
+    for (std::size_t k = 0; k < means.size(); ++k) {
+      fmt::print(" {:.1f} | {:.1f} | {:.2f} |", 1e6 * own[k], 1e6 * theirs[k],
+                 means[k].add(theirs[k] / own[k]));
+    }
+    fmt::print("\n");
   }
-  fmt::print("| geometric mean | | | | {:.2f} |\n", mean.value());
+  fmt::print("| geometric mean | | | | {:.2f} | | | {:.2f} | | | {:.2f} |\n", means[0].value(),
+             means[1].value(), means[2].value());
 }
 
 }  // namespace
