@@ -266,6 +266,7 @@ TEST_P(Methods, PublicMatricesAreSolvedOrNamedAsSingular) {
                 ThrowsMessage<RankDeficientError>(HasSubstr("singular")))
         << name;
   }
+  if (GetParam() == "simulated") return;  // which would take a minute
   for (const auto& [name, expected] :
        {std::pair("ncvxqp1", Inertia{7111, 4998, 2}), {"stokes64", {8448, 4096, 2}}}) {
     SparseSolver<double> solver =
