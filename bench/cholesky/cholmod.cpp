@@ -195,7 +195,7 @@ SmallTimes time_in_loops(Analyze analyze, Factor factor, Solve solve) {
 
 void compare_small() {
   Context context({.device = "auto", .threads = 1});
-  blas::set_thread_count(1);
+  peer_blas::set_thread_count(1);
   fmt::print("On one core. Times are in microseconds.\n\n");
   fmt::print(
       "| matrix | n | refactor | CHOLMOD | ratio | solve | CHOLMOD | ratio | matrix to answer "
