@@ -4,6 +4,7 @@
 // Both choose their own ordering, and do not refine. PARDISO has the better of its two
 // factorizations for each figure. Every answer is verified.
 
+#include <functional>
 #include <optional>
 
 #include "../general/mkl_pardiso.hpp"
@@ -19,7 +20,7 @@ using Times = std::array<double, 4>;
 
 class OwnSolver {
  public:
-  OwnSolver(Context& context, const Problem& problem)
+  OwnSolver(const Problem& problem, Context& context)
       : problem_(problem), solver_(context, problem.view()) {}
 
   void factor() { solver_.factor(problem_.view()); }
@@ -54,8 +55,8 @@ class PeerSolver {
   MklPardiso peer_;
 };
 
-template <class Solver, class... Arguments>
-Times measure(const Problem& problem, Arguments&&... arguments) {
+template <class Solver, class Setting>
+Times measure(const Problem& problem, Setting setting) {
   std::vector<double> b(problem.n * many, 1);
   std::vector<double> x(b.size());
   std::optional<Solver> solver;
@@ -66,7 +67,7 @@ Times measure(const Problem& problem, Arguments&&... arguments) {
   times[0] = best_one_off(3, 0.5, [&] {
                solver.reset();
                const Stopwatch clock;
-               solver.emplace(arguments...).factor();
+               solver.emplace(problem, setting).factor();
                solve(1);
                return OneOff{clock.seconds()};
              }).total();
@@ -79,9 +80,8 @@ Times measure(const Problem& problem, Arguments&&... arguments) {
 }
 
 Times best_of_pardiso(const Problem& problem) {
-  Times best = measure<PeerSolver>(problem, problem, false);
-  std::ranges::transform(best, measure<PeerSolver>(problem, problem, true), best.begin(),
-                         std::ranges::min);
+  Times best = measure<PeerSolver>(problem, false);
+  std::ranges::transform(best, measure<PeerSolver>(problem, true), best.begin(), std::ranges::min);
   return best;
 }
 
@@ -94,7 +94,7 @@ void compare(const std::vector<std::string>& names, bool is_alone) {
   std::array<GeometricMean, 4> means;
   for (const std::string& name : names) {
     const Problem problem(name);
-    const Times ours = measure<OwnSolver>(problem, context, problem);
+    const Times ours = measure<OwnSolver>(problem, std::ref(context));
     const Times theirs = is_alone ? ours : best_of_pardiso(problem);
     std::string line = "| " + problem.name;
     for (std::size_t k = 0; k < ours.size(); ++k) {

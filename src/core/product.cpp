@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "core/array.hpp"
+#include "core/prefetch.hpp"
 #include "core/simd.hpp"
 #include "core/vector_kernels.hpp"
 
@@ -90,20 +91,26 @@ struct Tile {
       const Index end = prefetches ? k + steps_per_prefetch : depth;
 #pragma GCC unroll 2
       for (; k < end; ++k, a += a_step, b += b_step) {
-        Vector column[Vectors];
-        for (int v = 0; v < Vectors; ++v) column[v] = Vector::load(a + v * Vector::count);
-        for (Index i = 0; i < Vectors * Vector::count; i += cache_line)
-          __builtin_prefetch(a + ahead + i);
         if constexpr (IsPacked) __builtin_prefetch(b + 32 * width);
-#pragma GCC unroll 8
-        for (int j = 0; j < Cols; ++j) {
-          for (int v = 0; v < Vectors; ++v) tile[j][v].add_product(column[v], b[offsets[j]]);
-        }
+        add_outer_product(tile, a, ahead, b, offsets);
       }
     }
 #pragma GCC unroll 8
     for (int j = 0; j < Cols; ++j) {
       for (int v = 0; v < Vectors; ++v) tile[j][v].store(sums[j] + v * Vector::count);
+    }
+  }
+
+  template <int Vectors, int Cols>
+  static HWY_INLINE void add_outer_product(Vector (&tile)[Cols][Vectors], const R* a, Index ahead,
+                                           const R* b, const Index (&offsets)[Cols]) {
+    Vector column[Vectors];
+    for (int v = 0; v < Vectors; ++v) column[v] = Vector::load(a + v * Vector::count);
+    for (Index i = 0; i < Vectors * Vector::count; i += cache_line)
+      __builtin_prefetch(a + ahead + i);
+#pragma GCC unroll 8
+    for (int j = 0; j < Cols; ++j) {
+      for (int v = 0; v < Vectors; ++v) tile[j][v].add_product(column[v], b[offsets[j]]);
     }
   }
 
@@ -204,40 +211,44 @@ class BlockedProduct {
   /// `put(entry, k, to)` writes an entry of column k, which takes `Size` reals down its column.
   template <Index Height, Index Size, class Put>
   static HWY_INLINE void pack(ConstView<T> from, R* HWY_RESTRICT to, Put put) {
-    constexpr Index column_size = Height * Size * parts;
-    const Index strip_size = column_size * from.cols;
-    const Index whole = from.rows / Height;
-    const Index rest = from.rows - whole * Height;
-    if (rest > 0) std::fill_n(to + whole * strip_size, strip_size, R{});
-    if (from.by_rows()) {
-      for (Index top = 0; top < from.rows; top += Height, to += strip_size) {
-        const Index count = std::min(Height, from.rows - top);
-        const T* const rows = from.data + top * from.stride;
-        for (Index k = 0; k < from.cols; ++k) {
-#pragma GCC unroll 8
-          for (Index i = 0; i < count; ++i)
-            put(rows[i * from.stride + k], k, to + k * column_size + i * Size);
-        }
+    const Index strip_size = Height * Size * parts * from.cols;
+    const Index whole = round_down(from.rows, Height);
+    const auto copy = [&](auto height, ConstView<T> rows, R* strips) HWY_ATTR {
+      from.by_rows() ? pack_rows<Height, Size>(rows, height, strips, put)
+                     : pack_columns<Height, Size>(rows, height, strips, put);
+    };
+    copy(std::integral_constant<Index, Height>(), from.row_block({0, whole}), to);
+    if (whole == from.rows) return;
+    R* const last = to + whole / Height * strip_size;
+    std::fill_n(last, strip_size, R{});
+    copy(from.rows - whole, from.row_block({whole, from.rows}), last);
+  }
+
+  /// For strips that each have `height` rows, which may be a constant.
+  template <Index Height, Index Size, class Count, class Put>
+  static HWY_INLINE void pack_rows(ConstView<T> from, Count height, R* HWY_RESTRICT to, Put put) {
+    for (Index top = 0; top < from.rows; top += Height) {
+      const T* const rows = from.data + top * from.stride;
+      for (Index k = 0; k < from.cols; ++k, to += Height * Size * parts) {
+        for (Index i = 0; i < Index{height}; ++i) put(rows[i * from.stride + k], k, to + i * Size);
       }
-      return;
     }
-    // Several columns go at once, as one core needs several streams to draw its bandwidth.
+  }
+
+  /// Several columns go at once, as one core needs several streams to draw its bandwidth.
+  template <Index Height, Index Size, class Count, class Put>
+  static HWY_INLINE void pack_columns(ConstView<T> from, Count height, R* to, Put put) {
     constexpr Index streams = 8;
+    const Index count = height;
     for (Index first = 0; first < from.cols; first += streams) {
       const Index end = std::min(first + streams, from.cols);
-      for (Index strip = 0; strip <= whole; ++strip) {
+      for (Index top = 0; top < from.rows; top += Height) {
         for (Index k = first; k < end; ++k) {
-          const T* HWY_RESTRICT const column = from.data + k * from.stride + strip * Height;
-          R* HWY_RESTRICT const place = to + strip * strip_size + k * column_size;
-          for (Index i = 0; i < Height; i += 64 / Index{sizeof(T)})
-            __builtin_prefetch(column + streams * from.stride + i, 0, 2);
-          if (strip < whole) {
+          const T* HWY_RESTRICT const column = from.data + k * from.stride + top;
+          R* HWY_RESTRICT const place = to + (top * from.cols + k * Height) * Size * parts;
+          prefetch_entries(column + streams * from.stride, Height);
 #pragma omp simd
-            for (Index i = 0; i < Height; ++i) put(column[i], k, place + i * Size);
-          } else {
-#pragma omp simd
-            for (Index i = 0; i < rest; ++i) put(column[i], k, place + i * Size);
-          }
+          for (Index i = 0; i < count; ++i) put(column[i], k, place + i * Size);
         }
       }
     }

@@ -76,9 +76,9 @@ void solve_diagonal_block(const SweepArrays<T>& s, Chunk chunk, bool transposed,
   const MatrixView<T> y{copy.data(), chunk.size, 1, chunk.size};
   for (Index i = 0; i < chunk.size; ++i) copy[i] = s.out(node.first + own.begin + i, r);
   if (s.is_pivoted) {
-    dense::substitute_strips(square, Strips(chunk.size), {0, 1}, transposed, y, 1);
+    dense::substitute_strips(square, Strips(chunk.size), {0, 1}, transposed, y);
   } else {
-    dense::substitute(square, transposed, y, 1);
+    dense::substitute(square, transposed, y);
   }
   for (Index i = 0; i < chunk.size; ++i) s.out(node.first + own.begin + i, r) = copy[i];
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sparse/numeric/arrays.hpp"
-#include "sparse/numeric/cpu/sweep_schedule.hpp"
+#include "sparse/numeric/cpu/substitution.hpp"
 
 namespace yoke::test {
 namespace {
@@ -130,6 +130,32 @@ TEST_P(Solving, RefusesAMalformedRightHandSide) {
   refuses({data.data(), 3, 2, 2}, "stride 2");
   refuses({nullptr, 3, 1}, "null");
   refuses({.data = data.data(), .rows = 3, .cols = 1, .memory = Memory::device}, "GPU");
+}
+
+TEST(SolvingOnTheCpu, TheSweepsGiveTheBitsOfOneThread) {
+  ContextState context({.device = "cpu"});
+  const Solver<double> solver(context, Arrays<double>(model("solid,grid=12")));
+  const sparse::Symbolic& plan = solver.symbolic();
+  const sparse::SweepSchedule schedule = sparse::schedule_sweeps(plan);
+  ASSERT_TRUE(schedule.is_parallel);
+  ASSERT_FALSE(schedule.tasks.back().block.empty());
+  std::vector<double> factor(plan.stored_entries);
+  for (Index k = 0; k < plan.stored_entries; ++k) factor[k] = 1e-4 * static_cast<double>(k % 13);
+  for (const sparse::Supernode& node : plan.supernodes) {
+    for (Index j = 0; j < node.width; ++j) node.panel(factor.data())(j, j) = 3;
+  }
+  const auto answer = [&](Index columns, int threads) {
+    sparse::Substitution<double> substitution(plan, false, threads);
+    const std::span y(substitution.prepare(columns).data, plan.n() * columns);
+    std::iota(y.begin(), y.end(), 0.1);
+    substitution.forward(factor.data());
+    substitution.backward(factor.data());
+    return std::vector(y.begin(), y.end());
+  };
+  for (const Index columns : {1, 9}) {
+    for (const int threads : {3, 16})
+      EXPECT_TRUE(answer(columns, threads) == answer(columns, 1)) << threads;
+  }
 }
 
 TEST(SolvingOnTheCpu, ThreadsShareTheSubtreesAndRepeatTheirBits) {

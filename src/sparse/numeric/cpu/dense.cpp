@@ -175,7 +175,7 @@ void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows) 
 }
 
 template <class T>
-void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads) {
+void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y) {
   if (y.by_rows()) {
     return transposed ? blas::solve_triangular<T>(lower_triangle.transposed(), square.transposed(),
                                                   y, true)
@@ -193,9 +193,9 @@ void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int thre
   Range second{first.end, square.cols};
   const MatrixView<T> coupling = square.block(second, first);
   if (transposed) std::swap(first, second);
-  substitute(square.block(first, first), transposed, y.row_block(first), threads);
-  apply<T>(-1, coupling, transposed, y.row_block(first), 1, y.row_block(second), threads);
-  substitute(square.block(second, second), transposed, y.row_block(second), threads);
+  substitute(square.block(first, first), transposed, y.row_block(first));
+  apply<T>(-1, coupling, transposed, y.row_block(first), 1, y.row_block(second), 1);
+  substitute(square.block(second, second), transposed, y.row_block(second));
 }
 
 template <class T>
@@ -220,7 +220,7 @@ void apply(Real<T> alpha, MatrixView<T> a, bool transposed, MatrixView<T> x, Rea
                          MatrixView<T>);                                                 \
   template void factor(MatrixView<T>, Real<T>*, bool);                                   \
   template void solve_rows(MatrixView<T>, const Real<T>*, MatrixView<T>);                \
-  template void substitute(MatrixView<T>, bool, MatrixView<T>, int);                     \
+  template void substitute(MatrixView<T>, bool, MatrixView<T>);                          \
   template void apply(Real<T>, MatrixView<T>, bool, MatrixView<T>, Real<T>, MatrixView<T>, int);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)

@@ -36,7 +36,7 @@ void solve_rows(MatrixView<T> square, const Real<T>* signs, MatrixView<T> rows);
 
 /// y = inverse(C) y or inverse(C') y, for the square on top of a panel.
 template <class T>
-void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y, int threads);
+void substitute(MatrixView<T> square, bool transposed, MatrixView<T> y);
 
 /// Y = beta Y + alpha A X, or with A' for A. The result does not depend on `threads`.
 template <class T>

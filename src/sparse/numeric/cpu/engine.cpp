@@ -54,6 +54,9 @@ class CpuEngine final : public Engine<T> {
     constexpr Index max_columns = 48;
     if (!substitution_)
       substitution_.emplace(plan_, is_pivoted(job_.elimination), job_.device.info().units);
+    if (b.cols > 1)
+      job_.context.require_host_memory(substitution_->bytes(std::min(b.cols, max_columns)),
+                                       "the solve");
     const Index parts = ceil_div(b.cols, max_columns);
     for (Index p = 0; p < parts; ++p) {
       const MatrixView<T> part = b.col_block(even_part(b.cols, parts, p, 8));

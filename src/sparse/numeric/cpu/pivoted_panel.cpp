@@ -118,7 +118,7 @@ PivotExtremes PivotedPanel<T>::solve_by_inverse(Range cols, Range rows) const {
 
 template <class T>
 void substitute_strips(MatrixView<T> square, const Strips& strips, Range part, bool transposed,
-                       MatrixView<T> y, int threads) {
+                       MatrixView<T> y) {
   if (part.size() == 1) {
     const Range rows = strips.columns(part);
     Uninitialized<T[strip_width * strip_width]> given;  // NOLINT: written first
@@ -133,16 +133,16 @@ void substitute_strips(MatrixView<T> square, const Strips& strips, Range part, b
   auto [first, second] = halves(part);
   const MatrixView<T> coupling = square.block(strips.columns(second), strips.columns(first));
   if (transposed) std::swap(first, second);
-  substitute_strips(square, strips, first, transposed, y, threads);
+  substitute_strips(square, strips, first, transposed, y);
   apply<T>(-1, coupling, transposed, y.row_block(strips.columns(first)), 1,
-           y.row_block(strips.columns(second)), threads);
-  substitute_strips(square, strips, second, transposed, y, threads);
+           y.row_block(strips.columns(second)), 1);
+  substitute_strips(square, strips, second, transposed, y);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)        \
   template struct PivotedPanel<T>; \
-  template void substitute_strips(MatrixView<T>, const Strips&, Range, bool, MatrixView<T>, int);
+  template void substitute_strips(MatrixView<T>, const Strips&, Range, bool, MatrixView<T>);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_SCALAR(YOKE_INSTANTIATE)
 #undef YOKE_INSTANTIATE

@@ -40,7 +40,7 @@ struct PivotedPanel {
 /// As `substitute`, for some of the strips of a pivoted square. `y` has all of the square's rows.
 template <class T>
 void substitute_strips(MatrixView<T> square, const Strips& strips, Range part, bool transposed,
-                       MatrixView<T> y, int threads);
+                       MatrixView<T> y);
 
 // One vector through a panel of one narrow strip, where the calls would cost more than the
 // arithmetic.

@@ -26,15 +26,15 @@ class Substitution {
         threads_(schedule_.is_parallel ? threads : 1),
         finished_(is_one_task() ? 0 : schedule_.tasks.size()) {}
 
+  [[nodiscard]] double bytes(Index count) const { return real_product(entries(count), sizeof(T)); }
+
   /// Room for that many right-hand sides, which the sweeps overwrite.
   MatrixView<T> prepare(Index count) {
     columns_ = count;
     scratch_stride_ = round_up(plan_.max_below * count, 32);
-    const Index y_size = round_up(plan_.n() * count, 32);
-    const Index size = y_size + threads_ * scratch_stride_ + std::ssize(schedule_.sum_rows) * count;
-    if (size > std::ssize(storage_)) storage_ = Array<T>(size);
-    if (count > 1) places_.resize(threads_ * plan_.max_below);
-    scratch_ = storage_.data() + y_size;
+    if (entries(count) > std::ssize(storage_)) storage_ = Array<T>(entries(count));
+    if (count > 1) places_.resize(Index{threads_} * plan_.max_below);
+    scratch_ = storage_.data() + round_up(plan_.n() * count, 32);
     sums_ = rows_at(scratch_ + threads_ * scratch_stride_, std::ssize(schedule_.sum_rows));
     return y_ = rows_at(storage_.data(), plan_.n());
   }
@@ -76,6 +76,12 @@ class Substitution {
   };
 
   [[nodiscard]] bool is_one_task() const { return schedule_.tasks.size() == 1; }
+
+  /// Of y, the threads' scratch and the partial sums.
+  [[nodiscard]] Index entries(Index count) const {
+    return round_up(plan_.n() * count, 32) + threads_ * round_up(plan_.max_below * count, 32) +
+           std::ssize(schedule_.sum_rows) * count;
+  }
 
   template <class Run>
   void sweep(T* factor, const std::vector<Vertex>& order, Run run) {
@@ -163,11 +169,11 @@ class Substitution {
   void substitute(const Supernode& node, Range cols, bool transposed) const {
     const MatrixView<T> panel = node.panel(factor_);
     if (!is_pivoted_)
-      return dense::substitute(panel.block(cols, cols), transposed, unknowns(node, cols), 1);
+      return dense::substitute(panel.block(cols, cols), transposed, unknowns(node, cols));
     const Strips strips =
         plan_.strips_of(static_cast<Vertex>(&node - plan_.supernodes.data()), node.width);
     dense::substitute_strips(panel, strips, strips.covering(cols), transposed,
-                             unknowns(node, {0, node.width}), 1);
+                             unknowns(node, {0, node.width}));
   }
 
   /// y1 = inverse(C11) y1, and y2 -= C21 y1. The rows past the task go to its partial sums.
@@ -183,7 +189,7 @@ class Substitution {
     if (columns_ > 1) {
       substitute(node, {0, node.width}, false);
       blas::multiply<T>(-1, {below.row_block({0, inner}), own}, 1, y_, {rows.data()});
-      Vertex* const places = places_.data() + thread * plan_.max_below;
+      Vertex* const places = places_.data() + Index{thread} * plan_.max_below;
       for_each_sum(task, rows.subspan(inner),
                    [&](Index i, Index sum) { places[i] = static_cast<Vertex>(sum); });
       return blas::multiply<T>(1, {below.row_block({inner, node.below}), own}, 1,
