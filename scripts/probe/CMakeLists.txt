@@ -12,7 +12,7 @@ include(YokeDependencies)
 set(TunedBLAS_FOUND ON)
 if(NOT YOKE_BLAS STREQUAL AUTO)
   set(BLAS_FOUND ON)  # installing OpenBLAS would not help; the build says what is wrong
-elseif(BLAS_LIBRARIES MATCHES "^/(usr/)?lib[^;]*/libblas\\.")
+elseif(NOT BLAS_FOUND OR BLAS_LIBRARIES MATCHES "^/(usr/)?lib[^;]*/libblas\\.")
   set(TunedBLAS_FOUND OFF)
 endif()
 
