@@ -23,9 +23,17 @@ class Substitution {
         queue_(job.device.queue(device::Priority::high)),
         n_(job.plan.n()) {}
 
+  /// The scratch for many columns may be larger than the factor, and should not outlive it.
+  ~Substitution() {
+    if (has_used_workspace_) job_.device.drop_workspace();
+  }
+  Substitution(const Substitution&) = delete;
+  Substitution& operator=(const Substitution&) = delete;
+
   /// `spare_bytes` may be spent on taking more than one right-hand side at a time.
   void solve(MatrixView<T> b, Memory memory, const Sweeps& sweeps, double spare_bytes) {
     const Index columns = columns_at_once(b.cols, spare_bytes);
+    has_used_workspace_ = has_used_workspace_ || columns > 1;
     T* const room = columns == 1
                         ? resident_.vectors.data()
                         : reinterpret_cast<T*>(job_.device.workspace(columns * column_bytes()));
@@ -153,6 +161,7 @@ class Substitution {
   Kernels<T>& kernels_;
   device::Queue& queue_;
   Index n_;
+  bool has_used_workspace_ = false;
 };
 
 }  // namespace yoke::sparse::gpu
