@@ -4,7 +4,6 @@
 // stream still runs. That hides its launch, and its reads of what no kernel writes.
 
 #include <cuda_runtime.h>
-#include <cstdlib>
 
 #include "device/cuda/status.hpp"
 
@@ -33,8 +32,7 @@ void launch_early(const char* purpose, void (*kernel)(Parameters...), Grid grid,
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  static const bool off = getenv("NOPDL");
-  const bool can_wait = compiled.ptxVersion >= 90 && CUDART_VERSION >= 12030 && !off;
+  const bool can_wait = compiled.ptxVersion >= 90 && CUDART_VERSION >= 12030;
   const cudaLaunchConfig_t launch{grid.blocks, grid.threads, grid.shared_bytes,
                                   stream,      &early,       can_wait ? 1U : 0U};
   check(cudaLaunchKernelEx(&launch, kernel, arguments...), purpose);

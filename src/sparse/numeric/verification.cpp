@@ -1,6 +1,7 @@
 #include "sparse/numeric/verification.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <ranges>
 
@@ -141,8 +142,11 @@ class Verifier {
   VerifiedFactor<T> definite() {
     const Weights scaling = scaling_from(factor_, diagonal_);
     const auto share = [&](Index k) { return double{pivots_[k]} / diagonal_[k]; };
-    const auto is_null = [&](Vertex k) { return share(k) <= null_pivot<T>; };
-    if (std::ranges::any_of(std::views::iota(0, factor_.n()), is_null)) {
+    std::atomic<bool> has_null = false;
+    for_each_index(factor_.n(), factor_.threads(), [&](Index k) {
+      if (share(k) <= null_pivot<T>) has_null = true;
+    });
+    if (has_null) {
       throw singular(has_null_pivot, smallest_pivot(factor_, scaling).unknown,
                      attempt_.callers_order);
     }
