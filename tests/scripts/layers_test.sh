@@ -33,6 +33,13 @@ test_no_include_points_up() {
   diff /dev/null <(upward_includes "$root" || echo "the search failed")
 }
 
+# A machine with no GPU never calls the CUDA modules, and so would miss a name that differs.
+test_modules_export_the_entries_that_their_interfaces_name() {
+  names_in() { grep -rhE "$1" "$root"/{src,tools} | grep -oE 'yoke_[a-z_]+_v[0-9]+' | sort -u; }
+  [[ -n $(names_in ' entry = "') ]]
+  diff <(names_in ' entry = "') <(names_in '^extern "C" ')
+}
+
 test_an_include_that_points_up_is_found() {
   tree=$(mktemp -d)
   trap 'rm -rf "$tree"' EXIT

@@ -162,7 +162,7 @@ class CudaModule final : public gpu::KernelModule {
 }  // namespace
 }  // namespace yoke::sparse::cuda
 
-extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v5() {
+extern "C" YOKE_API yoke::sparse::gpu::KernelModule* yoke_cholesky_v6() {
   static yoke::sparse::cuda::CudaModule module;
   return &module;
 }
