@@ -9,9 +9,15 @@
 #include "core/norms.hpp"
 #include "dense/factors.hpp"
 #include "dense/precision.hpp"
+#include "device/on_calling_thread.hpp"
 
 namespace yoke::lu {
 namespace {
+
+/// Whether work on `cols` columns with a matrix of order n is quicker without the CPU's team.
+constexpr bool is_tiny(Index n, Index cols) {
+  return real_product(n, n, cols) <= 1 << 21;
+}
 
 /// Powers of two that bring each row's maximum near 1. As in xGESVX there are none if the maxima
 /// are alike, and far from underflow and overflow.
@@ -128,6 +134,7 @@ template <class T>
 void Solver<T>::factor(const Operand<T>& a, Layout layout) {
   has_factors_ = n_ == 0;
   if (n_ == 0) return;
+  const device::OnCallingThread alone(is_tiny(n_, n_));
   device::Device& device = *device_;
   BasicKernels<T>& kernels = kernels_for<T>(device);
   verification_.reset();
@@ -179,6 +186,7 @@ Accuracy Solver<T>::solve(MatrixView<T> b, Operator op) {
   rhs.locate(*context_, device_);
   device::Device& device = enter();
   if (b.empty()) return {};
+  const device::OnCallingThread alone(is_tiny(n_, 32 + b.cols));
 
   context_->require_memory(device,
                            rhs.staging_bytes(device) + WorkMatrix<T>::bytes(n_, 3 * b.cols) +

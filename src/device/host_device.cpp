@@ -13,6 +13,7 @@
 #include "core/host_limits.hpp"
 #include "core/units.hpp"
 #include "device/cpu_info.hpp"
+#include "device/on_calling_thread.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::device {
@@ -111,6 +112,7 @@ void HostDevice::release(void* memory, std::size_t bytes) noexcept {
 }
 
 void HostDevice::on_change() {
+  if (OnCallingThread::is_enabled()) return;
   Index ready = 0;
   for (int queue = 0; queue < queue_count; ++queue) ready += ready_tiles(queue);
   if (ready > 0 && !team_leader_.joinable()) {
@@ -127,6 +129,17 @@ void HostDevice::on_change() {
 
 bool HostDevice::advance_until(Lock& held, const Condition& done,
                                std::chrono::milliseconds timeout) {
+  if (OnCallingThread::is_enabled()) {
+    for (int queue = 0; queue < queue_count;) {
+      if (ready_tiles(queue) == 0) {
+        ++queue;
+      } else {
+        run_tile(std::exchange(queue, 0), held);
+      }
+    }
+  } else {
+    on_change();  // for any tiles that were queued without waking the team
+  }
   if (timeout.count() == 0) return done();
   awaited_ = &done;
   const bool reached = wait_over_.wait_for(held, timeout, done);

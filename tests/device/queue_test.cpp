@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "device/host_device.hpp"
+#include "device/on_calling_thread.hpp"
 #include "device/step_log.hpp"
 #include "support/devices.hpp"
 #include "support/matrices.hpp"
@@ -78,6 +79,28 @@ TEST(HostDevice, TheMostUrgentQueueGoesFirst) {
   all_queued.notify_all();
   ASSERT_TRUE(cpu.queue(Priority::low).record()->wait_for(std::chrono::minutes(1)));
   EXPECT_EQ(order, "hhmmll");
+}
+
+TEST(HostDevice, TinyWorkRunsOnTheCallingThreadAndNoneIsLeftBehind) {
+  device::HostDevice host(2);
+  device::TaskQueue& queue = host.queue(device::Priority::high);
+  std::vector<std::thread::id> threads(3);
+  const auto run = [&](Index k) {
+    queue.launch(1, [&threads, k](Index) { threads[k] = std::this_thread::get_id(); });
+  };
+  const auto finish = [&] { ASSERT_TRUE(queue.record()->wait_for(std::chrono::seconds(60))); };
+  {
+    const device::OnCallingThread alone(true);
+    run(0);
+    run(1);
+    finish();
+    run(2);
+  }
+  finish();
+  EXPECT_EQ(threads[0], std::this_thread::get_id());
+  EXPECT_EQ(threads[1], std::this_thread::get_id());
+  EXPECT_NE(threads[2], std::this_thread::get_id());
+  EXPECT_NE(threads[2], std::thread::id());
 }
 
 TEST(HostDevice, CancellingDropsTheTilesThatHaveNotStarted) {
