@@ -6,6 +6,8 @@ yoke_add_component(numeric
   cpu/pivoted_panel.cpp
   cpu/schedule.cpp
   cpu/simd_kernels.cpp
+  cpu/simplicial_engine.cpp
+  cpu/simplicial_pattern.cpp
   cpu/sweep_schedule.cpp
   cpu/task_graph.cpp
   cpu/tree_pieces.cpp
@@ -26,6 +28,9 @@ yoke_add_component(numeric
   vector_work.cpp
   verification.cpp
   USES yoke_symbolic yoke::Highway)
+# Its loops are a few entries long, and slower if they are vectorized.
+set_source_files_properties(cpu/simplicial_engine.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-vectorize>)
 # Double-double arithmetic relies on each operation being rounded.
 set_source_files_properties(extended.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/stopwatch.hpp"
+#include "sparse/numeric/cpu/simplicial_engine.hpp"
 
 namespace yoke::sparse {
 namespace {
@@ -46,7 +47,11 @@ SupernodalFactor<T>::SupernodalFactor(ContextState& context, const PlacedAnalysi
       elimination_(elimination) {
   const Stopwatch clock;
   const Job job{context, device_, analysis_.system(), analysis_.symbolic(), elimination};
-  engine_ = job.device.info().is_host() ? make_cpu_engine<T>(job) : make_gpu_engine<T>(job);
+  if (suits_simplicial_engine(job, analysis_.summary())) {
+    engine_ = make_simplicial_engine<T>(job, analysis_.summary().factor_entries);
+  } else {
+    engine_ = job.device.info().is_host() ? make_cpu_engine<T>(job) : make_gpu_engine<T>(job);
+  }
   context.ledger().add({.name = "symbolic", .device = "cpu", .seconds = clock.seconds()});
 }
 

@@ -66,6 +66,27 @@ TEST_P(Solving, EachSystemAlone) {
   });
 }
 
+TEST_P(Solving, ThinFactorsMatchTheTextbookInEachSystem) {
+  for_each_scalar([&]<class T>(T) {
+    for (const char* name : {"plane,grid=60x1", "plane,grid=20x3", "plane,grid=8"}) {
+      SCOPED_TRACE(name);
+      const Problem problem = quasi_definite(model(name, is_complex_v<T>));
+      const Arrays<T> a(problem);
+      Solver<T> solver(context(), a, {.ldl = true});
+      solver.factor(a);
+      const Dense p = Dense::permutation(order_of(solver));
+      const Dense l = textbook_factors(p * hermitian(problem) * adjoint(p), true).l;
+      const Dense x = Dense::random(problem.rows, 9, is_complex_v<T>);
+      EXPECT_LT(relative_distance(x, solved(solver, l * x, CholeskySystem::l)), tolerance<T>);
+      EXPECT_LT(relative_distance(x, solved(solver, adjoint(l) * x, CholeskySystem::l_transpose)),
+                tolerance<T>);
+      Block<T> by_rows(hermitian_product(problem, x), {}, Layout::row_major);
+      solver.solve(by_rows.view());
+      EXPECT_LT(relative_distance(x, by_rows.read()), tolerance<T>);
+    }
+  });
+}
+
 // The factor of another matrix stands in for a device that computes wrongly.
 TEST_P(Solving, PenaltyTermsNeitherSpoilTheAnswerNorHideAWrongOne) {
   Problem problem = model("plane,grid=9");
