@@ -46,7 +46,16 @@ OpenDevices& open_devices() {
   return *devices;
 }
 
+thread_local bool runs_on_calling_thread = false;
+
 }  // namespace
+
+OnCallingThread::OnCallingThread(bool enables)
+    : was_enabled_(std::exchange(runs_on_calling_thread, enables)) {}
+
+OnCallingThread::~OnCallingThread() {
+  runs_on_calling_thread = was_enabled_;
+}
 
 HostDevice::HostDevice(int threads) : info_(describe_cpu(this_cpu(), threads)) {
   const double needed = threads * address_space_per_thread + 8 * mebibyte;
@@ -112,7 +121,7 @@ void HostDevice::release(void* memory, std::size_t bytes) noexcept {
 }
 
 void HostDevice::on_change() {
-  if (OnCallingThread::is_enabled()) return;
+  if (runs_on_calling_thread) return;
   Index ready = 0;
   for (int queue = 0; queue < queue_count; ++queue) ready += ready_tiles(queue);
   if (ready > 0 && !team_leader_.joinable()) {
@@ -129,7 +138,7 @@ void HostDevice::on_change() {
 
 bool HostDevice::advance_until(Lock& held, const Condition& done,
                                std::chrono::milliseconds timeout) {
-  if (OnCallingThread::is_enabled()) {
+  if (runs_on_calling_thread) {
     for (int queue = 0; queue < queue_count;) {
       if (ready_tiles(queue) == 0) {
         ++queue;
