@@ -72,6 +72,7 @@ struct Job {
   const Pattern& pattern;
   const Symbolic& plan;
   Elimination elimination = Elimination::cholesky;
+  bool is_scaled = false;  ///< to entries near 1, so that subnormal numbers are negligible
 };
 
 template <class T>

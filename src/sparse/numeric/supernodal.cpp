@@ -46,7 +46,8 @@ SupernodalFactor<T>::SupernodalFactor(ContextState& context, const PlacedAnalysi
       device_(*placed.device),
       elimination_(elimination) {
   const Stopwatch clock;
-  const Job job{context, device_, analysis_.system(), analysis_.symbolic(), elimination};
+  const Job job{context,     device_,        analysis_.system(), analysis_.symbolic(),
+                elimination, placed.is_mixed};
   if (suits_simplicial_engine(job, analysis_.summary())) {
     engine_ = make_simplicial_engine<T>(job, analysis_.summary().factor_entries);
   } else {

@@ -8,6 +8,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/buffer.hpp"
+#include "sparse/numeric/cpu/subnormals.hpp"
 #include "sparse/numeric/cpu/substitution.hpp"
 #include "sparse/numeric/cpu/task_graph.hpp"
 #include "sparse/numeric/cpu/worker.hpp"
@@ -41,7 +42,7 @@ class CpuEngine final : public Engine<T> {
                               job_.elimination};
     job_.context.report({"factor", 0});
     if (is_one_task()) {
-      workers_.front().run(schedule_.tasks.front(), arrays);
+      run_task(0, schedule_.tasks.front(), arrays);
     } else {
       schedule_.is_pipeline ? run_pipeline(arrays) : run_graph(arrays);
     }
@@ -107,7 +108,7 @@ class CpuEngine final : public Engine<T> {
     constexpr int runs_alone = 32;
     if (slow_runs_ >= 2) {
       if (++slow_runs_ == 2 + runs_alone) slow_runs_ = 1;
-      return workers_.front().run({.rows = {0, plan_.count()}}, arrays);
+      return run_task(0, {.rows = {0, plan_.count()}}, arrays);
     }
     const Stopwatch clock;
     std::vector<std::atomic<bool>> is_finished(plan_.count());
@@ -115,7 +116,7 @@ class CpuEngine final : public Engine<T> {
     for_each_task(std::ssize(schedule_.tasks), threads(), [&](Index k, int thread) {
       const CpuTask& task = schedule_.tasks[k];
       try {
-        workers_[thread].run(task, arrays);
+        run_task(thread, task, arrays);
       } catch (...) {  // No thread may wait for these supernodes for ever.
         for (Index s = task.rows.begin; s < task.rows.end; ++s) is_finished[s] = true;
         throw;
@@ -133,12 +134,17 @@ class CpuEngine final : public Engine<T> {
     Stopwatch since_report;
     for_each_task(std::ssize(tasks), threads(), [&](Index turn, int thread) {
       const Index k = ready.take(turn);
-      run_then([&] { workers_[thread].run(tasks[k], arrays); }, [&] { ready.finish(k); });
+      run_then([&] { run_task(thread, tasks[k], arrays); }, [&] { ready.finish(k); });
       work_done += tasks[k].cost;
       if (thread != 0 || since_report.seconds() < seconds_between_reports) return;
       job_.context.report({"factor", std::min(work_done / schedule_.cost, 1.0)});
       since_report = {};
     });
+  }
+
+  void run_task(int thread, const CpuTask& task, const CpuArrays<T>& arrays) {
+    const FlushedSubnormals flushed(job_.is_scaled);
+    workers_[thread].run(task, arrays);
   }
 
   PivotScreen take_screen() {
