@@ -120,8 +120,8 @@ enum yoke_method {
 
 /* Of a sparse factor. The answers meet the same check in each. */
 enum yoke_precision {
-  YOKE_PRECISION_AUTO =
-      0, /* mixed for YOKE_DOUBLE on a GPU that is weak in FP64, and otherwise full */
+  /* Mixed for YOKE_DOUBLE on a GPU that is weak in FP64, and otherwise full. */
+  YOKE_PRECISION_AUTO = 0,
   YOKE_PRECISION_FULL = 1, /* the matrix's own */
   /* For YOKE_DOUBLE only: a factor in float, and refinement. The solver changes to full precision
    * when that does not suffice, or is asked for the inertia or the determinant. */
