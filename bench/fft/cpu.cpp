@@ -119,7 +119,7 @@ void run_yoke(Context& context, const FftPlan& plan, const Case& job, Arrays<T>&
 Context context_for(int threads, const fft::cpu::Tuning& tuning) {
   Context context({.device = "cpu", .threads = threads});
   device::Device& cpu = context.state().host();
-  cpu.kernels<fft::PlanCache>([&] {
+  cpu.cache<fft::PlanCache>([&] {
     return std::make_unique<fft::PlanCache>(cpu, fft::cpu::make_engine(cpu.info(), tuning));
   });
   return context;

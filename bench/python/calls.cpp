@@ -86,4 +86,12 @@ extern "C" YOKE_API double time_transpose(int runs, Memory memory, int n, int en
   });
 }
 
+/// American puts that differ in their spots.
+extern "C" YOKE_API double time_price(int runs, Memory /*memory*/, int count, const double* spots) {
+  std::vector<Contract> book(
+      count, {Contract::Payoff::put, Contract::Exercise::american, 0, 40, 1, 0.2, 0.06});
+  for (int k = 0; k < count; ++k) book[k].spot = spots[k];
+  return best_seconds(runs, [&] { static_cast<void>(price(shared_context(), book)); });
+}
+
 }  // namespace yoke::bench

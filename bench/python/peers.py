@@ -115,6 +115,13 @@ class Cases:
         native = self.native("time_fft", batch, n, x, x.copy())
         return f"FFT, {batch} x {n}", functools.partial(yoke.fft.fft, x), native
 
+    def price(self, count: int) -> Case:
+        spots = 36 + 8 * self.random(count)
+        book = {"payoff": ["put"] * count, "exercise": "american", "spot": spots, "strike": 40}
+        book |= {"maturity": 1, "volatility": 0.2, "rate": 0.06}
+        native = self.native("time_price", count, spots)
+        return f"{count} American puts", functools.partial(yoke.price, book), native
+
 
 def compare_calls(cases: Cases, models: list[str]) -> None:
     print("| call | device | C++, µs | Python, µs | added, µs | added |\n|---|---|--:|--:|--:|--:|")
@@ -135,6 +142,8 @@ def compare_calls(cases: Cases, models: list[str]) -> None:
             row(*case)
     for case in (cases.dense(8), cases.dense(2000), cases.fft(1, 64), cases.fft(1024, 4096)):
         row(*case)
+    for count in () if cases.on_gpu else (1, 500):
+        row(*cases.price(count))
 
 
 def time_spsolve(a: Any, b: Any, ordering: Any) -> float:

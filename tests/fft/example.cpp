@@ -195,7 +195,7 @@ std::unique_ptr<ContextState> context_with(const fft::cpu::InstructionSet& instr
   auto context =
       std::make_unique<ContextState>(ContextOptions{.device = "cpu", .threads = threads});
   device::Device& cpu = context->host();
-  cpu.kernels<fft::PlanCache>([&] {
+  cpu.cache<fft::PlanCache>([&] {
     return std::make_unique<fft::PlanCache>(cpu,
                                             fft::cpu::make_engine(cpu.info(), {&instructions}));
   });

@@ -22,7 +22,7 @@ class FftRoutes : public OnDevice {
   void emulate_if_simulated() {
     if (GetParam() != "simulated") return;
     device::Device& gpu = device();
-    gpu.kernels<fft::PlanCache>([&] {
+    gpu.cache<fft::PlanCache>([&] {
       return std::make_unique<fft::PlanCache>(
           gpu, fft::gpu::make_engine(gpu, make_emulated_kernels(gpu)));
     });

@@ -1,7 +1,6 @@
 """A book of options, from columns to columns."""
 
 import math
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NoReturn, TypeAlias
@@ -90,7 +89,7 @@ def price(
 
 
 def _canonical(name: object) -> str:
-    return re.sub("[ -]", "_", str(name).strip().lower())
+    return str(name).strip().lower().replace(" ", "_").replace("-", "_")
 
 
 def _term_columns(table: Table, ignore: Iterable[str]) -> dict[str, Array]:
@@ -149,15 +148,17 @@ def _terms(columns: dict[str, Array]) -> Array:
     return terms
 
 
-def _codes(term: str, values: Array) -> list[int]:
-    cells = values.tolist()
-    codes = {cell: _CHOICES[term].get(_canonical(cell), -1) for cell in set(cells)}
-    found = list(map(codes.__getitem__, cells))
-    if -1 in codes.values():
-        row = found.index(-1)
-        known = ", ".join(_PAYOFFS if term == "payoff" else _EXERCISES)
-        _refuse(row, f"{term} {cells[row]!r} is not one of {known}")
-    return found
+def _codes(term: str, values: Array) -> Array:
+    """A column has few spellings, so each is looked for in all the rows at once."""
+    codes = np.full(len(values), -1.0)
+    while len(codes) and codes[row := int(codes.argmin())] < 0:
+        cell = values[row]
+        code = _CHOICES[term].get(_canonical(cell))
+        if code is None:
+            known = ", ".join(_PAYOFFS if term == "payoff" else _EXERCISES)
+            _refuse(row, f"{term} '{cell}' is not one of {known}")
+        codes[values == cell] = code
+    return codes
 
 
 def _numbers(term: str, values: Array) -> Array:

@@ -1,5 +1,7 @@
 """A pytest plugin that runs SciPy's own FFT tests with yoke as the backend."""
 
+import multiprocessing
+
 import pytest
 import scipy.fft
 
@@ -10,6 +12,7 @@ LEAST_TRANSFORMS = 4000
 context = yoke.Context()
 scipy.fft.register_backend("scipy")
 scipy.fft.set_global_backend(yoke.fft)
+multiprocessing.set_forkserver_preload([__name__])  # SciPy compares its workers' bits with its own
 
 
 @pytest.fixture(autouse=True)

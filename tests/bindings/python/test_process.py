@@ -165,6 +165,7 @@ def test_work_waits_for_the_callers_stream(gpu_library, rng):
 
 
 def test_gpu_memory_comes_back(gpu_library):
+    """It reads the whole card's free memory, so nothing else may be using the card."""
     cupy = pytest.importorskip("cupy")
     x, a = gpu_library.dense(np.ones(4_000_037, complex)), gpu_library.sparse(laplacian(20, 3))
 
