@@ -1,4 +1,4 @@
-"""Docstrings, the manual's sessions and the example programs, run as they are written."""
+"""Docstrings, the manual's examples and the example programs, run as they are written."""
 
 import doctest
 import importlib
@@ -29,8 +29,8 @@ def test_docstrings(name):
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_pages(page):
     text = (ROOT / page).read_text().replace("\n```\n", "\n\n")
-    session = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
-    result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(session)
+    examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
+    result = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
     assert result.attempted > 0 and result.failed == 0
 
 
