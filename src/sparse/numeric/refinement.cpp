@@ -57,7 +57,8 @@ class Refinement {
     raise_to(found.accuracy.relative_residual, relative_error(norms.scaled_r, norms.scaled_b));
     raise_to(found.error, norms.scaled_error);
     const bool fails = !(found.error <= task_.limit) ||
-                       relative_error(norms.x, norms.scaled_b) > task_.max_condition;
+                       relative_error(norms.x, norms.scaled_b) > task_.max_condition ||
+                       found.accuracy.relative_residual > task_.max_residual;
     if (fails && std::isfinite(norms.b) && std::isfinite(task_.limit)) found.columns = 0;
     return found;
   }

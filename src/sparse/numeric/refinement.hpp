@@ -18,6 +18,8 @@ struct RefinementTask {
   double limit;   ///< and one that is no answer
   /// An X that shows a greater condition number, with the rows scaled, is no answer either.
   double max_condition = std::numeric_limits<double>::infinity();
+  /// Nor is one with a greater relative residual.
+  double max_residual = std::numeric_limits<double>::infinity();
 };
 
 struct Refined {

@@ -74,7 +74,7 @@ class PivotedFactorization final : public Factorization<T> {
   }
 
   bool stabilize() override {
-    if (is_last_remedy() || null_space_) return false;
+    if (is_last_remedy() || is_singular()) return false;
     quality_.reset();
     apply_next_remedy();
     verify();

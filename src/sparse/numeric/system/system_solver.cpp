@@ -253,6 +253,8 @@ Refined SystemSolver<T>::solve_leading(MatrixView<T> b, Operator op) {
                          is_mixed() ? target_error<T> : spoiled_error<T>};
   if (!factor.is_verified())
     task.max_condition = is_mixed() ? 1 / epsilon<float> : 1e-3 / epsilon<T>;
+  // A huge X along the null space has a small backward error for any right-hand side.
+  if (is_singular) task.max_residual = 0.01;
   Refined found;
   with_copy_in(memory, b, context_, gpu, [&](MatrixView<T> x) {
     found = solve_and_refine(work_[static_cast<int>(memory)], task, x);
@@ -264,10 +266,7 @@ template <class T>
 void SystemSolver<T>::reject_solve(double error) {
   if (!std::isfinite(error)) throw NumericalError("X overflows; scale the right-hand side down");
   if (factorization_->null_space().cols > 0) {
-    throw NumericalError(
-        fmt::format("the matrix is singular, and the right-hand side is not in its range: a "
-                    "backward error of {:.1e} is left",
-                    error));
+    throw NumericalError("the matrix is singular, and the right-hand side is not in its range");
   }
   throw NumericalError(
       fmt::format("the backward error of a row stays at {:.1e} despite refinement", error));

@@ -269,10 +269,12 @@ TEST_P(Methods, PublicMatricesAreSolvedOrNamedAsSingular) {
   if (GetParam() == "simulated") return;  // which would take a minute
   for (const auto& [name, expected] :
        {std::pair("ncvxqp1", Inertia{7111, 4998, 2}), {"stokes64", {8448, 4096, 2}}}) {
-    SparseSolver<double> solver =
-        factored(context(), whole(*folder / (name + std::string(".mtx.gz"))), {.singular = true});
-    EXPECT_EQ(solver.null_space().cols, 2) << name;
-    EXPECT_EQ(solver.inertia(), expected) << name;
+    SCOPED_TRACE(name);
+    const Problem a = whole(*folder / (name + std::string(".mtx.gz")));
+    SparseSolver<double> solver = factored(context(), a, {.singular = true});
+    EXPECT_EQ(solver.null_space().cols, 2);
+    EXPECT_EQ(solver.inertia(), expected);
+    expect_only_consistent_solves(solver, a);
   }
 }
 

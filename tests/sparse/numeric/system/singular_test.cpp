@@ -137,7 +137,7 @@ TEST_P(Singular, DegenerateConstraintsAreOnlyInAFirstMatrix) {
   EXPECT_EQ(solver.inertia(), (Inertia{801, 400, 0}));
 
   SparseSolver<double> accepting = factored(context(), a, {.singular = true});
-  EXPECT_LE(error_of_solve(accepting, a), promised_error<double>);
+  expect_only_consistent_solves(accepting, a);
   const Dense basis = null_space_of(accepting);
   ASSERT_EQ(basis.cols(), 1);
   EXPECT_NEAR(std::abs(basis(801, 0) - basis(802, 0)), std::sqrt(2), 1e-6);

@@ -34,6 +34,13 @@ double error_of_solve(SparseSolver<T>& solver, const Problem& a, Operator op = O
   return row_backward_error(applied(op, a), solution(solver, b, op, place), b);
 }
 
+/// A singular matrix's solver takes a right-hand side in its range, and no other.
+inline void expect_only_consistent_solves(SparseSolver<double>& solver, const Problem& a) {
+  const Dense b = a * Dense::random(a.rows, 1);
+  EXPECT_LE(row_backward_error(a, solution(solver, b), b), promised_error<double>);
+  EXPECT_THROW(solution(solver, Dense::random(a.rows, 1)), NumericalError);
+}
+
 template <class T>
 void expect_determinant(SparseSolver<T>& solver, const LogDeterminant<Complex>& expected,
                         double allowance) {
