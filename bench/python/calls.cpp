@@ -30,7 +30,7 @@ double best_seconds(int runs, Call call) {
 }
 
 template <class Solver>
-void solve_copy(Solver&& solver, const double* b, double* x, int n, Memory memory) {
+void solve_copy(Solver& solver, const double* b, double* x, int n, Memory memory) {
   if (memory == Memory::host) {
     Array<double> copy(b, b + n);
     solver.solve({copy.data(), n, 1});
@@ -49,8 +49,10 @@ extern "C" YOKE_API double time_sparse(int runs, Memory memory, int phase, int n
                                        double* x) {
   const SparseView<double> a{n, n, starts, rows, values, memory};
   if (phase == 0) {
-    return best_seconds(runs,
-                        [&] { solve_copy(SparseSolver(shared_context(), a), b, x, n, memory); });
+    return best_seconds(runs, [&] {
+      SparseSolver solver(shared_context(), a);
+      solve_copy(solver, b, x, n, memory);
+    });
   }
   SparseSolver solver(shared_context(), a);
   return best_seconds(runs, [&] {
@@ -62,8 +64,8 @@ extern "C" YOKE_API double time_sparse(int runs, Memory memory, int phase, int n
 extern "C" YOKE_API double time_dense(int runs, Memory memory, int n, const double* a,
                                       const double* b, double* x) {
   return best_seconds(runs, [&] {
-    solve_copy(DenseSolver<double>(shared_context(), {a, n, n, n, Layout::row_major, memory}), b, x,
-               n, memory);
+    DenseSolver<double> solver(shared_context(), {a, n, n, n, Layout::row_major, memory});
+    solve_copy(solver, b, x, n, memory);
   });
 }
 
@@ -82,7 +84,7 @@ extern "C" YOKE_API double time_transpose(int runs, Memory memory, int n, int en
                                           int* new_starts, int* new_rows, double* new_values) {
   return best_seconds(runs, [&] {
     transpose_matrix(shared_context(), {n, n, starts, rows, memory, entries},
-                     {new_starts, new_rows}, {values, new_values});
+                     {IndexOutput(new_starts), IndexOutput(new_rows)}, {values, new_values});
   });
 }
 

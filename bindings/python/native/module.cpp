@@ -37,17 +37,20 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-}  // namespace
-}  // namespace yoke::python
-
-NB_MODULE(_native, module) {
-  using namespace yoke::python;
+void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // a daemon thread keeps its context until the process ends
   nb::register_exception_translator(translate);
-  module.attr("version") = yoke::version();
+  module.attr("version") = version();
   bind_context(module);
   bind_solvers(module);
   bind_transpose(module);
   bind_fft(module);
   bind_finance(module);
+}
+
+}  // namespace
+}  // namespace yoke::python
+
+NB_MODULE(_native, module) {
+  yoke::python::bind(module);
 }

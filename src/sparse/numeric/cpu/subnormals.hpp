@@ -1,6 +1,6 @@
 #pragma once
 
-#if defined(__SSE2__)
+#ifdef __SSE2__
 #include <xmmintrin.h>
 #endif
 
@@ -10,7 +10,7 @@ namespace yoke::sparse {
 /// float's range, and an x86 CPU may take a hundred times as long over each such result.
 class FlushedSubnormals {
  public:
-#if defined(__SSE2__)
+#ifdef __SSE2__
   explicit FlushedSubnormals(bool enables)
       : is_enabled_(enables), saved_(enables ? _mm_getcsr() : 0) {
     constexpr unsigned in_results_and_operands = 0x8040;

@@ -127,19 +127,7 @@ class Tile {
 #pragma unroll 2
       for (int step = 0; step < count; ++step) {
         const int k = 8 * group + (Forward ? step : count - 1 - step);
-        const Part<S> scale = Pivoted ? 1 : from_lane(reciprocal, k);
-        S known[own_cols];
-#pragma unroll
-        for (int c = 0; c < own_cols; ++c)
-          known[c] = from_lane(sums_[group][c], k % 8 * 4 + t()) * scale;
-#pragma unroll
-        for (int i = 0; i < own_rows; ++i) {
-          if (!Pivoted && (Forward ? i < group : i > group)) continue;
-          if (!diagonal.template has_entry<Forward>(row(i), k, rows_)) continue;
-          const S entry = diagonal.template entry<Forward>(row(i), k);
-#pragma unroll
-          for (int c = 0; c < own_cols; ++c) targets[i][c] = targets[i][c] - entry * known[c];
-        }
+        eliminate<Forward>(diagonal, reciprocal, group, k, targets);
       }
     }
 #pragma unroll
@@ -167,6 +155,26 @@ class Tile {
       for (int c = 0; c < own_cols; ++c) {
         if (row(i) < rows_) visit(sums_[i][c], row(i), t() + 4 * c);
       }
+    }
+  }
+
+  /// Subtracts the products with unknown k, which is among the lanes' rows number `group`.
+  template <bool Forward, bool Pivoted>
+  __device__ __forceinline__ void eliminate(const DiagonalBlock<S, Pivoted>& diagonal,
+                                            Part<S> reciprocal, int group, int k,
+                                            S (&targets)[own_rows][own_cols]) {
+    const Part<S> scale = Pivoted ? 1 : from_lane(reciprocal, k);
+    S known[own_cols];
+#pragma unroll
+    for (int c = 0; c < own_cols; ++c)
+      known[c] = from_lane(sums_[group][c], k % 8 * 4 + t()) * scale;
+#pragma unroll
+    for (int i = 0; i < own_rows; ++i) {
+      if (!Pivoted && (Forward ? i < group : i > group)) continue;
+      if (!diagonal.template has_entry<Forward>(row(i), k, rows_)) continue;
+      const S entry = diagonal.template entry<Forward>(row(i), k);
+#pragma unroll
+      for (int c = 0; c < own_cols; ++c) targets[i][c] = targets[i][c] - entry * known[c];
     }
   }
 

@@ -53,7 +53,7 @@ class ColumnSums {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const bool has_entry = lane() / 8 + 4 * c < order_ && lane() % 8 + 8 * i < count;
-        held[c][i] = has_entry ? conj(own_[4 * c * stride_ + first + 8 * i]) : S{};
+        held[c][i] = has_entry ? conj(own_[stride_ * 4 * c + first + Index{8} * i]) : S{};
       }
     }
     const S x = lane() < count ? await(unknown, peek(unknown)) : S{};
@@ -124,7 +124,7 @@ __device__ S solve(const DiagonalBlock<S, Pivoted>& diagonal, S rest, Part<S> re
 /// The sum of some contributions to a row: those from `first` up to `end`, `step` apart.
 template <class S>
 __device__ S sum_of_terms(const SweepArrays<S>& s, const S* sums, Index first, Index end,
-                          int step) {
+                          Index step) {
   constexpr int batch = 8;
   S total{};
   for (; first < end; first += batch * step) {
@@ -135,7 +135,7 @@ __device__ S sum_of_terms(const SweepArrays<S>& s, const S* sums, Index first, I
     S terms[batch][1];
     await_all(terms, places, 0);
 #pragma unroll
-    for (int b = 0; b < batch; ++b) total = total + terms[b][0];
+    for (const auto& term : terms) total = total + term[0];
   }
   return total;
 }
