@@ -44,7 +44,7 @@ struct SparseSolverOptions {
   Ordering ordering = Ordering::automatic;
   int effort = 1;  ///< see `OrderingOptions::effort`
   /// Accepts a singular matrix, and finds its null space. A solve then needs a consistent system,
-  /// and gives its solution of least norm.
+  /// and gives its solution of least norm, or any if only the rank test finds the matrix singular.
   bool singular = false;
   SparsePrecision precision = SparsePrecision::automatic;
 };

@@ -147,7 +147,7 @@ typedef struct yoke_sparse_options {
   int storage;           /* a yoke_storage */
   int ordering;          /* a yoke_ordering */
   int complex_symmetric; /* if not 0, a triangle is mirrored without being conjugated */
-  int singular;  /* if not 0, a singular matrix is accepted, and solves give the X of least norm */
+  int singular;  /* if not 0, a singular matrix is accepted, and solves need a consistent B */
   int precision; /* a yoke_precision */
 } yoke_sparse_options;
 

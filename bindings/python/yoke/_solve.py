@@ -66,7 +66,7 @@ def factorize(
     triangle: This triangle stands for a symmetric or Hermitian matrix, and the other is ignored.
     ordering, effort: As in `yoke.ordering`.
     singular: Accepts a singular matrix. A solve then needs a consistent system, and gives its
-        solution of least norm.
+        solution of least norm, or any if only the rank test finds the matrix singular.
     precision: "mixed" factors a float64 matrix in float32, and refines each solve to the same
         check. It changes to "full" when that does not suffice, or for the inertia or the
         determinant. By default it is used on a GPU that is weak in FP64.
