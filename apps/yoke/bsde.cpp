@@ -26,7 +26,7 @@ Json solution_json(const BsdeSolution& solution) {
                  {"tolerance", solution.tolerance},
                  {"method", solution.method},
                  {"lower_bound", solution.is_lower_bound}};
-  if (solution.is_lower_bound) {
+  if (solution.method == "regression") {
     result["confidence_interval"] = {solution.y0 - solution.error, solution.y0 + solution.error};
   }
   return result;
@@ -42,6 +42,12 @@ std::string to_text(const BsdeSolution& solution) {
                      solution.error, is_bound ? " (of the bound: three standard errors)" : "");
 }
 
+std::string_view confirmation(const BsdeSolution& solution) {
+  if (!solution.is_confirmed) return "";
+  return solution.method == "regression" ? ", between a primal and a dual bound"
+                                         : ", confirmed by finite differences";
+}
+
 class BsdeCommand final : public Command {
  public:
   [[nodiscard]] Description describe() const override {
@@ -55,7 +61,7 @@ class BsdeCommand final : public Command {
     options.positive(
         "--tolerance", options_.tolerance,
         "The absolute error to reach, or else fail (default: aim for 1e-5 of the value "
-        "in one dimension, 1e-3 in more)");
+        "in one dimension, 1e-3 in more, and 1.5e-3 there with early exercise)");
     options.integer(
         "--seed", 0, std::numeric_limits<Index>::max(),
         [this](Index seed) { options_.seed = seed; }, "Which paths to draw (default: 1)");
@@ -105,7 +111,7 @@ class BsdeCommand final : public Command {
     const DeviceChoice& device = invocation.context().last_device();
     invocation.print(fmt::format("{}Method {}{}, in {}\nRan on {}: {}\n", to_text(solution),
                                  solution.method,
-                                 solution.is_confirmed ? ", confirmed by finite differences" : "",
+                                 confirmation(solution),
                                  format_seconds(seconds), device.id, device.reason));
   }
 

@@ -44,11 +44,16 @@ struct Bsde {
   /// On this many evenly spaced dates, the last at the horizon, Y is raised to the obstacle.
   int exercise_dates = 0;
   std::string obstacle;  ///< a formula in t and x; if it is empty, `terminal`
+
+  /// Formulas in t and x, one for all components or one for each. If there are any, they replace
+  /// `drift` or `volatility`.
+  std::vector<std::string> drift_formulas;
+  std::vector<std::string> volatility_formulas;
 };
 
 struct BsdeOptions {
   /// The required absolute error; missing it throws. With 0 the target is 1e-5 of the value in one
-  /// dimension and 1e-3 in more, and a solution that misses it reports its larger error.
+  /// dimension, and in more 1e-3, or 1.5e-3 with early exercise. A solution that misses it reports its larger error.
   double tolerance = 0;
   std::uint64_t seed = 1;
   /// In one dimension, a fixed number of time steps, with no extrapolation. The error is then
@@ -65,20 +70,21 @@ struct BsdeSolution {
 
   double y0 = 0;
   std::vector<double> z0;
-  /// The true value lies within this of y0. For a lower bound it is three standard errors of the
-  /// bound: the true value is above y0 - error, by a gap that is not known.
+  /// The true value lies within this of y0, unless that is a lower bound.
   double error = 0;
   double tolerance = 0;  ///< the target; `error` exceeds it if the work limit was reached
+  /// Whether there were too many exercise dates for an upper bound. The true value is then above
+  /// y0 - error, by a gap that is not known.
   bool is_lower_bound = false;
-  std::string method;          ///< "theta", "regression" or "picard"
+  std::string method;          ///< "theta", "implicit", "regression" or "picard"
   std::vector<Point> profile;  ///< in one dimension, today's solution around x0
-  /// For each component of z0. For a lower bound, both describe the bound's exposure.
-  std::vector<double> z0_error;
-  bool is_confirmed = false;  ///< whether an independent method gave the same y0
+  std::vector<double> z0_error;  ///< for each component of z0
+  /// Whether an independent method gave the same y0, or a primal and a dual bound enclose it.
+  bool is_confirmed = false;
 };
 
-/// Solves by the theta scheme in one dimension. In more, it uses regression Monte Carlo if there
-/// is early exercise, and multilevel Picard iteration otherwise.
+/// Solves on a grid in one dimension. In more, it uses multilevel Picard iteration if the driver is
+/// weak and the rest is simple, and otherwise regression Monte Carlo.
 ///
 /// Throws `InputError` for an equation that is not valid. Throws `NumericalError` if the solution
 /// diverges, if the method cannot bound its error, or if it misses a tolerance that was given.

@@ -2,10 +2,12 @@
 
 #include <exception>
 #include <mutex>
+#include <optional>
 
+#include "bsde/cpu/batch_worker.hpp"
 #include "bsde/cpu/worker.hpp"
+#include "bsde/sampling/bounds.hpp"
 #include "bsde/sampling/picard.hpp"
-#include "bsde/sampling/stopping.hpp"
 #include "device/task_device.hpp"
 
 namespace yoke::bsde::cpu {
@@ -13,7 +15,9 @@ namespace {
 
 class CpuProgram final : public Program {
  public:
-  explicit CpuProgram(const Equation& equation) : equation_(equation) {}
+  CpuProgram(const Equation& equation, Job::Kind kind) : equation_(equation) {
+    if (steps_through_dates(kind)) code_.emplace(equation);
+  }
 
   void launch(device::Queue& queue, const Job& job) override {
     device::launch(queue, job.kind == Job::Kind::evaluate ? 1 : job.chunks,
@@ -34,20 +38,24 @@ class CpuProgram final : public Program {
  private:
   void run(const Job& job, int chunk) const {
     if (job.kind == Job::Kind::evaluate) return evaluate(equation_, job);
-    Worker worker(equation_);
-    if (job.kind == Job::Kind::picard) return Picard(worker, job).run(chunk);
-    Stopping(worker, job).run(chunk);
+    if (job.kind == Job::Kind::picard) {
+      Worker worker(equation_);
+      return Picard(worker, job).run(chunk);
+    }
+    BatchWorker worker(code_.value());
+    Bounds(worker, job).run(chunk);
   }
 
   const Equation& equation_;
+  std::optional<BatchCode> code_;
   std::mutex mutex_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-std::shared_ptr<Program> make_program(const Equation& equation) {
-  return std::make_shared<CpuProgram>(equation);
+std::shared_ptr<Program> make_program(const Equation& equation, Job::Kind kind) {
+  return std::make_shared<CpuProgram>(equation, kind);
 }
 
 void evaluate(const Equation& equation, const Job& job) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bsde/cpu/row.hpp"
 #include "core/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -80,36 +81,123 @@ double reduce(Op op, int count, const double* values) {
   return op == Op::min ? reduce_by<Op::min>(count, values) : reduce_by<Op::max>(count, values);
 }
 
-void draw_normals(Stream stream, int count, double* normals) {
-  constexpr hn::CappedTag<float, 8> floats;
+/// The pairs of `count` children from the `first`. The arrays are filled to whole vectors.
+template <int max_width>
+void box_muller(Stream stream, std::int64_t first, int count, float* cosines, float* sines) {
+  constexpr hn::CappedTag<float, max_width> floats;
   constexpr int width = static_cast<int>(hn::MaxLanes(floats));
-  const int pairs = (count + 1) / 2;
   // Two passes, to avoid store-forwarding stalls from loading a vector just stored in pieces.
-  float firsts[max_dimensions / 2 + width];
-  float seconds[max_dimensions / 2 + width];
-  const int whole_vectors = (pairs + width - 1) / width * width;
+  const int whole_vectors = (count + width - 1) / width * width;
 #pragma omp simd
   for (int k = 0; k < whole_vectors; ++k) {
-    const Stream pair = stream.child(k);
-    firsts[k] = pair.tail();
-    seconds[k] = pair.angle();
+    const Stream pair = stream.child(first + k);
+    cosines[k] = pair.tail();
+    sines[k] = pair.angle();
   }
-  for (int k = 0; k < pairs; k += width) {
-    const auto log_tail = hn::Log(floats, hn::LoadU(floats, firsts + k));
+  for (int k = 0; k < count; k += width) {
+    const auto log_tail = hn::Log(floats, hn::LoadU(floats, cosines + k));
     const auto radius = hn::Sqrt(hn::Mul(hn::Set(floats, -2), log_tail));
-    const auto angle = hn::LoadU(floats, seconds + k);
-    hn::StoreU(hn::Mul(radius, hn::Cos(floats, angle)), floats, firsts + k);
-    hn::StoreU(hn::Mul(radius, hn::Sin(floats, angle)), floats, seconds + k);
+    const auto angle = hn::LoadU(floats, sines + k);
+    hn::StoreU(hn::Mul(radius, hn::Cos(floats, angle)), floats, cosines + k);
+    hn::StoreU(hn::Mul(radius, hn::Sin(floats, angle)), floats, sines + k);
   }
+}
+
+void draw_normals(Stream stream, int count, double* normals) {
+  const int pairs = (count + 1) / 2;
+  float firsts[max_dimensions / 2 + 8];
+  float seconds[max_dimensions / 2 + 8];
+  box_muller<8>(stream, 0, pairs, firsts, seconds);
   for (int k = 0; k < pairs; ++k, normals += 2) {
     normals[0] = firsts[k];
     normals[1] = seconds[k];
   }
 }
 
+void draw_pairs(Stream stream, std::int64_t first, Row& cosines, Row& sines) {
+  float firsts[Row::width];
+  float seconds[Row::width];
+  box_muller<16>(stream, first, Row::width, firsts, seconds);
+#pragma omp simd
+  for (int p = 0; p < Row::width; ++p) {
+    cosines.values[p] = firsts[p];
+    sines.values[p] = seconds[p];
+  }
+}
+
+HWY_INLINE Reals load(const Row& row, int p) {
+  return hn::Load(reals, row.values + p);
+}
+
+HWY_INLINE void store(Reals value, Row& row, int p) {
+  hn::Store(value, reals, row.values + p);
+}
+
+/// constant + dot(slopes, rows), for the paths from p.
+HWY_INLINE Reals combine(double constant, const double* slopes, int count, const Row* rows, int p) {
+  Reals sum = hn::Set(reals, constant);
+  for (int k = 0; k < count; ++k) sum = hn::MulAdd(hn::Set(reals, slopes[k]), load(rows[k], p), sum);
+  return sum;
+}
+
+void evaluate_network(const Network& network, int count, const Row* features, Row* slopes,
+                      Row& value) {
+  const Reals one = hn::Set(reals, 1);
+  for (int p = 0; p < Row::width; p += lanes) {
+    Reals sum = combine(network.linear.constant, network.linear.slopes, count, features, p);
+    Row unit_slopes[max_units];
+    for (int j = 0; j < network.units; ++j) {
+      const Affine& input = network.inputs[j];
+      const Reals u = combine(input.constant, input.slopes, count, features, p);
+      const Reals square = hn::MulAdd(u, u, one);
+      const Reals share = hn::Div(hn::Set(reals, network.weights[j]), hn::Sqrt(square));
+      sum = hn::MulAdd(share, square, sum);
+      store(hn::Mul(share, u), unit_slopes[j], 0);
+    }
+    store(sum, value, p);
+    for (int k = 0; k < count; ++k) {
+      Reals slope = hn::Set(reals, network.linear.slopes[k]);
+      for (int j = 0; j < network.units; ++j) {
+        slope = hn::MulAdd(hn::Set(reals, network.inputs[j].slopes[k]), load(unit_slopes[j], 0), slope);
+      }
+      store(slope, slopes[k], p);
+    }
+  }
+}
+
+/// With s(u) = sqrt(1 + u^2), a unit adds weight (s(u) + s'(u) du).
+void differentiate_network(const Network& network, int count, const Row* features,
+                           Row* derivatives, int stride) {
+  const Reals one = hn::Set(reals, 1);
+  const Row* const changes = features + count;
+  for (int p = 0; p < Row::width; p += lanes) {
+    std::int64_t next = 0;
+    for (int j = -1; j < network.units; ++j) {
+      Reals per_input = one;
+      Reals per_change = one;
+      if (j >= 0) {
+        const Affine& input = network.inputs[j];
+        const Reals u = combine(input.constant, input.slopes, count, features, p);
+        const Reals du = combine(0, input.slopes, count, changes, p);
+        const Reals square = hn::MulAdd(u, u, one);
+        const Reals inverse = hn::Div(one, hn::Sqrt(square));
+        const Reals share = hn::Mul(hn::Set(reals, network.weights[j]), inverse);
+        store(hn::Mul(hn::MulAdd(u, du, square), inverse), derivatives[next++ * stride], p);
+        per_input = hn::Mul(share, hn::MulAdd(hn::Mul(inverse, inverse), du, u));
+        per_change = hn::Mul(share, u);
+      }
+      store(per_input, derivatives[next++ * stride], p);
+      for (int k = 0; k < count; ++k) {
+        store(hn::MulAdd(per_input, load(features[k], p), hn::Mul(per_change, load(changes[k], p))),
+              derivatives[next++ * stride], p);
+      }
+    }
+  }
+}
+
 VectorUnit this_unit() {
   return {target_name(HWY_TARGET, lanes), operations(std::make_integer_sequence<int, op_count>()),
-          reduce, draw_normals};
+          reduce, draw_normals, draw_pairs, evaluate_network, differentiate_network};
 }
 
 }  // namespace

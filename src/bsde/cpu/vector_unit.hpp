@@ -8,6 +8,8 @@
 
 namespace yoke::bsde::cpu {
 
+struct Row;
+
 /// The inner loops of formulas and of sampling, compiled for one instruction set.
 struct VectorUnit {
   const char* name;
@@ -19,6 +21,16 @@ struct VectorUnit {
   double (*reduce)(Op op, int count, const double* values);
   /// `count` must be even.
   void (*draw_normals)(Stream stream, int count, double* normals);
+  /// For each path p, the pair of child `first` + p.
+  void (*draw_pairs)(Stream stream, std::int64_t first, Row& cosines, Row& sines);
+
+  /// `bsde::evaluate_network` for each path.
+  void (*evaluate_network)(const Network& network, int count, const Row* features, Row* slopes,
+                           Row& value);
+  /// The derivatives of value + dot(slopes, changes) in the linear part, and then in each unit's
+  /// weight and input, `stride` rows apart. The changes follow the features.
+  void (*differentiate_network)(const Network& network, int count, const Row* features,
+                                Row* derivatives, int stride);
 };
 
 /// The instruction sets that this CPU can run, the best first.

@@ -53,7 +53,7 @@ class Nvrtc final : public CompilerModule {
 }  // namespace
 }  // namespace yoke::bsde::cuda
 
-extern "C" YOKE_API yoke::bsde::CompilerModule* yoke_bsde_v1() {
+extern "C" YOKE_API yoke::bsde::CompilerModule* yoke_bsde_v2() {
   static yoke::bsde::cuda::Nvrtc module;
   return &module;
 }

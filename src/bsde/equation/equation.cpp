@@ -2,26 +2,76 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "bsde/formula/builder.hpp"
+#include "bsde/formula/interpreter.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
 namespace {
 
 constexpr int max_dates = 1000;
+constexpr int max_coefficient_terms = 8000;
 
 void require(std::string_view name, double value, double least, double most) {
   if (value >= least && value <= most) return;
   throw InputError(fmt::format("{} is {}; it must be from {:g} to {:g}", name, value, least, most));
 }
 
+void require_count(std::string_view name, Index given, int count) {
+  if (given == 1 || given == count) return;
+  throw InputError(fmt::format("{} has {} values; it must have 1{}", name, given,
+                               count == 1 ? "" : fmt::format(" or {}", count)));
+}
+
 std::vector<double> checked(std::string_view name, const std::vector<double>& values, int count,
                             double least, double most) {
-  if (values.size() != 1 && std::ssize(values) != count) {
-    throw InputError(fmt::format("{} has {} values; it must have 1{}", name, values.size(),
-                                 count == 1 ? "" : fmt::format(" or {}", count)));
-  }
+  require_count(name, std::ssize(values), count);
   for (const double value : values) require(name, value, least, most);
   return values;
+}
+
+/// The drift or the volatility as one formula: from its `texts`, or if there are none, its `numbers`.
+Formula coefficient(const std::string& name, const std::vector<std::string>& texts,
+                    const std::vector<double>& numbers, double least, const Equation& equation) {
+  const int n = equation.dimension;
+  Builder builder(n);
+  if (texts.empty()) {
+    std::vector<double> values = checked(name, numbers, n, least, 1e12);
+    values.resize(n, double{values.front()});
+    return builder.finish({builder.list(values)});
+  }
+  require_count(name, std::ssize(texts), n);
+  int all = 0;
+  for (int i = 0; i < std::ssize(texts); ++i) {
+    const std::string place = texts.size() == 1 ? name : fmt::format("{}[{}]", name, i);
+    const int own = builder.insert(parse_formula(texts[i], {place, n, equation.horizon, false, true})).back();
+    all = i == 0 ? own : builder.with_component(all, i, own);
+    if (all > max_coefficient_terms) {
+      throw InputError(fmt::format("{} has over {} terms in all", name, max_coefficient_terms));
+    }
+  }
+  return builder.finish({all});
+}
+
+/// Each component of a coefficient at x0: its median over time, which a short event does not change.
+std::vector<double> typical_values(const Equation& equation, const Formula& formula) {
+  constexpr int times = 15;
+  const int n = equation.dimension;
+  Interpreter interpreter(formula, Interpreter::Rows::components, n);
+  std::vector<std::array<double, times>> values(n);
+  for (int k = 0; k < times; ++k) {
+    const double* const found = interpreter(equation.horizon * (k + 0.4713) / times, equation.x0.data(), nullptr, nullptr);
+    for (int i = 0; i < n; ++i) values[i][k] = found[formula.nodes.back().is_vector ? i : 0];
+  }
+  std::vector<double> medians;
+  for (auto& own : values) {
+    const bool is_finite = std::ranges::all_of(own, [](double value) { return std::isfinite(value); });
+    if (is_finite) std::ranges::sort(own);
+    medians.push_back(is_finite ? own[times / 2] : NAN);
+  }
+  return medians;
 }
 
 }  // namespace
@@ -39,12 +89,15 @@ Equation::Equation(const Bsde& given)
     throw InputError("there is an obstacle, but there are no exercise dates");
   }
   x0 = checked("x0", given.x0, dimension, is_geometric ? 1e-12 : -1e12, 1e12);
-  drift = checked("drift", given.drift, dimension, -1e12, 1e12);
-  volatility = checked("volatility", given.volatility, dimension, 0, 1e12);
+  x0.resize(dimension, double{x0.front()});
   correlation = checked("correlation", given.correlation, dimension * dimension, -1, 1);
-  for (std::vector<double>* values : {&x0, &drift, &volatility}) {
-    values->resize(dimension, double{values->front()});
+  drift_formula = coefficient("drift", given.drift_formulas, given.drift, -1e12, *this);
+  volatility_formula = coefficient("volatility", given.volatility_formulas, given.volatility, 0, *this);
+  for (const Formula* formula : {&drift_formula, &volatility_formula}) {
+    has_formulas |= formula->uses(Formula::Kind::t) || formula->uses(Formula::Kind::x);
   }
+  drift = checked("the drift at x0", typical_values(*this, drift_formula), dimension, -1e12, 1e12);
+  volatility = checked("the volatility at x0", typical_values(*this, volatility_formula), dimension, 0, 1e12);
   for (int i = 0; is_geometric && i < dimension; ++i) {
     // Beyond this, the mean of X is dominated by paths that no grid or sample reaches.
     require("volatility * sqrt(horizon)", volatility[i] * std::sqrt(horizon), 0,
@@ -64,8 +117,8 @@ Equation::Equation(const Bsde& given)
 }
 
 std::string_view name_of(Function function) {
-  if (function == Function::driver) return "the driver";
-  return function == Function::terminal ? "the terminal value" : "the obstacle";
+  return std::array{"the terminal value", "the driver", "the obstacle", "the drift",
+                    "the volatility"}[static_cast<int>(function)];
 }
 
 void report_divergence(std::string_view evidence) {

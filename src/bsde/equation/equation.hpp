@@ -20,9 +20,15 @@ struct Equation {
   }
   [[nodiscard]] bool is_american() const { return exercise_dates == Bsde::american; }
 
+  [[nodiscard]] bool is_autonomous() const {
+    return !uses(Function::driver, Formula::Kind::t) && !uses(Function::driver, Formula::Kind::x);
+  }
+  /// Whether one step of any length solves an equation with a tangent of this driver exactly.
+  [[nodiscard]] bool has_exact_steps() const { return !has_formulas && is_autonomous(); }
+
   [[nodiscard]] const Formula& formula(Function function) const {
-    if (function == Function::driver) return driver;
-    return function == Function::terminal ? terminal : obstacle;
+    return *std::array{&terminal, &driver, &obstacle, &drift_formula,
+                       &volatility_formula}[static_cast<int>(function)];
   }
 
   /// Component i of X after a move from x0, which is of the logarithm if it is geometric.
@@ -35,12 +41,16 @@ struct Equation {
   bool is_geometric;
   int exercise_dates;
   std::vector<double> x0;
+  /// Whether the drift or the volatility depends on t or x. The next two are then typical values at x0.
+  bool has_formulas = false;
   std::vector<double> drift;  ///< of the logarithm, if it is geometric
   std::vector<double> volatility;
   std::vector<double> correlation;
   Formula terminal;
   Formula driver;
   Formula obstacle;
+  Formula drift_formula;  ///< as it was given, and not of the logarithm
+  Formula volatility_formula;
   Bsde::Driver callable;  ///< if set, it replaces `driver`
 };
 

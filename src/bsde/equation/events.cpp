@@ -65,14 +65,14 @@ std::vector<State> trial_states(const Equation& equation) {
 Events find_events(const Equation& equation) {
   const std::vector<State> states = trial_states(equation);
   Events events{{{0, equation.horizon}}};
-  for (const Function function : {Function::driver, Function::obstacle}) {
+  for (const Function function : {Function::driver, Function::obstacle, Function::drift, Function::volatility}) {
     if (function == Function::obstacle && !equation.is_american()) continue;
     if (!can_vary_in_time(equation, function)) continue;
     if (equation.formula(function).uses(Formula::Kind::t)) {
       events.pieces = Section::in_time_alone(equation, function).split(events.pieces);
     }
     for (const State& state : states) {
-      if (events.pieces.size() > 2 * max_events) break;
+      if (events.pieces.size() > 2 * max_events || function >= Function::drift) break;
       events.pieces = in_time(equation, function, state).split(events.pieces, scan_times);
     }
     if (events.pieces.size() > 2 * max_events) {

@@ -20,7 +20,7 @@ struct Events {
   double omitted = 0;
 };
 
-/// Splits time so that the driver, and an American obstacle, are smooth on each piece. Throws
+/// Splits time so that the driver, the drift, the volatility and an American obstacle are smooth on each piece. Throws
 /// `NumericalError` if there are too many pieces, or the driver is not integrable.
 Events find_events(const Equation& equation);
 

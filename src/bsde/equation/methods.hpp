@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bsde/equation/equation.hpp"
+#include "bsde/equation/driver_shape.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::bsde {
@@ -13,8 +13,11 @@ BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& 
 BsdeSolution solve_on_grid(ContextState& context, device::Device& device, const Equation& equation,
                            const BsdeOptions& options);
 
+// The next two give an infinite error if they do not converge.
+
 BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
-                                 const Equation& equation, const BsdeOptions& options);
+                                 const Equation& equation, const BsdeOptions& options,
+                                 const Events& events, const DriverShape& shape);
 
 BsdeSolution solve_by_picard(ContextState& context, device::Device& device,
                              const Equation& equation, const BsdeOptions& options);
@@ -23,9 +26,9 @@ BsdeSolution solve_by_picard(ContextState& context, device::Device& device,
 void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution);
 
 /// The tolerance for a sampled value whose samples have this standard deviation.
-inline double sampling_tolerance(const BsdeOptions& options, double value, double deviation) {
+inline double sampling_tolerance(const Equation& equation, const BsdeOptions& options, double value, double deviation) {
   if (options.tolerance > 0) return options.tolerance;
-  return 1e-3 * std::max({std::abs(value), 0.25 * deviation, 1e-9});
+  return (equation.exercise_dates != 0 ? 1.5e-3 : 1e-3) * std::max({std::abs(value), 0.25 * deviation, 1e-9});
 }
 
 }  // namespace yoke::bsde

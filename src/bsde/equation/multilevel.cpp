@@ -2,8 +2,6 @@
 // sampled according to its variance and cost, and terms are added until the last one shows that the
 // remainder is small.
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "bsde/equation/events.hpp"
@@ -12,7 +10,6 @@
 #include "bsde/equation/rare_values.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "bsde/sampling/picard.hpp"
-#include "yoke/error.hpp"
 
 namespace yoke::bsde {
 namespace {
@@ -64,7 +61,7 @@ class Multilevel {
     for (int round = 0; round < 20 && error() > tolerance() && improve(); ++round) {
       reach_rare_values();
     }
-    require_convergence();
+    if (series_.bias(0) > std::max(tolerance(), 0.1 * scale())) return {.error = INFINITY};
     return {.y0 = series_.value(),
             .z0 = series_.z(),
             .error = error(),
@@ -114,17 +111,8 @@ class Multilevel {
            0.1 * series_.terms[1].root_mean_square();
   }
 
-  void require_convergence() const {
-    if (series_.bias(0) <= std::max(tolerance(), 0.1 * scale())) return;
-    const std::vector<Term>& terms = series_.terms;
-    throw NumericalError(fmt::format(
-        "Picard's iteration diverges or is too slow: its last corrections are {:.3g} and {:.3g} in "
-        "size. The driver is too strong for this horizon, or the solution itself diverges",
-        terms[terms.size() - 3].root_mean_square(), terms[terms.size() - 2].root_mean_square()));
-  }
-
   [[nodiscard]] double tolerance() const {
-    return sampling_tolerance(options_, series_.value(),
+    return sampling_tolerance(equation_, options_, series_.value(),
                               std::sqrt(series_.terms.front().tally.variance()));
   }
 

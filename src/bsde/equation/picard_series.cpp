@@ -35,7 +35,8 @@ double PicardSeries::standard_error() const {
 
 double PicardSeries::contraction() const {
   const double last = terms[depth()].root_mean_square();
-  if (last == 0) return 0;
+  // What is left of a linear driver is rounding.
+  if (last <= 1e-12 * (std::abs(baseline) + terms[0].root_mean_square())) return 0;
   // Deep terms have few samples, so their ratio is taken over two levels. The ratio of terms that
   // are nearly 0 is noise.
   const int span = depth() >= 4 ? 2 : 1;

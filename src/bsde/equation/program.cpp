@@ -18,7 +18,7 @@ struct Compiled {
 
 std::shared_ptr<Program> make_program(device::Device& device, const Equation& equation,
                                       Job::Kind kind) {
-  if (device::runs_host_kernels(device)) return cpu::make_program(equation);
+  if (device::runs_host_kernels(device)) return cpu::make_program(equation, kind);
 
   auto& kept = device.kernels<Compiled>([] { return std::make_unique<Compiled>(); }).by_source;
   const std::string source = kernel_source(equation, kind);
@@ -26,7 +26,7 @@ std::shared_ptr<Program> make_program(device::Device& device, const Equation& eq
   if (kept.size() == max_programs_kept) kept.clear();
   auto& module = device::load_module<CompilerModule>("bsde-" + device.info().backend);
   const std::string code = module.compile(source, device.info().architecture);
-  return kept[source] = module.load(device, code, lanes_for(equation.dimension));
+  return kept[source] = module.load(device, code, threads_per_chunk(equation.dimension, kind));
 }
 
 }  // namespace yoke::bsde

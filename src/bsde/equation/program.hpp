@@ -20,7 +20,11 @@ class Program {
   virtual void rethrow() {}
 };
 
-/// The program for jobs of that kind; `record` and `exercise` share one. On a GPU it is compiled
+inline bool steps_through_dates(Job::Kind kind) {
+  return kind >= Job::Kind::value;
+}
+
+/// The program for jobs of that kind; those that step through dates share one. On a GPU it is compiled
 /// now, unless the device has seen the same formulas before.
 std::shared_ptr<Program> make_program(device::Device& device, const Equation& equation,
                                       Job::Kind kind);
@@ -28,7 +32,7 @@ std::shared_ptr<Program> make_program(device::Device& device, const Equation& eq
 /// What the module `bsde-<back end>` provides.
 class CompilerModule {
  public:
-  static constexpr const char* entry = "yoke_bsde_v1";
+  static constexpr const char* entry = "yoke_bsde_v2";
 
   virtual ~CompilerModule() = default;
 

@@ -36,7 +36,7 @@ double dot(const Vector& a, const Vector& b) {
 }
 
 /// Independent standard normals, and the move of X that they cause.
-struct Noise {
+struct Draw {
   Vector normals;
   Vector move;
 };
@@ -54,34 +54,28 @@ class LineSearch {
         state_(trial_states(equation).front()) {
     state_.t = t;
     Tally pilot;
-    for (int k = 0; k < pilot_samples; ++k) {
-      const double value = value_at(draw(k).move);
-      if (!std::isfinite(value)) continue;
-      pilot.count += 1;
-      pilot.sum += value;
-      pilot.squares += value * value;
-    }
+    for (int k = 0; k < pilot_samples; ++k) pilot.add(value_at(draw(k).move));
     mean_ = pilot.mean();
     ordinary_ = 4 * std::sqrt(pilot.variance()) + 1e-12 * std::abs(mean_);
     for (int k = 0; k < 32; ++k) typical_.push_back(draw(k));
     has_spikes_ = equation.uses(function, Formula::Kind::x) && meets_spike();
   }
 
-  std::vector<Part> along(const Noise& direction, int lines) {
+  std::vector<Part> along(const Draw& direction, int lines) {
     std::vector<Part> parts;
     add_tails(direction, lines, parts);
     if (has_spikes_) add_spikes(direction, parts);
     return parts;
   }
 
-  Noise unit(Vector normals) {
+  Draw unit(Vector normals) {
     const double length = std::sqrt(dot(normals, normals));
     for (double& component : normals) component /= length;
     return with_move(std::move(normals));
   }
 
   /// The noise that moves component i furthest is row i of the correlation's root.
-  Noise towards_component(int i) {
+  Draw towards_component(int i) {
     const Mixing& root = forward_.correlate;
     const int n = equation_.dimension;
     Vector row(n, root.common);
@@ -134,7 +128,7 @@ class LineSearch {
   }
 
  private:
-  Noise with_move(Vector normals) {
+  Draw with_move(Vector normals) {
     cpu::Worker::Vector move;
     std::ranges::copy(normals, move);
     mix(worker_, forward_.correlate, move);
@@ -144,7 +138,7 @@ class LineSearch {
     return {std::move(normals), Vector(move, move + equation_.dimension)};
   }
 
-  Noise draw(int k) {
+  Draw draw(int k) {
     cpu::Worker::Vector normals;
     worker_.draw_normals(Stream{}.child(k), normals);
     return with_move(Vector(normals, normals + equation_.dimension));
@@ -167,7 +161,7 @@ class LineSearch {
   }
 
   /// The move at r on the line through a typical point.
-  Vector on_line(const Noise& point, const Noise& direction, double r) {
+  Vector on_line(const Draw& point, const Draw& direction, double r) {
     const double distance = r - dot(point.normals, direction.normals);
     Vector move = point.move;
     for (int i = 0; i < equation_.dimension; ++i) move[i] += distance * direction.move[i];
@@ -175,7 +169,7 @@ class LineSearch {
   }
 
   /// Only the excess over ordinary values counts, since the standard error covers those.
-  void add_tails(const Noise& direction, int lines, std::vector<Part>& parts) {
+  void add_tails(const Draw& direction, int lines, std::vector<Part>& parts) {
     for (int k = 0; k < lines; ++k) {
       const double centre = value_at(on_line(typical_[k], direction, 0));
       const double ordinary = std::fmax(ordinary_, std::abs(centre - mean_));
@@ -192,7 +186,7 @@ class LineSearch {
     }
   }
 
-  Section section_along(const Noise& point, const Noise& direction) {
+  Section section_along(const Draw& point, const Draw& direction) {
     State origin = state_;
     origin.move = on_line(point, direction, 0);
     for (int i = 0; i < equation_.dimension; ++i) origin.move[i] += equation_.drift[i] * state_.t;
@@ -207,7 +201,7 @@ class LineSearch {
     for (int k = 0; k < 4; ++k) {
       Vector normals = typical_[k].normals;
       for (double& normal : normals) normal = (k < 2 ? 1 : std::copysign(1, normal)) + 0.2 * normal;
-      Noise direction = with_move(normals);
+      Draw direction = with_move(normals);
       direction.normals.assign(normals.size(), 0);  // so that the line passes through the point
       Section section = section_along(typical_[k + 4], direction);
       const std::vector<Piece> pieces =
@@ -234,7 +228,7 @@ class LineSearch {
   }
 
   /// Two lines detect spikes in this direction, and more lines then measure them.
-  void add_spikes(const Noise& direction, std::vector<Part>& parts) {
+  void add_spikes(const Draw& direction, std::vector<Part>& parts) {
     std::vector<Part> found;
     std::size_t lines = 0;
     while (lines < (found.empty() ? 2 : typical_.size())) {
@@ -244,7 +238,7 @@ class LineSearch {
       parts.push_back({part.probability, part.size / real_product(lines)});
   }
 
-  void add_spikes_on_line(const Noise& point, const Noise& direction, std::vector<Part>& parts) {
+  void add_spikes_on_line(const Draw& point, const Draw& direction, std::vector<Part>& parts) {
     Section section = section_along(point, direction);
     const std::vector<Piece> pieces = section.split({{{-max_distance, max_distance}}}, scan_points);
     for (const auto& spikes : {section.spikes(pieces), ranges_in_tails(section, pieces)}) {
@@ -263,7 +257,7 @@ class LineSearch {
   State state_;  ///< the time, and the driver's y and z
   double mean_ = 0;
   double ordinary_ = 0;  ///< the distance from the mean that samples often reach
-  std::vector<Noise> typical_;
+  std::vector<Draw> typical_;
   bool has_spikes_ = false;
 };
 
@@ -308,6 +302,13 @@ void RareValues::search(const Equation& equation, std::span<const double> parame
   for (std::size_t k = 0; k < found.size(); ++k) {
     for (const Part& part : found[k])
       groups_[k].push_back({share * part.probability, weight * part.size});
+  }
+}
+
+void RareValues::add(const RareValues& other) {
+  groups_.resize(std::max(groups_.size(), other.groups_.size()));
+  for (std::size_t k = 0; k < other.groups_.size(); ++k) {
+    groups_[k].insert(groups_[k].end(), other.groups_[k].begin(), other.groups_[k].end());
   }
 }
 

@@ -27,6 +27,9 @@ class RareValues {
   void search(const Equation& equation, std::span<const double> parameters, double t,
               double weight = 1, double share = 1);
 
+  /// Adds what a search of another function has found.
+  void add(const RareValues& other);
+
   /// The part of the mean that `samples` samples are likely to miss.
   [[nodiscard]] double missed_by(double samples) const;
 

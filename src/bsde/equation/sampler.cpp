@@ -12,7 +12,7 @@ constexpr Index host_chunks = 512;
 constexpr Index gpu_threads = Index{1} << 19;
 
 /// Enough chunks to keep the device busy, within half its memory. Throws if too few fit.
-Index chunks_for(ContextState& context, device::Device& device, const Equation& equation) {
+Index chunks_for(ContextState& context, device::Device& device, const Equation& equation, Job::Kind kind) {
   const int n = equation.dimension;
   const double bytes_each = real_product(moment_count + n, sizeof(double));
   const double fixed =
@@ -20,7 +20,7 @@ Index chunks_for(ContextState& context, device::Device& device, const Equation& 
   context.require_memory(device, 2 * (fixed + host_chunks * bytes_each), "sampling");
   if (device::runs_host_kernels(device)) return host_chunks;
   const double room = std::min(context.budget(device) / 2 - fixed, 8e6) / bytes_each;
-  return std::min(gpu_threads / lanes_for(n), std::max(static_cast<Index>(room), host_chunks));
+  return std::min(gpu_threads / threads_per_chunk(n, kind), std::max(static_cast<Index>(room), host_chunks));
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ Sampler::Sampler(ContextState& context, device::Device& device, const Equation& 
     : context_(context),
       device_(device),
       queue_(device.queue(device::Priority::high)),
-      max_chunks_(chunks_for(context, device, equation)),
+      max_chunks_(chunks_for(context, device, equation, kind)),
       parameters_(parameters_of(equation)),
       sums_(max_chunks_ * (moment_count + equation.dimension)),
       device_parameters_(device, std::ssize(parameters_)),
@@ -43,16 +43,21 @@ Sampler::Sampler(ContextState& context, device::Device& device, const Equation& 
   copy(parameters_.data(), device_parameters_.data(), std::ssize(parameters_), {"sample", 0});
 }
 
-double Sampler::step_budget() const {
+double Sampler::seconds_for(double flops) const {
+  // Paths that step through dates reach a smaller share of a GPU's peak.
+  return (device::runs_host_kernels(device_) ? 1 : 4) * flops / device_.info().peak_flops;
+}
+
+double Sampler::steps_per_second() const {
   const double per_step =
       flops_per_step(forward_.dimension) +
       (forward_.correlate.columns != nullptr ? 20 * std::pow(forward_.dimension, 2) : 0);
-  return 20 * device_.info().peak_flops / per_step;
+  return device_.info().peak_flops / per_step;
 }
 
 int Sampler::run(Job job, double steps_each, const Progress& progress) {
   job.forward = forward_;
-  job.chunks = static_cast<int>(std::min(job.count, max_chunks_));
+  job.chunks = static_cast<int>(std::min(job.count / job.batch(), max_chunks_));
   job.sums = device_sums_.data();
   device::StepLog steps(device_, context_.ledger());
   const double normals = real_product(job.count, steps_each, forward_.dimension);
@@ -70,13 +75,13 @@ void Sampler::extend(Tally& tally, Job job, double count, double steps_each,
   // Work that has been launched on a GPU cannot be cancelled, so it is launched in batches of about
   // a second.
   const double batch =
-      std::max(real_product(max_chunks_), std::floor(step_budget() / 20 / steps_each));
+      job.batch() * std::max(real_product(max_chunks_), std::floor(steps_per_second() / steps_each / job.batch()));
   while (tally.count < count) {
     job.first = static_cast<Index>(tally.count);
     job.count = static_cast<Index>(std::min(batch, count - tally.count));
     const Index chunks = run(job, steps_each, progress);
     copy(device_sums_.data(), sums_.data(), chunks * (moment_count + n), progress);
-    tally.add(std::span(sums_).first(chunks * (moment_count + n)), chunks, job.count);
+    tally.add(std::span(sums_).first(chunks * (moment_count + n)), chunks, job.count, job.batch());
     if (!std::isfinite(tally.cubes)) report_divergence("a sample is not finite");
   }
 }

@@ -17,9 +17,12 @@ class Sampler {
   /// Throws `InputError` if the correlation is not valid.
   Sampler(ContextState& context, device::Device& device, const Equation& equation, Job::Kind kind);
 
-  /// The number of path steps that the device can do in about twenty seconds, estimated from its
-  /// properties.
-  [[nodiscard]] double step_budget() const;
+  // These are estimated from the device's properties.
+  [[nodiscard]] double steps_per_second() const;
+  [[nodiscard]] double seconds_for(double flops) const;
+
+  /// The limit of work for Picard's iteration.
+  [[nodiscard]] double step_budget() const { return 20 * steps_per_second(); }
 
   /// The samples of one step each that are worth drawing in search of a rare payoff.
   [[nodiscard]] double search_budget() const { return std::min(0x1p24, step_budget() / 2); }
@@ -30,9 +33,6 @@ class Sampler {
   /// Throws `NumericalError` if one is not finite.
   void extend(Tally& tally, Job job, double count, double steps_each, const Progress& progress);
 
-  /// Runs a job whose `first` and `count` are set, waits for it, and returns its number of chunks.
-  int run(Job job, double steps_each, const Progress& progress);
-
   template <class T>
   void copy(const T* from, T* to, Index count, const Progress& progress) {
     queue_.copy(device::Copy::array(from, to, count));
@@ -40,6 +40,9 @@ class Sampler {
   }
 
  private:
+  /// Runs a job whose `first` and `count` are set, waits for it, and returns its number of chunks.
+  int run(Job job, double steps_each, const Progress& progress);
+
   ContextState& context_;
   device::Device& device_;
   device::Queue& queue_;

@@ -23,11 +23,34 @@ device::Device& place(ContextState& context, const Equation& equation) {
   return context.place({.flops = steps * flops_per_step(equation.dimension)});
 }
 
+/// Picard's iteration needs no fit, and is the quicker for a weak driver that does not depend on z.
+/// Where both methods apply and the first falls short, the other is tried too.
+BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
+                               const Equation& equation, const BsdeOptions& options) {
+  const Events events = find_events(equation);
+  const DriverShape shape(equation, events);
+  const auto regress = [&] { return solve_by_regression(context, device, equation, options, events, shape); };
+  if (equation.exercise_dates != 0 || equation.has_formulas ||
+      std::abs(shape.growth) * equation.horizon > 50 || (shape.strength > 1 && !shape.has_spike)) {
+    return regress();
+  }
+  const Equation rest = without_linear_part(equation, shape.growth);
+  const auto iterate = [&] { return solve_by_picard(context, device, rest, options); };
+  if (shape.has_spike) return iterate();
+
+  const bool is_weak = shape.strength < 0.5 && !rest.driver.uses(Formula::Kind::z);
+  BsdeSolution first = is_weak ? iterate() : regress();
+  if (first.error <= first.tolerance) return first;
+  BsdeSolution second = is_weak ? regress() : iterate();
+  return second.error < first.error ? second : first;
+}
+
 BsdeSolution solve_on(ContextState& context, device::Device& device, const Equation& equation,
                       const BsdeOptions& options) {
   if (equation.dimension == 1) return solve_on_grid(context, device, equation, options);
-  if (equation.exercise_dates != 0) return solve_by_regression(context, device, equation, options);
-  return solve_by_picard(context, device, equation, options);
+  BsdeSolution solution = solve_by_sampling(context, device, equation, options);
+  if (!std::isfinite(solution.error)) report_divergence("its approximations do not settle, or the driver is too strong for them");
+  return solution;
 }
 
 }  // namespace

@@ -9,8 +9,8 @@
 
 namespace yoke::bsde {
 
-/// The lanes that share a vector: one if it is short, or else enough for four components each.
-int lanes_for(int dimension);
+/// The threads of a GPU that work on one chunk of a job.
+int threads_per_chunk(int dimension, Job::Kind kind);
 
 /// The whole source of the kernel `run` for jobs of that kind.
 std::string kernel_source(const Equation& equation, Job::Kind kind);

@@ -4,7 +4,7 @@
 
 namespace yoke::bsde {
 
-void Tally::add(std::span<const double> sums, Index chunks, Index samples) {
+void Tally::add(std::span<const double> sums, Index chunks, Index samples, Index batch) {
   const Index stride = std::ssize(sums) / chunks;
   const Index n = stride - moment_count;
   std::vector<double> total(stride);
@@ -21,7 +21,7 @@ void Tally::add(std::span<const double> sums, Index chunks, Index samples) {
 
   // The chunks are independent, so their spread gives the variance of z.
   for (Index chunk = 0; chunk < chunks; ++chunk) {
-    const double share = real_product(ceil_div(samples - chunk, chunks)) / real_product(samples);
+    const double share = real_product(ceil_div(samples / batch - chunk, chunks), batch) / real_product(samples);
     for (Index k = moment_count; k < stride; ++k) {
       z_variance[k - moment_count] += std::pow(sums[chunk * stride + k] - share * total[k], 2);
     }

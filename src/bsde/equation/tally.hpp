@@ -15,7 +15,16 @@ inline constexpr double standard_errors = 3;
 /// The sums over independent samples of (y, z).
 struct Tally {
   /// Adds a job of that many samples, given the sums of its chunks.
-  void add(std::span<const double> sums, Index chunks, Index samples);
+  void add(std::span<const double> sums, Index chunks, Index samples, Index batch);
+
+  /// Adds a sample of y, unless it is not finite.
+  void add(double y) {
+    if (!std::isfinite(y)) return;
+    count += 1;
+    sum += y;
+    squares += y * y;
+    cubes += y * y * std::abs(y);
+  }
 
   [[nodiscard]] double mean() const { return sum / count; }
   [[nodiscard]] double variance() const { return std::max(0.0, squares / count - mean() * mean()); }

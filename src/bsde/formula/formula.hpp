@@ -8,16 +8,21 @@
 
 namespace yoke::bsde {
 
-/// An expression tree in postorder. The last is the root, which is a scalar.
+/// An expression graph in postorder. The value of a formula that was parsed is its last node.
 struct Formula {
-  enum class Kind { constant, t, x, y, z, list, operation, reduction };
+  enum class Kind { constant, t, x, y, z, parameter, operation, reduction, list };
 
   struct Node {
-    bool operator==(const Node&) const = default;
+    auto operator<=>(const Node&) const = default;
+
+    [[nodiscard]] bool has_operands() const {
+      return kind == Kind::operation || kind == Kind::reduction;
+    }
 
     Kind kind = Kind::constant;
     Op op = Op::add;
-    std::array<int, 3> operands{};  ///< the first repeats where `op` takes fewer
+    /// The first repeats where `op` takes fewer. For a parameter it is its number.
+    std::array<int, 3> operands{};
     std::vector<double> values;     ///< of a constant or a list
     bool is_vector = false;         ///< never in one dimension
   };
@@ -25,7 +30,11 @@ struct Formula {
   [[nodiscard]] bool uses(Kind kind) const;
 
   std::vector<Node> nodes;
+  std::vector<int> outputs;
 };
+
+/// For an operation that is not known at compile time.
+double operate(Op op, double a, double b, double c);
 
 /// What a formula may refer to.
 struct Scope {
@@ -33,6 +42,9 @@ struct Scope {
   int dimension = 1;
   double horizon = 1;
   bool has_solution = false;  ///< y and z
+  /// A drift or a volatility. It may be a vector, and its roots of negative numbers are 0, since an
+  /// Euler step can overshoot a boundary.
+  bool is_coefficient = false;
 };
 
 /// Throws `InputError`, with a message that points at the character.

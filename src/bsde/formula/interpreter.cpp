@@ -14,6 +14,10 @@ constexpr auto scalar_operations = []<int... k>(std::integer_sequence<int, k...>
 
 }  // namespace
 
+double operate(Op op, double a, double b, double c) {
+  return scalar_operations[static_cast<int>(op)](a, b, c);
+}
+
 Interpreter::Interpreter(const Formula& formula, Rows rows, int width)
     : formula_(formula),
       unit_(cpu::vector_units().front()),

@@ -38,6 +38,10 @@ enum class Op : int {
 };
 inline constexpr int op_count = static_cast<int>(Op::erf) + 1;
 
+constexpr int operand_count(Op op) {
+  return op < Op::choose ? 2 : op == Op::choose ? 3 : 1;
+}
+
 /// Operands that `op` does not take are ignored. `min` and `max` propagate NaN.
 template <Op op>
 YOKE_HOST_DEVICE double operate(double a, double b, double c) {

@@ -11,7 +11,7 @@
 #include <map>
 #include <numbers>
 
-#include "bsde/formula/formula.hpp"
+#include "bsde/formula/builder.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "yoke/error.hpp"
@@ -22,7 +22,7 @@ namespace {
 using Kind = Formula::Kind;
 
 constexpr int max_nesting = 100;
-constexpr std::size_t max_nodes = 2000;
+constexpr int max_terms = 2000;
 
 const std::map<std::string_view, Op> unary_functions = {
     {"abs", Op::abs},   {"sign", Op::sign}, {"floor", Op::floor}, {"sqrt", Op::sqrt},
@@ -42,16 +42,15 @@ bool is_letter(char c) {
 /// Each rule returns the index of its node in the formula.
 class Parser {
  public:
-  Parser(std::string_view text, const Scope& scope) : text_(text), rest_(text), scope_(scope) {}
+  Parser(std::string_view text, const Scope& scope) : text_(text), rest_(text), scope_(scope), builder_(scope.dimension) {}
 
   Formula parse() {
     const int root = comparison();
     if (skip_blanks(); !rest_.empty()) fail("an operator is expected");
-    if (formula_.nodes[root].is_vector) {
+    if (builder_[root].is_vector && !scope_.is_coefficient) {
       fail_at(text_, "the result is a vector; reduce it with sum, mean, min or max");
     }
-    formula_.nodes.resize(root + 1);
-    return std::move(formula_);
+    return builder_.finish({root});
   }
 
  private:
@@ -104,10 +103,7 @@ class Parser {
       fail_at(start, fmt::format("an index must be from 0 to {}", scope_.dimension - 1));
     }
     expect("]");
-    std::vector<double> is_chosen(scope_.dimension);
-    is_chosen[static_cast<int>(index)] = 1;
-    const int mask = list(std::move(is_chosen));
-    return reduce(Op::add, apply(Op::choose, mask, vector, constant(0)));
+    return counted(builder_.component(vector, static_cast<int>(index)));
   }
 
   int atom() {
@@ -121,7 +117,7 @@ class Parser {
       std::vector<double> values{number()};
       while (take(",")) values.push_back(number());
       expect("]");
-      if (std::ssize(values) == scope_.dimension) return list(std::move(values));
+      if (std::ssize(values) == scope_.dimension) return counted(builder_.list(std::move(values)));
       fail_at(start, fmt::format("the list must have {} numbers", scope_.dimension));
     }
     if (rest_.empty() || !is_letter(rest_.front())) return constant(number());
@@ -153,11 +149,10 @@ class Parser {
   }
 
   int variable(std::string_view name) {
-    const bool is_vector = scope_.dimension > 1;
-    if (name == "t") return add({.kind = Kind::t});
-    if (name == "x") return add({.kind = Kind::x, .is_vector = is_vector});
-    if (name == "y" && scope_.has_solution) return add({.kind = Kind::y});
-    if (name == "z" && scope_.has_solution) return add({.kind = Kind::z, .is_vector = is_vector});
+    if (name == "t") return counted(builder_.variable(Kind::t));
+    if (name == "x") return counted(builder_.variable(Kind::x));
+    if (name == "y" && scope_.has_solution) return counted(builder_.variable(Kind::y));
+    if (name == "z" && scope_.has_solution) return counted(builder_.variable(Kind::z));
     if (name == "T") return constant(scope_.horizon);
     if (name == "d") return constant(scope_.dimension);
     if (name == "pi") return constant(std::numbers::pi);
@@ -176,6 +171,7 @@ class Parser {
     if (arity != 0 && given.size() != arity) {
       fail_at(name, fmt::format("{} takes {} argument{}", name, arity, arity == 1 ? "" : "s"));
     }
+    if (name == "sqrt") given[0] = base_of_root(given[0]);
     return is_unary ? apply(unary_functions.at(name), given[0]) : expand(name, given);
   }
 
@@ -198,42 +194,32 @@ class Parser {
   }
 
   int mean(int vector) {
-    if (!formula_.nodes[vector].is_vector) return vector;
+    if (!builder_[vector].is_vector) return vector;
     const int total = reduce(Op::add, vector);
     return apply(Op::divide, total, constant(scope_.dimension));
   }
 
   /// Squares and cubes are common, and `pow` is slow.
   int power(int base, int exponent) {
-    const Formula::Node& node = formula_.nodes[exponent];
+    const Formula::Node& node = builder_[exponent];
     const double known = node.kind == Kind::constant ? node.values.front() : 0;
+    if (known != std::floor(known)) return apply(Op::power, base_of_root(base), exponent);
     if (known != 2 && known != 3) return apply(Op::power, base, exponent);
     const int square = apply(Op::multiply, base, base);
     return known == 2 ? square : apply(Op::multiply, square, base);
   }
 
-  int constant(double value) { return add({.values = {value}}); }
-
-  int list(std::vector<double> values) {
-    if (scope_.dimension == 1) return constant(values.front());
-    return add({.kind = Kind::list, .values = std::move(values), .is_vector = true});
+  int base_of_root(int base) {
+    return scope_.is_coefficient ? apply(Op::max, base, constant(0)) : base;
   }
 
-  int apply(Op op, int a, int b = -1, int c = -1) {
-    const std::array operands{a, b < 0 ? a : b, c < 0 ? a : c};
-    const auto is_vector = [&](int k) { return formula_.nodes[k].is_vector; };
-    return add({Kind::operation, op, operands, {}, std::ranges::any_of(operands, is_vector)});
-  }
+  int constant(double value) { return counted(builder_.constant(value)); }
+  int apply(Op op, int a, int b = -1, int c = -1) { return counted(builder_.apply(op, a, b, c)); }
+  int reduce(Op op, int vector) { return counted(builder_.reduce(op, vector)); }
 
-  int reduce(Op op, int vector) {
-    if (!formula_.nodes[vector].is_vector) return vector;
-    return add({Kind::reduction, op, {vector, vector, vector}});
-  }
-
-  int add(Formula::Node node) {
-    if (formula_.nodes.size() == max_nodes) fail(fmt::format("it has over {} terms", max_nodes));
-    formula_.nodes.push_back(std::move(node));
-    return static_cast<int>(formula_.nodes.size()) - 1;
+  int counted(int node) {
+    if (++terms_ > max_terms) fail(fmt::format("it has over {} terms", max_terms));
+    return node;
   }
 
   void skip_blanks() {
@@ -267,7 +253,8 @@ class Parser {
   std::string_view text_;
   std::string_view rest_;
   const Scope& scope_;
-  Formula formula_;
+  Builder builder_;
+  int terms_ = 0;
   int nesting_ = 0;
 };
 

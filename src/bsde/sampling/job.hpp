@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "bsde/sampling/network.hpp"
 #include "core/host_and_device.hpp"
 #include "core/split_mix.hpp"
 
@@ -41,6 +42,18 @@ struct Stream {
   std::uint64_t bits = 0;
 };
 
+/// Where paths in lockstep get their normals: path p is child `first` + p of each stream.
+struct Noise {
+  [[nodiscard]] YOKE_HOST_DEVICE Noise child(std::uint64_t k) const {
+    return {stream.child(k), first, is_shared, mirrored_date};
+  }
+
+  Stream stream;
+  std::int64_t first = 0;
+  bool is_shared = false;  ///< all the paths are then path `first`
+  int mirrored_date = -1;  ///< the normals that follow this date change sign
+};
+
 /// A linear map: own * v + common * sum(v), or else a matrix with `padded` columns.
 struct Mixing {
   double own = 1;
@@ -59,40 +72,41 @@ struct Forward {
   Mixing to_hedge;   ///< the inverse of R', which takes exposures to independent noise to Z
 };
 
-inline constexpr int feature_count = 7;
-/// A path's record on a date: its features, and then the sum of all its noise so far, scaled to
-/// gain a variance of 1 on each date.
-inline constexpr int record_size = feature_count + 1;
-inline constexpr int basis_size = 30;
+/// Paths that step through dates are drawn this many at a time.
+inline constexpr int paths_in_batch = 32;
 
-/// One date of an exercise policy.
+/// One date of a fit.
 struct Date {
+  /// An American option's dates alternate between the last two.
+  enum class Exercise : int { never, on_fine_dates, always };
+
   double time = 0;
-  double step = 0;  ///< since the date before
-  /// Whether the continuation value is never negative, so that a payoff of 0 needs no decision.
+  double length = 0;  ///< until the next
+  Exercise exercise = Exercise::never;
+  /// Whether the value of holding on is never negative, so that a payoff of 0 needs no decision.
   bool skips_zero = false;
-  double centres[feature_count] = {};
-  double scales[feature_count] = {};
-  double typical_payoff = 1;
-  double weights[basis_size] = {};  ///< of the fit to the continuation value
-  double discount = 1;              ///< a payoff p then is worth discount * p + income today
-  double income = 0;
+  Network fit;  ///< of that value
 };
 
 /// A chunk's sums start with those of y, y^2 and |y|^3.
 inline constexpr int moment_count = 3;
 
-enum class Function : int { terminal, driver, obstacle };
+enum class Function : int { terminal, driver, obstacle, drift, volatility };
 
 struct Job {
-  enum class Kind : int { evaluate, picard, record, exercise };
+  enum class Kind : int { evaluate, picard, value, date_gain, exercise_gap, driver_gap };
+
+  /// The samples that a chunk takes together.
+  [[nodiscard]] YOKE_HOST_DEVICE int batch() const {
+    return kind == Kind::value || kind == Kind::date_gain ? paths_in_batch : 1;
+  }
 
   Kind kind = Kind::evaluate;
   Forward forward;
   Stream stream;
   std::int64_t first = 0;  ///< the number of the first sample
   std::int64_t count = 0;  ///< of samples, or of points
-  /// Chunk c takes every `chunks`th sample from the cth. For each chunk `sums` gets the moments of
+  /// Chunk c takes every `chunks`th batch from the cth. For each chunk `sums` gets the moments of
   /// y, and the sum of z.
   int chunks = 0;
   double* sums = nullptr;
@@ -103,19 +117,22 @@ struct Job {
   double time = 0;
   const double* points = nullptr;
 
-  // Kind::picard
+  /// Of Picard's term, or else the times that Euler's steps between dates are halved.
   int level = 0;
+
+  // Kind::picard
   bool is_jensen_gap = false;  ///< of that level's iterate, in place of its term
   int branching = 0;
   int pieces = 1;  ///< of time, on each of which the driver is smooth
   /// The end of each, and then the running sums of their shares of the samples.
   const double* piece_ends = nullptr;
 
-  // Kind::record and Kind::exercise
-  int dates = 0;
-  bool has_unlike_drifts = false;
-  float* records = nullptr;  ///< by date, then by sample
-  const Date* policy = nullptr;
+  // The kinds of bounds.hpp
+  const Date* dates = nullptr;
+  int last_date = 0;
+  bool is_hedged = true;
+  int inner_paths = 0;   ///< the most for one estimate
+  double deviation = 0;  ///< of one of them, roughly
 };
 
 }  // namespace yoke::bsde

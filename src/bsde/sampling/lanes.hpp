@@ -11,7 +11,12 @@ namespace yoke::bsde {
 /// `lane()`, and `from(lane, value)`, which gives the value that another lane passed to it.
 template <class Group, int dimension, int count>
 struct Lanes {
-  using Vector = double[count];
+  struct Vector {
+    YOKE_HOST_DEVICE double& operator[](int c) { return components[c]; }
+    YOKE_HOST_DEVICE double operator[](int c) const { return components[c]; }
+
+    double components[count];
+  };
 
   static constexpr int lanes = Group::size;
   static constexpr int size() { return count; }
@@ -46,12 +51,13 @@ struct Lanes {
   }
 
   YOKE_HOST_DEVICE void draw_normals(Stream stream, Vector& v) const {
-    for (int c = 0; c < count; c += 2) {
-      const Stream pair = stream.child(index(c) / 2);
-      const float radius = Group::radius(pair.tail());
-      v[c] = radius * Group::cos(pair.angle());
-      v[c + 1] = radius * Group::sin(pair.angle());
-    }
+    for (int c = 0; c < count; c += 2) draw_pair(stream.child(index(c) / 2), c, v);
+  }
+
+  YOKE_HOST_DEVICE static void draw_pair(Stream pair, int c, Vector& v) {
+    const float radius = Group::radius(pair.tail());
+    v[c] = radius * Group::cos(pair.angle());
+    v[c + 1] = radius * Group::sin(pair.angle());
   }
 
   YOKE_HOST_DEVICE void exponentiate(Vector& v) const {
@@ -76,6 +82,38 @@ struct WarpGroup {
   static __device__ float radius(float tail) { return sqrtf(-2 * logf(tail)); }
   static __device__ float cos(float angle) { return __cosf(angle); }
   static __device__ float sin(float angle) { return __sinf(angle); }
+};
+
+/// The `Worker` of stepping.hpp is a whole warp, with a path in each group of its lanes.
+template <int lanes, int dimension, int count, int feature_count>
+struct Lockstep : Lanes<WarpGroup<lanes>, dimension, count> {
+  using Real = double;
+  using Vector = VectorOf<Lanes<WarpGroup<lanes>, dimension, count>>;
+
+  static constexpr int width = 32 / lanes;
+
+  static __device__ Vector vector() { return {}; }
+  static __device__ int path() { return threadIdx.x % 32 / lanes; }
+  static __device__ bool is_first_path() { return path() == 0; }
+  static __device__ bool any(double test) { return __any_sync(0xffffffffU, test != 0); }
+
+  static __device__ double mean(double value) {
+    for (int distance = 16; distance >= lanes; distance /= 2) {
+      value += __shfl_xor_sync(0xffffffffU, value, distance);
+    }
+    return value / width;
+  }
+
+  __device__ void draw_normals(const Noise& noise, Vector& v) const {
+    const std::int64_t own = noise.first + (noise.is_shared ? 0 : path());
+    for (int c = 0; c < count; c += 2) {
+      this->draw_pair(noise.stream.child(this->index(c) / 2).child(own), c, v);
+    }
+  }
+
+  static __device__ double evaluate(const Network& network, const double* features, double* slopes) {
+    return evaluate_network(network, feature_count, features, slopes);
+  }
 };
 #endif
 

@@ -24,7 +24,7 @@ YOKE_HOST_DEVICE void mix(Worker& worker, const Mixing& mixing, VectorOf<Worker>
   if (worker.has_matrix()) {
     worker.multiply(mixing.columns, v);
   } else if (mixing.common != 0) {
-    const double shared = mixing.common * worker.template reduce<Op::add>(v);
+    const auto shared = mixing.common * worker.template reduce<Op::add>(v);
     for (int c = 0; c < worker.size(); ++c) v[c] = mixing.own * v[c] + shared;
   }
 }

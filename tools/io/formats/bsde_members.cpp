@@ -60,6 +60,17 @@ std::string text(const Json& value, std::string_view name) {
   return value.get<std::string>();
 }
 
+/// A drift or a volatility is numbers, unless it holds a string.
+void read_coefficient(const Json& value, std::string_view name, std::vector<double>& values,
+                      std::vector<std::string>& formulas) {
+  const Json list = value.is_array() ? value : Json::array({value});
+  if (std::ranges::none_of(list, &Json::is_string)) {
+    values = numbers(value, name);
+    return;
+  }
+  for (const Json& entry : list) formulas.push_back(text(entry, name));
+}
+
 void read_forward(const Json& forward, Bsde& equation) {
   require_keys(forward, "forward", {"model"}, {"x0", "drift", "volatility", "correlation"});
   const std::string model = lower_case(text(forward["model"], "model"));
@@ -69,12 +80,14 @@ void read_forward(const Json& forward, Bsde& equation) {
   } else if (model != "brownian") {
     throw InputError(fmt::format("the model is {}; it must be gbm or brownian", quote(model)));
   }
-  for (const auto& [name, values] : {std::pair("x0", &equation.x0),
-                                     {"drift", &equation.drift},
-                                     {"volatility", &equation.volatility},
-                                     {"correlation", &equation.correlation}}) {
-    if (forward.contains(name)) *values = numbers(forward[name], name);
+  if (forward.contains("x0")) equation.x0 = numbers(forward["x0"], "x0");
+  if (forward.contains("drift")) {
+    read_coefficient(forward["drift"], "drift", equation.drift, equation.drift_formulas);
   }
+  if (forward.contains("volatility")) {
+    read_coefficient(forward["volatility"], "volatility", equation.volatility, equation.volatility_formulas);
+  }
+  if (forward.contains("correlation")) equation.correlation = numbers(forward["correlation"], "correlation");
 }
 
 int date_count(const Json& dates, double horizon) {

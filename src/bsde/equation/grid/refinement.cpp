@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <numbers>
+#include <optional>
 
 #include "bsde/equation/grid/finite_differences.hpp"
+#include "bsde/equation/grid/implicit.hpp"
 #include "bsde/equation/grid/theta.hpp"
 #include "bsde/equation/methods.hpp"
 #include "pricing/extrapolation.hpp"
@@ -22,12 +24,13 @@ constexpr int min_results = 5;
 class Limit {
  public:
   /// `gain` is 2^p for the scheme's order p on a smooth problem.
-  Limit(const Equation& equation, const Survey& survey, double gain)
+  Limit(const Equation& equation, const Survey& survey, double gain, bool is_on_mesh = false)
       // `Extrapolation::error` assumes a remainder of order 1. One of order 1/2 is 2.4 times the
       // last change, and at a corner the changes are also erratic.
       : safety_(survey.has_corner ? 6 : 2.5) {
     orders_.emplace_back(survey.has_corner || equation.is_american() ? 2 : gain,
                          pricing::Extrapolation());
+    if (is_on_mesh) orders_.emplace_back(gain, pricing::Extrapolation());
     // Exercise at a corner acts as a barrier, for which steps of length h have an O(sqrt(h)) error.
     if (survey.has_corner && equation.is_american()) {
       orders_.emplace_back(std::numbers::sqrt2, pricing::Extrapolation());
@@ -93,12 +96,13 @@ class GridRefinement {
         survey_(survey_equation(equation)),
         base_steps_(
             static_cast<int>(round_up(min_grid_steps, std::max(equation.exercise_dates, 1)))) {
+    if (needs_mesh()) mesh_.emplace(equation, survey_);
     choose_refinements();
   }
 
   BsdeSolution solve(double tolerance) {
     BsdeSolution solution = extrapolate(tolerance);
-    confirm(solution);
+    if (!equation_.has_formulas) confirm(solution);
     solution.error += survey_.omitted;
     solution.z0_error[0] += survey_.omitted / std::sqrt(equation_.horizon);
     exercise_today(solution);
@@ -121,17 +125,28 @@ class GridRefinement {
     solution.error += std::abs(solution.y0 - converged.y0);
     solution.z0_error[0] += std::abs(today.z - converged.z0[0]);
     solution.tolerance = tolerance > 0 ? tolerance : INFINITY;
+    solution.method = "theta";
     solution.is_confirmed = false;
     return solution;
   }
 
  private:
+  /// The theta scheme needs constant coefficients, and is only of order 1/2 at a barrier.
+  [[nodiscard]] bool needs_mesh() const {
+    return equation_.has_formulas ||
+           (equation_.is_american() && survey_.has_corner && survey_.spike.empty() &&
+            !equation_.uses(Function::obstacle, Formula::Kind::t) &&
+            !equation_.uses(Function::driver, Formula::Kind::x));
+  }
+
   void choose_refinements() {
     const TimeGrid base = times(1);
     const double density = equation_.horizon / base.longest();
     // The work is the steps times the nodes. Enough sweeps for an error estimate are run however
     // many events there are.
+    const double cells = mesh_ ? real_product(mesh_->refined(1).size()) : 0;
     const auto work = [&](double refinement) {
+      if (mesh_) return refinement * base.size() * refinement * cells / 4;
       return refinement * base.size() * std::sqrt(refinement * density);
     };
     while (work(2 * finest_) <= 1.5 * std::pow(max_steps, 1.5)) finest_ *= 2;
@@ -149,13 +164,13 @@ class GridRefinement {
   }
 
   BsdeSolution extrapolate(double tolerance) {
-    BsdeSolution solution{.method = "theta"};
-    Limit y(equation_, survey_, 4);
-    Limit z(equation_, survey_, 4);
+    BsdeSolution solution{.method = mesh_ ? "implicit" : "theta"};
+    Limit y(equation_, survey_, 4, mesh_.has_value());
+    Limit z(equation_, survey_, 4, mesh_.has_value());
     std::vector<double> errors;
     for (int refinement = coarsest_; refinement <= finest_; refinement *= 2) {
       const Progress progress{"sweep", std::log2(refinement) / std::log2(2 * finest_)};
-      solution.profile =
+      solution.profile = mesh_ ? sweep_implicit(context_, equation_, mesh_->refined(refinement), formulas_, times(refinement), progress) :
           sweep_theta(context_, equation_, survey_, formulas_, times(refinement), progress);
       const BsdeSolution::Point today = solution.profile[solution.profile.size() / 2];
       y.add(today.y);
@@ -211,6 +226,7 @@ class GridRefinement {
   const Equation& equation_;
   Formulas& formulas_;
   Survey survey_;
+  std::optional<Mesh> mesh_;
   int base_steps_;
   // The first and the last number of parts into which each step is divided.
   int coarsest_ = 1;
@@ -226,6 +242,9 @@ BsdeSolution solve_on_grid(ContextState& context, device::Device& device, const 
     throw InputError(fmt::format(
         "there are {} steps; there must be from 1 to {}, and as many between any two dates", steps,
         max_steps));
+  }
+  if (steps != 0 && equation.has_formulas) {
+    throw InputError("a number of steps can be given only with a constant drift and volatility");
   }
   Formulas formulas(context, device, equation);
   const Stopwatch clock;

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bsde/cpu/batch_worker.hpp"
+#include "device/context_state.hpp"
+
+namespace yoke::bsde {
+
+struct FitSize {
+  int paths = 0;
+  int units = 0;
+};
+
+/// The value of holding on, fitted on each date from the last backwards.
+struct Fit {
+  std::vector<Date> dates;
+  /// The mean discount from each date to today.
+  std::vector<double> discounts;
+  /// The equation with constant coefficients under which X ends with the same means and variances
+  /// as the fit's paths did.
+  Equation gaussian;
+  double flops = 0;
+  bool is_finite = true;
+};
+
+/// Fits `dates` on the CPU. The paths drift as the driver's term in z does under the `earlier` fit,
+/// which may be empty. The result does not depend on the number of threads.
+Fit fit_backwards(ContextState& context, const cpu::BatchCode& code, std::vector<Date> dates,
+                  std::span<const Date> earlier, const FitSize& size, Stream stream);
+
+/// The cost of one path from one date to the next, in the flops of `flops_per_step`.
+double flops_per_date(const cpu::BatchCode& code, int units, int steps);
+
+}  // namespace yoke::bsde

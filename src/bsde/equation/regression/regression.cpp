@@ -1,0 +1,369 @@
+// The solution is fitted backwards in time on one set of paths, and the fit is then judged on
+// others. However poor it is, they bracket y0. The fit is refined until that bracket can be narrow
+// enough, and then sampled until it is.
+
+#include <bit>
+#include <optional>
+
+#include "bsde/equation/forward.hpp"
+#include "bsde/equation/methods.hpp"
+#include "bsde/equation/rare_values.hpp"
+#include "bsde/equation/regression/bracket.hpp"
+#include "bsde/equation/regression/dates.hpp"
+#include "bsde/equation/regression/fit.hpp"
+#include "bsde/equation/sampler.hpp"
+#include "yoke/error.hpp"
+
+namespace yoke::bsde {
+namespace {
+
+/// The limit of work, by the cost model.
+constexpr double max_seconds = 40;
+constexpr int max_intervals = 2048;
+constexpr int max_level = 10;
+constexpr double first_paths = 4096;
+constexpr double first_outer_paths = 128;
+/// The driver's gap is a first-order estimate, so it counts twice.
+constexpr double driver_gap_safety = 2;
+constexpr std::array<FitSize, 5> fit_sizes{{{2048, 4}, {8192, 10}, {32768, 16}, {65536, 24}, {131072, max_units}}};
+
+struct Effort {
+  bool operator==(const Effort&) const = default;
+
+  int intervals = 0;
+  int grade = 0;  ///< the size of the fit, and the number of inner paths
+};
+
+class Regression {
+ public:
+  Regression(ContextState& context, device::Device& device, const Equation& equation,
+             const BsdeOptions& options, const Events& events, const DriverShape& shape)
+      : context_(context),
+        device_(device),
+        equation_(equation),
+        options_(options),
+        events_(events),
+        shape_(shape),
+        code_(equation),
+        sampler_(context, device, equation, Job::Kind::value) {}
+
+  BsdeSolution solve() {
+    BsdeSolution best{.error = INFINITY};
+    for (std::optional<Effort> effort = first_effort(); effort;) {
+      if (!fit(*effort)) {
+        // A stiff equation may only need shorter steps.
+        effort->intervals *= 4;
+        if (effort->intervals <= max_intervals && seconds_left() > 0.8 * max_seconds) continue;
+        if (std::isfinite(best.error)) break;
+        report_divergence("the fitted values are not finite");
+      }
+      start_bracket(*effort);
+      trace(*effort);
+      std::optional<Effort> next = refined(*effort);
+      if (!next || !is_worth_refining()) {
+        narrow_bracket();
+        trace(*effort);
+        next = bracket_.error() > tolerance() ? refined(*effort) : std::nullopt;
+        if (bracket_.error() < best.error) best = solution();
+      }
+      effort = next;
+    }
+    if (equation_.is_american()) exercise_today(best);
+    return best;
+  }
+
+ private:
+  Stopwatch clock_;  // TRACE
+  void trace(const Effort& e) {  // TRACE
+    if (!getenv("TRACE")) return;  // TRACE
+    fprintf(stderr, "N=%d grade %d K=%d: V %.5f sd %.3g/%.3g err %.3g (0: %.3g) tol %.3g bias %.2g slack %.2g fit %.2f spent %.2f cpu %.2f str %.2g cvx %d%d\n", last_date(), e.grade, code_.feature_count, bracket_.value(), std::sqrt(bracket_.levels[0].tally.variance()), deviation_, bracket_.error(), bracket_.error(0), tolerance(), bracket_.step_bias(), bracket_.slack, fit_seconds_, spent_, (double)clock() / 1e6, shape_.strength, shape_.is_convex, shape_.is_concave);  // TRACE
+    for (Estimator* s : bracket_.estimators()) fprintf(stderr, "     k%d l%d %.3g +- %.2g n %.3g %.2fs\n", (int)s->job.kind, s->job.level, s->mean(), s->standard_error(), s->tally.count, s->tally.count * s->seconds);  // TRACE
+  }  // TRACE
+  [[nodiscard]] Effort first_effort() const {
+    const bool is_exact = shape_.is_affine && equation_.has_exact_steps();
+    const double wanted = std::max({is_exact ? 4.0 : 16.0, equation_.is_american() ? 32.0 : 0.0,
+                                    std::min(shape_.is_affine ? 0 : 2 * shape_.strength, 64.0),
+                                    1.0 * min_stable_intervals(equation_)});
+    return {static_cast<int>(round_up(std::bit_ceil(static_cast<unsigned>(wanted)), std::max(equation_.exercise_dates, 1)))};
+  }
+
+  /// Returns whether the fit is finite.
+  bool fit(const Effort& effort) {
+    stream_ = Stream{options_.seed}.child(round_++);
+    Fit fit = fit_backwards(context_, code_, make_dates(equation_, events_, effort.intervals),
+                            fit_ ? std::span(fit_->dates) : std::span<Date>(), size_of(effort), stream_.child(0));
+    fit_seconds_ = fit.flops / context_.host().info().peak_flops;
+    spent_ += fit_seconds_;
+    if (!fit.is_finite) return false;
+    fit_ = std::move(fit);
+    units_ = size_of(effort).units;
+    device_dates_.reset();
+    context_.require_memory(device_, real_product(fit_->dates.size(), sizeof(Date)), "the regression");
+    device_dates_.emplace(device_, std::ssize(fit_->dates));
+    sampler_.copy(fit_->dates.data(), device_dates_->data(), std::ssize(fit_->dates), {"regress", 1});
+    return true;
+  }
+
+  /// Many dates average out the noise of each, so they need fewer paths.
+  [[nodiscard]] FitSize size_of(const Effort& effort) const {
+    FitSize size = fit_sizes[effort.grade];
+    const int dates = std::max(effort.intervals, equation_.exercise_dates);
+    size.paths = std::min(std::max(size.paths / (dates > 128 ? 4 : dates > 32 ? 2 : 1), 2048),
+                          static_cast<int>(std::bit_floor((1U << 22) / equation_.dimension)));
+    return size;
+  }
+
+  [[nodiscard]] int last_date() const { return static_cast<int>(fit_->dates.size()) - 1; }
+
+  /// A sample takes that many paths over all the dates.
+  [[nodiscard]] Estimator estimator(Job::Kind kind, int level, double paths) const {
+    return {{.kind = kind,
+             .stream = stream_.child(static_cast<int>(kind)).child(level),
+             .baseline = bracket_.baseline,
+             .level = level,
+             .dates = device_dates_->data(),
+             .last_date = last_date()},
+            sampler_.seconds_for(paths * last_date() * flops_per_date(code_, units_, 1 << level)),
+            Job{.kind = kind}.batch() * 1.0};
+  }
+
+  void extend(Estimator& estimator, double count) {
+    estimator.planned = std::ceil(count / estimator.multiple) * estimator.multiple;
+    spent_ += (estimator.planned - estimator.tally.count) * estimator.seconds;
+    sampler_.extend(estimator.tally, estimator.job, estimator.planned,
+                    estimator.seconds * sampler_.steps_per_second(),
+                    {"sample", std::min(spent_ / max_seconds, 1.0)});
+  }
+
+  void add_level() {
+    const int level = static_cast<int>(bracket_.levels.size());
+    bracket_.levels.push_back(estimator(Job::Kind::value, level, level == 0 ? 1 : 2));
+    extend(bracket_.levels.back(), first_paths);
+  }
+
+  /// Takes the first samples of each estimator.
+  void start_bracket(const Effort& effort) {
+    bracket_ = {};
+    Estimator unhedged = estimator(Job::Kind::value, 0, 1);
+    unhedged.job.is_hedged = false;
+    unhedged.job.stream = stream_.child(-1);
+    extend(unhedged, first_paths / 2);
+    deviation_ = std::sqrt(unhedged.tally.variance());
+    unhedged.job.is_hedged = true;
+    unhedged.job.stream = stream_.child(-2);
+    unhedged.tally = {};
+    extend(unhedged, first_paths / 8);
+    bracket_.baseline = unhedged.mean();
+    for (int level = 0; level < (equation_.has_exact_steps() ? 1 : 3); ++level) add_level();
+
+    const int level = equation_.has_exact_steps() ? 0 : 1;
+    if (!shape_.is_affine) start_driver_gap(level, paths_in_batch << effort.grade);
+    if (equation_.exercise_dates != 0) start_exercise_gap(level, 128 << (3 * effort.grade + 1) / 2);
+    if (equation_.is_american()) {
+      bracket_.date_gain = estimator(Job::Kind::date_gain, level, 2);
+      // What is left after the dates double, over what that gained: 1 for order 1, 2.4 for 1/2.
+      bracket_.date_gains_above = has_barrier(fit_->gaussian) ? 3 : 1.25;
+      extend(bracket_.date_gain, first_paths);
+    }
+  }
+
+  void start_driver_gap(int level, int inner_paths) {
+    Estimator& gap = bracket_.driver_gap;
+    gap = estimator(Job::Kind::driver_gap, level, (code_.uses_z ? 2 : 1) * inner_paths + paths_in_batch / 2.0);
+    gap.job.inner_paths = inner_paths;
+    gap.multiple = last_date() + 1;
+    const bool is_neither = shape_.is_convex == shape_.is_concave;
+    bracket_.driver_gaps_above = is_neither || shape_.is_convex ? driver_gap_safety : 0;
+    bracket_.driver_gaps_below = is_neither || shape_.is_concave ? driver_gap_safety : 0;
+    extend(gap, std::max(first_outer_paths, gap.multiple));
+  }
+
+  /// The work grows as the square of the dates. Where it is beyond the limit, there is no upper bound.
+  void start_exercise_gap(int level, int inner_paths) {
+    const auto dates = real_product(std::ranges::count_if(
+        fit_->dates, [](const Date& date) { return date.exercise != Date::Exercise::never; }));
+    if (dates == 1) return;
+    Estimator& gap = bracket_.exercise_gap;
+    gap = estimator(Job::Kind::exercise_gap, level, paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
+    gap.job.inner_paths = inner_paths;
+    gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
+    has_upper_bound_ = first_outer_paths * gap.seconds < 2 * max_seconds;
+    if (has_upper_bound_) extend(gap, first_outer_paths);
+  }
+
+  /// Whether a better fit should come before more samples.
+  bool is_worth_refining() {
+    const double gaps = bracket_.error(0) - bracket_.step_bias();
+    if (gaps > 0.6 * tolerance()) return true;
+    // A better fit is also a better control variate.
+    const Estimator& value = bracket_.levels[0];
+    const double paths = value.tally.variance() * std::pow(standard_errors / (tolerance() - gaps), 2);
+    return paths * value.seconds > std::max(30 * fit_seconds_, 0.2);
+  }
+
+  /// More dates, a larger fit or both, if there is time to make and to judge it.
+  [[nodiscard]] std::optional<Effort> refined(const Effort& effort) const {
+    const double wanted = 0.5 * tolerance();
+    const double driver_gap = 0.5 * (bracket_.driver_gaps_above + bracket_.driver_gaps_below) * bracket_.driver_gap.mean();
+    const double date_gap = 0.5 * bracket_.date_gains_above * bracket_.date_gain.mean();
+    const double policy_gap = 0.5 * bracket_.exercise_gap.mean();
+    const double time_gap = driver_gap + date_gap;
+    const int factor = time_gap < std::max(0.5 * wanted, 0.7 * policy_gap) ? 1 : time_gap > 2 * wanted && policy_gap < wanted ? 4 : 2;
+    // The value of a fit is a better control variate on shorter intervals.
+    const int intervals = std::max(factor, effort.intervals < 16 && equation_.exercise_dates <= 4 ? 2 : 1) * effort.intervals;
+    const int grade = std::min<int>(effort.grade + 1, fit_sizes.size() - 1);
+    const Effort both{std::min(intervals, max_intervals), grade};
+    const Effort dates_only{both.intervals, effort.grade};
+    const Effort fit_only{effort.intervals, grade};
+    const bool is_fit_good = effort.grade > 0 && factor > 1 && policy_gap < 0.5 * wanted && round_ % 2 == 0;
+    for (const Effort& next : {is_fit_good ? dates_only : both, factor > 1 ? dates_only : fit_only,
+                               Effort{std::min(factor, 2) * effort.intervals, effort.grade}}) {
+      if (next != effort && next.intervals <= max_intervals && seconds_to_start(effort, next) < 0.5 * seconds_left()) return next;
+    }
+    return std::nullopt;
+  }
+
+  /// Of the fit and the first samples, scaled from those of the present effort.
+  [[nodiscard]] double seconds_to_start(const Effort& now, const Effort& next) const {
+    const double dates = 1.0 * next.intervals / now.intervals;
+    const double units = 1.0 * size_of(next).units / size_of(now).units;
+    const double paths = 1.0 * size_of(next).paths / size_of(now).paths;
+    const Estimator& driver_gap = bracket_.driver_gap;
+    const double gaps = std::max(first_outer_paths, dates * driver_gap.multiple) * driver_gap.seconds +
+                        4 * first_outer_paths * bracket_.exercise_gap.seconds * (equation_.is_american() ? dates : 1);
+    return dates * (fit_seconds_ * paths * units + gaps * (next.grade > now.grade ? 2.5 : 1));
+  }
+
+  /// Adds samples, and levels of Euler steps, until the tolerance is met or they no longer help.
+  void narrow_bracket() {
+    const RareValues rare = rare_values();
+    for (int round = 0; round < 30; ++round) {
+      reach(rare);
+      if (bracket_.error() <= tolerance()) return;
+      const int levels = static_cast<int>(bracket_.levels.size());
+      if (bracket_.step_bias(1.5) > 0.35 * tolerance() && levels <= max_level &&
+          16 * first_paths * bracket_.levels.back().seconds < seconds_left()) {
+        add_level();
+        continue;
+      }
+      // Noise well below the gaps is not worth removing.
+      const double gaps = bracket_.error(0);
+      const double before = spent_;
+      bracket_.plan(std::max(0.97 * tolerance(), gaps + std::max(0.2 * tolerance(), 0.25 * gaps)), seconds_left());
+      for (Estimator* estimator : bracket_.estimators()) extend(*estimator, estimator->planned);
+      if (spent_ == before) return;
+    }
+  }
+
+  void reach(const RareValues& rare) {
+    Estimator& value = bracket_.levels[0];
+    const double most = std::min(sampler_.search_budget(), 0.5 * max_seconds / value.seconds);
+    sample_rare_values(value.tally, rare, std::min(0.05 * tolerance(), 1e-3 * std::abs(bracket_.value())), most,
+                       [&](double count) { extend(value, count); });
+    bracket_.slack = 2 * rare.missed_by(value.tally.count) + events_.omitted + 1e-11 * std::abs(bracket_.value());
+  }
+
+  /// Of the payoff at the horizon, where the paths are spread furthest. An obstacle that changes with
+  /// time, and a driver that depends on x, are searched on some earlier dates.
+  [[nodiscard]] RareValues rare_values() const {
+    const bool has_obstacle = equation_.exercise_dates != 0;
+    RareValues rare(has_obstacle ? Function::obstacle : Function::terminal);
+    const std::vector<double> parameters = parameters_of(fit_->gaussian);
+    rare.search(fit_->gaussian, parameters, equation_.horizon, fit_->discounts.back());
+    const int stride = 1 + 2 * (last_date() / 16);
+    for (int n = last_date() - 1; n >= 0; n -= stride) {
+      const Date& date = fit_->dates[n];
+      if (date.exercise != Date::Exercise::never && equation_.obstacle.uses(Formula::Kind::t)) {
+        rare.search(fit_->gaussian, parameters, date.time, fit_->discounts[n] * stride / last_date());
+      }
+      if (!equation_.driver.uses(Formula::Kind::x)) continue;
+      RareValues of_driver(Function::driver);
+      of_driver.search(fit_->gaussian, parameters, date.time + 0.5 * date.length, fit_->discounts[n] * stride * date.length);
+      rare.add(of_driver);
+    }
+    return rare;
+  }
+
+  [[nodiscard]] double tolerance() const {
+    return sampling_tolerance(equation_, options_, bracket_.value(), deviation_);
+  }
+
+  [[nodiscard]] double seconds_left() const { return max_seconds - spent_; }
+
+  [[nodiscard]] BsdeSolution solution() const {
+    const bool is_bounded = shape_.is_convex || shape_.is_concave;
+    BsdeSolution solution{
+        .y0 = 0.5 * (bracket_.lower() + bracket_.upper()),
+        .error = bracket_.error(),
+        .tolerance = tolerance(),
+        .is_lower_bound = !has_upper_bound_,
+        .method = "regression",
+        .is_confirmed = equation_.exercise_dates != 0 && has_upper_bound_ && is_bounded};
+    // The driver's gap is valid only while it is a small correction.
+    const double scale = std::abs(solution.y0) + deviation_;
+    if (bracket_.driver_gap.mean() > std::max(0.1 * scale, tolerance())) solution.error = INFINITY;
+    add_z(solution);
+    return solution;
+  }
+
+  /// The gaps are of second order in the errors of the fit, but Z's bias is of first order. It is
+  /// taken to be no more than if all of the gap came about in the first interval.
+  void add_z(BsdeSolution& solution) const {
+    const double first = equation_.horizon / last_date();
+    for (int i = 0; i < equation_.dimension; ++i) {
+      double z = 0;
+      double variance = 0;
+      for (std::size_t l = 0; l < bracket_.levels.size(); ++l) {
+        const Tally& tally = bracket_.levels[l].tally;
+        z += bracket_.weight(l) * tally.z[i] / tally.count;
+        variance += std::pow(bracket_.weight(l) / tally.count, 2) * tally.z_variance[i];
+      }
+      const bool is_exact = shape_.is_affine && equation_.has_exact_steps();
+      const double change = is_exact ? 0 : (2 + shape_.strength) * fit_->dates[0].length / equation_.horizon;
+      solution.z0.push_back(z);
+      solution.z0_error.push_back(standard_errors_of_z(equation_.dimension) * std::sqrt(variance) +
+                                  2 * bracket_.error(0) / std::sqrt(first) + change * std::abs(z));
+    }
+  }
+
+  void exercise_today(BsdeSolution& solution) const {
+    const double payoff = cpu::Worker(equation_).obstacle(0, equation_.x0.data());
+    if (!std::isfinite(payoff)) report_divergence("today's obstacle is not finite");
+    if (payoff <= solution.y0 - solution.error || !std::isfinite(solution.error)) return;
+    if (payoff > solution.y0) take_z_from_obstacle(equation_, solution);
+    solution.error = 0.5 * std::max(solution.y0 + solution.error - payoff, 0.0);
+    solution.y0 = payoff + solution.error;
+  }
+
+  ContextState& context_;
+  device::Device& device_;
+  const Equation& equation_;
+  const BsdeOptions& options_;
+  const Events& events_;
+  const DriverShape& shape_;
+  cpu::BatchCode code_;
+  Sampler sampler_;
+  int round_ = 0;
+  Stream stream_;  ///< of this round
+  std::optional<Fit> fit_;
+  int units_ = 0;
+  Bracket bracket_;
+  bool has_upper_bound_ = true;
+  double deviation_ = 0;  ///< of a sample of V without its control variate
+  double fit_seconds_ = 0;
+  double spent_ = 0;
+  std::optional<device::Buffer<Date>> device_dates_;
+};
+
+}  // namespace
+
+BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
+                                 const Equation& equation, const BsdeOptions& options,
+                                 const Events& events, const DriverShape& shape) {
+  if (shape.has_spike) {
+    throw NumericalError("the driver has a spike in y or z, which is too narrow for the regression");
+  }
+  return Regression(context, device, equation, options, events, shape).solve();
+}
+
+}  // namespace yoke::bsde
