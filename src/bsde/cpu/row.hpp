@@ -36,9 +36,9 @@ using bsde::operate;
 
 template <Op op>
 Row operate(const Row& a, const Row& b, const Row& c) {
-  static const auto on_rows = vector_units().front().operations[static_cast<int>(op)];
+  static const auto on_rows = vector_units().front().row_operations[static_cast<int>(op)];
   Row result;
-  on_rows(Row::width, a.values, b.values, c.values, result.values);
+  on_rows(a, b, c, result);
   return result;
 }
 

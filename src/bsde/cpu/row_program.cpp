@@ -87,10 +87,9 @@ void RowProgram::operator()(const Arguments& arguments, std::vector<Row>& scratc
   const auto row = [&](const Place& place) -> const Row& {
     return starts[static_cast<int>(place.kind)][place.row];
   };
-  const auto& operations = vector_units().front().operations;
+  const auto& operations = vector_units().front().row_operations;
   for (const auto& [op, operands, result] : code_) {
-    operations[static_cast<int>(op)](Row::width, row(operands[0]).values, row(operands[1]).values,
-                                     row(operands[2]).values, scratch[result].values);
+    operations[static_cast<int>(op)](row(operands[0]), row(operands[1]), row(operands[2]), scratch[result]);
   }
   const Place* output = outputs_.data();
   for (const std::span<Row> rows : results) {

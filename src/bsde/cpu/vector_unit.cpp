@@ -27,7 +27,7 @@ using Reals = hn::Vec<decltype(reals)>;
 /// Highway's exponential and logarithm are valid only within a range; other arguments use the
 /// standard library's.
 template <Op op>
-bool operate_on_lanes(const double* operand, double* result) {
+HWY_INLINE bool operate_on_lanes(const double* operand, double* result) {
   const Reals x = hn::LoadU(reals, operand);
   const auto is_in_range = hn::And(hn::Gt(x, hn::Set(reals, op == Op::exp ? -700 : 1e-300)),
                                    hn::Lt(x, hn::Set(reals, op == Op::exp ? 700 : 1e300)));
@@ -37,7 +37,7 @@ bool operate_on_lanes(const double* operand, double* result) {
 }
 
 template <Op op>
-void operate_on_row(int count, const double* a, const double* b, const double* c, double* result) {
+HWY_INLINE void operate_on_array(int count, const double* a, const double* b, const double* c, double* result) {
   int first = 0;
   if constexpr (op == Op::exp || op == Op::log) {
     while (first + lanes <= count && operate_on_lanes<op>(a + first, result + first))
@@ -47,9 +47,9 @@ void operate_on_row(int count, const double* a, const double* b, const double* c
   for (int k = first; k < count; ++k) result[k] = operate<op>(a[k], b[k], c[k]);
 }
 
-template <int... k>
-auto operations(std::integer_sequence<int, k...> /*ops*/) {
-  return std::array{&operate_on_row<Op{k}>...};
+template <Op op>
+void operate_on_row(const Row& a, const Row& b, const Row& c, Row& result) {
+  operate_on_array<op>(Row::width, a.values, b.values, c.values, result.values);
 }
 
 template <Op op>
@@ -195,9 +195,14 @@ void differentiate_network(const Network& network, int count, const Row* feature
   }
 }
 
-VectorUnit this_unit() {
-  return {target_name(HWY_TARGET, lanes), operations(std::make_integer_sequence<int, op_count>()),
+template <int... k>
+VectorUnit unit_of(std::integer_sequence<int, k...> /*ops*/) {
+  return {target_name(HWY_TARGET, lanes), {&operate_on_array<Op{k}>...}, {&operate_on_row<Op{k}>...},
           reduce, draw_normals, draw_pairs, evaluate_network, differentiate_network};
+}
+
+VectorUnit this_unit() {
+  return unit_of(std::make_integer_sequence<int, op_count>());
 }
 
 }  // namespace

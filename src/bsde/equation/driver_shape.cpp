@@ -1,6 +1,7 @@
 #include "bsde/equation/driver_shape.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "bsde/formula/derivative.hpp"
 #include "core/arithmetic.hpp"
@@ -46,6 +47,14 @@ std::vector<double> constant_slopes(const Equation& equation, Kind variable) {
   Interpreter interpreter(slope, Interpreter::Rows::components, n);
   const double* const values = interpreter(0, nullptr, nullptr, nullptr);
   return slope.nodes.back().is_vector ? std::vector(values, values + n) : std::vector(n, *values);
+}
+
+constexpr Interval any_value{-1e100, 1e100};
+
+/// All t and x, with y and z at 0.
+Box whole_domain(const Equation& equation) {
+  const Interval x{equation.is_geometric ? 1e-100 : any_value.low, any_value.high};
+  return {{0, equation.horizon}, std::vector(equation.dimension, x), {}, std::vector<Interval>(equation.dimension)};
 }
 
 /// The directions of the lines: y, all of z, its first components, and two mixtures.
@@ -136,6 +145,44 @@ DriverShape::DriverShape(const Equation& equation, const Events& events)
       strength += share * std::sqrt(equation.horizon) * slope_range(line, line(0.5) - line(-0.5)) / length;
     }
   }
+}
+
+Interval range_of_y(const Equation& equation) {
+  if (equation.callable) return any_value;
+  const auto range = [&](const Formula& formula) {
+    return IntervalInterpreter(formula, equation.dimension)(whole_domain(equation));
+  };
+  const Interval driver = range(equation.driver);
+  const Interval terminal = range(equation.terminal);
+  const Interval obstacle = range(equation.obstacle);
+  return {driver.low >= 0 && (terminal.low >= 0 || obstacle.low >= 0) ? 0 : any_value.low,
+          driver.high <= 0 && terminal.high <= 0 && obstacle.high <= 0 ? 0 : any_value.high};
+}
+
+Formula reachable_driver(const Equation& equation) {
+  Box box = whole_domain(equation);
+  box.y = range_of_y(equation);
+  std::ranges::fill(box.z, any_value);
+  IntervalInterpreter enclose(equation.driver, equation.dimension);
+  enclose(box);
+  Formula driver = equation.driver;
+  std::vector<int> same_as(driver.nodes.size());
+  std::iota(same_as.begin(), same_as.end(), 0);
+  for (std::size_t k = 0; k < same_as.size(); ++k) {
+    Formula::Node& node = driver.nodes[k];
+    if (!node.has_operands()) continue;
+    for (int& operand : node.operands) operand = same_as[operand];
+    if (node.kind != Kind::operation || node.is_vector) continue;
+    const Interval a = enclose.of_node(node.operands[0]);
+    const Interval b = enclose.of_node(node.operands[1]);
+    if ((node.op == Op::max || node.op == Op::min) && (a.low >= b.high || b.low >= a.high)) {
+      same_as[k] = node.operands[(a.low >= b.high) == (node.op == Op::max) ? 0 : 1];
+    }
+    if (node.op == Op::abs && a.low >= 0) same_as[k] = node.operands[0];
+    if (node.op == Op::abs && a.high <= 0) node.op = Op::negate;
+  }
+  Builder builder(equation.dimension);
+  return builder.finish({builder.insert(driver)[same_as.back()]});
 }
 
 Equation without_linear_part(const Equation& equation, double growth) {

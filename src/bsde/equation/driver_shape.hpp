@@ -22,6 +22,12 @@ struct DriverShape {
   double strength = 0;
 };
 
+/// The values that Y can take: of either sign, or by the comparison theorem of only one.
+Interval range_of_y(const Equation& equation);
+
+/// The driver without the branches that Y cannot reach. So a CVA on an option is linear.
+Formula reachable_driver(const Equation& equation);
+
 /// An equation with the same y0 and z0, whose driver is that of `equation` less `growth` y, and less
 /// its term in z if that is linear with constant coefficients. The first becomes a discount, and
 /// the second a drift.

@@ -41,8 +41,13 @@ BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
   const bool is_weak = shape.strength < 0.5 && !rest.driver.uses(Formula::Kind::z);
   BsdeSolution first = is_weak ? iterate() : regress();
   if (first.error <= first.tolerance) return first;
-  BsdeSolution second = is_weak ? regress() : iterate();
-  return second.error < first.error ? second : first;
+  try {
+    BsdeSolution second = is_weak ? regress() : iterate();
+    if (second.error < first.error) return second;
+  } catch (const NumericalError&) {
+    if (!std::isfinite(first.error)) throw;
+  }
+  return first;
 }
 
 BsdeSolution solve_on(ContextState& context, device::Device& device, const Equation& equation,
@@ -71,7 +76,8 @@ void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution) {
 }
 
 BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& options) {
-  const Equation equation(given);
+  Equation equation(given);
+  if (equation.dimension > 1) equation.driver = reachable_driver(equation);
   if (!(options.tolerance >= 0) || !std::isfinite(options.tolerance)) {
     throw InputError(fmt::format("the tolerance is {}; it must be positive", options.tolerance));
   }

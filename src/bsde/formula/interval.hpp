@@ -36,6 +36,9 @@ class IntervalInterpreter {
   /// Encloses every value of the formula in the box. Both bounds are NaN if it has none.
   Interval operator()(const Box& box);
 
+  /// The enclosure of a scalar node in the last box.
+  [[nodiscard]] Interval of_node(int node) { return at(node, 0); }
+
   /// Whether every operation was smooth in the last box, even those that did not affect the value.
   [[nodiscard]] bool was_smooth_throughout() const;
 

@@ -50,6 +50,14 @@ double Bracket::upper(double margin) const {
   return bound + margin * std::sqrt(variance);
 }
 
+double Bracket::seconds_for_value(double standard_error) const {
+  double sum = 0;
+  for (std::size_t l = 0; l < levels.size(); ++l) {
+    sum += weight(l) * std::sqrt(levels[l].tally.variance() * levels[l].seconds);
+  }
+  return std::pow(sum / standard_error, 2);
+}
+
 std::vector<Estimator*> Bracket::estimators() {
   std::vector<Estimator*> all{&exercise_gap, &driver_gap, &date_gain};
   for (Estimator& level : levels) all.push_back(&level);
@@ -72,7 +80,7 @@ void Bracket::plan(double target, double seconds) {
       estimator->planned = before;
       if (cost <= seconds && rate > best_rate) std::tie(best, best_count, best_rate) = std::tuple(estimator, count, rate);
     }
-    if (best == nullptr || best_count > 16 * best->tally.count) return;
+    if (best == nullptr || best_count > 8 * best->tally.count) return;
     seconds -= (best_count - std::exchange(best->planned, best_count)) * best->seconds;
   }
 }

@@ -49,11 +49,14 @@ struct Bracket {
     return level > 0 && level + 1 == levels.size() ? 2 : 1;
   }
 
+  /// The least that the levels' samples would take for that standard error of V.
+  [[nodiscard]] double seconds_for_value(double standard_error) const;
+
   /// Those that have samples.
   std::vector<Estimator*> estimators();
 
   /// Raises the planned samples, where they help most for their cost, until the error would be
-  /// `target` or they would take that many seconds. None grows more than 16 times.
+  /// `target` or they would take that many seconds. None grows more than 8 times.
   void plan(double target, double seconds);
 
   double baseline = 0;  ///< subtracted from level 0

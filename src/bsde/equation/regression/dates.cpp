@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bsde/equation/driver_shape.hpp"
 #include "bsde/equation/grid/time_grid.hpp"
 #include "yoke/error.hpp"
 
@@ -9,18 +10,6 @@ namespace yoke::bsde {
 namespace {
 
 constexpr std::size_t max_dates_of_fit = 4096;
-
-/// Whether the value of holding on is never negative, wherever paths go.
-bool is_holding_never_negative(const Equation& equation) {
-  const int n = equation.dimension;
-  const Interval any{equation.is_geometric ? 1e-100 : -1e100, 1e100};
-  const Box box{{0, equation.horizon}, std::vector(n, any), {}, std::vector<Interval>(n)};
-  const auto is_never_negative = [&](Function function) {
-    return IntervalInterpreter(equation.formula(function), n)(box).low >= 0;
-  };
-  return !equation.callable && is_never_negative(Function::driver) &&
-         (is_never_negative(Function::terminal) || is_never_negative(Function::obstacle));
-}
 
 }  // namespace
 
@@ -46,7 +35,7 @@ std::vector<Date> make_dates(const Equation& equation, const Events& events, int
     throw NumericalError(
         fmt::format("the events in time need more than {} dates", max_dates_of_fit));
   }
-  const bool skips_zero = is_holding_never_negative(equation);
+  const bool skips_zero = range_of_y(equation).low == 0;
   std::vector<Date> dates;
   for (const auto& [time, exercise] : times) {
     if (!dates.empty()) dates.back().length = time - dates.back().time;

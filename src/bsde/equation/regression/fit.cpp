@@ -128,14 +128,20 @@ class BackwardSweep {
 
   void match_moments(const States& ends) {
     for (int i = 0; i < equation_.dimension; ++i) {
-      Tally moves;
+      std::vector<double> moves;
       for (const BatchWorker::Vector& x : ends) {
         for (const double end : x[i].values) {
-          moves.add(equation_.is_geometric ? std::log(end / equation_.x0[i]) : end - equation_.x0[i]);
+          moves.push_back(equation_.is_geometric ? std::log(end / equation_.x0[i]) : end - equation_.x0[i]);
         }
       }
-      fit_.gaussian.drift[i] = moves.mean() / equation_.horizon;
-      fit_.gaussian.volatility[i] = std::sqrt(moves.variance() / (1 + head_start) / equation_.horizon);
+      Tally tally;
+      for (const double move : moves) tally.add(move);
+      // A fat tail counts by its furthest point, which a normal one has at under this many deviations.
+      const double extreme = std::sqrt(2 * std::log(tally.count)) + 0.5;
+      double deviation = std::sqrt(tally.variance());
+      for (const double move : moves) deviation = std::fmax(deviation, std::abs(move - tally.mean()) / extreme);
+      fit_.gaussian.drift[i] = tally.mean() / equation_.horizon;
+      fit_.gaussian.volatility[i] = deviation / std::sqrt((1 + head_start) * equation_.horizon);
     }
   }
 
@@ -185,7 +191,7 @@ Fit fit_backwards(ContextState& context, const cpu::BatchCode& code, std::vector
 
 /// Fitted to timings on a CPU.
 double flops_per_date(const cpu::BatchCode& code, int units, int steps) {
-  constexpr double per_instruction = 12;
+  constexpr double per_instruction = 15;
   const Equation& equation = code.equation;
   const double n = equation.dimension;
   const double tangent = equation.callable ? 60 * (n + 2) * (n + 8) : code.tangent.size() + n + 20;

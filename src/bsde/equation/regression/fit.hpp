@@ -18,8 +18,7 @@ struct Fit {
   std::vector<Date> dates;
   /// The mean discount from each date to today.
   std::vector<double> discounts;
-  /// The equation with constant coefficients under which X ends with the same means and variances
-  /// as the fit's paths did.
+  /// The equation with constant coefficients under which X ends about where the fit's paths did.
   Equation gaussian;
   double flops = 0;
   bool is_finite = true;

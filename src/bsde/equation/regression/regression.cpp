@@ -18,7 +18,7 @@ namespace yoke::bsde {
 namespace {
 
 /// The limit of work, by the cost model.
-constexpr double max_seconds = 40;
+constexpr double max_seconds = 35;
 constexpr int max_intervals = 2048;
 constexpr int max_level = 10;
 constexpr double first_paths = 4096;
@@ -59,14 +59,10 @@ class Regression {
       }
       start_bracket(*effort);
       trace(*effort);
-      std::optional<Effort> next = refined(*effort);
-      if (!next || !is_worth_refining()) {
-        narrow_bracket();
-        trace(*effort);
-        next = bracket_.error() > tolerance() ? refined(*effort) : std::nullopt;
-        if (bracket_.error() < best.error) best = solution();
-      }
-      effort = next;
+      narrow_bracket(*effort);
+      trace(*effort);
+      if (bracket_.error() < best.error && is_complete_) best = solution();
+      effort = is_complete_ && bracket_.error() <= tolerance() ? std::nullopt : refined(*effort);
     }
     if (equation_.is_american()) exercise_today(best);
     return best;
@@ -165,6 +161,13 @@ class Regression {
       bracket_.date_gains_above = has_barrier(fit_->gaussian) ? 3 : 1.25;
       extend(bracket_.date_gain, first_paths);
     }
+    // The gaps decide whether to fit again, which is worth about as much work as the fit was.
+    for (Estimator* gap : {&bracket_.driver_gap, &bracket_.exercise_gap, &bracket_.date_gain}) {
+      while (gap->standard_error() > std::max(0.1 * tolerance(), 0.2 * gap->mean()) &&
+             gap->tally.count * gap->seconds < std::max(fit_seconds_, 0.1)) {
+        extend(*gap, 2 * gap->tally.count);
+      }
+    }
   }
 
   void start_driver_gap(int level, int inner_paths) {
@@ -192,13 +195,12 @@ class Regression {
   }
 
   /// Whether a better fit should come before more samples.
-  bool is_worth_refining() {
+  bool is_worth_refining() const {
     const double gaps = bracket_.error(0) - bracket_.step_bias();
-    if (gaps > 0.6 * tolerance()) return true;
+    if (gaps > 0.7 * tolerance()) return true;
     // A better fit is also a better control variate.
-    const Estimator& value = bracket_.levels[0];
-    const double paths = value.tally.variance() * std::pow(standard_errors / (tolerance() - gaps), 2);
-    return paths * value.seconds > std::max(30 * fit_seconds_, 0.2);
+    const double allowed = (tolerance() - gaps) / standard_errors;
+    return bracket_.seconds_for_value(allowed) > std::max(40 * fit_seconds_, 0.5);
   }
 
   /// More dates, a larger fit or both, if there is time to make and to judge it.
@@ -207,7 +209,7 @@ class Regression {
     const double driver_gap = 0.5 * (bracket_.driver_gaps_above + bracket_.driver_gaps_below) * bracket_.driver_gap.mean();
     const double date_gap = 0.5 * bracket_.date_gains_above * bracket_.date_gain.mean();
     const double policy_gap = 0.5 * bracket_.exercise_gap.mean();
-    const double time_gap = driver_gap + date_gap;
+    const double time_gap = driver_gap + date_gap + bracket_.step_bias(1);
     const int factor = time_gap < std::max(0.5 * wanted, 0.7 * policy_gap) ? 1 : time_gap > 2 * wanted && policy_gap < wanted ? 4 : 2;
     // The value of a fit is a better control variate on shorter intervals.
     const int intervals = std::max(factor, effort.intervals < 16 && equation_.exercise_dates <= 4 ? 2 : 1) * effort.intervals;
@@ -235,10 +237,14 @@ class Regression {
   }
 
   /// Adds samples, and levels of Euler steps, until the tolerance is met or they no longer help.
-  void narrow_bracket() {
-    const RareValues rare = rare_values();
+  /// Leaves the bracket incomplete if a better fit would help more.
+  void narrow_bracket(const Effort& effort) {
+    std::optional<RareValues> rare;
     for (int round = 0; round < 30; ++round) {
-      reach(rare);
+      is_complete_ = bracket_.error() <= tolerance() || !is_worth_refining() || !refined(effort);
+      if (!is_complete_) return;
+      if (!rare) rare = rare_values();
+      reach(*rare);
       if (bracket_.error() <= tolerance()) return;
       const int levels = static_cast<int>(bracket_.levels.size());
       if (bracket_.step_bias(1.5) > 0.35 * tolerance() && levels <= max_level &&
@@ -349,6 +355,7 @@ class Regression {
   int units_ = 0;
   Bracket bracket_;
   bool has_upper_bound_ = true;
+  bool is_complete_ = false;
   double deviation_ = 0;  ///< of a sample of V without its control variate
   double fit_seconds_ = 0;
   double spent_ = 0;
