@@ -1,5 +1,5 @@
 // time-bsde DEVICE [GROUP...]: the solvers' accuracy and speed, each beside its target.
-// The groups are accuracy, exercise and picard.
+// The groups are accuracy, sampled and coverage.
 
 #include "../target_table.hpp"
 #include "bsde/equation/methods.hpp"
@@ -9,6 +9,13 @@ namespace yoke::bench {
 namespace {
 
 using test::KnownEquation;
+
+std::vector<KnownEquation> sampled_equations() {
+  using namespace test;
+  return {max_call(2), max_call(5), max_call_on_unlike_stocks(), negative_payoff(), bermudan_geometric_call(),
+          hjb(1), hjb(10), steep_kink(), long_cva(), forward_with_xva(), default_risk(), asian_call(),
+          bermudan_heston_put(), heston_call()};
+}
 
 class Targets : public TargetTable {
  public:
@@ -20,7 +27,7 @@ class Targets : public TargetTable {
       at_most(fmt::format("{} by formulas, drift {}: error", known.name, drift),
               std::abs(bsde::solve(context_, known.equation, {1e-6}).y0 - known.y0), 3e-6);
     }
-    for (const auto& [name, equation, y0, z0] : test::smooth_equations()) {
+    for (const auto& [name, equation, y0, z0, doubt] : test::smooth_equations()) {
       const BsdeSolution coarse = bsde::solve(context_, equation, {.steps = 128});
       const BsdeSolution fine = bsde::solve(context_, equation, {.steps = 256});
       at_least(fmt::format("{} equation: order in Y", name),
@@ -29,40 +36,28 @@ class Targets : public TargetTable {
     }
   }
 
-  void exercise() {
-    std::vector<KnownEquation> cases{test::max_call(2), test::max_call(5),
-                                     test::bermudan_geometric_call()};
-    if (!is_host())
-      cases.insert(cases.end(),
-                   {test::american_geometric_call(7), test::american_geometric_call(100)});
-    for (const KnownEquation& known : cases) {
+  /// At the default tolerance.
+  void sampled() {
+    for (const KnownEquation& known : sampled_equations()) {
       const Stopwatch clock;
       const BsdeSolution solution = bsde::solve(context_, known.equation, {});
-      at_most(fmt::format("{}, d = {}: {:.4f} +- {:.4f}, % off", known.name,
-                          known.equation.dimension, solution.y0, solution.error),
-              100 * std::abs(solution.y0 / known.y0 - 1), 0.3);
-      timed("  s", clock.seconds(), known.equation.dimension == 5 ? 1 : 0);
+      const double seconds = clock.seconds();
+      at_most(fmt::format("{}, d = {}, by {}: {:.6g} is off by", known.name, known.equation.dimension, solution.method, solution.y0),
+              std::abs(solution.y0 - known.y0), solution.error + known.doubt);
+      at_most("  error", solution.error, solution.tolerance);
+      at_most("  s", seconds, 60);
       note_compilation();
     }
   }
 
-  void picard() {
-    const int seeds = is_host() ? 1 : 5;
-    for (const auto& [known, percent, seconds] :
-         {std::tuple(test::default_risk(), 0.1, 2.0),
-          {test::two_rate_basket(), is_host() ? 2 : 0.4, 10.0}}) {
-      for (int seed = 1; seed <= seeds; ++seed) {
-        const Stopwatch clock;
-        const double tolerance = percent / 100 * known.y0;
-        const BsdeSolution solution =
-            bsde::solve(context_, known.equation, {tolerance, static_cast<std::uint64_t>(seed)});
-        at_most(fmt::format("{}, seed {}: {:.4f} +- {:.4f}, off by", known.name, seed, solution.y0,
-                            solution.error),
-                std::abs(solution.y0 - known.y0), std::min(tolerance, solution.error));
-        timed("  s", clock.seconds(), seconds);
-        if (seed == 1) note_compilation();
+  void coverage() {
+    for (const KnownEquation& known : sampled_equations()) {
+      int covered = 0;
+      for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+        const BsdeSolution solution = bsde::solve(context_, known.equation, {.seed = seed});
+        covered += std::abs(solution.y0 - known.y0) <= solution.error + known.doubt ? 1 : 0;
       }
-      context_.ledger().clear();
+      at_least(fmt::format("{}, d = {}: of 20 seeds, within the error", known.name, known.equation.dimension), covered, 19);
     }
   }
 
@@ -81,6 +76,6 @@ class Targets : public TargetTable {
 int main(int argc, char** argv) {
   using yoke::bench::Targets;
   return yoke::bench::run_groups<Targets>({argv, argv + argc}, {{"accuracy", &Targets::accuracy},
-                                                                {"exercise", &Targets::exercise},
-                                                                {"picard", &Targets::picard}});
+                                                                {"sampled", &Targets::sampled},
+                                                                {"coverage", &Targets::coverage}});
 }

@@ -45,9 +45,14 @@ TEST_F(BsdeCommand, TakesAmericanInAnyLetterCase) {
   EXPECT_NEAR(run_json("yoke bsde p.json", 0)["result"]["y0"], 1, 1e-5);
 }
 
-TEST_F(BsdeCommand, LabelsALowerBound) {
-  write(R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-");
-  EXPECT_THAT(run("yoke bsde p.json --tolerance 0.05").out, HasSubstr("a lower bound"));
+TEST_F(BsdeCommand, ExercisePassesOnlyWithAConvexOrConcaveDriver) {
+  const std::string call = R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-";
+  write(call + R"-(, "driver": "-0.1*max(y - 1, 0)")-");
+  const Json json = run_json("yoke bsde p.json --tolerance 0.05", 0);
+  EXPECT_EQ(json["status"], "pass");
+  EXPECT_EQ(json["result"]["lower_bound"], false);
+  EXPECT_LT(json["result"]["confidence_interval"][0], json["result"]["y0"]);
+  write(call + R"-(, "driver": "0.1*sin(3*y)")-");
   EXPECT_EQ(run_json("yoke bsde p.json --tolerance 0.05", 0)["status"], "unchecked");
   EXPECT_THAT(error_of("yoke bsde p.json --plot p.svg", 2), HasSubstr("one dimension"));
 }
@@ -131,9 +136,8 @@ TEST_F(BsdeCommand, TheExamplesHaveTheValuesThatTheyState) {
     const double tolerance = problem["dimension"] == 1 ? 1e-4 : 0.06 * stated;
     const Json json = run_json("yoke bsde --tolerance " + std::to_string(tolerance) + path, 0);
     const Json& result = json["result"];
-    // The stated value is rounded, and a lower bound from so few paths has a gap.
-    const double allowance = result["lower_bound"] ? 0.03 * stated : 1e-6;
-    EXPECT_NEAR(result["y0"], stated, result["error"].get<double>() + allowance) << path;
+    // The stated value is rounded.
+    EXPECT_NEAR(result["y0"], stated, result["error"].get<double>() + 3e-6 * stated + 1e-6) << path;
   }
 }
 

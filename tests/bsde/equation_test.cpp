@@ -1,9 +1,4 @@
-#include <gmock/gmock.h>
-
-#include "bsde/equation/methods.hpp"
-#include "known_equations.hpp"
-#include "support/devices.hpp"
-#include "yoke/error.hpp"
+#include "solving.hpp"
 
 namespace yoke::test {
 namespace {
@@ -11,16 +6,11 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-class Equations : public OnDevice {
- protected:
-  BsdeSolution solve(const Bsde& equation, const BsdeOptions& options = {}) {
-    return bsde::solve(context(), equation, options);
-  }
-};
+class Equations : public Solving {};
 YOKE_ON_EVERY_DEVICE(Equations);
 
 TEST_P(Equations, TheThetaSchemeIsOfSecondOrderInYAndZ) {
-  for (const auto& [name, equation, y0, z0] : smooth_equations()) {
+  for (const auto& [name, equation, y0, z0, doubt] : smooth_equations()) {
     const BsdeSolution coarse = solve(equation, {.steps = 64});
     const BsdeSolution fine = solve(equation, {.steps = 128});
     EXPECT_NEAR(std::log2((coarse.y0 - y0) / (fine.y0 - y0)), 2, 0.15) << name;
@@ -57,24 +47,6 @@ TEST_P(Equations, AnObstacleMakesAnAmericanOrBermudanPut) {
   EXPECT_NEAR(solve(put, {.tolerance = 2e-4}).y0, 4.4866744, 2e-4);
   put.exercise_dates = 50;
   EXPECT_NEAR(solve(put, {.tolerance = 2e-4}).y0, 4.47781, 2e-4);
-}
-
-TEST_P(Equations, RegressionBoundsTheMaxCallClosely) {
-  const KnownEquation known = max_call(2);
-  const BsdeSolution solution = solve(known.equation, {.tolerance = 0.08});
-  EXPECT_TRUE(solution.is_lower_bound);
-  EXPECT_LE(solution.error, 0.08);
-  EXPECT_NEAR(solution.y0, known.y0 - 0.02, 0.1);
-}
-
-TEST_P(Equations, RegressionTakesATermInZAsADrift) {
-  Bsde equation = max_call(3).equation;
-  const double plain = solve(equation, {.tolerance = 0.5}).y0;
-  equation.drift = {0.15};
-  equation.driver = "-0.05*y - sum(z)";
-  EXPECT_NEAR(solve(equation, {.tolerance = 0.5}).y0, plain, 1e-6);
-  equation.driver = "-0.05*y + 0.01*max(sum(z) - y, 0)";
-  EXPECT_THAT([&] { solve(equation); }, ThrowsMessage<InputError>(HasSubstr("linear")));
 }
 
 TEST_P(Equations, PicardsErrorCoversDefaultRiskOnAHundredStocks) {
@@ -174,7 +146,11 @@ TEST(Equation, BadParametersAreNamed) {
       {{.dimension = 3, .correlation = {-0.6}, .terminal = "1"}, "above -0.5"},
       {{.dimension = 2, .correlation = {1, 0.5, 0.4, 1}, .terminal = "1"}, "symmetric"},
       {{.dimension = 2, .correlation = {1, 1, 1, 1}, .terminal = "1"}, "not positive definite"},
-      {{.terminal = "x", .obstacle = "x"}, "no exercise dates"}};
+      {{.terminal = "x", .obstacle = "x"}, "no exercise dates"},
+      {{.dimension = 3, .drift_formulas = {"x", "1"}}, "drift has 2 values"},
+      {{.dimension = 2, .volatility_formulas = {"1", "y"}}, "volatility[1], character 1"},
+      {{.drift_formulas = {"1/x"}}, "the drift at x0 is nan"},
+      {{.volatility_formulas = {"x - 1"}}, "the volatility at x0 is -1"}};
   for (const auto& bad : cases) {
     EXPECT_THAT([&] { (void)solve_bsde(context, bad.first); },
                 ThrowsMessage<InputError>(HasSubstr(bad.second)));

@@ -2,8 +2,10 @@
 
 #include <filesystem>
 
+#include "bsde/cpu/row_program.hpp"
 #include "bsde/equation/program.hpp"
 #include "bsde/equation/source.hpp"
+#include "bsde/formula/derivative.hpp"
 #include "bsde/formula/interpreter.hpp"
 #include "device/module.hpp"
 #include "known_equations.hpp"
@@ -43,6 +45,36 @@ TEST(Formula, MeansWhatItSays) {
       {"erf(t) + tanh(t)", std::erf(0.5) + std::tanh(0.5)}};
   for (const auto& [text, value] : cases) EXPECT_NEAR(value_of(text), value, 1e-13) << text;
   EXPECT_TRUE(std::isnan(value_of("max(min(log(z)), 0)")));
+}
+
+TEST(Formula, ItsGradientOnRowsAgreesWithDifferences) {
+  for (const char* text :
+       {"sum(x*y) + prod(x)/y - x[1]", "max(x) + 2*min(x*t) + max(y, 1) + min(sum(x), y)",
+        "geomean(x) + norm(x - y) + sum(abs(x - 1.5)) + y^x[0] + sum(x^1.5)",
+        "sum(sin(x) + cos(x*y) + tan(x) + atan(x) + sinh(x)*cosh(y) + tanh(x) + erf(x/y))",
+        "sum(if(x > 1.5, y*x, -y)) + floor(y)*exp(-y) + sum(x + y)", "t"}) {
+    const Formula formula = parse_formula(text, {"driver", 3, 2, true});
+    Builder builder(3);
+    const int root = builder.insert(formula).back();
+    const cpu::RowProgram program(
+        builder.finish({root, derivative(builder, root, Formula::Kind::y), derivative(builder, root, Formula::Kind::x)}), 3, 2);
+    std::array point{3.3, 1.0, 2.0, 4.0};  // y and x
+    const std::vector<cpu::Row> rows(point.begin(), point.end());
+    std::vector<cpu::Row> results(5);
+    std::vector<cpu::Row> scratch;
+    program({0.5, &rows[1], rows.data()}, scratch, {results});
+
+    Interpreter interpreter(formula, Interpreter::Rows::components, 3);
+    const auto value = [&] { return *interpreter(0.5, &point[1], point.data(), nullptr); };
+    EXPECT_NEAR(results[0].values[7], value(), 1e-11) << text;
+    for (int k = 0; k < 4; ++k) {
+      point[k] += 1e-6;
+      const double above = value();
+      point[k] -= 2e-6;
+      EXPECT_NEAR(results[k + 1].values[31], (above - value()) / 2e-6, 1e-5) << text << ", " << k;
+      point[k] += 1e-6;
+    }
+  }
 }
 
 TEST(Formula, AnErrorPointsAtItsCharacter) {
@@ -85,6 +117,20 @@ TEST(VectorUnit, DrawsBoxAndMullersNormalsAndKeepsToTheLibrarysFunctions) {
   }
 }
 
+TEST(VectorUnit, EvaluatesANetworkAsAGpuDoes) {
+  const Network network{{0.5, {1, -2}}, 2, {{0.1, {0.3, 0.7}}, {-1, {2, 0.2}}}, {1.5, -0.4}};
+  const std::array features{0.8, -0.3};
+  std::array<double, 2> slopes{};
+  const double value = evaluate_network(network, 2, features.data(), slopes.data());
+  EXPECT_NEAR(value, 1.9 + 1.5 * std::hypot(1, 0.13) - 0.4 * std::hypot(1, 0.54), 1e-14);
+  for (const cpu::VectorUnit& unit : cpu::vector_units()) {
+    std::vector<cpu::Row> rows{0.8, -0.3, 0, 0, 0};
+    unit.evaluate_network(network, 2, rows.data(), &rows[2], rows[4]);
+    EXPECT_THAT(rows[4].values, testing::Each(testing::DoubleNear(value, 1e-14))) << unit.name;
+    EXPECT_THAT(rows[3].values, testing::Each(testing::DoubleNear(slopes[1], 1e-14))) << unit.name;
+  }
+}
+
 TEST(KernelSource, CompilesForEachKindOfJob) {
   if (!std::filesystem::exists(device::module_folder() / "bsde-cuda.so"))
     GTEST_SKIP() << "built without NVRTC";
@@ -94,7 +140,8 @@ TEST(KernelSource, CompilesForEachKindOfJob) {
                            .driver = "if(y < z, erf(y), floor(z))"};
   const std::pair<Bsde, Job::Kind> cases[] = {
       {all_functions, Job::Kind::evaluate},
-      {listed, Job::Kind::exercise},
+      {listed, Job::Kind::value},
+      {test::bermudan_heston_put().equation, Job::Kind::value},
       {test::two_rate_basket().equation, Job::Kind::picard}};
   for (const auto& [equation, kind] : cases) {
     EXPECT_THAT(module.compile(kernel_source(Equation(equation), kind), "sm_90"),

@@ -1,33 +1,12 @@
 // Equations with a feature that even steps or plain samples miss.
 
-#include <gmock/gmock.h>
-
-#include "bsde/equation/methods.hpp"
 #include "closed_forms.hpp"
-#include "known_equations.hpp"
-#include "support/devices.hpp"
-#include "yoke/error.hpp"
+#include "solving.hpp"
 
 namespace yoke::test {
 namespace {
 
-using testing::HasSubstr;
-using testing::ThrowsMessage;
-
-class HardEquations : public OnDevice {
- protected:
-  BsdeSolution expect_right(const Bsde& equation, double y0, double tolerance) {
-    BsdeSolution solution = bsde::solve(context(), equation, {.tolerance = tolerance});
-    EXPECT_LE(std::abs(solution.y0 - y0), solution.error) << equation.terminal;
-    return solution;
-  }
-
-  void expect_refused(const Bsde& equation, const char* cause, double tolerance = 0) {
-    EXPECT_THAT([&] { bsde::solve(context(), equation, {.tolerance = tolerance}); },
-                ThrowsMessage<NumericalError>(HasSubstr(cause)))
-        << equation.terminal;
-  }
-};
+class HardEquations : public Solving {};
 YOKE_ON_EVERY_DEVICE(HardEquations);
 
 /// A call, with a dividend of 2% that is paid over one day.
@@ -82,11 +61,10 @@ TEST_P(HardEquations, ALossThatExerciseAvoidsIsNoRarePayoff) {
   expect_right(equation, 0, 0.01);
 }
 
-TEST_P(HardEquations, RegressionRefusesADriverWithAnEventOrASpike) {
-  for (const char* driver : {"1e5*(abs(t - 0.3) < 1e-5)", "1e5*(abs(x[0] - 103) < 1e-3)"}) {
-    EXPECT_THAT([&] { bsde::solve(context(), on_stocks(2, 1, 0, 0.2, "max(x)", driver, 4), {}); },
-                ThrowsMessage<InputError>(HasSubstr("constant coefficients")));
-  }
+TEST_P(HardEquations, WithExerciseADriversEventCountsAndItsSpikeIsRefused) {
+  expect_right(on_stocks(2, 1, 0, 0.2, "x[0]", "1e5*(abs(t - 0.1) < 1e-5)", 4), 102, 0.1);
+  expect_refused(on_stocks(2, 1, 0, 0.2, "max(x)", "1e12*(abs(x[0] - 103) < 1e-9)", 4), "rare payoff");
+  expect_refused(on_stocks(2, 1, 0, 0.2, "x[0]", "1e5*(abs(y - 103) < 1e-4)", 4), "spike in y");
 }
 
 TEST_P(HardEquations, ASpikeInXCountsOrIsRefused) {
@@ -110,7 +88,7 @@ TEST_P(HardEquations, AOneTouchIsWithinItsError) {
   const double u = std::log(1.2) / 0.2;
   const double value =
       1.2 * 1.2 * std::sqrt(1.2) * normal_cdf(-u - 0.35) + normal_cdf(0.35 - u) / 1.2;
-  expect_right(on_stocks(1, 1, 0.05, 0.2, "x >= 120", "-0.05*y", Bsde::american), value, 3e-3);
+  expect_right(on_stocks(1, 1, 0.05, 0.2, "x >= 120", "-0.05*y", Bsde::american), value, 1e-4);
 }
 
 TEST_P(HardEquations, ARarePayoffOrAHeavyTailIsRefused) {
@@ -135,31 +113,15 @@ TEST_P(HardEquations, APayoffThatIsReallyZeroGivesZero) {
   }
 }
 
-TEST_P(HardEquations, PicardRefusesADriverThatIsTooStrong) {
-  expect_refused({.dimension = 2, .terminal = "0", .driver = "1 + 20*max(y - 0.9, 0)"},
-                 "too strong", 0.02);
-  expect_refused({.dimension = 2, .terminal = "1e-9*(1 + x[0])", .driver = "20*y"}, "too strong");
+TEST_P(HardEquations, TheLinearPartOfADriverIsExactHoweverStrong) {
+  const Bsde growth{.dimension = 2, .terminal = "1e-9*(1 + x[0])", .driver = "20*y + 3*z[0]"};
+  EXPECT_EQ(expect_right(growth, 4e-9 * std::exp(20), 0.02).method, "picard");
+  EXPECT_EQ(expect_right(long_cva().equation, long_cva().y0, 0.01).method, "picard");
 }
 
 TEST_P(HardEquations, TheBiasThatNoiseCausesIsWithinTheError) {
   // z[1] is 0, but its estimates are not.
   expect_right({.dimension = 2, .terminal = "x[0]", .driver = "0.5*abs(z[1])"}, 0, 0.06);
-}
-
-TEST_P(HardEquations, ALowerBoundExercisesAtZeroAndTellsAssetsApart) {
-  // A policy that never exercises at 0 is worth less than -7.9.
-  const Bsde negative = on_stocks(2, 1, 0, 0.3, "min(100 - x[0], 0)", "-0.05*y", 4);
-  Bsde alone = negative;
-  alone.dimension = 1;
-  const double exact = bsde::solve(context(), alone, {.tolerance = 1e-3}).y0;
-  EXPECT_NEAR(exact, -5.8594, 1e-3);
-  const BsdeSolution bound = bsde::solve(context(), negative, {.tolerance = 0.1});
-  EXPECT_THAT(bound.y0, testing::AllOf(testing::Le(exact + bound.error), testing::Gt(-6.1)));
-
-  // The European value is 22.513, and the true one 23.382.
-  Bsde unlike = max_call(2).equation;
-  unlike.drift = {-0.1, 0.05};
-  EXPECT_NEAR(bsde::solve(context(), unlike, {.tolerance = 0.3}).y0, 23.2, 0.45);
 }
 
 TEST(HardEquation, AShortEventInADriverInCppCounts) {

@@ -78,9 +78,7 @@ class RandomEquations : public testing::Test {
                     equation.terminal, std::get<std::string>(equation.driver), tolerance));
     try {
       BsdeSolution solution = solve_bsde(context_, equation, options);
-      EXPECT_LE(solution.y0, y0 + solution.error);
-      EXPECT_TRUE(solution.is_lower_bound || solution.y0 >= y0 - solution.error)
-          << solution.y0 << " +- " << solution.error << " is below " << y0;
+      EXPECT_NEAR(solution.y0, y0, solution.error);
       EXPECT_LE(solution.error, tolerance);
       return solution;
     } catch (const NumericalError& error) {
@@ -175,26 +173,25 @@ TEST_F(RandomEquations, DriversThatAreNotLinear) {
     const double s = log_between(0.2, 20);
     const double c = between(0.5, 0.95);
     check({.dimension = 2, .terminal = "0", .driver = fmt::format("1 + {}*max(y - {}, 0)", s, c)},
-          c + std::expm1(s * (1 - c)) / s, 0.1, s < 1);
+          c + std::expm1(s * (1 - c)) / s, 0.1);
     // z = (1, 0, ...) everywhere, so all else that the driver sees of z is noise.
     const int n = 2 + below(10);
     const double a = log_between(0.01, 0.6);
-    check({.dimension = n, .terminal = "x[0]", .driver = fmt::format("{}*sum(abs(z))", a)}, a, 0.3,
-          a * n < 0.5);
-    check({.dimension = n, .terminal = "x[0]", .driver = fmt::format("-{}*dot(z, z)", a)}, -a, 0.3,
-          a * n < 0.5);
+    check({.dimension = n, .terminal = "x[0]", .driver = fmt::format("{}*sum(abs(z))", a)}, a, 0.3);
+    check({.dimension = n, .terminal = "x[0]", .driver = fmt::format("-{}*dot(z, z)", a)}, -a, 0.3);
   }
 }
 
-TEST_F(RandomEquations, ALowerBoundIsBetweenTheEuropeanAndTheTrueValue) {
+TEST_F(RandomEquations, TheBoundsWithExerciseHoldTheValueOnAGrid) {
   Context context({.device = "cpu"});
   for (int k = 0; k < 8; ++k) {
     auto [equation, law] = any_basket(0.6);
     const double strike = law.level(between(-1, 1));
     const double sign = below(3) == 0 ? -1 : 1;
     const double discount = between(0.7, 1);
-    equation.terminal = fmt::format("{}*max(geomean(x) - {}, 0)", sign, strike);
-    equation.driver = fmt::format("{}*y", std::log(discount) / equation.horizon);
+    // The payoff has either sign, and the driver is linear, concave or convex.
+    equation.terminal = fmt::format("{}*(max(geomean(x) - {}, 0) - {})", sign, strike, 0.5 * law.call(strike));
+    equation.driver = fmt::format("({}*y + {}*max(y, 0))/T", std::log(discount), 0.2 * (k % 3 - 1));
     equation.exercise_dates = 2 + below(8);
     // The geometric mean is one stock, which a grid can price.
     Bsde stock = equation;
@@ -202,9 +199,8 @@ TEST_F(RandomEquations, ALowerBoundIsBetweenTheEuropeanAndTheTrueValue) {
     stock.drift = {std::log(law.mean / 100) / equation.horizon};
     stock.volatility = {law.deviation / std::sqrt(equation.horizon)};
     const BsdeSolution exact = solve_bsde(context, stock, {.tolerance = 1e-3 * law.call(strike)});
-    const auto bound = check(equation, exact.y0 + exact.error, 0.03 * law.call(strike));
-    ASSERT_TRUE(bound && bound->is_lower_bound);
-    EXPECT_GE(bound->y0 + bound->error, sign * discount * law.call(strike));
+    const auto bounds = check(equation, exact.y0, 0.05 * law.call(strike));
+    EXPECT_TRUE(bounds && bounds->is_confirmed);
   }
 }
 

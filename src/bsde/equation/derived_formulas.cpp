@@ -9,8 +9,6 @@ namespace {
 
 using Kind = Formula::Kind;
 
-/// With more, the components are seen only through reductions.
-constexpr int max_separate_components = 10;
 constexpr int max_runners_up = 3;
 
 int finite_or_zero(Builder& builder, int node) {

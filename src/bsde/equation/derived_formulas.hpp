@@ -4,6 +4,9 @@
 
 namespace yoke::bsde {
 
+/// With more, the regression sees the components only through reductions.
+inline constexpr int max_separate_components = 10;
+
 /// What the regression evaluates beside an equation's own formulas. A feature or a slope that is
 /// not finite counts as 0.
 struct DerivedFormulas {

@@ -133,6 +133,7 @@ DriverShape::DriverShape(const Equation& equation, const Events& events)
     growth += share * slope;
     y_reach += share * std::abs(line(0)) * equation.horizon / (1 + std::abs(slope) * equation.horizon);
   }
+  y_reach *= std::exp(std::clamp(growth * equation.horizon, 0.0, 10.0));
 
   for (const auto& [state, share] : trials) {
     const std::vector<State> directions = directions_from(equation, state, y_reach);

@@ -22,6 +22,8 @@ constexpr double min_hits = 5;
 constexpr int pilot_samples = 2048;
 /// The pilot's second round scales the noise by this factor, to find directions to search.
 constexpr double inflation = 3.5;
+/// In standard deviations.
+constexpr double tail_start = 2.5;
 /// Spikes are looked for within this many standard deviations.
 constexpr double max_distance = 16;
 /// On each line, for a driver in C++.
@@ -46,10 +48,11 @@ struct Draw {
 class LineSearch {
  public:
   LineSearch(const Equation& equation, std::span<const double> parameters, Function function,
-             double t)
+             bool is_hedged, double t)
       : equation_(equation),
         forward_(forward_of(equation, parameters.data())),
         function_(function),
+        is_hedged_(is_hedged),
         worker_(equation),
         state_(trial_states(equation).front()) {
     state_.t = t;
@@ -168,17 +171,32 @@ class LineSearch {
     return move;
   }
 
+  /// The value at the move `to` of the tangent, in x, at the move `from`.
+  double extrapolated(const Vector& from, const Vector& to) {
+    constexpr double share = 1e-7;
+    Vector near = from;
+    for (std::size_t i = 0; i < near.size(); ++i) {
+      near[i] += share * (equation_.is_geometric ? std::expm1(to[i] - from[i]) : to[i] - from[i]);
+    }
+    return std::lerp(value_at(from), value_at(near), 1 / share);
+  }
+
   /// Only the excess over ordinary values counts, since the standard error covers those.
   void add_tails(const Draw& direction, int lines, std::vector<Part>& parts) {
     for (int k = 0; k < lines; ++k) {
       const double centre = value_at(on_line(typical_[k], direction, 0));
       const double ordinary = std::fmax(ordinary_, std::abs(centre - mean_));
-      double next = 2.5;
+      double next = tail_start;
       while (next < 36) {
         const double r = std::exchange(next, next + (next < 7 ? 0.25 : next / 8));
         for (const double side : {-next, next}) {
-          const double excess =
-              std::abs(value_at(on_line(typical_[k], direction, side)) - mean_) - ordinary;
+          const Vector point = on_line(typical_[k], direction, side);
+          const double value = value_at(point);
+          double excess = std::abs(value - mean_) - ordinary;
+          if (is_hedged_ && excess > 0) {
+            const Vector edge = on_line(typical_[k], direction, std::copysign(tail_start, side));
+            excess = std::fmin(excess, std::abs(value - extrapolated(edge, point)) + 0.1 * excess);
+          }
           if (!(excess > 0) || !std::isfinite(excess)) continue;
           parts.push_back({normal_tail(r), excess * (normal_tail(r) - normal_tail(next)) / lines});
         }
@@ -253,6 +271,7 @@ class LineSearch {
   const Equation& equation_;
   Forward forward_;
   Function function_;
+  bool is_hedged_;
   cpu::Worker worker_;
   State state_;  ///< the time, and the driver's y and z
   double mean_ = 0;
@@ -296,7 +315,7 @@ std::vector<std::vector<Part>> find_groups(const Equation& equation, LineSearch&
 
 void RareValues::search(const Equation& equation, std::span<const double> parameters, double t,
                         double weight, double share) {
-  LineSearch lines(equation, parameters, function_, t);
+  LineSearch lines(equation, parameters, function_, is_hedged_, t);
   const std::vector<std::vector<Part>> found = find_groups(equation, lines);
   groups_.resize(std::max(groups_.size(), found.size()));
   for (std::size_t k = 0; k < found.size(); ++k) {

@@ -20,7 +20,8 @@ class RareValues {
     double size = 0;
   };
 
-  explicit RareValues(Function function) : function_(function) {}
+  /// If the samples are hedged, a tail counts mostly by how far it is from linear in x.
+  explicit RareValues(Function function, bool is_hedged = false) : function_(function), is_hedged_(is_hedged) {}
 
   /// Adds `weight` times the function at time t, near which that `share` of the samples is taken.
   /// `parameters` are those of `parameters_of`.
@@ -38,6 +39,7 @@ class RareValues {
 
  private:
   Function function_;
+  bool is_hedged_;
   /// The sizes within a group add up. Different groups may have found the same regions.
   std::vector<std::vector<Part>> groups_;
 };

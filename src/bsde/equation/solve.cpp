@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "bsde/equation/derived_formulas.hpp"
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "bsde/equation/section.hpp"
@@ -23,8 +24,9 @@ device::Device& place(ContextState& context, const Equation& equation) {
   return context.place({.flops = steps * flops_per_step(equation.dimension)});
 }
 
-/// Picard's iteration needs no fit, and is the quicker for a weak driver that does not depend on z.
-/// Where both methods apply and the first falls short, the other is tried too.
+/// Picard's iteration needs no fit. It is the quicker if nothing is left of y and z once the linear
+/// part is solved, and in many dimensions for a weak driver in y. Where both methods apply and the
+/// first falls short, the other is tried too.
 BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
                                const Equation& equation, const BsdeOptions& options) {
   const Events events = find_events(equation);
@@ -38,11 +40,12 @@ BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
   const auto iterate = [&] { return solve_by_picard(context, device, rest, options); };
   if (shape.has_spike) return iterate();
 
-  const bool is_weak = shape.strength < 0.5 && !rest.driver.uses(Formula::Kind::z);
-  BsdeSolution first = is_weak ? iterate() : regress();
-  if (first.error <= first.tolerance) return first;
+  const bool iterates_first = (!rest.uses_z() && !rest.uses(Function::driver, Formula::Kind::y)) ||
+      (shape.strength < 0.5 && equation.dimension > max_separate_components && !rest.driver.uses(Formula::Kind::z));
+  BsdeSolution first = iterates_first ? iterate() : regress();
+  if (first.error <= (options.tolerance > 0 ? 1 : 5) * first.tolerance) return first;
   try {
-    BsdeSolution second = is_weak ? regress() : iterate();
+    BsdeSolution second = iterates_first ? regress() : iterate();
     if (second.error < first.error) return second;
   } catch (const NumericalError&) {
     if (!std::isfinite(first.error)) throw;

@@ -24,7 +24,9 @@ double Bracket::variance_of_value() const {
 double Bracket::step_bias(double margin) const {
   if (levels.size() < 3) return 0;
   const auto size = [&](const Estimator& level) {
-    return std::max(0.0, std::abs(level.mean()) - margin * level.standard_error());
+    // The samples that are planned will take some of the noise out of the mean.
+    const double expected = std::sqrt(level.planned / level.tally.count) - 1;
+    return std::max(0.0, std::abs(level.mean()) - (margin + expected) * level.standard_error());
   };
   const double last = size(levels.back());
   const double before = size(levels[levels.size() - 2]);

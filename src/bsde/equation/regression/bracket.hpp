@@ -40,6 +40,9 @@ struct Bracket {
     return 0.5 * (upper(margin) - lower(margin));
   }
 
+  /// The part of the error that only a better fit removes.
+  [[nodiscard]] double gaps() const { return error(0) - step_bias() - slack; }
+
   /// A bound on the error of that extrapolation. Each level's mean is first moved `margin` standard
   /// errors towards 0.
   [[nodiscard]] double step_bias(double margin = 0) const;

@@ -58,7 +58,6 @@ class Regression {
         report_divergence("the fitted values are not finite");
       }
       start_bracket(*effort);
-      trace(*effort);
       narrow_bracket(*effort);
       trace(*effort);
       if (bracket_.error() < best.error && is_complete_) best = solution();
@@ -196,7 +195,7 @@ class Regression {
 
   /// Whether a better fit should come before more samples.
   bool is_worth_refining() const {
-    const double gaps = bracket_.error(0) - bracket_.step_bias();
+    const double gaps = bracket_.gaps();
     if (gaps > 0.7 * tolerance()) return true;
     // A better fit is also a better control variate.
     const double allowed = (tolerance() - gaps) / standard_errors;
@@ -240,31 +239,39 @@ class Regression {
   /// Leaves the bracket incomplete if a better fit would help more.
   void narrow_bracket(const Effort& effort) {
     std::optional<RareValues> rare;
-    for (int round = 0; round < 30; ++round) {
+    for (int round = 0;; ++round) {
       is_complete_ = bracket_.error() <= tolerance() || !is_worth_refining() || !refined(effort);
       if (!is_complete_) return;
       if (!rare) rare = rare_values();
       reach(*rare);
-      if (bracket_.error() <= tolerance()) return;
-      const int levels = static_cast<int>(bracket_.levels.size());
-      if (bracket_.step_bias(1.5) > 0.35 * tolerance() && levels <= max_level &&
-          16 * first_paths * bracket_.levels.back().seconds < seconds_left()) {
-        add_level();
-        continue;
-      }
-      // Noise well below the gaps is not worth removing.
-      const double gaps = bracket_.error(0);
-      const double before = spent_;
-      bracket_.plan(std::max(0.97 * tolerance(), gaps + std::max(0.2 * tolerance(), 0.25 * gaps)), seconds_left());
-      for (Estimator* estimator : bracket_.estimators()) extend(*estimator, estimator->planned);
-      if (spent_ == before) return;
+      if (bracket_.error() <= tolerance() || round == 40 || !add_samples()) return;
     }
+  }
+
+  /// Returns whether it added any.
+  bool add_samples() {
+    if (bracket_.step_bias(2) > 0.35 * tolerance() && bracket_.levels.size() <= max_level &&
+        16 * first_paths * bracket_.levels.back().seconds < seconds_left()) {
+      add_level();
+      return true;
+    }
+    // Noise well below the gaps is not worth removing. The slack falls as paths are added.
+    const double gaps = bracket_.gaps() + bracket_.step_bias(2);
+    const double target = std::max(0.95 * tolerance(), gaps + std::max(0.2 * tolerance(), 0.25 * gaps));
+    bracket_.plan(target + std::max(bracket_.slack - 0.1 * target, 0.0), seconds_left());
+    const double before = spent_;
+    for (Estimator* estimator : bracket_.estimators()) extend(*estimator, estimator->planned);
+    Estimator& value = bracket_.levels[0];
+    if (spent_ == before && bracket_.slack > 0.1 * target && value.planned * value.seconds < seconds_left()) {
+      extend(value, 2 * value.planned);
+    }
+    return spent_ > before;
   }
 
   void reach(const RareValues& rare) {
     Estimator& value = bracket_.levels[0];
     const double most = std::min(sampler_.search_budget(), 0.5 * max_seconds / value.seconds);
-    sample_rare_values(value.tally, rare, std::min(0.05 * tolerance(), 1e-3 * std::abs(bracket_.value())), most,
+    sample_rare_values(value.tally, rare, std::min(0.1 * tolerance(), 1e-3 * (std::abs(bracket_.value()) + 0.1 * deviation_)), most,
                        [&](double count) { extend(value, count); });
     bracket_.slack = 2 * rare.missed_by(value.tally.count) + events_.omitted + 1e-11 * std::abs(bracket_.value());
   }
@@ -273,7 +280,7 @@ class Regression {
   /// time, and a driver that depends on x, are searched on some earlier dates.
   [[nodiscard]] RareValues rare_values() const {
     const bool has_obstacle = equation_.exercise_dates != 0;
-    RareValues rare(has_obstacle ? Function::obstacle : Function::terminal);
+    RareValues rare(has_obstacle ? Function::obstacle : Function::terminal, true);
     const std::vector<double> parameters = parameters_of(fit_->gaussian);
     rare.search(fit_->gaussian, parameters, equation_.horizon, fit_->discounts.back());
     const int stride = 1 + 2 * (last_date() / 16);
@@ -283,7 +290,7 @@ class Regression {
         rare.search(fit_->gaussian, parameters, date.time, fit_->discounts[n] * stride / last_date());
       }
       if (!equation_.driver.uses(Formula::Kind::x)) continue;
-      RareValues of_driver(Function::driver);
+      RareValues of_driver(Function::driver, true);
       of_driver.search(fit_->gaussian, parameters, date.time + 0.5 * date.length, fit_->discounts[n] * stride * date.length);
       rare.add(of_driver);
     }

@@ -1,0 +1,70 @@
+// Drifts and volatilities that are formulas, on a mesh in one dimension and by Euler steps in two.
+
+#include "closed_forms.hpp"
+#include "solving.hpp"
+
+namespace yoke::test {
+namespace {
+
+class ForwardFormulas : public Solving {
+ protected:
+  /// With a tolerance of that share of the value in two dimensions, and far less in one.
+  void expect_right_in_both(KnownEquation known, double share) {
+    EXPECT_EQ(expect_right(known, 0.01 * share * known.y0).method, "implicit");
+    known.equation.dimension = 2;
+    EXPECT_EQ(expect_right(known, share * known.y0).method, "regression");
+  }
+};
+YOKE_ON_EVERY_DEVICE(ForwardFormulas);
+
+TEST_P(ForwardFormulas, AgreeWithQuantLib) {
+  expect_right_in_both(local_volatility_put(1, 0), 0.01);
+  expect_right(local_volatility_put(1, Bsde::american), 5e-4);
+  expect_right(heston_call(), 0.1);
+  expect_right(asian_call(), 0.05);
+  EXPECT_TRUE(expect_right(bermudan_heston_put(), 0.1).is_confirmed);
+}
+
+TEST_P(ForwardFormulas, AShortEventInEitherCounts) {
+  Bsde call = on_stocks(1, 1, 0, 0, "max(x[0] - 100, 0)", "0");
+  call.drift_formulas = {"-0.02*365*(abs(t - 0.3) < 0.5/365)"};
+  call.volatility_formulas = {"sqrt(0.04 + 500*(abs(t - 0.6) < 5e-5))"};
+  expect_right_in_both({"call", call, Lognormal{100 * std::exp(-0.02), 0.3}.call(100)}, 0.01);
+}
+
+TEST_P(ForwardFormulas, MeanReversionMayBeStiff) {
+  // Ornstein and Uhlenbeck's process has a variance of (1 - exp(-2 k T)) / 2 k.
+  expect_right_in_both({"variance", {.terminal = "80*x[0]^2", .drift_formulas = {"-40*x"}}, 1, 0}, 0.1);
+}
+
+TEST_P(ForwardFormulas, AShortRateMayReachZero) {
+  // Cox, Ingersoll and Ross's bond is A exp(-B r), here where 2 k theta < sigma^2.
+  const double gamma = std::sqrt(0.25 + 2 * 0.09);
+  const double denominator = (gamma + 0.5) * std::expm1(5 * gamma) + 2 * gamma;
+  const double b = 2 * std::expm1(5 * gamma) / denominator;
+  const double a = std::pow(2 * gamma * std::exp(2.5 * (gamma + 0.5)) / denominator, 0.04 / 0.09);
+  const double bond = a * std::exp(-0.03 * b);
+  expect_right_in_both({"bond", {.horizon = 5, .x0 = {0.03}, .terminal = "1", .driver = "-max(x[0], 0)*y",
+                         .drift_formulas = {"0.5*(0.04 - max(x, 0))"}, .volatility_formulas = {"0.3*sqrt(x)"}},
+                        bond, -b * bond * 0.3 * std::sqrt(0.03)}, 0.01);
+}
+
+TEST_P(ForwardFormulas, ANonlinearDriverSeesTheirZ) {
+  KnownEquation known = two_rate_spread(0.05);
+  known.equation.model = Bsde::Model::brownian;
+  known.equation.terminal = "max(x[0] - 95, 0) - 2*max(x[0] - 105, 0)";
+  known.equation.driver = "-0.01*y - 0.2*z[0] + 0.05*max(z[0]/0.2 - y, 0)";
+  known.equation.drift_formulas = {"0.05*x"};
+  known.equation.volatility_formulas = {"0.2*x"};
+  expect_right_in_both(known, 0.02);
+}
+
+TEST_P(ForwardFormulas, ThoseThatAreConstantAreNumbers) {
+  Bsde equation{.terminal = "x^2", .drift_formulas = {"3 - 2"}, .volatility_formulas = {"sqrt(4)*T"}};
+  EXPECT_TRUE(expect_right(equation, 5, 1e-4).is_confirmed);
+  equation.drift_formulas = {"t"};
+  EXPECT_THROW(solve(equation, {.steps = 8}), InputError);
+}
+
+}  // namespace
+}  // namespace yoke::test
