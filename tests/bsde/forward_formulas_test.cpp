@@ -49,6 +49,17 @@ TEST_P(ForwardFormulas, AShortRateMayReachZero) {
                         bond, -b * bond * 0.3 * std::sqrt(0.03)}, 0.01);
 }
 
+TEST_P(ForwardFormulas, TheMeshTakesAVolatilityThatExplodesOrIsZero) {
+  // The square-root process in both models; QuantLib's formula gives this value.
+  Bsde call = on_stocks(1, 1, 0, 0, "max(x - 100, 0)", "0");
+  call.volatility_formulas = {"0.3*(x/100)^-0.5"};
+  expect_right(call, 11.934464, 1e-3);
+  call.model = Bsde::Model::brownian;
+  call.volatility_formulas = {"3*sqrt(x)"};
+  expect_right(call, 11.934464, 1e-3);
+  expect_right({.x0 = {1}, .volatility = {0}, .terminal = "max(x - 2, 0)", .drift_formulas = {"x"}}, std::exp(1) - 2, 1e-3);
+}
+
 TEST_P(ForwardFormulas, ANonlinearDriverSeesTheirZ) {
   KnownEquation known = two_rate_spread(0.05);
   known.equation.model = Bsde::Model::brownian;

@@ -32,6 +32,29 @@ std::vector<int> runners_up(Builder& builder, int best) {
   return found;
 }
 
+/// Whether it is a sum, over all components, of a function that is not a square or a logarithm.
+bool is_curved_sum(const Builder& builder, int node) {
+  const Formula::Node& term = builder[builder[node].operands[0]];
+  const bool is_component = term.op == Op::choose && builder[term.operands[0]].kind == Kind::list;
+  return builder[node].kind == Kind::reduction && builder[node].op == Op::add && term.kind == Kind::operation &&
+         term.op != Op::log && term.op != Op::multiply && !is_component;
+}
+
+/// The sum of a rounded kink in each component, that many standard deviations from x0. Before the
+/// horizon, a sum of payoffs is close to a combination of a few of these.
+int sum_of_kinks(Builder& builder, const Equation& equation, double distance) {
+  std::vector<double> centres;
+  std::vector<double> squared_widths;
+  for (int i = 0; i < equation.dimension; ++i) {
+    const double deviation = equation.volatility[i] * std::sqrt(equation.horizon);
+    centres.push_back(equation.moved(i, distance * deviation));
+    squared_widths.push_back(std::pow(equation.moved(i, 0.7 * deviation) - equation.x0[i], 2));
+  }
+  const int offset = builder.apply(Op::subtract, builder.variable(Kind::x), builder.list(centres));
+  const int square = builder.apply(Op::multiply, offset, offset);
+  return builder.total(builder.apply(Op::sqrt, builder.apply(Op::add, square, builder.list(squared_widths))));
+}
+
 std::vector<int> choose_features(Builder& builder, const Equation& equation) {
   const int x = builder.variable(Kind::x);
   std::vector<int> nodes =
@@ -57,6 +80,9 @@ std::vector<int> choose_features(Builder& builder, const Equation& equation) {
   std::ranges::for_each(nodes, offer);
   if (!is_small) offer(builder.total(x));
   for (const int node : std::vector(features)) {
+    if (!is_small && is_curved_sum(builder, node)) {
+      for (const double distance : {-1.0, 0.0, 1.0}) offer(sum_of_kinks(builder, equation, distance));
+    }
     const Op op = builder[node].op;
     if (builder[node].kind == Kind::reduction && (op == Op::max || op == Op::min))
       std::ranges::for_each(runners_up(builder, node), offer);

@@ -1,4 +1,4 @@
-// A step is twice the result of two half steps of linearly implicit Euler, less that of a whole one.
+// Differences are in x itself, so they are exact for a forward. A step is twice the result of two half steps of linearly implicit Euler, less that of a whole one.
 // That is of second order, and damps the kinks that Crank and Nicolson's scheme would keep.
 
 #include "bsde/equation/grid/implicit.hpp"
@@ -20,15 +20,17 @@ class ImplicitSweep {
       points_[j] = equation.moved(0, nodes_[j].move);
       sides_[j] = equation.moved(0, nodes_[j].below);
       sides_[size_ + j] = equation.moved(0, nodes_[j].above);
-      if (j == 0 || j + 1 == size_) continue;
-      const double below = nodes_[j].move - nodes_[j - 1].move;
-      const double above = nodes_[j + 1].move - nodes_[j].move;
+    }
+    for (std::size_t j = 1; j + 1 < size_; ++j) {
+      const double below = points_[j] - points_[j - 1];
+      const double above = points_[j + 1] - points_[j];
       share_below_[j] = below / (below + above);
-      slope_[j] = {-above / (below * (below + above)), below / (above * (below + above))};
+      // A parabola's slope would be unstable where the drift dominates and the spacing jumps.
+      slope_[j] = {-1 / (below + above), 1 / (below + above)};
       bend_[j] = {2 / (below * (below + above)), 2 / (above * (below + above))};
     }
-    slope_.front().above = 1 / (nodes_[1].move - nodes_[0].move);
-    slope_.back().below = 1 / (nodes_[size_ - 2].move - nodes_.back().move);
+    slope_.front().above = 1 / (points_[1] - points_[0]);
+    slope_.back().below = 1 / (points_[size_ - 2] - points_[size_ - 1]);
   }
 
   void run(const ContextState& context, const TimeGrid& times, const Progress& progress) {
@@ -53,10 +55,12 @@ class ImplicitSweep {
   [[nodiscard]] std::vector<BsdeSolution::Point> profile() const {
     const auto today = static_cast<std::size_t>(std::ranges::find(nodes_, 0.0, &Mesh::Node::move) - nodes_.begin());
     std::size_t half = 0;
-    while (half < today && today + half + 1 < size_ && nodes_[today + half].distance < 2) ++half;
+    while (half + 1 < today && today + half + 2 < size_ && nodes_[today + half].distance < 2) ++half;
     std::vector<BsdeSolution::Point> points;
     for (std::size_t j = today - half; j <= today + half; ++j) {
-      points.push_back({points_[j], u_[j], volatility_[j] * difference(slope_[j], u_, j)});
+      const double offset = points_[j] - 0.5 * (points_[j - 1] + points_[j + 1]);
+      const double slope = difference(slope_[j], u_, j) + offset * difference(bend_[j], u_, j);
+      points.push_back({points_[j], u_[j], volatility_[j] * slope});
     }
     return points;
   }
@@ -89,6 +93,7 @@ class ImplicitSweep {
     for (const auto& [function, values] : {std::pair(Function::drift, &drift_), {Function::volatility, &volatility_}}) {
       if (has_coefficients_ && !equation_.uses(function, Formula::Kind::t)) continue;
       cpu::evaluate(equation_, {.count = std::ssize(*values), .sums = values->data(), .function = function, .time = t, .points = points_.data()});
+      if (equation_.is_geometric) std::ranges::transform(*values, points_, values->begin(), std::multiplies());
     }
     has_coefficients_ = true;
   }
@@ -119,11 +124,10 @@ class ImplicitSweep {
     if (equation_.uses_z()) find_slopes(t, 2 * size_, tilt_);
     for (std::size_t j = 0; j < size_; ++j) {
       const double diffusion = 0.5 * volatility_[j] * volatility_[j];
-      const double trend = drift_[j] - (equation_.is_geometric ? diffusion : 0);
-      const double speed = trend + tilt_[j] * volatility_[j];
+      const double speed = drift_[j] + tilt_[j] * volatility_[j];
       NodeEquation& row = rows_[j];
       row.weights = {diffusion * bend_[j].below + speed * slope_[j].below, diffusion * bend_[j].above + speed * slope_[j].above};
-      row.right = diffusion * difference(bend_[j], u, j) + trend * difference(slope_[j], u, j) + driven_[j];
+      row.right = diffusion * difference(bend_[j], u, j) + drift_[j] * difference(slope_[j], u, j) + driven_[j];
       // At an edge there is no diffusion, and no drift that leads outside.
       if ((j == 0 || j + 1 == size_) && row.weights.below + row.weights.above < 0) {
         row.right -= difference(row.weights, u, j);
@@ -188,7 +192,7 @@ class ImplicitSweep {
   Values on_sides_ = sides_;
   Values u_ = Values(size_);
   Values share_below_ = u_;
-  Values drift_ = u_;
+  Values drift_ = u_;  ///< of x, as the volatility is
   Values volatility_ = u_;
   Values driven_ = u_;
   Values growth_ = u_;

@@ -4,6 +4,7 @@ namespace yoke::bsde {
 namespace {
 
 constexpr double cell_width = 0.25;
+constexpr double max_log_width = 2.5;
 constexpr double extra_reach = 5;
 constexpr std::size_t max_mesh_cells = 2048;
 
@@ -45,15 +46,18 @@ Mesh::Mesh(const Equation& equation, const Survey& survey) : reach_(survey.reach
 void Mesh::extend(const Equation& equation, const Events& events, double side) {
   cpu::Worker worker(equation);
   const double size = equation.is_geometric ? 1 : 1 + std::abs(equation.x0[0]);
-  double width = cell_width * std::fmax(pace(equation, events, equation.x0[0], side), 1e-6 * size);
+  const auto at_x0 = [&](double towards) { return pace(equation, events, equation.x0[0], towards); };
+  double width = cell_width * std::fmax(std::fmax(at_x0(-1), at_x0(1)), 1e-6 * size);
   const double least = 1e-3 * width;
   for (int k = 1; k * cell_width < reach_ + extra_reach; ++k) {
     const double move = nodes_.back().move + side * width;
     const double x = equation.moved(0, move);
     const double next = cell_width * pace(equation, events, x, side);
-    if (k > 1 && (!std::isfinite(next + worker.terminal(&x)) || std::abs(x) > 1e100)) return;
+    const bool is_too_far = std::abs(move) > (equation.is_geometric ? 120 : 1e50);
+    if (k > 1 && (is_too_far || !std::isfinite(next + worker.terminal(&x)))) return;
     nodes_.push_back({.move = move, .distance = k * cell_width});
     width = std::clamp(next, std::max(least, 0.5 * width), 1.5 * width);
+    if (equation.is_geometric) width = std::min(width, max_log_width);
   }
 }
 

@@ -146,7 +146,7 @@ class GridRefinement {
     // many events there are.
     const double cells = mesh_ ? real_product(mesh_->refined(1).size()) : 0;
     const auto work = [&](double refinement) {
-      if (mesh_) return refinement * base.size() * refinement * cells / 4;
+      if (mesh_) return refinement * base.size() * refinement * cells / 16;
       return refinement * base.size() * std::sqrt(refinement * density);
     };
     while (work(2 * finest_) <= 1.5 * std::pow(max_steps, 1.5)) finest_ *= 2;

@@ -57,7 +57,9 @@ class Regression {
         if (std::isfinite(best.error)) break;
         report_divergence("the fitted values are not finite");
       }
+      const double gaps = bracket_.gaps();
       start_bracket(*effort);
+      stalls_ = gaps > tolerance() && bracket_.gaps() > 0.75 * gaps ? stalls_ + 1 : 0;
       narrow_bracket(*effort);
       trace(*effort);
       if (bracket_.error() < best.error && is_complete_) best = solution();
@@ -189,7 +191,7 @@ class Regression {
     gap = estimator(Job::Kind::exercise_gap, level, paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
     gap.job.inner_paths = inner_paths;
     gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
-    has_upper_bound_ = first_outer_paths * gap.seconds < 2 * max_seconds;
+    has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
     if (has_upper_bound_) extend(gap, first_outer_paths);
   }
 
@@ -204,12 +206,13 @@ class Regression {
 
   /// More dates, a larger fit or both, if there is time to make and to judge it.
   [[nodiscard]] std::optional<Effort> refined(const Effort& effort) const {
+    if (stalls_ > 1) return std::nullopt;
     const double wanted = 0.5 * tolerance();
     const double driver_gap = 0.5 * (bracket_.driver_gaps_above + bracket_.driver_gaps_below) * bracket_.driver_gap.mean();
     const double date_gap = 0.5 * bracket_.date_gains_above * bracket_.date_gain.mean();
     const double policy_gap = 0.5 * bracket_.exercise_gap.mean();
     const double time_gap = driver_gap + date_gap + bracket_.step_bias(1);
-    const int factor = time_gap < std::max(0.5 * wanted, 0.7 * policy_gap) ? 1 : time_gap > 2 * wanted && policy_gap < wanted ? 4 : 2;
+    const int factor = stalls_ > 0 || time_gap < std::max(0.5 * wanted, 0.7 * policy_gap) ? 1 : time_gap > 2 * wanted && policy_gap < wanted ? 4 : 2;
     // The value of a fit is a better control variate on shorter intervals.
     const int intervals = std::max(factor, effort.intervals < 16 && equation_.exercise_dates <= 4 ? 2 : 1) * effort.intervals;
     const int grade = std::min<int>(effort.grade + 1, fit_sizes.size() - 1);
@@ -239,6 +242,8 @@ class Regression {
   /// Leaves the bracket incomplete if a better fit would help more.
   void narrow_bracket(const Effort& effort) {
     std::optional<RareValues> rare;
+    // A mean that no fit can find is refused before more work goes into one.
+    if (round_ == 1) reach(rare.emplace(rare_values()));
     for (int round = 0;; ++round) {
       is_complete_ = bracket_.error() <= tolerance() || !is_worth_refining() || !refined(effort);
       if (!is_complete_) return;
@@ -357,6 +362,7 @@ class Regression {
   cpu::BatchCode code_;
   Sampler sampler_;
   int round_ = 0;
+  int stalls_ = 0;  ///< refinements in a row that hardly narrowed the gaps
   Stream stream_;  ///< of this round
   std::optional<Fit> fit_;
   int units_ = 0;

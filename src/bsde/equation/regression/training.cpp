@@ -130,18 +130,18 @@ class Marquardt {
   /// Returns the flops.
   double run(int iterations) {
     int slow = 0;
-    int done = 0;
-    for (; done < iterations && slow < 2; ++done) {
+    for (int done = 0; done < iterations && slow < 2; ++done) {
       const double gain = iterate();
       slow = gain <= 0 ? 2 : gain < 0.1 * real_product(size_) / count_ ? slow + 1 : 0;
     }
-    return done * (count_ * real_product(size_, size_ + 100) + real_product(size_, size_, size_));
+    return flops_;
   }
 
  private:
   /// Returns the share of the loss that it removed.
   double iterate() {
     const std::vector<double>& gram = normal_equations();
+    flops_ += count_ * real_product(size_, size_ + 60);
     if (gram.back() < 1e-14 * count_) return 0;
     // A weak normal prior on each parameter keeps those that the samples do not determine small.
     const double ridge = 0.05 * gram.back() / count_;
@@ -149,6 +149,7 @@ class Marquardt {
     for (Index k = 0; k < size_; ++k) before[k] = *parameters_[k];
     const double loss = gram.back() + ridge * penalty();
     for (int trial = 0; trial < 10; ++trial, damping_ *= 5) {
+      flops_ += real_product(size_, size_, size_) + 40 * count_ * real_product(size_);
       std::vector<double> damped = gram;
       for (Index k = 0; k < size_; ++k) {
         damped[k * (size_ + 2)] += ridge + damping_ * gram.back() + 1e-13 * count_;
@@ -228,6 +229,7 @@ class Marquardt {
   Index size_;
   double count_;
   std::vector<std::vector<double>> grams_;
+  double flops_ = 0;
   double damping_ = 0.1;  ///< in units of the squared residuals
 };
 
