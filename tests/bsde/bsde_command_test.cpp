@@ -46,7 +46,8 @@ TEST_F(BsdeCommand, TakesAmericanInAnyLetterCase) {
 }
 
 TEST_F(BsdeCommand, ExercisePassesOnlyWithAConvexOrConcaveDriver) {
-  const std::string call = R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-";
+  const std::string call =
+      R"-("dimension": 2, "terminal": "max(max(x), 0)", "exercise": {"dates": [0.5, 1]})-";
   write(call + R"-(, "driver": "-0.1*max(y - 1, 0)")-");
   const Json json = run_json("yoke bsde p.json --tolerance 0.05", 0);
   EXPECT_EQ(json["status"], "pass");
@@ -77,6 +78,21 @@ TEST_F(BsdeCommand, NamesWhatIsWrongWithAProblem) {
     write(members);
     EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr(cause));
   }
+}
+
+TEST_F(BsdeCommand, TakesFormulasAmongTheForwardNumbers) {
+  const auto with_drift = [&](const std::string& drift) {
+    folder.write(
+        "p.json",
+        R"-({"dimension": 2, "horizon": 1, "terminal": "sum(x)", "forward": {"model": "brownian", "drift": )-" +
+            drift + "}}");
+  };
+  with_drift(R"([0.5, "4*t"])");
+  EXPECT_NEAR(run_json("yoke bsde p.json --tolerance 0.01", 0)["result"]["y0"], 2.5, 0.01);
+  with_drift(R"([0.5, "4*s"])");
+  EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr("drift[1], character 3"));
+  with_drift(R"(["t", null])");
+  EXPECT_THAT(error_of("yoke bsde p.json", 2), HasSubstr("drift must be"));
 }
 
 TEST_F(BsdeCommand, ReadsYaml) {

@@ -103,13 +103,16 @@ inline KnownEquation hjb(int strength) {
            .volatility = {std::sqrt(2)},
            .terminal = "ln((1 + dot(x, x))/2)",
            .driver = std::to_string(-0.5 * strength) + "*dot(z, z)"},
-          strength == 1 ? 4.590162 : 4.492929, 0};
+          strength == 1 ? 4.590162 : 4.492929,
+          0};
 }
 
 /// Y is the time that is left, until it reaches 0.9.
 inline KnownEquation steep_kink() {
-  return {"steep kink", {.dimension = 2, .terminal = "0*x[0]", .driver = "1 + 20*max(y - 0.9, 0)"},
-          0.9 + std::expm1(2) / 20, 0};
+  return {"steep kink",
+          {.dimension = 2, .terminal = "0*x[0]", .driver = "1 + 20*max(y - 0.9, 0)"},
+          0.9 + std::expm1(2) / 20,
+          0};
 }
 
 /// Black and Scholes's put, at 6% more discount.
@@ -128,7 +131,8 @@ inline KnownEquation forward_with_xva() {
 }
 
 inline KnownEquation negative_payoff() {
-  return {"negative payoff", on_stocks(2, 1, 0, 0.3, "min(100 - x[0], 0)", "-0.05*y", 4), -5.8594, NAN, 1e-4};
+  return {"negative payoff", on_stocks(2, 1, 0, 0.3, "min(100 - x[0], 0)", "-0.05*y", 4), -5.8594,
+          NAN, 1e-4};
 }
 
 inline KnownEquation max_call_on_unlike_stocks() {
@@ -137,7 +141,7 @@ inline KnownEquation max_call_on_unlike_stocks() {
   return {"max-call on unlike stocks", equation, 23.382, NAN, 1e-3};
 }
 
-// The rest are by QuantLib 1.44: see bench/bsde/quantlib_values.py.
+// The rest are by QuantLib 1.44.
 
 /// Fang and Oosterlee's call, whose variance often reaches 0.
 inline KnownEquation heston_call() {
@@ -161,7 +165,9 @@ inline KnownEquation bermudan_heston_put() {
            .exercise_dates = 5,
            .drift_formulas = {"0.05*x[0]", "2*(0.04 - x[1])"},
            .volatility_formulas = {"sqrt(x[1])*x[0]", "0.3*sqrt(x[1])"}},
-          5.9352, NAN, 5e-4};
+          5.9352,
+          NAN,
+          5e-4};
 }
 
 /// On twelve monthly fixings, which x[1] adds up in the last instant of each month.
@@ -180,7 +186,8 @@ inline KnownEquation asian_call() {
 inline KnownEquation local_volatility_put(int stocks, int dates) {
   Bsde equation = on_stocks(stocks, 1, 0.05, 0, "max(100 - x[0], 0)", "-0.05*y", dates);
   equation.volatility_formulas = {"0.2 - 0.1*tanh(2*ln(x/100))/(1 + t)"};
-  return {"local-volatility put", equation, dates == 0 ? 5.567774 : 6.05356, NAN, dates == 0 ? 3e-6 : 3e-5};
+  return {"local-volatility put", equation, dates == 0 ? 5.567774 : 6.05356, NAN,
+          dates == 0 ? 3e-6 : 3e-5};
 }
 
 }  // namespace yoke::test

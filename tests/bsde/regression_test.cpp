@@ -20,8 +20,10 @@ class Regression : public Solving {
 YOKE_ON_EVERY_DEVICE(Regression);
 
 TEST_P(Regression, BracketsBermudanOptions) {
-  for (const auto& [known, tolerance] : {std::pair(max_call(2), 0.08), {max_call(5), 0.2},
-                                         {max_call_on_unlike_stocks(), 0.1}, {negative_payoff(), 0.05}}) {
+  for (const auto& [known, tolerance] : {std::pair(max_call(2), 0.08),
+                                         {max_call(5), 0.2},
+                                         {max_call_on_unlike_stocks(), 0.1},
+                                         {negative_payoff(), 0.05}}) {
     const BsdeSolution solution = expect_right(known, tolerance);
     EXPECT_TRUE(solution.is_confirmed && !solution.is_lower_bound) << known.name;
   }
@@ -45,16 +47,15 @@ TEST_P(Regression, BracketsAmericanExerciseAndNotJustItsDates) {
                chance_of_touching(1, 0), 0.1);
   put.x0 = {20};
   const BsdeSolution exercised = expect_right(put, 20, 0.04);
-  EXPECT_EQ(exercised.y0, 20);
+  EXPECT_NEAR(exercised.y0 - exercised.error, 20, 1e-12);
   EXPECT_NEAR(exercised.z0[0], -4, 1e-6);
 }
 
 TEST_P(Regression, ExerciseTakesAnyDriverButIsConfirmedOnlyIfThatIsConvexOrConcave) {
-  const std::pair<const char*, bool> drivers[] = {
-      {"-0.03*y - 0.1*max(y, 0)", true},
-      {"if(y > 0, -0.13*y, -0.03*y)", true},
-      {"-0.03*y + 0.05*max(z[0]/0.25 - y, 0)", true},
-      {"-0.03*y - 0.1*clamp(y, 0, 10)", false}};
+  const std::pair<const char*, bool> drivers[] = {{"-0.03*y - 0.1*max(y, 0)", true},
+                                                  {"if(y > 0, -0.13*y, -0.03*y)", true},
+                                                  {"-0.03*y + 0.05*max(z[0]/0.25 - y, 0)", true},
+                                                  {"-0.03*y - 0.1*clamp(y, 0, 10)", false}};
   for (const auto& [driver, is_confirmed] : drivers) {
     Bsde equation = on_stocks(2, 1, 0.03, 0.25, "x[0] - 100", driver, 4);
     equation.correlation = {0.5};
@@ -71,12 +72,23 @@ TEST_P(Regression, TakesATermInZAsADrift) {
 
 TEST_P(Regression, SolvesStrongDriversAndLongHorizons) {
   // y settles where the driver is 0.
-  const KnownEquation saturating{"saturating", {.dimension = 2, .horizon = 20, .terminal = "0", .driver = "1 - 10*y^2"}, 1 / std::sqrt(10), 0};
-  const KnownEquation sine{"sine",
-      {.dimension = 3, .terminal = "sin(t + x[0])",
-       .driver = "y*z[0] - z[0] + 2.5*y - sin(t + x[0])*cos(t + x[0]) - 2*sin(t + x[0])"}, 0, 1};
-  for (const auto& [known, tolerance] : {std::pair(hjb(10), 0.03), {steep_kink(), 0.02}, {saturating, 0.01},
-                                         {sine, 0.05}, {forward_with_xva(), 0.1}}) {
+  const KnownEquation saturating{
+      "saturating",
+      {.dimension = 2, .horizon = 20, .terminal = "0", .driver = "1 - 10*y^2"},
+      1 / std::sqrt(10),
+      0};
+  const KnownEquation sine{
+      "sine",
+      {.dimension = 3,
+       .terminal = "sin(t + x[0])",
+       .driver = "y*z[0] - z[0] + 2.5*y - sin(t + x[0])*cos(t + x[0]) - 2*sin(t + x[0])"},
+      0,
+      1};
+  for (const auto& [known, tolerance] : {std::pair(hjb(10), 0.03),
+                                         {steep_kink(), 0.02},
+                                         {saturating, 0.01},
+                                         {sine, 0.05},
+                                         {forward_with_xva(), 0.1}}) {
     const BsdeSolution solution = expect_right(known, tolerance);
     EXPECT_EQ(solution.method, "regression") << known.name;
     EXPECT_FALSE(solution.is_confirmed);
@@ -85,8 +97,10 @@ TEST_P(Regression, SolvesStrongDriversAndLongHorizons) {
 
 TEST_P(Regression, PicardsIterationAgreesOnAWeakDriverInZ) {
   // u = x[0] + 0.1 (T - t). z[1] is 0, but its estimates are not.
-  const bsde::Equation equation({.dimension = 2, .terminal = "x[0]", .driver = "0.1*z[0] + 0.5*abs(z[1])"});
-  const BsdeSolution solution = bsde::solve_by_picard(context(), context().place({}), equation, {.tolerance = 0.06});
+  const bsde::Equation equation(
+      {.dimension = 2, .terminal = "x[0]", .driver = "0.1*z[0] + 0.5*abs(z[1])"});
+  const BsdeSolution solution =
+      bsde::solve_by_picard(context(), context().place({}), equation, {.tolerance = 0.06});
   EXPECT_NEAR(solution.y0, 0.1, solution.error);
   EXPECT_LE(solution.error, 0.06);
 }
@@ -96,7 +110,8 @@ TEST(Bracket, HoldsTheLimitOfEulerStepsOfAnyLikelyOrder) {
     bsde::Bracket bracket;
     for (int level = 0; level < 3; ++level) {
       bsde::Estimator& estimator = bracket.levels.emplace_back();
-      estimator.tally.add(std::exp2(-order * level) - (level == 0 ? 0 : std::exp2(order - order * level)));
+      estimator.tally.add(std::exp2(-order * level) -
+                          (level == 0 ? 0 : std::exp2(order - order * level)));
       estimator.planned = 1;
     }
     EXPECT_LE(bracket.lower(), 0) << order;

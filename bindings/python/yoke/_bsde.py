@@ -26,10 +26,11 @@ class BsdeSolution:
     tolerance: float
     """The target, which `error` exceeds if none was given and the limit of work was reached."""
     method: str
-    """Either "theta", "regression" or "picard"."""
+    """One of "theta", "implicit", "regression" and "picard"."""
     lower_bound: bool
+    """Whether there were too many exercise dates for an upper bound."""
     confirmed: bool
-    """Whether an independent method gave the same `y0`."""
+    """Whether an independent method gave the same `y0`, or a primal and a dual bound enclose it."""
     profile: Array = dataclasses.field(repr=False)
     """In one dimension, today's solution around x0: a row of x, y and z for each point."""
 
@@ -45,7 +46,7 @@ def solve_bsde(
     """Solves -dY = f(t, X, Y, Z) dt - Z dW, with Y = g(X) at the horizon.
 
     `problem` has the members of a problem file of `yoke bsde`, with NumPy arrays or lists. The
-    options are those of that command too.
+    forward drift and volatility may be formulas. The options are those of that command.
 
     Raises `ValueError` for an equation that is not valid. Raises `NumericalError` if the solution
     diverges, if its error cannot be bounded, or if it misses a tolerance that was given.

@@ -84,6 +84,14 @@ def test_a_problem_file_gives_its_published_value():
     assert solution.confirmed and solution.profile.shape[1] == 3
 
 
+def test_forward_formulas_and_exercise_in_two_dimensions():
+    heston = yoke.solve_bsde(json.loads((EXAMPLES / "heston.json").read_text()), tolerance=0.1)
+    assert abs(heston.y0 - 5.785155) <= heston.error <= 0.1
+    call = yoke.solve_bsde(json.loads((EXAMPLES / "max_call_2.json").read_text()), tolerance=0.1)
+    assert abs(call.y0 - 13.902) <= call.error <= 0.1
+    assert call.confirmed and not call.lower_bound
+
+
 def test_a_problem_may_hold_arrays():
     x0, correlation = np.array([1.0, 2.0]), np.array([[1, 0.5], [0.5, 1]])
     forward = {"model": "brownian", "x0": x0, "correlation": correlation}

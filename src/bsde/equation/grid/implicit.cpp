@@ -1,5 +1,6 @@
-// Differences are in x itself, so they are exact for a forward. A step is twice the result of two half steps of linearly implicit Euler, less that of a whole one.
-// That is of second order, and damps the kinks that Crank and Nicolson's scheme would keep.
+// Differences are in x itself, so they are exact for a forward. A step is twice the result of two
+// half steps of linearly implicit Euler, less that of a whole one. That is of second order, and
+// damps the kinks that Crank and Nicolson's scheme would keep.
 
 #include "bsde/equation/grid/implicit.hpp"
 
@@ -35,7 +36,8 @@ class ImplicitSweep {
 
   void run(const ContextState& context, const TimeGrid& times, const Progress& progress) {
     formulas_.evaluate(Function::terminal, equation_.horizon, sides_, on_sides_);
-    if (equation_.exercise_dates != 0) formulas_.raise_to_obstacle({&equation_.horizon, 1}, sides_, on_sides_);
+    if (equation_.exercise_dates != 0)
+      formulas_.raise_to_obstacle({&equation_.horizon, 1}, sides_, on_sides_);
     average_sides();
     Values whole;
     for (int n = times.size() - 1; n >= 0; --n) {
@@ -53,9 +55,11 @@ class ImplicitSweep {
   }
 
   [[nodiscard]] std::vector<BsdeSolution::Point> profile() const {
-    const auto today = static_cast<std::size_t>(std::ranges::find(nodes_, 0.0, &Mesh::Node::move) - nodes_.begin());
+    const auto today = static_cast<std::size_t>(std::ranges::find(nodes_, 0.0, &Mesh::Node::move) -
+                                                nodes_.begin());
     std::size_t half = 0;
-    while (half + 1 < today && today + half + 2 < size_ && nodes_[today + half].distance < 2) ++half;
+    while (half + 1 < today && today + half + 2 < size_ && nodes_[today + half].distance < 2)
+      ++half;
     std::vector<BsdeSolution::Point> points;
     for (std::size_t j = today - half; j <= today + half; ++j) {
       const double offset = points_[j] - 0.5 * (points_[j - 1] + points_[j + 1]);
@@ -73,7 +77,14 @@ class ImplicitSweep {
   };
 
   [[nodiscard]] double difference(const Stencil& stencil, const Values& u, std::size_t j) const {
-    return stencil.below * (u[j == 0 ? 0 : j - 1] - u[j]) + stencil.above * (u[std::min(j + 1, size_ - 1)] - u[j]);
+    return stencil.below * (u[j == 0 ? 0 : j - 1] - u[j]) +
+           stencil.above * (u[std::min(j + 1, size_ - 1)] - u[j]);
+  }
+
+  /// The slope where there is no diffusion, as at the edges. No drift leads off the mesh.
+  [[nodiscard]] Stencil upwind(std::size_t j, double speed) const {
+    if (speed > 0) return {0, j + 1 < size_ ? 1 / (points_[j + 1] - points_[j]) : 0};
+    return {j > 0 ? 1 / (points_[j - 1] - points_[j]) : 0, 0};
   }
 
   /// At a jump, the mean over the node's cell.
@@ -90,10 +101,16 @@ class ImplicitSweep {
   }
 
   void find_coefficients(double t) {
-    for (const auto& [function, values] : {std::pair(Function::drift, &drift_), {Function::volatility, &volatility_}}) {
+    for (const auto& [function, values] :
+         {std::pair(Function::drift, &drift_), {Function::volatility, &volatility_}}) {
       if (has_coefficients_ && !equation_.uses(function, Formula::Kind::t)) continue;
-      cpu::evaluate(equation_, {.count = std::ssize(*values), .sums = values->data(), .function = function, .time = t, .points = points_.data()});
-      if (equation_.is_geometric) std::ranges::transform(*values, points_, values->begin(), std::multiplies());
+      cpu::evaluate(equation_, {.count = std::ssize(*values),
+                                .sums = values->data(),
+                                .function = function,
+                                .time = t,
+                                .points = points_.data()});
+      if (equation_.is_geometric)
+        std::ranges::transform(*values, points_, values->begin(), std::multiplies());
     }
     has_coefficients_ = true;
   }
@@ -101,7 +118,9 @@ class ImplicitSweep {
   /// Sets `slopes` to the driver's in the argument that starts at `first` among the points. They
   /// serve only stability, so their accuracy does not matter.
   void find_slopes(double t, std::size_t first, Values& slopes) {
-    const auto step = [&](std::size_t j) { return 1e-6 * (std::abs(u_[j]) + std::abs(driven_[j]) * equation_.horizon) + 1e-100; };
+    const auto step = [&](std::size_t j) {
+      return 1e-6 * (std::abs(u_[j]) + std::abs(driven_[j]) * equation_.horizon) + 1e-100;
+    };
     for (std::size_t j = 0; j < size_; ++j) points_[first + j] += step(j);
     formulas_.evaluate(Function::driver, t, points_, slopes);
     for (std::size_t j = 0; j < size_; ++j) {
@@ -111,7 +130,8 @@ class ImplicitSweep {
     }
   }
 
-  /// Takes u from `end` back to `begin`: (1 / h - J) change = L u + f, for the Jacobian J of the right side.
+  /// Takes u from `end` back to `begin`: (1 / h - J) change = L u + f, for the Jacobian J of the
+  /// right side.
   void euler(double begin, double end, Values& u) {
     const double t = 0.5 * (begin + end);
     find_coefficients(t);
@@ -126,18 +146,17 @@ class ImplicitSweep {
       const double diffusion = 0.5 * volatility_[j] * volatility_[j];
       const double speed = drift_[j] + tilt_[j] * volatility_[j];
       NodeEquation& row = rows_[j];
-      row.weights = {diffusion * bend_[j].below + speed * slope_[j].below, diffusion * bend_[j].above + speed * slope_[j].above};
-      row.right = diffusion * difference(bend_[j], u, j) + drift_[j] * difference(slope_[j], u, j) + driven_[j];
-      // At an edge there is no diffusion, and no drift that leads outside.
-      if ((j == 0 || j + 1 == size_) && row.weights.below + row.weights.above < 0) {
-        row.right -= difference(row.weights, u, j);
-        row.weights = {};
-      }
+      const Stencil slope =
+          diffusion == 0 || j == 0 || j + 1 == size_ ? upwind(j, speed) : slope_[j];
+      row.weights = {diffusion * bend_[j].below + speed * slope.below,
+                     diffusion * bend_[j].above + speed * slope.above};
+      row.right = difference(row.weights, u, j) + driven_[j] - tilt_[j] * points_[2 * size_ + j];
       row.diagonal = 1 / (end - begin) - growth_[j] + row.weights.below + row.weights.above;
     }
     if (equation_.is_american()) {
       formulas_.evaluate(Function::obstacle, begin, sides_, on_sides_);
-      for (std::size_t j = 0; j < size_; ++j) least_[j] = operate<Op::max>(on_sides_[j], on_sides_[size_ + j], 0) - u[j];
+      for (std::size_t j = 0; j < size_; ++j)
+        least_[j] = operate<Op::max>(on_sides_[j], on_sides_[size_ + j], 0) - u[j];
     }
     for (int k = 0; k < max_policy_iterations; ++k) {
       solve_tridiagonal();
@@ -153,7 +172,8 @@ class ImplicitSweep {
       const NodeEquation& row = rows_[j];
       const double scale = 1 / (row.diagonal - row.weights.below * ratio);
       ratios_[j] = ratio = row.is_exercised ? 0 : row.weights.above * scale;
-      change_[j] = change = row.is_exercised ? least_[j] : (row.right + row.weights.below * change) * scale;
+      change_[j] = change =
+          row.is_exercised ? least_[j] : (row.right + row.weights.below * change) * scale;
     }
     for (std::size_t j = size_ - 1; j-- > 0;) change_[j] += ratios_[j] * change_[j + 1];
   }
@@ -163,9 +183,11 @@ class ImplicitSweep {
     bool has_changed = false;
     for (std::size_t j = 0; j < size_; ++j) {
       NodeEquation& row = rows_[j];
-      const double pull = row.weights.below * change_[j == 0 ? 0 : j - 1] + row.weights.above * change_[std::min(j + 1, size_ - 1)];
+      const double pull = row.weights.below * change_[j == 0 ? 0 : j - 1] +
+                          row.weights.above * change_[std::min(j + 1, size_ - 1)];
       const double gain = least_[j] - (row.right + pull) / row.diagonal;
-      if (std::abs(gain) < 1e-14 * std::abs(u_[j]) + 1e-90 || row.is_exercised == (gain > 0)) continue;
+      if (std::abs(gain) < 1e-14 * std::abs(u_[j]) + 1e-90 || row.is_exercised == (gain > 0))
+        continue;
       row.is_exercised = gain > 0;
       has_changed = true;
     }
@@ -205,7 +227,8 @@ class ImplicitSweep {
 
 }  // namespace
 
-std::vector<BsdeSolution::Point> sweep_implicit(const ContextState& context, const Equation& equation,
+std::vector<BsdeSolution::Point> sweep_implicit(const ContextState& context,
+                                                const Equation& equation,
                                                 std::vector<Mesh::Node> nodes, Formulas& formulas,
                                                 const TimeGrid& times, const Progress& progress) {
   ImplicitSweep sweep(equation, std::move(nodes), formulas);

@@ -30,7 +30,7 @@ class Limit {
       : safety_(survey.has_corner ? 6 : 2.5) {
     orders_.emplace_back(survey.has_corner || equation.is_american() ? 2 : gain,
                          pricing::Extrapolation());
-    if (is_on_mesh) orders_.emplace_back(gain, pricing::Extrapolation());
+    if (is_on_mesh) orders_ = {{gain, {}}, {2, {}}};
     // Exercise at a corner acts as a barrier, for which steps of length h have an O(sqrt(h)) error.
     if (survey.has_corner && equation.is_american()) {
       orders_.emplace_back(std::numbers::sqrt2, pricing::Extrapolation());
@@ -170,8 +170,10 @@ class GridRefinement {
     std::vector<double> errors;
     for (int refinement = coarsest_; refinement <= finest_; refinement *= 2) {
       const Progress progress{"sweep", std::log2(refinement) / std::log2(2 * finest_)};
-      solution.profile = mesh_ ? sweep_implicit(context_, equation_, mesh_->refined(refinement), formulas_, times(refinement), progress) :
-          sweep_theta(context_, equation_, survey_, formulas_, times(refinement), progress);
+      solution.profile =
+          mesh_ ? sweep_implicit(context_, equation_, mesh_->refined(refinement), formulas_,
+                                 times(refinement), progress)
+                : sweep_theta(context_, equation_, survey_, formulas_, times(refinement), progress);
       const BsdeSolution::Point today = solution.profile[solution.profile.size() / 2];
       y.add(today.y);
       z.add(std::isfinite(today.y) ? today.z : NAN);
