@@ -23,6 +23,7 @@ yoke_add_component(bsde
   equation/rare_values.cpp
   equation/regression/bracket.cpp
   equation/regression/dates.cpp
+  equation/regression/effort.cpp
   equation/regression/fit.cpp
   equation/regression/regression.cpp
   equation/regression/training.cpp

@@ -39,11 +39,13 @@ class BackwardSweep {
     States states(samples_.batches);
     for_each_batch([&](int batch, BatchWorker&, Path<BatchWorker>& path) {
       path.restart();
-      path.scatter(0.5 * fit_.dates[0].length, head_start * equation_.horizon, noise(batch).child(last_));
+      path.scatter(0.5 * fit_.dates[0].length, head_start * equation_.horizon,
+                   noise(batch).child(last_));
       states[batch] = path.x;
     });
     sweep(0, last_, states);
-    std::partial_sum(fit_.discounts.begin(), fit_.discounts.end(), fit_.discounts.begin(), std::multiplies());
+    std::partial_sum(fit_.discounts.begin(), fit_.discounts.end(), fit_.discounts.begin(),
+                     std::multiplies());
     return std::move(fit_);
   }
 
@@ -101,12 +103,14 @@ class BackwardSweep {
     if (!ends.empty() && (equation_.has_formulas || code_.uses_z)) match_moments(ends);
 
     date.fit = next.fit;
-    const int iterations = date.fit.units == 0 ? max_iterations : std::clamp(256 / last_, 3, max_iterations);
+    const int iterations =
+        date.fit.units == 0 ? max_iterations : std::clamp(256 / last_, 3, max_iterations);
     fit_.flops += 2 * size_.paths * flops_per_date(code_, size_.units, resolution_.steps) +
                   2 * train(date.fit, size_.units, samples_, iterations, threads());
   }
 
-  /// The head start can carry a few paths out of a formula's domain. Returns false if there are many.
+  /// The head start can carry a few paths out of a formula's domain. Returns false if there are
+  /// many.
   bool replace_samples_that_are_not_finite() {
     const int rows = samples_.stride();
     std::vector<int> bad;
@@ -114,7 +118,8 @@ class BackwardSweep {
     for (int batch = 0; batch < samples_.batches; ++batch) {
       Row squares = 0;
       for (const Row& row : std::span(samples_.features(batch), rows)) squares += row * row;
-      for (int p = 0; p < Row::width; ++p) (squares.values[p] < 1e280 ? good : bad).push_back(batch * Row::width + p);
+      for (int p = 0; p < Row::width; ++p)
+        (squares.values[p] < 1e280 ? good : bad).push_back(batch * Row::width + p);
     }
     if (bad.size() > good.size() / 16) return false;
     const auto at = [&](int path, int row) -> double& {
@@ -131,15 +136,18 @@ class BackwardSweep {
       std::vector<double> moves;
       for (const BatchWorker::Vector& x : ends) {
         for (const double end : x[i].values) {
-          moves.push_back(equation_.is_geometric ? std::log(end / equation_.x0[i]) : end - equation_.x0[i]);
+          moves.push_back(equation_.is_geometric ? std::log(end / equation_.x0[i])
+                                                 : end - equation_.x0[i]);
         }
       }
       Tally tally;
       for (const double move : moves) tally.add(move);
-      // A fat tail counts by its furthest point, which a normal one has at under this many deviations.
+      // A fat tail counts by its furthest point, which a normal one has at under this many
+      // deviations.
       const double extreme = std::sqrt(2 * std::log(tally.count)) + 0.5;
       double deviation = std::sqrt(tally.variance());
-      for (const double move : moves) deviation = std::fmax(deviation, std::abs(move - tally.mean()) / extreme);
+      for (const double move : moves)
+        deviation = std::fmax(deviation, std::abs(move - tally.mean()) / extreme);
       fit_.gaussian.drift[i] = tally.mean() / equation_.horizon;
       fit_.gaussian.volatility[i] = deviation / std::sqrt((1 + head_start) * equation_.horizon);
     }
@@ -152,7 +160,8 @@ class BackwardSweep {
       BatchWorker worker(code_);
       Path path(worker, forward_);
       const Range range = even_part(samples_.batches, parts, part);
-      for (Index batch = range.begin; batch < range.end; ++batch) body(static_cast<int>(batch), worker, path);
+      for (Index batch = range.begin; batch < range.end; ++batch)
+        body(static_cast<int>(batch), worker, path);
     });
   }
 
@@ -174,6 +183,26 @@ class BackwardSweep {
 
 }  // namespace
 
+RareValues Fit::rare_values() const {
+  RareValues rare(gaussian.exercise_dates != 0 ? Function::obstacle : Function::terminal, true);
+  const std::vector<double> parameters = parameters_of(gaussian);
+  rare.search(gaussian, parameters, gaussian.horizon, discounts.back());
+  const int last = static_cast<int>(dates.size()) - 1;
+  const int stride = 1 + 2 * (last / 16);
+  for (int n = last - 1; n >= 0; n -= stride) {
+    const Date& date = dates[n];
+    if (date.exercise != Date::Exercise::never && gaussian.obstacle.uses(Formula::Kind::t)) {
+      rare.search(gaussian, parameters, date.time, discounts[n] * stride / last);
+    }
+    if (!gaussian.driver.uses(Formula::Kind::x)) continue;
+    RareValues of_driver(Function::driver, true);
+    of_driver.search(gaussian, parameters, date.time + 0.5 * date.length,
+                     discounts[n] * stride * date.length);
+    rare.add(of_driver);
+  }
+  return rare;
+}
+
 Fit fit_backwards(ContextState& context, const cpu::BatchCode& code, std::vector<Date> dates,
                   std::span<const Date> earlier, const FitSize& size, Stream stream) {
   const Stopwatch clock;
@@ -182,7 +211,8 @@ Fit fit_backwards(ContextState& context, const cpu::BatchCode& code, std::vector
                          size.paths * (kept + 2 * code.feature_count + 1) * sizeof(double),
                          "the regression");
   for (std::size_t n = 0; !earlier.empty() && n + 1 < dates.size(); ++n) {
-    dates[n].fit = std::prev(std::ranges::upper_bound(earlier, dates[n].time, {}, &Date::time))->fit;
+    dates[n].fit =
+        std::prev(std::ranges::upper_bound(earlier, dates[n].time, {}, &Date::time))->fit;
   }
   Fit fit = BackwardSweep(context, code, std::move(dates), size, stream).run();
   context.ledger().add({"regression", "cpu", std::ssize(fit.dates) - 1, clock.seconds()});

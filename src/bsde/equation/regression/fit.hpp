@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bsde/cpu/batch_worker.hpp"
+#include "bsde/equation/rare_values.hpp"
 #include "device/context_state.hpp"
 
 namespace yoke::bsde {
@@ -15,6 +16,10 @@ struct FitSize {
 
 /// The value of holding on, fitted on each date from the last backwards.
 struct Fit {
+  /// Of the payoff at the horizon, where the paths are spread furthest. An obstacle that changes
+  /// with time, and a driver that depends on x, are also searched on some earlier dates.
+  [[nodiscard]] RareValues rare_values() const;
+
   std::vector<Date> dates;
   /// The mean discount from each date to today.
   std::vector<double> discounts;

@@ -2,15 +2,11 @@
 // others. However poor it is, they bracket y0. The fit is refined until that bracket can be narrow
 // enough, and then sampled until it is.
 
-#include <bit>
 #include <optional>
 
-#include "bsde/equation/forward.hpp"
 #include "bsde/equation/methods.hpp"
-#include "bsde/equation/rare_values.hpp"
-#include "bsde/equation/regression/bracket.hpp"
 #include "bsde/equation/regression/dates.hpp"
-#include "bsde/equation/regression/fit.hpp"
+#include "bsde/equation/regression/effort.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "yoke/error.hpp"
 
@@ -19,20 +15,10 @@ namespace {
 
 /// The limit of work, by the cost model.
 constexpr double max_seconds = 35;
-constexpr int max_intervals = 2048;
 constexpr int max_level = 10;
 constexpr double first_paths = 4096;
-constexpr double first_outer_paths = 128;
 /// The driver's gap is a first-order estimate, so it counts twice.
 constexpr double driver_gap_safety = 2;
-constexpr std::array<FitSize, 5> fit_sizes{{{2048, 4}, {8192, 10}, {32768, 16}, {65536, 24}, {131072, max_units}}};
-
-struct Effort {
-  bool operator==(const Effort&) const = default;
-
-  int intervals = 0;
-  int grade = 0;  ///< the size of the fit, and the number of inner paths
-};
 
 class Regression {
  public:
@@ -49,7 +35,7 @@ class Regression {
 
   BsdeSolution solve() {
     BsdeSolution best{.error = INFINITY};
-    for (std::optional<Effort> effort = first_effort(); effort;) {
+    for (std::optional<Effort> effort = first_effort(equation_, shape_); effort;) {
       if (!fit(*effort)) {
         // A stiff equation may only need shorter steps.
         effort->intervals *= 4;
@@ -70,44 +56,40 @@ class Regression {
   }
 
  private:
-  Stopwatch clock_;  // TRACE
-  void trace(const Effort& e) {  // TRACE
+  Stopwatch clock_;                // TRACE
+  void trace(const Effort& e) {    // TRACE
     if (!getenv("TRACE")) return;  // TRACE
-    fprintf(stderr, "N=%d grade %d K=%d: V %.5f sd %.3g/%.3g err %.3g (0: %.3g) tol %.3g bias %.2g slack %.2g fit %.2f spent %.2f cpu %.2f str %.2g cvx %d%d\n", last_date(), e.grade, code_.feature_count, bracket_.value(), std::sqrt(bracket_.levels[0].tally.variance()), deviation_, bracket_.error(), bracket_.error(0), tolerance(), bracket_.step_bias(), bracket_.slack, fit_seconds_, spent_, (double)clock() / 1e6, shape_.strength, shape_.is_convex, shape_.is_concave);  // TRACE
-    for (Estimator* s : bracket_.estimators()) fprintf(stderr, "     k%d l%d %.3g +- %.2g n %.3g %.2fs\n", (int)s->job.kind, s->job.level, s->mean(), s->standard_error(), s->tally.count, s->tally.count * s->seconds);  // TRACE
+    fprintf(stderr,
+            "N=%d grade %d K=%d: V %.5f sd %.3g/%.3g err %.3g (0: %.3g) tol %.3g bias %.2g slack "
+            "%.2g fit %.2f spent %.2f cpu %.2f str %.2g cvx %d%d\n",
+            last_date(), e.grade, code_.feature_count, bracket_.value(),
+            std::sqrt(bracket_.levels[0].tally.variance()), deviation_, bracket_.error(),
+            bracket_.error(0), tolerance(), bracket_.step_bias(), bracket_.slack, fit_seconds_,
+            spent_, (double)clock() / 1e6, shape_.strength, shape_.is_convex,
+            shape_.is_concave);  // TRACE
+    for (Estimator* s : bracket_.estimators())
+      fprintf(stderr, "     k%d l%d %.3g +- %.2g n %.3g %.2fs\n", (int)s->job.kind, s->job.level,
+              s->mean(), s->standard_error(), s->tally.count,
+              s->tally.count * s->seconds);  // TRACE
   }  // TRACE
-  [[nodiscard]] Effort first_effort() const {
-    const bool is_exact = shape_.is_affine && equation_.has_exact_steps();
-    const double wanted = std::max({is_exact ? 4.0 : 16.0, equation_.is_american() ? 32.0 : 0.0,
-                                    std::min(shape_.is_affine ? 0 : 2 * shape_.strength, 64.0),
-                                    1.0 * min_stable_intervals(equation_)});
-    return {static_cast<int>(round_up(std::bit_ceil(static_cast<unsigned>(wanted)), std::max(equation_.exercise_dates, 1)))};
-  }
-
   /// Returns whether the fit is finite.
   bool fit(const Effort& effort) {
     stream_ = Stream{options_.seed}.child(round_++);
     Fit fit = fit_backwards(context_, code_, make_dates(equation_, events_, effort.intervals),
-                            fit_ ? std::span(fit_->dates) : std::span<Date>(), size_of(effort), stream_.child(0));
+                            fit_ ? std::span(fit_->dates) : std::span<Date>(),
+                            effort.fit_size(equation_), stream_.child(0));
     fit_seconds_ = fit.flops / context_.host().info().peak_flops;
     spent_ += fit_seconds_;
     if (!fit.is_finite) return false;
     fit_ = std::move(fit);
-    units_ = size_of(effort).units;
+    units_ = effort.fit_size(equation_).units;
     device_dates_.reset();
-    context_.require_memory(device_, real_product(fit_->dates.size(), sizeof(Date)), "the regression");
+    context_.require_memory(device_, real_product(fit_->dates.size(), sizeof(Date)),
+                            "the regression");
     device_dates_.emplace(device_, std::ssize(fit_->dates));
-    sampler_.copy(fit_->dates.data(), device_dates_->data(), std::ssize(fit_->dates), {"regress", 1});
+    sampler_.copy(fit_->dates.data(), device_dates_->data(), std::ssize(fit_->dates),
+                  {"regress", 1});
     return true;
-  }
-
-  /// Many dates average out the noise of each, so they need fewer paths.
-  [[nodiscard]] FitSize size_of(const Effort& effort) const {
-    FitSize size = fit_sizes[effort.grade];
-    const int dates = std::max(effort.intervals, equation_.exercise_dates);
-    size.paths = std::min(std::max(size.paths / (dates > 128 ? 4 : dates > 32 ? 2 : 1), 2048),
-                          static_cast<int>(std::bit_floor((1U << 22) / equation_.dimension)));
-    return size;
   }
 
   [[nodiscard]] int last_date() const { return static_cast<int>(fit_->dates.size()) - 1; }
@@ -154,8 +136,8 @@ class Regression {
     for (int level = 0; level < (equation_.has_exact_steps() ? 1 : 3); ++level) add_level();
 
     const int level = equation_.has_exact_steps() ? 0 : 1;
-    if (!shape_.is_affine) start_driver_gap(level, paths_in_batch << effort.grade);
-    if (equation_.exercise_dates != 0) start_exercise_gap(level, 128 << (3 * effort.grade + 1) / 2);
+    if (!shape_.is_affine) start_driver_gap(level, effort.driver_paths());
+    if (equation_.exercise_dates != 0) start_exercise_gap(level, effort.exercise_paths());
     if (equation_.is_american()) {
       bracket_.date_gain = estimator(Job::Kind::date_gain, level, 2);
       // What is left after the dates double, over what that gained: 1 for order 1, 2.4 for 1/2.
@@ -165,15 +147,16 @@ class Regression {
     // The gaps decide whether to fit again, which is worth about as much work as the fit was.
     for (Estimator* gap : {&bracket_.driver_gap, &bracket_.exercise_gap, &bracket_.date_gain}) {
       while (gap->standard_error() > std::max(0.1 * tolerance(), 0.2 * gap->mean()) &&
-             gap->tally.count * gap->seconds < std::max(fit_seconds_, 0.1)) {
-        extend(*gap, 2 * gap->tally.count);
+             gap->tally.count * gap->seconds < std::max(0.5 * fit_seconds_, 0.05)) {
+        extend(*gap, 3 * gap->tally.count);
       }
     }
   }
 
   void start_driver_gap(int level, int inner_paths) {
     Estimator& gap = bracket_.driver_gap;
-    gap = estimator(Job::Kind::driver_gap, level, (code_.uses_z ? 2 : 1) * inner_paths + paths_in_batch / 2.0);
+    gap = estimator(Job::Kind::driver_gap, level,
+                    (code_.uses_z ? 2 : 1) * inner_paths + paths_in_batch / 2.0);
     gap.job.inner_paths = inner_paths;
     gap.multiple = last_date() + 1;
     const bool is_neither = shape_.is_convex == shape_.is_concave;
@@ -182,13 +165,15 @@ class Regression {
     extend(gap, std::max(first_outer_paths, gap.multiple));
   }
 
-  /// The work grows as the square of the dates. Where it is beyond the limit, there is no upper bound.
+  /// The work grows as the square of the dates. Where it is beyond the limit, there is no upper
+  /// bound.
   void start_exercise_gap(int level, int inner_paths) {
     const auto dates = real_product(std::ranges::count_if(
         fit_->dates, [](const Date& date) { return date.exercise != Date::Exercise::never; }));
     if (dates == 1) return;
     Estimator& gap = bracket_.exercise_gap;
-    gap = estimator(Job::Kind::exercise_gap, level, paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
+    gap = estimator(Job::Kind::exercise_gap, level,
+                    paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
     gap.job.inner_paths = inner_paths;
     gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
     has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
@@ -196,7 +181,7 @@ class Regression {
   }
 
   /// Whether a better fit should come before more samples.
-  bool is_worth_refining() const {
+  [[nodiscard]] bool is_worth_refining() const {
     const double gaps = bracket_.gaps();
     if (gaps > 0.7 * tolerance()) return true;
     // A better fit is also a better control variate.
@@ -204,38 +189,14 @@ class Regression {
     return bracket_.seconds_for_value(allowed) > std::max(40 * fit_seconds_, 0.5);
   }
 
-  /// More dates, a larger fit or both, if there is time to make and to judge it.
+  /// The next effort, if there is time for it and it is likely to help.
   [[nodiscard]] std::optional<Effort> refined(const Effort& effort) const {
     if (stalls_ > 1) return std::nullopt;
-    const double wanted = 0.5 * tolerance();
-    const double driver_gap = 0.5 * (bracket_.driver_gaps_above + bracket_.driver_gaps_below) * bracket_.driver_gap.mean();
-    const double date_gap = 0.5 * bracket_.date_gains_above * bracket_.date_gain.mean();
-    const double policy_gap = 0.5 * bracket_.exercise_gap.mean();
-    const double time_gap = driver_gap + date_gap + bracket_.step_bias(1);
-    const int factor = stalls_ > 0 || time_gap < std::max(0.5 * wanted, 0.7 * policy_gap) ? 1 : time_gap > 2 * wanted && policy_gap < wanted ? 4 : 2;
-    // The value of a fit is a better control variate on shorter intervals.
-    const int intervals = std::max(factor, effort.intervals < 16 && equation_.exercise_dates <= 4 ? 2 : 1) * effort.intervals;
-    const int grade = std::min<int>(effort.grade + 1, fit_sizes.size() - 1);
-    const Effort both{std::min(intervals, max_intervals), grade};
-    const Effort dates_only{both.intervals, effort.grade};
-    const Effort fit_only{effort.intervals, grade};
-    const bool is_fit_good = effort.grade > 0 && factor > 1 && policy_gap < 0.5 * wanted && round_ % 2 == 0;
-    for (const Effort& next : {is_fit_good ? dates_only : both, factor > 1 ? dates_only : fit_only,
-                               Effort{std::min(factor, 2) * effort.intervals, effort.grade}}) {
-      if (next != effort && next.intervals <= max_intervals && seconds_to_start(effort, next) < 0.5 * seconds_left()) return next;
+    for (const Effort& next : refinements(effort, bracket_, tolerance(), stalls_ > 0)) {
+      if (seconds_to_start(equation_, effort, next, fit_seconds_, bracket_) < 0.5 * seconds_left())
+        return next;
     }
     return std::nullopt;
-  }
-
-  /// Of the fit and the first samples, scaled from those of the present effort.
-  [[nodiscard]] double seconds_to_start(const Effort& now, const Effort& next) const {
-    const double dates = 1.0 * next.intervals / now.intervals;
-    const double units = 1.0 * size_of(next).units / size_of(now).units;
-    const double paths = 1.0 * size_of(next).paths / size_of(now).paths;
-    const Estimator& driver_gap = bracket_.driver_gap;
-    const double gaps = std::max(first_outer_paths, dates * driver_gap.multiple) * driver_gap.seconds +
-                        4 * first_outer_paths * bracket_.exercise_gap.seconds * (equation_.is_american() ? dates : 1);
-    return dates * (fit_seconds_ * paths * units + gaps * (next.grade > now.grade ? 2.5 : 1));
   }
 
   /// Adds samples, and levels of Euler steps, until the tolerance is met or they no longer help.
@@ -243,11 +204,11 @@ class Regression {
   void narrow_bracket(const Effort& effort) {
     std::optional<RareValues> rare;
     // A mean that no fit can find is refused before more work goes into one.
-    if (round_ == 1) reach(rare.emplace(rare_values()));
+    if (round_ == 1) reach(rare.emplace(fit_->rare_values()));
     for (int round = 0;; ++round) {
       is_complete_ = bracket_.error() <= tolerance() || !is_worth_refining() || !refined(effort);
       if (!is_complete_) return;
-      if (!rare) rare = rare_values();
+      if (!rare) rare = fit_->rare_values();
       reach(*rare);
       if (bracket_.error() <= tolerance() || round == 40 || !add_samples()) return;
     }
@@ -262,12 +223,14 @@ class Regression {
     }
     // Noise well below the gaps is not worth removing. The slack falls as paths are added.
     const double gaps = bracket_.gaps() + bracket_.step_bias(2);
-    const double target = std::max(0.95 * tolerance(), gaps + std::max(0.2 * tolerance(), 0.25 * gaps));
+    const double target =
+        std::max(0.95 * tolerance(), gaps + std::max(0.2 * tolerance(), 0.25 * gaps));
     bracket_.plan(target + std::max(bracket_.slack - 0.1 * target, 0.0), seconds_left());
     const double before = spent_;
     for (Estimator* estimator : bracket_.estimators()) extend(*estimator, estimator->planned);
     Estimator& value = bracket_.levels[0];
-    if (spent_ == before && bracket_.slack > 0.1 * target && value.planned * value.seconds < seconds_left()) {
+    if (spent_ == before && bracket_.slack > 0.1 * target &&
+        value.planned * value.seconds < seconds_left()) {
       extend(value, 2 * value.planned);
     }
     return spent_ > before;
@@ -276,30 +239,12 @@ class Regression {
   void reach(const RareValues& rare) {
     Estimator& value = bracket_.levels[0];
     const double most = std::min(sampler_.search_budget(), 0.5 * max_seconds / value.seconds);
-    sample_rare_values(value.tally, rare, std::min(0.1 * tolerance(), 1e-3 * (std::abs(bracket_.value()) + 0.1 * deviation_)), most,
-                       [&](double count) { extend(value, count); });
-    bracket_.slack = 2 * rare.missed_by(value.tally.count) + events_.omitted + 1e-11 * std::abs(bracket_.value());
-  }
-
-  /// Of the payoff at the horizon, where the paths are spread furthest. An obstacle that changes with
-  /// time, and a driver that depends on x, are searched on some earlier dates.
-  [[nodiscard]] RareValues rare_values() const {
-    const bool has_obstacle = equation_.exercise_dates != 0;
-    RareValues rare(has_obstacle ? Function::obstacle : Function::terminal, true);
-    const std::vector<double> parameters = parameters_of(fit_->gaussian);
-    rare.search(fit_->gaussian, parameters, equation_.horizon, fit_->discounts.back());
-    const int stride = 1 + 2 * (last_date() / 16);
-    for (int n = last_date() - 1; n >= 0; n -= stride) {
-      const Date& date = fit_->dates[n];
-      if (date.exercise != Date::Exercise::never && equation_.obstacle.uses(Formula::Kind::t)) {
-        rare.search(fit_->gaussian, parameters, date.time, fit_->discounts[n] * stride / last_date());
-      }
-      if (!equation_.driver.uses(Formula::Kind::x)) continue;
-      RareValues of_driver(Function::driver, true);
-      of_driver.search(fit_->gaussian, parameters, date.time + 0.5 * date.length, fit_->discounts[n] * stride * date.length);
-      rare.add(of_driver);
-    }
-    return rare;
+    sample_rare_values(
+        value.tally, rare,
+        std::min(0.1 * tolerance(), 1e-3 * (std::abs(bracket_.value()) + 0.1 * deviation_)), most,
+        [&](double count) { extend(value, count); });
+    bracket_.slack = 2 * rare.missed_by(value.tally.count) + events_.omitted +
+                     1e-11 * std::abs(bracket_.value());
   }
 
   [[nodiscard]] double tolerance() const {
@@ -337,7 +282,8 @@ class Regression {
         variance += std::pow(bracket_.weight(l) / tally.count, 2) * tally.z_variance[i];
       }
       const bool is_exact = shape_.is_affine && equation_.has_exact_steps();
-      const double change = is_exact ? 0 : (2 + shape_.strength) * fit_->dates[0].length / equation_.horizon;
+      const double change =
+          is_exact ? 0 : (2 + shape_.strength) * fit_->dates[0].length / equation_.horizon;
       solution.z0.push_back(z);
       solution.z0_error.push_back(standard_errors_of_z(equation_.dimension) * std::sqrt(variance) +
                                   2 * bracket_.error(0) / std::sqrt(first) + change * std::abs(z));
@@ -363,7 +309,7 @@ class Regression {
   Sampler sampler_;
   int round_ = 0;
   int stalls_ = 0;  ///< refinements in a row that hardly narrowed the gaps
-  Stream stream_;  ///< of this round
+  Stream stream_;   ///< of this round
   std::optional<Fit> fit_;
   int units_ = 0;
   Bracket bracket_;
@@ -381,7 +327,8 @@ BsdeSolution solve_by_regression(ContextState& context, device::Device& device,
                                  const Equation& equation, const BsdeOptions& options,
                                  const Events& events, const DriverShape& shape) {
   if (shape.has_spike) {
-    throw NumericalError("the driver has a spike in y or z, which is too narrow for the regression");
+    throw NumericalError(
+        "the driver has a spike in y or z, which is too narrow for the regression");
   }
   return Regression(context, device, equation, options, events, shape).solve();
 }
