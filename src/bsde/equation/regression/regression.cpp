@@ -47,7 +47,6 @@ class Regression {
       start_bracket(*effort);
       stalls_ = gaps > tolerance() && bracket_.gaps() > 0.75 * gaps ? stalls_ + 1 : 0;
       narrow_bracket(*effort);
-      trace(*effort);
       if (bracket_.error() < best.error && is_complete_) best = solution();
       effort = is_complete_ && bracket_.error() <= tolerance() ? std::nullopt : refined(*effort);
     }
@@ -56,22 +55,6 @@ class Regression {
   }
 
  private:
-  Stopwatch clock_;                // TRACE
-  void trace(const Effort& e) {    // TRACE
-    if (!getenv("TRACE")) return;  // TRACE
-    fprintf(stderr,
-            "N=%d grade %d K=%d: V %.5f sd %.3g/%.3g err %.3g (0: %.3g) tol %.3g bias %.2g slack "
-            "%.2g fit %.2f spent %.2f cpu %.2f str %.2g cvx %d%d\n",
-            last_date(), e.grade, code_.feature_count, bracket_.value(),
-            std::sqrt(bracket_.levels[0].tally.variance()), deviation_, bracket_.error(),
-            bracket_.error(0), tolerance(), bracket_.step_bias(), bracket_.slack, fit_seconds_,
-            spent_, (double)clock() / 1e6, shape_.strength, shape_.is_convex,
-            shape_.is_concave);  // TRACE
-    for (Estimator* s : bracket_.estimators())
-      fprintf(stderr, "     k%d l%d %.3g +- %.2g n %.3g %.2fs\n", (int)s->job.kind, s->job.level,
-              s->mean(), s->standard_error(), s->tally.count,
-              s->tally.count * s->seconds);  // TRACE
-  }  // TRACE
   /// Returns whether the fit is finite.
   bool fit(const Effort& effort) {
     stream_ = Stream{options_.seed}.child(round_++);
@@ -123,16 +106,15 @@ class Regression {
   /// Takes the first samples of each estimator.
   void start_bracket(const Effort& effort) {
     bracket_ = {};
-    Estimator unhedged = estimator(Job::Kind::value, 0, 1);
-    unhedged.job.is_hedged = false;
-    unhedged.job.stream = stream_.child(-1);
-    extend(unhedged, first_paths / 2);
-    deviation_ = std::sqrt(unhedged.tally.variance());
-    unhedged.job.is_hedged = true;
-    unhedged.job.stream = stream_.child(-2);
-    unhedged.tally = {};
-    extend(unhedged, first_paths / 8);
-    bracket_.baseline = unhedged.mean();
+    const auto pilot = [&](bool is_hedged, double paths) {
+      Estimator value = estimator(Job::Kind::value, 0, 1);
+      value.job.is_hedged = is_hedged;
+      value.job.stream = stream_.child(1);
+      extend(value, paths);
+      return value.tally;
+    };
+    deviation_ = std::sqrt(pilot(false, first_paths / 2).variance());
+    bracket_.baseline = pilot(true, first_paths / 8).mean();
     for (int level = 0; level < (equation_.has_exact_steps() ? 1 : 3); ++level) add_level();
 
     const int level = equation_.has_exact_steps() ? 0 : 1;
@@ -176,8 +158,9 @@ class Regression {
                     paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
     gap.job.inner_paths = inner_paths;
     gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
-    has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
-    if (has_upper_bound_) extend(gap, first_outer_paths);
+    if (round_ == 1) has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
+    if (has_upper_bound_) return extend(gap, first_outer_paths);
+    gap = {};
   }
 
   /// Whether a better fit should come before more samples.
