@@ -129,6 +129,7 @@ class Regression {
     // The gaps decide whether to fit again, which is worth about as much work as the fit was.
     for (Estimator* gap : {&bracket_.driver_gap, &bracket_.exercise_gap, &bracket_.date_gain}) {
       while (gap->standard_error() > std::max(0.1 * tolerance(), 0.2 * gap->mean()) &&
+             gap->tally.count < 2 * first_paths &&
              gap->tally.count * gap->seconds < std::max(0.5 * fit_seconds_, 0.05)) {
         extend(*gap, 3 * gap->tally.count);
       }
