@@ -110,9 +110,8 @@ class BsdeCommand final : public Command {
     invocation.result() = solution_json(solution);
     const DeviceChoice& device = invocation.context().last_device();
     invocation.print(fmt::format("{}Method {}{}, in {}\nRan on {}: {}\n", to_text(solution),
-                                 solution.method,
-                                 confirmation(solution),
-                                 format_seconds(seconds), device.id, device.reason));
+                                 solution.method, confirmation(solution), format_seconds(seconds),
+                                 device.id, device.reason));
   }
 
   std::optional<std::string> file_;

@@ -11,10 +11,11 @@ namespace {
 using test::KnownEquation;
 
 std::vector<KnownEquation> sampled_equations() {
-  using namespace test;
-  return {max_call(2), max_call(5), max_call_on_unlike_stocks(), negative_payoff(), bermudan_geometric_call(),
-          hjb(1), hjb(10), steep_kink(), long_cva(), forward_with_xva(), default_risk(), asian_call(),
-          bermudan_heston_put(), heston_call()};
+  return {test::max_call(2),           test::max_call(5),    test::max_call_on_unlike_stocks(),
+          test::negative_payoff(),     test::hjb(1),         test::hjb(10),
+          test::steep_kink(),          test::long_cva(),     test::bermudan_geometric_call(),
+          test::forward_with_xva(),    test::default_risk(), test::asian_call(),
+          test::bermudan_heston_put(), test::heston_call()};
 }
 
 class Targets : public TargetTable {
@@ -42,7 +43,8 @@ class Targets : public TargetTable {
       const Stopwatch clock;
       const BsdeSolution solution = bsde::solve(context_, known.equation, {});
       const double seconds = clock.seconds();
-      at_most(fmt::format("{}, d = {}, by {}: {:.6g} is off by", known.name, known.equation.dimension, solution.method, solution.y0),
+      at_most(fmt::format("{}, d = {}, by {}: {:.6g} is off by", known.name,
+                          known.equation.dimension, solution.method, solution.y0),
               std::abs(solution.y0 - known.y0), solution.error + known.doubt);
       at_most("  error", solution.error, solution.tolerance);
       at_most("  s", seconds, 60);
@@ -57,7 +59,9 @@ class Targets : public TargetTable {
         const BsdeSolution solution = bsde::solve(context_, known.equation, {.seed = seed});
         covered += std::abs(solution.y0 - known.y0) <= solution.error + known.doubt ? 1 : 0;
       }
-      at_least(fmt::format("{}, d = {}: of 20 seeds, within the error", known.name, known.equation.dimension), covered, 19);
+      at_least(fmt::format("{}, d = {}: of 20 seeds, within the error", known.name,
+                           known.equation.dimension),
+               covered, 19);
     }
   }
 

@@ -53,7 +53,8 @@ struct Bsde {
 
 struct BsdeOptions {
   /// The required absolute error; missing it throws. With 0 the target is 1e-5 of the value in one
-  /// dimension, and in more 1e-3, or 1.5e-3 with early exercise. A solution that misses it reports its larger error.
+  /// dimension, and in more 1e-3, or 1.5e-3 with early exercise. A solution that misses it reports
+  /// its larger error.
   double tolerance = 0;
   std::uint64_t seed = 1;
   /// In one dimension, a fixed number of time steps, with no extrapolation. The error is then
@@ -76,8 +77,8 @@ struct BsdeSolution {
   /// Whether there were too many exercise dates for an upper bound. The true value is then above
   /// y0 - error, by a gap that is not known.
   bool is_lower_bound = false;
-  std::string method;          ///< "theta", "implicit", "regression" or "picard"
-  std::vector<Point> profile;  ///< in one dimension, today's solution around x0
+  std::string method;            ///< "theta", "implicit", "regression" or "picard"
+  std::vector<Point> profile;    ///< in one dimension, today's solution around x0
   std::vector<double> z0_error;  ///< for each component of z0
   /// Whether an independent method gave the same y0, or a primal and a dual bound enclose it.
   bool is_confirmed = false;

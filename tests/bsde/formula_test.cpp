@@ -56,8 +56,9 @@ TEST(Formula, ItsGradientOnRowsAgreesWithDifferences) {
     const Formula formula = parse_formula(text, {"driver", 3, 2, true});
     Builder builder(3);
     const int root = builder.insert(formula).back();
-    const cpu::RowProgram program(
-        builder.finish({root, derivative(builder, root, Formula::Kind::y), derivative(builder, root, Formula::Kind::x)}), 3, 2);
+    const cpu::RowProgram program(builder.finish({root, derivative(builder, root, Formula::Kind::y),
+                                                  derivative(builder, root, Formula::Kind::x)}),
+                                  3, 2);
     std::array point{3.3, 1.0, 2.0, 4.0};  // y and x
     const std::vector<cpu::Row> rows(point.begin(), point.end());
     std::vector<cpu::Row> results(5);

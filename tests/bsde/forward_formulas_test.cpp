@@ -34,7 +34,8 @@ TEST_P(ForwardFormulas, AShortEventInEitherCounts) {
 
 TEST_P(ForwardFormulas, MeanReversionMayBeStiff) {
   // Ornstein and Uhlenbeck's process has a variance of (1 - exp(-2 k T)) / 2 k.
-  expect_right_in_both({"variance", {.terminal = "80*x[0]^2", .drift_formulas = {"-40*x"}}, 1, 0}, 0.1);
+  expect_right_in_both({"variance", {.terminal = "80*x[0]^2", .drift_formulas = {"-40*x"}}, 1, 0},
+                       0.1);
 }
 
 TEST_P(ForwardFormulas, AShortRateMayReachZero) {
@@ -44,9 +45,16 @@ TEST_P(ForwardFormulas, AShortRateMayReachZero) {
   const double b = 2 * std::expm1(5 * gamma) / denominator;
   const double a = std::pow(2 * gamma * std::exp(2.5 * (gamma + 0.5)) / denominator, 0.04 / 0.09);
   const double bond = a * std::exp(-0.03 * b);
-  expect_right_in_both({"bond", {.horizon = 5, .x0 = {0.03}, .terminal = "1", .driver = "-max(x[0], 0)*y",
-                         .drift_formulas = {"0.5*(0.04 - max(x, 0))"}, .volatility_formulas = {"0.3*sqrt(x)"}},
-                        bond, -b * bond * 0.3 * std::sqrt(0.03)}, 0.01);
+  expect_right_in_both({"bond",
+                        {.horizon = 5,
+                         .x0 = {0.03},
+                         .terminal = "1",
+                         .driver = "-max(x[0], 0)*y",
+                         .drift_formulas = {"0.5*(0.04 - max(x, 0))"},
+                         .volatility_formulas = {"0.3*sqrt(x)"}},
+                        bond,
+                        -b * bond * 0.3 * std::sqrt(0.03)},
+                       0.01);
 }
 
 TEST_P(ForwardFormulas, TheMeshTakesAVolatilityThatExplodesOrIsZero) {
@@ -57,7 +65,20 @@ TEST_P(ForwardFormulas, TheMeshTakesAVolatilityThatExplodesOrIsZero) {
   call.model = Bsde::Model::brownian;
   call.volatility_formulas = {"3*sqrt(x)"};
   expect_right(call, 11.934464, 1e-3);
-  expect_right({.x0 = {1}, .volatility = {0}, .terminal = "max(x - 2, 0)", .drift_formulas = {"x"}}, std::exp(1) - 2, 1e-3);
+  expect_right({.x0 = {1}, .volatility = {0}, .terminal = "max(x - 2, 0)", .drift_formulas = {"x"}},
+               std::numbers::e - 2, 1e-3);
+}
+
+TEST_P(ForwardFormulas, AnObstacleSeesTheVolatilityOfItsOwnTime) {
+  // The variance is 1 by the first date.
+  const Bsde spike{.terminal = "0",
+                   .exercise_dates = 2,
+                   .obstacle = "(t < 0.9)*1e3*(abs(x - 0.3) < 5e-4)",
+                   .volatility_formulas = {"2*sqrt(2*t)"}};
+  expect_right(spike, normal_density(0.3), 1e-3);
+  const Bsde today{
+      .terminal = "x - 9*t", .exercise_dates = Bsde::american, .volatility_formulas = {"1 + t"}};
+  expect_right({"exercised today", today, 0, 1}, 1e-3);
 }
 
 TEST_P(ForwardFormulas, ANonlinearDriverSeesTheirZ) {
@@ -71,7 +92,8 @@ TEST_P(ForwardFormulas, ANonlinearDriverSeesTheirZ) {
 }
 
 TEST_P(ForwardFormulas, ThoseThatAreConstantAreNumbers) {
-  Bsde equation{.terminal = "x^2", .drift_formulas = {"3 - 2"}, .volatility_formulas = {"sqrt(4)*T"}};
+  Bsde equation{
+      .terminal = "x^2", .drift_formulas = {"3 - 2"}, .volatility_formulas = {"sqrt(4)*T"}};
   EXPECT_TRUE(expect_right(equation, 5, 1e-4).is_confirmed);
   equation.drift_formulas = {"t"};
   EXPECT_THROW(solve(equation, {.steps = 8}), InputError);

@@ -63,7 +63,8 @@ TEST_P(HardEquations, ALossThatExerciseAvoidsIsNoRarePayoff) {
 
 TEST_P(HardEquations, WithExerciseADriversEventCountsAndItsSpikeIsRefused) {
   expect_right(on_stocks(2, 1, 0, 0.2, "x[0]", "1e5*(abs(t - 0.1) < 1e-5)", 4), 102, 0.1);
-  expect_refused(on_stocks(2, 1, 0, 0.2, "max(x)", "1e12*(abs(x[0] - 103) < 1e-9)", 4), "rare payoff");
+  expect_refused(on_stocks(2, 1, 0, 0.2, "max(x)", "1e12*(abs(x[0] - 103) < 1e-9)", 4),
+                 "rare payoff");
   expect_refused(on_stocks(2, 1, 0, 0.2, "x[0]", "1e5*(abs(y - 103) < 1e-4)", 4), "spike in y");
 }
 

@@ -3,6 +3,7 @@
 // Equations whose solutions are known exactly, from the literature, or from other methods.
 
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "yoke/bsde.hpp"
@@ -100,7 +101,7 @@ inline KnownEquation two_rate_basket() {
 inline KnownEquation hjb(int strength) {
   return {strength == 1 ? "HJB" : "strong HJB",
           {.dimension = 100,
-           .volatility = {std::sqrt(2)},
+           .volatility = {std::numbers::sqrt2},
            .terminal = "ln((1 + dot(x, x))/2)",
            .driver = std::to_string(-0.5 * strength) + "*dot(z, z)"},
           strength == 1 ? 4.590162 : 4.492929,

@@ -190,7 +190,8 @@ TEST_F(RandomEquations, TheBoundsWithExerciseHoldTheValueOnAGrid) {
     const double sign = below(3) == 0 ? -1 : 1;
     const double discount = between(0.7, 1);
     // The payoff has either sign, and the driver is linear, concave or convex.
-    equation.terminal = fmt::format("{}*(max(geomean(x) - {}, 0) - {})", sign, strike, 0.5 * law.call(strike));
+    equation.terminal =
+        fmt::format("{}*(max(geomean(x) - {}, 0) - {})", sign, strike, 0.5 * law.call(strike));
     equation.driver = fmt::format("({}*y + {}*max(y, 0))/T", std::log(discount), 0.2 * (k % 3 - 1));
     equation.exercise_dates = 2 + below(8);
     // The geometric mean is one stock, which a grid can price.

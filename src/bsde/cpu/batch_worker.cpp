@@ -29,7 +29,8 @@ void BatchWorker::multiply(const double* columns, Vector& v) {
 void BatchWorker::draw_normals(const Noise& noise, Vector& v) {
   Row unused;
   for (int c = 0; c < size_; c += 2) {
-    unit_.draw_pairs(noise.stream.child(c / 2), noise.first, v[c], c + 1 < size_ ? v[c + 1] : unused);
+    unit_.draw_pairs(noise.stream.child(c / 2), noise.first, v[c],
+                     c + 1 < size_ ? v[c + 1] : unused);
   }
   for (int c = 0; noise.is_shared && c < size_; ++c) v[c] = v[c].values[0];
 }

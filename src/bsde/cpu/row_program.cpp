@@ -8,12 +8,16 @@ using Kind = Formula::Kind;
 
 RowProgram::RowProgram(const Formula& formula, int dimension, int scalars) {
   std::vector<std::vector<Place>> places;  // by node, then by component
-  const auto at = [&](int node, int c) { return places[node][formula.nodes[node].is_vector ? c : 0]; };
+  const auto at = [&](int node, int c) {
+    return places[node][formula.nodes[node].is_vector ? c : 0];
+  };
   const auto compile = [&](const Formula::Node& node, int c) {
     const auto [first, second, third] = node.operands;
     if (!node.values.empty()) return constant(node.values[c]);
-    if (node.kind == Kind::operation) return emit(node.op, {at(first, c), at(second, c), at(third, c)});
-    if (node.kind != Kind::reduction) return Place{node.kind, node.kind == Kind::parameter ? first : c};
+    if (node.kind == Kind::operation)
+      return emit(node.op, {at(first, c), at(second, c), at(third, c)});
+    if (node.kind != Kind::reduction)
+      return Place{node.kind, node.kind == Kind::parameter ? first : c};
     Place result = at(first, 0);
     for (int k = 1; k < dimension; ++k) result = emit(node.op, {result, at(first, k), result});
     return result;
@@ -31,7 +35,8 @@ RowProgram::RowProgram(const Formula& formula, int dimension, int scalars) {
 }
 
 RowProgram::Place RowProgram::constant(double value) {
-  const auto [place, is_new] = constant_rows_.try_emplace(value, static_cast<int>(constants_.size()));
+  const auto [place, is_new] =
+      constant_rows_.try_emplace(value, static_cast<int>(constants_.size()));
   if (is_new) constants_.emplace_back(value);
   return {Kind::constant, place->second};
 }
@@ -82,14 +87,16 @@ void RowProgram::operator()(const Arguments& arguments, std::vector<Row>& scratc
                             std::initializer_list<std::span<Row>> results) const {
   if (std::ssize(scratch) < scratch_rows_) scratch.resize(scratch_rows_);
   const Row t = arguments.t;
-  const std::array<const Row*, 7> starts{constants_.data(), &t, arguments.x, arguments.y, arguments.z,
-                                         arguments.parameters, scratch.data()};  // by kind
+  const std::array<const Row*, 7> starts{constants_.data(), &t,          arguments.x,
+                                         arguments.y,       arguments.z, arguments.parameters,
+                                         scratch.data()};  // by kind
   const auto row = [&](const Place& place) -> const Row& {
     return starts[static_cast<int>(place.kind)][place.row];
   };
   const auto& operations = vector_units().front().row_operations;
   for (const auto& [op, operands, result] : code_) {
-    operations[static_cast<int>(op)](row(operands[0]), row(operands[1]), row(operands[2]), scratch[result]);
+    operations[static_cast<int>(op)](row(operands[0]), row(operands[1]), row(operands[2]),
+                                     scratch[result]);
   }
   const Place* output = outputs_.data();
   for (const std::span<Row> rows : results) {

@@ -37,7 +37,8 @@ HWY_INLINE bool operate_on_lanes(const double* operand, double* result) {
 }
 
 template <Op op>
-HWY_INLINE void operate_on_array(int count, const double* a, const double* b, const double* c, double* result) {
+HWY_INLINE void operate_on_array(int count, const double* a, const double* b, const double* c,
+                                 double* result) {
   int first = 0;
   if constexpr (op == Op::exp || op == Op::log) {
     while (first + lanes <= count && operate_on_lanes<op>(a + first, result + first))
@@ -136,7 +137,8 @@ HWY_INLINE void store(Reals value, Row& row, int p) {
 /// constant + dot(slopes, rows), for the paths from p.
 HWY_INLINE Reals combine(double constant, const double* slopes, int count, const Row* rows, int p) {
   Reals sum = hn::Set(reals, constant);
-  for (int k = 0; k < count; ++k) sum = hn::MulAdd(hn::Set(reals, slopes[k]), load(rows[k], p), sum);
+  for (int k = 0; k < count; ++k)
+    sum = hn::MulAdd(hn::Set(reals, slopes[k]), load(rows[k], p), sum);
   return sum;
 }
 
@@ -158,7 +160,8 @@ void evaluate_network(const Network& network, int count, const Row* features, Ro
     for (int k = 0; k < count; ++k) {
       Reals slope = hn::Set(reals, network.linear.slopes[k]);
       for (int j = 0; j < network.units; ++j) {
-        slope = hn::MulAdd(hn::Set(reals, network.inputs[j].slopes[k]), load(unit_slopes[j], 0), slope);
+        slope =
+            hn::MulAdd(hn::Set(reals, network.inputs[j].slopes[k]), load(unit_slopes[j], 0), slope);
       }
       store(slope, slopes[k], p);
     }
@@ -166,8 +169,8 @@ void evaluate_network(const Network& network, int count, const Row* features, Ro
 }
 
 /// With s(u) = sqrt(1 + u^2), a unit adds weight (s(u) + s'(u) du).
-void differentiate_network(const Network& network, int count, const Row* features,
-                           Row* derivatives, int stride) {
+void differentiate_network(const Network& network, int count, const Row* features, Row* derivatives,
+                           int stride) {
   const Reals one = hn::Set(reals, 1);
   const Row* const changes = features + count;
   for (int p = 0; p < Row::width; p += lanes) {
@@ -197,8 +200,14 @@ void differentiate_network(const Network& network, int count, const Row* feature
 
 template <int... k>
 VectorUnit unit_of(std::integer_sequence<int, k...> /*ops*/) {
-  return {target_name(HWY_TARGET, lanes), {&operate_on_array<Op{k}>...}, {&operate_on_row<Op{k}>...},
-          reduce, draw_normals, draw_pairs, evaluate_network, differentiate_network};
+  return {target_name(HWY_TARGET, lanes),
+          {&operate_on_array<Op{k}>...},
+          {&operate_on_row<Op{k}>...},
+          reduce,
+          draw_normals,
+          draw_pairs,
+          evaluate_network,
+          differentiate_network};
 }
 
 VectorUnit this_unit() {

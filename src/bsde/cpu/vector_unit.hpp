@@ -19,7 +19,8 @@ struct VectorUnit {
              op_count>
       operations;
   /// The same for whole rows, without the loop's overhead.
-  std::array<void (*)(const Row& a, const Row& b, const Row& c, Row& result), op_count> row_operations;
+  std::array<void (*)(const Row& a, const Row& b, const Row& c, Row& result), op_count>
+      row_operations;
   double (*reduce)(Op op, int count, const double* values);
   /// `count` must be even.
   void (*draw_normals)(Stream stream, int count, double* normals);

@@ -24,8 +24,8 @@ std::vector<int> runners_up(Builder& builder, int best) {
   const int worst = builder.reduce(op == Op::max ? Op::min : Op::max, vector);
   std::vector<int> found;
   while (std::ssize(found) < std::min(max_runners_up, builder.dimension() - 2)) {
-    const int is_behind =
-        op == Op::max ? builder.apply(Op::less, vector, best) : builder.apply(Op::less, best, vector);
+    const int is_behind = op == Op::max ? builder.apply(Op::less, vector, best)
+                                        : builder.apply(Op::less, best, vector);
     best = builder.reduce(op, builder.apply(Op::choose, is_behind, vector, worst));
     found.push_back(best);
   }
@@ -36,8 +36,9 @@ std::vector<int> runners_up(Builder& builder, int best) {
 bool is_curved_sum(const Builder& builder, int node) {
   const Formula::Node& term = builder[builder[node].operands[0]];
   const bool is_component = term.op == Op::choose && builder[term.operands[0]].kind == Kind::list;
-  return builder[node].kind == Kind::reduction && builder[node].op == Op::add && term.kind == Kind::operation &&
-         term.op != Op::log && term.op != Op::multiply && !is_component;
+  return builder[node].kind == Kind::reduction && builder[node].op == Op::add &&
+         term.kind == Kind::operation && term.op != Op::log && term.op != Op::multiply &&
+         !is_component;
 }
 
 /// The sum of a rounded kink in each component, that many standard deviations from x0. Before the
@@ -52,7 +53,8 @@ int sum_of_kinks(Builder& builder, const Equation& equation, double distance) {
   }
   const int offset = builder.apply(Op::subtract, builder.variable(Kind::x), builder.list(centres));
   const int square = builder.apply(Op::multiply, offset, offset);
-  return builder.total(builder.apply(Op::sqrt, builder.apply(Op::add, square, builder.list(squared_widths))));
+  return builder.total(
+      builder.apply(Op::sqrt, builder.apply(Op::add, square, builder.list(squared_widths))));
 }
 
 std::vector<int> choose_features(Builder& builder, const Equation& equation) {
@@ -81,7 +83,8 @@ std::vector<int> choose_features(Builder& builder, const Equation& equation) {
   if (!is_small) offer(builder.total(x));
   for (const int node : std::vector(features)) {
     if (!is_small && is_curved_sum(builder, node)) {
-      for (const double distance : {-1.0, 0.0, 1.0}) offer(sum_of_kinks(builder, equation, distance));
+      for (const double distance : {-1.0, 0.0, 1.0})
+        offer(sum_of_kinks(builder, equation, distance));
     }
     const Op op = builder[node].op;
     if (builder[node].kind == Kind::reduction && (op == Op::max || op == Op::min))

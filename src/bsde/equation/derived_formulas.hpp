@@ -16,8 +16,8 @@ struct DerivedFormulas {
 
   Formula coefficients;  ///< the drift and the volatility
   Formula tangent;       ///< the driver, and its slopes in y and in z
-  /// The scalars of x that the solution is fitted to. The first is the terminal value. Then come the
-  /// obstacle, the components if they are few, the reductions that the formulas take, the
+  /// The scalars of x that the solution is fitted to. The first is the terminal value. Then come
+  /// the obstacle, the components if they are few, the reductions that the formulas take, the
   /// runners-up of each maximum or minimum, and smoother versions of a sum of many payoffs.
   Formula features;
   Formula gradient;         ///< of the sum of the features, each times its parameter

@@ -33,7 +33,9 @@ bool is_affine_in(const Equation& equation, Kind variable) {
     const Formula::Node& node = builder[k];
     if (!depends[k] || node.kind != Kind::operation) continue;
     if (node.op == Op::choose && depends[node.operands[0]]) return false;
-    if (std::ranges::count(std::array{Op::less, Op::at_most, Op::equal, Op::sign, Op::floor}, node.op) > 0) return false;
+    if (std::ranges::count(std::array{Op::less, Op::at_most, Op::equal, Op::sign, Op::floor},
+                           node.op) > 0)
+      return false;
   }
   const Formula slope = slope_in(equation, variable);
   return !slope.uses(Kind::y) && !slope.uses(Kind::z);
@@ -43,10 +45,7 @@ bool is_affine_in(const Equation& equation, Kind variable) {
 std::vector<double> constant_slopes(const Equation& equation, Kind variable) {
   const Formula slope = slope_in(equation, variable);
   if (!is_affine_in(equation, variable) || slope.uses(Kind::t) || slope.uses(Kind::x)) return {};
-  const int n = equation.dimension;
-  Interpreter interpreter(slope, Interpreter::Rows::components, n);
-  const double* const values = interpreter(0, nullptr, nullptr, nullptr);
-  return slope.nodes.back().is_vector ? std::vector(values, values + n) : std::vector(n, *values);
+  return components_of(slope, 0, equation.x0);
 }
 
 constexpr Interval any_value{-1e100, 1e100};
@@ -54,7 +53,10 @@ constexpr Interval any_value{-1e100, 1e100};
 /// All t and x, with y and z at 0.
 Box whole_domain(const Equation& equation) {
   const Interval x{equation.is_geometric ? 1e-100 : any_value.low, any_value.high};
-  return {{0, equation.horizon}, std::vector(equation.dimension, x), {}, std::vector<Interval>(equation.dimension)};
+  return {{0, equation.horizon},
+          std::vector(equation.dimension, x),
+          {},
+          std::vector<Interval>(equation.dimension)};
 }
 
 /// The directions of the lines: y, all of z, its first components, and two mixtures.
@@ -80,10 +82,12 @@ void inspect_curvature(Section& line, DriverShape& shape) {
   for (const Spike& spike : line.spikes(pieces)) shape.has_spike |= spike.half_width < 4e-3;
   std::vector<double> points;
   for (const Piece& piece : pieces) points.insert(points.end(), {piece.begin, piece.middle()});
-  for (int k = -secants; k <= secants; ++k) points.push_back(line_reach * std::pow(1.0 * k / secants, 3));
+  for (int k = -secants; k <= secants; ++k)
+    points.push_back(line_reach * std::pow(1.0 * k / secants, 3));
   std::ranges::sort(points);
   for (std::size_t k = 1; k + 1 < points.size(); ++k) {
-    const double step = std::max(std::min(points[k] - points[k - 1], points[k + 1] - points[k]), 1e-3);
+    const double step =
+        std::max(std::min(points[k] - points[k - 1], points[k + 1] - points[k]), 1e-3);
     const double below = line(points[k] - step);
     const double above = line(points[k] + step);
     const double bend = below - 2 * line(points[k]) + above;
@@ -131,7 +135,8 @@ DriverShape::DriverShape(const Equation& equation, const Events& events)
     const double slope = (line(1) - line(-1)) / (2 * along_y.y);
     if (!std::isfinite(slope)) continue;
     growth += share * slope;
-    y_reach += share * std::abs(line(0)) * equation.horizon / (1 + std::abs(slope) * equation.horizon);
+    y_reach +=
+        share * std::abs(line(0)) * equation.horizon / (1 + std::abs(slope) * equation.horizon);
   }
   y_reach *= std::exp(std::clamp(growth * equation.horizon, 0.0, 10.0));
 
@@ -140,10 +145,12 @@ DriverShape::DriverShape(const Equation& equation, const Events& events)
     for (std::size_t k = 0; k < directions.size(); ++k) {
       Section line(equation, Function::driver, state, directions[k]);
       if (!is_affine) inspect_curvature(line, *this);
-      if (k == 0) strength += share * equation.horizon * slope_range(line, growth * y_reach) / y_reach;
+      if (k == 0)
+        strength += share * equation.horizon * slope_range(line, growth * y_reach) / y_reach;
       if (k != 1) continue;
       const double length = std::abs(state.z[0]) * std::sqrt(n);
-      strength += share * std::sqrt(equation.horizon) * slope_range(line, line(0.5) - line(-0.5)) / length;
+      strength +=
+          share * std::sqrt(equation.horizon) * slope_range(line, line(0.5) - line(-0.5)) / length;
     }
   }
 }
@@ -198,14 +205,18 @@ Equation without_linear_part(const Equation& equation, double growth) {
   Builder builder(n);
   const int rate = builder.constant(growth);
   const int scale =
-      growth == 0 ? builder.constant(1)
-                  : builder.apply(Op::exp, builder.apply(Op::multiply, rate, builder.variable(Kind::t)));
+      growth == 0
+          ? builder.constant(1)
+          : builder.apply(Op::exp, builder.apply(Op::multiply, rate, builder.variable(Kind::t)));
   const auto argument = [&](Kind kind, bool is_removed) {
     if (!is_removed) return builder.apply(Op::divide, builder.variable(kind), scale);
     return kind == Kind::y ? builder.constant(0) : builder.list(std::vector<double>(n));
   };
   const int new_y = argument(Kind::y, !growths.empty());
-  int driver = builder.insert(equation.driver, {{Kind::y, new_y}, {Kind::z, argument(Kind::z, !tilts.empty())}}).back();
+  int driver =
+      builder
+          .insert(equation.driver, {{Kind::y, new_y}, {Kind::z, argument(Kind::z, !tilts.empty())}})
+          .back();
   driver = builder.apply(Op::subtract, driver, builder.apply(Op::multiply, rate, new_y));
   rest.driver = builder.finish({builder.apply(Op::multiply, driver, scale)});
   const int final_scale = builder.constant(std::exp(growth * equation.horizon));
@@ -213,8 +224,8 @@ Equation without_linear_part(const Equation& equation, double growth) {
       {builder.apply(Op::multiply, builder.insert(equation.terminal).back(), final_scale)});
   if (equation.callable) {
     rest.driver = equation.driver;
-    rest.callable = [given = equation.callable, growth](double t, std::span<const double> x, double y,
-                                                         std::span<const double> z) {
+    rest.callable = [given = equation.callable, growth](double t, std::span<const double> x,
+                                                        double y, std::span<const double> z) {
       const double s = std::exp(growth * t);
       cpu::Worker::Vector own;
       std::ranges::transform(z, own, [s](double component) { return component / s; });

@@ -28,9 +28,9 @@ Interval range_of_y(const Equation& equation);
 /// The driver without the branches that Y cannot reach. So a CVA on an option is linear.
 Formula reachable_driver(const Equation& equation);
 
-/// An equation with the same y0 and z0, whose driver is that of `equation` less `growth` y, and less
-/// its term in z if that is linear with constant coefficients. The first becomes a discount, and
-/// the second a drift.
+/// An equation with the same y0 and z0, whose driver is that of `equation` less `growth` y, and
+/// less its term in z if that is linear with constant coefficients. The first becomes a discount,
+/// and the second a drift.
 Equation without_linear_part(const Equation& equation, double growth);
 
 }  // namespace yoke::bsde

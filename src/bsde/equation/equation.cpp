@@ -6,6 +6,7 @@
 
 #include "bsde/formula/builder.hpp"
 #include "bsde/formula/interpreter.hpp"
+#include "core/arithmetic.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -32,7 +33,8 @@ std::vector<double> checked(std::string_view name, const std::vector<double>& va
   return values;
 }
 
-/// The drift or the volatility as one formula: from its `texts`, or if there are none, its `numbers`.
+/// The drift or the volatility as one formula: from its `texts`, or if there are none, its
+/// `numbers`.
 Formula coefficient(const std::string& name, const std::vector<std::string>& texts,
                     const std::vector<double>& numbers, double least, const Equation& equation) {
   const int n = equation.dimension;
@@ -46,7 +48,8 @@ Formula coefficient(const std::string& name, const std::vector<std::string>& tex
   int all = 0;
   for (int i = 0; i < std::ssize(texts); ++i) {
     const std::string place = texts.size() == 1 ? name : fmt::format("{}[{}]", name, i);
-    const int own = builder.insert(parse_formula(texts[i], {place, n, equation.horizon, false, true})).back();
+    const int own =
+        builder.insert(parse_formula(texts[i], {place, n, equation.horizon, false, true})).back();
     all = i == 0 ? own : builder.with_component(all, i, own);
     if (all > max_coefficient_terms) {
       throw InputError(fmt::format("{} has over {} terms in all", name, max_coefficient_terms));
@@ -55,19 +58,21 @@ Formula coefficient(const std::string& name, const std::vector<std::string>& tex
   return builder.finish({all});
 }
 
-/// Each component of a coefficient at x0: its median over time, which a short event does not change.
-std::vector<double> typical_values(const Equation& equation, const Formula& formula) {
+/// Each component of a coefficient at x0: its median over time, which a short event does not
+/// change.
+std::vector<double> typical_values(const Equation& equation, Function function) {
   constexpr int times = 15;
   const int n = equation.dimension;
-  Interpreter interpreter(formula, Interpreter::Rows::components, n);
   std::vector<std::array<double, times>> values(n);
   for (int k = 0; k < times; ++k) {
-    const double* const found = interpreter(equation.horizon * (k + 0.4713) / times, equation.x0.data(), nullptr, nullptr);
-    for (int i = 0; i < n; ++i) values[i][k] = found[formula.nodes.back().is_vector ? i : 0];
+    const std::vector<double> found = components_of(
+        equation.formula(function), equation.horizon * (k + 0.4713) / times, equation.x0);
+    for (int i = 0; i < n; ++i) values[i][k] = found[i];
   }
   std::vector<double> medians;
   for (auto& own : values) {
-    const bool is_finite = std::ranges::all_of(own, [](double value) { return std::isfinite(value); });
+    const bool is_finite =
+        std::ranges::all_of(own, [](double value) { return std::isfinite(value); });
     if (is_finite) std::ranges::sort(own);
     medians.push_back(is_finite ? own[times / 2] : NAN);
   }
@@ -92,12 +97,15 @@ Equation::Equation(const Bsde& given)
   x0.resize(dimension, double{x0.front()});
   correlation = checked("correlation", given.correlation, dimension * dimension, -1, 1);
   drift_formula = coefficient("drift", given.drift_formulas, given.drift, -1e12, *this);
-  volatility_formula = coefficient("volatility", given.volatility_formulas, given.volatility, 0, *this);
+  volatility_formula =
+      coefficient("volatility", given.volatility_formulas, given.volatility, 0, *this);
   for (const Formula* formula : {&drift_formula, &volatility_formula}) {
     has_formulas |= formula->uses(Formula::Kind::t) || formula->uses(Formula::Kind::x);
   }
-  drift = checked("the drift at x0", typical_values(*this, drift_formula), dimension, -1e12, 1e12);
-  volatility = checked("the volatility at x0", typical_values(*this, volatility_formula), dimension, 0, 1e12);
+  drift =
+      checked("the drift at x0", typical_values(*this, Function::drift), dimension, -1e12, 1e12);
+  volatility = checked("the volatility at x0", typical_values(*this, Function::volatility),
+                       dimension, 0, 1e12);
   for (int i = 0; is_geometric && i < dimension; ++i) {
     // Beyond this, the mean of X is dominated by paths that no grid or sample reaches.
     require("volatility * sqrt(horizon)", volatility[i] * std::sqrt(horizon), 0,

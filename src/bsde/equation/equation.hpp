@@ -41,7 +41,8 @@ struct Equation {
   bool is_geometric;
   int exercise_dates;
   std::vector<double> x0;
-  /// Whether the drift or the volatility depends on t or x. The next two are then typical values at x0.
+  /// Whether the drift or the volatility depends on t or x. The next two are then typical values at
+  /// x0.
   bool has_formulas = false;
   std::vector<double> drift;  ///< of the logarithm, if it is geometric
   std::vector<double> volatility;

@@ -65,7 +65,8 @@ std::vector<State> trial_states(const Equation& equation) {
 Events find_events(const Equation& equation) {
   const std::vector<State> states = trial_states(equation);
   Events events{{{0, equation.horizon}}};
-  for (const Function function : {Function::driver, Function::obstacle, Function::drift, Function::volatility}) {
+  for (const Function function :
+       {Function::driver, Function::obstacle, Function::drift, Function::volatility}) {
     if (function == Function::obstacle && !equation.is_american()) continue;
     if (!can_vary_in_time(equation, function)) continue;
     if (equation.formula(function).uses(Formula::Kind::t)) {

@@ -20,8 +20,9 @@ struct Events {
   double omitted = 0;
 };
 
-/// Splits time so that the driver, the drift, the volatility and an American obstacle are smooth on each piece. Throws
-/// `NumericalError` if there are too many pieces, or the driver is not integrable.
+/// Splits time so that the driver, the drift, the volatility and an American obstacle are smooth on
+/// each piece. Throws `NumericalError` if there are too many pieces, or the driver is not
+/// integrable.
 Events find_events(const Equation& equation);
 
 /// The fraction of the samples for each piece: mostly in proportion to the driver's integral over

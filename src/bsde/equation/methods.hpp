@@ -26,9 +26,11 @@ BsdeSolution solve_by_picard(ContextState& context, device::Device& device,
 void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution);
 
 /// The tolerance for a sampled value whose samples have this standard deviation.
-inline double sampling_tolerance(const Equation& equation, const BsdeOptions& options, double value, double deviation) {
+inline double sampling_tolerance(const Equation& equation, const BsdeOptions& options, double value,
+                                 double deviation) {
   if (options.tolerance > 0) return options.tolerance;
-  return (equation.exercise_dates != 0 ? 1.5e-3 : 1e-3) * std::max({std::abs(value), 0.25 * deviation, 1e-9});
+  return (equation.exercise_dates != 0 ? 1.5e-3 : 1e-3) *
+         std::max({std::abs(value), 0.25 * deviation, 1e-9});
 }
 
 }  // namespace yoke::bsde

@@ -24,8 +24,8 @@ inline bool steps_through_dates(Job::Kind kind) {
   return kind >= Job::Kind::value;
 }
 
-/// The program for jobs of that kind; those that step through dates share one. On a GPU it is compiled
-/// now, unless the device has seen the same formulas before.
+/// The program for jobs of that kind; those that step through dates share one. On a GPU it is
+/// compiled now, unless the device has seen the same formulas before.
 std::shared_ptr<Program> make_program(device::Device& device, const Equation& equation,
                                       Job::Kind kind);
 

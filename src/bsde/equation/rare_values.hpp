@@ -21,7 +21,8 @@ class RareValues {
   };
 
   /// If the samples are hedged, a tail counts mostly by how far it is from linear in x.
-  explicit RareValues(Function function, bool is_hedged = false) : function_(function), is_hedged_(is_hedged) {}
+  explicit RareValues(Function function, bool is_hedged = false)
+      : function_(function), is_hedged_(is_hedged) {}
 
   /// Adds `weight` times the function at time t, near which that `share` of the samples is taken.
   /// `parameters` are those of `parameters_of`.

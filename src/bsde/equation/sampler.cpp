@@ -12,7 +12,8 @@ constexpr Index host_chunks = 512;
 constexpr Index gpu_threads = Index{1} << 19;
 
 /// Enough chunks to keep the device busy, within half its memory. Throws if too few fit.
-Index chunks_for(ContextState& context, device::Device& device, const Equation& equation, Job::Kind kind) {
+Index chunks_for(ContextState& context, device::Device& device, const Equation& equation,
+                 Job::Kind kind) {
   const int n = equation.dimension;
   const double bytes_each = real_product(moment_count + n, sizeof(double));
   const double fixed =
@@ -20,7 +21,8 @@ Index chunks_for(ContextState& context, device::Device& device, const Equation& 
   context.require_memory(device, 2 * (fixed + host_chunks * bytes_each), "sampling");
   if (device::runs_host_kernels(device)) return host_chunks;
   const double room = std::min(context.budget(device) / 2 - fixed, 8e6) / bytes_each;
-  return std::min(gpu_threads / threads_per_chunk(n, kind), std::max(static_cast<Index>(room), host_chunks));
+  return std::min(gpu_threads / threads_per_chunk(n, kind),
+                  std::max(static_cast<Index>(room), host_chunks));
 }
 
 }  // namespace
@@ -75,7 +77,8 @@ void Sampler::extend(Tally& tally, Job job, double count, double steps_each,
   // Work that has been launched on a GPU cannot be cancelled, so it is launched in batches of about
   // a second.
   const double batch =
-      job.batch() * std::max(real_product(max_chunks_), std::floor(steps_per_second() / steps_each / job.batch()));
+      job.batch() * std::max(real_product(max_chunks_),
+                             std::floor(steps_per_second() / steps_each / job.batch()));
   while (tally.count < count) {
     job.first = static_cast<Index>(tally.count);
     job.count = static_cast<Index>(std::min(batch, count - tally.count));

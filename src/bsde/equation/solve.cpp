@@ -31,7 +31,9 @@ BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
                                const Equation& equation, const BsdeOptions& options) {
   const Events events = find_events(equation);
   const DriverShape shape(equation, events);
-  const auto regress = [&] { return solve_by_regression(context, device, equation, options, events, shape); };
+  const auto regress = [&] {
+    return solve_by_regression(context, device, equation, options, events, shape);
+  };
   if (equation.exercise_dates != 0 || equation.has_formulas ||
       std::abs(shape.growth) * equation.horizon > 50 || (shape.strength > 1 && !shape.has_spike)) {
     return regress();
@@ -40,8 +42,10 @@ BsdeSolution solve_by_sampling(ContextState& context, device::Device& device,
   const auto iterate = [&] { return solve_by_picard(context, device, rest, options); };
   if (shape.has_spike) return iterate();
 
-  const bool iterates_first = (!rest.uses_z() && !rest.uses(Function::driver, Formula::Kind::y)) ||
-      (shape.strength < 0.5 && equation.dimension > max_separate_components && !rest.driver.uses(Formula::Kind::z));
+  const bool iterates_first =
+      (!rest.uses_z() && !rest.uses(Function::driver, Formula::Kind::y)) ||
+      (shape.strength < 0.5 && equation.dimension > max_separate_components &&
+       !rest.driver.uses(Formula::Kind::z));
   BsdeSolution first = iterates_first ? iterate() : regress();
   if (first.error <= (options.tolerance > 0 ? 1 : 5) * first.tolerance) return first;
   try {
@@ -57,7 +61,8 @@ BsdeSolution solve_on(ContextState& context, device::Device& device, const Equat
                       const BsdeOptions& options) {
   if (equation.dimension == 1) return solve_on_grid(context, device, equation, options);
   BsdeSolution solution = solve_by_sampling(context, device, equation, options);
-  if (!std::isfinite(solution.error)) report_divergence("its approximations do not settle, or the driver is too strong for them");
+  if (!std::isfinite(solution.error))
+    report_divergence("its approximations do not settle, or the driver is too strong for them");
   return solution;
 }
 
@@ -67,9 +72,11 @@ BsdeSolution solve_on(ContextState& context, device::Device& device, const Equat
 void take_z_from_obstacle(const Equation& equation, BsdeSolution& solution) {
   constexpr double step = 1e-5;
   const int n = equation.dimension;
+  const std::vector<double> volatility =
+      components_of(equation.volatility_formula, 1e-12 * equation.horizon, equation.x0);
   for (int i = 0; i < n; ++i) {
     State direction(n);
-    direction.move[i] = equation.volatility[i];
+    direction.move[i] = volatility[i];
     Section obstacle(equation, Function::obstacle, State(n), direction);
     const double below = (obstacle(0) - obstacle(-step)) / step;
     const double above = (obstacle(step) - obstacle(0)) / step;

@@ -83,19 +83,31 @@ std::string method(std::string_view head, const Formula& formula,
   return fmt::format("  YOKE_HOST_DEVICE {} const {{\n{}  }}\n", head, body);
 }
 
-std::string stepping_methods(const Equation& equation, const DerivedFormulas& derived, std::string& tables) {
+std::string stepping_methods(const Equation& equation, const DerivedFormulas& derived,
+                             std::string& tables) {
   const int n = equation.dimension;
   const auto to_vector = [](const char* name) {
     return fmt::format("for (int c = 0; c < size(); ++c) {}[c] = @", name);
   };
   std::vector<std::string> features(derived.feature_count());
-  for (std::size_t k = 0; k < features.size(); ++k) features[k] = fmt::format("features[{}] = @", k);
-  std::string methods = method("void features(double t, const Vector& x, double* features)", derived.features, features, n, tables);
-  methods += method("void gradient(double t, const Vector& x, const double* slopes, Vector& gradient)", derived.gradient, {to_vector("gradient")}, n, tables);
-  methods += method("double tangent(double t, const Vector& x, double y, const Vector& z, double& growth, Vector& tilt)", derived.tangent, {"return @", "growth = @", to_vector("tilt")}, n, tables);
+  for (std::size_t k = 0; k < features.size(); ++k)
+    features[k] = fmt::format("features[{}] = @", k);
+  std::string methods = method("void features(double t, const Vector& x, double* features)",
+                               derived.features, features, n, tables);
+  methods +=
+      method("void gradient(double t, const Vector& x, const double* slopes, Vector& gradient)",
+             derived.gradient, {to_vector("gradient")}, n, tables);
+  methods += method(
+      "double tangent(double t, const Vector& x, double y, const Vector& z, double& growth, "
+      "Vector& tilt)",
+      derived.tangent, {"return @", "growth = @", to_vector("tilt")}, n, tables);
   // Constant coefficients are arguments, so that one program serves them all.
-  constexpr const char* head = "void coefficients(double t, const Vector& x, Vector& drift, Vector& volatility)";
-  return methods + (equation.has_formulas ? method(head, derived.coefficients, {to_vector("drift"), to_vector("volatility")}, n, tables) : method(head, {}, {}, n, tables));
+  constexpr const char* head =
+      "void coefficients(double t, const Vector& x, Vector& drift, Vector& volatility)";
+  return methods + (equation.has_formulas
+                        ? method(head, derived.coefficients,
+                                 {to_vector("drift"), to_vector("volatility")}, n, tables)
+                        : method(head, {}, {}, n, tables));
 }
 
 /// The lanes that share a vector: one if it is short, or else enough for four components each.
@@ -113,31 +125,34 @@ int threads_per_chunk(int dimension, Job::Kind kind) {
 std::string kernel_source(const Equation& equation, Job::Kind kind) {
   const auto [sampler, call] =
       kind == Job::Kind::evaluate ? std::pair("points", "evaluate_point(worker, job, chunk)")
-      : kind == Job::Kind::picard
-          ? std::pair("picard", "Picard<Worker>(worker, job).run(chunk)")
-          : std::pair("bounds", "Bounds<Worker>(worker, job).run(chunk)");
+      : kind == Job::Kind::picard ? std::pair("picard", "Picard<Worker>(worker, job).run(chunk)")
+                                  : std::pair("bounds", "Bounds<Worker>(worker, job).run(chunk)");
   const int n = equation.dimension;
   const int lanes = lanes_for(n);
   const Index count = round_up(ceil_div(n, lanes), 2);
   std::string tables;
-  std::string methods = method("double terminal(const Vector& x)", equation.terminal, {"return @"}, n, tables);
-  methods += method("double obstacle(double t, const Vector& x)", equation.obstacle, {"return @"}, n, tables);
+  std::string methods =
+      method("double terminal(const Vector& x)", equation.terminal, {"return @"}, n, tables);
+  methods += method("double obstacle(double t, const Vector& x)", equation.obstacle, {"return @"},
+                    n, tables);
   std::string base;
   if (steps_through_dates(kind)) {
     const DerivedFormulas derived(equation);
     methods += stepping_methods(equation, derived, tables);
     base = fmt::format("Lockstep<{}, {}, {}, {}>", lanes, n, count, derived.feature_count());
   } else {
-    methods += method("double driver(double t, const Vector& x, double y, const Vector& z)", equation.driver, {"return @"}, n, tables);
+    methods += method("double driver(double t, const Vector& x, double y, const Vector& z)",
+                      equation.driver, {"return @"}, n, tables);
     base = fmt::format("Lanes<WarpGroup<{}>, {}, {}>", lanes, n, count);
   }
-  return fmt::format(
-      frame, fmt::arg("threads", block_threads), fmt::arg("sampler", sampler),
-      fmt::arg("call", call), fmt::arg("tables", tables), fmt::arg("base", base),
-      fmt::arg("threads_per_chunk", threads_per_chunk(n, kind)),
-      fmt::arg("has_matrix", equation.has_matrix()), fmt::arg("has_formulas", equation.has_formulas),
-      fmt::arg("uses_z", equation.uses_z()), fmt::arg("is_autonomous", equation.is_autonomous()),
-      fmt::arg("horizon", equation.horizon), fmt::arg("methods", methods));
+  return fmt::format(frame, fmt::arg("threads", block_threads), fmt::arg("sampler", sampler),
+                     fmt::arg("call", call), fmt::arg("tables", tables), fmt::arg("base", base),
+                     fmt::arg("threads_per_chunk", threads_per_chunk(n, kind)),
+                     fmt::arg("has_matrix", equation.has_matrix()),
+                     fmt::arg("has_formulas", equation.has_formulas),
+                     fmt::arg("uses_z", equation.uses_z()),
+                     fmt::arg("is_autonomous", equation.is_autonomous()),
+                     fmt::arg("horizon", equation.horizon), fmt::arg("methods", methods));
 }
 
 }  // namespace yoke::bsde

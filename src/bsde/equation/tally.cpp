@@ -21,7 +21,8 @@ void Tally::add(std::span<const double> sums, Index chunks, Index samples, Index
 
   // The chunks are independent, so their spread gives the variance of z.
   for (Index chunk = 0; chunk < chunks; ++chunk) {
-    const double share = real_product(ceil_div(samples / batch - chunk, chunks), batch) / real_product(samples);
+    const double share =
+        real_product(ceil_div(samples / batch - chunk, chunks), batch) / real_product(samples);
     for (Index k = moment_count; k < stride; ++k) {
       z_variance[k - moment_count] += std::pow(sums[chunk * stride + k] - share * total[k], 2);
     }

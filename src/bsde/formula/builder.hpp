@@ -20,7 +20,9 @@ class Builder {
   int list(std::vector<double> values);
   /// t, x, y or z
   int variable(Formula::Kind kind);
-  int parameter(int number) { return add({.kind = Formula::Kind::parameter, .operands = {number}}); }
+  int parameter(int number) {
+    return add({.kind = Formula::Kind::parameter, .operands = {number}});
+  }
 
   int apply(Op op, int a, int b = -1, int c = -1);
   /// A scalar is its own reduction.

@@ -23,8 +23,8 @@ struct Formula {
     Op op = Op::add;
     /// The first repeats where `op` takes fewer. For a parameter it is its number.
     std::array<int, 3> operands{};
-    std::vector<double> values;     ///< of a constant or a list
-    bool is_vector = false;         ///< never in one dimension
+    std::vector<double> values;  ///< of a constant or a list
+    bool is_vector = false;      ///< never in one dimension
   };
 
   [[nodiscard]] bool uses(Kind kind) const;

@@ -67,4 +67,11 @@ const double* Interpreter::operator()(double t, const double* x, const double* y
   return slots_.back().value;
 }
 
+std::vector<double> components_of(const Formula& formula, double t, std::span<const double> x) {
+  Interpreter interpreter(formula, Interpreter::Rows::components, static_cast<int>(x.size()));
+  const double* const values = interpreter(t, x.data(), nullptr, nullptr);
+  return formula.nodes.back().is_vector ? std::vector(values, values + x.size())
+                                        : std::vector(x.size(), *values);
+}
+
 }  // namespace yoke::bsde

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "bsde/cpu/vector_unit.hpp"
@@ -35,5 +36,8 @@ class Interpreter {
   std::vector<Slot> slots_;
   std::vector<double> storage_;
 };
+
+/// A formula in t and x at one point, with a value for each component even if it is a scalar.
+std::vector<double> components_of(const Formula& formula, double t, std::span<const double> x);
 
 }  // namespace yoke::bsde

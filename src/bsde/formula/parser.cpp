@@ -42,7 +42,8 @@ bool is_letter(char c) {
 /// Each rule returns the index of its node in the formula.
 class Parser {
  public:
-  Parser(std::string_view text, const Scope& scope) : text_(text), rest_(text), scope_(scope), builder_(scope.dimension) {}
+  Parser(std::string_view text, const Scope& scope)
+      : text_(text), rest_(text), scope_(scope), builder_(scope.dimension) {}
 
   Formula parse() {
     const int root = comparison();

@@ -104,7 +104,8 @@ class Bounds {
     const bool is_gain = job_.kind == Job::Kind::date_gain;
     const bool is_change = is_gain || job_.level > 0;
     if (is_change) {
-      y = y - follow(worker_, job_, 0, outer_.x, noise, is_gain ? fine : Resolution{fine.steps / 2, 2},
+      y = y - follow(worker_, job_, 0, outer_.x, noise,
+                     is_gain ? fine : Resolution{fine.steps / 2, 2},
                      is_gain ? Exercise::always : Exercise::on_fine_dates);
     } else {
       y = y - job_.baseline;
@@ -182,7 +183,8 @@ class Bounds {
     const Estimate fitted{outer_.y, outer_.z};
     const auto gap_at = [&](Estimate point) {
       Real gap = 0;
-      if (n < job_.last_date) gap = date.length * distance(date.time + date.length / 2, fitted, point);
+      if (n < job_.last_date)
+        gap = date.length * distance(date.time + date.length / 2, fitted, point);
       if (date.exercise != Exercise::never) {
         point.y = operate<Op::max>(point.y, worker_.obstacle(date.time, outer_.x), 0);
       }

@@ -111,7 +111,8 @@ struct Lockstep : Lanes<WarpGroup<lanes>, dimension, count> {
     }
   }
 
-  static __device__ double evaluate(const Network& network, const double* features, double* slopes) {
+  static __device__ double evaluate(const Network& network, const double* features,
+                                    double* slopes) {
     return evaluate_network(network, feature_count, features, slopes);
   }
 };

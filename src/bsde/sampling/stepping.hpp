@@ -149,7 +149,8 @@ class Path {
       const Real deviation = volatility_[c] * root_h;
       const Real trend = (is_tilted ? drift_[c] + tilt_[c] * volatility_[c] : drift_[c]) * h;
       if (forward_.is_geometric) {
-        const Real moved = x[c] * operate<Op::exp>(deviation * (normals_[c] - 0.5 * deviation), 0, 0);
+        const Real moved =
+            x[c] * operate<Op::exp>(deviation * (normals_[c] - 0.5 * deviation), 0, 0);
         shock[c] += moved - x[c];
         x[c] = moved * operate<Op::exp>(trend, 0, 0);
       } else {

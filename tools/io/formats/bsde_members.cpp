@@ -85,9 +85,11 @@ void read_forward(const Json& forward, Bsde& equation) {
     read_coefficient(forward["drift"], "drift", equation.drift, equation.drift_formulas);
   }
   if (forward.contains("volatility")) {
-    read_coefficient(forward["volatility"], "volatility", equation.volatility, equation.volatility_formulas);
+    read_coefficient(forward["volatility"], "volatility", equation.volatility,
+                     equation.volatility_formulas);
   }
-  if (forward.contains("correlation")) equation.correlation = numbers(forward["correlation"], "correlation");
+  if (forward.contains("correlation"))
+    equation.correlation = numbers(forward["correlation"], "correlation");
 }
 
 int date_count(const Json& dates, double horizon) {

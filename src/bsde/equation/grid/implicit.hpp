@@ -8,7 +8,8 @@ namespace yoke::bsde {
 
 /// Today's solution around x0, which is the middle point, by implicit finite differences of second
 /// order. Unlike the theta scheme they take any drift and volatility, and keep a node on a barrier.
-std::vector<BsdeSolution::Point> sweep_implicit(const ContextState& context, const Equation& equation,
+std::vector<BsdeSolution::Point> sweep_implicit(const ContextState& context,
+                                                const Equation& equation,
                                                 std::vector<Mesh::Node> nodes, Formulas& formulas,
                                                 const TimeGrid& times, const Progress& progress);
 

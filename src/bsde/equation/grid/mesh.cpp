@@ -1,12 +1,16 @@
 #include "bsde/equation/grid/mesh.hpp"
 
+#include <fmt/format.h>
+
+#include "yoke/error.hpp"
+
 namespace yoke::bsde {
 namespace {
 
 constexpr double cell_width = 0.25;
 constexpr double max_log_width = 2.5;
 constexpr double extra_reach = 5;
-constexpr std::size_t max_mesh_cells = 2048;
+constexpr std::size_t max_mesh_cells = 4096;
 
 /// How far X moves to one side over the whole horizon with the coefficients that it has at x: a
 /// standard deviation, and a third of the drift.
@@ -19,7 +23,8 @@ double pace(const Equation& equation, const Events& events, double x, double sid
     for (const double share : {0.125, 0.375, 0.625, 0.875}) {
       const double t = piece.begin + share * piece.width();
       const double square = std::pow(*volatility(t, &x, nullptr, nullptr), 2);
-      const double trend = *drift(t, &x, nullptr, nullptr) - (equation.is_geometric ? square / 2 : 0);
+      const double trend =
+          *drift(t, &x, nullptr, nullptr) - (equation.is_geometric ? square / 2 : 0);
       variance += square * piece.width() / 4;
       outward += operate<Op::max>(side * trend, 0, 0) * piece.width() / 4;
     }
@@ -35,7 +40,12 @@ Mesh::Mesh(const Equation& equation, const Survey& survey) : reach_(survey.reach
     extend(equation, survey.events, side);
   }
   add_corners(equation, Function::terminal, equation.horizon);
-  if (equation.exercise_dates != 0) add_corners(equation, Function::obstacle, 0.97 * equation.horizon);
+  if (equation.exercise_dates != 0) add_corners(equation, Function::obstacle, equation.horizon);
+  if (equation.exercise_dates != 0 && equation.obstacle.uses(Formula::Kind::t)) {
+    const int dates = equation.is_american() ? 8 : equation.exercise_dates;
+    for (int k = 1; k < dates; ++k)
+      add_corners(equation, Function::obstacle, equation.horizon * k / dates);
+  }
   for (const Function function : {Function::drift, Function::volatility}) {
     add_corners(equation, function, 0.47 * equation.horizon);
   }
@@ -46,7 +56,9 @@ Mesh::Mesh(const Equation& equation, const Survey& survey) : reach_(survey.reach
 void Mesh::extend(const Equation& equation, const Events& events, double side) {
   cpu::Worker worker(equation);
   const double size = equation.is_geometric ? 1 : 1 + std::abs(equation.x0[0]);
-  const auto at_x0 = [&](double towards) { return pace(equation, events, equation.x0[0], towards); };
+  const auto at_x0 = [&](double towards) {
+    return pace(equation, events, equation.x0[0], towards);
+  };
   double width = cell_width * std::fmax(std::fmax(at_x0(-1), at_x0(1)), 1e-6 * size);
   const double least = 1e-3 * width;
   for (int k = 1; k * cell_width < reach_ + extra_reach; ++k) {
@@ -72,10 +84,11 @@ void Mesh::add_corners(const Equation& equation, Function function, double t) {
     Node end = nodes_[j];
     const Piece cell{nodes_[j - 1].move, end.move};
     // Wide enough to step over a jump, whatever the rounding of x.
-    const double size = std::abs(cell.middle()) + (equation.is_geometric ? 1 : std::abs(equation.x0[0]));
+    const double size =
+        std::abs(cell.middle()) + (equation.is_geometric ? 1 : std::abs(equation.x0[0]));
     const double gap = 1e-12 * (cell.width() + size);
     const std::vector<Piece> pieces = section.split({{{cell.begin - gap, cell.end + gap}}});
-    for (std::size_t k = 1; k < pieces.size() && nodes.size() < max_mesh_cells; ++k) {
+    for (std::size_t k = 1; k < pieces.size(); ++k) {
       const double move = pieces[k].begin;
       if (move > nodes.back().move + 16 * gap && move < end.move - 16 * gap) {
         nodes.push_back({.move = move, .distance = end.distance});
@@ -87,6 +100,10 @@ void Mesh::add_corners(const Equation& equation, Function function, double t) {
     nodes.push_back(end);
   }
   nodes_ = std::move(nodes);
+  if (nodes_.size() > max_mesh_cells) {
+    throw NumericalError(
+        fmt::format("{} has too many jumps or oscillations in x", name_of(function)));
+  }
 }
 
 std::vector<Mesh::Node> Mesh::refined(int parts) const {
@@ -96,7 +113,8 @@ std::vector<Mesh::Node> Mesh::refined(int parts) const {
     if (end.distance > reach) continue;
     const double begin = nodes.empty() ? 0 : nodes.back().move;
     for (int k = 1; k < parts && !nodes.empty(); ++k) {
-      nodes.push_back({.move = std::lerp(begin, end.move, 1.0 * k / parts), .distance = end.distance});
+      nodes.push_back(
+          {.move = std::lerp(begin, end.move, 1.0 * k / parts), .distance = end.distance});
     }
     nodes.push_back(end);
   }

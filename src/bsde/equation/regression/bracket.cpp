@@ -75,12 +75,14 @@ void Bracket::plan(double target, double seconds) {
     double best_count = 0;
     double best_rate = 0;
     for (Estimator* estimator : all) {
-      const double count = std::ceil(1.125 * estimator->planned / estimator->multiple) * estimator->multiple;
+      const double count =
+          std::ceil(1.125 * estimator->planned / estimator->multiple) * estimator->multiple;
       const double cost = (count - estimator->planned) * estimator->seconds;
       const double before = std::exchange(estimator->planned, count);
       const double rate = (now - error()) / cost;
       estimator->planned = before;
-      if (cost <= seconds && rate > best_rate) std::tie(best, best_count, best_rate) = std::tuple(estimator, count, rate);
+      if (cost <= seconds && rate > best_rate)
+        std::tie(best, best_count, best_rate) = std::tuple(estimator, count, rate);
     }
     if (best == nullptr || best_count > 8 * best->tally.count) return;
     seconds -= (best_count - std::exchange(best->planned, best_count)) * best->seconds;

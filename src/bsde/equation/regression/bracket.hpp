@@ -20,7 +20,7 @@ struct Estimator {
   }
 
   Job job;
-  double seconds = 0;  ///< for each sample, by the cost model
+  double seconds = 0;   ///< for each sample, by the cost model
   double multiple = 1;  ///< of which the number of samples must be
   double unseen = 0;
   Tally tally;

@@ -17,20 +17,23 @@ std::vector<Date> make_dates(const Equation& equation, const Events& events, int
   using Exercise = Date::Exercise;
   const bool is_american = equation.is_american();
   // American exercise is compared with that on every second date.
-  const TimeGrid grid(equation, events.pieces, is_american ? intervals / 2 : intervals, is_american ? 2 : 1);
+  const TimeGrid grid(equation, events.pieces, is_american ? intervals / 2 : intervals,
+                      is_american ? 2 : 1);
   std::vector<std::pair<double, Exercise>> times{{0, Exercise::never}};
   // z0 is a mean over the first interval, so that is short unless Z is a martingale there.
   if (equation.has_formulas || !equation.is_autonomous()) {
     times.emplace_back(grid[0].end / 16, Exercise::never);
   }
   for (int n = 0; n + 1 < grid.size(); ++n) {
-    const Exercise exercise = is_american && n % 2 == 0 ? Exercise::on_fine_dates : Exercise::always;
+    const Exercise exercise =
+        is_american && n % 2 == 0 ? Exercise::on_fine_dates : Exercise::always;
     if (grid[n].exercise_times.empty()) times.emplace_back(grid[n].end, Exercise::never);
     for (const double time : grid[n].exercise_times) {
       if (time > times.back().first) times.emplace_back(time, exercise);
     }
   }
-  times.emplace_back(equation.horizon, equation.exercise_dates != 0 ? Exercise::always : Exercise::never);
+  times.emplace_back(equation.horizon,
+                     equation.exercise_dates != 0 ? Exercise::always : Exercise::never);
   if (times.size() > max_dates_of_fit) {
     throw NumericalError(
         fmt::format("the events in time need more than {} dates", max_dates_of_fit));
@@ -47,18 +50,16 @@ std::vector<Date> make_dates(const Equation& equation, const Events& events, int
 
 int min_stable_intervals(const Equation& equation) {
   if (!equation.drift_formula.uses(Formula::Kind::x)) return 1;
-  const int n = equation.dimension;
-  Interpreter drift(equation.drift_formula, Interpreter::Rows::components, n);
-  const bool is_vector = equation.drift_formula.nodes.back().is_vector;
   double rate = 0;
   std::vector<double> x = equation.x0;
-  for (int i = 0; i < n; ++i) {
+  for (int i = 0; i < equation.dimension; ++i) {
     const auto drift_after = [&](double move) {
       x[i] = equation.moved(i, move);
-      return drift(0.4713 * equation.horizon, x.data(), nullptr, nullptr)[is_vector ? i : 0];
+      return components_of(equation.drift_formula, 0.4713 * equation.horizon, x)[i];
     };
     const double move = equation.volatility[i] * std::sqrt(equation.horizon) + 1e-6;
-    rate = std::fmax(rate, std::abs(drift_after(move) - drift_after(0)) / move);
+    const double moved = drift_after(move);
+    rate = std::fmax(rate, std::abs(moved - drift_after(0)) / move);
   }
   return static_cast<int>(std::min(2 * rate * equation.horizon, 1024.0));
 }
@@ -71,7 +72,8 @@ bool has_barrier(const Equation& equation) {
     for (int line = -1; line < std::min(n, 8); ++line) {
       State direction(n);
       for (int i = 0; i < n; ++i) {
-        if (line < 0 || line == i) direction.move[i] = equation.volatility[i] * std::sqrt(equation.horizon);
+        if (line < 0 || line == i)
+          direction.move[i] = equation.volatility[i] * std::sqrt(equation.horizon);
       }
       Section obstacle(equation, Function::obstacle, state, direction);
       if (obstacle.has_corner(obstacle.split({{{-6, 6}}}), true)) return true;

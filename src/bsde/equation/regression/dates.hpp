@@ -6,8 +6,8 @@
 
 namespace yoke::bsde {
 
-/// The dates of a fit that has yet to be made, from today to the horizon. There is one at each event
-/// and each exercise date, and others between, which are at most horizon / `intervals` apart.
+/// The dates of a fit that has yet to be made, from today to the horizon. There is one at each
+/// event and each exercise date, and others between, which are at most horizon / `intervals` apart.
 /// Throws `NumericalError` if the events need too many.
 std::vector<Date> make_dates(const Equation& equation, const Events& events, int intervals);
 

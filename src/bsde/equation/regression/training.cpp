@@ -177,7 +177,8 @@ class Marquardt {
     for_each_task(groups_, threads_, [&](Index group, int) {
       const Range range = even_part(samples_.batches, groups_, group);
       std::vector<Row> block(batches_in_block * (size_ + 1));
-      const Matrix gram{grams_[group].data(), size_ + 1, size_ + 1, size_ + 1, Layout::column_major};
+      const Matrix gram{grams_[group].data(), size_ + 1, size_ + 1, size_ + 1,
+                        Layout::column_major};
       for (Index first = range.begin; first < range.end; first += batches_in_block) {
         const int count = static_cast<int>(std::min<Index>(batches_in_block, range.end - first));
         for (int b = 0; b < count; ++b) {
@@ -215,8 +216,10 @@ class Marquardt {
   Row residuals(int batch) {
     std::array<Row, max_features> slopes;
     Row value;
-    unit_.evaluate_network(network_, samples_.feature_count, samples_.features(batch), slopes.data(), value);
-    for (int k = 0; k < samples_.feature_count; ++k) value += slopes[k] * samples_.changes(batch)[k];
+    unit_.evaluate_network(network_, samples_.feature_count, samples_.features(batch),
+                           slopes.data(), value);
+    for (int k = 0; k < samples_.feature_count; ++k)
+      value += slopes[k] * samples_.changes(batch)[k];
     return samples_.targets(batch) - value;
   }
 
