@@ -138,6 +138,7 @@ class Bounds {
 
   /// The most by which the discounted payoff exceeds V's martingale on one outer path. Where the
   /// policy holds, that is the payoff less V, minus all that earlier exercises gained over holding.
+  /// The inner steps, which cannot be foreseen, are counted in the place of z.
   YOKE_HOST_DEVICE double exercise_gap(Stream stream) {
     outer_.restart();
     outer_.read(job_.dates[0]);
@@ -155,6 +156,7 @@ class Bounds {
       int paths = paths_in_batch;
       while (paths < job_.inner_paths && margin * std::sqrt(1.0 * paths) < 4 * job_.deviation)
         paths *= 2;
+      z_[0] += 1.0 * paths * (job_.last_date - n);
       Real held = 0;
       for (int p = 0; p < paths; p += Worker::width) held += inner(n, {stream.child(n), p});
       const double gain =

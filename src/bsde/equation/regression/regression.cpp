@@ -3,6 +3,7 @@
 // enough, and then sampled until it is.
 
 #include <optional>
+#include <utility>
 
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/regression/dates.hpp"
@@ -155,10 +156,14 @@ class Regression {
         fit_->dates, [](const Date& date) { return date.exercise != Date::Exercise::never; }));
     if (dates == 1) return;
     Estimator& gap = bracket_.exercise_gap;
-    gap = estimator(Job::Kind::exercise_gap, level,
-                    paths_in_batch + 0.3 * dates * (paths_in_batch + 0.1 * inner_paths));
+    gap = estimator(Job::Kind::exercise_gap, level, 1);
+    const double per_path = std::exchange(gap.seconds, gap.seconds * dates * paths_in_batch);
     gap.job.inner_paths = inner_paths;
     gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
+    if (has_upper_bound_ && first_outer_paths * gap.seconds < 4 * max_seconds) {
+      extend(gap, first_outer_paths / 8);
+      gap.seconds = per_path * (paths_in_batch + gap.tally.z[0] / gap.tally.count / last_date());
+    }
     if (round_ == 1) has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
     if (has_upper_bound_) return extend(gap, first_outer_paths);
     gap = {};
@@ -222,11 +227,18 @@ class Regression {
 
   void reach(const RareValues& rare) {
     Estimator& value = bracket_.levels[0];
+    const double scale = std::abs(bracket_.value()) + 0.1 * deviation_;
     const double most = std::min(sampler_.search_budget(), 0.5 * max_seconds / value.seconds);
-    sample_rare_values(
-        value.tally, rare,
-        std::min(0.1 * tolerance(), 1e-3 * (std::abs(bracket_.value()) + 0.1 * deviation_)), most,
-        [&](double count) { extend(value, count); });
+    // What there is no time to reach goes into the error, if it is small.
+    const double affordable =
+        std::min(most, value.planned + 0.25 * std::max(seconds_left(), 0.0) / value.seconds);
+    const double left =
+        std::max(rare.missed_by(affordable),
+                 2 * value.standard_error() * std::sqrt(value.planned / affordable));
+    const double small_error =
+        std::max(std::min(0.1 * tolerance(), 1e-3 * scale), std::min(left, 3e-3 * scale));
+    sample_rare_values(value.tally, rare, small_error, most,
+                       [&](double count) { extend(value, count); });
     bracket_.slack = 2 * rare.missed_by(value.tally.count) + events_.omitted +
                      1e-11 * std::abs(bracket_.value());
   }
