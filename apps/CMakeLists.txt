@@ -17,6 +17,8 @@ yoke_add_program(yoke
   yoke/machine.cpp
   yoke/main.cpp
   yoke/price.cpp
+  yoke/price_positions.cpp
+  yoke/price_run.cpp
   yoke/rank_report.cpp
   yoke/report.cpp
   yoke/saved_runs.cpp

@@ -101,6 +101,7 @@ yoke_add_program(time-pricing pricing/targets.cpp USES yoke_pricing)
 target_include_directories(time-pricing_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 find_package(QuantLib QUIET)
 if(QuantLib_FOUND)
-  yoke_add_program(compare-quantlib pricing/quantlib.cpp USES yoke yoke_core yoke::peer_quantlib)
+  yoke_add_program(compare-quantlib pricing/quantlib.cpp pricing/quantlib_option.cpp
+    USES yoke yoke_core yoke::peer_quantlib)
   target_include_directories(compare-quantlib_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 endif()

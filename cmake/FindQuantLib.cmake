@@ -1,5 +1,5 @@
-# QuantLib 1.29 or later, as yoke::peer_quantlib: for comparisons, never for the product.
-find_path(QuantLib_INCLUDE_DIR ql/pricingengines/vanilla/qdfpamericanengine.hpp)
+# QuantLib 1.30 or later, as yoke::peer_quantlib: for comparisons, never for the product.
+find_path(QuantLib_INCLUDE_DIR ql/instruments/equitytotalreturnswap.hpp)  # new in 1.30
 find_library(QuantLib_LIBRARY QuantLib)
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(QuantLib REQUIRED_VARS QuantLib_LIBRARY QuantLib_INCLUDE_DIR)

@@ -11,10 +11,8 @@
 #include "io/line_reader.hpp"
 #include "io/text_file.hpp"
 #include "io/unpack.hpp"
-#include "pricing/cross_check.hpp"
-#include "pricing/distributed_book.hpp"
-#include "pricing/pricer.hpp"
-#include "pricing/quotes.hpp"
+#include "price_positions.hpp"
+#include "price_run.hpp"
 #include "rank_report.hpp"
 #include "table_flags.hpp"
 #include "yoke/error.hpp"
@@ -23,7 +21,6 @@ namespace yoke::cli {
 namespace {
 
 constexpr Index max_rows_named = 20;
-constexpr Index rows_cross_checked = 8;
 
 struct ContractFlag {
   const char* column;
@@ -31,7 +28,7 @@ struct ContractFlag {
   const char* help;
 };
 
-constexpr std::array<ContractFlag, 14> contract_flags{{
+constexpr std::array<ContractFlag, 21> contract_flags{{
     {"payoff", "NAME", "call, put, straddle, call_spread, digital_call or digital_put"},
     {"exercise", "NAME", "european (default), american or bermudan"},
     {"spot", "X", "The stock's price"},
@@ -43,7 +40,14 @@ constexpr std::array<ContractFlag, 14> contract_flags{{
     {"borrow_rate", "X", "The rate for borrowing (default: the same)"},
     {"dividend", "X", "The dividend yield (default: 0)"},
     {"dates_per_year", "N", "How often a Bermudan option can be exercised"},
+    {"exercise_dates", "LIST", "Its dates or years, in place of --dates-per-year"},
+    {"barrier", "X", "The barrier's level"},
+    {"barrier_type", "NAME", "down-and-out, up-and-out, down-and-in or up-and-in"},
+    {"rebate", "X", "Paid if the barrier leaves no option (default: 0)"},
+    {"underlying", "NAME", "The stock's name in the market file"},
+    {"market_price", "X", "A price to imply the volatility from"},
     {"quantity", "N", "Negative for a short position"},
+    {"multiplier", "N", "The units in one contract (default: 1)"},
     {"strike2", "X", "A spread's second strike"},
     {"weight2", "X", "The calls that a spread sells at that strike (default: 1)"},
 }};
@@ -57,62 +61,6 @@ pricing::DateOrder parse_date_order(const std::string& given) {
   if (lower_case(given) == "dmy") return pricing::DateOrder::day_first;
   if (lower_case(given) == "mdy") return pricing::DateOrder::month_first;
   throw InputError(fmt::format("--date-order is {}; it must be dmy or mdy", quote(given)));
-}
-
-/// Every rank calls this. The book, the options and the quotes are rank 0's.
-std::vector<Quote> price_on_ranks(Invocation& invocation, std::span<const Contract> book,
-                                  PricingOptions options) {
-  const comm::Group& ranks = invocation.ranks().all();
-  ranks.broadcast(std::span(&options, 1), 0);
-  const pricing::DistributedBook distributed(ranks, book);
-  device::Device& device =
-      invocation.bind_rank(pricing::checked_workload(distributed.local_contracts(), options));
-  ContextState& context = invocation.context();
-  std::vector<Quote> quotes = distributed.collect(
-      pricing::price_on(context, device, distributed.local_contracts(), options), context.ledger());
-  report_ranks(invocation);
-  return quotes;
-}
-
-/// The rows of a book that hold a valid contract.
-struct ValidRows {
-  /// Takes the book's contracts.
-  explicit ValidRows(pricing::Book& book) : contracts(std::move(book.contracts)) {
-    rows.reserve(book.rows());
-    for (Index row = 0; row < book.rows(); ++row) {
-      if (!book.faults[row].empty()) continue;
-      if (row != std::ssize(rows)) contracts[rows.size()] = contracts[row];
-      rows.push_back(row);
-    }
-    contracts.resize(rows.size());
-  }
-
-  /// Gives a fault to each row whose price missed the tolerance or was contradicted. Returns a
-  /// quote for each row of the book, which is empty beside a fault.
-  std::vector<Quote> reject_failures(pricing::Book& book, std::vector<Quote> quotes,
-                                     const pricing::CrossCheck& check) const {
-    for (const auto& [k, other_price] : check.contradictions) {
-      book.faults[rows[k]] = fmt::format("the price {} failed its check: another method gives {}",
-                                         quotes[k].price, other_price);
-    }
-    quotes.resize(book.rows());
-    for (Index k = std::ssize(rows) - 1; k >= 0; --k) {
-      const Quote quote = std::exchange(quotes[k], Quote());
-      std::string& fault = book.faults[rows[k]];
-      if (std::isnan(quote.price)) fault = pricing::failure_of(quote);
-      if (fault.empty()) quotes[rows[k]] = quote;
-    }
-    return quotes;
-  }
-
-  std::vector<Index> rows;
-  std::vector<Contract> contracts;
-};
-
-std::vector<Quote> price_alone(ContextState& context, std::span<const Contract> book,
-                               const PricingOptions& options) {
-  return pricing::price_on(context, context.place(pricing::checked_workload(book, options)), book,
-                           options);
 }
 
 /// The lines that have more than blanks and delimiters.
@@ -146,13 +94,16 @@ class PriceCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("book", "BOOK", file_, "A CSV file whose columns are named like the flags below");
+    options.input("--market", "FILE", market_,
+                  "Rates, and each underlying's spot, volatility and dividends, as YAML or JSON");
+    positions_.declare(options);
     options.positive(
         "--tolerance", tolerance_,
         "The greatest error of a price (default: 1e-4, or 1e-6 of it if that is more)");
     options.text("--method", "NAME", method_, "theta (default) or binomial");
     options.flag("--greeks", pricing_.greeks, "Add vega, theta and rho");
     options.texts("--map", "YOURS=OURS", renamings_, "A column's name, such as Vol=volatility");
-    options.texts("--ignore", "COLUMN", ignored_, "A column to leave unread, such as barrier");
+    options.texts("--ignore", "COLUMN", ignored_, "A column to leave unread, such as averaging");
     options.text("--valuation-date", "DATE", valuation_date_, "Today, for a book of expiry dates");
     options.text("--date-order", "ORDER", date_order_,
                  "dmy or mdy, for dates like 03/04/2027 (default: as the other dates show)");
@@ -165,39 +116,31 @@ class PriceCommand final : public Command {
   }
 
   void run(Invocation& invocation) override {
-    if (!invocation.ranks().leads()) {
-      price_on_ranks(invocation, {}, {});
-      return;
-    }
+    if (!invocation.ranks().leads()) return PricingRun::follow(invocation);
     std::optional<io::OutputFile> output = invocation.take_output();
     apply_options();
-    // A rank's context is created only after its binding, which depends on the book.
-    ContextState* const alone =
-        invocation.ranks().all().size() == 1 ? &invocation.context() : nullptr;
+    positions_.prepare();
+    reading_.needs_positions = positions_.is_asked_for();
+    PricingRun run(invocation, pricing_);
 
     const Stopwatch reading;
     const io::ReadOptions files = invocation.file_options();
+    if (market_) read_market(invocation);
     const io::Job job(file_.value_or("the contract"), "read", files);
     pricing::Book book = file_ ? read_book(job, output) : book_of_flags(job);
     invocation.add_seconds("read", reading.seconds());
-    const ValidRows valid(book);
 
-    const Stopwatch pricing;
-    std::vector<Quote> quotes = alone != nullptr
-                                    ? price_alone(*alone, valid.contracts, pricing_)
-                                    : price_on_ranks(invocation, valid.contracts, pricing_);
-    invocation.add_seconds("price", pricing.seconds());
-    const Stopwatch checking;
-    const pricing::CrossCheck check =
-        pricing::cross_check(invocation.context(), valid.contracts, quotes, rows_cross_checked);
-    invocation.add_seconds("check", checking.seconds());
-
-    quotes = valid.reject_failures(book, std::move(quotes), check);
+    Valuation found = run.value(book, positions_.scenarios());
     if (!file_ && !book.faults.front().empty()) throw NumericalError(book.faults.front());
-    warn(invocation, book, quotes);
-    conclude_faults(invocation, book, valid);
-    conclude_check(invocation, book, valid, check);
-    report(invocation, book, quotes, output);
+    if (book.has_positions) positions_.add_up(invocation, book, run, found);
+    run.finish();
+    warn(invocation, book, found.quotes);
+    conclude_faults(invocation, book, found.valid_rows);
+    conclude_check(invocation, book, found);
+    report(invocation, book, found, output);
+    if (book.has_positions)
+      positions_.report(invocation, book,
+                        output ? output->replaceable() : !file_ && positions_.is_asked_for());
   }
 
  private:
@@ -229,6 +172,17 @@ class PriceCommand final : public Command {
     }
   }
 
+  void read_market(const Invocation& invocation) {
+    const std::string text =
+        io::read_text(*market_, pricing::max_market_bytes, invocation.encoding());
+    try {
+      pricing::add_market(reading_, text,
+                          market_->ends_with(".yaml") || market_->ends_with(".yml"));
+    } catch (const InputError& error) {
+      throw InputError(*market_ + ": " + error.what());
+    }
+  }
+
   [[nodiscard]] pricing::Book read_book(const io::Job& job,
                                         const std::optional<io::OutputFile>& output) const {
     const std::unique_ptr<io::Input> bytes = io::open_unpacked(job.name(), job);
@@ -246,8 +200,11 @@ class PriceCommand final : public Command {
     io::Header header;
     std::string row;
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
-      header.emplace_back(contract_flags[k].column);
+      const std::string_view column = contract_flags[k].column;
       const std::string value = flag_values_[k].value_or("");
+      // These two columns would add results, even if empty.
+      if (value.empty() && (column == "market_price" || column == "quantity")) continue;
+      header.emplace_back(column);
       row +=
           io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
     }
@@ -267,8 +224,12 @@ class PriceCommand final : public Command {
     if (is_given("maturity") && is_given("expiry")) {
       throw InputError("give either --maturity or --expiry");
     }
-    if (is_given("dates_per_year") && contract.exercise != Contract::Exercise::bermudan) {
-      throw InputError("--dates-per-year needs --exercise bermudan");
+    for (const char* column : {"dates_per_year", "exercise_dates"}) {
+      if (is_given(column) && contract.exercise != Contract::Exercise::bermudan)
+        throw InputError(flag_of(column) + " needs --exercise bermudan");
+    }
+    if (is_given("dates_per_year") && is_given("exercise_dates")) {
+      throw InputError("give either --dates-per-year or --exercise-dates");
     }
     if ((is_given("strike2") || is_given("weight2")) &&
         contract.payoff != Contract::Payoff::call_spread) {
@@ -291,6 +252,14 @@ class PriceCommand final : public Command {
     if (!ignored.empty())
       invocation.warn(fmt::format("ignored columns: {}", fmt::join(ignored, ", ")));
     if (book.rows() == 0) invocation.warn("the book has no rows");
+    for (std::size_t term = 0; term < pricing::term_names.size() && market_ && file_; ++term) {
+      const auto rows = std::ranges::count_if(book.details, [&](const pricing::RowDetails& row) {
+        return (row.replaced >> term & 1) != 0;
+      });
+      if (rows == 0) continue;
+      invocation.warn(fmt::format("the book's {} replaces the market's (such rows: {})",
+                                  pricing::term_names[term], rows));
+    }
 
     std::vector<Index> incomplete;
     for (Index row = 0; row < std::ssize(quotes); ++row) {
@@ -310,13 +279,13 @@ class PriceCommand final : public Command {
 
   /// Names the rows that have no price. A pricing failure takes precedence over an invalid row.
   void conclude_faults(Invocation& invocation, const pricing::Book& book,
-                       const ValidRows& valid) const {
+                       std::span<const Index> valid_rows) const {
     std::vector<Index> faulty;
     for (Index row = 0; row < book.rows(); ++row) {
       if (!book.faults[row].empty()) faulty.push_back(row);
     }
     if (faulty.empty()) return;
-    const auto has_failed = [&](Index row) { return std::ranges::binary_search(valid.rows, row); };
+    const auto has_failed = [&](Index row) { return std::ranges::binary_search(valid_rows, row); };
     std::ranges::stable_partition(faulty, has_failed);
     const auto describe = [&](Index k) {
       return name_of(book, faulty[k]) + ": " + book.faults[faulty[k]];
@@ -329,32 +298,38 @@ class PriceCommand final : public Command {
          fmt::format("{} (rows not priced: {} of {})", describe(0), faulty.size(), book.rows())});
   }
 
-  void conclude_check(Invocation& invocation, const pricing::Book& book, const ValidRows& valid,
-                      const pricing::CrossCheck& check) const {
+  void conclude_check(Invocation& invocation, const pricing::Book& book,
+                      const Valuation& found) const {
+    const pricing::CrossCheck& check = found.check;
     invocation.result()["confirmed"] = check.confirmed;
     if (check.confirmed == 0 || !check.unconfirmed.empty()) invocation.conclude({.checked = false});
     if (check.unconfirmed.empty()) return;
     invocation.warn(fmt::format("{}: no second method can confirm the price (such rows: {})",
-                                name_of(book, valid.rows[std::ranges::min(check.unconfirmed)]),
+                                name_of(book, std::ranges::min(check.unconfirmed)),
                                 check.unconfirmed.size()));
   }
 
-  [[nodiscard]] Json to_json(const pricing::Book& book, std::span<const Quote> quotes) const {
+  [[nodiscard]] Json to_json(const pricing::Book& book, const Valuation& found) const {
+    const std::vector<Quote>& quotes = found.quotes;
     Json rows = Json::array();
     for (Index row = 0; row < std::ssize(quotes); ++row) {
       Json& entry = rows.emplace_back(Json::object());
       entry["id"] = book.id(row);
       entry["line"] = book.records[row].line();
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
-        entry[name] = std::isnan(quotes[row].*field) ? Json() : Json(quotes[row].*field);
+        entry[name] = json_of(quotes[row].*field);
+      }
+      for (const pricing::ResultColumn& column : found.more) {
+        entry[column.name] = json_of(book.faults[row].empty() ? column.values[row] : NAN);
       }
       if (!book.faults[row].empty()) entry["fault"] = book.faults[row];
     }
     return rows;
   }
 
-  void report(Invocation& invocation, const pricing::Book& book, std::span<const Quote> quotes,
+  void report(Invocation& invocation, const pricing::Book& book, const Valuation& found,
               std::optional<io::OutputFile>& output) const {
+    const std::vector<Quote>& quotes = found.quotes;
     const Index rows = book.rows();
     const Index priced = std::ranges::count_if(book.faults, &std::string::empty);
     invocation.result().update({{"rows", rows},
@@ -368,27 +343,32 @@ class PriceCommand final : public Command {
     if (invocation.wants_json()) {
       constexpr double bytes_per_row = 2000;  // as values, their copy in the envelope, and text
       job.require_memory(real_product(rows, bytes_per_row), "the book's JSON");
-      invocation.result()["contracts"] = to_json(book, quotes);
+      invocation.result()["contracts"] = to_json(book, found);
     }
     if (output) {
-      output->write(pricing::priced_book(book, quotes, pricing_, job));
+      output->write(pricing::priced_book(book, quotes, pricing_, job, found.more));
       invocation.result()["file"] = output->name();
       if (!output->replaceable()) return;  // it may be stdout
       invocation.print(fmt::format("Wrote {}: {} of {} rows priced\n{}", output->name(), priced,
                                    rows, where_it_ran(invocation)));
     } else if (file_) {
       if (!invocation.wants_json())
-        invocation.print(pricing::priced_book(book, quotes, pricing_, job));
+        invocation.print(pricing::priced_book(book, quotes, pricing_, job, found.more));
     } else {
       for (const auto& [name, field] : pricing::quote_fields(pricing_.greeks)) {
         invocation.print(
             fmt::format("{:<7}{}\n", name, pricing::field_text(quotes.front(), field)));
+      }
+      for (const pricing::ResultColumn& column : found.more) {
+        invocation.print(fmt::format("{}  {}\n", column.name,
+                                     pricing::result_text(column.values.front(), column.is_error)));
       }
       invocation.print(where_it_ran(invocation));
     }
   }
 
   std::optional<std::string> file_;
+  std::optional<std::string> market_;
   std::optional<std::string> method_;
   std::optional<std::string> valuation_date_;
   std::optional<std::string> date_order_;
@@ -397,6 +377,7 @@ class PriceCommand final : public Command {
   std::vector<std::string> ignored_;
   std::array<std::optional<std::string>, contract_flags.size()> flag_values_;
   TableFlags table_;
+  PositionReports positions_;
   pricing::BookOptions reading_;
   PricingOptions pricing_;
 };

@@ -6,6 +6,7 @@
 
 #include "../target_table.hpp"
 #include "core/parallel.hpp"
+#include "pricing/desk_book.hpp"
 #include "pricing/finite_differences.hpp"
 #include "pricing/known_prices.hpp"
 #include "pricing/pricer.hpp"
@@ -66,13 +67,32 @@ class Targets : public TargetTable {
 
   void book() {
     std::vector<Contract> contracts = pricing::sample_book(100'000, 1);
-    const auto price = [&] { pricing::price(context_, contracts, {1e-3}); };
-    timed("100,000 two-rate contracts at 1e-3: s", best_seconds(price), 0.3);
+    const auto rate = [&] {
+      const auto price = [&] { pricing::price(context_, contracts, {1e-3}); };
+      return real_product(contracts.size()) / best_seconds(price);
+    };
+    const auto against_target = [&](const char* name) {
+      if (is_host()) return note(name, rate());
+      at_least(name, rate(), 3e6);
+    };
+    against_target("100,000 two-rate contracts at 1e-3: contracts/s");
     for (Contract& contract : contracts) {
       const bool is_spread = static_cast<int>(contract.payoff) % 2 == 1;
       contract.payoff = is_spread ? test::Payoff::call_spread : test::Payoff::straddle;
     }
-    note("  only straddles and spreads, which switch rates: s", best_seconds(price));
+    note("  only straddles and spreads, which switch rates", rate());
+    if (!is_host()) {
+      contracts = pricing::sample_book(1'000'000, 2);
+      against_target("1,000,000 of the first kind");
+    }
+    test::DeskBook desk(1);
+    contracts.resize(30'000);
+    for (int k = 0; Contract& contract : contracts)
+      contract = desk.vanilla(test::Exercise(k++ % 3));
+    note("30,000 calls and puts with curves and dividends", rate());
+    contracts.resize(3000);
+    for (Contract& contract : contracts) desk.add_barrier(contract);
+    note("  3,000 of them with barriers", rate());
   }
 
   void refinement() {
@@ -86,7 +106,7 @@ class Targets : public TargetTable {
       double best = 0;
       for (const pricing::cpu::VectorUnit& unit : std::views::reverse(units)) {
         best = real_product(count) / best_seconds([&] {
-                 pricing::price_on(one, one.host(), contracts, {tolerance}, unit);
+                 pricing::price_on(one, one.host(), contracts, PricingOptions{tolerance}, unit);
                });
         if (scalar == 0) scalar = best;
         note(fmt::format("at {:.0e}, one core, {}: contracts/s", tolerance, unit.name), best);
@@ -96,9 +116,10 @@ class Targets : public TargetTable {
       std::vector<Contract> more;
       for (int k = 0; k < 2 * threads(); ++k)
         more.insert(more.end(), contracts.begin(), contracts.end());
-      const double all = real_product(more.size()) / best_seconds([&] {
-                           pricing::price_on(context_, context_.host(), more, {tolerance});
-                         });
+      const double all =
+          real_product(more.size()) / best_seconds([&] {
+            pricing::price_on(context_, context_.host(), more, PricingOptions{tolerance});
+          });
       note(fmt::format("{} cores: contracts/s", threads()), all);
       at_least("  over one", all / best, 0.75 * threads());
     }

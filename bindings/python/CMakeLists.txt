@@ -11,10 +11,20 @@ nanobind_add_module(yoke_native STABLE_ABI NB_SUPPRESS_WARNINGS
   native/fft.cpp
   native/finance.cpp
   native/module.cpp
+  native/pricing.cpp
   native/shared_context.cpp
   native/solvers.cpp
   native/transpose.cpp
+  ${PROJECT_SOURCE_DIR}/src/pricing/market.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/amount.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/control_codes.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/records.cpp
+  ${PROJECT_SOURCE_DIR}/tools/plot/chart.cpp
+  ${PROJECT_SOURCE_DIR}/tools/plot/ladder.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/formats/book_dates.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/formats/book_row.cpp
   ${PROJECT_SOURCE_DIR}/tools/io/formats/book_terms.cpp
+  ${PROJECT_SOURCE_DIR}/tools/io/formats/market_members.cpp
   ${PROJECT_SOURCE_DIR}/tools/io/formats/bsde_members.cpp
   ${PROJECT_SOURCE_DIR}/tools/io/lines.cpp)
 yoke_configure_target(yoke_native)

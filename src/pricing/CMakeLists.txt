@@ -1,22 +1,29 @@
 yoke_add_component(pricing
+  boundary_iteration.cpp
   closed_form.cpp
+  cpu/boundary_tables.cpp
+  cpu/exercise_boundary.cpp
   cpu/sweeps.cpp
   cpu/vector_unit.cpp
   cross_check.cpp
   distributed_book.cpp
   estimate.cpp
   grid_refinement.cpp
-  implicit/exercise_date.cpp
+  implicit/event.cpp
   implicit/finite_differences.cpp
   implicit/mesh.cpp
   implicit/scheme.cpp
+  implied.cpp
   kernels.cpp
+  market.cpp
   plan.cpp
+  positions.cpp
   pricer.cpp
   quotes.cpp
   refinement.cpp
+  stages.cpp
   USES yoke_comm yoke::Highway)
-yoke_vectorize_on_request(cpu/sweeps.cpp cpu/vector_unit.cpp)
+yoke_vectorize_on_request(cpu/exercise_boundary.cpp cpu/sweeps.cpp cpu/vector_unit.cpp)
 target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_pricing)
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "pricing/plan.hpp"
+#include "pricing/stages.hpp"
 
 namespace yoke::pricing {
 namespace {
@@ -38,13 +39,16 @@ Estimate with_rounding(const Jet& jet, double vega, double theta, double rho, do
 }
 
 Estimate european(const Terms& terms, const Jet& jet, double legs) {
-  return with_rounding(jet, terms.volatility * terms.maturity * jet.curve, theta_of(terms, jet),
+  double vega_weight = 0;
+  for (int k = 0; k <= terms.last_period(); ++k)
+    vega_weight += terms.period(k).vega_weight * terms.period(k).length;
+  return with_rounding(jet, vega_weight * jet.curve, theta_of(terms, jet),
                        terms.maturity * (jet.slope - jet.value), legs);
 }
 
 /// The Black-Scholes formula, with the log price moved by `shift`.
 Estimate black_scholes(const Terms& terms, double shift) {
-  const BlackScholes formula(terms, terms.maturity, underflow);
+  const BlackScholes formula(terms.claim, to_maturity(terms), underflow);
   const Jet jet = formula.at(terms.spot, std::log(terms.spot) + shift);
   // The legs of a spread cancel, as do the deltas of a straddle's legs. Far out of the money the
   // tails lose digits, but the price there is negligible.
@@ -121,11 +125,17 @@ Estimate constant_stock(const Terms& terms) {
   return estimate;
 }
 
+Estimate rebate(const Terms& terms) {
+  return with_rounding({terms.barrier.rebate}, 0, 0, 0, terms.barrier.rebate);
+}
+
 std::optional<Estimate> by_formula(const Terms& terms) {
-  if (terms.maturity == 0) return constant_stock(terms);
+  if (terms.barrier.is_touched_at(terms.spot)) return rebate(terms);
+  if (terms.maturity == 0) return terms.barrier.knocks_in ? rebate(terms) : constant_stock(terms);
+  if (terms.barrier.side != 0 || cash_dividends(terms) > 0) return std::nullopt;
   const Claim& claim = terms.claim;
   // At a negative rate it can pay to wait, so the first passage is not the time to exercise.
-  const bool is_one_touch = terms.dates == Terms::american && claim.digital != 0 &&
+  const bool is_one_touch = terms.dates == Terms::american && claim.digital != 0 && terms.is_plain() &&
                             terms.rate >= std::abs(terms.half_spread);
   if (is_one_touch && claim.at(terms.spot).value > 0) return exercised(terms);
   if (terms.rule == Rule::binomial || terms.half_spread != 0) return std::nullopt;

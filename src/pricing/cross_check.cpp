@@ -18,10 +18,10 @@ double coarse_tolerance(const Terms& terms) {
   return (terms.claim.digital != 0 ? 5e-4 : 5e-5) * size_of(terms);
 }
 
-Figure by_sweeps(Terms terms) {
+Figure by_sweeps(Terms terms, Schedule& schedule) {
   const double tolerance = coarse_tolerance(terms);
-  terms.reach = reach_for(terms, tolerance);
-  Index node_steps = 0;
+  plan_sweeps(terms, tolerance, schedule);
+  double node_steps = 0;
   return refine_on_cpu(cpu::vector_units().front(), terms, {tolerance, Wanted::price}, node_steps)
       .price;
 }
@@ -37,16 +37,32 @@ double payoff_of(const Contract& contract) {
 }
 
 bool has_second_method(const Contract& contract, const Quote& quote) {
-  return quote.method != Quote::Method::finite_differences || can_sweep(terms_of(contract, {}));
+  Schedule schedule;
+  return quote.method != Quote::Method::finite_differences ||
+         can_sweep(terms_of(contract, {}, schedule));
 }
 
-Figure second_price(const Contract& contract, const Quote& quote) {
-  if (contract.maturity == 0) return {payoff_of(contract), 0};
-  const Terms terms = terms_of(contract, {});
-  if (quote.method == Quote::Method::finite_differences) return by_sweeps(terms);
+struct SecondPrice {
+  Figure price;
+  double tolerance = 0;
+};
+
+SecondPrice second_price(const Contract& contract, const Quote& quote) {
+  Schedule schedule;
+  const Terms terms = terms_of(contract, {}, schedule);
+  const double tolerance = coarse_tolerance(terms);
+  const Barrier& barrier = terms.barrier;
+  if (barrier.is_touched_at(contract.spot) || (contract.maturity == 0 && barrier.knocks_in))
+    return {{contract.rebate, 0}, tolerance};
+  if (contract.maturity == 0) return {{payoff_of(contract), 0}, tolerance};
   Estimate estimate;
-  implicit::complete(terms, {coarse_tolerance(terms), Wanted::price}, estimate, max_node_steps);
-  return estimate.price;
+  if (quote.method == Quote::Method::finite_differences) {
+    estimate.price = by_sweeps(terms, schedule);
+  } else {
+    implicit::complete(terms, {tolerance, Wanted::price, true}, estimate, max_node_steps);
+  }
+  if (terms.lists_today) estimate.price.value = std::max(estimate.price.value, payoff_of(contract));
+  return {estimate.price, tolerance};
 }
 
 }  // namespace
@@ -61,15 +77,15 @@ CrossCheck cross_check(ContextState& context, std::span<const Contract> book,
   }
   const Index stride =
       ceil_div(std::ssize(candidates), samples) | 1;  // odd, in case rows alternate
-  std::vector<Figure> others(ceil_div(std::ssize(candidates), stride));
+  std::vector<SecondPrice> others(ceil_div(std::ssize(candidates), stride));
   for_each_task(std::ssize(others), context.host().info().units, [&](Index sample, int) {
     const Index k = candidates[sample * stride];
     others[sample] = second_price(book[k], quotes[k]);
   });
   for (Index sample = 0; sample < std::ssize(others); ++sample) {
     const Index k = candidates[sample * stride];
-    const auto [other, error] = others[sample];
-    const double coarse = coarse_tolerance(terms_of(book[k], {}));
+    const auto [other, error] = others[sample].price;
+    const double coarse = others[sample].tolerance;
     if (!(error <= coarse)) {
       check.unconfirmed.push_back(k);
     } else if (std::abs(other - quotes[k].price) <= quotes[k].error + 2 * error + coarse) {

@@ -82,12 +82,6 @@ Estimate exercised(const Terms& terms) {
           .rho = {0, 0}};
 }
 
-double theta_of(const Terms& terms, const Jet& jet) {
-  const double cash = jet.slope - jet.value;
-  return terms.dividend * jet.slope - terms.rate * cash - terms.half_spread * std::abs(cash) -
-         0.5 * terms.volatility * terms.volatility * jet.curve;
-}
-
 double cost_of_waiting(const Terms& terms) {
   return theta_of(terms, terms.claim.at(terms.spot));
 }

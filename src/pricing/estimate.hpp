@@ -38,6 +38,7 @@ enum class Wanted { price = 1, delta_and_gamma = 3, all_greeks = 6 };
 struct Goal {
   Tolerance tolerance;
   Wanted wanted = Wanted::delta_and_gamma;
+  bool is_check = false;  ///< whether the price only confirms another, so that fewer grids suffice
 };
 
 /// The allowed errors of one contract's figures.
@@ -68,9 +69,6 @@ class Accuracy {
 
 /// The figures of an option that is exercised today.
 Estimate exercised(const Terms& terms);
-
-/// Theta from the Black-Scholes equation, with the less favourable rate wherever it applies.
-double theta_of(const Terms& terms, const Jet& jet);
 
 /// The interest and dividends that are lost, per year, by delaying exercise at today's spot.
 double cost_of_waiting(const Terms& terms);

@@ -1,6 +1,7 @@
 #include "pricing/grid_refinement.hpp"
 
 #include "pricing/plan.hpp"
+#include "pricing/readout.hpp"
 
 namespace yoke::pricing {
 namespace {
@@ -11,20 +12,31 @@ constexpr double relative_floor = 1e-8;
 /// Beyond this many steps, finite differences resolve an exercise boundary at less cost.
 constexpr int max_steps_for_greeks = 2048;
 
+/// From this many steps on, zooming separates the spot from an exercise boundary at less cost than
+/// further steps do.
+constexpr int min_steps_to_zoom = 128;
+constexpr int zoom_stages = 3;
+
+/// A spot that is this near to the exercise boundary, in standard deviations, is on it. The second
+/// holds if the last sweep has not told on which side it lies.
+constexpr double on_the_boundary = 3e-4;
+constexpr double on_the_boundary_at_last = 3e-3;
+
 }  // namespace
 
-GridRefinement::GridRefinement(const Terms& terms, Goal goal, int node_limit)
-    : terms_(&terms), goal_(goal), node_limit_(node_limit) {
-  go_to(first_steps(terms));
+GridRefinement::GridRefinement(const Terms& terms, Goal goal, int workspace_limit)
+    : terms_(&terms), goal_(goal), workspace_limit_(workspace_limit) {
+  go_to(terms.first_steps);
 }
 
 void GridRefinement::go_to(int steps) {
-  steps_ = steps;
-  nodes_ = node_count(*terms_, steps);
+  next_.steps = steps;
+  next_node_steps_ = size_task(*terms_, next_);
 }
 
 bool GridRefinement::can_refine() const {
-  return steps_ <= max_steps(*terms_) && nodes_ <= node_limit_;
+  return next_.steps <= max_steps(*terms_) && next_.nodes <= max_nodes &&
+         workspace_size(*terms_, next_.nodes) <= workspace_limit_;
 }
 
 bool GridRefinement::is_finished() const {
@@ -32,15 +44,17 @@ bool GridRefinement::is_finished() const {
   if (value_.results() < Extrapolation::min_results) return false;
   const Accuracy accuracy(*terms_, goal_);
   const Estimate found = estimate();
-  if (terms_->dates != Terms::american || steps_ <= max_steps_for_greeks) {
+  if (terms_->dates != Terms::american || next_.steps <= max_steps_for_greeks) {
     return accuracy.accepts(found);
   }
-  return accuracy.accepts_price(found) || (is_near_boundary() && goal_.wanted != Wanted::price);
+  return accuracy.accepts_price(found) || (is_near_boundary() && !is_extrapolated() && goal_.wanted != Wanted::price);
 }
 
-Task GridRefinement::next_task(int contract) {
-  const Task task{contract, steps_, nodes_};
-  go_to(2 * steps_);
+Task GridRefinement::next_task(int contract, double& node_steps) {
+  Task task = next_;
+  task.contract = contract;
+  node_steps += next_node_steps_;
+  go_to(2 * task.steps);
   return task;
 }
 
@@ -51,24 +65,55 @@ void GridRefinement::add(const SweepResult& result) {
   curve_.add(result.jet.curve, gain);
   theta_.add(theta_of(*terms_, result.jet), gain);
   finest_ = result;
+  const bool can_zoom = next_.zoom == 0 && terms_->is_exercisable_today() &&
+                        terms_->rule != Rule::binomial && finest_steps() >= min_steps_to_zoom &&
+                        value_.results() >= Extrapolation::min_results;
+  if (!can_zoom || !is_near_boundary() || Accuracy(*terms_, goal_).accepts(estimate())) return;
+  value_ = slope_ = curve_ = theta_ = {};
+  next_.zoom = zoom_stages;
+  go_to(2 * terms_->first_steps);
 }
 
-double GridRefinement::spacing() const {
-  return deviation_of(*terms_) / (std::sqrt(finest_steps()) * node_density(terms_->rule));
+GridSize GridRefinement::finest_today() const {
+  const Task finest{.steps = next_.steps / 2, .zoom = next_.zoom};
+  return {*terms_, finest, stage_of(*terms_, finest, 0)};
 }
 
 bool GridRefinement::is_exercised() const {
   const Jet payoff = terms_->claim.at(terms_->spot);
   const bool has_reason = cost_of_waiting(*terms_) > 0 || terms_->spot == terms_->claim.anchor();
-  return terms_->dates == Terms::american && has_reason && finest_.jet.value <= payoff.value;
+  return terms_->is_exercisable_today() && has_reason && finest_.jet.value <= payoff.value;
 }
 
-/// Exercising only at the time steps perturbs the value within a few nodes of the boundary. That
-/// error is not a power of the step, so extrapolation does not detect it.
 bool GridRefinement::is_near_boundary() const {
   const double stride = terms_->rule == Rule::binomial ? 2 : 1;
-  if (!is_exercised()) return finest_.clearance < 4 * stride;
-  return std::min(finest_.clearance, distance_to_convex_kink(*terms_) / spacing()) < 2.5 * stride;
+  if (!is_exercised()) return finest_.clearance < boundary_layer * stride;
+  const double to_kink = distance_to_convex_kink(*terms_) / finest_today().spacing;
+  return std::fmin(finest_.clearance, to_kink) < 2.5 * stride;
+}
+
+/// Whether the results are those of holding, on whichever side of the boundary the spot lies.
+bool GridRefinement::is_extrapolated() const {
+  return finest_.held_side != 0 && cost_of_waiting(*terms_) > 0 &&
+         distance_to_convex_kink(*terms_) > 2 * boundary_layer * finest_today().spacing;
+}
+
+/// Beside the boundary, value minus payoff is a parabola whose vertex is on it. So the sign of its
+/// slope tells on which side the spot lies, far more finely than the nodes do.
+Estimate GridRefinement::decide_exercise(const Estimate& held) const {
+  const Jet payoff = terms_->claim.at(terms_->spot);
+  const double excess = finest_.held_side * (held.slope.value - payoff.slope);
+  const double doubt = 2 * held.slope.error;
+  if (excess > doubt) return held;
+  if (excess < -doubt) return exercised(*terms_);
+  const double curve = 2 * cost_of_waiting(*terms_) / std::pow(terms_->period(0).volatility, 2);
+  const double distance = (std::abs(excess) + doubt) / curve;
+  Estimate estimate = exercised(*terms_);
+  estimate = {.price = {payoff.value, estimate.price.error + curve * distance * distance},
+              .slope = {payoff.slope, curve * distance}};
+  const double limit = next_.steps > max_steps_for_greeks ? on_the_boundary_at_last : on_the_boundary;
+  if (distance < limit * deviation_of(*terms_)) estimate.curve.error = 0;
+  return estimate;
 }
 
 /// Kinks that move between the nodes add errors of irregular sign. The changes of the limit can
@@ -81,7 +126,8 @@ double GridRefinement::irregular_error() const {
   const double move = std::min(deviation_of(*terms_), 1.0);
   const double slope_of_cash = size_of(*terms_) / (terms_->claim.digital != 0 ? move * move : move);
   const double charge = std::abs(terms_->half_spread) * terms_->maturity;
-  return of_exercise + 0.005 * charge * slope_of_cash * std::pow(std::min(spacing(), 1.0), 2);
+  const double spacing = deviation_of(*terms_) / (std::sqrt(finest_steps()) * node_density(terms_->rule));
+  return of_exercise + 0.005 * charge * slope_of_cash * std::pow(std::min(spacing, 1.0), 2);
 }
 
 Figure GridRefinement::price() const {
@@ -98,9 +144,12 @@ Estimate GridRefinement::estimate() const {
                     .curve = {curve_.limit(), curve_.error()},
                     .theta = {theta_.limit(), theta_.error()}};
   const Jet payoff = terms_->claim.at(terms_->spot);
-  if (is_near_boundary()) {
+  if (is_extrapolated()) {
+    estimate = decide_exercise(estimate);
+  } else if (is_near_boundary()) {
     // The perturbation is bounded by the cost of delaying exercise for one step.
-    const double cost = std::abs(cost_of_waiting(*terms_)) * terms_->maturity / finest_steps();
+    const double step = finest_today().variance / std::pow(terms_->period(0).volatility, 2);
+    const double cost = std::abs(cost_of_waiting(*terms_)) * step;
     estimate = {.price = {std::max(value_.limit(), payoff.value), estimate.price.error + cost}};
   } else if (is_exercised()) {
     estimate = exercised(*terms_);

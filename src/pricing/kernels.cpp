@@ -10,16 +10,14 @@ namespace {
 /// For a device that uses the GPU's schedule but runs host code.
 class HostKernels final : public Kernels {
  public:
-  [[nodiscard]] int node_limit() const override { return max_nodes; }
+  [[nodiscard]] int workspace_limit() const override { return max_workspace_size; }
 
   void sweep(device::Queue& queue, const Batch& batch) override {
-    for (const Run& run : batch.runs) {
-      device::launch(queue, run.count, [batch, first = run.first](Index k) {
-        const Task task = batch.tasks[first + k];
-        batch.results[first + k] =
-            cpu::sweep(cpu::vector_units().front(), batch.terms[task.contract], task);
-      });
-    }
+    device::launch(queue, batch.run.count, [batch](Index k) {
+      const Task task = batch.tasks[batch.run.first + k];
+      batch.results[batch.run.first + k] =
+          cpu::sweep(cpu::vector_units().front(), batch.terms[task.contract], task);
+    });
   }
 };
 

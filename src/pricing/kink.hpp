@@ -38,12 +38,4 @@ YOKE_HOST_DEVICE KinkTerms kink_terms(const double* d, int j) {
   return {std::fabs(rise) * (mass - right), std::fabs(rise) * right};
 }
 
-/// The total correction at node j, from the cells on both sides.
-YOKE_HOST_DEVICE double kink_term_at(const double* d, int j, int nodes) {
-  double sum = 0;
-  if (has_kink(d, j - 1, nodes)) sum += kink_terms(d, j - 1).right;
-  if (has_kink(d, j, nodes)) sum += kink_terms(d, j).left;
-  return sum;
-}
-
 }  // namespace yoke::pricing

@@ -2,6 +2,8 @@
 
 // From a contract to the terms and the grids that price it.
 
+#include <algorithm>
+#include <memory>
 #include <string>
 
 #include "pricing/terms.hpp"
@@ -12,8 +14,31 @@ namespace yoke::pricing {
 /// Why the contract cannot be priced; empty if it can.
 std::string fault_of(const Contract& contract);
 
+/// Whether it has no market, barrier or listed date.
+inline bool is_plain(const Contract& contract) {
+  return !contract.market && contract.barrier_type == Contract::BarrierType::none &&
+         contract.exercise_dates.empty();
+}
+
+/// Holds what a contract's `Terms` point to.
+struct Schedule {
+  std::unique_ptr<Period[]> periods;
+  std::unique_ptr<Stage[]> stages;
+};
+
 /// The terms of a valid contract.
-Terms terms_of(const Contract& contract, const PricingOptions& options);
+Terms terms_of(const Contract& contract, const PricingOptions& options, Schedule& schedule);
+
+/// Completes the terms for sweeps to that tolerance, which `can_sweep` must allow.
+void plan_sweeps(Terms& terms, double tolerance, Schedule& schedule);
+
+/// The greatest `measure(period)`.
+template <class Measure>
+double greatest(const Terms& terms, Measure measure) {
+  double found = measure(terms.period(0));
+  for (int k = 1; k < terms.period_count; ++k) found = std::max(found, measure(terms.periods[k]));
+  return found;
+}
 
 /// The standard deviation of the log price at maturity.
 double deviation_of(const Terms& terms);
@@ -29,15 +54,8 @@ double distance_to_convex_kink(const Terms& terms);
 /// Whether a sweep's uniform grid resolves the volatility, given the drift.
 bool can_sweep(const Terms& terms);
 
-/// The grid's half-width for a truncation error well below `tolerance` and below gamma's allowed
-/// error.
-double reach_for(const Terms& terms, double tolerance);
-
 /// The price error from truncating the grid at `terms.reach`. More steps do not change it.
 double truncation_error(const Terms& terms);
-
-/// The steps of the coarsest sweep. Each further one has twice as many.
-int first_steps(const Terms& terms);
 
 int max_steps(const Terms& terms);
 

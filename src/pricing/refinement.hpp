@@ -4,20 +4,26 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
 #include "device/context_state.hpp"
 #include "pricing/grid_refinement.hpp"
+#include "pricing/quotes.hpp"
 
 namespace yoke::pricing {
 
-/// The device memory that `refine_in_rounds` takes for each contract.
-double refinement_bytes();
+/// A bound on the device memory that `refine_in_rounds` takes for a contract of so many periods.
+Index refinement_bytes(Index periods = 0);
 
-/// Refines each contract's grid until it is finished. Progress goes from `from` to `to`.
-/// `tamper` gets the terms in the device's memory before any sweep, to inject a fault.
-std::vector<Estimate> refine_in_rounds(ContextState& context, device::Device& device,
-                                       std::span<const Terms> book, Goal goal, double from,
-                                       double to, const std::function<void(Terms*)>& tamper = {});
+struct RoundOptions {
+  double from = 0;  ///< the progress to report at the start
+  double to = 1;
+  SpareWork meanwhile;
+  /// Gets the terms in the device's memory before any sweep, to inject a fault.
+  std::function<void(Terms*)> tamper;
+};
+
+/// Refines each contract's grid until it is finished, and stores its estimate.
+void refine_in_rounds(ContextState& context, device::Device& device, std::span<const Terms> book,
+                      Goal goal, std::span<Estimate> found, const RoundOptions& options);
 
 }  // namespace yoke::pricing

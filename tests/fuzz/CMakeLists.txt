@@ -28,6 +28,7 @@ foreach(parser matrix_market rutherford_boeing npy npz tns signal archive galler
 endforeach()
 
 yoke_add_fuzzer(book book_fuzzer.cpp USES yoke_finance_files)
+yoke_add_fuzzer(market market_fuzzer.cpp USES yoke_finance_files)
 yoke_add_fuzzer(formula formula_fuzzer.cpp USES yoke_bsde)
 yoke_add_fuzzer(problem problem_fuzzer.cpp USES yoke_finance_files)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "books.hpp"
+#include "pricing/plan.hpp"
 #include "pricing/sample_book.hpp"
 #include "support/property.hpp"
 #include "yoke/error.hpp"
@@ -67,6 +68,29 @@ TEST(BookProperty, ADamagedBookIsRefusedOrKeepsItsRowsInTheOutput) {
       return;
     }
     RC_ASSERT(book_of(written(*book)).rows() == book->rows());
+  });
+}
+
+TEST(BookProperty, ADamagedMarketIsRefusedOrGivesFiniteTerms) {
+  test::expect_always([] {
+    std::string text = R"({"rates": {"1": 0.01, "2": "4%"}, "underlyings": {"A": {"spot": 100,
+        "volatility": {"0.5": 0.3, "2": 0.25}, "dividends": {"0.25": 2}}}})";
+    for (int k = any_between(1, 3); k > 0; --k) {
+      text[any_between(0, static_cast<int>(text.size()) - 1)] =
+          any_of<char>({'"', '-', '0', '9', 'e', '%', ' '});
+    }
+    BookOptions options;
+    try {
+      add_market(options, text, false);
+    } catch (const Error&) {
+      return;
+    }
+    const Book book =
+        book_of("underlying,payoff,exercise,strike,maturity\nA,put,a,90,1.5", options);
+    if (!book.faults.at(0).empty()) return;
+    Schedule schedule;
+    const Terms terms = terms_of(book.contracts[0], {}, schedule);
+    RC_ASSERT(std::isfinite(terms.volatility + terms.rate) && terms.spot > 0);
   });
 }
 

@@ -166,9 +166,9 @@ Book book_with_columns(const std::string& names, const BookOptions& options = {}
 
 TEST(Book, AColumnThatSuggestsATermMustBeReadOrIgnored) {
   for (const std::string name :
-       {"dividend_yield", "Div", "DivYld(%)", "q", "Ex-Date", "barrier", "KOLevel", "knock-in",
-        "Rebate", "cap", "Repo", "borrow cost", "Strike 2", "Implied Vol", "averaging", "payout",
-        "Qty,borrow_rate", "Buy/Sell,borrow_rate", "weight_2,strike2"}) {
+       {"dividend_yield", "Div", "DivYld(%)", "q", "Ex-Date", "barrier level", "KOLevel",
+        "knock-in", "Rebate paid", "cap", "Repo", "borrow cost", "Strike 2", "Implied Vol",
+        "averaging", "payout", "Qty,borrow_rate", "Buy/Sell,borrow_rate", "weight_2,strike2"}) {
     const std::string first = name.substr(0, name.find(','));
     EXPECT_THAT([&] { book_with_columns(name); }, refuses(("'" + first + "'").c_str())) << name;
     BookOptions options;

@@ -86,12 +86,11 @@ TEST_F(PriceCommand, LeavesAGreekEmptyThatDoesNotExist) {
 
 TEST_F(PriceCommand, StopsAtAnUnusedTermAndCanPriceItsOwnOutput) {
   folder.write("book.csv",
-               "payoff,exercise,spot,strike,maturity,volatility,rate,dividend_yield,barrier,desk\n"
+               "payoff,exercise,spot,strike,maturity,volatility,rate,dividend_yield,cap,desk\n"
                "call,european,100,100,1,25%,5%,2%,90,a\n");
-  EXPECT_THAT(error_of("yoke price book.csv -o out.csv", 2),
-              HasSubstr("'dividend_yield', 'barrier';"));
+  EXPECT_THAT(error_of("yoke price book.csv -o out.csv", 2), HasSubstr("'dividend_yield', 'cap';"));
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "out.csv"));
-  const std::string settled = " --map dividend_yield=dividend --ignore Barrier --greeks -o out.csv";
+  const std::string settled = " --map dividend_yield=dividend --ignore Cap --greeks -o out.csv";
   for (const char* input : {"book.csv", "out.csv", "out.csv"}) {
     const Json result = run_json("yoke price " + (input + settled), 0)["result"];
     EXPECT_NEAR(result["contracts"][0]["price"], 11.123762, 1e-6);

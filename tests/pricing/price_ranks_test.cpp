@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "apps/under_mpirun.hpp"
+#include "desk_book.hpp"
 #include "pricing/distributed_book.hpp"
 #include "pricing/pricer.hpp"
 #include "pricing/sample_book.hpp"
@@ -41,6 +42,17 @@ TEST(DistributedBook, GivesThePricesOfOneProcessThoughRanksHaveNothing) {
   }
 }
 
+TEST(DistributedBook, CarriesMarketsBarriersAndDates) {
+  DeskBook desk(2);
+  std::vector<Contract> book;
+  for (int k = 0; k < 6; ++k) {
+    Contract contract = desk.vanilla(static_cast<Contract::Exercise>(k % 3));
+    if (k % 2 == 0) desk.add_barrier(contract);
+    book.insert(book.end(), 3, contract);
+  }
+  price_on_ranks(2, book);
+}
+
 TEST(DistributedBook, BalancesTheWorkWhetherTheAmericansAlternateOrComeLast) {
   std::vector<Contract> book = pricing::sample_book(1200, 3);
   const auto expect_balance = [&] {
@@ -71,6 +83,17 @@ TEST_F(PriceOnRanks, WritesWhatOneProcessDoesAndNamesABadRowOnce) {
   EXPECT_THAT(alone.out, HasSubstr("0.06,4.486"));
   EXPECT_EQ(error_from(mpirun(3) + command + " >priced.csv", 2), alone.err);
   EXPECT_EQ(file("priced.csv"), alone.out);
+}
+
+TEST_F(PriceOnRanks, ImpliesVolatilitiesAndShocksAsOneProcessDoes) {
+  folder.write("book.csv",
+               "payoff,exercise,spot,strike,maturity,rate,market_price,quantity\n"
+               "put,american,36,40,1,0.06,4.5,2\nstraddle,american,36,40,1,0.06,9,-1\n");
+  const std::string command = "yoke price book.csv --device cpu -q --ladder ";
+  const Finished alone = run(command + "alone.csv");
+  EXPECT_EQ(alone.status, 0);
+  EXPECT_EQ(run(mpirun(2) + command + "ranks.csv").out, alone.out);
+  EXPECT_EQ(file("ranks.csv"), file("alone.csv"));
 }
 
 TEST_F(PriceOnRanks, ReportsEachRanksLedger) {

@@ -260,13 +260,14 @@ TEST_P(Pricing, TheCrossCheckFindsEachWrongPriceWhicheverMethodGaveIt) {
   book[3] = {Payoff::put, Exercise::american, 81, 100, 1, 0.2, 0.05};
   book[4].maturity = 0;
   std::vector<Quote> quotes = price(book);
-  ASSERT_EQ(quotes[3].method, Quote::Method::finite_differences);
+  ASSERT_EQ(quotes[3].method, Quote::Method::boundary_iteration);
+  quotes[5].method = Quote::Method::finite_differences;  // so that the sweeps check it
   EXPECT_EQ(pricing::cross_check(context(), book, quotes, 15).confirmed, 15);
-  for (const int k : {3, 4, 7}) quotes[k].price += 0.05;
+  for (const int k : {3, 4, 5, 7}) quotes[k].price += 0.05;
   const pricing::CrossCheck check = pricing::cross_check(context(), book, quotes, 15);
   const auto is_of = [](Index k) { return testing::Field(&pricing::Contradiction::contract, k); };
-  EXPECT_THAT(check.contradictions, testing::ElementsAre(is_of(3), is_of(4), is_of(7)));
-  EXPECT_EQ(check.confirmed, 12);
+  EXPECT_THAT(check.contradictions, testing::ElementsAre(is_of(3), is_of(4), is_of(5), is_of(7)));
+  EXPECT_EQ(check.confirmed, 11);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "desk_book.hpp"
 #include "device/buffer.hpp"
 #include "pricing/cpu/sweeps.hpp"
 #include "pricing/kernels.hpp"
@@ -25,30 +26,51 @@ struct OneThread {
 
 class Sweeps : public test::OnDevice {
  protected:
-  Sweeps() {
+  Sweeps() : schedules_(120) {
     for (Contract contract : sample_book(60, 11)) {
       const int k = static_cast<int>(terms_.size());
       if (k % 5 == 0) contract.exercise = Contract::Exercise::bermudan;
       contract.dates_per_year = 3;
-      Terms& terms =
-          terms_.emplace_back(terms_of(contract, {1e-4, PricingOptions::Method(k % 7 == 0)}));
+      Terms& terms = add(contract, PricingOptions::Method(k % 7 == 0));
       terms.reach = k < 4 ? 40 : 6;
-      const int steps = std::max(terms.dates, 1) * (17 + 2 * k + k / 2 % 2);
-      tasks_.push_back({k, steps, node_count(terms, steps)});
+      const bool zooms =
+          k % 3 == 0 && terms.dates == Terms::american && terms.rule != Rule::binomial;
+      ask(std::max(terms.dates, 1) * (17 + 2 * k + k / 2 % 2), zooms ? 2 : 0);
+    }
+    test::DeskBook desk(11);
+    for (int k = 0; k < 60; ++k) {
+      Contract contract = desk.vanilla(static_cast<Contract::Exercise>(k % 3));
+      if (k % 2 == 0) desk.add_barrier(contract);
+      if (k % 5 < 3) desk.add_second_rate(contract);
+      const Terms& terms = add(contract, PricingOptions::Method::theta);
+      ask(2 * terms.first_steps, k % 4 == 1 && terms.is_exercisable_today() ? 3 : 0);
     }
   }
 
+  /// Each task is a run of its own, with no more workspace than it needs.
   std::vector<SweepResult> on_device() {
     const int count = static_cast<int>(tasks_.size());
+    std::vector<device::Buffer<std::byte>> arrays;
+    const auto upload = [&]<class Item>(const Item* items, int size) {
+      auto* const copy =
+          reinterpret_cast<Item*>(arrays.emplace_back(device(), size * sizeof(Item)).data());
+      if (size > 0) queue().copy(device::Copy::array(items, copy, size));
+      return copy;
+    };
+    std::vector<Terms> moved = terms_;
+    for (Terms& terms : moved) {
+      terms.periods = upload(terms.periods, terms.period_count);
+      terms.stages = upload(terms.stages, terms.stage_count);
+    }
     std::vector<SweepResult> results(count);
-    const device::Buffer<Terms> terms(device(), count);
-    const device::Buffer<Task> tasks(device(), count);
-    const device::Buffer<SweepResult> jets(device(), count);
-    queue().copy(device::Copy::array(terms_.data(), terms.data(), count));
-    queue().copy(device::Copy::array(tasks_.data(), tasks.data(), count));
-    kernels_for(device()).sweep(queue(),
-                                {terms.data(), tasks.data(), jets.data(), {{0, count, 1600}}});
-    queue().copy(device::Copy::array(jets.data(), results.data(), count));
+    Batch batch{upload(moved.data(), count), upload(tasks_.data(), count),
+                upload(results.data(), count)};
+    for (int k = 0; k < count; ++k) {
+      const int nodes = tasks_[k].nodes;
+      batch.run = {k, 1, nodes, workspace_size(terms_[k], nodes), is_staged(terms_[k], tasks_[k])};
+      kernels_for(device()).sweep(queue(), batch);
+    }
+    queue().copy(device::Copy::array(batch.results, results.data(), count));
     context().finish(device(), queue(), {});
     return results;
   }
@@ -62,7 +84,7 @@ class Sweeps : public test::OnDevice {
 
   void expect_as_defined(const std::vector<SweepResult>& results) {
     for (std::size_t k = 0; k < tasks_.size(); ++k) {
-      std::vector<double> workspace(workspace_size(tasks_[k].nodes), NAN);
+      std::vector<double> workspace(workspace_size(terms_[k], tasks_[k].nodes), NAN);
       const SweepResult defined =
           sweep(terms_[k], tasks_[k], NodeByNode<OneThread>{}, workspace.data());
       EXPECT_NEAR(results[k].jet.value, defined.jet.value, 1e-9) << k;
@@ -72,6 +94,19 @@ class Sweeps : public test::OnDevice {
   }
 
  private:
+  Terms& add(const Contract& contract, PricingOptions::Method method) {
+    Schedule& schedule = schedules_[terms_.size()];
+    Terms& terms = terms_.emplace_back(terms_of(contract, {1e-4, method}, schedule));
+    plan_sweeps(terms, 1e-4, schedule);
+    return terms;
+  }
+
+  void ask(int steps, int zoom) {
+    size_task(terms_.back(),
+              tasks_.emplace_back(Task{static_cast<int>(tasks_.size()), steps, 0, zoom}));
+  }
+
+  std::vector<Schedule> schedules_;
   std::vector<Terms> terms_;
   std::vector<Task> tasks_;
 };
@@ -91,12 +126,14 @@ TEST(Kink, ItsTermsRestoreAnIntegralToFourthOrder) {
   const auto tail = [](double x) { return 0.5 * std::erfc(x / std::numbers::sqrt2); };
   constexpr int nodes = 200;
   for (const double root : {0.0, 0.013, 0.05, 0.088}) {
-    std::vector<double> d(nodes);
+    std::vector<double> d(nodes + margin);
     for (int j = 0; j < nodes; ++j) d[j] = std::exp(0.1 * j - 10) - std::exp(root);
+    std::vector<double> corrections(nodes);
+    NodeByNode<OneThread>().correct_kinks<1>(nodes, d.data(), {{corrections.data(), 1}});
     double sum = 0;
     for (int j = 0; j < nodes; ++j) {
       const double density = std::exp(-0.5 * std::pow(0.1 * j - 10, 2)) * 0.3989422804014327;
-      sum += 0.1 * density * (std::max(d[j], 0.0) + kink_term_at(d.data(), j, nodes));
+      sum += 0.1 * density * (std::max(d[j], 0.0) + corrections[j]);
     }
     EXPECT_NEAR(sum, std::exp(0.5) * tail(root - 1) - std::exp(root) * tail(root), 1e-6);
   }

@@ -27,12 +27,13 @@ double price_with_fault(const CheckContext& check, const Contract& contract,
   const auto flip = [&](pricing::Terms* terms) {
     device::flip_bit(check.context, check.device, &terms->claim.strike);
   };
-  pricing::Terms terms = pricing::terms_of(contract, options);
-  terms.reach = pricing::reach_for(terms, options.tolerance);
-  return pricing::refine_in_rounds(check.context, check.device, {&terms, 1}, {options.tolerance}, 0,
-                                   1, flip)
-      .front()
-      .price.value;
+  pricing::Schedule schedule;
+  pricing::Terms terms = pricing::terms_of(contract, options, schedule);
+  pricing::plan_sweeps(terms, options.tolerance, schedule);
+  pricing::Estimate found;
+  pricing::refine_in_rounds(check.context, check.device, {&terms, 1}, {options.tolerance},
+                            {&found, 1}, {.tamper = flip});
+  return found.price.value;
 }
 
 }  // namespace

@@ -58,9 +58,11 @@ if(YOKE_PROGRAMS)
     formats/book_contracts.cpp
     formats/book_dates.cpp
     formats/book_reader.cpp
+    formats/book_row.cpp
     formats/book_terms.cpp
     formats/book_writer.cpp
     formats/bsde_members.cpp
     formats/bsde_problem.cpp
+    formats/market_members.cpp
     USES yoke_bsde yoke_json)
 endif()

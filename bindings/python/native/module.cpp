@@ -64,6 +64,7 @@ void bind(nb::module_& module) {
   bind_transpose(module);
   bind_fft(module);
   bind_finance(module);
+  bind_pricing(module);
 }
 
 }  // namespace

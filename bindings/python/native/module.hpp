@@ -15,5 +15,6 @@ void bind_factor_uses(nb::module_& module);
 void bind_transpose(nb::module_& module);
 void bind_fft(nb::module_& module);
 void bind_finance(nb::module_& module);
+void bind_pricing(nb::module_& module);
 
 }  // namespace yoke::python

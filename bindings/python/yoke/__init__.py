@@ -27,7 +27,7 @@ from yoke._errors import (
     SingularMatrixError,
 )
 from yoke._factor import Factor, Inertia
-from yoke._pricing import price
+from yoke._pricing import ladder, price, totals
 from yoke._schur import Schur, schur
 from yoke._solve import factorize, lstsq, ordering, solve
 from yoke._transpose import transpose
@@ -55,6 +55,7 @@ __all__ = [
     "factorize",
     "factorize_batch",
     "fft",
+    "ladder",
     "last_device",
     "lstsq",
     "ordering",
@@ -63,6 +64,7 @@ __all__ = [
     "schur",
     "solve",
     "solve_bsde",
+    "totals",
     "transpose",
 ]
 

@@ -34,11 +34,15 @@ class VectorTeam {
     }
   }
 
-  void exponentiate(int count, double* row) const { unit_->exponentiate(count, row); }
+  void exponentiate(int count, double factor, double* row) const {
+    unit_->exponentiate(count, factor, row);
+  }
 
-  void add_magnitude(int nodes, const double* base, double weight, const double* d,
-                     double* sum) const {
-    unit_->add_magnitude(nodes, base, weight, d, sum);
+  void resample(int count, const Resampling& from, double* row) const { unit_->resample(count, from, row); }
+
+  void add_magnitude(int nodes, const double* base, const double* d,
+                     std::span<const WeightedRow> sums) const {
+    for (const auto& [row, weight] : sums) unit_->add_magnitude(nodes, base, weight, d, row);
   }
 
   void reflect(int nodes, const Obstacle& obstacle, const double* level, double* value,
@@ -46,8 +50,13 @@ class VectorTeam {
     unit_->reflect(nodes, obstacle, level, value, gain);
   }
 
-  void correct_kinks(int nodes, const double* d, double weight, double* sum) const {
-    unit_->correct_kinks(nodes, d, weight, sum);
+  void step_american(int nodes, const Stencil<3>& stencil, double charge, const double* payoff,
+                     const double* from, double* to) const {
+    unit_->step_american(nodes, stencil, charge, payoff, from, to);
+  }
+
+  void correct_kinks(int nodes, const double* d, std::span<const WeightedRow> sums) const {
+    unit_->correct_kinks_of_rows(nodes, d, sums);
   }
 
  private:
@@ -62,7 +71,7 @@ class VectorTeam {
 }  // namespace
 
 SweepResult sweep(const VectorUnit& unit, const Terms& terms, Task task) {
-  alignas(64) std::array<double, workspace_size(max_nodes)> workspace;
+  alignas(64) std::array<double, max_workspace_size> workspace;
   return pricing::sweep(terms, task, VectorTeam(unit), workspace.data());
 }
 

@@ -87,6 +87,22 @@ void reflect(int nodes, const Obstacle& obstacle, const double* level, double* v
   }
 }
 
+void step_american(int nodes, const Stencil<3>& stencil, double charge, const double* payoff,
+                   const double* from, double* to) {
+  const Stencil<3> weights = stencil;  // which the stores cannot change
+  for (int j = 0; j < nodes; j += lanes) {
+    Reals mean = hn::Set(reals, negligible);
+    Reals cash = hn::Zero(reals);
+    for (int k = 0; k < 3; ++k) {
+      const Reals later = hn::LoadU(reals, from + j + k - 1);
+      mean = hn::MulAdd(hn::Set(reals, weights.mean[k]), later, mean);
+      cash = hn::MulAdd(hn::Set(reals, weights.cash[k]), later, cash);
+    }
+    const Reals held = hn::MulAdd(hn::Set(reals, charge), hn::Abs(cash), mean);
+    hn::StoreU(hn::Max(held, hn::LoadU(reals, payoff + j)), reals, to + j);
+  }
+}
+
 /// A bit for each of `node_multiple` nodes, set where d < 0.
 HWY_INLINE std::uint64_t signs_of(const double* d) {
   std::uint64_t signs = 0;
@@ -99,7 +115,7 @@ HWY_INLINE std::uint64_t signs_of(const double* d) {
 }
 
 /// Kinks are rare, so they are looked for 64 cells at a time.
-void correct_kinks(int nodes, const double* d, double weight, double* sum) {
+HWY_INLINE void correct_kinks_of_rows(int nodes, const double* d, std::span<const WeightedRow> sums) {
   for (int first = 0; first < nodes; first += 64) {
     const int count = std::min(64, nodes - first);
     std::uint64_t signs = 0;
@@ -110,21 +126,54 @@ void correct_kinks(int nodes, const double* d, double weight, double* sum) {
       const int j = first + std::countr_zero(cells);
       if (!has_kink(d, j, nodes)) continue;
       const KinkTerms terms = kink_terms(d, j);
-      sum[j] += weight * terms.left;
-      sum[j + 1] += weight * terms.right;
+      for (const auto& [row, weight] : sums) {
+        row[j] += weight * terms.left;
+        row[j + 1] += weight * terms.right;
+      }
     }
   }
 }
 
+void correct_kinks(int nodes, const double* d, double weight, double* sum) {
+  const WeightedRow sums[] = {{sum, weight}};
+  correct_kinks_of_rows(nodes, d, sums);
+}
+
 /// Highway's exponential is valid only within a range; other arguments use the standard library's.
-void exponentiate(int count, double* row) {
+void exponentiate(int count, double factor, double* row) {
   int k = 0;
   for (; k + lanes <= count; k += lanes) {
     const Reals x = hn::LoadU(reals, row + k);
     if (!hn::AllTrue(reals, hn::Lt(hn::Abs(x), hn::Set(reals, 700)))) break;
-    hn::StoreU(hn::Exp(reals, x), reals, row + k);
+    hn::StoreU(hn::Mul(hn::Set(reals, factor), hn::Exp(reals, x)), reals, row + k);
   }
-  for (; k < count; ++k) row[k] = std::exp(row[k]);
+  for (; k < count; ++k) row[k] = factor * std::exp(row[k]);
+}
+
+void resample(int count, const Resampling& from, double* row) {
+  constexpr int points = Resampling::points;
+  constexpr hn::RebindToSigned<decltype(reals)> integers;
+  const Resampling own = from;  // which the stores cannot change
+  for (int j = 0; j < count; j += lanes) {
+    const Reals position = hn::MulAdd(hn::Log(reals, hn::LoadU(reals, row + j)),
+                                      hn::Set(reals, own.per_spacing), hn::Set(reals, own.origin));
+    const Reals inside = hn::Min(hn::Max(position, hn::Zero(reals)), hn::Set(reals, own.last));
+    const Reals cell = hn::Floor(inside);
+    const auto nodes = hn::ConvertTo(integers, cell);
+    Reals differences[points];
+    for (int k = 0; k < points; ++k)
+      differences[k] = hn::GatherIndex(reals, own.values + k - (points / 2 - 1), nodes);
+    for (int order = 1; order < points; ++order) {
+      for (int k = points - 1; k >= order; --k)
+        differences[k] = hn::Sub(differences[k], differences[k - 1]);
+    }
+    Reals value = differences[points - 1];
+    for (int k = points - 2; k >= 0; --k) {
+      const Reals distance = hn::Add(hn::Sub(inside, cell), hn::Set(reals, 0.5 * points - 1 - k));
+      value = hn::MulAdd(value, hn::Mul(distance, hn::Set(reals, 1.0 / (k + 1))), differences[k]);
+    }
+    hn::StoreU(value, reals, row + j);
+  }
 }
 
 VectorUnit this_unit() {
@@ -135,8 +184,11 @@ VectorUnit this_unit() {
           convolve_twice<gaussian_taps>,
           add_magnitude,
           reflect,
+          step_american,
           correct_kinks,
-          exponentiate};
+          correct_kinks_of_rows,
+          exponentiate,
+          resample};
 }
 
 }  // namespace

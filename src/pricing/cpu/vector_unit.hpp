@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "pricing/grid.hpp"
+#include "pricing/interpolation.hpp"
 
 namespace yoke::pricing::cpu {
 
@@ -20,10 +22,12 @@ struct VectorUnit {
   void (*add_magnitude)(int nodes, const double* base, double weight, const double* d, double* sum);
   void (*reflect)(int nodes, const Obstacle& obstacle, const double* level, double* value,
                   double* gain);
+  void (*step_american)(int nodes, const Stencil<3>&, double charge, const double* payoff,
+                        const double* from, double* to);
   void (*correct_kinks)(int nodes, const double* d, double weight, double* sum);
-
-  /// In place, for any count.
-  void (*exponentiate)(int count, double* row);
+  void (*correct_kinks_of_rows)(int nodes, const double* d, std::span<const WeightedRow> sums);
+  void (*exponentiate)(int count, double factor, double* row);
+  void (*resample)(int count, const Resampling& from, double* row);
 };
 
 /// The instruction sets that this CPU can run, the best first.

@@ -11,22 +11,23 @@ class CudaKernels final : public Kernels {
  public:
   explicit CudaKernels(device::Device& device) : device_(device) {
     const device::Current current(device_);
-    node_limit_ = prepare_sweeps();
+    workspace_limit_ = prepare_sweeps();
   }
 
-  [[nodiscard]] int node_limit() const override { return node_limit_; }
+  [[nodiscard]] int workspace_limit() const override { return workspace_limit_; }
 
   void sweep(device::Queue& queue, const Batch& batch) override {
     const device::Current current(device_);
-    for (const Run& run : batch.runs) {
-      launch_sweeps(static_cast<cudaStream_t>(queue.native_handle()), batch.terms,
-                    batch.tasks + run.first, batch.results + run.first, run.count, run.nodes);
-    }
+    const Run& run = batch.run;
+    launch_sweeps(static_cast<cudaStream_t>(queue.native_handle()),
+                  {batch.terms, batch.tasks + run.first, batch.results + run.first, run.count,
+                   run.nodes, run.workspace, run.is_staged},
+                  device_.info().units);
   }
 
  private:
   device::Device& device_;
-  int node_limit_ = 0;
+  int workspace_limit_ = 0;
 };
 
 class CudaModule final : public KernelModule {
@@ -39,7 +40,7 @@ class CudaModule final : public KernelModule {
 }  // namespace
 }  // namespace yoke::pricing::cuda
 
-extern "C" YOKE_API yoke::pricing::KernelModule* yoke_pricing_v2() {
+extern "C" YOKE_API yoke::pricing::KernelModule* yoke_pricing_v3() {
   static yoke::pricing::cuda::CudaModule module;
   return &module;
 }

@@ -18,14 +18,14 @@ constexpr int min_results = 3;
 /// The results of one contract on meshes that are each twice as fine as the one before.
 class MeshRefinement {
  public:
-  MeshRefinement(const Terms& terms, Wanted wanted, double detail)
-      : terms_(terms), wanted_(wanted), detail_(detail), mesh_(terms, detail) {}
+  MeshRefinement(const Terms& terms, Goal goal, double detail)
+      : terms_(terms), goal_(goal), detail_(detail), mesh_(terms, detail) {}
 
   [[nodiscard]] double next_node_steps() const { return mesh_.node_steps(); }
 
   /// Solves on the next mesh, and returns the estimate from all meshes so far.
   Estimate refine() {
-    const MeshResult result = solve_on(mesh_, terms_, wanted_ == Wanted::all_greeks);
+    const MeshResult result = solve_on(mesh_, terms_, goal_.wanted == Wanted::all_greeks);
     const Jet& jet = result.jet;
     const double theta = result.is_exercised ? 0 : theta_of(terms_, jet);
     const auto [vega, rho] = result.sensitivities;
@@ -33,7 +33,7 @@ class MeshRefinement {
     Estimate estimate;
     for (std::size_t k = 0; k < values.size(); ++k) {
       limits_[k].add(values[k], 4);
-      const bool is_reported_price = k == 0 && wanted_ != Wanted::price;
+      const bool is_reported_price = k == 0 && !goal_.is_check;
       estimate.*all_figures[k] = {limits_[k].limit(), error_of(limits_[k], is_reported_price)};
     }
     add_rounding(estimate);
@@ -78,7 +78,7 @@ class MeshRefinement {
   void decide_exercise(const MeshResult& result, Estimate& estimate) const {
     const bool is_on_anchor = mesh_.anchor_node() == mesh_.spot_node();
     const double cost = cost_of_waiting(terms_);
-    if (terms_.dates != Terms::american || (cost <= 0 && !is_on_anchor)) return;
+    if (!terms_.is_exercisable_today() || (cost <= 0 && !is_on_anchor)) return;
     if (limits_.front().results() < min_results) return;
 
     const double move = std::abs(result.clearance - last_.clearance);
@@ -90,7 +90,7 @@ class MeshRefinement {
     // Value minus payoff grows at most linearly in the stock price, and quadratically under smooth
     // pasting.
     const double distance = move + cell();
-    const double parabola = cost * std::pow(distance / terms_.volatility, 2);
+    const double parabola = cost * std::pow(distance / terms_.period(0).volatility, 2);
     estimate = {.price = estimate.price};
     estimate.price.error += hides_kink ? cell() * size_of(terms_)
                                        : std::fmin(std::abs(parabola), distance * size_of(terms_));
@@ -100,7 +100,7 @@ class MeshRefinement {
   /// That averages out while the boundary moves. Once it has settled, finer meshes can keep the
   /// same node.
   void add_boundary_error(const MeshResult& result, Estimate& estimate) const {
-    if (!mesh_.is_stationary()) return;
+    if (!mesh_.is_stationary() || terms_.dates != Terms::american) return;
     const double variance = terms_.volatility * terms_.volatility;
     const double settling_rate =
         std::pow(terms_.rate - terms_.dividend, 2) / variance + variance + std::abs(terms_.rate);
@@ -122,7 +122,7 @@ class MeshRefinement {
   }
 
   const Terms& terms_;
-  Wanted wanted_;
+  Goal goal_;
   double detail_;
   Mesh mesh_;
   std::array<Extrapolation, all_figures.size()> limits_;
@@ -133,10 +133,7 @@ class MeshRefinement {
 class Completion {
  public:
   Completion(const Terms& terms, Goal goal, double max_node_steps)
-      : terms_(terms),
-        wanted_(goal.wanted),
-        accuracy_(terms, goal),
-        max_node_steps_(max_node_steps) {}
+      : terms_(terms), goal_(goal), accuracy_(terms, goal), max_node_steps_(max_node_steps) {}
 
   [[nodiscard]] double node_steps() const { return node_steps_; }
 
@@ -154,7 +151,7 @@ class Completion {
  private:
   /// Returns `known`, with its missing figures taken from the finest mesh.
   Estimate refine(const Estimate& known, double detail) {
-    MeshRefinement meshes(terms_, wanted_, detail);
+    MeshRefinement meshes(terms_, goal_, detail);
     Estimate completed = known;
     while (is_worth_refining(completed, meshes)) {
       node_steps_ += meshes.next_node_steps();
@@ -168,14 +165,15 @@ class Completion {
     if (!accuracy_.accepts_price(found)) return meshes.next_node_steps() <= max_node_steps_;
     // A Bermudan option needs many steps anyway. For other options, Greeks that need so many steps
     // are not converging.
-    const double max_for_greeks = max_node_steps_ / (terms_.dates > 1 ? 1 : 4);
+    const double max_for_greeks =
+        max_node_steps_ / (terms_.dates > 1 || terms_.period_count > 1 ? 1 : 4);
     const double size = std::fmax(std::abs(found.price.value), std::abs(found.slope.value));
     return !accuracy_.accepts(found) && meshes.next_node_steps() <= max_for_greeks &&
            accuracy_.accepts_curve({found.curve.value, meshes.curve_rounding(size)});
   }
 
   const Terms& terms_;
-  Wanted wanted_;
+  Goal goal_;
   Accuracy accuracy_;
   double max_node_steps_;
   double node_steps_ = 0;

@@ -2,6 +2,7 @@
 
 // The nodes and times of the implicit finite differences. Both are densest where the spot is today.
 
+#include <optional>
 #include <vector>
 
 #include "pricing/terms.hpp"
@@ -21,7 +22,7 @@ struct Stretching {
   }
 };
 
-/// At time t, node j stands for the price spot * exp(offset(j) + drift() * t).
+/// Node j stands for the price spot * exp(offset(j)), times the forward's growth if the mesh moves.
 class Mesh {
  public:
   /// The coarsest mesh for a contract. Its cells at the spot are a fraction of `detail`, in log
@@ -34,44 +35,61 @@ class Mesh {
   [[nodiscard]] int nodes() const { return cells_below_ + cells_above_ + 1; }
   [[nodiscard]] int spot_node() const { return cells_below_; }
   /// The node that stays on the payoff's peak or jump, or -1.
-  [[nodiscard]] int anchor_node() const {
-    return has_anchor_ ? spot_node() + cells_to_anchor_ : -1;
-  }
-  [[nodiscard]] double offset(int j) const { return space_.at((j - spot_node()) * spacing_); }
+  [[nodiscard]] int anchor_node() const { return node_of(anchor_cells_); }
+  /// The node that stays on the barrier, or -1.
+  [[nodiscard]] int barrier_node() const { return node_of(barrier_cells_); }
+  [[nodiscard]] double offset(int j) const;
   [[nodiscard]] double cell_at(double offset) const {
     return space_.at(space_.inverse(offset) + spacing_) - offset;
   }
-  [[nodiscard]] double drift() const { return drift_; }
-  /// Whether an American option's payoff is the same at each node at all times.
+  /// The growth rate of the nodes' prices in a period.
+  [[nodiscard]] double drift(const Period& period) const {
+    return moves_ ? period.rate - period.dividend : 0;
+  }
+  /// Whether an American option's payoff, or a barrier, is the same at each node at all times.
   [[nodiscard]] bool is_stationary() const { return is_stationary_; }
 
-  /// A period ends on an exercise date. An American option has one.
-  [[nodiscard]] int periods() const { return periods_; }
-  [[nodiscard]] int steps_per_period() const { return steps_; }
-  /// The time since the start of a period, n steps before its end.
-  [[nodiscard]] double time(int n) const;
+  /// A period and its steps. Here each Bermudan date ends one.
+  struct Span {
+    Period period;
+    Stretching stretching;
+    double extent = 0;  ///< in the uniform coordinate
+    int steps = 0;
 
-  [[nodiscard]] double node_steps() const { return 1.0 * nodes() * steps_ * periods_; }
+    /// The time since its start, n steps before its end.
+    [[nodiscard]] double time(int n) const;
+  };
+
+  [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
+  [[nodiscard]] int steps() const { return steps_; }
+  [[nodiscard]] double node_steps() const { return 1.0 * nodes() * steps_; }
 
   /// The width in log price over which this mesh smears a kink, in addition to the true diffusion.
   [[nodiscard]] double numerical_diffusion(const Terms& terms) const;
 
  private:
   void place_nodes(const Terms& terms, double detail);
-  void place_times(const Terms& terms);
-  [[nodiscard]] double growth_rate(const Terms& terms) const;
+  int pin_first(double offset);
+  int pin_second(double offset, int first);
+  [[nodiscard]] Span span_of(const Period& period, const Terms& terms, bool is_first) const;
+  [[nodiscard]] double growth_rate(const Period& period, const Terms& terms) const;
+  [[nodiscard]] int node_of(std::optional<int> cells) const {
+    return cells ? spot_node() + *cells : -1;
+  }
 
-  double drift_ = 0;
+  bool moves_ = false;
   bool is_stationary_ = false;
   Stretching space_;
   double spacing_ = 0;  ///< in the uniform coordinate
   int cells_below_ = 0;
   int cells_above_ = 0;
-  int cells_to_anchor_ = 0;
-  bool has_anchor_ = false;
-  Stretching time_;
-  double period_ = 0;  ///< in the uniform coordinate
-  int periods_ = 1;
+  std::optional<int> anchor_cells_;  ///< from the spot
+  std::optional<int> barrier_cells_;
+  // For a second fixed node, the cells from `bend_from_` to `bend_to_` share this further width.
+  double bend_ = 0;
+  int bend_from_ = 0;
+  int bend_to_ = 0;
+  std::vector<Span> spans_;
   int steps_ = 0;
 };
 

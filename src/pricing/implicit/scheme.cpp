@@ -5,17 +5,20 @@
 //
 // Time uses BDF2. F uses three-point differences, which are exact for cash and for the stock, and
 // upwind where central ones would not be monotone. Howard's policy iteration chooses the rate. Vega
-// and rho solve the derivative of the equation under that policy.
+// and rho solve the derivative of the equation under that policy. A knock-in takes its values at
+// the barrier from a second scheme, for the option that it becomes.
 
 #include "pricing/implicit/scheme.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cfloat>
+#include <optional>
 
+#include "core/arithmetic.hpp"
 #include "pricing/estimate.hpp"
 #include "pricing/grid.hpp"
-#include "pricing/implicit/exercise_date.hpp"
+#include "pricing/implicit/event.hpp"
 #include "pricing/implicit/tridiagonal.hpp"
 
 namespace yoke::pricing::implicit {
@@ -38,87 +41,111 @@ struct History {
   NodeValues<Value> known;
 };
 
+/// Discounting the unknown is exact. But against a stationary payoff the value tends to a steady
+/// state, which the steps find exactly only if it is not discounted.
+double discount_rate(const Mesh& mesh, const Period& period) {
+  return mesh.is_stationary() ? 0 : period.rate;
+}
+
 class Scheme {
  public:
-  Scheme(const Mesh& mesh, const Terms& terms, bool with_sensitivities)
+  /// `knocked_in` is given for a knock-in that has not touched its barrier. That scheme must take
+  /// each step first, and cross each event last.
+  Scheme(const Mesh& mesh, const Terms& terms, bool with_sensitivities,
+         const Scheme* knocked_in = nullptr)
       : mesh_(mesh),
         terms_(terms),
+        knocked_in_(knocked_in),
         size_(mesh.nodes()),
         with_sensitivities_(with_sensitivities),
         nodes_(nodes_of(mesh, terms)),
-        generators_{generator(-terms.half_spread), generator(terms.half_spread)},
         rows_(size_),
         solver_(size_),
-        iterations_left_(500 + 6 * mesh.periods() * mesh.steps_per_period()),
+        iterations_left_(500 + 6 * mesh.steps()),
         value_(size_),
         sensitivities_(size_),
         payoff_(size_),
         is_exercised_(size_),
-        is_cash_positive_(size_) {}
-
-  MeshResult run() {
-    const double length = terms_.maturity / mesh_.periods();
-    std::vector<double> times(mesh_.steps_per_period() + 1);
-    for (int n = 0; n < std::ssize(times); ++n) times[n] = mesh_.time(n);
-    std::fill_n(value_.now.data(), size_, -1e300);  // so that every node takes the payoff
-    for (int period = mesh_.periods() - 1; period >= 0; --period) {
-      exercise(payoff_at((period + 1) * length), nodes_, value_.now.data(),
-               sensitivities_.now.data());
-      for (int n = 1; n < std::ssize(times); ++n) {
-        const double step = times[n - 1] - times[n];
-        // The first two steps are backward Euler, since the second is three times as long as the
-        // first.
-        const double ratio = n <= 2 ? 0 : step / (times[n - 2] - times[n - 1]);
-        if (!take_step(period * length + times[n], step, ratio))
-          return {{NAN, NAN, NAN}, {NAN, NAN}};
-      }
-    }
-    return result();
+        is_cash_positive_(size_) {
+    const int barrier = is_pending() || terms.barrier.knocks_out() ? mesh.barrier_node() : -1;
+    if (barrier >= 0) touched_ = terms.barrier.side > 0 ? Range{barrier, size_} : Range{0, barrier + 1};
   }
 
- private:
-  [[nodiscard]] bool is_american() const { return terms_.dates == Terms::american; }
-
-  /// Discounting the unknown is exact. But against a stationary payoff the value tends to a steady
-  /// state, which the steps find exactly only if it is not discounted.
-  [[nodiscard]] double discount_rate() const { return mesh_.is_stationary() ? 0 : terms_.rate; }
-
-  [[nodiscard]] DiscountedPayoff payoff_at(double time) const {
-    return {terms_.claim, std::exp(mesh_.drift() * time), std::exp(-discount_rate() * time)};
-  }
-
-  /// Minus the operator in F, at a rate `premium` above the mean. The value is taken to be cash at
-  /// the lowest node, and stock at the highest.
-  [[nodiscard]] std::vector<Row> generator(double premium) const {
-    const double carry = terms_.rate - terms_.dividend - mesh_.drift();
-    const double drift = carry + premium;
-    const double interest = terms_.rate - discount_rate();
-    std::vector<Row> rows(size_, Row{.excess = interest + premium});
-    for (int j = 1; j + 1 < size_; ++j) {
-      const auto [price, down, up, per_volume] = nodes_[j];
-      const double variance =
-          std::max({terms_.volatility * terms_.volatility, drift * up, -drift * down});
-      rows[j].lower = (variance - drift * up) * up * per_volume;
-      rows[j].upper = (variance + drift * down) * down * per_volume;
+  /// Crosses the event at the period's end, and takes up its coefficients.
+  void enter(const Period& period, const Frame& frame, bool is_last) {
+    if (is_last || period.end.happens()) {
+      const LaterValues later = later_values(is_last);
+      const std::optional<LaterValues> knocked_in =
+          is_pending() ? std::optional(knocked_in_->later_values(is_last)) : std::nullopt;
+      cross(period.end, frame, later, knocked_in ? &*knocked_in : nullptr, value_.before.data(),
+            sensitivities_.before.data());
+      std::swap(value_.now, value_.before);
+      std::swap(sensitivities_.now, sensitivities_.before);
     }
-    rows.back().excess = interest - carry;
-    return rows;
+    period_ = period;
+    if (is_last || terms_.period_count > 0)
+      generators_ = {generator(-period.half_spread), generator(period.half_spread)};
   }
 
   /// `ratio` is that of this step to the last. Returns whether the iteration converged.
-  bool take_step(double time, double step, double ratio) {
+  bool take_step(const Frame& frame, double step, double ratio) {
     const double weight_now = (1 + ratio) / step;
     const double weight_before = ratio * ratio / (1 + ratio) / step;
     shift_ = weight_now - weight_before;
     value_.advance(weight_now, weight_before);
+    for (auto j = static_cast<int>(touched_.begin); j < touched_.end; ++j)
+      value_.known[j] = shift_ * (is_pending() ? knocked_in_->value_.now[j] : terms_.barrier.rebate);
     if (is_american()) {
-      const DiscountedPayoff payoff = payoff_at(time);
-      for (int j = 0; j < size_; ++j) payoff_[j] = payoff.at(nodes_[j].price);
+      for (int j = 0; j < size_; ++j)
+        payoff_[j] = frame.discount * terms_.claim.at(nodes_[j].price * frame.growth).value;
     }
     for (int j = 0; j < size_; ++j) rows_[j] = row(j, is_cash_positive_[j]);
     if (!solve_for_value()) return false;
     if (with_sensitivities_) solve_for_sensitivities(weight_now, weight_before);
     return true;
+  }
+
+  [[nodiscard]] MeshResult result() const {
+    const int spot = mesh_.spot_node();
+    if (is_pending()) return {jet_at(spot), sensitivities_.now[spot], false, knocked_in_->clearance()};
+    // Where waiting costs nothing, a value that equals the payoff does not imply exercise.
+    const bool is_decision = spot == mesh_.anchor_node() || cost_of_waiting(terms_) > 0;
+    if (is_exercised_[spot] != 0 && is_decision)
+      return {terms_.claim.at(terms_.spot), {}, true, clearance()};
+    return {jet_at(spot), sensitivities_.now[spot], false, clearance()};
+  }
+
+ private:
+  [[nodiscard]] bool is_pending() const { return knocked_in_ != nullptr; }
+  [[nodiscard]] bool is_american() const { return terms_.dates == Terms::american && !is_pending(); }
+  [[nodiscard]] bool is_touched(int j) const { return j >= touched_.begin && j < touched_.end; }
+
+  [[nodiscard]] LaterValues later_values(bool is_last) const {
+    return {terms_,
+            nodes_,
+            is_last ? nullptr : &value_.now[0],
+            &sensitivities_.now[0],
+            {touched_.size() > 0 ? mesh_.barrier_node() : -1, is_american() ? mesh_.anchor_node() : -1},
+            is_pending()};
+  }
+
+  /// Minus the operator in F, at a rate `premium` above the mean. The value is taken to be cash at
+  /// the lowest node, and stock at the highest.
+  [[nodiscard]] std::vector<Row> generator(double premium) const {
+    const double carry = period_.rate - period_.dividend - mesh_.drift(period_);
+    const double drift = carry + premium;
+    const double interest = period_.rate - discount_rate(mesh_, period_);
+    std::vector<Row> rows(size_, Row{.excess = interest + premium});
+    for (int j = 1; j + 1 < size_; ++j) {
+      const auto [price, down, up, per_volume] = nodes_[j];
+      const double variance =
+          std::max({period_.volatility * period_.volatility, drift * up, -drift * down});
+      rows[j].lower = (variance - drift * up) * up * per_volume;
+      rows[j].upper = (variance + drift * down) * down * per_volume;
+    }
+    rows.back().excess = interest - carry;
+    std::fill(rows.begin() + touched_.begin, rows.begin() + touched_.end, Row());
+    return rows;
   }
 
   [[nodiscard]] Row row(int j, int is_cash_positive) const {
@@ -187,9 +214,11 @@ class Scheme {
       if (is_exercised_[j] != 0) {
         rows_[j] = boundary_row(j);
         known[j] = {};
+      } else if (is_touched(j)) {
+        known[j] = is_pending() ? knocked_in_->sensitivities_.now[j] * shift_ : Sensitivities();
       } else {
         const Jet jet = jet_at(j);
-        known[j] = known[j] + Sensitivities{terms_.volatility * jet.curve, jet.slope - jet.value};
+        known[j] = known[j] + Sensitivities{period_.vega_weight * jet.curve, jet.slope - jet.value};
       }
     }
     if (is_american()) return solver_.solve(rows_, known.data(), sensitivities_.now.data());
@@ -200,7 +229,7 @@ class Scheme {
   /// exercised node. There value minus payoff is a parabola, whose vertex is the boundary.
   [[nodiscard]] Row boundary_row(int j) const {
     const bool is_end = j > 0 && j + 1 < size_ && is_exercised_[j - 1] != is_exercised_[j + 1];
-    if (!is_end || j == mesh_.anchor_node()) return {.excess = 1};
+    if (!is_end || j == mesh_.anchor_node() || is_touched(j)) return {.excess = 1};
     const bool is_held_above = is_exercised_[j + 1] == 0;
     const int held = is_held_above ? j + 1 : j - 1;
     const double weight = is_held_above ? rows_[j].upper : rows_[j].lower;
@@ -220,23 +249,21 @@ class Scheme {
     return {value, below * up + above * down, 2 * (above - below)};
   }
 
-  [[nodiscard]] MeshResult result() const {
+  [[nodiscard]] double clearance() const {
     const int spot = mesh_.spot_node();
     const auto extent = [&](int direction) {
       int j = spot + direction;
       while (j >= 0 && j < size_ && is_exercised_[j] == is_exercised_[spot]) j += direction;
       return std::abs(mesh_.offset(j - direction));
     };
-    const double clearance = std::min(extent(-1), extent(1));
-    // Where waiting costs nothing, a value that equals the payoff does not imply exercise.
-    const bool is_decision = spot == mesh_.anchor_node() || cost_of_waiting(terms_) > 0;
-    if (is_exercised_[spot] != 0 && is_decision)
-      return {terms_.claim.at(terms_.spot), {}, true, clearance};
-    return {jet_at(spot), sensitivities_.now[spot], false, clearance};
+    return std::min(extent(-1), extent(1));
   }
 
   const Mesh& mesh_;
   const Terms& terms_;
+  const Scheme* knocked_in_;
+  Period period_;
+  Range touched_;  ///< the nodes on the barrier and beyond it
   int size_;
   bool with_sensitivities_;
   std::vector<Node> nodes_;
@@ -256,7 +283,39 @@ class Scheme {
 }  // namespace
 
 MeshResult solve_on(const Mesh& mesh, const Terms& terms, bool with_sensitivities) {
-  return Scheme(mesh, terms, with_sensitivities).run();
+  Scheme option(mesh, terms, with_sensitivities);
+  std::optional<Scheme> pending;
+  if (terms.barrier.knocks_in) pending.emplace(mesh, terms, with_sensitivities, &option);
+  const std::vector<Mesh::Span>& spans = mesh.spans();
+  std::vector<Frame> starts{Frame()};
+  const auto frame_at = [&](std::size_t k, double time) {
+    const Period& period = spans[k].period;
+    return Frame{starts[k].growth * std::exp(mesh.drift(period) * time),
+                 starts[k].discount * std::exp(-discount_rate(mesh, period) * time)};
+  };
+  for (std::size_t k = 0; k < spans.size(); ++k) starts.push_back(frame_at(k, spans[k].period.length));
+
+  for (std::size_t k = spans.size(); k-- > 0;) {
+    const Mesh::Span& span = spans[k];
+    if (pending) pending->enter(span.period, starts[k + 1], k + 1 == spans.size());
+    option.enter(span.period, starts[k + 1], k + 1 == spans.size());
+    double time = span.time(0);
+    double last_step = 0;
+    for (int n = 1; n <= span.steps; ++n) {
+      const double step = time - span.time(n);
+      time -= step;
+      // The first two steps are backward Euler, since the second is three times as long as the
+      // first.
+      const double ratio = n <= 2 ? 0 : step / last_step;
+      const Frame frame = frame_at(k, time);
+      if (!option.take_step(frame, step, ratio) ||
+          (pending && !pending->take_step(frame, step, ratio))) {
+        return {{NAN, NAN, NAN}, {NAN, NAN}};
+      }
+      last_step = step;
+    }
+  }
+  return (pending ? *pending : option).result();
 }
 
 }  // namespace yoke::pricing::implicit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pricing/implicit/exercise_date.hpp"
+#include "pricing/implicit/event.hpp"
 
 namespace yoke::pricing::implicit {
 

@@ -44,11 +44,12 @@ def test_the_example_book_as_pandas_reads_it(read):
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"volatility": [0.2, 20]}, "contract 1 .*volatility 20 is ambiguous"),
+        ({"volatility": [0.2, 20]}, "contract 1 .*volatility '20' is ambiguous"),
         ({"rate": "6"}, "ambiguous"),
         ({"spot": [36, np.nan]}, "contract 1 .*spot is missing"),
         ({"spot": np.ma.array([36, 37], mask=[0, 1])}, "spot is missing"),
-        ({"spot": "5%"}, "not a number"),
+        ({"spot": "5%"}, "percentage"),
+        ({"spot": True}, "must hold numbers"),
         ({"strike": -1}, "strike is -1"),
         ({"payoff": ["put", "collar"]}, "contract 1 .*'collar'"),
         ({"exercise": "bermudan"}, "dates_per_year"),

@@ -8,7 +8,7 @@
 #include <optional>
 #include <set>
 
-#include "io/formats/book_dates.hpp"
+#include "io/formats/book_row.hpp"
 #include "io/table.hpp"
 #include "yoke/pricing.hpp"
 
@@ -26,7 +26,15 @@ struct BookOptions {
   std::optional<std::chrono::sys_days> valuation_date;
   DateOrder date_order = DateOrder::unknown;
   bool percent = false;  ///< whether volatilities, rates and yields without a % are in percent
+  std::shared_ptr<const Markets> markets;
+  bool needs_positions = false;  ///< whether the rows will be added up
 };
+
+inline constexpr std::size_t max_market_bytes = std::size_t{64} << 20;
+
+/// Reads a market file as JSON or YAML, for the books that have these options. It may give them
+/// their valuation date. Throws `InputError`.
+void add_market(BookOptions& options, std::string_view contents, bool is_named_yaml);
 
 /// Adds "Theirs=ours,..." to `options.renamed`. Throws `InputError`.
 void add_renamings(BookOptions& options, std::string_view list);
@@ -41,8 +49,12 @@ struct Book {
   char delimiter = ',';  ///< for the output, as is the mark
   char decimal_mark = '.';
   std::optional<Index> id_column;
+  std::optional<Index> underlying_column;
+  bool has_market_prices = false;
+  bool has_positions = false;
   std::vector<std::string> ignored_columns;
   std::vector<Contract> contracts;  ///< one for each row
+  std::vector<RowDetails> details;  ///< likewise
   std::vector<std::string> faults;  ///< why a row has no contract or price; empty if it has
 
   [[nodiscard]] Index rows() const { return records.size(); }
@@ -58,10 +70,26 @@ Book parse_book(std::string text, const BookOptions& options, const io::Job& job
 /// The same for a book that has only its records, header and units so far.
 Book read_contracts(Book book, const BookOptions& options, const io::Job& job);
 
+/// One for each row.
+std::vector<Position> positions_of(const Book& book);
+
+/// A result beside the quotes, with a value or NaN for each row.
+struct ResultColumn {
+  const char* name;
+  std::vector<double> values;
+  bool is_error = false;
+};
+
 /// The book in its own delimiter and decimal mark, with the results and a status after each row.
 /// `quotes` has one for each row, and those beside a fault are not used.
 std::string priced_book(const Book& book, std::span<const Quote> quotes,
-                        const PricingOptions& options, const io::Job& job);
+                        const PricingOptions& options, const io::Job& job,
+                        std::span<const ResultColumn> more = {});
+
+/// A table in the book's delimiter and decimal mark, with the underlyings' names in its first
+/// column.
+std::string table_by_underlying(const Book& book, std::span<const std::string> names,
+                                std::span<const ResultColumn> columns);
 
 /// A result's name, and where a quote holds it.
 using QuoteField = std::pair<const char*, double Quote::*>;
@@ -69,8 +97,6 @@ std::span<const QuoteField> quote_fields(bool greeks);
 
 /// A result to 15 digits, or an error rounded up to two. Empty if the quote does not have it.
 std::string field_text(const Quote& quote, double Quote::* field);
-
-/// A column's name in lower case, with an underscore for each space or hyphen.
-std::string canonical_name(std::string_view name);
+std::string result_text(double value, bool is_error);
 
 }  // namespace yoke::pricing

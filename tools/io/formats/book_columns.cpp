@@ -45,19 +45,21 @@ bool has_values(const io::Records& records, Index column) {
   return false;
 }
 
-std::optional<Term> term_of(std::string_view name) {
-  const auto* const found = std::ranges::find(term_names, name);
-  if (found == term_names.end()) return std::nullopt;
-  return static_cast<Term>(found - term_names.begin());
+/// The quoted names of the unread columns that have values, are not ignored on purpose, and fit
+/// `suggests`.
+std::vector<std::string> suspect_columns(const Book& book, const BookOptions& options,
+                                         const std::function<bool(std::string_view)>& suggests) {
+  std::vector<std::string> suspect;
+  for (Index k = 0; k < std::ssize(book.header); ++k) {
+    const std::string& name = book.header[k];
+    if (name.empty() || term_named(name, options) || options.ignored.contains(canonical_name(name)))
+      continue;
+    if (suggests(name) && has_values(book.records, k)) suspect.push_back(quote(name));
+  }
+  return suspect;
 }
 
 }  // namespace
-
-std::string canonical_name(std::string_view name) {
-  std::string canonical = lower_case(io::trimmed(name));
-  std::ranges::replace_if(canonical, [](char c) { return c == ' ' || c == '-'; }, '_');
-  return canonical;
-}
 
 void add_renamings(BookOptions& options, std::string_view list) {
   for (const std::string& pair : listed(list)) {
@@ -94,16 +96,13 @@ BookColumns::BookColumns(const io::Header& header, const BookOptions& options, c
   }
   require_named_columns(header, options, job);
   using enum Term;
-  std::vector<std::string_view> missing;
-  for (const Term term : {payoff, exercise, spot, strike, volatility, rate}) {
-    if (!of(term)) missing.push_back(name_of(term));
-  }
-  if (!of(maturity) && !of(expiry)) missing.push_back(name_of(maturity));
+  const std::vector<std::string_view> missing =
+      missing_terms([&](Term term) { return of(term).has_value(); }, options.markets != nullptr);
   if (!missing.empty()) {
     job.reject(fmt::format("no column gives the {}; name one as in --map Yours={}",
                            fmt::join(missing, ", "), missing.front()));
   }
-  if (!of(maturity) && !options.valuation_date) {
+  if (!of(maturity) && of(expiry) && !options.valuation_date) {
     job.reject("the book gives expiry dates, so it needs --valuation-date");
   }
 }
@@ -112,24 +111,33 @@ std::vector<std::string> unread_columns(const Book& book, const BookColumns& col
                                         const BookOptions& options, const io::Job& job) {
   const auto has_column = [&](std::string_view name) {
     const std::optional<Term> term = term_of(name);
-    return term && columns.of(*term);
+    const bool is_listed =
+        term == Term::borrow_rate && options.markets && options.markets->has_borrow_rates();
+    return term && (columns.of(*term) || is_listed);
   };
   std::vector<std::string> unread;
-  std::vector<std::string> suspect;
-  for (Index k = 0; k < std::ssize(book.header); ++k) {
-    const std::string& name = book.header[k];
-    if (name.empty() || term_named(name, options)) continue;
-    unread.push_back(name);
-    if (!options.ignored.contains(canonical_name(name)) && suggests_a_term(name, has_column) &&
-        has_values(book.records, k)) {
-      suspect.push_back(quote(name));
-    }
+  for (const std::string& name : book.header) {
+    if (!name.empty() && !term_named(name, options)) unread.push_back(name);
   }
+  const std::vector<std::string> suspect = suspect_columns(
+      book, options, [&](std::string_view name) { return suggests_a_term(name, has_column); });
   if (suspect.empty()) return unread;
   job.reject(fmt::format(
       "columns that look like terms of the contract would not be used: {}; read one as in --map "
       "Yours=dividend, or price without it by --ignore {}",
       fmt::join(suspect, ", "), suspect.front()));
+}
+
+bool gives_positions(const Book& book, const BookColumns& columns, const BookOptions& options,
+                     const io::Job& job) {
+  if (!options.needs_positions && !columns.of(Term::quantity)) return false;
+  const std::vector<std::string> suspect = suspect_columns(book, options, suggests_a_position);
+  if (suspect.empty() || !options.needs_positions) return suspect.empty();
+  job.reject(
+      fmt::format("columns that look like the signs or sizes of positions would not be used: {}; "
+                  "read one as in "
+                  "--map Yours=quantity, or add up without it by --ignore {}",
+                  fmt::join(suspect, ", "), suspect.front()));
 }
 
 }  // namespace yoke::pricing

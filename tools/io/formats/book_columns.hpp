@@ -2,38 +2,9 @@
 
 // Which column of a book gives which term of the contracts.
 
-#include <cstdint>
-
 #include "io/formats/book.hpp"
 
 namespace yoke::pricing {
-
-enum class Term : std::uint8_t {
-  id,
-  payoff,
-  exercise,
-  spot,
-  strike,
-  maturity,
-  expiry,
-  volatility,
-  rate,
-  borrow_rate,
-  dividend,
-  dates_per_year,
-  quantity,
-  strike2,
-  weight2
-};
-
-inline constexpr std::array<std::string_view, 15> term_names = {
-    "id",       "payoff",         "exercise",   "spot",    "strike",
-    "maturity", "expiry",         "volatility", "rate",    "borrow_rate",
-    "dividend", "dates_per_year", "quantity",   "strike2", "weight2"};
-
-constexpr std::string_view name_of(Term term) {
-  return term_names[static_cast<int>(term)];
-}
 
 /// The term that a cell of the header names, if any.
 std::optional<Term> term_named(std::string_view heading, const BookOptions& options);
@@ -51,6 +22,14 @@ class BookColumns {
     return column ? record[*column] : "";
   }
 
+  [[nodiscard]] Cells cells(const io::Record& record) const {
+    Cells cells;
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      if (places_[k]) cells[k].text = record[*places_[k]];
+    }
+    return cells;
+  }
+
  private:
   std::array<std::optional<Index>, term_names.size()> places_;
 };
@@ -59,5 +38,10 @@ class BookColumns {
 /// has values, and was not ignored on purpose: leaving it out would silently give wrong prices.
 std::vector<std::string> unread_columns(const Book& book, const BookColumns& columns,
                                         const BookOptions& options, const io::Job& job);
+
+/// Whether the rows are positions: they have quantities, and no unread column suggests their signs
+/// or sizes. If the options need positions, throws `InputError` for such a column.
+bool gives_positions(const Book& book, const BookColumns& columns, const BookOptions& options,
+                     const io::Job& job);
 
 }  // namespace yoke::pricing

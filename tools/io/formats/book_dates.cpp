@@ -119,4 +119,17 @@ chrono::sys_days parse_date(std::string_view cell, DateOrder order) {
   return date;
 }
 
+double Calendar::years_to_date(std::string_view cell) const {
+  const chrono::sys_days date = parse_date(cell, order);
+  if (!today) throw InputError(std::string("needs ") + how_to_set_today);
+  return static_cast<double>((date - *today).count()) / days_per_year;
+}
+
+double Calendar::years_to(std::string_view cell, char decimal_mark) const {
+  const std::optional<io::Amount> years =
+      io::parse_amount(cell, decimal_mark != 0 ? decimal_mark : '.');
+  const bool is_years = years && !years->is_money && !years->is_percent && years->value < 1e4;
+  return is_years ? years->value : years_to_date(cell);
+}
+
 }  // namespace yoke::pricing

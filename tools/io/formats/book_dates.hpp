@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace yoke::pricing {
@@ -17,5 +18,19 @@ DateOrder evident_date_order(std::string_view cell);
 /// 46477, each with any time of day, which is dropped. `order` decides 03/04/2027. Throws
 /// `InputError` with a phrase that completes "the cell, ...".
 std::chrono::sys_days parse_date(std::string_view cell, DateOrder order = DateOrder::unknown);
+
+inline constexpr double days_per_year = 365;
+
+/// Turns dates into years from today. Its functions throw as `parse_date` does.
+struct Calendar {
+  std::optional<std::chrono::sys_days> today;
+  DateOrder order = DateOrder::unknown;
+  const char* how_to_set_today = "--valuation-date";
+
+  [[nodiscard]] double years_to_date(std::string_view cell) const;
+
+  /// For a date or, if it is a number below 10,000, for years.
+  [[nodiscard]] double years_to(std::string_view cell, char decimal_mark) const;
+};
 
 }  // namespace yoke::pricing

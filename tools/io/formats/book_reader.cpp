@@ -7,6 +7,7 @@
 #include "core/numbers.hpp"
 #include "io/formats/book.hpp"
 #include "io/formats/book_columns.hpp"
+#include "io/yaml.hpp"
 
 namespace yoke::pricing {
 namespace {
@@ -62,6 +63,14 @@ bool is_total_or_note(const io::Record& record, const BookColumns& columns, char
 }
 
 }  // namespace
+
+void add_market(BookOptions& options, std::string_view contents, bool is_named_yaml) {
+  constexpr io::JsonRules rules{.max_depth = 5, .max_values = 1 << 22, .allows_comments = true};
+  Calendar calendar{options.valuation_date, options.date_order};
+  options.markets = std::make_shared<const Markets>(
+      io::parse_json_or_yaml(contents, is_named_yaml, rules), calendar);
+  options.valuation_date = calendar.today;
+}
 
 Book parse_book(std::string text, const BookOptions& options, const io::Job& job) {
   const char delimiter = io::find_delimiter(text, options.table, [&](std::string_view cell) {

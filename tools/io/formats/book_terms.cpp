@@ -20,10 +20,10 @@ const Words stems = {
     "riskfree", "interestrate", "volatil", "impliedvol",
     // the contract
     "strike", "maturit", "expir", "exercis", "payoff", "payout", "optiontype", "optionstyle",
-    "putcall", "callput", "american", "bermudan", "peryear",
+    "putcall", "callput", "american", "bermudan", "peryear", "barrier", "knock", "rebate",
     // products that have no column here
-    "barrier", "knock", "rebate", "trigger", "averaging", "fixing", "lookback", "cliquet", "quanto",
-    "coupon", "autocall", "participation", "leverage", "gearing"};
+    "trigger", "averaging", "fixing", "lookback", "cliquet", "quanto", "coupon", "autocall",
+    "participation", "leverage", "gearing"};
 
 /// These match only whole words, so that "division" and "volume" do not match.
 const Words words = {"div",   "divs", "divi",  "dvd",     "dps",   "yld",      "divyld", "exdate",
@@ -41,6 +41,9 @@ const Words other_subjects = {"fx",           "exchange",  "tax",         "fee",
 const Words words_for_sign = {"qty",  "quantity", "side",  "position", "pos",     "direction",
                               "long", "short",    "buy",   "sell",     "buysell", "longshort",
                               "sign", "lots",     "units", "contracts"};
+
+const Words words_for_size = {"mult", "multiplier", "contractsize", "lotsize",
+                              "size", "notional",   "shares"};
 
 const Words words_for_spread = {"weight", "ratio"};
 
@@ -65,25 +68,49 @@ std::string spaced(std::string_view name) {
   return lower_case(text);
 }
 
+class Name {
+ public:
+  explicit Name(std::string_view name) : text_(spaced(name)), joined_(text_) {
+    std::erase(joined_, ' ');
+  }
+
+  [[nodiscard]] bool has_part(Words parts) const {
+    return std::ranges::any_of(parts,
+                               [&](auto part) { return joined_.find(part) != std::string::npos; });
+  }
+
+  [[nodiscard]] bool has_word(Words wanted) const {
+    std::vector<std::string_view> own = io::split_words(text_);
+    own.emplace_back(joined_);
+    return std::ranges::find_first_of(own, wanted) != own.end();
+  }
+
+  /// Whether yoke writes such a column, so that its own output can be priced again.
+  [[nodiscard]] bool is(std::string_view result) const {
+    return joined_ == result || (joined_.starts_with("input") && joined_.ends_with(result));
+  }
+
+ private:
+  std::string text_;
+  std::string joined_;
+};
+
 }  // namespace
 
 bool suggests_a_term(std::string_view name,
                      const std::function<bool(std::string_view)>& has_column) {
-  const std::string text = spaced(name);
-  std::string joined = text;
-  std::erase(joined, ' ');
-  std::vector<std::string_view> own_words = io::split_words(text);
-  own_words.emplace_back(joined);
-  const auto has_part = [&](Words parts) {
-    return std::ranges::any_of(parts,
-                               [&](auto part) { return joined.find(part) != std::string::npos; });
-  };
-  const auto has_word = [&](Words wanted) {
-    return std::ranges::find_first_of(own_words, wanted) != own_words.end();
-  };
-  return has_part(stems) || (has_word(words) && !has_part(other_subjects)) ||
-         (has_column("borrow_rate") && has_word(words_for_sign)) ||
-         (has_column("strike2") && has_word(words_for_spread));
+  const Name own(name);
+  const bool is_implied = own.is("impliedvolatility") || own.is("volatilityerror");
+  if (own.is("positionvalue") || (is_implied && has_column("market_price"))) return false;
+  return own.has_part(stems) || (own.has_word(words) && !own.has_part(other_subjects)) ||
+         (has_column("borrow_rate") && own.has_word(words_for_sign)) ||
+         (has_column("strike2") && own.has_word(words_for_spread));
+}
+
+bool suggests_a_position(std::string_view name) {
+  const Name own(name);
+  return !own.is("positionvalue") && !own.has_word({"bid", "ask", "id", "name"}) &&
+         (own.has_word(words_for_sign) || own.has_word(words_for_size));
 }
 
 }  // namespace yoke::pricing

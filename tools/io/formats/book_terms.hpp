@@ -10,4 +10,7 @@ namespace yoke::pricing {
 bool suggests_a_term(std::string_view name,
                      const std::function<bool(std::string_view)>& has_column);
 
+/// The same for the sign or the size of a position.
+bool suggests_a_position(std::string_view name);
+
 }  // namespace yoke::pricing

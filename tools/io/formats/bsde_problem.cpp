@@ -9,10 +9,7 @@ namespace yoke::io {
 Bsde parse_problem(std::string_view contents, bool is_named_yaml) {
   // The greatest correlation matrix has a million values.
   constexpr JsonRules rules{.max_depth = 8, .max_values = 1 << 21, .allows_comments = true};
-  const std::size_t start = contents.find_first_not_of(" \t\r\n");
-  const bool is_yaml = is_named_yaml || contents.find_first_of("{[/", start) != start;
-  return problem_of(is_yaml ? parse_json(yaml_as_json(contents), rules)
-                            : parse_json(contents, rules));
+  return problem_of(parse_json_or_yaml(contents, is_named_yaml, rules));
 }
 
 }  // namespace yoke::io
