@@ -30,7 +30,8 @@ Reference extrapolate(const Contract& contract) {
   const int steps = days * (1 + 200 / days);  // so that each pillar ends a step
   const bool is_wide = contract.payoff == test::Payoff::put && !contract.market->dividends.empty();
   const auto on_grid = [&](int fineness) {
-    return quantlib_option(contract, {Kind::finite_differences, fineness * steps, fineness * 400, 1, is_wide})();
+    return quantlib_option(
+        contract, {Kind::finite_differences, fineness * steps, fineness * 400, 1, is_wide})();
   };
   const std::array grids{on_grid(1), on_grid(2), on_grid(4)};
   const double rough = grids[1] + (grids[1] - grids[0]) / 3;
@@ -45,15 +46,18 @@ Reference extrapolate(const Contract& contract) {
 Reference reference_of(const Contract& contract) {
   const bool is_american = contract.exercise == test::Exercise::american;
   const bool is_vanilla = contract.barrier_type == Contract::BarrierType::none;
-  if (!contract.market && is_american) return {quantlib_option(contract, {Kind::qdfp_precise})(), 1e-7};
+  if (!contract.market && is_american)
+    return {quantlib_option(contract, {Kind::qdfp_precise})(), 1e-7};
   const bool has_formula = !contract.market || (contract.exercise == test::Exercise::european &&
                                                 is_vanilla && contract.market->dividends.empty());
   return has_formula ? Reference{quantlib_option(contract, {})(), 1e-9} : extrapolate(contract);
 }
 
 void print_references() {
-  fmt::print("// QuantLib {}'s price of each contract of `quantlib_book`, and its uncertainty.\n"
-             "// `compare-quantlib references` prints this file.\n", quantlib_version());
+  fmt::print(
+      "// QuantLib {}'s price of each contract of `quantlib_book`, and its uncertainty.\n"
+      "// `compare-quantlib references` prints this file.\n",
+      quantlib_version());
   for (const Contract& contract : test::quantlib_book()) {
     const Reference reference = reference_of(contract);
     fmt::print("{{{:.9f}, {:.1e}}},\n", reference.price, reference.uncertainty);
@@ -66,9 +70,9 @@ struct Result {
   double seconds_each = INFINITY;
 };
 
-/// `price_all` returns the book's prices. The time is the best of the runs in 0.2 s, and of three at
-/// least, by the wall's clock: the process's CPU time would include the BLAS's threads, which spin
-/// for a while after loading.
+/// `price_all` returns the book's prices. The time is the best of the runs in 0.2 s, and of three
+/// at least, by the wall's clock: the process's CPU time would include the BLAS's threads, which
+/// spin for a while after loading.
 template <class PriceAll>
 Result measure(std::span<const double> exact, PriceAll price_all) {
   Result result;
@@ -76,7 +80,8 @@ Result measure(std::span<const double> exact, PriceAll price_all) {
   for (int run = 0; run < 3 || total.seconds() < 0.2; ++run) {
     const Stopwatch clock;
     const std::vector<double> prices = price_all();
-    result.seconds_each = std::min(result.seconds_each, clock.seconds() / real_product(exact.size()));
+    result.seconds_each =
+        std::min(result.seconds_each, clock.seconds() / real_product(exact.size()));
     for (std::size_t k = 0; k < exact.size(); ++k)
       result.worst_error = std::max(result.worst_error, std::abs(prices[k] - exact[k]));
   }
@@ -91,8 +96,10 @@ class Comparison {
       exact_.push_back(contract.market ? price(context_, {&contract, 1}, {3e-5}).front().price
                                        : reference_of(contract).price);
     }
-    fmt::print("\n| {}: QuantLib {} | worst error | us each | yoke's worst error | us each | ratio |\n"
-               "|---|---|---|---|---|---|\n", title, quantlib_version());
+    fmt::print(
+        "\n| {}: QuantLib {} | worst error | us each | yoke's worst error | us each | ratio |\n"
+        "|---|---|---|---|---|---|\n",
+        title, quantlib_version());
   }
 
   void add(const std::string& name, const QuantLibEngine& engine) {
@@ -130,7 +137,8 @@ std::vector<Contract> seeded_americans(bool is_flat) {
     Contract contract = desk.vanilla(test::Exercise::american);
     if (is_flat) test::DeskBook::flatten(contract);
     // Without a yield, a call has no early exercise to price.
-    if (!is_flat || contract.payoff == test::Payoff::put || contract.dividend > 0) book.push_back(contract);
+    if (!is_flat || contract.payoff == test::Payoff::put || contract.dividend > 0)
+      book.push_back(contract);
   }
   return book;
 }

@@ -37,7 +37,8 @@ ql::Date date_at(double years) {
 
 ql::Handle<ql::YieldTermStructure> yield_curve(const Market::Curve& pillars, double flat) {
   using Handle = ql::Handle<ql::YieldTermStructure>;
-  if (pillars.empty()) return Handle(ql::ext::make_shared<ql::FlatForward>(date_at(0), flat, ql::Actual365Fixed()));
+  if (pillars.empty())
+    return Handle(ql::ext::make_shared<ql::FlatForward>(date_at(0), flat, ql::Actual365Fixed()));
   std::vector<ql::Date> dates{date_at(0)};
   std::vector<double> discounts{1};
   for (const auto& [time, rate] : pillars) {
@@ -50,8 +51,8 @@ ql::Handle<ql::YieldTermStructure> yield_curve(const Market::Curve& pillars, dou
 ql::Handle<ql::BlackVolTermStructure> volatility_curve(const Market::Curve& pillars, double flat) {
   using Handle = ql::Handle<ql::BlackVolTermStructure>;
   if (pillars.empty()) {
-    return Handle(
-        ql::ext::make_shared<ql::BlackConstantVol>(date_at(0), ql::NullCalendar(), flat, ql::Actual365Fixed()));
+    return Handle(ql::ext::make_shared<ql::BlackConstantVol>(date_at(0), ql::NullCalendar(), flat,
+                                                             ql::Actual365Fixed()));
   }
   std::vector<ql::Date> dates;
   std::vector<double> volatilities;
@@ -59,12 +60,14 @@ ql::Handle<ql::BlackVolTermStructure> volatility_curve(const Market::Curve& pill
     dates.push_back(date_at(time));
     volatilities.push_back(volatility);
   }
-  return Handle(ql::ext::make_shared<ql::BlackVarianceCurve>(date_at(0), dates, volatilities, ql::Actual365Fixed()));
+  return Handle(ql::ext::make_shared<ql::BlackVarianceCurve>(date_at(0), dates, volatilities,
+                                                             ql::Actual365Fixed()));
 }
 
 shared_ptr<ql::Exercise> exercise_of(const Contract& contract) {
   const ql::Date expiry = date_at(contract.maturity);
-  if (contract.exercise == Contract::Exercise::european) return ql::ext::make_shared<ql::EuropeanExercise>(expiry);
+  if (contract.exercise == Contract::Exercise::european)
+    return ql::ext::make_shared<ql::EuropeanExercise>(expiry);
   if (contract.exercise == Contract::Exercise::american)
     return ql::ext::make_shared<ql::AmericanExercise>(date_at(0), expiry);
   std::vector<ql::Date> dates;
@@ -86,38 +89,48 @@ ql::DividendSchedule dividends_of(const Market& market) {
 double price_on_wide_grid(const Contract& contract, const Process& process,
                           const shared_ptr<ql::Payoff>& payoff, const QuantLibEngine& engine) {
   const ql::DividendSchedule dividends = dividends_of(*contract.market);
-  const double deviation = std::sqrt(process->blackVolatility()->blackVariance(contract.maturity, contract.strike));
+  const double deviation =
+      std::sqrt(process->blackVolatility()->blackVariance(contract.maturity, contract.strike));
   double left = contract.spot * std::exp(-5 * deviation);
   for (const auto& dividend : dividends) left -= dividend->amount();
-  const auto mesher = ql::ext::make_shared<ql::FdmMesherComposite>(ql::ext::make_shared<ql::FdmBlackScholesMesher>(
-      engine.nodes, process, contract.maturity, contract.strike,
-      std::log(std::min(std::max(left, 0.1), 0.9 * contract.strike)), ql::Null<double>(), 1e-4, 1.5,
-      std::pair(contract.strike, 0.1), dividends));
+  const auto mesher =
+      ql::ext::make_shared<ql::FdmMesherComposite>(ql::ext::make_shared<ql::FdmBlackScholesMesher>(
+          engine.nodes, process, contract.maturity, contract.strike,
+          std::log(std::min(std::max(left, 0.1), 0.9 * contract.strike)), ql::Null<double>(), 1e-4,
+          1.5, std::pair(contract.strike, 0.1), dividends));
   const auto inner = ql::ext::make_shared<ql::FdmLogInnerValue>(payoff, mesher, 0);
   const auto conditions = ql::FdmStepConditionComposite::vanillaComposite(
       dividends, exercise_of(contract), mesher, inner, date_at(0), ql::Actual365Fixed());
-  const ql::FdmSolverDesc description{mesher, {}, conditions, inner, contract.maturity,
-                                      ql::Size(engine.steps), ql::Size(engine.damping_steps)};
-  return ql::FdmBlackScholesSolver(ql::Handle(process), contract.strike, description).valueAt(contract.spot);
+  const ql::FdmSolverDesc description{mesher,
+                                      {},
+                                      conditions,
+                                      inner,
+                                      contract.maturity,
+                                      ql::Size(engine.steps),
+                                      ql::Size(engine.damping_steps)};
+  return ql::FdmBlackScholesSolver(ql::Handle(process), contract.strike, description)
+      .valueAt(contract.spot);
 }
 
 shared_ptr<ql::PricingEngine> vanilla_engine(const Process& process, const Market& market,
                                              const QuantLibEngine& engine) {
   using QdFp = ql::QdFpAmericanEngine;
-  if (engine.kind == Kind::formula) return ql::ext::make_shared<ql::AnalyticEuropeanEngine>(process);
+  if (engine.kind == Kind::formula)
+    return ql::ext::make_shared<ql::AnalyticEuropeanEngine>(process);
   if (engine.kind != Kind::finite_differences) {
-    return ql::ext::make_shared<QdFp>(process, engine.kind == Kind::qdfp_fast       ? QdFp::fastScheme()
-                                      : engine.kind == Kind::qdfp_accurate ? QdFp::accurateScheme()
-                                                                           : QdFp::highPrecisionScheme());
+    return ql::ext::make_shared<QdFp>(process, engine.kind == Kind::qdfp_fast ? QdFp::fastScheme()
+                                               : engine.kind == Kind::qdfp_accurate
+                                                   ? QdFp::accurateScheme()
+                                                   : QdFp::highPrecisionScheme());
   }
-  return ql::ext::make_shared<ql::FdBlackScholesVanillaEngine>(process, dividends_of(market),
-                                                      engine.steps, engine.nodes, engine.damping_steps);
+  return ql::ext::make_shared<ql::FdBlackScholesVanillaEngine>(
+      process, dividends_of(market), engine.steps, engine.nodes, engine.damping_steps);
 }
 
 shared_ptr<ql::PricingEngine> barrier_engine(const Process& process, const QuantLibEngine& engine) {
   if (engine.kind == Kind::formula) return ql::ext::make_shared<ql::AnalyticBarrierEngine>(process);
   return ql::ext::make_shared<ql::FdBlackScholesBarrierEngine>(process, engine.steps, engine.nodes,
-                                                      engine.damping_steps);
+                                                               engine.damping_steps);
 }
 
 }  // namespace
@@ -129,7 +142,8 @@ std::function<double()> quantlib_option(const Contract& contract, const QuantLib
       yield_curve(market.yields, contract.dividend), yield_curve(market.rates, contract.rate),
       volatility_curve(market.volatilities, contract.volatility));
   const auto payoff = ql::ext::make_shared<ql::PlainVanillaPayoff>(
-      contract.payoff == Contract::Payoff::call ? ql::Option::Call : ql::Option::Put, contract.strike);
+      contract.payoff == Contract::Payoff::call ? ql::Option::Call : ql::Option::Put,
+      contract.strike);
   if (engine.is_wide) return [=] { return price_on_wide_grid(contract, process, payoff, engine); };
   shared_ptr<ql::Instrument> option;
   if (contract.barrier_type == Contract::BarrierType::none) {
@@ -138,9 +152,9 @@ std::function<double()> quantlib_option(const Contract& contract, const QuantLib
   } else {
     constexpr std::array types{ql::Barrier::DownOut, ql::Barrier::UpOut, ql::Barrier::DownIn,
                                ql::Barrier::UpIn};
-    option = ql::ext::make_shared<ql::BarrierOption>(types[static_cast<int>(contract.barrier_type) - 1],
-                                            contract.barrier, contract.rebate, payoff,
-                                            exercise_of(contract));
+    option = ql::ext::make_shared<ql::BarrierOption>(
+        types[static_cast<int>(contract.barrier_type) - 1], contract.barrier, contract.rebate,
+        payoff, exercise_of(contract));
     option->setPricingEngine(barrier_engine(process, engine));
   }
   return [option] {

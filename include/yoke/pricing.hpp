@@ -154,8 +154,8 @@ struct ImpliedVolatility {
 };
 
 /// One for each contract and its price. The price of a digital, a spread or a barrier option may
-/// have several: the result is then the nearest to the contract's own volatility, or a fault if that
-/// is zero. Throws `InputError` as `price` does.
+/// have several: the result is then the nearest to the contract's own volatility, or a fault if
+/// that is zero. Throws `InputError` as `price` does.
 [[nodiscard]] YOKE_API std::vector<ImpliedVolatility> implied_volatilities(
     Context& context, std::span<const Contract> book, std::span<const double> market_prices,
     const PricingOptions& options = {});
@@ -202,8 +202,8 @@ struct Scenario {
 };
 
 /// Prices the book again under each pair of shocks. The result is ordered by underlying as in
-/// `totals`, then by volatility shock, then by spot shock. Cash dividends keep their amounts, and no
-/// forward volatility falls below zero. Throws `InputError` as `price` does.
+/// `totals`, then by volatility shock, then by spot shock. Cash dividends keep their amounts, and
+/// no forward volatility falls below zero. Throws `InputError` as `price` does.
 [[nodiscard]] YOKE_API std::vector<Scenario> ladder(Context& context,
                                                     std::span<const Contract> book,
                                                     std::span<const Position> positions,

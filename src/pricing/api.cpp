@@ -10,7 +10,8 @@ std::vector<Quote> price(Context& context, std::span<const Contract> book,
   return pricing::price(context.state(), book, options);
 }
 
-std::vector<ImpliedVolatility> implied_volatilities(Context& context, std::span<const Contract> book,
+std::vector<ImpliedVolatility> implied_volatilities(Context& context,
+                                                    std::span<const Contract> book,
                                                     std::span<const double> market_prices,
                                                     const PricingOptions& options) {
   return pricing::implied_volatilities(
@@ -28,8 +29,8 @@ std::vector<Scenario> ladder(Context& context, std::span<const Contract> book,
                              const PricingOptions& options) {
   pricing::require_valid(shocks);
   const double times = real_product(shocks.spot.size(), shocks.volatility.size());
-  return pricing::ladder(pricing::pricer_for(context.state(), book, options, times), book, positions,
-                         shocks, options);
+  return pricing::ladder(pricing::pricer_for(context.state(), book, options, times), book,
+                         positions, shocks, options);
 }
 
 }  // namespace yoke

@@ -21,7 +21,8 @@ class BoundaryIteration {
         is_call_(terms.claim.calls != 0),
         scale_(is_call_ ? terms.spot : terms.claim.strike),
         log_spot_((is_call_ ? -1 : 1) * std::log(terms.spot / terms.claim.strike)),
-        european_(BlackScholes(terms.claim, to_maturity(terms)).at(terms.spot, std::log(terms.spot))),
+        european_(
+            BlackScholes(terms.claim, to_maturity(terms)).at(terms.spot, std::log(terms.spot))),
         // The cost of waiting, times the time that the stock spends near the boundary.
         sensitivity_(0.8 * scale_ * (put_.rate + std::max(-put_.yield, 0.0)) *
                      std::sqrt(terms.maturity) / terms.volatility),
@@ -38,16 +39,18 @@ class BoundaryIteration {
     if (boundary_.level == 0) return {};
 
     const double distance = log_spot_ - boundary_.log_today;
-    const double doubt = 2 * (std::abs(boundary_.log_today - coarse_today) + boundary_.change_today +
-                              boundary_.change);
+    const double doubt = 2 * (std::abs(boundary_.log_today - coarse_today) +
+                              boundary_.change_today + boundary_.change);
     if (distance < -doubt) return exercised(terms_);
     const double floor = 1e-10 * (scale_ + std::abs(held_.value));
-    const auto figure = [](double fine, double rough) { return Figure{fine, std::abs(fine - rough)}; };
-    Estimate estimate{
-        .price = {held_.value, std::abs(held_.value - coarse.value) + sensitivity_ * boundary_.change + floor},
-        .slope = figure(held_.slope, coarse.slope),
-        .curve = figure(held_.curve, coarse.curve),
-        .theta = figure(theta_of(terms_, held_), theta_of(terms_, coarse))};
+    const auto figure = [](double fine, double rough) {
+      return Figure{fine, std::abs(fine - rough)};
+    };
+    Estimate estimate{.price = {held_.value, std::abs(held_.value - coarse.value) +
+                                                 sensitivity_ * boundary_.change + floor},
+                      .slope = figure(held_.slope, coarse.slope),
+                      .curve = figure(held_.curve, coarse.curve),
+                      .theta = figure(theta_of(terms_, held_), theta_of(terms_, coarse))};
     if (distance < 0.01 * deviation_of(terms_)) beside_boundary(distance, doubt, estimate);
     return estimate;
   }
@@ -70,7 +73,8 @@ class BoundaryIteration {
     const double curve = 2 * cost_of_waiting(terms_) / variance;
     const double change = 2 * (std::abs(terms_.rate) + std::abs(terms_.dividend)) / variance;
     const double curve_error = (distance + doubt) * std::abs(curve) * (2 + change + 2 / deviation);
-    if (distance > 5e-4 * deviation && distance > doubt && estimate.curve.error < curve_error) return;
+    if (distance > 5e-4 * deviation && distance > doubt && estimate.curve.error < curve_error)
+      return;
     const double rise = curve * std::max(distance, 0.0);
     const double rise_error = std::abs(curve) * doubt + curve_error * (distance + doubt);
     estimate = {.price = {payoff.price.value + 0.5 * rise * distance,

@@ -135,8 +135,8 @@ std::optional<Estimate> by_formula(const Terms& terms) {
   if (terms.barrier.side != 0 || cash_dividends(terms) > 0) return std::nullopt;
   const Claim& claim = terms.claim;
   // At a negative rate it can pay to wait, so the first passage is not the time to exercise.
-  const bool is_one_touch = terms.dates == Terms::american && claim.digital != 0 && terms.is_plain() &&
-                            terms.rate >= std::abs(terms.half_spread);
+  const bool is_one_touch = terms.dates == Terms::american && claim.digital != 0 &&
+                            terms.is_plain() && terms.rate >= std::abs(terms.half_spread);
   if (is_one_touch && claim.at(terms.spot).value > 0) return exercised(terms);
   if (terms.rule == Rule::binomial || terms.half_spread != 0) return std::nullopt;
   if (is_one_touch) return evaluate(one_touch, terms, 16 * DBL_EPSILON);

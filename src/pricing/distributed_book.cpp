@@ -42,7 +42,9 @@ class Packer {
     }
   }
   void operator()(const std::optional<double>& number) { (*this)(number.value_or(NAN)); }
-  void operator()(const Market::Pillar& pillar) { words_.insert(words_.end(), {pillar.time, pillar.value}); }
+  void operator()(const Market::Pillar& pillar) {
+    words_.insert(words_.end(), {pillar.time, pillar.value});
+  }
 
   template <class Item>
   void operator()(const std::vector<Item>& items) {
@@ -108,8 +110,9 @@ class Unpacker {
 auto kind_of(const Contract& contract) {
   const bool has_two_rates = contract.borrow_rate.value_or(contract.rate) > contract.rate;
   const double variance = contract.volatility * contract.volatility * contract.maturity;
-  return std::tuple(contract.barrier_type, contract.market != nullptr, contract.exercise, contract.payoff, has_two_rates, contract.dividend > 0,
-                    contract.dates_per_year, variance, contract.strike / contract.spot);
+  return std::tuple(contract.barrier_type, contract.market != nullptr, contract.exercise,
+                    contract.payoff, has_two_rates, contract.dividend > 0, contract.dates_per_year,
+                    variance, contract.strike / contract.spot);
 }
 
 std::vector<Index> places_by_rank(std::span<const Contract> book, int ranks) {

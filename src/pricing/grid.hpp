@@ -31,7 +31,9 @@ inline constexpr int max_workspace_size = workspace_size({}, max_nodes);
 
 /// The nodes in one standard deviation of a step.
 YOKE_HOST_DEVICE double node_density(Rule rule) {
-  return rule == Rule::gaussian ? gaussian_density : rule == Rule::binomial ? 1 : std::sqrt(1.0 / 3);
+  return rule == Rule::gaussian   ? gaussian_density
+         : rule == Rule::binomial ? 1
+                                  : std::sqrt(1.0 / 3);
 }
 
 /// Whether a sweep has more to do than one grid with constant coefficients can.
@@ -79,7 +81,10 @@ struct GridSize {
     if (const double gap = std::fabs(anchor_to_barrier(terms)); gap > 0) {
       spacing = gap / std::fmax(std::round(gap / spacing), 1.0);
     }
-    const int to_interpolate = task.zoom > 0 ? 20 : terms.stage_count == 0 ? 0 : terms.rule == Rule::gaussian ? 4 : 8;
+    const int to_interpolate = task.zoom > 0                  ? 20
+                               : terms.stage_count == 0       ? 0
+                               : terms.rule == Rule::gaussian ? 4
+                                                              : 8;
     slack = 0.5 * (stage.high_shift - stage.low_shift) / spacing + to_interpolate;
     const double half = terms.reach * std::sqrt(stage.to) / spacing + slack;
     const int width = static_cast<int>(std::fmin(2 * half, 1e8));
@@ -114,7 +119,8 @@ struct Grid : GridSize {
     if (nodes > task.nodes) nodes = task.nodes;
     const int middle = nodes / 2;
     const double offset = std::log(terms.spot / anchor) / spacing;
-    anchor_node = middle - std::round(offset + 0.5 * (stage.low_shift + stage.high_shift) / spacing);
+    anchor_node =
+        middle - std::round(offset + 0.5 * (stage.low_shift + stage.high_shift) / spacing);
     spot_node = anchor_node + offset;
     barrier_node = anchor_node + std::round(anchor_to_barrier(terms) / spacing);
   }

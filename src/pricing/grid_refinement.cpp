@@ -47,7 +47,8 @@ bool GridRefinement::is_finished() const {
   if (terms_->dates != Terms::american || next_.steps <= max_steps_for_greeks) {
     return accuracy.accepts(found);
   }
-  return accuracy.accepts_price(found) || (is_near_boundary() && !is_extrapolated() && goal_.wanted != Wanted::price);
+  return accuracy.accepts_price(found) ||
+         (is_near_boundary() && !is_extrapolated() && goal_.wanted != Wanted::price);
 }
 
 Task GridRefinement::next_task(int contract, double& node_steps) {
@@ -111,7 +112,8 @@ Estimate GridRefinement::decide_exercise(const Estimate& held) const {
   Estimate estimate = exercised(*terms_);
   estimate = {.price = {payoff.value, estimate.price.error + curve * distance * distance},
               .slope = {payoff.slope, curve * distance}};
-  const double limit = next_.steps > max_steps_for_greeks ? on_the_boundary_at_last : on_the_boundary;
+  const double limit =
+      next_.steps > max_steps_for_greeks ? on_the_boundary_at_last : on_the_boundary;
   if (distance < limit * deviation_of(*terms_)) estimate.curve.error = 0;
   return estimate;
 }
@@ -126,7 +128,8 @@ double GridRefinement::irregular_error() const {
   const double move = std::min(deviation_of(*terms_), 1.0);
   const double slope_of_cash = size_of(*terms_) / (terms_->claim.digital != 0 ? move * move : move);
   const double charge = std::abs(terms_->half_spread) * terms_->maturity;
-  const double spacing = deviation_of(*terms_) / (std::sqrt(finest_steps()) * node_density(terms_->rule));
+  const double spacing =
+      deviation_of(*terms_) / (std::sqrt(finest_steps()) * node_density(terms_->rule));
   return of_exercise + 0.005 * charge * slope_of_cash * std::pow(std::min(spacing, 1.0), 2);
 }
 

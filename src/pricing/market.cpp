@@ -31,7 +31,8 @@ constexpr std::array<NamedCurve, 4> curves{{{"rates", &Market::rates},
 struct Segment {
   Segment(Pillars curve, double flat, double time) : start{0, flat}, end{1, flat} {
     if (curve.empty()) return;
-    const auto after = std::ranges::upper_bound(curve.first(curve.size() - 1), time, {}, &Pillar::time);
+    const auto after =
+        std::ranges::upper_bound(curve.first(curve.size() - 1), time, {}, &Pillar::time);
     end = *after;
     start = &*after == curve.data() ? Pillar{0, end.value} : after[-1];
   }
@@ -57,8 +58,9 @@ std::string fault_of_list(const char* name, Pillars pillars, double least, doubl
   }
   for (double last = 0; const auto& [time, value] : pillars) {
     if (!(time > last && time <= 1000)) {
-      return fmt::format("{} has the time {:g} after {:g}; times must rise from 0, up to 1000 years",
-                         name, time, last);
+      return fmt::format(
+          "{} has the time {:g} after {:g}; times must rise from 0, up to 1000 years", name, time,
+          last);
     }
     if (!(value >= least && value <= most)) {
       return fmt::format("{} has {:g} at {:g} years; it must be from {:g} to {:g}", name, value,
@@ -82,8 +84,9 @@ std::string fault_of_forwards(const NamedCurve& curve, Pillars pillars) {
           start.value * std::sqrt(start.time / end.time));
     }
     if (!is_volatility && std::abs(segment.forward()) > max_rate) {
-      return fmt::format("{} has a forward rate of {:.4g} from {:g} to {:g} years; the limit is {:g}",
-                         curve.name, segment.forward(), start.time, end.time, max_rate);
+      return fmt::format(
+          "{} has a forward rate of {:.4g} from {:g} to {:g} years; the limit is {:g}", curve.name,
+          segment.forward(), start.time, end.time, max_rate);
     }
   }
   return {};
@@ -129,7 +132,8 @@ std::vector<Moment> moments_of(const Contract& contract, const Market& market) {
     for (const Pillar& pillar : market.*curve.pillars) add(pillar.time, {});
   }
   const bool is_american = contract.exercise == Contract::Exercise::american;
-  for (const auto& [time, amount] : market.dividends) add(time, {amount, is_american && amount > 0});
+  for (const auto& [time, amount] : market.dividends)
+    add(time, {amount, is_american && amount > 0});
   if (contract.exercise == Contract::Exercise::bermudan) {
     std::ranges::for_each(contract.exercise_dates, add_date);
     const int dates = contract.exercise_dates.empty() ? even_dates(contract) : 0;
@@ -184,7 +188,8 @@ std::string fault_of(const Market& market) {
   }
   if (!fault.empty() || market.rates.empty() || market.borrow_rates.empty()) return fault;
   const auto end_of = [](Pillars curve) { return curve.size() == 1 ? 1000 : curve.back().time; };
-  return fault_of_spread(market, 0, {}, std::min(end_of(market.rates), end_of(market.borrow_rates)));
+  return fault_of_spread(market, 0, {},
+                         std::min(end_of(market.rates), end_of(market.borrow_rates)));
 }
 
 std::string fault_of_market(const Contract& contract) {

@@ -17,7 +17,8 @@ struct NodeByNode : Threads {
   template <int taps>
   YOKE_HOST_DEVICE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
                                double* mean) const {
-    map(nodes, [&](int j) { return dot<taps>(stencil.mean, value + j); },
+    map(
+        nodes, [&](int j) { return dot<taps>(stencil.mean, value + j); },
         [&](int j, double expected) { mean[j] = expected; });
   }
 
@@ -25,7 +26,11 @@ struct NodeByNode : Threads {
   YOKE_HOST_DEVICE void expect(int nodes, const Stencil<taps>& stencil, const double* value,
                                const double* forecast, double* mean, double* cash) const {
     const auto from = [&](const double* hedged) {
-      map(nodes, [&](int j) { return Pair{dot<taps>(stencil.mean, value + j), dot<taps>(stencil.cash, hedged + j)}; },
+      map(
+          nodes,
+          [&](int j) {
+            return Pair{dot<taps>(stencil.mean, value + j), dot<taps>(stencil.cash, hedged + j)};
+          },
           [&](int j, Pair found) {
             mean[j] = found.first;
             cash[j] = found.second;
@@ -54,7 +59,8 @@ struct NodeByNode : Threads {
   template <int count>
   YOKE_HOST_DEVICE void add_magnitude(int nodes, const double* base, const double* d,
                                       const WeightedRow (&sums)[count]) const {
-    map(nodes, [&](int j) { return Pair{base[j], std::fabs(d[j])}; },
+    map(
+        nodes, [&](int j) { return Pair{base[j], std::fabs(d[j])}; },
         [&](int j, Pair found) {
           for (const WeightedRow& sum : sums) sum.row[j] = found.first + sum.weight * found.second;
         });
@@ -63,7 +69,8 @@ struct NodeByNode : Threads {
   /// gain = obstacle - value, and then value = max(value, obstacle)
   YOKE_HOST_DEVICE void reflect(int nodes, const Obstacle& obstacle, const double* level,
                                 double* value, double* gain) const {
-    map(nodes,
+    map(
+        nodes,
         [&](int j) {
           const double moneyness = level[j] * obstacle.growth - obstacle.shift;
           return Pair{value[j], moneyness * (moneyness > 0 ? obstacle.up : obstacle.down)};
@@ -77,7 +84,8 @@ struct NodeByNode : Threads {
   /// `expect`, `add_magnitude` and `reflect` in one pass, on a fixed grid.
   YOKE_HOST_DEVICE void step_american(int nodes, const Stencil<3>& stencil, double charge,
                                       const double* payoff, const double* from, double* to) const {
-    map(nodes,
+    map(
+        nodes,
         [&](int j) {
           const double held =
               dot<3>(stencil.mean, from + j) + charge * std::fabs(dot<3>(stencil.cash, from + j));
@@ -95,7 +103,8 @@ struct NodeByNode : Threads {
       unsigned signs = 0;
       for (int k = 0; k <= nodes_at_once; ++k) signs |= (d[first + k] < 0 ? 1U : 0U) << k;
       // Threads with a kink reach its terms together, wherever in their groups it lies.
-      for (unsigned cells = (signs ^ signs >> 1) % (1U << nodes_at_once); cells != 0; cells &= cells - 1) {
+      for (unsigned cells = (signs ^ signs >> 1) % (1U << nodes_at_once); cells != 0;
+           cells &= cells - 1) {
         const int j = first + ((cells & 1) != 0 ? 0 : (cells & 2) != 0 ? 1 : 2);
         if (has_kink(d, j, nodes)) correct_kink(nodes, d, j, sums);
       }

@@ -57,7 +57,8 @@ std::vector<Total> shocked_totals(const Pricer& pricer, std::span<const Contract
     places.push_back(k);
   }
   std::vector<Quote> quotes(book.size());
-  for (std::size_t k = 0; const Quote& quote : pricer(shocked, request)) quotes[places[k++]] = quote;
+  for (std::size_t k = 0; const Quote& quote : pricer(shocked, request))
+    quotes[places[k++]] = quote;
   return pricing::totals(book, positions, quotes);
 }
 
@@ -67,7 +68,8 @@ std::vector<Total> totals(std::span<const Contract> book, std::span<const Positi
                           std::span<const Quote> quotes) {
   require_positions(book, positions);
   if (quotes.size() != book.size())
-    throw InputError(fmt::format("there are {} quotes for {} contracts", quotes.size(), book.size()));
+    throw InputError(
+        fmt::format("there are {} quotes for {} contracts", quotes.size(), book.size()));
   std::vector<Total> sums;
   std::unordered_map<std::string_view, std::size_t> places;
   for (std::size_t k = 0; k < book.size(); ++k) {
@@ -92,7 +94,8 @@ std::vector<Total> totals(std::span<const Contract> book, std::span<const Positi
 
 void require_valid(const Shocks& shocks) {
   static constexpr std::size_t max_shocks = 101;
-  const auto require = [](const char* name, std::span<const double> values, double above, double most) {
+  const auto require = [](const char* name, std::span<const double> values, double above,
+                          double most) {
     if (values.empty() || values.size() > max_shocks) {
       throw InputError(fmt::format("there are {} {} shocks; there must be from 1 to {}",
                                    values.size(), name, max_shocks));
@@ -122,7 +125,10 @@ std::vector<Scenario> ladder(const Pricer& pricer, std::span<const Contract> boo
     const std::vector<Total> sums =
         is_today ? today : shocked_totals(pricer, book, positions, spot, volatility, request);
     for (std::size_t u = 0; u < sums.size(); ++u) {
-      scenarios[u * count + k] = {sums[u].underlying, spot, volatility, sums[u].value,
+      scenarios[u * count + k] = {sums[u].underlying,
+                                  spot,
+                                  volatility,
+                                  sums[u].value,
                                   sums[u].value - today[u].value,
                                   sums[u].error + (is_today ? 0 : today[u].error)};
     }

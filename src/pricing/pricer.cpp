@@ -86,11 +86,13 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
                   const Request& request, const cpu::VectorUnit& unit, std::span<Quote> quotes) {
   const Index count = std::ssize(book);
   const int threads = host.info().units;
-  const Index tiles = std::max(ceil_div(count, max_in_a_tile), std::min(count, threads == 1 ? 1 : Index{16} * threads));
+  const Index tiles = std::max(ceil_div(count, max_in_a_tile),
+                               std::min(count, threads == 1 ? 1 : Index{16} * threads));
   Effort sweeps;
   std::array<Effort, 2> others;
   Solvers solvers;
-  solvers.sweep = [&](std::span<const Terms> swept, Goal goal, std::span<Estimate> found, const SpareWork& /*meanwhile*/) {
+  solvers.sweep = [&](std::span<const Terms> swept, Goal goal, std::span<Estimate> found,
+                      const SpareWork& /*meanwhile*/) {
     sweeps.measure([&] {
       double node_steps = 0;
       for (std::size_t k = 0; k < swept.size(); ++k)
@@ -99,7 +101,8 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
     });
   };
   solvers.run_on_host = [&](HostStep step, Index tasks, const std::function<Index(Index)>& task) {
-    for (Index k = 0; k < tasks; ++k) others[static_cast<int>(step)].measure([&] { return task(k); });
+    for (Index k = 0; k < tasks; ++k)
+      others[static_cast<int>(step)].measure([&] { return task(k); });
   };
   const Stopwatch clock;
   run_on_host(context, tiles, 0, 1, [&](Index tile) {
@@ -110,7 +113,8 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
   // The threads mix all kinds of work, so the seconds are split in proportion to the threads' time
   // on each.
   const double seconds = clock.seconds();
-  const double all = real_product(sweeps.nanoseconds + others[0].nanoseconds + others[1].nanoseconds);
+  const double all =
+      real_product(sweeps.nanoseconds + others[0].nanoseconds + others[1].nanoseconds);
   const auto seconds_of = [&](const Effort& effort) {
     return all == 0 ? seconds : seconds * real_product(effort.nanoseconds.load()) / all;
   };
@@ -123,7 +127,8 @@ void price_on_cpu(ContextState& context, device::Device& host, std::span<const C
 
 /// Cuts the book into slices that fit in the device's memory, with their European counterparts.
 std::vector<Range> slices_of(ContextState& context, std::span<const Contract> book) {
-  const auto room = static_cast<Index>(std::min<double>(max_bytes_on_a_gpu, context.memory_limit()));
+  const auto room =
+      static_cast<Index>(std::min<double>(max_bytes_on_a_gpu, context.memory_limit()));
   std::vector<int> bytes(book.size());
   for_each_contract(std::ssize(book), context.host().info().units, [&](Index k) {
     bytes[k] = static_cast<int>(2 * refinement_bytes(max_periods(book[k])));
@@ -150,9 +155,11 @@ void price_on_gpu(ContextState& context, device::Device& gpu, std::span<const Co
   };
   const double host_share = request.goal.wanted == Wanted::all_greeks ? 0.8 : 0;
   Solvers solvers;
-  solvers.sweep = [&](std::span<const Terms> terms, Goal goal, std::span<Estimate> found, const SpareWork& meanwhile) {
+  solvers.sweep = [&](std::span<const Terms> terms, Goal goal, std::span<Estimate> found,
+                      const SpareWork& meanwhile) {
     const double from = advance(1 - host_share);
-    refine_in_rounds(context, gpu, terms, goal, found, {.from = from, .to = progress, .meanwhile = meanwhile});
+    refine_in_rounds(context, gpu, terms, goal, found,
+                     {.from = from, .to = progress, .meanwhile = meanwhile});
   };
   solvers.run_on_host = [&](HostStep step, Index tasks, const std::function<Index(Index)>& task) {
     Effort effort;

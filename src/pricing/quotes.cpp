@@ -46,7 +46,8 @@ enum class Route : std::uint8_t { none, iterate, sweep, complete, done };
 /// exercise. The contract is worth at least that.
 class Quoter {
  public:
-  Quoter(std::span<const Contract> book, const Request& request, const Solvers& solvers, int threads)
+  Quoter(std::span<const Contract> book, const Request& request, const Solvers& solvers,
+         int threads)
       : book_(book),
         size_(std::ssize(book)),
         options_{request.goal.tolerance, request.method},
@@ -83,7 +84,9 @@ class Quoter {
     terms_[k] = terms_of(contract, options_, schedule(k));
     const std::optional<Estimate> formula = closed_form(terms_[k]);
     estimates_[k] = formula.value_or(Estimate());
-    routes_[k] = formula ? Route::done : can_iterate_boundary(terms_[k]) ? Route::iterate : to_grids(k);
+    routes_[k] = formula                           ? Route::done
+                 : can_iterate_boundary(terms_[k]) ? Route::iterate
+                                                   : to_grids(k);
   }
 
   Route to_grids(Index k) {
@@ -118,7 +121,8 @@ class Quoter {
       for (Index e = chunk * grain; e < std::min(count, (chunk + 1) * grain); ++e) {
         const Index k = entries[e];
         accept(k, iterate_boundary(terms_[k], goal_));
-        if (routes_[k] == Route::done || Accuracy(terms_[k], goal_).accepts_price(estimates_[k])) continue;
+        if (routes_[k] == Route::done || Accuracy(terms_[k], goal_).accepts_price(estimates_[k]))
+          continue;
         routes_[k] = to_grids(k);
         has_handed_over_ = true;
       }
@@ -134,7 +138,8 @@ class Quoter {
     Array<Terms> swept(entries.size());
     Array<Estimate> found(entries.size());
     for_each_contract(std::ssize(swept), threads_, [&](Index e) { swept[e] = terms_[entries[e]]; });
-    solvers_.sweep(swept, {goal_.tolerance, std::min(goal_.wanted, Wanted::delta_and_gamma)}, found, meanwhile);
+    solvers_.sweep(swept, {goal_.tolerance, std::min(goal_.wanted, Wanted::delta_and_gamma)}, found,
+                   meanwhile);
     for_each_contract(std::ssize(swept), threads_, [&](Index e) { accept(entries[e], found[e]); });
   }
 

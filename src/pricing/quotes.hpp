@@ -39,7 +39,8 @@ struct Solvers {
   /// Refines each contract's grid, and stores its estimate. While it waits for a GPU, it may call
   /// `meanwhile`.
   std::function<void(std::span<const Terms> book, Goal goal, std::span<Estimate> found,
-                     const SpareWork& meanwhile)> sweep;
+                     const SpareWork& meanwhile)>
+      sweep;
   /// Calls `task` for each index below `count`. A task returns the node steps that it took.
   std::function<void(HostStep step, Index count, const std::function<Index(Index)>& task)>
       run_on_host;

@@ -47,7 +47,8 @@ YOKE_HOST_DEVICE NearestBoundary nearest_boundary(const Terms& terms, const Grid
     if (j < range.low || j >= range.high || !has_kink(gain, j, grid.nodes)) continue;
     const auto distance = static_cast<float>(std::fabs(j + 0.5 - spot_node));
     if (distance >= nearest.clearance || ends_on_anchor(terms, grid, gain, j)) continue;
-    nearest = gain[j] < 0 ? NearestBoundary{distance, -1, j - middle} : NearestBoundary{distance, 1, j + 1 - middle};
+    nearest = gain[j] < 0 ? NearestBoundary{distance, -1, j - middle}
+                          : NearestBoundary{distance, 1, j + 1 - middle};
   }
   return nearest;
 }
@@ -59,7 +60,8 @@ YOKE_HOST_DEVICE bool extrapolate_held(const Terms& terms, const Grid& grid, con
   constexpr int stride = 2;
   constexpr int width = 4 * stride;
   const int side = boundary.held_side;
-  const int nearest = grid.nodes / 2 + boundary.first_held + side * (terms.rule == Rule::gaussian ? 4 : 1);
+  const int nearest =
+      grid.nodes / 2 + boundary.first_held + side * (terms.rule == Rule::gaussian ? 4 : 1);
   const int first = side > 0 ? nearest : nearest - width;
   const SmoothRange range = smooth_range(terms, grid, false, grid.spot_node);
   if (first < 0 || first + width >= grid.nodes || range.fit(first, width) != first) return false;
@@ -69,11 +71,12 @@ YOKE_HOST_DEVICE bool extrapolate_held(const Terms& terms, const Grid& grid, con
   // boundary, and grows in proportion to the slope's excess over the payoff's.
   const Jet middle = interpolate<5>(values + first, stride, 2 * stride, grid.spacing);
   const double price = terms.spot * std::exp((first + 2 * stride - grid.spot_node) * grid.spacing);
-  const double share = (jet.slope - terms.claim.at(terms.spot).slope) /
-                       (middle.slope - terms.claim.at(price).slope);
+  const double share =
+      (jet.slope - terms.claim.at(terms.spot).slope) / (middle.slope - terms.claim.at(price).slope);
   if (!(std::fabs(share) < 2)) return false;
   const double volatility = terms.period(0).volatility;
-  jet.curve += 2 * (theta_of(terms, jet) - share * theta_of(terms, middle)) / (volatility * volatility);
+  jet.curve +=
+      2 * (theta_of(terms, jet) - share * theta_of(terms, middle)) / (volatility * volatility);
   return true;
 }
 

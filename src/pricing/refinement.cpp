@@ -46,8 +46,10 @@ struct DeviceArrays {
                Index stage_count) {
     const Index task_count = first_sweeps * contracts;
     const auto bytes = contracts * sizeof(Terms) + period_count * sizeof(Period) +
-                       stage_count * sizeof(Stage) + task_count * (sizeof(SweepResult) + sizeof(Task));
-    terms = reinterpret_cast<Terms*>(context.workspace(device, static_cast<Index>(bytes), "pricing"));
+                       stage_count * sizeof(Stage) +
+                       task_count * (sizeof(SweepResult) + sizeof(Task));
+    terms =
+        reinterpret_cast<Terms*>(context.workspace(device, static_cast<Index>(bytes), "pricing"));
     periods = reinterpret_cast<Period*>(terms + contracts);
     stages = reinterpret_cast<Stage*>(periods + period_count);
     results = reinterpret_cast<SweepResult*>(stages + stage_count);
@@ -118,7 +120,8 @@ class Refinement {
     periods_.resize(starts.back().first);
     stages_.resize(starts.back().second);
     moved_terms_.resize(book_.size());
-    arrays_.emplace(context_, device_, std::ssize(book_), std::ssize(periods_), std::ssize(stages_));
+    arrays_.emplace(context_, device_, std::ssize(book_), std::ssize(periods_),
+                    std::ssize(stages_));
     for_each_contract(std::ssize(book_), threads_, [&](Index k) {
       Terms& terms = moved_terms_[k] = book_[k];
       const auto [period, stage] = starts[k];

@@ -67,8 +67,8 @@ struct EarlierValue {
     const bool touches = event.dividend > 0 && terms.barrier.side < 0 &&
                          (own.is_pending || !terms.barrier.knocks_in) &&
                          terms.barrier.is_touched_at(after);
-    const double held = touches && !own.is_pending ? terms.barrier.rebate
-                                                   : (touches ? knocked_in : own).at(after);
+    const double held =
+        touches && !own.is_pending ? terms.barrier.rebate : (touches ? knocked_in : own).at(after);
     if (own.is_pending || !event.is_exercise_date) return {held, -1};
     const double payoff = terms.claim.at(price).value;
     return {payoff > held ? payoff : held, payoff - held};
@@ -80,8 +80,12 @@ struct LogCell {
   double high;
   double spacing;
 
-  [[nodiscard]] YOKE_HOST_DEVICE double price_at(double u) const { return low * std::exp(u * spacing); }
-  [[nodiscard]] YOKE_HOST_DEVICE double share_of(double price) const { return std::log(price / low) / spacing; }
+  [[nodiscard]] YOKE_HOST_DEVICE double price_at(double u) const {
+    return low * std::exp(u * spacing);
+  }
+  [[nodiscard]] YOKE_HOST_DEVICE double share_of(double price) const {
+    return std::log(price / low) / spacing;
+  }
 };
 
 /// What node j of a fixed grid needs for the kinks and jumps in the two cells beside it.
@@ -93,8 +97,8 @@ YOKE_HOST_DEVICE double rough_term_at(const EarlierValue& earlier, const Breaks&
     const double low = prices[cell];
     const double high = prices[cell + 1];
     if ((gains[cell] > 0) == (gains[cell + 1] > 0) && !breaks.has_any(low, high)) continue;
-    const CellTerms<double> terms = missed_in_cell<double>(LogCell{low, high, grid.spacing}, breaks,
-                                                           {values[cell], values[cell + 1]}, earlier);
+    const CellTerms<double> terms = missed_in_cell<double>(
+        LogCell{low, high, grid.spacing}, breaks, {values[cell], values[cell + 1]}, earlier);
     sum += cell < j ? terms.right : terms.left;
   }
   return sum;

@@ -164,7 +164,8 @@ class Sweep {
     const Accrual& step = clock_.step();
     const double discount = std::exp(-step.interest);
     stencil_.set(step, discount, grid_);
-    if constexpr (staged) discount_at_zero_ = step.charge == 0 ? discount : std::exp(step.charge - step.interest);
+    if constexpr (staged)
+      discount_at_zero_ = step.charge == 0 ? discount : std::exp(step.charge - step.interest);
     if constexpr (drifts) {
       drift_ = step.drift();
       const double shrinking = std::exp(-drift_);
@@ -231,7 +232,8 @@ class Sweep {
     const BlackScholes smoothed(terms_.claim, clock_.step(), 7);
     const double log_anchor = std::log(grid_.anchor) + log_growth_ + stagger(stage_.steps - 1);
     team_.each(-margin, grid_.nodes + margin, [&](int j) {
-      const Jet jet = smoothed.at</*with_curve=*/false>(level_[j] * growth_, log_anchor + grid_.offset(j));
+      const Jet jet =
+          smoothed.at</*with_curve=*/false>(level_[j] * growth_, log_anchor + grid_.offset(j));
       option_.value[j] = option_.mean[j] = option_.forecast[j] = jet.value;
       option_.cash[j] = jet.slope - jet.value;
       if (!drifts) level_[j] = terms_.claim.at(level_[j]).value;
@@ -243,10 +245,10 @@ class Sweep {
   YOKE_HOST_DEVICE void enter_stage(const Stage& stage, bool is_last) {
     const Grid later = grid_;
     const double log_anchor = std::log(later.anchor) + log_growth_;
-    const LaterValue option{terms_,          later, is_last ? nullptr : option_.value, log_anchor,
-                            option_.at_zero, false};
-    const LaterValue pending{terms_,           later, is_last ? nullptr : pending_.value, log_anchor,
-                             pending_.at_zero, true};
+    const LaterValue option{terms_,     later,           is_last ? nullptr : option_.value,
+                            log_anchor, option_.at_zero, false};
+    const LaterValue pending{
+        terms_, later, is_last ? nullptr : pending_.value, log_anchor, pending_.at_zero, true};
     stage_ = stage;
     grid_ = Grid(terms_, task_, stage);
     level_ -= later.dropped;
@@ -453,8 +455,8 @@ class Sweep {
   double from_odd_ = 1;  ///< the factor on `growth_`
   double from_even_ = 1;
 
-  double log_growth_;  ///< of a grid that drifts, from today until now
-  double growth_ = 1;  ///< the same as a factor, with the stagger
+  double log_growth_;     ///< of a grid that drifts, from today until now
+  double growth_ = 1;     ///< the same as a factor, with the stagger
   double half_cell_ = 1;  ///< likewise
   double per_spacing_ = 0;
   double strike_offset_ = 0;  ///< in nodes from the anchor, today

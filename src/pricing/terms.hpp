@@ -123,7 +123,7 @@ struct Terms {
   const Stage* stages = nullptr;  ///< if there are periods or a barrier
   int period_count = 0;
   int stage_count = 0;
-  int first_steps = 0;  ///< of the coarsest sweep
+  int first_steps = 0;       ///< of the coarsest sweep
   bool lists_today = false;  ///< among a Bermudan option's dates, which the grids leave out
 
   /// Whether its coefficients are constant, and it has no barrier, cash dividend or listed date.
@@ -160,7 +160,7 @@ struct SweepResult {
   /// The distance up to which a sweep looks for the exercise boundary.
   static constexpr int max_clearance = 12;
 
-  Jet jet;                           ///< today's value if the option is not exercised today
+  Jet jet;                          ///< today's value if the option is not exercised today
   float clearance = max_clearance;  ///< nodes from the spot to an American's exercise boundary
   /// 1 or -1 if `jet` is extrapolated from above or from below that boundary, and otherwise 0.
   int held_side = 0;
@@ -191,7 +191,8 @@ YOKE_HOST_DEVICE Accrual to_maturity(const Terms& terms) {
   return whole;
 }
 
-/// Today's theta from the Black-Scholes equation, with the less favourable rate wherever it applies.
+/// Today's theta from the Black-Scholes equation, with the less favourable rate wherever it
+/// applies.
 YOKE_HOST_DEVICE double theta_of(const Terms& terms, const Jet& jet) {
   const Period today = terms.period(0);
   const double cash = jet.slope - jet.value;
@@ -229,7 +230,7 @@ class BlackScholes {
     add<with_curve>(sum, claim_.calls, 1, spot, claim_.strike, d2);
     add<with_curve>(sum, claim_.puts, -1, spot, claim_.strike, d2);
     add<with_curve>(sum, claim_.calls2, 1, spot, claim_.strike2,
-        d2 + (log_strike_ - log_strike2_) * sharpness_);
+                    d2 + (log_strike_ - log_strike2_) * sharpness_);
     return sum;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Seeded contracts with curves, cash dividends, barriers and listed dates. All times are whole days.
+// Seeded contracts with curves, cash dividends, barriers and listed dates. All times are whole
+// days.
 
 #include <algorithm>
 #include <array>
@@ -79,7 +80,9 @@ class DeskBook {
     return least + (most - least) * 0x1p-53 * static_cast<double>(random_() >> 11);
   }
 
-  int whole(int least, int most) { return least + static_cast<int>(random_.below(most - least + 1)); }
+  int whole(int least, int most) {
+    return least + static_cast<int>(random_.below(most - least + 1));
+  }
 
   /// From forward rates that wander.
   Market::Curve rate_curve(double least, double most) {

@@ -69,8 +69,8 @@ HWY_INLINE Vector density(Vector d) {
                             all(0.3989422804014327) * hn::Exp(tag, all(-0.5) * size * size));
 }
 
-/// The depths at `count` vectors of points, `stride` apart. Their squares are the smoother, so those
-/// are interpolated.
+/// The depths at `count` vectors of points, `stride` apart. Their squares are the smoother, so
+/// those are interpolated.
 template <int count>
 HWY_INLINE void depths_at(const Interpolation& points, int first, int stride, const double* squares,
                           Vector (&depths)[count]) {
@@ -156,7 +156,8 @@ class FixedPoint {
       const Vector ratio = hn::Min(hn::Max(denominator / numerator, all(1e-300)), all(1e300));
       const Vector next = hn::Max(all(log_limit_) + hn::Log(tag, ratio), hn::Zero(tag));
       // A node's weight in the premium grows about as the square root of its time.
-      change = hn::MulAdd(hn::Abs(next - depth), load(&level_.root_times[level_.points * level_.nodes + node]), change);
+      change = hn::MulAdd(hn::Abs(next - depth),
+                          load(&level_.root_times[level_.points * level_.nodes + node]), change);
       hn::StoreU(next, tag, &boundary.depths[node]);
     }
     boundary.change = 2 * sum_of(change) / level_.nodes;
@@ -165,7 +166,8 @@ class FixedPoint {
 
  private:
   static constexpr int group = BoundaryLevel::points_at_once;
-  using Row = std::array<double, std::size_t{BoundaryLevel::max_points + 1} * ExerciseBoundary::max_nodes>;
+  using Row =
+      std::array<double, std::size_t{BoundaryLevel::max_points + 1} * ExerciseBoundary::max_nodes>;
 
   HWY_INLINE void add_terms(const Row& weights, int first, const Vector* probabilities,
                             Vector& sum) const {
@@ -197,7 +199,8 @@ void guess_boundary(const UnitPut& put, const BoundaryLevel& level, ExerciseBoun
     const Vector spread = hn::Min(all(2) + all(steepness) / (root * root), all(1e5));
     const Vector early = root * all(std::sqrt(variance * put.maturity)) *
                          (carry < 0 ? all(0.64) : hn::Sqrt(hn::Log(tag, spread)));
-    hn::StoreU(all(1.1 * perpetual) * early / (all(perpetual) + early), tag, &boundary.depths[node]);
+    hn::StoreU(all(1.1 * perpetual) * early / (all(perpetual) + early), tag,
+               &boundary.depths[node]);
   }
 }
 

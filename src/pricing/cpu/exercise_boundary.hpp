@@ -21,10 +21,10 @@ struct ExerciseBoundary {
   static constexpr int levels = 3;
   static constexpr int max_nodes = 32;
 
-  int level = -1;          ///< each has twice the nodes of the one before
-  double log_limit = 0;    ///< ln B at maturity
-  double log_today = 0;    ///< ln B today
-  double change = 0;       ///< in ln B, by the last iteration, in the mean
+  int level = -1;        ///< each has twice the nodes of the one before
+  double log_limit = 0;  ///< ln B at maturity
+  double log_today = 0;  ///< ln B today
+  double change = 0;     ///< in ln B, by the last iteration, in the mean
   double change_today = 0;
   /// ln(B at maturity / B), at Chebyshev's extrema in the square root of the time left
   alignas(64) std::array<double, max_nodes> depths{};

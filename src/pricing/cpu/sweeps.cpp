@@ -38,7 +38,9 @@ class VectorTeam {
     unit_->exponentiate(count, factor, row);
   }
 
-  void resample(int count, const Resampling& from, double* row) const { unit_->resample(count, from, row); }
+  void resample(int count, const Resampling& from, double* row) const {
+    unit_->resample(count, from, row);
+  }
 
   void add_magnitude(int nodes, const double* base, const double* d,
                      std::span<const WeightedRow> sums) const {

@@ -115,7 +115,8 @@ HWY_INLINE std::uint64_t signs_of(const double* d) {
 }
 
 /// Kinks are rare, so they are looked for 64 cells at a time.
-HWY_INLINE void correct_kinks_of_rows(int nodes, const double* d, std::span<const WeightedRow> sums) {
+HWY_INLINE void correct_kinks_of_rows(int nodes, const double* d,
+                                      std::span<const WeightedRow> sums) {
   for (int first = 0; first < nodes; first += 64) {
     const int count = std::min(64, nodes - first);
     std::uint64_t signs = 0;

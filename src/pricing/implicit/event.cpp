@@ -77,7 +77,8 @@ class Crossing {
     const Terms& terms = later.terms;
     if (later.values != nullptr)
       return interpolate(later, price / frame_.growth, event_.dividend > 0 ? 4 : 2);
-    return {later.is_pending ? terms.barrier.rebate : frame_.discount * terms.claim.at(price).value};
+    return {later.is_pending ? terms.barrier.rebate
+                             : frame_.discount * terms.claim.at(price).value};
   }
 
   [[nodiscard]] Sample<Values> exercise(double price, const Values& held) const {

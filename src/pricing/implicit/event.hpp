@@ -9,7 +9,8 @@
 
 namespace yoke::pricing::implicit {
 
-/// What turns a node's price today into its price at some time, and a payment then into the unknown.
+/// What turns a node's price today into its price at some time, and a payment then into the
+/// unknown.
 struct Frame {
   double growth = 1;
   double discount = 1;

@@ -68,7 +68,8 @@ class Scheme {
         is_exercised_(size_),
         is_cash_positive_(size_) {
     const int barrier = is_pending() || terms.barrier.knocks_out() ? mesh.barrier_node() : -1;
-    if (barrier >= 0) touched_ = terms.barrier.side > 0 ? Range{barrier, size_} : Range{0, barrier + 1};
+    if (barrier >= 0)
+      touched_ = terms.barrier.side > 0 ? Range{barrier, size_} : Range{0, barrier + 1};
   }
 
   /// Crosses the event at the period's end, and takes up its coefficients.
@@ -94,7 +95,8 @@ class Scheme {
     shift_ = weight_now - weight_before;
     value_.advance(weight_now, weight_before);
     for (auto j = static_cast<int>(touched_.begin); j < touched_.end; ++j)
-      value_.known[j] = shift_ * (is_pending() ? knocked_in_->value_.now[j] : terms_.barrier.rebate);
+      value_.known[j] =
+          shift_ * (is_pending() ? knocked_in_->value_.now[j] : terms_.barrier.rebate);
     if (is_american()) {
       for (int j = 0; j < size_; ++j)
         payoff_[j] = frame.discount * terms_.claim.at(nodes_[j].price * frame.growth).value;
@@ -107,7 +109,8 @@ class Scheme {
 
   [[nodiscard]] MeshResult result() const {
     const int spot = mesh_.spot_node();
-    if (is_pending()) return {jet_at(spot), sensitivities_.now[spot], false, knocked_in_->clearance()};
+    if (is_pending())
+      return {jet_at(spot), sensitivities_.now[spot], false, knocked_in_->clearance()};
     // Where waiting costs nothing, a value that equals the payoff does not imply exercise.
     const bool is_decision = spot == mesh_.anchor_node() || cost_of_waiting(terms_) > 0;
     if (is_exercised_[spot] != 0 && is_decision)
@@ -117,16 +120,19 @@ class Scheme {
 
  private:
   [[nodiscard]] bool is_pending() const { return knocked_in_ != nullptr; }
-  [[nodiscard]] bool is_american() const { return terms_.dates == Terms::american && !is_pending(); }
+  [[nodiscard]] bool is_american() const {
+    return terms_.dates == Terms::american && !is_pending();
+  }
   [[nodiscard]] bool is_touched(int j) const { return j >= touched_.begin && j < touched_.end; }
 
   [[nodiscard]] LaterValues later_values(bool is_last) const {
-    return {terms_,
-            nodes_,
-            is_last ? nullptr : &value_.now[0],
-            &sensitivities_.now[0],
-            {touched_.size() > 0 ? mesh_.barrier_node() : -1, is_american() ? mesh_.anchor_node() : -1},
-            is_pending()};
+    return {
+        terms_,
+        nodes_,
+        is_last ? nullptr : &value_.now[0],
+        &sensitivities_.now[0],
+        {touched_.size() > 0 ? mesh_.barrier_node() : -1, is_american() ? mesh_.anchor_node() : -1},
+        is_pending()};
   }
 
   /// Minus the operator in F, at a rate `premium` above the mean. The value is taken to be cash at
@@ -293,7 +299,8 @@ MeshResult solve_on(const Mesh& mesh, const Terms& terms, bool with_sensitivitie
     return Frame{starts[k].growth * std::exp(mesh.drift(period) * time),
                  starts[k].discount * std::exp(-discount_rate(mesh, period) * time)};
   };
-  for (std::size_t k = 0; k < spans.size(); ++k) starts.push_back(frame_at(k, spans[k].period.length));
+  for (std::size_t k = 0; k < spans.size(); ++k)
+    starts.push_back(frame_at(k, spans[k].period.length));
 
   for (std::size_t k = spans.size(); k-- > 0;) {
     const Mesh::Span& span = spans[k];

@@ -38,7 +38,7 @@ Index find_header(const io::Records& records, const BookOptions& options, const 
 bool gives_units(const io::Record& record, const BookColumns& columns) {
   using enum Term;
   int units = 0;
-  for (const Term term : {spot, strike, maturity, volatility, rate}) {
+  for (const Term term : {spot, strike, maturity, volatility, rate, quantity, market_price}) {
     const std::string_view cell = columns.cell(record, term);
     if (std::ranges::any_of(cell, is_digit) || io::is_spreadsheet_error(cell)) return false;
     // One word under a price is more likely a gap in a contract.
