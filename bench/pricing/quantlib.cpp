@@ -56,13 +56,15 @@ Reference reference_of(const Contract& contract) {
 void print_references() {
   fmt::print(
       "// QuantLib {}'s price of each contract of `quantlib_book`, and its uncertainty.\n"
-      "// `compare-quantlib references` prints this file.\n",
+      "// `compare-quantlib references` prints this file.\n"
+      "// NOLINTBEGIN(modernize-use-std-numbers)\n",
       quantlib_version());
   for (const Contract& contract : test::quantlib_book()) {
     const Reference reference = reference_of(contract);
     fmt::print("{{{:.9f}, {:.1e}}},\n", reference.price, reference.uncertainty);
     std::fflush(stdout);
   }
+  fmt::print("// NOLINTEND(modernize-use-std-numbers)\n");
 }
 
 struct Result {

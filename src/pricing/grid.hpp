@@ -2,6 +2,7 @@
 
 // The grids in log price of one sweep from maturity to today, and the weights of a step on one.
 
+#include <algorithm>
 #include <cmath>
 
 #include "pricing/gaussian.hpp"
@@ -105,7 +106,7 @@ inline double size_task(const Terms& terms, Task& task) {
   for (int k = 0; k < stage_count(terms, task); ++k) {
     const Stage stage = stage_of(terms, task, k);
     const int nodes = GridSize(terms, task, stage).nodes;
-    task.nodes = nodes > task.nodes ? nodes : task.nodes;
+    task.nodes = std::max(nodes, task.nodes);
     node_steps += stage.steps * std::fmin(nodes, (k == 0 ? 2.0 / 3 : 0.9) * nodes + 2 * margin);
   }
   return node_steps;
@@ -116,7 +117,7 @@ struct Grid : GridSize {
       : GridSize(terms, task, stage),
         anchor(terms.rule == Rule::gaussian ? terms.spot : fixed_anchor(terms)) {
     // A device may round differently from the host that sized the workspace.
-    if (nodes > task.nodes) nodes = task.nodes;
+    nodes = std::min(nodes, task.nodes);
     const int middle = nodes / 2;
     const double offset = std::log(terms.spot / anchor) / spacing;
     anchor_node =

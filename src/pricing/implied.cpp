@@ -141,7 +141,7 @@ class Search {
     const auto is_undecided = [](const Trial& trial) { return trial.sign() == 0; };
     const auto undecided = std::ranges::find_if(trials_, is_undecided);
     if (undecided != trials_.end()) {
-      const auto last = std::find_if(trials_.rbegin(), trials_.rend(), is_undecided);
+      const auto last = std::ranges::find_if(trials_.rbegin(), trials_.rend(), is_undecided);
       fail(fmt::format(
           "determines no volatility: it is the price at {:.3g}%{}, where the price no "
           "longer changes",

@@ -2,6 +2,8 @@
 
 // Polynomials through the nodes of a uniform grid.
 
+#include <cstddef>
+
 #include "pricing/terms.hpp"
 
 namespace yoke::pricing {
@@ -12,7 +14,7 @@ template <int count>
 YOKE_HOST_DEVICE Jet interpolate(const double* values, int stride, double position,
                                  double spacing) {
   double differences[count];
-  for (int k = 0; k < count; ++k) differences[k] = values[k * stride];
+  for (int k = 0; k < count; ++k) differences[k] = values[std::ptrdiff_t{k} * stride];
   for (int order = 1; order < count; ++order) {
     for (int k = count - 1; k >= order; --k)
       differences[k] = (differences[k] - differences[k - 1]) * (1.0 / order);

@@ -45,7 +45,7 @@ struct LaterValue {
     const SmoothRange range = smooth_range(terms, grid, is_pending, position);
     const double last = grid.nodes - 1;
     position = clamp(clamp(position, range.low, range.high), 0, last);
-    const double centred = static_cast<int>(position) - (points / 2 - 1);
+    const int centred = static_cast<int>(position) - (points / 2 - 1);
     const double first = clamp(range.fit(centred, points - 1), -points, last);
     return interpolate<points>(values + static_cast<int>(first), 1, position - first, 1).value;
   }

@@ -44,7 +44,7 @@ struct Breaks {
     return high;
   }
 
-  double prices[count];
+  double prices[count];  // NOLINT(modernize-use-default-member-init): they come from arguments
   /// Below this price an American knock-out is exercised, since the dividend would end it.
   double jump_from_exercise;
 };

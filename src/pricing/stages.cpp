@@ -42,8 +42,9 @@ void append_graded(std::vector<Stage>& stages, Stage span, double later, double 
   const auto needs_grading = [&](double step, double room) {
     return step < longest_step && room > 3 * step;
   };
-  for (; needs_grading(grading * later, span.to - span.from); later *= 1 + grading) {
+  while (needs_grading(grading * later, span.to - span.from)) {
     append(span.to - grading * later, grading * later);
+    later *= 1 + grading;
   }
   std::vector<double> starts{span.from};
   while (span.from > 0 && needs_grading(grading * starts.back(), span.to - starts.back())) {
@@ -112,9 +113,9 @@ std::vector<Stage> stages_of(const Terms& terms) {
   std::vector<Stage> stages;
   stages.reserve(spans.size() + 4);
   double later = longest_step;
-  for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
-    append_graded(stages, *span, later, longest_step);
-    if (terms.rule == Rule::gaussian) later = span->to - span->from;
+  for (std::size_t k = spans.size(); k-- > 0;) {
+    append_graded(stages, spans[k], later, longest_step);
+    if (terms.rule == Rule::gaussian) later = spans[k].to - spans[k].from;
   }
   std::ranges::reverse(stages);
   if (terms.rule == Rule::gaussian) return stages;

@@ -94,7 +94,7 @@ class Sweep {
   }
 
   [[nodiscard]] YOKE_HOST_DEVICE Layer layer_at(int row, double at_zero) const {
-    const int size = row_size(task_.nodes);
+    const std::ptrdiff_t size = row_size(task_.nodes);
     double* const first = level_ + row * size;
     return {first, first + size, first + 2 * size, first + 3 * size, at_zero};
   }
@@ -329,8 +329,7 @@ class Sweep {
   }
 
   YOKE_HOST_DEVICE void exercise_at_zero() {
-    const double payoff = terms_.claim.at(0).value;
-    if (payoff > option_.at_zero) option_.at_zero = payoff;
+    option_.at_zero = std::max(option_.at_zero, terms_.claim.at(0).value);
   }
 
   /// Adds the driver with `charge` for this step and, unless an exercise date comes first, with the

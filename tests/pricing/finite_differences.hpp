@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "yoke/pricing.hpp"
@@ -15,7 +16,8 @@ namespace yoke::test {
 class FiniteDifferences {
  public:
   /// For a European or American contract. Both strikes are nodes at every `fineness`.
-  FiniteDifferences(const Contract& contract, int fineness) : c_(contract), steps_(50 * fineness) {
+  FiniteDifferences(Contract contract, int fineness)
+      : c_(std::move(contract)), steps_(50 * fineness) {
     const double deviation = c_.volatility * std::sqrt(c_.maturity);
     dx_ = deviation / 12;
     if (c_.payoff == Contract::Payoff::call_spread) {

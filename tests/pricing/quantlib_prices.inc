@@ -1,5 +1,6 @@
 // QuantLib 1.41's price of each contract of `quantlib_book`, and its uncertainty.
 // `compare-quantlib references` prints this file.
+// NOLINTBEGIN(modernize-use-std-numbers)
 {11.298290384, 1.0e-07},
 {20.796010908, 1.0e-07},
 {26.888301124, 1.0e-09},
@@ -1000,3 +1001,4 @@
 {2.610009345, 4.0e-06},
 {33.414665054, 5.3e-05},
 {18.320281549, 2.0e-04},
+// NOLINTEND(modernize-use-std-numbers)

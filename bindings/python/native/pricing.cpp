@@ -235,8 +235,8 @@ class Book {
 
   void imply(Context& context) {
     if (!has_market_prices_) return;
-    std::vector<double> prices;
-    for (const pricing::RowDetails& row : details_) prices.push_back(row.market_price);
+    std::vector<double> prices(details_.size());
+    std::ranges::transform(details_, prices.begin(), &pricing::RowDetails::market_price);
     implied_ = implied_volatilities(context, contracts_, prices, options_);
     for (std::size_t k = 0; k < implied_.size(); ++k) {
       std::string& fault = implied_[k].fault;

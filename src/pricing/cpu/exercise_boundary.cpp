@@ -72,8 +72,8 @@ HWY_INLINE Vector density(Vector d) {
 /// The depths at `count` vectors of points, `stride` apart. Their squares are the smoother, so
 /// those are interpolated.
 template <int count>
-HWY_INLINE void depths_at(const Interpolation& points, int first, int stride, const double* squares,
-                          Vector (&depths)[count]) {
+HWY_INLINE void depths_at(const Interpolation& points, int first, std::ptrdiff_t stride,
+                          const double* squares, Vector (&depths)[count]) {
   for (Vector& depth : depths) depth = hn::Zero(tag);
   const double* weights = &points.weights[first];
   for (int node = 0; node < points.nodes; ++node, weights += points.count) {

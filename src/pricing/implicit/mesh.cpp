@@ -141,13 +141,7 @@ void Mesh::place_nodes(const Terms& terms, double detail) {
   if (has_anchor) leave_a_cell(anchor);
   if (has_barrier) leave_a_cell(barrier);
   if (has_anchor && has_barrier) {
-    const bool is_anchor_first = std::abs(anchor) < std::abs(barrier);
-    const int first = pin_first(is_anchor_first ? anchor : barrier);
-    const int second = std::abs(anchor - barrier) < 1e-9
-                           ? first
-                           : pin_second(is_anchor_first ? barrier : anchor, first);
-    anchor_cells_ = is_anchor_first ? first : second;
-    barrier_cells_ = is_anchor_first ? second : first;
+    pin_both(anchor, barrier);
   } else if (has_barrier) {
     barrier_cells_ = pin_first(barrier);
   } else if (is_inside(anchor)) {
@@ -158,6 +152,16 @@ void Mesh::place_nodes(const Terms& terms, double detail) {
   const int spare = bend_ == 0 ? 1 : 2;
   cells_below_ = static_cast<int>(std::ceil(space_.inverse(below) / spacing_)) + spare;
   cells_above_ = static_cast<int>(std::ceil(space_.inverse(above) / spacing_)) + spare;
+}
+
+void Mesh::pin_both(double anchor, double barrier) {
+  const bool is_anchor_first = std::abs(anchor) < std::abs(barrier);
+  const int first = pin_first(is_anchor_first ? anchor : barrier);
+  const int second = std::abs(anchor - barrier) < 1e-9
+                         ? first
+                         : pin_second(is_anchor_first ? barrier : anchor, first);
+  anchor_cells_ = is_anchor_first ? first : second;
+  barrier_cells_ = is_anchor_first ? second : first;
 }
 
 /// Changes the spacing so that a node has this offset, and returns its cells from the spot.

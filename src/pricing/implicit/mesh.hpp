@@ -69,6 +69,7 @@ class Mesh {
 
  private:
   void place_nodes(const Terms& terms, double detail);
+  void pin_both(double anchor, double barrier);
   int pin_first(double offset);
   int pin_second(double offset, int first);
   [[nodiscard]] Span span_of(const Period& period, const Terms& terms, bool is_first) const;

@@ -129,9 +129,9 @@ class Scheme {
     return {
         terms_,
         nodes_,
-        is_last ? nullptr : &value_.now[0],
-        &sensitivities_.now[0],
-        {touched_.size() > 0 ? mesh_.barrier_node() : -1, is_american() ? mesh_.anchor_node() : -1},
+        is_last ? nullptr : value_.now.data(),
+        sensitivities_.now.data(),
+        {!touched_.empty() ? mesh_.barrier_node() : -1, is_american() ? mesh_.anchor_node() : -1},
         is_pending()};
   }
 

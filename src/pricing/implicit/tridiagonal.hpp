@@ -15,6 +15,7 @@ class NodeValues {
 
   [[nodiscard]] int size() const { return static_cast<int>(padded_.size()) - 2; }
   Value* data() { return &padded_[1]; }
+  [[nodiscard]] const Value* data() const { return &padded_[1]; }
   Value& operator[](int j) { return padded_[j + 1]; }
   const Value& operator[](int j) const { return padded_[j + 1]; }
 
