@@ -10,6 +10,14 @@ endif()
 if(YOKE_HAS_CUDA)
   yoke_add_program(compare-hpl-host hpl/host.cpp USES yoke yoke_hpl)
   yoke_add_program(compare-hpl-transports hpl/transports.cpp USES yoke_hpl)
+  yoke_add_program(time-emulated-product lu/emulation.cpp USES yoke_hpl)
+  # Its ranks are threads, as the tests' are.
+  find_package(GTest QUIET)
+  if(GTest_FOUND)
+    yoke_add_program(time-hpl-panel hpl/panel.cpp ../tests/support/thread_ranks.cpp
+      USES yoke_hpl GTest::gtest)
+    target_include_directories(time-hpl-panel_program PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  endif()
 endif()
 
 # read/compare.py runs this beside SciPy.

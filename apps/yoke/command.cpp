@@ -79,6 +79,13 @@ void Options::integer(const std::string& name, Index least, Index most,
   app_.add_option_function<std::string>(name, parse, help)->type_name("N");
 }
 
+void Options::integer_or_flag(const std::string& name, const std::string& kind, Index least,
+                              Index most, Index usual, const std::function<void(Index)>& store,
+                              const std::string& help) {
+  integer(name, least, most, store, help);
+  app_.get_option(name)->expected(0, 1)->default_str(std::to_string(usual))->option_text(kind);
+}
+
 void Options::texts(const std::string& name, const std::string& kind,
                     std::vector<std::string>& values, const std::string& help) {
   app_.add_option(name, values, help)->type_name(kind)->allow_extra_args(!name.starts_with('-'));

@@ -25,6 +25,10 @@ class Options {
   /// Decimal only: "010" is ten.
   void integer(const std::string& name, Index least, Index most,
                const std::function<void(Index)>& store, const std::string& help);
+  /// The same, where the option by itself stands for the `usual` value.
+  void integer_or_flag(const std::string& name, const std::string& kind, Index least, Index most,
+                       Index usual, const std::function<void(Index)>& store,
+                       const std::string& help);
   /// An option that may be given several times or, if its name has no dash, all the positional
   /// arguments.
   void texts(const std::string& name, const std::string& kind, std::vector<std::string>& values,

@@ -6,11 +6,11 @@
 #include "command.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "hpl/mxp/kernels.hpp"
 #include "hpl/mxp/report.hpp"
 #include "hpl/plan.hpp"
 #include "rank_report.hpp"
 #include "yoke/error.hpp"
+#include "yoke/lu_options.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -39,20 +39,20 @@ std::string heading(std::string_view other_columns) {
 }
 
 void list_runs(Invocation& invocation, const device::DeviceInfo& device,
-               const hpl::Linpack& linpack, const hpl::Dat& dat, hpl::Benchmark benchmark) {
+               const hpl::Linpack& linpack, const hpl::Dat& dat, hpl::Mode mode) {
   invocation.print(heading(fmt::format("  {:<11}{:>10}", "T/V", "memory")));
   for (Index index = 0; index < run_count(dat); ++index) {
     const hpl::Run run = run_at(dat, index);
     const hpl::GridShape grid{run.p, run.q};
-    const hpl::Shape shape{run.n, run.nb, grid, benchmark};
+    const hpl::Shape shape{run.n, run.nb, grid, mode};
     const hpl::Memory room = linpack.room(grid);
-    const hpl::Memory needed = memory_needed(shape, linpack.plan(shape, room));
+    const hpl::Memory needed = memory_needed(device, shape, linpack.plan(shape, room));
     std::string remark;
     if (grid.processes() > invocation.ranks().all().size()) {
       remark = fmt::format("  each; needs {} processes", grid.processes());
     } else if (!needed.fits_in(room)) {
       remark = fmt::format("  does not fit; the largest N is {}",
-                           hpl::largest_order(device, run.nb, room, grid, benchmark));
+                           hpl::largest_order(device, run.nb, room, grid, mode));
     }
     Json entry = identity_of(run);
     entry.update({{"memory_bytes", needed.device},
@@ -104,6 +104,11 @@ Json entry_of(const hpl::Run& run, const hpl::RunResult& result) {
                   {"lu_gflops", rate(mxp->lu_gflops)},
                   {"iterations", mxp->iterations}});
   }
+  if (const auto& emulated = result.emulated) {
+    entry.update({{"precision", fmt::format("{} moduli", emulated->moduli)},
+                  {"moduli", emulated->moduli},
+                  {"emulated_share", emulated->share}});
+  }
   return entry;
 }
 
@@ -135,7 +140,11 @@ void report_run(Invocation& invocation, const hpl::Run& run, const hpl::RunResul
                                  ? fmt::format("{:.0f} J, {} per watt", result.joules.value_or(0),
                                                format_rate(*per_joule, "FLOP/s"))
                                  : "";
-  for (const std::string& remark : {describe_host_part(result), energy}) {
+  const std::string emulation =
+      result.emulated ? fmt::format("emulated with {} moduli: {:.0f}% of the flops",
+                                    result.emulated->moduli, 100 * result.emulated->share)
+                      : "";
+  for (const std::string& remark : {emulation, describe_host_part(result), energy}) {
     if (!remark.empty()) invocation.print(fmt::format("{:28}{}\n", "", remark));
   }
 }
@@ -167,7 +176,11 @@ class HplCommand final : public Command {
   void declare(Options& options) override {
     constexpr Index most = std::numeric_limits<int>::max();
     options.input("file", "HPL.dat", file_, "netlib HPL's input file");
-    options.flag("--mxp", mxp_, "Run HPL-MxP: LU in FP32 on the CPU, refined to FP64 by GMRES");
+    options.flag("--mxp", mxp_, "Run HPL-MxP: LU in FP16 (FP32 on a CPU), refined to FP64");
+    options.integer_or_flag(
+        "--emulate", "[MODULI]", LuOptions::fewest_moduli, LuOptions::most_moduli,
+        LuOptions::fp64_grade_moduli, [this](Index moduli) { moduli_ = static_cast<int>(moduli); },
+        "Emulate FP64 products on INT8 tensor cores (default: 14, as accurate)");
     options.flag("--as-netlib", as_netlib_,
                  "Read a value such as 10,000 as netlib's HPL does: as 10");
     options.integer(
@@ -185,6 +198,7 @@ class HplCommand final : public Command {
   }
 
   void run(Invocation& invocation) override {
+    if (mxp_ && moduli_ > 0) throw InputError("give either --mxp or --emulate, not both");
     std::optional<io::OutputFile> dat_output;
     const Ranks& ranks = invocation.ranks();
     const comm::Route route = comm::route_asked_for(transport_);
@@ -192,23 +206,22 @@ class HplCommand final : public Command {
     hpl::Dat dat =
         file_ ? read_file(invocation, *file_) : hpl::Dat{.sizes = {n_.value_or(any_large_n)}};
 
-    device::Device& device = mxp_ ? invocation.bind_rank_to_cpu(hpl::mxp_lacks_gpu_kernels)
-                                  : invocation.bind_rank(workload_of(dat));
+    device::Device& device = invocation.bind_rank(workload_of(dat));
     ContextState& context = invocation.context();
     const comm::DeviceLinks links = comm::link_devices(ranks.all(), ranks.bindings(), route);
     if (links.is_fallback) invocation.warn(links.reason);
     hpl::Linpack linpack(context, device, ranks.all(), ranks.bindings(), split_for(context));
     if (!file_) choose_run(dat, ranks.all(), linpack, device.info());
     if (dat_output) dat_output->write(format_dat(dat));
-    for (const auto& warning : speed_warnings(context, device.info(), linpack, dat))
+    for (const auto& warning : speed_warnings(context, device.info(), linpack, dat, mode()))
       invocation.warn(warning);
 
-    invocation.print(fmt::format("{} on {}, {} ({})\n", mxp_ ? "HPL-MxP" : "Linpack",
-                                 device.info().id(), device.info().name,
-                                 context.last_device().reason));
+    invocation.print(
+        fmt::format("{} on {}, {} ({})\n", mode() == hpl::Mode{} ? "Linpack" : benchmark_name(),
+                    device.info().id(), device.info().name, context.last_device().reason));
     invocation.print(ranks.table() + describe_links(links, ranks));
-    invocation.result()["benchmark"] = mxp_ ? "HPL-MxP" : "HPL";
-    if (dry_run_) return list_runs(invocation, device.info(), linpack, dat, benchmark());
+    invocation.result()["benchmark"] = benchmark_name();
+    if (dry_run_) return list_runs(invocation, device.info(), linpack, dat, mode());
     run_all(invocation, linpack, dat);
     print_ledger(invocation);
     report_ranks(invocation);
@@ -219,8 +232,24 @@ class HplCommand final : public Command {
   /// The N by which a device is chosen, when the real N is to fill that device's memory.
   static constexpr Index any_large_n = 50'000;
 
-  [[nodiscard]] hpl::Benchmark benchmark() const {
-    return mxp_ ? hpl::Benchmark::mxp : hpl::Benchmark::hpl;
+  /// An emulated run of this order takes a CPU some seconds, where one that fills memory takes
+  /// days.
+  static constexpr Index emulated_on_cpu_n = 1000;
+
+  [[nodiscard]] hpl::Mode mode() const {
+    return {mxp_ ? hpl::Benchmark::mxp : hpl::Benchmark::hpl, moduli_};
+  }
+
+  [[nodiscard]] const char* benchmark_name() const {
+    if (mxp_) return "HPL-MxP";
+    return moduli_ > 0 ? "Emulated HPL" : "HPL";
+  }
+
+  [[nodiscard]] std::string introduction() const {
+    if (mxp_) return "The matrix is netlib HPL's, with sqrt(N) added to its diagonal.\n";
+    return (moduli_ > 0 ? "FP64 products are emulated in INT8, so this is no TOP500 result.\n"
+                        : "") +
+           heading(fmt::format("{:>12}{:>15}{:>11}", "time", "rate", "residual"));
   }
 
   hpl::Dat read_file(Invocation& invocation, const std::string& file) const {
@@ -244,11 +273,13 @@ class HplCommand final : public Command {
                   const device::DeviceInfo& device) const {
     dat.grids =
         ranks.share(std::vector{grid_ ? parse_grid(*grid_) : hpl::best_grid(device, ranks.size())});
-    const hpl::Case filling =
-        n_ ? hpl::Case{} : linpack.largest_case(nb_.value_or(0), dat.grids.front(), benchmark());
-    dat.sizes = ranks.share(std::vector{n_.value_or(filling.n)});
-    dat.block_sizes = ranks.share(std::vector{
-        nb_.value_or(n_ ? linpack.best_block_size(*n_, dat.grids.front()) : filling.nb)});
+    const bool emulates_on_cpu = ranks.max(moduli_ > 0 && device.is_host() ? 1 : 0) > 0;
+    const std::optional<Index> n = !n_ && emulates_on_cpu ? emulated_on_cpu_n : n_;
+    const hpl::GridShape grid = dat.grids.front();
+    const hpl::Case filling = n ? hpl::Case{} : linpack.largest_case(nb_.value_or(0), grid, mode());
+    dat.sizes = ranks.share(std::vector{n.value_or(filling.n)});
+    dat.block_sizes = ranks.share(
+        std::vector{nb_.value_or(n ? linpack.best_block_size(*n, grid, mode()) : filling.nb)});
   }
 
   void run_all(Invocation& invocation, hpl::Linpack& linpack, const hpl::Dat& dat) const {
@@ -256,12 +287,11 @@ class HplCommand final : public Command {
       invocation.warn("the threshold is not positive, so the answers are not checked");
     }
     invocation.result().update({{"runs", Json::array()}, {"skipped", Json::array()}});
-    invocation.print(mxp_ ? "The matrix is netlib HPL's, with sqrt(N) added to its diagonal.\n"
-                          : heading(fmt::format("{:>12}{:>15}{:>11}", "time", "rate", "residual")));
+    invocation.print(introduction());
     for (Index index = 0; index < run_count(dat); ++index) {
       const hpl::Run run = run_at(dat, index);
-      const Attempt attempt = attempt_run(linpack, case_of(run, dat, inject_fault_, benchmark()),
-                                          invocation.progress());
+      const Attempt attempt =
+          attempt_run(linpack, case_of(run, dat, inject_fault_, mode()), invocation.progress());
       invocation.conclude(attempt.outcome);
       if (attempt.result) {
         report_run(invocation, run, *attempt.result, dat.threshold);
@@ -278,6 +308,7 @@ class HplCommand final : public Command {
   std::optional<std::string> grid_;
   std::optional<std::string> transport_;
   std::optional<std::string> write_dat_;
+  int moduli_ = 0;
   bool mxp_ = false;
   bool as_netlib_ = false;
   bool dry_run_ = false;

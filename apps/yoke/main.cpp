@@ -1,6 +1,8 @@
 #include "command.hpp"
+#include "device/precision_overrides.hpp"
 
 int main(int argc, char** argv) {
+  yoke::device::remove_precision_overrides();
   std::vector<std::unique_ptr<yoke::cli::Command>> commands;
   commands.push_back(yoke::cli::make_bench_command());
   commands.push_back(yoke::cli::make_bsde_command());

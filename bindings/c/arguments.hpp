@@ -11,6 +11,7 @@
 
 #include "status.hpp"
 #include "yoke/context.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/solution.hpp"
 
@@ -80,6 +81,10 @@ std::span<T> list_of(T* items, std::int64_t count, const char* name) {
   if (count < 0) throw InputError(fmt::format("the length of {} is {}", name, count));
   if (count > 0) required(items, name);
   return {items, static_cast<std::size_t>(count)};
+}
+
+inline LuOptions options_of(const yoke_dense_options* options) {
+  return options == nullptr ? LuOptions{} : LuOptions{options->emulation_moduli};
 }
 
 }  // namespace yoke::c

@@ -7,13 +7,14 @@
 namespace yoke::c {
 extern "C" {
 
-yoke_status yoke_lu_factor(yoke_context* context, const yoke_dense_matrix* a, int64_t* pivots,
-                           int base) {
+yoke_status yoke_lu_factor(yoke_context* context, const yoke_dense_matrix* a,
+                           const yoke_dense_options* options, int64_t* pivots, int base) {
   return guarded([&] {
     const int first = base_of(base);
     const std::span room = list_of(pivots, required(a, "the matrix").rows, "the list of pivots");
-    const std::vector<std::int64_t> found = with_scalar(
-        a->scalar, [&]<class T>(T) { return lu_factor<T>(context_of(context), view_of<T>(*a)); });
+    const std::vector<std::int64_t> found = with_scalar(a->scalar, [&]<class T>(T) {
+      return lu_factor<T>(context_of(context), view_of<T>(*a), options_of(options));
+    });
     std::ranges::transform(found, room.begin(), [&](std::int64_t row) { return row + first; });
   });
 }

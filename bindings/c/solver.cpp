@@ -100,10 +100,11 @@ yoke_status yoke_factor_sparse(yoke_context* context, const yoke_sparse_matrix* 
 }
 
 yoke_status yoke_factor_dense(yoke_context* context, const yoke_dense_matrix* a,
-                              yoke_solver** solver) {
+                              const yoke_dense_options* options, yoke_solver** solver) {
   return created(solver, [&] {
     return with_scalar(required(a, "the matrix").scalar, [&]<class T>(T) -> yoke_solver {
-      return {DenseSolver<T>(context_of(context), view_of<const T>(*a)), a->scalar, a->rows};
+      return {DenseSolver<T>(context_of(context), view_of<const T>(*a), options_of(options)),
+              a->scalar, a->rows};
     });
   });
 }

@@ -11,6 +11,7 @@
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "core/version.hpp"
+#include "device/precision_overrides.hpp"
 #include "flags.hpp"
 #include "io/output_file.hpp"
 #include "launch.hpp"
@@ -250,6 +251,7 @@ Outcome run(std::span<char*> arguments, Ranks& ranks) {
 }  // namespace yoke::cli
 
 int main(int argc, char** argv) {
+  yoke::device::remove_precision_overrides();
   yoke::cli::catch_stop_signals();
   yoke::cli::Ranks ranks;
   const yoke::cli::Outcome outcome = yoke::cli::run(std::span(argv, argc).subspan(1), ranks);

@@ -12,6 +12,7 @@
 #include "cli/terminal.hpp"
 #include "core/units.hpp"
 #include "core/version.hpp"
+#include "device/precision_overrides.hpp"
 #include "hpl/netlib_report.hpp"
 #include "hpl/plan.hpp"
 #include "yoke/error.hpp"
@@ -168,5 +169,6 @@ int run(int argc, char** argv) {
 }  // namespace yoke::cli
 
 int main(int argc, char** argv) {
+  yoke::device::remove_precision_overrides();
   return yoke::cli::run(argc, argv);
 }

@@ -5,6 +5,7 @@
 
 #include "yoke/context.hpp"
 #include "yoke/export.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/solution.hpp"
 
@@ -26,7 +27,7 @@ class YOKE_API DenseSolver {
  public:
   /// Factors a copy of `a`, which is on the host or on a GPU, in either layout. Rows that differ
   /// much in size are scaled alike first. Throws as `lu_factor` does.
-  DenseSolver(Context& context, MatrixView<const T> a);
+  DenseSolver(Context& context, MatrixView<const T> a, const LuOptions& options = {});
   ~DenseSolver();
   DenseSolver(DenseSolver&&) noexcept;
   DenseSolver& operator=(DenseSolver&&) noexcept;

@@ -8,6 +8,7 @@
 
 #include "yoke/context.hpp"
 #include "yoke/export.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/matrix_view.hpp"
 #include "yoke/solution.hpp"
 
@@ -25,7 +26,8 @@ namespace yoke {
 /// spoiled the factors. `InputError`, as for NaN or infinity, `MemoryError` and a `DeviceError` for
 /// an absent device leave `a` as it was.
 template <class T>
-[[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<T> a);
+[[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<T> a,
+                                                           const LuOptions& options = {});
 
 /// Solves op(A) X = B from the results of `lu_factor`. X replaces `b`, which has a column for each
 /// right-hand side. `factors` and `b` may differ in layout and in the memory that they are in.
@@ -40,7 +42,8 @@ YOKE_API void lu_solve(Context& context, MatrixView<std::add_const_t<T>> factors
 
 // A view that is written in braces, as `{data, n, n}`, is of doubles.
 
-[[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a);
+[[nodiscard]] YOKE_API std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a,
+                                                           const LuOptions& options = {});
 
 YOKE_API void lu_solve(Context& context, MatrixView<const double> factors,
                        std::span<const std::int64_t> pivots, MatrixView<double> b,

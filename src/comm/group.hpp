@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -68,15 +69,26 @@ class Group {
   template <class Values>
   [[nodiscard]] std::vector<Values> all_gather(Values own) const;
 
-  /// Leaves every rank with all the ranks' `values` merged, after log2(size) messages each.
+  /// Leaves every rank with all the ranks' `values` merged, in log4(size) rounds of 3 messages.
   /// `merge(into, other)` must be associative, commutative and idempotent, as a maximum is.
   template <class T, class Merge>
   void all_merge(std::span<T> values, Merge merge) const {
-    std::vector<T> other(values.size());
-    for (int distance = 1; distance < size(); distance *= 2) {
-      exchange({{(rank_ + distance) % size(), std::as_bytes(values)}},
-               {{(rank_ - distance + size()) % size(), std::as_writable_bytes(std::span(other))}});
-      merge(values, std::span<const T>(other));
+    constexpr int radix = 4;
+    std::vector<T> received(std::min(radix - 1, size() - 1) * values.size());
+    const auto other = [&](std::size_t k) {
+      return std::span(received).subspan(k * values.size(), values.size());
+    };
+    for (int step = 1; step < size(); step *= radix) {
+      std::vector<Send> sends;
+      std::vector<Receive> receives;
+      for (int distance = step; distance < std::min(radix * step, size()); distance += step) {
+        receives.push_back(
+            {(rank_ - distance + size()) % size(), std::as_writable_bytes(other(sends.size()))});
+        sends.push_back({(rank_ + distance) % size(), std::as_bytes(values)});
+      }
+      const std::size_t count = sends.size();
+      exchange(std::move(sends), std::move(receives));
+      for (std::size_t k = 0; k < count; ++k) merge(values, std::span<const T>(other(k)));
     }
   }
 

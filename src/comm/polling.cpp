@@ -53,6 +53,7 @@ void poll_until(const std::function<bool()>& done, const std::function<bool()>& 
     const Stopwatch poll;
     if (done()) return;
     if (poll.seconds() > 50e-6) idle = {};  // it has moved data, and more is likely to follow
+    if (idle.seconds() < 10e-6) continue;   // a short message takes less than a system call
     if (idle.seconds() < 400e-6) {
       std::this_thread::yield();
       continue;

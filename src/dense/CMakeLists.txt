@@ -1,8 +1,12 @@
 yoke_add_component(lu
   balance.cpp
+  cpu/emulation.cpp
   cpu/kernels.cpp
+  cpu/shared_strips.cpp
   cpu_share.cpp
   dense.cpp
+  emulation/moduli.cpp
+  emulation/product.cpp
   factorization.cpp
   factors.cpp
   job.cpp
@@ -18,7 +22,6 @@ yoke_add_component(lu
   substitution.cpp
   trailing_update.cpp
   tuning.cpp
-  unpivoted_panel.cpp
   updater.cpp
   verification.cpp
   USES yoke_comm)
@@ -26,6 +29,7 @@ target_sources(yoke PRIVATE api.cpp)
 target_link_libraries(yoke PRIVATE yoke_lu)
 
 if(YOKE_HAS_CUDA)
-  yoke_add_module(lu-cuda cuda/entries.cu cuda/kernels.cpp cuda/measure.cu cuda/move.cu
-    cuda/plain_strip.cu cuda/solve.cu cuda/strip.cu USES CUDA::cudart CUDA::cublas)
+  yoke_add_module(lu-cuda cuda/cluster_strip.cu cuda/emulation.cu cuda/entries.cu cuda/kernels.cpp
+    cuda/measure.cu cuda/move.cu cuda/plain_strip.cu cuda/shared_strip.cu cuda/shared_strips.cpp
+    cuda/solve.cu cuda/strip.cu cuda/strips.cpp USES CUDA::cudart CUDA::cublas)
 endif()

@@ -6,8 +6,8 @@
 namespace yoke {
 
 template <class T>
-std::vector<std::int64_t> lu_factor(Context& context, MatrixView<T> a) {
-  return lu::factor(context.state(), a);
+std::vector<std::int64_t> lu_factor(Context& context, MatrixView<T> a, const LuOptions& options) {
+  return lu::factor(context.state(), a, options);
 }
 
 template <class T>
@@ -16,8 +16,9 @@ void lu_solve(Context& context, ConstView<T> factors, std::span<const std::int64
   lu::solve(context.state(), factors, pivots, b, op);
 }
 
-std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a) {
-  return lu_factor<double>(context, a);
+std::vector<std::int64_t> lu_factor(Context& context, MatrixView<double> a,
+                                    const LuOptions& options) {
+  return lu_factor<double>(context, a, options);
 }
 
 void lu_solve(Context& context, MatrixView<const double> factors,
@@ -26,8 +27,8 @@ void lu_solve(Context& context, MatrixView<const double> factors,
 }
 
 template <class T>
-DenseSolver<T>::DenseSolver(Context& context, MatrixView<const T> a)
-    : solver_(std::make_unique<lu::Solver<T>>(context.state(), a)) {}
+DenseSolver<T>::DenseSolver(Context& context, MatrixView<const T> a, const LuOptions& options)
+    : solver_(std::make_unique<lu::Solver<T>>(context.state(), a, options)) {}
 
 template <class T>
 DenseSolver<T>::~DenseSolver() = default;
@@ -55,7 +56,7 @@ LogDeterminant<T> DenseSolver<T>::log_determinant() {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define YOKE_INSTANTIATE(T)                                                                    \
-  template std::vector<std::int64_t> lu_factor(Context&, MatrixView<T>);                       \
+  template std::vector<std::int64_t> lu_factor(Context&, MatrixView<T>, const LuOptions&);     \
   template void lu_solve(Context&, ConstView<T>, std::span<const std::int64_t>, MatrixView<T>, \
                          Operator);                                                            \
   template class DenseSolver<T>;

@@ -2,15 +2,51 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <memory>
+
 #include "dense/factors.hpp"
 #include "dense/operand.hpp"
 #include "dense/precision.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::lu {
+namespace {
+
+/// A GPU keeps the workspace for the latest small order, since allocating and freeing it would take
+/// a quarter of the time at 1024.
+template <class T>
+class KeptFactorizer {
+ public:
+  static KeptFactorizer& on(device::Device& device) {
+    return device.cache<KeptFactorizer>([] { return std::make_unique<KeptFactorizer>(); });
+  }
+
+  static bool suits(const ContextState& context, const device::Device& device, Index n) {
+    return !device.info().is_host() && n <= 4096 && std::isinf(context.memory_limit());
+  }
+
+  /// Null unless it is for such a call. Any other is freed.
+  std::unique_ptr<Factorizer<T>> take(Index n, const LuOptions& options) {
+    if (n != n_ || options != options_) factorizer_.reset();
+    n_ = n;
+    options_ = options;
+    return std::move(factorizer_);
+  }
+
+  void put_back(std::unique_ptr<Factorizer<T>> finished) { factorizer_ = std::move(finished); }
+
+ private:
+  Index n_ = 0;
+  LuOptions options_;
+  std::unique_ptr<Factorizer<T>> factorizer_;
+};
+
+}  // namespace
 
 template <class T>
-std::vector<Index> factor(ContextState& context, MatrixView<T> a) {
+std::vector<Index> factor(ContextState& context, MatrixView<T> a, const LuOptions& options) {
+  require_valid(options);
   Operand<T> operand(a, "the matrix");
   operand.require_square();
   const Index n = a.rows;
@@ -18,19 +54,23 @@ std::vector<Index> factor(ContextState& context, MatrixView<T> a) {
   if (n == 0) return {};
 
   kernels_for<T>(device);  // their own memory is not in the budget
+  std::unique_ptr<Factorizer<T>> factorizer = KeptFactorizer<T>::on(device).take(n, options);
   context.require_memory(device,
-                         operand.staging_bytes(device) + Factorizer<T>::workspace_bytes(device, n) +
-                             Verification<T>::workspace_bytes(n),
+                         operand.staging_bytes(device) + Verification<T>::workspace_bytes(n) +
+                             (factorizer ? 0 : Factorizer<T>::workspace_bytes(device, n, options)),
                          fmt::format("LU of order {}", n));
-  Factorizer<T> factorizer(context, device, n);
+  if (!factorizer) factorizer = std::make_unique<Factorizer<T>>(context, device, n, options);
   device::StepLog steps(device, context.ledger());
   const MatrixView<T> matrix = operand.bring_to(device, steps);
   Verification<T> verification(context, device, matrix);
-  factorizer.factor(matrix, steps);
+  factorizer->factor(matrix, steps);
   operand.send_back(device, steps);
-  std::vector<Index> pivots = factorizer.pivots();
+  std::vector<Index> pivots = factorizer->pivots();
   steps.collect();
   verification.check(origins_of(pivots, n));
+  if (KeptFactorizer<T>::suits(context, device, n)) {
+    KeptFactorizer<T>::on(device).put_back(std::move(factorizer));
+  }
   return pivots;
 }
 
@@ -86,8 +126,8 @@ void solve(ContextState& context, ConstView<T> factors, std::span<const Index> p
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define YOKE_INSTANTIATE(T)                                         \
-  template std::vector<Index> factor(ContextState&, MatrixView<T>); \
+#define YOKE_INSTANTIATE(T)                                                           \
+  template std::vector<Index> factor(ContextState&, MatrixView<T>, const LuOptions&); \
   template void solve(ContextState&, ConstView<T>, std::span<const Index>, MatrixView<T>, Operator);
 // NOLINTEND(bugprone-macro-parentheses)
 YOKE_FOR_EACH_BLAS_SCALAR(YOKE_INSTANTIATE)

@@ -8,12 +8,13 @@
 
 #include "core/blas_operands.hpp"
 #include "device/context_state.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/solution.hpp"
 
 namespace yoke::lu {
 
 template <class T>
-std::vector<Index> factor(ContextState& context, MatrixView<T> a);
+std::vector<Index> factor(ContextState& context, MatrixView<T> a, const LuOptions& options = {});
 
 template <class T>
 void solve(ContextState& context, ConstView<T> factors, std::span<const Index> pivots,

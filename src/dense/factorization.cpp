@@ -39,7 +39,8 @@ template <class T>
 double Factorization<T>::workspace_bytes(const Problem& problem, const Tuning& tuning,
                                          comm::GridShape grid) {
   const Extent extent = Extent::largest(problem, tuning, grid);
-  return PanelFactorizer<T>::bytes(extent, problem.n) + TrailingUpdate<T>::bytes(extent);
+  return PanelFactorizer<T>::bytes(extent, problem.n) +
+         TrailingUpdate<T>::bytes(extent, tuning.emulation);
 }
 
 template <class T>

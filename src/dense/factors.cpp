@@ -11,11 +11,25 @@
 namespace yoke::lu {
 namespace {
 
-Problem whole_problem(const device::Device& device, Index n) {
-  return {.n = n, .block = best_block_size(device.info(), n)};
+/// The CPU has no tensor cores, so it never emulates.
+Tuning tuning_for(const device::Device& device, Index n, const LuOptions& options) {
+  const device::DeviceInfo& info = device.info();
+  return Tuning::for_device(info, n, 1, info.is_host() ? 0 : options.emulation_moduli);
+}
+
+Problem whole_problem(Index n, const Tuning& tuning) {
+  return {.n = n, .block = tuning.panel_width(n)};
 }
 
 }  // namespace
+
+void require_valid(const LuOptions& options) {
+  const int moduli = options.emulation_moduli;
+  if (moduli == 0 || (moduli >= LuOptions::fewest_moduli && moduli <= LuOptions::most_moduli))
+    return;
+  throw InputError(fmt::format("emulation takes {} to {} moduli, or 0 for none, and not {}",
+                               LuOptions::fewest_moduli, LuOptions::most_moduli, moduli));
+}
 
 std::vector<double> origins_of(std::span<const Index> pivots, Index n) {
   if (std::ssize(pivots) != n) {
@@ -50,21 +64,23 @@ device::Workload factor_workload(Index n) {
 }
 
 template <class T>
-Factorizer<T>::Factorizer(ContextState& context, device::Device& device, Index n)
+Factorizer<T>::Factorizer(ContextState& context, device::Device& device, Index n,
+                          const LuOptions& options)
     : context_(context), device_(device), n_(n) {
   if constexpr (std::is_same_v<T, double>) {
-    schedule_.emplace(context, device, grid_, whole_problem(device, n),
-                      Tuning::for_device(device.info(), n));
+    const Tuning tuning = tuning_for(device, n, options);
+    schedule_.emplace(context, device, grid_, whole_problem(n, tuning), tuning);
   } else {
     pivots_.emplace(device, n);
   }
 }
 
 template <class T>
-double Factorizer<T>::workspace_bytes(const device::Device& device, Index n) {
+double Factorizer<T>::workspace_bytes(const device::Device& device, Index n,
+                                      const LuOptions& options) {
   if (!std::is_same_v<T, double>) return real_product(n, sizeof(int));
-  return Factorization<double>::workspace_bytes(whole_problem(device, n),
-                                                Tuning::for_device(device.info(), n));
+  const Tuning tuning = tuning_for(device, n, options);
+  return Factorization<double>::workspace_bytes(whole_problem(n, tuning), tuning);
 }
 
 template <class T>
@@ -104,8 +120,10 @@ void Factorizer<T>::factor_by_columns(MatrixView<T> a, device::StepLog& steps) {
     const double panel_flops =
         real_product(flops_factor<T>, cols.size(), cols.size(), n_ - first - cols.size() / 3);
     const device::EventPtr factored =
-        steps.run(queue, {.name = "panel", .flops = panel_flops},
-                  [&] { PanelRecursion<T>(kernels, queue, panel, leaf).factor({0, cols.size()}); });
+        steps.run(queue, {.name = "panel", .flops = panel_flops}, [&] {
+          PanelRecursion<T>(kernels, queue, panel, kernels.strip_width(n_ - first), leaf)
+              .factor({0, cols.size()});
+        });
     // U12 = inverse(L11) A12, and A22 -= L21 U12
     steps.run(queue,
               {.name = "update", .flops = real_product(flops, cols.size() + 2 * rest.size())}, [&] {

@@ -8,12 +8,16 @@
 
 #include "dense/factorization.hpp"
 #include "dense/verification.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/solution.hpp"
 
 namespace yoke::lu {
 
 /// The interchanges as one permutation: row i of P B is row origins[i] of B. Throws `InputError`.
 std::vector<double> origins_of(std::span<const Index> pivots, Index n);
+
+/// Throws `InputError` for a value out of range.
+void require_valid(const LuOptions& options);
 
 /// The work of a factorization, for the choice of a device.
 template <class T>
@@ -25,9 +29,9 @@ template <class T>
 class Factorizer {
  public:
   /// Takes all the memory that it needs.
-  Factorizer(ContextState& context, device::Device& device, Index n);
+  Factorizer(ContextState& context, device::Device& device, Index n, const LuOptions& options);
 
-  static double workspace_bytes(const device::Device& device, Index n);
+  static double workspace_bytes(const device::Device& device, Index n, const LuOptions& options);
 
   /// The order in which a matrix needs no transposition.
   static constexpr Layout layout =

@@ -48,22 +48,21 @@ void Job::pass_messages(const char* name, const comm::Group& group,
 
 template <class T>
 void Job::broadcast(device::Device& device, const comm::Group& processes, const char* name,
-                    const comm::MessageBuffer<T>& buffer, Range part, int root,
-                    Source source) const {
+                    const comm::MessageBuffer<T>& buffer, Range part, int root) const {
   if (processes.size() == 1) return;
   device::Queue& queue = device.queue(device::Priority::high);
   const comm::Group group = processes.between_devices();
   const bool via_host = !group.carries_device_memory();
   const bool is_root = group.rank() == root;
-  if (via_host && is_root && source == Source::device) buffer.fetch(queue, part);
+  if (via_host && is_root) buffer.fetch(queue, part);
   finish(device, queue);
   pass_messages(name, group, [&] { group.broadcast(buffer.for_messages(group, part), root); });
   if (via_host && !is_root) buffer.deliver(queue, part);
 }
 
 template void Job::broadcast(device::Device&, const comm::Group&, const char*,
-                             const comm::MessageBuffer<float>&, Range, int, Source) const;
+                             const comm::MessageBuffer<float>&, Range, int) const;
 template void Job::broadcast(device::Device&, const comm::Group&, const char*,
-                             const comm::MessageBuffer<double>&, Range, int, Source) const;
+                             const comm::MessageBuffer<double>&, Range, int) const;
 
 }  // namespace yoke::lu

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 
 #include "comm/grid.hpp"
@@ -61,14 +60,10 @@ struct Job {
   void pass_messages(const char* name, const comm::Group& group,
                      const std::function<void()>& pass) const;
 
-  /// Whether a broadcast's root has the data on the device only, or on the host too.
-  enum class Source : std::uint8_t { device, both };
-
   /// Broadcasts a part of `buffer`, in order with the work on the device's high queue.
   template <class T>
   void broadcast(device::Device& device, const comm::Group& processes, const char* name,
-                 const comm::MessageBuffer<T>& buffer, Range part, int root,
-                 Source source = Source::device) const;
+                 const comm::MessageBuffer<T>& buffer, Range part, int root) const;
 
   ContextState& context;
   const comm::Grid& grid;

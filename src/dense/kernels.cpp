@@ -5,12 +5,33 @@
 #include "device/task_device.hpp"
 
 namespace yoke::lu {
+namespace {
+
+KernelModule& module_for(const device::Device& device) {
+  return device::load_module<KernelModule>("lu-" + device.info().backend);
+}
+
+}  // namespace
 
 template <class T>
 BasicKernels<T>& kernels_for(device::Device& device) {
   return device.kernels<BasicKernels<T>>([&] {
     if (device::runs_host_kernels(device)) return make_cpu_kernels<T>(device.info().units);
-    return device::load_module<KernelModule>("lu-" + device.info().backend).make_kernels<T>(device);
+    return module_for(device).make_kernels<T>(device);
+  });
+}
+
+SharedStripKernels& shared_strip_kernels_for(device::Device& device) {
+  return device.kernels<SharedStripKernels>([&] {
+    return device::runs_host_kernels(device) ? make_cpu_shared_strip_kernels()
+                                             : module_for(device).make_shared_strip_kernels(device);
+  });
+}
+
+EmulationKernels& emulation_kernels_for(device::Device& device) {
+  return device.kernels<EmulationKernels>([&] {
+    return device::runs_host_kernels(device) ? make_cpu_emulation_kernels()
+                                             : module_for(device).make_emulation_kernels(device);
   });
 }
 

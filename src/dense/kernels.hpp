@@ -78,9 +78,9 @@ inline std::pair<Range, Range> halves_of(TriangularPart part, Index order, Index
 
 /// One level of a recursive triangular solve, for a back end whose own kernel takes triangles only
 /// up to the order `leaf`. Nearly all the flops go into the product.
-template <class T>
-void solve_by_halves(BasicKernels<T>& kernels, device::Queue& queue, TriangularPart part,
-                     ConstView<T> t, MatrixView<T> b, Index leaf) {
+template <class T, class Arithmetic>
+void solve_by_halves(Arithmetic& kernels, device::Queue& queue, TriangularPart part, ConstView<T> t,
+                     MatrixView<T> b, Index leaf) {
   const auto [first, second] = halves_of(part, t.rows, leaf);
   // X1 = inverse(T11) B1, and X2 = inverse(T22) (B2 - T21 X1)
   kernels.solve_triangular(queue, part, t.block(first, first), b.row_block(first));
@@ -88,10 +88,13 @@ void solve_by_halves(BasicKernels<T>& kernels, device::Queue& queue, TriangularP
   kernels.solve_triangular(queue, part, t.block(second, second), b.row_block(second));
 }
 
+class EmulationKernels;
+class SharedStripKernels;
+
 /// What the module `lu-<back end>` provides.
 class KernelModule {
  public:
-  static constexpr const char* entry = "yoke_lu_v4";
+  static constexpr const char* entry = "yoke_lu_v5";
 
   virtual ~KernelModule() = default;
 
@@ -99,6 +102,9 @@ class KernelModule {
   [[nodiscard]] std::unique_ptr<BasicKernels<T>> make_kernels(device::Device& device) {
     return make(device, T{});
   }
+
+  virtual std::unique_ptr<SharedStripKernels> make_shared_strip_kernels(device::Device& device) = 0;
+  virtual std::unique_ptr<EmulationKernels> make_emulation_kernels(device::Device& device) = 0;
 
  private:
   virtual std::unique_ptr<BasicKernels<float>> make(device::Device& device, float tag) = 0;

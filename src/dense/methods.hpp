@@ -8,6 +8,7 @@
 
 #include "dense/job.hpp"
 #include "dense/panel.hpp"
+#include "dense/update_method.hpp"
 #include "device/step_log.hpp"
 
 namespace yoke::lu {
@@ -20,18 +21,15 @@ struct PanelTask {
   device::StepLog& steps;
   MatrixView<T> source;  ///< this process's rows of the panel's columns, which stay as they are
   const Panel<T>& panel;
-  const comm::MessageBuffer<T>& message;  ///< the panel's storage
-  int* device_pivots;                     ///< of the whole matrix; to be set if P = 1
-  std::span<int> host_pivots;             ///< of the panel; to be set if P > 1
+  int* device_pivots;          ///< of the whole matrix; to be set if P = 1
+  std::span<int> host_pivots;  ///< of the panel; to be set if P > 1
 
-  /// Queues the copy of `source` into the panel, whose top is zero where another process holds it.
+  /// Queues the copy of `source` into the panel, but for a top that another process holds.
   void copy_in(device::Queue& queue) const {
     BasicKernels<T>& kernels = kernels_for<T>(device);
     const Range columns = panel.columns();
     if (job.rows.owns(columns.begin)) {
       kernels.copy(queue, source.row_block(job.rows.local(columns)), panel.diagonal_block());
-    } else {
-      queue.fill(panel.entries().data, 0, panel.size() * sizeof(T));
     }
     kernels.copy(queue, source.row_block({job.rows.local(columns.end), source.rows}),
                  panel.lower());
@@ -43,33 +41,15 @@ class PanelMethod {
  public:
   virtual ~PanelMethod() = default;
 
-  /// Whether it leaves the factored panel on the host too, and so needs a buffer there.
-  [[nodiscard]] virtual bool works_on_host() const = 0;
-
   /// The panel is ready on the device when its high queue gets there.
   virtual void factor(const PanelTask<T>& task) = 0;
 };
 
-template <class T>
-class UpdateMethod {
- public:
-  virtual ~UpdateMethod() = default;
+/// Partial pivoting, on the device whatever the grid.
+std::shared_ptr<PanelMethod<double>> pivoted_panel_method(const comm::Grid& grid);
 
-  /// Queues A22 -= L21 U12.
-  virtual void subtract_product(device::Device& device, device::Queue& queue, ConstView<T> l,
-                                ConstView<T> u, MatrixView<T> trailing) = 0;
-};
-
-/// On the device if P = 1, and otherwise on the host, by a `PivotSearch`. For floats it is
-/// `unpivoted_panel_method`.
-template <class T>
-std::shared_ptr<PanelMethod<T>> default_panel_method(const comm::Grid& grid);
-
-/// The device's own product, in the precision of T.
-template <class T>
-std::shared_ptr<UpdateMethod<T>> default_update_method();
-
-/// Null stands for the default. A `CpuShare` always updates by the default.
+/// Null stands for the default: `pivoted_panel_method`, and the update that the `Tuning` asks for.
+/// Floats have no default panel. A `CpuShare` always updates natively.
 template <class T>
 struct Methods {
   std::shared_ptr<PanelMethod<T>> panel;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "dense/kernels.hpp"
@@ -51,11 +50,6 @@ class Panel {
   void factor(BasicKernels<T>& kernels, device::Queue& queue, ConstView<T> source,
               int* pivots) const
     requires is_pivoted<T>;
-
-  /// Queues the factorization of the entries that are there, with `factor_strip` for the leaves.
-  /// `pivots` is the panel's own.
-  void eliminate(BasicKernels<T>& kernels, device::Queue& queue, int* pivots,
-                 const std::function<void(const BasicStrip<T>&)>& factor_strip) const;
 
  private:
   Range columns_;

@@ -11,21 +11,22 @@ PanelFactorizer<T>::PanelFactorizer(const Job& job, device::Device& device, devi
     : job_(job),
       device_(device),
       steps_(steps),
-      method_(method ? std::move(method) : default_panel_method<T>(job.grid)),
+      method_(std::move(method)),
       pivots_(device, job.problem.n) {
+  if constexpr (is_pivoted<T>) {
+    if (!method_) method_ = pivoted_panel_method(job.grid);
+  }
   const bool passes_through_host =
-      job.grid.column().size > 1 && !job.grid.own_row.between_devices().carries_device_memory();
+      job.grid.all.size() > 1 && !job.grid.all.between_devices().carries_device_memory();
   while (std::ssize(buffers_) < job.extent.panel_buffer_count()) {
-    buffers_.emplace_back(job.context, device, job.extent.panel_size,
-                          method_->works_on_host() || passes_through_host);
+    buffers_.emplace_back(job.context, device, job.extent.panel_size, passes_through_host);
   }
 }
 
 template <class T>
 double PanelFactorizer<T>::bytes(const Extent& extent, Index n) {
-  const Index shared_top = !is_pivoted<T> && extent.exchanges_rows ? extent.widest_panel : 0;
   return real_product(extent.panel_buffer_count(), extent.panel_size, sizeof(T)) +
-         real_product(shared_top, shared_top, sizeof(T)) + real_product(n, sizeof(int));
+         real_product(n, sizeof(int));
 }
 
 template <class T>
@@ -36,7 +37,7 @@ FactoredPanel<T> PanelFactorizer<T>::factor(const LocalMatrix<T>& a, Range colum
   std::vector<int> pivots(job_.extent.exchanges_rows ? columns.size() : 0);
   std::iota(pivots.begin(), pivots.end(), static_cast<int>(columns.begin));  // no interchanges
   if (job_.columns.owns(columns.begin)) {
-    method_->factor({job_, device_, steps_, a.columns(job_.columns.local(columns)), panel, message,
+    method_->factor({job_, device_, steps_, a.columns(job_.columns.local(columns)), panel,
                      pivots_.data(), pivots});
   }
 
@@ -46,8 +47,7 @@ FactoredPanel<T> PanelFactorizer<T>::factor(const LocalMatrix<T>& a, Range colum
   if (is_pivoted<T> && job_.extent.exchanges_rows) {
     job_.pass_messages(name, own_row, [&] { own_row.broadcast(std::span(pivots), owner); });
   }
-  job_.broadcast(device_, own_row, name, message, {0, panel.size()}, owner,
-                 method_->works_on_host() ? Job::Source::both : Job::Source::device);
+  job_.broadcast(device_, own_row, name, message, {0, panel.size()}, owner);
   return {panel, buffer, std::move(pivots)};
 }
 

@@ -15,7 +15,7 @@ class PanelFactorizer {
   PanelFactorizer(const Job& job, device::Device& device, device::StepLog& steps,
                   std::shared_ptr<PanelMethod<T>> method);
 
-  /// What it and the default method allocate on the device, for a matrix of order `n`.
+  /// What it allocates on the device, for a matrix of order `n`.
   static double bytes(const Extent& extent, Index n);
 
   /// Factors the global `columns` of `a` into a buffer, and leaves `a` as it is. All processes call

@@ -12,12 +12,12 @@ template <class T>
 class PanelRecursion {
  public:
   PanelRecursion(BasicKernels<T>& kernels, device::Queue& queue, const BasicStrip<T>& whole_panel,
-                 const std::function<void(const BasicStrip<T>&)>& leaf)
+                 Index strip_width, const std::function<void(const BasicStrip<T>&)>& leaf)
       : kernels_(kernels),
         queue_(queue),
         whole_(whole_panel),
         leaf_(leaf),
-        strip_width_(kernels.strip_width(whole_panel.panel.rows)) {}
+        strip_width_(strip_width) {}
 
   void factor(Range columns) const {
     if (columns.size() <= strip_width_) return factor_strip(columns, columns.end);

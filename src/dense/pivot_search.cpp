@@ -1,89 +1,123 @@
 #include "dense/pivot_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
-
-#include "core/triangular.hpp"
-#include "dense/cpu/elimination.hpp"
 
 namespace yoke::lu {
 namespace {
 
-// A pivot candidate's message is these numbers, then its row, and then the row that it would
-// replace.
+// A candidate's message is these numbers, and then its entries.
 constexpr Index magnitude = 0;  // -1 if there is no candidate
 constexpr Index position = 1;
-constexpr Index has_replaced_row = 2;
-constexpr Index header = 3;
+constexpr Index header = 2;
 
 /// Of equal magnitudes the upper row wins, as on one process.
-void merge_candidates(std::span<double> own, std::span<const double> other) {
-  const Index width = (std::ssize(own) - header) / 2;
+void keep_better(std::span<double> own, std::span<const double> other) {
   if (std::pair(other[magnitude], -other[position]) > std::pair(own[magnitude], -own[position])) {
-    own[magnitude] = other[magnitude];
-    own[position] = other[position];
-    std::ranges::copy(other.subspan(header, width), own.begin() + header);
+    std::ranges::copy(other, own.begin());
   }
-  if (other[has_replaced_row] > own[has_replaced_row]) {
-    own[has_replaced_row] = 1;
-    std::ranges::copy(other.last(width), own.end() - width);
+}
+
+/// Some rows of a contiguous matrix, and the process that has them.
+struct Held {
+  int owner;
+  std::span<std::byte> bytes;
+};
+
+Held rows_held_by(int owner, Matrix matrix, Range rows) {
+  return {owner,
+          std::as_writable_bytes(std::span(matrix.at(rows.begin, 0), rows.size() * matrix.cols))};
+}
+
+/// Sends each part from its owner to all the others, but for the process `informed`.
+void spread(const comm::Group& processes, std::span<const Held> parts, int informed = -1) {
+  std::vector<comm::Send> sends;
+  std::vector<comm::Receive> receives;
+  const int own = processes.rank();
+  for (const auto& [owner, bytes] : parts) {
+    if (owner != own && own != informed) receives.push_back({owner, bytes});
+    for (int distance = 1; owner == own && distance < processes.size(); ++distance) {
+      const int other = (own + distance) % processes.size();
+      if (other != informed) sends.push_back({other, bytes});
+    }
   }
+  processes.exchange(std::move(sends), std::move(receives));
 }
 
 }  // namespace
 
 PivotSearch::PivotSearch(const comm::Group& processes, comm::BlockCyclic rows, Range columns)
-    : processes_(processes),
-      rows_(rows),
-      columns_(columns),
-      candidates_(header + 2 * columns.size()) {}
+    : processes_(processes), rows_(rows), columns_(columns), pivots_(columns.size()) {}
 
-void PivotSearch::factor(const Strip& strip) noexcept {
-  if (failure_) return;
-  const Matrix panel = strip.panel.col_block({0, columns_.size()});
-  const Range columns = strip.columns;
+template <class Pass>
+void PivotSearch::attempt(Pass pass) noexcept {
   try {
-    eliminate_columns(panel.block({columns.begin, panel.rows}, columns), [&](Index k) {
-      strip.pivots[columns.begin + k] = static_cast<int>(bring_pivot(panel, columns.begin + k));
-    });
-    blas::solve_triangular(Triangle::unit_lower, panel.block(columns, columns),
-                           panel.block(columns, {columns.end, strip.solve_end}));
+    if (!failure_) pass();
   } catch (...) {
     failure_ = std::current_exception();
   }
 }
 
-Index PivotSearch::bring_pivot(Matrix panel, Index k) {
-  const Index width = panel.cols;
-  double* const candidate = &candidates_[header];
-  double* const replaced = &candidates_[header + width];
-  const auto read = [&](Index row, double* to) {
-    for (Index j = 0; j < width; ++j) to[j] = panel(row, j);
-  };
-  const auto write = [&](const double* from, Index row) {
-    for (Index j = 0; j < width; ++j) panel(row, j) = from[j];
-  };
+Index PivotSearch::first_candidate() const {
+  return rows_.owns(columns_.begin) ? 0 : columns_.size();
+}
 
-  const bool holds_top = rows_.owns(columns_.begin);
-  const Index first = holds_top ? k : width;
-  candidates_[magnitude] = -1;
-  if (first < panel.rows) {
-    const Index best = first + blas::index_of_largest(panel.at(first, k), panel.rows - first);
-    // All must agree on the order of the candidates, and NaN has none.
-    const double entry = panel(best, k);
-    candidates_[magnitude] =
-        std::isnan(entry) ? std::numeric_limits<double>::max() : std::abs(entry);
-    candidates_[position] = static_cast<double>(global_row(best));
-    read(best, candidate);
-  }
-  candidates_[has_replaced_row] = holds_top ? 1 : 0;
-  if (holds_top) read(k, replaced);
+/// Scattered, and then gathered by all (van de Geijn): twice its size passes a link, whatever P is.
+void PivotSearch::share_top(Matrix top) noexcept {
+  attempt([&] {
+    const int holder = rows_.owner(columns_.begin);
+    const int others = processes_.size() - 1;
+    std::vector<Held> parts;
+    std::vector<comm::Send> sends;
+    std::vector<comm::Receive> receives;
+    for (int k = 0; k < others; ++k) {
+      const auto [owner, bytes] = parts.emplace_back(
+          rows_held_by((holder + 1 + k) % processes_.size(), top, even_part(top.rows, others, k)));
+      if (processes_.rank() == holder) sends.push_back({owner, bytes});
+      if (processes_.rank() == owner) receives.push_back({holder, bytes});
+    }
+    processes_.exchange(std::move(sends), std::move(receives));
+    spread(processes_, parts, holder);
+  });
+}
 
-  processes_.all_merge(std::span(candidates_), merge_candidates);
-  const auto winner = static_cast<Index>(candidates_[position]);
-  if (rows_.owns(winner)) write(replaced, panel_row(winner));
-  write(candidate, k);
-  return winner;
+Index PivotSearch::elect(Range strip, const Nomination& own) noexcept {
+  const Index diagonal = strip.begin + own.step;
+  Index interchanged = diagonal;
+  attempt([&] {
+    candidate_.assign({-1, 0});
+    if (own.row != Nomination::none) {
+      // All must agree on the order of the candidates, and NaN has none.
+      const double entry = own.entries[own.step];
+      candidate_[magnitude] =
+          std::isnan(entry) ? std::numeric_limits<double>::max() : std::abs(entry);
+      candidate_[position] = static_cast<double>(global_row(own.row));
+    }
+    candidate_.insert(candidate_.end(), own.entries.begin(), own.entries.end());
+    processes_.all_merge(std::span(candidate_), keep_better);
+    std::ranges::copy(std::span(candidate_).subspan(header), own.entries.begin());
+
+    const auto winner = static_cast<Index>(candidate_[position]);
+    pivots_[diagonal] = static_cast<int>(winner);
+    if (winner < columns_.end || rows_.owns(winner)) interchanged = panel_row(winner);
+  });
+  return interchanged;
+}
+
+void PivotSearch::share_pivot_rows(Range strip, Matrix pivot_rows) noexcept {
+  attempt([&] {
+    std::vector<Held> rows(strip.size());
+    for (Index k = 0; k < strip.size(); ++k) {
+      rows[k] = rows_held_by(rows_.owner(pivots_[strip.begin + k]), pivot_rows, {k, k + 1});
+    }
+    spread(processes_, rows);
+  });
+}
+
+const std::vector<int>& PivotSearch::pivots() const {
+  if (failure_) std::rethrow_exception(failure_);
+  return pivots_;
 }
 
 Index PivotSearch::global_row(Index panel_row) const {

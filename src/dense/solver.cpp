@@ -96,8 +96,9 @@ bool is_refined(const Accuracy& accuracy, Index n) {
 }  // namespace
 
 template <class T>
-Solver<T>::Solver(ContextState& context, ConstView<T> a)
-    : context_(context.shared_from_this()), n_(a.rows) {
+Solver<T>::Solver(ContextState& context, ConstView<T> a, const LuOptions& options)
+    : context_(context.shared_from_this()), n_(a.rows), options_(options) {
+  require_valid(options);
   Operand<T> operand(a, "the matrix");
   operand.require_square();
   device::Workload work = factor_workload<T>(n_);
@@ -140,7 +141,8 @@ void Solver<T>::factor(const Operand<T>& a, Layout layout) {
   verification_.reset();
   const double stored = 2 * WorkMatrix<T>::bytes(n_, n_) + real_product(3, n_, sizeof(double));
   context_->require_memory(device,
-                           (storage_ ? 0 : stored) + Factorizer<T>::workspace_bytes(device, n_) +
+                           (storage_ ? 0 : stored) +
+                               Factorizer<T>::workspace_bytes(device, n_, options_) +
                                Verification<T>::workspace_bytes(n_),
                            fmt::format("a matrix of order {} and its factors", n_));
   if (!storage_) {
@@ -152,7 +154,7 @@ void Solver<T>::factor(const Operand<T>& a, Layout layout) {
   matrix_ = storage_->matrix.view();
   matrix_.layout = layout;
 
-  Factorizer<T> factorizer(*context_, device, n_);
+  Factorizer<T> factorizer(*context_, device, n_, options_);
   device::StepLog steps(device, context_->ledger());
   device::Queue& queue = device.queue(device::Priority::high);
   a.copy_to(device, steps, matrix_);

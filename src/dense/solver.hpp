@@ -7,6 +7,7 @@
 
 #include "dense/operand.hpp"
 #include "dense/verification.hpp"
+#include "yoke/lu_options.hpp"
 #include "yoke/solution.hpp"
 
 namespace yoke::lu {
@@ -15,7 +16,7 @@ namespace yoke::lu {
 template <class T>
 class Solver {
  public:
-  Solver(ContextState& context, ConstView<T> a);
+  Solver(ContextState& context, ConstView<T> a, const LuOptions& options = {});
 
   void refactor(ConstView<T> a);
   Accuracy solve(MatrixView<T> b, Operator op);
@@ -37,6 +38,7 @@ class Solver {
 
   std::shared_ptr<ContextState> context_;
   Index n_;
+  LuOptions options_;
   device::Device* device_ = nullptr;
   std::string reason_;  ///< for that device
   std::optional<Storage> storage_;

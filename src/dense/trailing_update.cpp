@@ -4,11 +4,28 @@
 #include <iterator>
 #include <utility>
 
+#include "dense/emulation/update.hpp"
+
 namespace yoke::lu {
 
 using device::EventPtr;
 using device::Priority;
 using device::Queue;
+
+namespace {
+
+template <class T>
+std::shared_ptr<UpdateMethod<T>> or_default(std::shared_ptr<UpdateMethod<T>> method, const Job& job,
+                                            device::Device& device) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (!method && job.tuning.emulation.moduli > 0) {
+      return std::make_shared<EmulatedUpdate>(job, device);
+    }
+  }
+  return method;
+}
+
+}  // namespace
 
 template <class T>
 TrailingUpdate<T>::TrailingUpdate(const Job& job, device::Device& device, device::StepLog& steps,
@@ -18,15 +35,16 @@ TrailingUpdate<T>::TrailingUpdate(const Job& job, device::Device& device, device
       high_(device.queue(Priority::high)),
       medium_(device.queue(Priority::medium)),
       low_(device.queue(Priority::low)),
-      updater_(job, device, steps, std::move(method)),
+      updater_(job, device, steps, or_default(std::move(method), job, device)),
       buffer_readers_(job.extent.panel_buffer_count()) {
   if (job.extent.host_column_count > 0) out_of_core_.emplace(job, device);
   if (!device.info().is_host() && job.tuning.cpu_update_share > 0) cpu_.emplace(job, device);
 }
 
 template <class T>
-double TrailingUpdate<T>::bytes(const Extent& extent) {
+double TrailingUpdate<T>::bytes(const Extent& extent, const Emulation& emulation) {
   return Updater<T>::bytes(extent) +
+         (emulation.moduli > 0 ? EmulatedUpdate::bytes(extent, emulation) : 0) +
          (extent.host_column_count > 0 ? OutOfCorePipeline<T>::bytes(extent) : 0);
 }
 

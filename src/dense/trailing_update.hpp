@@ -26,7 +26,7 @@ class TrailingUpdate {
                  std::shared_ptr<UpdateMethod<T>> method);
 
   /// What the constructor allocates on the device, and on the host.
-  static double bytes(const Extent& extent);
+  static double bytes(const Extent& extent, const Emulation& emulation);
   static double host_bytes(const Extent& extent, double cpu_share);
 
   /// Starts on `a`, which is ready when the high queue gets to it.

@@ -1,7 +1,10 @@
 #include "dense/tuning.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+
+#include "dense/emulation/moduli.hpp"
 
 namespace yoke::lu {
 namespace {
@@ -31,10 +34,11 @@ Tuning for_cpu(const device::DeviceInfo& cpu, int process_rows) {
 }
 
 Tuning for_gpu(Index n, int process_rows) {
-  // The host factors these panels. Its time on one grows with the square of the width, and the
-  // update that hides it only with the width.
+  // A process also holds the rows that it exchanges, so these panels are no wider.
   if (process_rows > 1) {
-    return {.stages = {{0, 512}}, .widest_panel = 512, .split_columns = split_for_exchanges};
+    return {.stages = {{8192, 1024}, {0, 512}},
+            .widest_panel = 1024,
+            .split_columns = split_for_exchanges};
   }
 
   // DGEMM gains 4% from a depth of 1024 to one of 2048. The workspace is three panels, and a width
@@ -45,10 +49,45 @@ Tuning for_gpu(Index n, int process_rows) {
           .split_columns = 12'288};
 }
 
+/// An entry of an emulated update costs 4 bytes of traffic for each modulus, whatever the depth. So
+/// on a card that is strong in FP64 only wide panels gain, and the last third of the columns, which
+/// has 4% of the flops, is left as it was.
+void add_emulation(Tuning& tuning, const device::DeviceInfo& device, Index n, int process_rows,
+                   int moduli) {
+  if (device.is_host()) {
+    tuning.emulation = {.moduli = moduli, .tile_rows = 512, .tile_cols = 256};
+    return;
+  }
+  // There any depth gains, and memory is scarce.
+  if (device.is_weak_in_fp64()) {
+    tuning.emulation = {.moduli = moduli, .tile_rows = 4096, .tile_cols = 2048};
+    return;
+  }
+  const Index native_columns = n / 3;
+  tuning.emulation = {moduli, native_columns / process_rows, 16'384, 2048};
+
+  // The panels and solves are native, and have 1.5 NB / N of the flops.
+  const auto width_for = [&](Index columns_left) {
+    const auto wanted = static_cast<std::uint64_t>(columns_left / process_rows / 8);
+    return std::clamp(static_cast<Index>(std::bit_floor(wanted)), Index{512}, deepest_emulation);
+  };
+  std::erase_if(tuning.stages,
+                [&](const Tuning::Stage& stage) { return stage.columns_left > native_columns; });
+  const Index widest = width_for(n);
+  const Index later = width_for(n / 2);
+  tuning.stages.insert(tuning.stages.begin(), {{std::max(n / 2, native_columns + later), widest},
+                                               {native_columns + later, later}});
+  tuning.widest_panel = std::max(tuning.widest_panel, widest);
+  // Each section would convert all of L again.
+  if (process_rows == 1) tuning.split_columns = never;
+}
+
 }  // namespace
 
-Tuning Tuning::for_device(const device::DeviceInfo& device, Index n, int process_rows) {
-  return device.is_host() ? for_cpu(device, process_rows) : for_gpu(n, process_rows);
+Tuning Tuning::for_device(const device::DeviceInfo& device, Index n, int process_rows, int moduli) {
+  Tuning tuning = device.is_host() ? for_cpu(device, process_rows) : for_gpu(n, process_rows);
+  if (moduli > 0) add_emulation(tuning, device, n, process_rows, moduli);
+  return tuning;
 }
 
 Tuning Tuning::agreed_by(const comm::Grid& grid) const {
@@ -59,6 +98,7 @@ Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   agreed.host_column_count =
       static_cast<Index>(grid.all.max(static_cast<double>(host_column_count)));
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
+  agreed.emulation = emulation;
   return agreed;
 }
 

@@ -7,6 +7,14 @@
 
 namespace yoke::lu {
 
+/// Which updates are emulated on the INT8 tensor cores, and in what pieces.
+struct Emulation {
+  int moduli = 0;         ///< 0 for none
+  Index fewest_rows = 0;  ///< of a process's update
+  Index tile_rows = 0;
+  Index tile_cols = 0;
+};
+
 /// How the schedule cuts up the work on one kind of device. None of it changes the pivoting.
 struct Tuning {
   /// Panels are `width` wide while at least `columns_left` remain.
@@ -32,11 +40,16 @@ struct Tuning {
   /// Beside a GPU, the CPU's share of the update and of its triangular solves.
   double cpu_update_share = 0;
 
-  /// For a matrix of order `n`, on a grid of so many process rows.
-  static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1);
+  Emulation emulation = {};
+
+  /// For a matrix of order `n`, on a grid of so many process rows. Emulation is asked for by its
+  /// `moduli`.
+  static Tuning for_device(const device::DeviceInfo& device, Index n, int process_rows = 1,
+                           int moduli = 0);
 
   /// The same on all of a grid's processes: the first one's, but with the maximum of the host
-  /// columns, and the minima of the widest panel and of the CPU's share.
+  /// columns, and the minima of the widest panel and of the CPU's share. Each keeps its own
+  /// `emulation`.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
   [[nodiscard]] Index panel_width(Index columns_left) const;

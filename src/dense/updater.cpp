@@ -12,7 +12,7 @@ Updater<T>::Updater(const Job& job, device::Device& device, device::StepLog& ste
       device_(device),
       kernels_(kernels_for<T>(device)),
       steps_(steps),
-      method_(method ? std::move(method) : default_update_method<T>()),
+      method_(method ? std::move(method) : std::make_shared<UpdateMethod<T>>(kernels_)),
       pivot_rows_(device, job.extent.widest_panel, job.extent.columns, Layout::row_major) {
   if (!job.extent.exchanges_rows) return;
   const comm::Group& processes = job.grid.own_column;
@@ -39,16 +39,17 @@ EventPtr Updater<T>::update(const Panel<T>& panel, MatrixView<T> part, Range col
   const MatrixView<T> u = raise_pivot_rows(panel, part, columns, prepare);
   const EventPtr solved = steps_.run(
       prepare, {.name = "triangular solve", .flops = real_product(u.rows, u.rows, u.cols)}, [&] {
-        kernels_.solve_triangular(prepare, Triangle::unit_lower, panel.diagonal_block(), u);
+        method_->solve_triangular(prepare, Triangle::unit_lower, panel.diagonal_block(), u);
         store_top(panel, u, part, prepare);
       });
 
   // A22 -= L21 U12
   if (&multiply != &prepare) multiply.wait(*solved);
   const MatrixView<T> trailing = part.row_block({job_.rows.local(panel.columns().end), part.rows});
-  return steps_.run(
-      multiply, {.name = "update", .flops = real_product(2, trailing.rows, u.rows, u.cols)},
-      [&] { method_->subtract_product(device_, multiply, panel.lower(), u, trailing); });
+  const char* const name = method_->choose_product(multiply, panel.lower(), u);
+  return steps_.run(multiply,
+                    {.name = name, .flops = real_product(2, trailing.rows, u.rows, u.cols)},
+                    [&] { method_->subtract_product(multiply, panel.lower(), u, trailing); });
 }
 
 template <class T>

@@ -20,7 +20,7 @@ TEST_F(HplCommand, ReportsTheKnownAnswer) {
 }
 
 TEST_F(HplCommand, MxpReportsItsKnownAnswerAndCountsTheRefinementInItsRate) {
-  const Json result = run_json("yoke hpl --mxp --n 1000 --nb 96", 0)["result"];
+  const Json result = run_json("yoke hpl --mxp --n 1000 --nb 96 --device cpu", 0)["result"];
   EXPECT_EQ(result["benchmark"], "HPL-MxP");
   const Json& first = result["runs"][0];
   EXPECT_EQ(first["precision"], "FP32");
@@ -40,12 +40,21 @@ TEST_F(HplCommand, MxpGivesAWrongAnswerNoRateAndAllowsNoLooserThreshold) {
   EXPECT_THAT(run_json("yoke hpl --mxp a.dat", 0)["warnings"].dump(), HasSubstr("lowered to 16"));
 }
 
-TEST_F(HplCommand, MxpRefusesANamedGpuAndSaysWhyAutoTakesTheCpu) {
-  EXPECT_THAT(error_of("yoke hpl --mxp --n 9 --device cuda", 3), HasSubstr("no GPU kernels"));
-  EXPECT_THAT(error_of("YOKE_DEVICE=cuda:0 yoke hpl --mxp --n 9", 3), HasSubstr("no GPU kernels"));
-  const Json device = run_json("yoke hpl --mxp --n 9", 0)["device"];
-  EXPECT_EQ(device["id"], "cpu");
-  EXPECT_THAT(device["reason"], HasSubstr("no GPU kernels"));
+TEST_F(HplCommand, AnEmulatedRunSaysSoEverywhere) {
+  const Json native = run_json("yoke hpl --n 200 --device cpu", 0)["result"]["runs"][0];
+  const Json result = run_json("yoke hpl --emulate --n 200 --device cpu", 0)["result"];
+  EXPECT_EQ(result["benchmark"], "Emulated HPL");
+  EXPECT_EQ(result["runs"][0]["moduli"], 14);
+  EXPECT_GT(result["runs"][0]["emulated_share"], 0.5);
+  EXPECT_LT(result["runs"][0]["residual"], 5 * native["residual"].get<double>());
+  EXPECT_FALSE(native.contains("moduli"));
+
+  const Finished coarse = run("yoke hpl --emulate 10 --n 200 --device cpu");
+  EXPECT_EQ(coarse.status, 1);
+  EXPECT_THAT(coarse.out, testing::AllOf(HasSubstr("Emulated HPL on"), HasSubstr("no TOP500"),
+                                         HasSubstr("with 10 moduli"), HasSubstr("FAILED")));
+  EXPECT_THAT(error_of("yoke hpl --emulate 17", 2), HasSubstr("from 10 to 16"));
+  EXPECT_THAT(error_of("yoke hpl --emulate --mxp", 2), HasSubstr("not both"));
 }
 
 TEST_F(HplCommand, WithNoArgumentsFillsMemoryAndSavesItsChoice) {

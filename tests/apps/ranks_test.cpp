@@ -43,7 +43,13 @@ TEST_F(Ranks, MxpGivesItsKnownAnswer) {
   const Json json = run_json(mpirun(4) + "yoke hpl --mxp --n 1000", 0);
   EXPECT_EQ(json["result"]["runs"][0]["p"], 2);
   EXPECT_NEAR(json["result"]["runs"][0]["x_norm"], 0.0227971878811379, 1e-12);
-  EXPECT_THAT(json["device"]["reason"], HasSubstr("no GPU kernels"));
+}
+
+TEST_F(Ranks, AnEmulatedRunGivesTheKnownAnswerAndCountsAllRanksFlops) {
+  const Json first = run_json(mpirun(4) + "yoke hpl --emulate --n 100 --nb 8 --device cpu",
+                              0)["result"]["runs"][0];
+  EXPECT_NEAR(first["x_norm"], 2.77542059166671, 1e-9);
+  EXPECT_GT(first["emulated_share"], 0.7);
 }
 
 TEST_F(Ranks, XhplReportsOnceAndShowsWhereTheRanksAre) {

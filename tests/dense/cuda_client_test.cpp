@@ -1,6 +1,7 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "support/devices.hpp"
@@ -40,6 +41,23 @@ TEST(CudaClient, WorkOnItsArraysWaitsForItsStream) {
   cudaStreamDestroy(stream);
   cudaFree(a);
   cudaFree(late);
+}
+
+TEST(CudaClientDeathTest, TheEnvironmentCannotLowerThePrecision) {
+  if (!test::why_no_gpu().empty()) GTEST_SKIP() << test::why_no_gpu();
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // cuBLAS reads them once in a process
+  const auto factor_and_exit = [] {
+    setenv("CUBLAS_EMULATE_DOUBLE_PRECISION", "1", 1);
+    setenv("CUBLAS_EMULATION_STRATEGY", "eager", 1);
+    setenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT", "20", 1);
+    HostMatrix found = HostMatrix::random(1200, 1200, Layout::row_major, 2);
+    HostMatrix expected = found;
+    Context context({.device = "cuda"});
+    static_cast<void>(lu_factor(context, found.view()));
+    reference_lu(expected);
+    std::_Exit(distance(found, expected) < 1e-9 ? 0 : 1);
+  };
+  EXPECT_EXIT(factor_and_exit(), testing::ExitedWithCode(0), "");
 }
 
 TEST(CudaClientDeathTest, AContextMayOutliveTheRuntime) {

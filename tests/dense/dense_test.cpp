@@ -121,12 +121,31 @@ TEST(DenseFaults, EachAllocationMayFailWithNothingLostOrLeaked) {
     try {
       factor(context, a.view());
       succeeded = true;
+      context.release_memory();
     } catch (const MemoryError&) {
       EXPECT_EQ(distance(original, a), 0);
     }
     EXPECT_EQ(gpu.device().used_bytes(), 0);
   }
   EXPECT_GT(failing, 3);
+}
+
+TEST(DenseWorkspace, IsKeptForTheSameOrderUnlessMemoryIsLimited) {
+  for (const std::size_t limit : {0, 1 << 30}) {
+    test::SimulatedBackend gpu;
+    ContextState context({.device = "cuda", .memory_limit = limit}, gpu);
+    std::vector<Index> allocations{0};
+    unsigned seed = 0;
+    for (const Index n : {50, 50, 60}) {
+      HostMatrix a = HostMatrix::random(n, n, Layout::row_major, ++seed);
+      HostMatrix expected = a;
+      EXPECT_EQ(factor(context, a.view()), reference_lu(expected));
+      EXPECT_LT(distance(a, expected), 1e-12);
+      allocations.push_back(gpu.device().allocations());
+    }
+    EXPECT_EQ(allocations[2] < 2 * allocations[1], limit == 0);
+    EXPECT_EQ(gpu.device().used_bytes() > 0, limit == 0);
+  }
 }
 
 TEST(PublicLu, RefusesMalformedArguments) {

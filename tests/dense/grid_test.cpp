@@ -72,6 +72,25 @@ TEST_P(Grids, GiveTheTextbooksFactorsSoThePivotsAreThoseOfPartialPivoting) {
   }
 }
 
+TEST_P(Grids, FactorPanelsOfManyStripsAndBlocksOfThreads) {
+  const Index n = GetParam() == "cuda" ? 1500 : 300;
+  const HostMatrix a = HostMatrix::random(n, n, Layout::row_major, 16);
+  HostMatrix expected = a;
+  reference_lu(expected);
+  on_grid({2, 1}, [&](Part& part) {
+    const Tuning tuning{.stages = {{0, 140}}, .widest_panel = 140, .split_columns = n};
+    EXPECT_LT(distance(part.run(a, 140, tuning), part.of(expected, 140)), 1e-9);
+  });
+}
+
+TEST_P(Grids, MayMixCpusWithOtherDevices) {
+  test::on_ranks(3, [](const comm::Group& ranks) {
+    const comm::Grid grid = comm::Grid::of(ranks, {3, 1}).value_or(comm::Grid());
+    Part part(ranks.rank() == 1 ? "cpu" : GetParam(), grid, {});
+    expect_counting_solution(part, 80, narrowing_and_split());
+  });
+}
+
 TEST_P(Grids, SolveForAKnownAnswer) {
   for (const GridShape shape : grid_shapes) {
     on_grid(shape, [](Part& part) {
@@ -111,7 +130,8 @@ TEST_P(Grids, EndWithNoFiniteAnswerForASingularMatrixOrNaN) {
 
 // Over all processes, in words: each panel goes to Q - 1 others, and so does U to P - 1, N^2 / 2 in
 // all. Of the rows that the pivots displace, (P - 1) / P leave their process. Each column's pivot
-// takes ceil(log2 P) messages of two rows from each process.
+// takes, up to P = 4, P - 1 messages of a strip's row from each process. A panel's top goes to P -
+// 1 others twice: as it is given, and as the pivot rows.
 TEST_P(Grids, SendTheTextbookVolume) {
   constexpr Index n = 1024;
   constexpr Index block = 16;
@@ -133,8 +153,9 @@ TEST_P(Grids, SendTheTextbookVolume) {
   EXPECT_NEAR(sent["panel broadcast"].bytes / (triangle * (shape.q - 1)), 1.15, 0.15);
   EXPECT_NEAR(sent["row exchange"].bytes / (triangle * (shape.p - 1) * (1 + 1.0 / shape.p)), 1,
               0.05);
-  EXPECT_EQ(sent["pivot search"].calls, n * shape.p * 2);
-  EXPECT_EQ(sent["pivot search"].bytes, n * shape.p * 2 * (2 * block + 3) * sizeof(double));
+  const Index strip = std::min(block, kernels_for(device()).strip_width(n));
+  const Index words = n * shape.p * 2 * (strip + 2) + 2 * n * block * (shape.p - 1);
+  EXPECT_EQ(sent["pivot search"].bytes, real_product(words, sizeof(double)));
 }
 
 }  // namespace

@@ -17,12 +17,11 @@ Tuning miniature() {
 
 /// The distance of the schedule's factors from the textbook's.
 double factor_error(ContextState& context, Index n, Index block,
-                    const Methods<double>& methods = {}) {
+                    const Methods<double>& methods = {}, const Tuning& tuning = miniature()) {
   HostMatrix expected = HostMatrix::random(n, n, Layout::row_major, 11);
   const DeviceMatrix a(context, expected);
   const comm::Grid grid;
-  Factorization<double>(context, context.place({}), grid, {.n = n, .block = block}, miniature(),
-                        methods)
+  Factorization<double>(context, context.place({}), grid, {.n = n, .block = block}, tuning, methods)
       .factor({a.ref()});
   reference_lu(expected);
   return distance(expected, a.download());
@@ -51,27 +50,27 @@ TEST_P(Schedule, TheLedgerAccountsForTwoThirdsNCubed) {
 
 TEST_P(Schedule, TakesAnotherPanelMethodAndUpdateMethod) {
   struct CountedPanel final : PanelMethod<double> {
-    [[nodiscard]] bool works_on_host() const override { return false; }
     void factor(const PanelTask<double>& task) override {
       columns += task.panel.width();
-      default_panel_method<double>(task.job.grid)->factor(task);
+      pivoted_panel_method(task.job.grid)->factor(task);
     }
     Index columns = 0;
   };
   /// One column of L at a time.
   struct RankOneUpdate final : UpdateMethod<double> {
-    void subtract_product(device::Device& device, device::Queue& queue, ConstMatrix l,
-                          ConstMatrix u, Matrix trailing) override {
+    using UpdateMethod::UpdateMethod;
+    void subtract_product(device::Queue& queue, ConstMatrix l, ConstMatrix u,
+                          Matrix trailing) override {
       for (Index k = 0; k < l.cols; ++k) {
-        kernels_for(device).subtract_product(queue, l.col_block({k, k + 1}),
-                                             u.row_block({k, k + 1}), trailing);
+        UpdateMethod::subtract_product(queue, l.col_block({k, k + 1}), u.row_block({k, k + 1}),
+                                       trailing);
         ++products;
       }
     }
     Index products = 0;
   };
   const auto panel = std::make_shared<CountedPanel>();
-  const auto update = std::make_shared<RankOneUpdate>();
+  const auto update = std::make_shared<RankOneUpdate>(kernels_for(device()));
   EXPECT_LT(factor_error(context(), 151, 16, {panel, update}), tolerance);
   EXPECT_EQ(panel->columns, 151);
   EXPECT_GT(update->products, 140);
@@ -82,6 +81,17 @@ TEST(SimulatedSchedule, IsRightInEveryOrderThatItsEventsAllow) {
     test::SimulatedBackend gpu(test::Simulation{.seed = seed});
     ContextState context({.device = "cuda"}, gpu);
     ASSERT_LT(factor_error(context, 151, 16), tolerance) << "seed " << seed;
+  }
+}
+
+TEST(SimulatedSchedule, EmulatedUpdatesOfAllQueuesShareOneWorkspace) {
+  Tuning tuning = miniature();
+  tuning.emulation = {.moduli = 14, .fewest_rows = 50, .tile_rows = 64, .tile_cols = 32};
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    test::SimulatedBackend gpu(test::Simulation{.seed = seed});
+    ContextState context({.device = "cuda"}, gpu);
+    ASSERT_LT(factor_error(context, 110, 16, {}, tuning), tolerance) << "seed " << seed;
+    EXPECT_EQ(std::ranges::count(context.ledger().steps(), "emulated update", &Step::name), 1);
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <deque>
-#include <map>
 #include <thread>
 
 namespace yoke::test {
@@ -15,16 +15,32 @@ struct Ended {};
 struct Posting {
   std::span<const std::byte> from;
   std::span<std::byte> to;
-  bool is_done = false;
+  std::atomic<bool> is_done = false;
 };
 
 using Postings = std::deque<std::shared_ptr<Posting>>;
 
-struct Network {
-  explicit Network(int size) : notes(size), endings(size) {}
+/// From one rank to another. A thread never sleeps on its lock, since benchmarks time it too.
+struct Link {
+  void lock() {
+    while (is_held.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() { is_held.clear(std::memory_order_release); }
 
-  std::mutex mutex;
-  std::map<std::pair<int, int>, std::pair<Postings, Postings>> links;  ///< sends, and receives
+  std::atomic_flag is_held;
+  Postings sends;
+  Postings receives;
+};
+
+struct Network {
+  Network(int size, std::size_t longest)
+      : longest_message(longest), links(std::size_t{1} * size * size), notes(size), endings(size) {}
+
+  Link& link(int from, int to) { return links[from * notes.size() + to]; }
+
+  std::size_t longest_message;
+  std::vector<Link> links;
+  std::mutex mutex;  ///< for all that follows
   std::vector<std::deque<comm::Note>> notes;
   std::vector<Ending> endings;
   std::optional<int> abort_status;
@@ -32,11 +48,15 @@ struct Network {
 
 class ThreadRequest final : public comm::Request {
  public:
-  ThreadRequest(Network& network, std::pair<int, int> link, Posting posting)
-      : network_(network), posting_(std::make_shared<Posting>(posting)) {
-    const std::scoped_lock held(network.mutex);
-    auto& [sends, receives] = network.links[link];
-    waiting_ = posting.to.empty() ? &sends : &receives;
+  ThreadRequest(Link& link, std::span<const std::byte> from, std::span<std::byte> to)
+      : link_(link),
+        posting_(std::make_shared<Posting>()),
+        waiting_(to.empty() ? &link.sends : &link.receives) {
+    posting_->from = from;
+    posting_->to = to;
+    const std::scoped_lock held(link);
+    Postings& sends = link.sends;
+    Postings& receives = link.receives;
     waiting_->push_back(posting_);
     if (sends.empty() || receives.empty()) return;
     Posting& send = *sends.front();
@@ -49,19 +69,16 @@ class ThreadRequest final : public comm::Request {
     receives.pop_front();
   }
 
-  bool done() override {
-    const std::scoped_lock held(network_.mutex);
-    return posting_->is_done;
-  }
+  bool done() override { return posting_->is_done; }
 
   void withdraw() override {
-    const std::scoped_lock held(network_.mutex);
+    const std::scoped_lock held(link_);
     std::erase(*waiting_, posting_);
     posting_->is_done = true;
   }
 
  private:
-  Network& network_;
+  Link& link_;
   std::shared_ptr<Posting> posting_;
   Postings* waiting_;
 };
@@ -72,15 +89,16 @@ class ThreadTransport final : public comm::Transport {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return static_cast<int>(network_.notes.size()); }
-  [[nodiscard]] std::size_t longest_message() const override { return 4096; }
+  [[nodiscard]] std::size_t longest_message() const override { return network_.longest_message; }
 
   comm::RequestPtr send(int to, std::span<const std::byte> bytes) override {
     EXPECT_LE(bytes.size(), longest_message());
-    return std::make_unique<ThreadRequest>(network_, std::pair(rank_, to), Posting{.from = bytes});
+    return std::make_unique<ThreadRequest>(network_.link(rank_, to), bytes, std::span<std::byte>());
   }
 
   comm::RequestPtr receive(int from, std::span<std::byte> bytes) override {
-    return std::make_unique<ThreadRequest>(network_, std::pair(from, rank_), Posting{.to = bytes});
+    return std::make_unique<ThreadRequest>(network_.link(from, rank_), std::span<std::byte>(),
+                                           bytes);
   }
 
   void send_note(int to, std::string text) override {
@@ -148,8 +166,8 @@ void run_rank(Network& network, int rank, const std::function<void(comm::World&)
 }  // namespace
 
 std::vector<Ending> run_ranks(int size, const std::function<void(comm::World&)>& body,
-                              double time_limit) {
-  Network network(size);
+                              double time_limit, std::size_t longest_message) {
+  Network network(size, longest_message);
   std::vector<std::jthread> ranks;
   ranks.reserve(size);
   for (int rank = 0; rank < size; ++rank) {

@@ -18,9 +18,9 @@ struct Ending {
 /// status 2, and any other with 3.
 ///
 /// Its transport is no kinder than MPI may be. A send is not done until its receive is posted, and
-/// a message has at most 4 KiB, so that most are split.
+/// messages are by default so short that most are split.
 std::vector<Ending> run_ranks(int size, const std::function<void(comm::World&)>& body,
-                              double time_limit = 120);
+                              double time_limit = 120, std::size_t longest_message = 4096);
 
 /// The same, where every rank must succeed.
 void on_ranks(int size, const std::function<void(const comm::Group&)>& body);

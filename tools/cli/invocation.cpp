@@ -77,17 +77,6 @@ device::Device& Invocation::bind_rank(const device::Workload& work) {
   return ranks_.place(context(), work);
 }
 
-device::Device& Invocation::bind_rank_to_cpu(const std::string& reason) {
-  const std::string backend =
-      ContextState({.device = options_.context.device, .threads = 1}).request().backend;
-  if (backend != "auto" && backend != "cpu") {
-    throw DeviceError(fmt::format("{} was asked for, but {}; use --device cpu", backend, reason));
-  }
-  options_.context.device = "cpu";
-  device::Device& cpu = bind_rank({});
-  return backend == "auto" ? context().use(cpu.info(), reason) : cpu;
-}
-
 bool Invocation::take_all_devices() {
   std::string& device = options_.context.device;
   const char* variable = std::getenv("YOKE_DEVICE");

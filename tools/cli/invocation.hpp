@@ -44,10 +44,6 @@ class Invocation {
   /// The device for this rank's part of `work`. Call before `context`.
   device::Device& bind_rank(const device::Workload& work);
 
-  /// The same for work that only the CPU can do, and why. Throws `DeviceError` if another device
-  /// was asked for by name.
-  device::Device& bind_rank_to_cpu(const std::string& reason);
-
   /// Whether the device asked for is "all", which then counts as "auto". Call before `context`.
   bool take_all_devices();
 

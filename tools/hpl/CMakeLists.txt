@@ -8,6 +8,7 @@ yoke_add_component(hpl
   linpack.cpp
   memory_plan.cpp
   mxp/kernels.cpp
+  mxp/methods.cpp
   mxp/refinement.cpp
   mxp/report.cpp
   mxp/solver.cpp
@@ -18,5 +19,6 @@ yoke_add_component(hpl
   USES yoke_cli yoke_lu yoke_telemetry)
 
 if(YOKE_HAS_CUDA)
-  yoke_add_module(hpl-cuda cuda/generate.cu cuda/module.cpp USES CUDA::cudart)
+  yoke_add_module(hpl-cuda cuda/generate.cu cuda/halves.cu cuda/module.cpp cuda/solve.cu
+    cuda/unpivoted_strip.cu USES CUDA::cudart CUDA::cublas)
 endif()

@@ -10,6 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
 #include "dense/balance.hpp"
+#include "dense/emulation/update.hpp"
 #include "dense/factorization.hpp"
 #include "dense/local_matrix.hpp"
 #include "device/bit_flip.hpp"
@@ -26,13 +27,21 @@ namespace {
 using device::Device;
 
 /// No device wants wider panels, so a plan for this NB shows the width that it does want.
-constexpr Index widest_block = 2048;
+constexpr Index widest_block = 8192;
 
 /// Below this order a run is over before a measurement of rates would be.
 constexpr Index min_order_to_share = 4096;
 
 double gflops_of(Index n, double seconds) {
   return n == 0 ? 0 : credited_flops(n) / seconds / 1e9;
+}
+
+double emulated_flops(const Ledger& ledger) {
+  double flops = 0;
+  for (const Step& step : ledger.steps()) {
+    if (step.name == lu::EmulatedUpdate::step_name) flops += step.flops;
+  }
+  return flops;
 }
 
 }  // namespace
@@ -44,17 +53,10 @@ device::Workload workload(Index n) {
 }
 
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks) {
-  const auto divisor_up_to = [&](double bound) {
-    int divisor = std::max(static_cast<int>(bound), 1);
-    while (ranks % divisor != 0) --divisor;
-    return divisor;
-  };
-  if (device.is_host()) {
-    const int p = divisor_up_to(std::sqrt(ranks));
-    return {p, ranks / p};
-  }
-  const int q = ranks <= 8 ? ranks : divisor_up_to(std::sqrt(ranks) / 2);
-  return {ranks / q, q};
+  if (!device.is_host() && ranks <= 8) return {1, ranks};
+  auto p = static_cast<int>(std::sqrt(ranks));
+  while (ranks % p != 0) --p;
+  return {p, ranks / p};
 }
 
 Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Bindings bindings,
@@ -91,7 +93,8 @@ RunResult Linpack::run(const Case& problem) {
     add_measured_share(problem.shape(), own, tuning);
     RunResult result = solve(problem, tuning.agreed_by(*grid), *grid);
     if (problem.threshold > 0) {
-      result.verification = verify(context_, x_, problem.threshold, grid->all, problem.benchmark);
+      result.verification =
+          verify(context_, x_, problem.threshold, grid->all, problem.mode.benchmark);
     }
     return result;
   } catch (const MemoryError& error) {
@@ -116,16 +119,16 @@ Memory Linpack::room(comm::GridShape grid) const {
 }
 
 lu::Tuning Linpack::plan(const Shape& shape, const Memory& room) const {
-  lu::Tuning tuning = lu::Tuning::for_device(device_.info(), shape.n, shape.grid.p);
-  if (split_.update) tuning.cpu_update_share = 1 - *split_.update;
+  lu::Tuning tuning = preferred_tuning(device_.info(), shape);
+  if (split_.update && !shape.mode.is_mxp()) tuning.cpu_update_share = 1 - *split_.update;
   return tuning_within(device_.info(), shape, room.device, std::move(tuning));
 }
 
-Index Linpack::best_block_size(Index n, comm::GridShape grid) const {
-  return plan({n, widest_block, grid}, room(grid)).panel_width(n);
+Index Linpack::best_block_size(Index n, comm::GridShape grid, Mode mode) const {
+  return plan({n, widest_block, grid, mode}, room(grid)).panel_width(n);
 }
 
-Case Linpack::largest_case(Index nb, comm::GridShape grid, Benchmark benchmark) const {
+Case Linpack::largest_case(Index nb, comm::GridShape grid, Mode mode) const {
   const device::DeviceInfo& info = device_.info();
   if (grid.processes() <= ranks_.size()) {
     if (const auto own = comm::Grid::of(ranks_, grid)) comm::open_links(context_, device_, *own);
@@ -136,20 +139,20 @@ Case Linpack::largest_case(Index nb, comm::GridShape grid, Benchmark benchmark) 
   const double free = std::min(context_.budget(device_), share * device_.available_bytes());
   const Memory resident{.device = ranks_.min(free / bindings_.sharers)};
   if (nb <= 0) {
-    nb = lu::best_block_size(info, largest_order(info, widest_block, resident, grid, benchmark),
-                             grid.p);
+    const Index about = largest_order(info, widest_block, resident, grid, mode);
+    nb = preferred_tuning(info, {about, widest_block, grid, mode}).panel_width(about);
   }
-  const Index n = largest_order(info, nb, resident, grid, benchmark);
+  const Index n = largest_order(info, nb, resident, grid, mode);
   return {.n = n >= 8 * nb ? round_down(n, nb) : std::max<Index>(n, 1),
           .nb = nb,
           .grid = grid,
-          .benchmark = benchmark};
+          .mode = mode};
 }
 
 void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
                              const Memory& room) const {
   const device::DeviceInfo& info = device_.info();
-  const Memory needed = memory_needed(problem.shape(), tuning);
+  const Memory needed = memory_needed(info, problem.shape(), tuning);
   std::string refusal;
   if (ranks_.rank() < problem.grid.processes() && !needed.fits_in(room)) {
     const bool lacks_device = needed.device > room.device;
@@ -161,7 +164,7 @@ void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
                     lacks_device ? info.id() : "the host besides what " + info.id() + " holds",
                     is_limit ? "the limit is" : "it has only",
                     format_bytes(lacks_device ? room.device : room.host),
-                    largest_order(info, problem.nb, room, problem.grid, problem.benchmark));
+                    largest_order(info, problem.nb, room, problem.grid, problem.mode));
   }
   refusal = ranks_.first_complaint(refusal);
   if (!refusal.empty()) throw MemoryError(refusal);
@@ -169,7 +172,9 @@ void Linpack::require_memory(const Case& problem, const lu::Tuning& tuning,
 
 /// The share shrinks to what the memory allows.
 void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tuning& tuning) const {
-  if (!split_.is_measured || split_.update || shape.n < min_order_to_share) return;
+  // The rates that are measured are those of native FP64.
+  if (!split_.is_measured || split_.update || shape.mode != Mode{} || shape.n < min_order_to_share)
+    return;
   const double measured = lu::measure_update_rates(context_, device_, room.device).cpu_share();
   constexpr Index steps = 100;
   const auto set_share = [&](Index step) {
@@ -177,7 +182,7 @@ void Linpack::add_measured_share(const Shape& shape, const Memory& room, lu::Tun
   };
   set_share(first_not(steps, [&](Index step) {
     set_share(step + 1);
-    return memory_needed(shape, tuning).fits_in(room);
+    return memory_needed(device_.info(), shape, tuning).fits_in(room);
   }));
 }
 
@@ -189,18 +194,19 @@ void Linpack::warm_up(const Case& problem, const Memory& room) {
   const auto affordable = static_cast<Index>(std::cbrt(1.5 * 0.05 * info.peak_flops));
   const Index n =
       std::min({problem.n / std::max(problem.grid.p, problem.grid.q), affordable,
-                largest_order(info, problem.nb, {.device = room.device}, {}, problem.benchmark)});
-  if (n <= warm_order_) return;
+                largest_order(info, problem.nb, {.device = room.device}, {}, problem.mode)});
+  if (n <= warm_order_ && problem.mode == warm_mode_) return;
   const Ledger before = context_.ledger();
-  solve({.n = n, .nb = problem.nb, .benchmark = problem.benchmark}, lu::Tuning::for_device(info, n),
-        {});
+  const Case alone{.n = n, .nb = problem.nb, .mode = problem.mode};
+  solve(alone, preferred_tuning(info, alone.shape()), {});
   context_.ledger() = before;
   warm_order_ = n;
+  warm_mode_ = problem.mode;
 }
 
 RunResult Linpack::solve(const Case& problem, const lu::Tuning& tuning, const comm::Grid& grid) {
-  RunResult result = problem.benchmark == Benchmark::mxp ? solve_mixed(problem, tuning, grid)
-                                                         : solve_in_fp64(problem, tuning, grid);
+  RunResult result = problem.mode.is_mxp() ? solve_mixed(problem, tuning, grid)
+                                           : solve_in_fp64(problem, tuning, grid);
   result.gflops = gflops_of(problem.n, result.seconds);
   result.x_norm = infinity_norm(x_);
   return result;
@@ -220,8 +226,8 @@ RunResult Linpack::solve_in_fp64(const Case& problem, const lu::Tuning& tuning,
   device::Queue& queue = device_.queue(device::Priority::high);
   device::StepLog steps(device_, context_.ledger());
   steps.run(queue, {.name = "generate", .bytes = a.on_host.bytes() + a.resident.bytes()}, [&] {
-    generate(device_, queue, n, rows, columns, 0, a.on_host);
-    generate(device_, queue, n, rows, columns, a.on_host.cols, a.resident);
+    generate(device_, queue, {.n = n}, rows, columns, a.on_host);
+    generate(device_, queue, {.n = n, .column = a.on_host.cols}, rows, columns, a.resident);
   });
   context_.finish(device_, queue, {"generate", 0});
   steps.collect();
@@ -235,11 +241,18 @@ RunResult Linpack::solve_in_fp64(const Case& problem, const lu::Tuning& tuning,
   }
 
   std::vector<double> own_rows;
+  const double emulated_before = emulated_flops(context_.ledger());
   RunResult result = timed(tuning, grid, [&] {
     lu.factor(a, fault);
     own_rows = lu.back_substitute(a);
   });
   result.overflow_bytes = a.on_host.bytes();
+  if (problem.mode.moduli > 0) {
+    const double own = emulated_flops(context_.ledger()) - emulated_before;
+    double flops = 0;
+    for (const auto& of_rank : grid.all.all_gather(std::vector{own})) flops += of_rank.front();
+    result.emulated = {problem.mode.moduli, flops > 0 ? flops / credited_flops(n) : 0};
+  }
   x_ = assemble(std::move(own_rows), n, problem.nb, grid);
   return result;
 }

@@ -18,9 +18,9 @@ struct Case {
   bool inject_fault = false;              ///< corrupt one entry, to see the check fire
   comm::GridShape grid = {};
   Layout mapping = Layout::row_major;  ///< of the ranks onto the grid
-  Benchmark benchmark = Benchmark::hpl;
+  Mode mode = {};
 
-  [[nodiscard]] Shape shape() const { return {n, nb, grid, benchmark}; }
+  [[nodiscard]] Shape shape() const { return {n, nb, grid, mode}; }
 };
 
 /// What the CPU does beside a GPU. By default, nothing.
@@ -33,8 +33,7 @@ struct Split {
 device::Workload workload(Index n);
 
 /// A grid of all the ranks: about square, with P at most Q. GPUs form one row if they are few,
-/// since their panels then stay on the cards. Otherwise P is about 4 Q, so that many hosts share a
-/// panel.
+/// since no pivot or row then passes between them.
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks);
 
 /// Runs of the Linpack benchmark, by TOP500's rules or HPL-MxP's, with one device on each rank. All
@@ -55,10 +54,9 @@ class Linpack {
   [[nodiscard]] const std::vector<double>& solution() const { return x_; }
 
   /// A case that fills the device's memory, with the fastest NB unless `nb` is positive.
-  [[nodiscard]] Case largest_case(Index nb = 0, comm::GridShape grid = {},
-                                  Benchmark benchmark = Benchmark::hpl) const;
+  [[nodiscard]] Case largest_case(Index nb = 0, comm::GridShape grid = {}, Mode mode = {}) const;
 
-  [[nodiscard]] Index best_block_size(Index n, comm::GridShape grid = {}) const;
+  [[nodiscard]] Index best_block_size(Index n, comm::GridShape grid = {}, Mode mode = {}) const;
 
   /// What this rank may take in a run on that grid.
   [[nodiscard]] Memory room(comm::GridShape grid) const;
@@ -82,6 +80,7 @@ class Linpack {
   comm::Bindings bindings_;
   Split split_;
   Index warm_order_ = 0;
+  Mode warm_mode_;
   std::vector<double> x_;
 };
 

@@ -1,5 +1,6 @@
 #include "hpl/memory_plan.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -8,9 +9,21 @@
 
 namespace yoke::hpl {
 
-Memory memory_needed(const Shape& shape, const lu::Tuning& tuning) {
-  if (shape.benchmark == Benchmark::mxp) {
-    return {.device = MxpSolver::bytes({.n = shape.n, .block = shape.nb}, tuning, shape.grid)};
+lu::Tuning preferred_tuning(const device::DeviceInfo& device, const Shape& shape) {
+  lu::Tuning tuning = lu::Tuning::for_device(device, shape.n, shape.grid.p, shape.mode.moduli);
+  if (shape.mode.is_mxp() && !device.is_host()) {
+    // The tensor cores do 200 flops in the time of a byte's traffic, and an entry takes 8 bytes.
+    const Index longest_side = shape.n / std::min(shape.grid.p, shape.grid.q);
+    tuning.widest_panel = std::clamp<Index>(round_down(longest_side / 32, 512), 512, 2048);
+    tuning.stages = {{0, tuning.widest_panel}};
+  }
+  return tuning;
+}
+
+Memory memory_needed(const device::DeviceInfo& device, const Shape& shape,
+                     const lu::Tuning& tuning) {
+  if (shape.mode.is_mxp()) {
+    return {.device = MxpSolver::bytes(device, {shape.n, shape.nb}, tuning, shape.grid)};
   }
   const lu::Problem problem{.n = shape.n, .block = shape.nb, .carries_rhs = true};
   const lu::Extent part = lu::Extent::largest(problem, tuning, shape.grid);
@@ -26,8 +39,8 @@ Memory memory_needed(const Shape& shape, const lu::Tuning& tuning) {
 lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, double device_bytes,
                          lu::Tuning preferred) {
   lu::Tuning tuning = std::move(preferred);
-  const auto on_device = [&] { return memory_needed(shape, tuning).device; };
-  if (device.is_host() || on_device() <= device_bytes) return tuning;
+  const auto on_device = [&] { return memory_needed(device, shape, tuning).device; };
+  if (device.is_host() || shape.mode.is_mxp() || on_device() <= device_bytes) return tuning;
 
   // Host columns cross the bus once for a panel or two, so panels are as wide as the workspace
   // allows. It may take a third of the memory, or more if there is no other way.
@@ -44,15 +57,14 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
 
 lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape,
                          double device_bytes) {
-  return tuning_within(device, shape, device_bytes,
-                       lu::Tuning::for_device(device, shape.n, shape.grid.p));
+  return tuning_within(device, shape, device_bytes, preferred_tuning(device, shape));
 }
 
 Index largest_order(const device::DeviceInfo& device, Index nb, const Memory& room,
-                    comm::GridShape grid, Benchmark benchmark) {
+                    comm::GridShape grid, Mode mode) {
   return first_not(std::numeric_limits<int>::max() - 1, [&](Index n) {
-    const Shape shape{n + 1, nb, grid, benchmark};
-    return memory_needed(shape, tuning_within(device, shape, room.device)).fits_in(room);
+    const Shape shape{n + 1, nb, grid, mode};
+    return memory_needed(device, shape, tuning_within(device, shape, room.device)).fits_in(room);
   });
 }
 

@@ -66,8 +66,7 @@ device::Workload workload_of(const hpl::Dat& dat) {
   return hpl::workload(std::ranges::max(dat.sizes));
 }
 
-hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault,
-                  hpl::Benchmark benchmark) {
+hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault, hpl::Mode mode) {
   const bool by_rows = dat.mapping == hpl::ProcessMapping::row_major;
   return {.n = run.n,
           .nb = run.nb,
@@ -75,7 +74,7 @@ hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault,
           .inject_fault = inject_fault,
           .grid = {run.p, run.q},
           .mapping = by_rows ? Layout::row_major : Layout::column_major,
-          .benchmark = benchmark};
+          .mode = mode};
 }
 
 hpl::Split split_for(const ContextState& context) {
@@ -102,13 +101,19 @@ std::string describe_host_part(const hpl::RunResult& result) {
 }
 
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,
-                                        const hpl::Linpack& linpack, const hpl::Dat& dat) {
+                                        const hpl::Linpack& linpack, const hpl::Dat& dat,
+                                        hpl::Mode mode) {
   std::vector<std::string> warnings;
   if (device.is_host()) {
     if (context.request().backend == "auto" && context.gpu_inventory().unreachable()) {
       warnings.push_back("a GPU is present but cannot be used: " + context.gpu_inventory().problem);
     }
-  } else if (const hpl::Split split = split_for(context); split.update) {
+    if (mode.moduli > 0) {
+      warnings.emplace_back(
+          "the CPU has no tensor cores, so emulation is far slower than native FP64 here, and "
+          "shows only its accuracy");
+    }
+  } else if (const hpl::Split split = split_for(context); split.update && !mode.is_mxp()) {
     const double asked = 1 - *split.update;
     const double cpu = context.host().info().peak_flops;
     if (const double fair = cpu / (cpu + device.peak_flops); asked > 2 * fair) {
@@ -121,7 +126,7 @@ std::vector<std::string> speed_warnings(ContextState& context, const device::Dev
   const Index n = std::ranges::max(dat.sizes);
   const Index nb = std::ranges::max(dat.block_sizes);
   const hpl::GridShape grid = std::ranges::max(dat.grids, {}, &hpl::GridShape::p);
-  if (const Index best = linpack.best_block_size(n, grid); n >= 8000 && 2 * nb < best) {
+  if (const Index best = linpack.best_block_size(n, grid, mode); n >= 8000 && 2 * nb < best) {
     warnings.push_back(fmt::format("NB = {} is small for {}; at N = {}, NB = {} is faster", nb,
                                    device.id(), n, best));
   }

@@ -30,8 +30,7 @@ void require_ranks(const hpl::Dat& dat, std::string_view file_name, int ranks);
 /// One device serves all runs, so that their rates can be compared: the best for the largest.
 device::Workload workload_of(const hpl::Dat& dat);
 
-hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault,
-                  hpl::Benchmark benchmark = hpl::Benchmark::hpl);
+hpl::Case case_of(const hpl::Run& run, const hpl::Dat& dat, bool inject_fault, hpl::Mode mode = {});
 
 /// Under `auto` the CPU takes a measured share. CUDA_DGEMM_SPLIT sets the GPU's fraction instead.
 /// Throws `InputError`.
@@ -45,7 +44,8 @@ std::string describe_host_part(const hpl::RunResult& result);
 
 /// What makes these runs slower than this machine could do them.
 std::vector<std::string> speed_warnings(ContextState& context, const device::DeviceInfo& device,
-                                        const hpl::Linpack& linpack, const hpl::Dat& dat);
+                                        const hpl::Linpack& linpack, const hpl::Dat& dat,
+                                        hpl::Mode mode = {});
 
 /// What becomes of one run: a result, or else the reason that it was skipped.
 struct Attempt {

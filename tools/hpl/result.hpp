@@ -16,6 +16,15 @@ enum class Benchmark : std::uint8_t {
   mxp   ///< HPL-MxP's: LU in low precision, refined in FP64, of another matrix
 };
 
+/// How a run computes.
+struct Mode {
+  Benchmark benchmark = Benchmark::hpl;
+  int moduli = 0;  ///< with which HPL's update is emulated; 0 for native FP64
+
+  [[nodiscard]] bool is_mxp() const { return benchmark == Benchmark::mxp; }
+  friend bool operator==(const Mode&, const Mode&) = default;
+};
+
 /// The largest scaled residual that either benchmark's rules accept.
 inline constexpr double official_threshold = 16;
 
@@ -44,6 +53,12 @@ struct MxpPhases {
   int iterations = 0;  ///< of GMRES
 };
 
+/// What a run that was asked to emulate did.
+struct Emulated {
+  int moduli = 0;
+  double share = 0;  ///< of the flops, over all ranks
+};
+
 /// What one run measured.
 struct RunResult {
   double seconds = 0;  ///< factorization, and back substitution or refinement
@@ -56,6 +71,7 @@ struct RunResult {
   std::chrono::system_clock::time_point ended;
   std::optional<Verification> verification;  ///< absent when checking is off
   std::optional<MxpPhases> mxp;
+  std::optional<Emulated> emulated;
 };
 
 }  // namespace yoke::hpl

@@ -318,8 +318,9 @@ class Reader {
     }
   }
 
-  /// Runs of one shape are its trials. HPL-MxP's have another name, and their precision as the
-  /// variant, so they compare only with their like. A result that names no benchmark is HPL's.
+  /// Runs of one shape are its trials. HPL-MxP's and emulated ones have another name, and their
+  /// precision as the variant, so they compare only with their like. A result that names no
+  /// benchmark is HPL's.
   void read_hpl(Device& device) {
     const std::string benchmark = result_["benchmark"].text();
     if (benchmark != "HPL") run_.mode = benchmark;

@@ -151,6 +151,12 @@ typedef struct yoke_sparse_options {
   int precision; /* a yoke_precision */
 } yoke_sparse_options;
 
+typedef struct yoke_dense_options {
+  /* If not 0, a GPU emulates the large products of doubles in INT8, with so many moduli: from 10 to
+   * 16, where 14 are as accurate as FP64. */
+  int emulation_moduli;
+} yoke_dense_options;
+
 /* The worst over the columns, in infinity norms, with R = B - A X. */
 typedef struct yoke_accuracy {
   double backward_error;     /* |R| / (|A| |X| + |B|) */
@@ -177,7 +183,7 @@ yoke_status yoke_factor_sparse(yoke_context* context, const yoke_sparse_matrix* 
 
 /* By LU with partial pivoting. */
 yoke_status yoke_factor_dense(yoke_context* context, const yoke_dense_matrix* a,
-                              yoke_solver** solver);
+                              const yoke_dense_options* options, yoke_solver** solver);
 
 /* These factor other values of the same scalar. A matrix of another shape, or a sparse one with
  * another pattern or layout, is refused and the factors stay. If the values fail, there are no
@@ -271,8 +277,8 @@ yoke_status yoke_least_squares(yoke_context* context, const yoke_sparse_matrix* 
 
 /* Dense LU in place, as LAPACK's xGETRF and xGETRS: there is no copy of A, and so no check of X.
  * `pivots` is on the host, has an entry for each row, and counts from `base`. */
-yoke_status yoke_lu_factor(yoke_context* context, const yoke_dense_matrix* a, int64_t* pivots,
-                           int base);
+yoke_status yoke_lu_factor(yoke_context* context, const yoke_dense_matrix* a,
+                           const yoke_dense_options* options, int64_t* pivots, int base);
 yoke_status yoke_lu_solve(yoke_context* context, const yoke_dense_matrix* factors,
                           const int64_t* pivots, int base, int op, const yoke_dense_matrix* b);
 

@@ -143,13 +143,14 @@ void bind_sparse_factor(nb::module_& module) {
 }
 
 void bind_dense_factor(nb::module_& module) {
+  module.attr("fp64_grade_moduli") = LuOptions::fp64_grade_moduli;
   DenseFactor::bind_solver(module, "DenseFactor")
       .def("__init__",
            [](DenseFactor* self, std::shared_ptr<SharedContext> shared, Stream stream,
-              const Input& a) {
+              const Input& a, int moduli) {
              new (self)
                  DenseFactor(std::move(shared), stream, a, [&]<class T>(Context& context, T) {
-                   return DenseSolver<T>(context, matrix_of<const T>(a));
+                   return DenseSolver<T>(context, matrix_of<const T>(a), {moduli});
                  });
            })
       .def("refactor", [](DenseFactor& factor, Stream stream, const Input& a) {

@@ -396,9 +396,11 @@ class SparseFactor(Factor):
 class DenseFactor(Factor):
     _factor: _native.DenseFactor
 
-    def __init__(self, context: _native.Context, library: Library, a: Array, dtype: DType) -> None:
+    def __init__(
+        self, context: _native.Context, library: Library, a: Array, dtype: DType, moduli: int
+    ) -> None:
         super().__init__(context, library, a.shape, dtype)
-        self._factor = _native.DenseFactor(context, *self._arguments(library, a))
+        self._factor = _native.DenseFactor(context, *self._arguments(library, a), moduli)
 
     def refactorize(self, a: Matrix) -> None:
         library, a = dense(a, "the matrix")

@@ -33,6 +33,7 @@ def solve(
     *,
     singular: bool = False,
     precision: Precision = "auto",
+    emulate: bool | int = False,
 ) -> Array:
     """The x with a @ x = b, for any square matrix, sparse or dense.
 
@@ -48,7 +49,9 @@ def solve(
     if not hasattr(a, "shape"):
         a = dense(a, "the matrix")[1]
     library, b = right_hand_side(b, a.shape)  # before any work is spent
-    factor = _factorize(a, library.dtype(b), method, device, None, "auto", 1, singular, precision)
+    factor = _factorize(
+        a, library.dtype(b), method, device, None, "auto", 1, singular, precision, emulate
+    )
     return factor._solve_any(library, b)
 
 
@@ -62,12 +65,13 @@ def factorize(
     effort: int = 1,
     singular: bool = False,
     precision: Precision = "auto",
+    emulate: bool | int = False,
 ) -> Factor:
     """Factors a square matrix, for many solves or for other values on its pattern.
 
     `a` is dense, or in any sparse format of SciPy, CuPy or PyTorch; duplicates are summed. It is
-    never changed, and may change afterwards. A dense matrix is factored by LU, and takes none of
-    the options after `device`.
+    never changed, and may change afterwards. A dense matrix is factored by LU, and of the options
+    after `device` takes only `emulate`.
 
     method: By default Cholesky, LDL' or LU, whichever suits the values.
     device: "auto", "cpu" or "cuda[:N]". By default that of the current `Context`.
@@ -78,12 +82,16 @@ def factorize(
     precision: "mixed" factors a float64 matrix in float32, and refines each solve to the same
         check. It changes to "full" when that does not suffice, or for the inertia or the
         determinant. By default it is used on a GPU that is weak in FP64.
+    emulate: A GPU computes the large products of a dense float64 matrix on its INT8 tensor cores.
+        True is as accurate as FP64, and stands for 14 moduli; a number from 10 to 16 gives another.
 
     >>> f = yoke.factorize(sparse.csc_array([[4.0, 2.0], [2.0, 0.0]]), device="cpu")
     >>> f.method, f.device, f.inertia
     ('ldl', 'cpu', Inertia(positive=1, negative=1, zero=0))
     """
-    return _factorize(a, None, method, device, triangle, ordering, effort, singular, precision)
+    return _factorize(
+        a, None, method, device, triangle, ordering, effort, singular, precision, emulate
+    )
 
 
 def lstsq(
@@ -156,8 +164,11 @@ def _factorize(
     effort: int,
     singular: bool,
     precision: str,
+    emulate: bool | int,
 ) -> Factor:
     if is_sparse(a):
+        if emulate:
+            raise InputError("emulate needs a dense matrix")
         # The null space of the transpose would be of no use.
         arrays = compressed(a, by_rows=False if singular else None)
         dtype = _factor_type(arrays.library.dtype(arrays.values), b_type)
@@ -169,7 +180,9 @@ def _factorize(
     if not has_defaults or method not in ("auto", "lu") or precision not in ("auto", "full"):
         raise InputError("a dense matrix is factored by LU; the other options need a sparse one")
     library, a = dense(a, "the matrix")
-    return DenseFactor(context_for(device), library, a, _factor_type(library.dtype(a), b_type))
+    moduli = _native.fp64_grade_moduli if emulate is True else operator.index(emulate)
+    dtype = _factor_type(library.dtype(a), b_type)
+    return DenseFactor(context_for(device), library, a, dtype, moduli)
 
 
 @functools.cache

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/triangular.hpp"
+#include "dense/cpu/copy.hpp"
 #include "dense/cpu/elimination.hpp"
 #include "dense/precision.hpp"
 #include "device/task_device.hpp"
@@ -16,37 +17,18 @@ namespace {
 using device::launch;
 using device::Queue;
 
-/// The side of the squares in which a transposition goes, so that both of them stay in cache.
-constexpr Index square = 32;
-
 /// Scheduling a smaller tile takes longer than computing it.
 constexpr Index min_tile_entries = 1 << 15;
 
 /// Row boundaries fall on multiples of this, which the product's own tiles divide.
 constexpr Index tile_grain = 48;
 
-template <class T>
-void copy_block(ConstView<T> from, MatrixView<T> to) {
-  if (!to.by_rows()) return copy_block(from.transposed(), to.transposed());
-  if (from.by_rows()) {
-    for (Index i = 0; i < to.rows; ++i) std::copy_n(from.at(i, 0), to.cols, to.at(i, 0));
-    return;
-  }
-  for (Index left = 0; left < to.cols; left += square) {
-    const Index right = std::min(left + square, to.cols);
-    for (Index i = 0; i < to.rows; ++i) {
-      for (Index j = left; j < right; ++j)
-        to.data[i * to.stride + j] = from.data[j * from.stride + i];
-    }
-  }
-}
-
 /// Swaps a(i, j) with a(j, i), for the entries of `lines` that lie before the diagonal.
 template <class T>
 void swap_across_diagonal(MatrixView<T> a, Range lines) {
-  for (Index first = 0; first < lines.end; first += square) {
+  for (Index first = 0; first < lines.end; first += square_side) {
     for (Index i = lines.begin; i < lines.end; ++i) {
-      for (Index j = first; j < std::min(first + square, i); ++j) {
+      for (Index j = first; j < std::min(first + square_side, i); ++j) {
         std::swap(a.data[i * a.stride + j], a.data[j * a.stride + i]);
       }
     }
@@ -93,12 +75,7 @@ void factor_strip_now(const BasicStrip<T>& strip) {
     for (Index j = 0; j < a.cols; ++j) std::swap(a(k, j), a(pivots[k], j));
   });
 
-  for (const Range others : {Range{0, columns.begin}, Range{columns.end, panel.cols}}) {
-    for (Index j = others.begin; j < others.end; ++j) {
-      T* const column = below.at(0, j);
-      for (Index k = 0; k < columns.size(); ++k) std::swap(column[k], column[pivots[k]]);
-    }
-  }
+  interchange_outside(below, columns, pivots);
   blas::solve_triangular(Triangle::unit_lower, panel.block(columns, columns),
                          panel.block(columns, {columns.end, strip.solve_end}));
   for (Index k = 0; k < columns.size(); ++k) {
@@ -161,10 +138,10 @@ class CpuKernels final : public BasicKernels<T> {
   }
 
   void transpose_in_place(Queue& queue, MatrixView<T> a) override {
-    const Index bands = ceil_div(a.rows, square);
+    const Index bands = ceil_div(a.rows, square_side);
     launch(queue, bands, [=](Index tile) {
-      const Index first = (bands - 1 - tile) * square;  // the longest first
-      swap_across_diagonal(a, {first, std::min(first + square, a.rows)});
+      const Index first = (bands - 1 - tile) * square_side;  // the longest first
+      swap_across_diagonal(a, {first, std::min(first + square_side, a.rows)});
     });
   }
 

@@ -2,15 +2,13 @@
 
 #include "dense/kernels.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <limits>
 #include <tuple>
 
 #include "dense/cuda/blas_calls.hpp"
+#include "dense/cuda/emulation.hpp"
 #include "dense/cuda/launch.hpp"
-#include "device/buffer.hpp"
+#include "dense/cuda/strips.hpp"
 #include "device/cuda/cublas.hpp"
 #include "device/cuda/status.hpp"
 
@@ -21,17 +19,9 @@ using device::Current;
 using device::Device;
 using device::Queue;
 using yoke::cuda::check;
+using yoke::cuda::narrow;
+using yoke::cuda::operation;
 using yoke::cuda::stream_of;
-
-constexpr Index workspace_bytes = Index{32} << 20;  // NVIDIA's advice for Hopper
-
-cublasOperation_t operation(bool transpose) {
-  return transpose ? CUBLAS_OP_T : CUBLAS_OP_N;
-}
-
-int narrow(Index dimension) {
-  return static_cast<int>(dimension);
-}
 
 template <class T>
 constexpr auto cublas_routines() {
@@ -99,49 +89,7 @@ class Cublas {
   cublasHandle_t handle_;
 };
 
-/// The strips of doubles, which many blocks factor together in registers.
-class CooperativeStrips {
- public:
-  explicit CooperativeStrips(Device& device) : device_(device), messages_(device, message_bytes()) {
-    const Current current(device_);
-    load_strip_kernels();
-  }
-
-  [[nodiscard]] Index width(Index rows) const { return strip_shapes[shape_for(rows)].width; }
-
-  void factor(Queue& queue, const Strip& strip) {
-    const auto messages = static_cast<std::uint32_t>(strip.columns.size());
-    if (next_message_ > std::numeric_limits<std::uint32_t>::max() - messages) {
-      check(cudaMemsetAsync(messages_.data(), 0, message_bytes(), stream_of(queue)),
-            "clear memory");
-      next_message_ = 1;
-    }
-    launch_factor_strip(stream_of(queue), strip, shape_for(strip.panel.rows),
-                        {messages_.data(), next_message_});
-    next_message_ += messages;
-  }
-
- private:
-  [[nodiscard]] Index message_bytes() const {
-    return device_.info().units * Index{MessageBuffers::bytes_per_block};
-  }
-
-  /// The first shape that is tall enough.
-  [[nodiscard]] int shape_for(Index rows) const {
-    for (int index = 0; index < std::ssize(strip_shapes); ++index) {
-      const StripShape& shape = strip_shapes[index];
-      if (shape.blocks(rows) * shape.share_divisor <= device_.info().units) return index;
-    }
-    throw DeviceError(fmt::format("{} has too few multiprocessors for a panel of {} rows",
-                                  device_.info().id(), rows));
-  }
-
-  Device& device_;
-  device::Buffer<std::byte> messages_;
-  std::uint32_t next_message_ = std::numeric_limits<std::uint32_t>::max();  // so: clear them first
-};
-
-/// Those of the other scalars.
+/// The strips of scalars other than double.
 template <class T>
 struct PlainStrips {
   explicit PlainStrips(Device& /*device*/) {}
@@ -156,9 +104,7 @@ template <class T>
 class CudaKernels final : public BasicKernels<T> {
  public:
   explicit CudaKernels(Device& device)
-      : device_(device), strips_(device), cublas_(device.kernels<yoke::cuda::CublasHandles>([&] {
-          return std::make_unique<yoke::cuda::CublasHandles>(device, workspace_bytes);
-        })) {}
+      : device_(device), strips_(device), cublas_(yoke::cuda::CublasHandles::for_lu(device)) {}
 
   void copy(Queue& queue, ConstView<T> from, MatrixView<T> to) override {
     const Current current(device_);
@@ -252,6 +198,12 @@ class CudaKernels final : public BasicKernels<T> {
 };
 
 class CudaModule final : public KernelModule {
+  std::unique_ptr<SharedStripKernels> make_shared_strip_kernels(Device& device) override {
+    return make_shared_strips(device);
+  }
+  std::unique_ptr<EmulationKernels> make_emulation_kernels(Device& device) override {
+    return make_emulation(device, yoke::cuda::CublasHandles::for_lu(device));
+  }
   std::unique_ptr<BasicKernels<float>> make(Device& device, float /*tag*/) override {
     return std::make_unique<CudaKernels<float>>(device);
   }
@@ -269,7 +221,7 @@ class CudaModule final : public KernelModule {
 }  // namespace
 }  // namespace yoke::lu::cuda
 
-extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v4() {
+extern "C" YOKE_API yoke::lu::KernelModule* yoke_lu_v5() {
   static yoke::lu::cuda::CudaModule module;
   return &module;
 }

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "core/blas_operands.hpp"
+#include "dense/cuda/stamped.hpp"
 #include "dense/line_norms.hpp"
 #include "dense/strip.hpp"
 
@@ -77,7 +78,13 @@ struct MessageBuffers {
   void* memory;
   std::uint32_t first_message;  ///< not 0, and greater than any in `memory`
 
-  static constexpr std::size_t bytes_per_block = 2 * (32 + 2) * 16;
+  /// A block's message is its key, in two values, and its row.
+  static constexpr Index values_per_block = 2 + StampedRow::width;
+
+  /// A result, and two sets of messages.
+  static constexpr Index bytes_for(Index blocks) {
+    return (1 + 2 * blocks) * values_per_block * Index{sizeof(StampedValue)};
+  }
 };
 
 /// Loads every shape now, not in the middle of a timed run. Throws `DeviceError` if they were not
@@ -87,5 +94,22 @@ void load_strip_kernels();
 /// All blocks run at once, so there can be no more of them than multiprocessors.
 void launch_factor_strip(cudaStream_t stream, const Strip& strip, int shape,
                          MessageBuffers buffers);
+
+inline constexpr int cluster_strip_width = 32;
+
+/// Returns the most rows, from its diagonal down, that a strip in a cluster may have on this GPU.
+Index load_cluster_strip_kernels();
+void launch_factor_strip_in_cluster(cudaStream_t stream, const Strip& strip);
+
+/// What one launch does of a strip that is shared with other processes.
+struct SharedSteps {
+  ElectionMailbox* mailbox;
+  int first;            ///< those before are done
+  int first_candidate;  ///< counted from the strip's diagonal
+};
+
+void load_shared_strip_kernels();
+void launch_eliminate_shared_strip(cudaStream_t stream, Matrix panel, Range columns, int shape,
+                                   MessageBuffers buffers, SharedSteps steps);
 
 }  // namespace yoke::lu::cuda

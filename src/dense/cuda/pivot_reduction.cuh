@@ -3,12 +3,10 @@
 // The pivot reduction across the blocks of the strip kernel. It costs two L2 cache latencies.
 //
 // Each block posts its best row in its own message buffer and reads the keys of all the others.
-// Every block then picks the same winner, and fetches its row. There is no barrier and no fence:
-// each 8-byte word, which memory delivers whole, holds 4 bytes of data and the number of the
-// message, so a reader polls the data itself. Two sets of buffers alternate, which is enough, since
-// no block can post message k + 2 before every block has posted k + 1, having finished with k.
+// Every block then picks the same winner, and fetches its row. Two sets of buffers alternate, which
+// is enough, since no block can post message k + 2 before every block has posted k + 1, having
+// finished with k.
 
-#include <climits>
 #include <cstdint>
 
 #include "dense/cuda/launch.hpp"
@@ -27,7 +25,7 @@ struct PivotKey {
   std::uint64_t magnitude;  ///< the bits of |a|, which order as the numbers do
   int row;
 
-  __device__ static PivotKey none() { return {0, INT_MAX}; }
+  __device__ static PivotKey none() { return {0, ElectionMailbox::no_row}; }
   __device__ static PivotKey of(double entry, int row) {
     return {static_cast<std::uint64_t>(__double_as_longlong(entry)) & ~(1ULL << 63), row};
   }
@@ -37,48 +35,37 @@ struct PivotKey {
   }
 };
 
-/// The best of the lanes' keys, in every lane.
-__device__ inline PivotKey best_in_warp(const PivotKey& key) {
-  const auto own_high = static_cast<unsigned>(key.magnitude >> 32);
-  const unsigned high = warp_max(own_high);
-  const unsigned low = warp_max(own_high == high ? static_cast<unsigned>(key.magnitude) : 0);
-  const std::uint64_t magnitude = std::uint64_t{high} << 32 | low;
-  const unsigned row = ~warp_max(key.magnitude == magnitude ? ~static_cast<unsigned>(key.row) : 0);
-  return {magnitude, static_cast<int>(row)};
+/// The lane with the best key, or the first of several that have none. The magnitudes' leading
+/// words nearly always settle it.
+__device__ inline int best_lane(const PivotKey& key) {
+  const auto greatest = [](bool competes, unsigned value) {
+    const unsigned maximum = warp_max(competes ? value : 0);
+    return competes && value == maximum;
+  };
+  const bool leads = greatest(true, static_cast<unsigned>(key.magnitude >> 32));
+  unsigned lanes = __ballot_sync(whole_warp, leads);
+  if ((lanes & (lanes - 1)) != 0) {
+    const bool still_leads = greatest(leads, static_cast<unsigned>(key.magnitude));
+    lanes = __ballot_sync(whole_warp, greatest(still_leads, ~static_cast<unsigned>(key.row)));
+  }
+  return __ffs(static_cast<int>(lanes)) - 1;
 }
 
-/// The first lane for which `condition` holds.
-__device__ inline int lane_where(bool condition) {
-  return __ffs(static_cast<int>(__ballot_sync(whole_warp, condition))) - 1;
+__device__ inline void post(StampedValue& to, std::uint64_t data, std::uint32_t message) {
+  const StampedValue value = StampedValue::of(data, message);
+  asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(&to), "l"(value.words[0]),
+               "l"(value.words[1])
+               : "memory");
 }
 
-/// 64 bits of data in two words, each stamped with the number of the message.
-struct alignas(16) StampedValue {
-  std::uint64_t words[2];
-
-  __device__ void post(std::uint64_t data, std::uint32_t message) {
-    const std::uint64_t stamp = std::uint64_t{message} << 32;
-    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(this),
-                 "l"(stamp | (data & 0xffffffff)), "l"(stamp | data >> 32)
-                 : "memory");
-  }
-
-  [[nodiscard]] __device__ StampedValue read() const {
-    StampedValue copy{};
-    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
-                 : "=l"(copy.words[0]), "=l"(copy.words[1])
-                 : "l"(this)
-                 : "memory");
-    return copy;
-  }
-
-  [[nodiscard]] __device__ bool is(std::uint32_t message) const {
-    return words[0] >> 32 == message && words[1] >> 32 == message;
-  }
-  [[nodiscard]] __device__ std::uint64_t data() const {
-    return words[1] << 32 | (words[0] & 0xffffffff);
-  }
-};
+__device__ inline StampedValue read(const StampedValue& from) {
+  StampedValue copy{};
+  asm volatile("ld.relaxed.sys.global.v2.u64 {%0, %1}, [%2];"
+               : "=l"(copy.words[0]), "=l"(copy.words[1])
+               : "l"(&from)
+               : "memory");
+  return copy;
+}
 
 /// A pivot candidate: its key, and in lane c its entry c.
 struct Candidate {
@@ -86,47 +73,64 @@ struct Candidate {
   double entry;
 };
 
-/// One warp of each block calls this with the block's best row, and gets the grid's.
-__device__ inline Candidate reduce_pivot(const Candidate& own, void* buffers,
-                                         std::uint32_t message) {
-  constexpr int values_per_block = 2 + warp_size;
-  static_assert(MessageBuffers::bytes_per_block == 2 * values_per_block * sizeof(StampedValue));
-  const Index blocks = gridDim.x;
-  if (blocks == 1) return own;
+/// The messages for one step. One whole warp of each block takes part.
+class PivotReduction {
+ public:
+  __device__ PivotReduction(MessageBuffers buffers, int step)
+      : result_(static_cast<StampedRow*>(buffers.memory)),
+        message_(buffers.first_message + step),
+        // All keys are contiguous, so that polling them touches few cache lines.
+        keys_(static_cast<StampedValue*>(buffers.memory) +
+              (1 + message_ % 2 * gridDim.x) * MessageBuffers::values_per_block),
+        rows_(keys_ + 2 * Index{gridDim.x}) {}
 
-  // All keys are contiguous, so that polling them touches few cache lines.
-  StampedValue* const keys =
-      static_cast<StampedValue*>(buffers) + message % 2 * blocks * values_per_block;
-  StampedValue* const rows = keys + 2 * blocks;
-  if (lane() < 2) {
-    keys[2 * Index{blockIdx.x} + lane()].post(lane() == 0 ? own.key.magnitude : own.key.row,
-                                              message);
-  }
-  rows[Index{blockIdx.x} * warp_size + lane()].post(__double_as_longlong(own.entry), message);
-
-  PivotKey best = PivotKey::none();
-  Index best_block = 0;
-  for (Index block = lane(); block < blocks; block += warp_size) {
-    StampedValue magnitude{};
-    StampedValue row{};
-    do {
-      magnitude = keys[2 * block].read();
-      row = keys[2 * block + 1].read();
-    } while (!magnitude.is(message) || !row.is(message));
-    if (const PivotKey key{magnitude.data(), static_cast<int>(row.data())}; key.beats(best)) {
-      best = key;
-      best_block = block;
+  /// Posts the block's best row.
+  __device__ void enter(const Candidate& own) const {
+    if (gridDim.x == 1) return;
+    if (lane() < 2) {
+      post(keys_[2 * Index{blockIdx.x} + lane()], lane() == 0 ? own.key.magnitude : own.key.row,
+           message_);
     }
+    post(rows_[Index{blockIdx.x} * warp_size + lane()], __double_as_longlong(own.entry), message_);
   }
-  const PivotKey winner = best_in_warp(best);
-  const Index winning_block =
-      __shfl_sync(whole_warp, best_block, lane_where(best.row == winner.row));
 
-  StampedValue entry{};
-  do {
-    entry = rows[winning_block * warp_size + lane()].read();
-  } while (!entry.is(message));
-  return {winner, __longlong_as_double(static_cast<long long>(entry.data()))};
-}
+  /// Waits for those of all blocks, and returns the best.
+  [[nodiscard]] __device__ Candidate winner(const Candidate& own) const {
+    if (gridDim.x == 1) return own;
+    PivotKey best = PivotKey::none();
+    Index best_block = 0;
+    for (Index block = lane(); block < gridDim.x; block += warp_size) {
+      StampedValue magnitude{};
+      StampedValue row{};
+      do {
+        magnitude = read(keys_[2 * block]);
+        row = read(keys_[2 * block + 1]);
+      } while (!magnitude.is(message_) || !row.is(message_));
+      if (const PivotKey key{magnitude.data(), static_cast<int>(row.data())}; key.beats(best)) {
+        best = key;
+        best_block = block;
+      }
+    }
+    const int its_lane = best_lane(best);
+    const Index its_block = __shfl_sync(whole_warp, best_block, its_lane);
+    const PivotKey key{__shfl_sync(whole_warp, best.magnitude, its_lane),
+                       __shfl_sync(whole_warp, best.row, its_lane)};
+
+    StampedValue entry{};
+    do {
+      entry = read(rows_[its_block * warp_size + lane()]);
+    } while (!entry.is(message_));
+    return {key, __longlong_as_double(static_cast<long long>(entry.data()))};
+  }
+
+  /// Where one block may post a row for all the others.
+  [[nodiscard]] __device__ StampedRow& result() const { return *result_; }
+
+ private:
+  StampedRow* result_;
+  std::uint32_t message_;
+  StampedValue* keys_;
+  StampedValue* rows_;
+};
 
 }  // namespace yoke::lu::cuda

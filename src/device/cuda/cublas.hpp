@@ -8,6 +8,7 @@
 #include <string>
 
 #include "device/buffer.hpp"
+#include "device/precision_overrides.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::cuda {
@@ -25,6 +26,14 @@ inline cudaStream_t stream_of(const device::Queue& queue) {
   return static_cast<cudaStream_t>(queue.native_handle());
 }
 
+inline cublasOperation_t operation(bool transpose) {
+  return transpose ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
+inline int narrow(Index dimension) {
+  return static_cast<int>(dimension);
+}
+
 /// A cuBLAS handle for each of a device's queues. Each has a workspace of its own, so that streams
 /// never wait for one, and calls can be recorded in a graph.
 class CublasHandles {
@@ -40,8 +49,18 @@ class CublasHandles {
       handles_.try_emplace(&queue, handle, cublasDestroy);
       check(cublasSetStream(handle, stream_of(queue)), "take a stream");
       check(cublasSetWorkspace(handle, workspace, workspace_bytes), "take a workspace");
+      if (device::has_precision_override()) {  // only this mode prevails over one
+        check(cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH), "keep to the full precision");
+      }
       workspace += workspace_bytes;
     }
+  }
+
+  /// Those that the device keeps for dense LU.
+  static CublasHandles& for_lu(device::Device& device) {
+    constexpr Index workspace_bytes = Index{32} << 20;  // NVIDIA's advice for Hopper
+    return device.kernels<CublasHandles>(
+        [&] { return std::make_unique<CublasHandles>(device, workspace_bytes); });
   }
 
   ~CublasHandles() {

@@ -179,6 +179,7 @@ contains
     factors = a(3:1:-1, :)
     b = matmul(factors, x)
     call fails(yoke_lu_factor(context, factors, pivots(:2)), YOKE_ERROR_INPUT, 'each row')
+    call fails(yoke_lu_factor(context, factors, pivots, yoke_dense_options(9)), YOKE_ERROR_INPUT, 'moduli')
     call succeeds(yoke_lu_factor(context, factors, pivots))
     call succeeds(yoke_lu_solve(context, factors, pivots, b))
     call expect(all(pivots == [3, 2, 3]) .and. all(abs(b - x) < 1e-14), 'LU in place')

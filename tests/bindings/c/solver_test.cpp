@@ -100,7 +100,10 @@ TEST_F(CSolver, SolvesEachDenseSystemAndOutlivesItsContext) {
   std::vector<Complex> padded;
   for (const auto& row : unsymmetric) padded.insert(padded.end(), {row[0], row[1], row[2], NAN});
   yoke_dense_matrix a{3, 3, padded.data(), 4, YOKE_COMPLEX_DOUBLE, YOKE_BY_COLUMNS};
-  ASSERT_THAT(yoke_factor_dense(context, &a, &solver), succeeds());
+  yoke_dense_options options{9};
+  EXPECT_THAT(yoke_factor_dense(context, &a, &options, &solver), is_refused("10 to 16 moduli"));
+  options.emulation_moduli = 14;
+  ASSERT_THAT(yoke_factor_dense(context, &a, &options, &solver), succeeds());
   yoke_context_destroy(std::exchange(context, nullptr));
   a.layout = YOKE_BY_ROWS;
   ASSERT_THAT(yoke_refactor_dense(solver, &a), succeeds());
@@ -114,7 +117,7 @@ TEST_F(CSolver, LuInPlaceCountsItsPivotsFromTheBase) {
     std::vector<std::int64_t> pivots(2);
     const yoke_dense_matrix factors{2, 2, a.data(), 0, YOKE_FLOAT};
     const yoke_dense_matrix view{2, 1, b.data(), 0, YOKE_FLOAT};
-    ASSERT_THAT(yoke_lu_factor(context, &factors, pivots.data(), base), succeeds());
+    ASSERT_THAT(yoke_lu_factor(context, &factors, nullptr, pivots.data(), base), succeeds());
     EXPECT_THAT(pivots, ElementsAre(1 + base, 1 + base));
     ASSERT_THAT(yoke_lu_solve(context, &factors, pivots.data(), base, YOKE_OP_TRANSPOSE, &view),
                 succeeds());

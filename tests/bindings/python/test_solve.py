@@ -216,6 +216,8 @@ EYE = sparse.eye_array(2, format="csr")
         (EYE, np.ones(2, np.longdouble), {}, "holds"),
         (EYE, np.ma.array([1, 2], mask=[0, 1]), {}, "masked"),
         (EYE, [1, 1], {"method": "qr"}, "'cholesky'"),
+        (np.eye(2), [1, 1], {"emulate": 9}, "10 to 16 moduli"),
+        (sparse.eye_array(2), [1, 1], {"emulate": True}, "dense"),
         (EYE, [1, 1], {"device": "gpu"}, "gpu"),
         (EYE, [1, 1], {"device": 0}, "cuda:0"),
         (np.eye(2), [1, 1], {"method": "ldl"}, "dense"),
@@ -272,3 +274,11 @@ def test_mixed_precision_gives_a_double_answer_until_the_inertia_is_asked_for():
     for other in (a.astype(np.float32), a.toarray()):
         with pytest.raises(ValueError, match=r"doubles|sparse"):
             yoke.factorize(other, precision="mixed")
+
+
+def test_only_a_gpu_emulates_and_the_ledger_says_so(rng):
+    a, b = rng.standard_normal((1500, 1500)), rng.random(1500)
+    for device in {"cpu"} | {d.id for d in yoke.devices() if "cuda" in d.id and not d.problem}:
+        with yoke.Context(device=device) as context:
+            assert np.allclose(yoke.solve(a, b, emulate=True), np.linalg.solve(a, b), atol=1e-8)
+        assert ("emulated update" in {step.name for step in context.ledger()}) == (device != "cpu")

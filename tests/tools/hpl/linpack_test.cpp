@@ -135,7 +135,7 @@ TEST_P(LinpackRuns, BeyondTheLimitAndWithTheCpuGiveThePublishedAnswerAndCatchAFa
   EXPECT_FALSE(check_of(linpack.run(problem)).passed);
 }
 
-TEST(BestGrid, IsSquareOnCpusAndOneRowOrTallOnGpus) {
+TEST(BestGrid, IsAboutSquareButOneRowOnFewGpus) {
   const auto shape = [](const char* backend, int ranks) {
     const comm::GridShape grid = best_grid({.backend = backend}, ranks);
     return std::pair(grid.p, grid.q);
@@ -143,12 +143,12 @@ TEST(BestGrid, IsSquareOnCpusAndOneRowOrTallOnGpus) {
   EXPECT_EQ(shape("cpu", 24), std::pair(4, 6));
   EXPECT_EQ(shape("cpu", 7), std::pair(1, 7));
   EXPECT_EQ(shape("cuda", 8), std::pair(1, 8));
-  EXPECT_EQ(shape("cuda", 11), std::pair(11, 1));
-  EXPECT_EQ(shape("cuda", 512), std::pair(64, 8));
+  EXPECT_EQ(shape("cuda", 11), std::pair(1, 11));
+  EXPECT_EQ(shape("cuda", 512), std::pair(16, 32));
 }
 
 double bytes_on(const device::DeviceInfo& device, const Shape& shape, double limit) {
-  return memory_needed(shape, tuning_within(device, shape, limit)).device;
+  return memory_needed(device, shape, tuning_within(device, shape, limit)).device;
 }
 
 TEST(Memory, ARunTakesExactlyItsEstimateAndARefusedOneNothing) {

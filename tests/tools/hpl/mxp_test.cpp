@@ -7,6 +7,7 @@
 #include "hpl/mxp/refinement.hpp"
 #include "hpl/mxp/solver.hpp"
 #include "hpl/verify.hpp"
+#include "support/devices.hpp"
 #include "support/matrices.hpp"
 #include "support/simulated_device.hpp"
 #include "support/thread_ranks.hpp"
@@ -28,29 +29,35 @@ constexpr std::array<MxpAnswer, 3> mxp_answers{
 void expect_mxp_answer(Linpack& linpack, const MxpAnswer& known, Index nb, comm::GridShape grid) {
   SCOPED_TRACE(testing::Message() << "N = " << known.n << ", NB = " << nb);
   const RunResult result =
-      linpack.run({.n = known.n, .nb = nb, .grid = grid, .benchmark = Benchmark::mxp});
+      linpack.run({.n = known.n, .nb = nb, .grid = grid, .mode = {Benchmark::mxp}});
   const Verification check = result.verification.value_or(Verification{});
   EXPECT_TRUE(check.passed);
   EXPECT_NEAR(check.a_norm, known.a_norm, 1e-10);
   EXPECT_NEAR(result.x_norm, known.x_norm, 1e-12);
   EXPECT_NEAR(linpack.solution().front(), known.x_first, 1e-12);
   // GMRES would find the answer with wrong factors too, but in many more steps.
-  EXPECT_THAT(result.mxp.value_or(MxpPhases{}).iterations, testing::AnyOf(1, 2));
+  const MxpPhases phases = result.mxp.value_or(MxpPhases{});
+  EXPECT_GE(phases.iterations, 1);
+  EXPECT_LE(phases.iterations, phases.precision == "FP16" ? 4 : 2);
 }
 
-TEST(Mxp, GivesTheKnownAnswersInTwoIterations) {
-  ContextState context({.device = "cpu", .threads = 2});
-  Linpack linpack(context, context.host());
+class MxpAnswers : public test::OnDevice {};
+YOKE_ON_EVERY_DEVICE(MxpAnswers);
+
+TEST_P(MxpAnswers, ComeInFewIterations) {
+  Linpack linpack(context(), device());
   for (const MxpAnswer& known : mxp_answers) {
     for (const Index nb : {7, 64, 900}) expect_mxp_answer(linpack, known, nb, {});
   }
 }
 
-TEST(Mxp, GivesThemOnEveryGrid) {
+TEST_P(MxpAnswers, ComeOnEveryGrid) {
   for (const comm::GridShape grid : {comm::GridShape{1, 3}, {3, 1}, {2, 2}, {3, 2}}) {
     test::on_ranks(grid.p * grid.q, [&](const comm::Group& ranks) {
-      ContextState context({.device = "cpu", .threads = 1});
-      Linpack linpack(context, context.host(), ranks);
+      test::SimulatedBackend simulation;
+      ContextState context({.device = GetParam() == "cpu" ? "cpu" : "cuda", .threads = 1},
+                           GetParam() == "simulated" ? simulation : device::cuda_backend());
+      Linpack linpack(context, context.place({}), ranks);
       expect_mxp_answer(linpack, mxp_answers[0], 3, grid);
       expect_mxp_answer(linpack, mxp_answers[1], 24, grid);
     });
@@ -93,7 +100,7 @@ TEST(Mxp, TheMatrixIsUnsymmetricAndNotDominantButNeedsNoPivoting) {
 TEST(Mxp, TheCheckRefusesAnAnswerInFloatsAndOneThatOverflowsItsScale) {
   ContextState context({.device = "cpu", .threads = 1});
   Linpack linpack(context, context.host());
-  linpack.run({.n = 100, .nb = 32, .benchmark = Benchmark::mxp});
+  linpack.run({.n = 100, .nb = 32, .mode = {Benchmark::mxp}});
   std::vector<double> x = linpack.solution();
   const auto passes = [&] { return verify(context, x, 16, {}, Benchmark::mxp).passed; };
   EXPECT_TRUE(passes());
@@ -106,7 +113,7 @@ TEST(Mxp, TheCheckRefusesAnAnswerInFloatsAndOneThatOverflowsItsScale) {
 TEST(Mxp, FillsMemoryWithALargerMatrixThanLinpackAndRefusesOneBeyondIt) {
   ContextState context({.device = "cpu", .threads = 1, .memory_limit = 4 << 20});
   Linpack linpack(context, context.host());
-  Case largest = linpack.largest_case(16, {}, Benchmark::mxp);
+  Case largest = linpack.largest_case(16, {}, {Benchmark::mxp});
   EXPECT_GT(largest.n, linpack.largest_case(16).n * 13 / 10);
   EXPECT_TRUE(linpack.run(largest).verification.value_or(Verification{}).passed);
   largest.n = 1024;  // its floats alone take the limit

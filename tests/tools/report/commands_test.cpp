@@ -37,6 +37,9 @@ TEST_F(SavedResults, HplMxpComparesWithItselfAndNeverWithLinpack) {
   const std::string hpl = "yoke hpl --n 200 --nb 50 --device cpu ";
   ASSERT_EQ(run(hpl + "-o native.json && " + hpl + "--mxp -o mxp.json").status, 0);
   EXPECT_THAT(error_of("yoke compare native.json mxp.json", 2), HasSubstr("nothing to compare"));
+  ASSERT_EQ(run(hpl + "--emulate -o emulated.json").status, 0);
+  EXPECT_THAT(error_of("yoke compare native.json emulated.json", 2),
+              HasSubstr("nothing to compare"));
   const Json rows =
       run_json("yoke compare native.json mxp.json mxp.json native.json", 0)["result"]["rows"];
   ASSERT_EQ(rows.size(), 4U);

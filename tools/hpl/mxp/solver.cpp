@@ -3,6 +3,9 @@
 #include <functional>
 
 #include "hpl/assemble.hpp"
+#include "hpl/generator.hpp"
+#include "hpl/mxp/matrix.hpp"
+#include "hpl/mxp/methods.hpp"
 #include "hpl/result.hpp"
 #include "hpl/sequence.hpp"
 #include "hpl/verify.hpp"
@@ -15,24 +18,28 @@ MxpSolver::MxpSolver(ContextState& context, device::Device& device, const comm::
       device_(device),
       grid_(grid),
       rows_{problem.block, grid.row()},
-      kernels_(make_mxp_kernels(device)),
-      storage_(context, device, {problem, tuning, grid.row(), grid.column()}),
-      lu_(context, device, grid, problem, tuning, kernels_->methods()),
-      b_(problem.n) {
+      kernels_(mxp_kernels_for(device)),
+      extent_(problem, tuning, grid.row(), grid.column()),
+      storage_(context, device, extent_),
+      lu_(context, device, grid, problem, tuning, mxp_methods(device, extent_)),
+      b_(problem.n),
+      product_(device, 2 * problem.n) {
   const Index n = problem.n;
   const MatrixView<float> a = storage_.view().resident;
   run({.name = "generate", .bytes = a.bytes()}, [&](device::Queue& queue) {
-    kernels_->generate(queue, n, rows_, {problem.block, grid.column()}, a);
+    generate(device, queue, {.n = n, .shift = diagonal_shift(n)}, rows_,
+             {problem.block, grid.column()}, a);
   });
   for (Index i = 0; i < n; ++i) b_[i] = value_of(state_at(n, i, n));
 }
 
-double MxpSolver::bytes(const lu::Problem& problem, const lu::Tuning& tuning,
-                        comm::GridShape grid) {
+double MxpSolver::bytes(const device::DeviceInfo& device, const lu::Problem& problem,
+                        const lu::Tuning& tuning, comm::GridShape grid) {
   const lu::Extent part = lu::Extent::largest(problem, tuning, grid);
   return lu::MatrixStorage<float>::bytes(part.rows, part.columns, Layout::row_major) +
          lu::Factorization<float>::workspace_bytes(problem, tuning, grid) +
-         refinement_bytes(problem.n);
+         mxp_method_bytes(device, part) + real_product(2, problem.n, sizeof(double)) +
+         (device.is_host() ? refinement_bytes(problem.n) : 0);
 }
 
 /// ||A|| ||x|| is at least ||b|| - ||r||, so this tolerance gives half the threshold or less, and
@@ -45,10 +52,15 @@ Refined MxpSolver::solve(double threshold) {
 
 /// A is generated again, so each process can take an even share of whole rows.
 std::vector<double> MxpSolver::multiply(std::span<const double> x) {
-  const Range own = even_part(std::ssize(x), grid_.all.size(), grid_.all.rank());
+  const Index n = std::ssize(x);
+  const Range own = even_part(n, grid_.all.size(), grid_.all.rank());
   std::vector<double> part(own.size());
   run({.name = "FP64 product", .flops = real_product(2, own.size(), x.size())},
-      [&](device::Queue& queue) { kernels_->multiply(queue, own, x, part); });
+      [&](device::Queue& queue) {
+        queue.copy(device::Copy::array(x.data(), product_.data(), n));
+        kernels_.multiply(queue, n, own, product_.data(), product_.data() + n);
+        queue.copy(device::Copy::array(product_.data() + n, part.data(), own.size()));
+      });
   std::vector<double> y;
   y.reserve(x.size());
   for (const auto& rows : grid_.all.all_gather(std::move(part))) {

@@ -15,9 +15,10 @@ class MxpSolver {
             const lu::Problem& problem, const lu::Tuning& tuning);
 
   /// What it takes on the process with the most.
-  static double bytes(const lu::Problem& problem, const lu::Tuning& tuning, comm::GridShape grid);
+  static double bytes(const device::DeviceInfo& device, const lu::Problem& problem,
+                      const lu::Tuning& tuning, comm::GridShape grid);
 
-  [[nodiscard]] const char* precision() const { return kernels_->precision(); }
+  [[nodiscard]] const char* precision() const { return kernels_.precision(); }
 
   void factor() { lu_.factor(storage_.view()); }
 
@@ -36,10 +37,12 @@ class MxpSolver {
   device::Device& device_;
   const comm::Grid& grid_;
   comm::BlockCyclic rows_;
-  std::unique_ptr<MxpKernels> kernels_;
+  MxpKernels& kernels_;
+  lu::Extent extent_;
   lu::LocalStorage<float> storage_;
   lu::Factorization<float> lu_;
   std::vector<double> b_;
+  device::Buffer<double> product_;  ///< x, and then this process's part of A x
 };
 
 }  // namespace yoke::hpl
