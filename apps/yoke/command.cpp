@@ -83,7 +83,20 @@ void Options::integer_or_flag(const std::string& name, const std::string& kind, 
                               Index most, Index usual, const std::function<void(Index)>& store,
                               const std::string& help) {
   integer(name, least, most, store, help);
-  app_.get_option(name)->expected(0, 1)->default_str(std::to_string(usual))->option_text(kind);
+  const auto value_or_file = [&app = app_, usual](std::string word) {
+    const auto positionals =
+        app.get_options([](CLI::Option* any) { return any->get_positional(); });
+    if (positionals.empty() || word.find_first_not_of("+-.0123456789") == std::string::npos)
+      return word;
+    positionals.front()->add_result(word);
+    return std::to_string(usual);
+  };
+  app_.get_option(name)
+      ->expected(0, 1)
+      ->default_str(std::to_string(usual))
+      ->option_text(kind)
+      ->transform(value_or_file)
+      ->trigger_on_parse();
 }
 
 void Options::texts(const std::string& name, const std::string& kind,

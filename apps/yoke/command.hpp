@@ -25,7 +25,8 @@ class Options {
   /// Decimal only: "010" is ten.
   void integer(const std::string& name, Index least, Index most,
                const std::function<void(Index)>& store, const std::string& help);
-  /// The same, where the option by itself stands for the `usual` value.
+  /// The same, where the option by itself stands for the `usual` value. A word after it that is no
+  /// number is the positional argument.
   void integer_or_flag(const std::string& name, const std::string& kind, Index least, Index most,
                        Index usual, const std::function<void(Index)>& store,
                        const std::string& help);

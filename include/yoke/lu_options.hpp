@@ -12,10 +12,6 @@ struct LuOptions {
   /// Operands whose entries differ widely in size are still multiplied in FP64, as is everything
   /// on the CPU and for other scalars. The ledger enters what was emulated as "emulated update".
   int emulation_moduli = 0;
-
-  friend bool operator==(const LuOptions& a, const LuOptions& b) {
-    return a.emulation_moduli == b.emulation_moduli;
-  }
 };
 
 }  // namespace yoke

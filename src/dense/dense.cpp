@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "dense/factors.hpp"
 #include "dense/operand.hpp"
@@ -18,19 +19,15 @@ namespace {
 template <class T>
 class KeptFactorizer {
  public:
+  static constexpr Index largest_order = 4096;
+
   static KeptFactorizer& on(device::Device& device) {
     return device.cache<KeptFactorizer>([] { return std::make_unique<KeptFactorizer>(); });
   }
 
-  static bool suits(const ContextState& context, const device::Device& device, Index n) {
-    return !device.info().is_host() && n <= 4096 && std::isinf(context.memory_limit());
-  }
-
-  /// Null unless it is for such a call. Any other is freed.
-  std::unique_ptr<Factorizer<T>> take(Index n, const LuOptions& options) {
-    if (n != n_ || options != options_) factorizer_.reset();
-    n_ = n;
-    options_ = options;
+  /// Null unless it is for that order. Any other is freed.
+  std::unique_ptr<Factorizer<T>> take(Index n) {
+    if (std::exchange(n_, n) != n) factorizer_.reset();
     return std::move(factorizer_);
   }
 
@@ -38,7 +35,6 @@ class KeptFactorizer {
 
  private:
   Index n_ = 0;
-  LuOptions options_;
   std::unique_ptr<Factorizer<T>> factorizer_;
 };
 
@@ -54,12 +50,15 @@ std::vector<Index> factor(ContextState& context, MatrixView<T> a, const LuOption
   if (n == 0) return {};
 
   kernels_for<T>(device);  // their own memory is not in the budget
-  std::unique_ptr<Factorizer<T>> factorizer = KeptFactorizer<T>::on(device).take(n, options);
+  const bool is_kept = !device.info().is_host() && n <= KeptFactorizer<T>::largest_order &&
+                       options.emulation_moduli == 0 && std::isinf(context.memory_limit());
+  auto factorizer = KeptFactorizer<T>::on(device).take(is_kept ? n : 0);
+  const double others = operand.staging_bytes(device) + Verification<T>::workspace_bytes(n);
+  const Tuning tuning = Factorizer<T>::tuning_for(context, device, n, options, others);
   context.require_memory(device,
-                         operand.staging_bytes(device) + Verification<T>::workspace_bytes(n) +
-                             (factorizer ? 0 : Factorizer<T>::workspace_bytes(device, n, options)),
+                         others + (factorizer ? 0 : Factorizer<T>::workspace_bytes(n, tuning)),
                          fmt::format("LU of order {}", n));
-  if (!factorizer) factorizer = std::make_unique<Factorizer<T>>(context, device, n, options);
+  if (!factorizer) factorizer = std::make_unique<Factorizer<T>>(context, device, n, tuning);
   device::StepLog steps(device, context.ledger());
   const MatrixView<T> matrix = operand.bring_to(device, steps);
   Verification<T> verification(context, device, matrix);
@@ -68,9 +67,7 @@ std::vector<Index> factor(ContextState& context, MatrixView<T> a, const LuOption
   std::vector<Index> pivots = factorizer->pivots();
   steps.collect();
   verification.check(origins_of(pivots, n));
-  if (KeptFactorizer<T>::suits(context, device, n)) {
-    KeptFactorizer<T>::on(device).put_back(std::move(factorizer));
-  }
+  if (is_kept) KeptFactorizer<T>::on(device).put_back(std::move(factorizer));
   return pivots;
 }
 

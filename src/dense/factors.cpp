@@ -11,12 +11,6 @@
 namespace yoke::lu {
 namespace {
 
-/// The CPU has no tensor cores, so it never emulates.
-Tuning tuning_for(const device::Device& device, Index n, const LuOptions& options) {
-  const device::DeviceInfo& info = device.info();
-  return Tuning::for_device(info, n, 1, info.is_host() ? 0 : options.emulation_moduli);
-}
-
 Problem whole_problem(Index n, const Tuning& tuning) {
   return {.n = n, .block = tuning.panel_width(n)};
 }
@@ -65,10 +59,9 @@ device::Workload factor_workload(Index n) {
 
 template <class T>
 Factorizer<T>::Factorizer(ContextState& context, device::Device& device, Index n,
-                          const LuOptions& options)
+                          const Tuning& tuning)
     : context_(context), device_(device), n_(n) {
   if constexpr (std::is_same_v<T, double>) {
-    const Tuning tuning = tuning_for(device, n, options);
     schedule_.emplace(context, device, grid_, whole_problem(n, tuning), tuning);
   } else {
     pivots_.emplace(device, n);
@@ -76,10 +69,19 @@ Factorizer<T>::Factorizer(ContextState& context, device::Device& device, Index n
 }
 
 template <class T>
-double Factorizer<T>::workspace_bytes(const device::Device& device, Index n,
-                                      const LuOptions& options) {
+Tuning Factorizer<T>::tuning_for(ContextState& context, device::Device& device, Index n,
+                                 const LuOptions& options, double other_bytes) {
+  const bool emulates = std::is_same_v<T, double> && !device.info().is_host();
+  Tuning tuning = Tuning::for_device(device.info(), n, 1, emulates ? options.emulation_moduli : 0);
+  if (tuning.emulation.moduli == 0) return tuning;
+  const double room = context.budget(device) - other_bytes;
+  while (workspace_bytes(n, tuning) > room && tuning.shrink_emulation()) continue;
+  return tuning;
+}
+
+template <class T>
+double Factorizer<T>::workspace_bytes(Index n, const Tuning& tuning) {
   if (!std::is_same_v<T, double>) return real_product(n, sizeof(int));
-  const Tuning tuning = tuning_for(device, n, options);
   return Factorization<double>::workspace_bytes(whole_problem(n, tuning), tuning);
 }
 

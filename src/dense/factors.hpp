@@ -29,9 +29,14 @@ template <class T>
 class Factorizer {
  public:
   /// Takes all the memory that it needs.
-  Factorizer(ContextState& context, device::Device& device, Index n, const LuOptions& options);
+  Factorizer(ContextState& context, device::Device& device, Index n, const Tuning& tuning);
 
-  static double workspace_bytes(const device::Device& device, Index n, const LuOptions& options);
+  static double workspace_bytes(Index n, const Tuning& tuning);
+
+  /// For a call that allocates `other_bytes` besides. The CPU has no tensor cores, so it never
+  /// emulates.
+  static Tuning tuning_for(ContextState& context, device::Device& device, Index n,
+                           const LuOptions& options, double other_bytes);
 
   /// The order in which a matrix needs no transposition.
   static constexpr Layout layout =

@@ -140,10 +140,9 @@ void Solver<T>::factor(const Operand<T>& a, Layout layout) {
   BasicKernels<T>& kernels = kernels_for<T>(device);
   verification_.reset();
   const double stored = 2 * WorkMatrix<T>::bytes(n_, n_) + real_product(3, n_, sizeof(double));
-  context_->require_memory(device,
-                           (storage_ ? 0 : stored) +
-                               Factorizer<T>::workspace_bytes(device, n_, options_) +
-                               Verification<T>::workspace_bytes(n_),
+  const double others = (storage_ ? 0 : stored) + Verification<T>::workspace_bytes(n_);
+  const Tuning tuning = Factorizer<T>::tuning_for(*context_, device, n_, options_, others);
+  context_->require_memory(device, others + Factorizer<T>::workspace_bytes(n_, tuning),
                            fmt::format("a matrix of order {} and its factors", n_));
   if (!storage_) {
     storage_.emplace(
@@ -154,7 +153,7 @@ void Solver<T>::factor(const Operand<T>& a, Layout layout) {
   matrix_ = storage_->matrix.view();
   matrix_.layout = layout;
 
-  Factorizer<T> factorizer(*context_, device, n_, options_);
+  Factorizer<T> factorizer(*context_, device, n_, tuning);
   device::StepLog steps(device, context_->ledger());
   device::Queue& queue = device.queue(device::Priority::high);
   a.copy_to(device, steps, matrix_);

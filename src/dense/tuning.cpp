@@ -58,6 +58,8 @@ void add_emulation(Tuning& tuning, const device::DeviceInfo& device, Index n, in
     tuning.emulation = {.moduli = moduli, .tile_rows = 512, .tile_cols = 256};
     return;
   }
+  // Each section would convert all of L again.
+  if (process_rows == 1) tuning.split_columns = never;
   // There any depth gains, and memory is scarce.
   if (device.is_weak_in_fp64()) {
     tuning.emulation = {.moduli = moduli, .tile_rows = 4096, .tile_cols = 2048};
@@ -66,10 +68,12 @@ void add_emulation(Tuning& tuning, const device::DeviceInfo& device, Index n, in
   const Index native_columns = n / 3;
   tuning.emulation = {moduli, native_columns / process_rows, 16'384, 2048};
 
-  // The panels and solves are native, and have 1.5 NB / N of the flops.
+  // The panels and solves are native, and have 1.5 NB / N of the flops. A shared panel's top passes
+  // through the host.
+  const Index deepest = process_rows > 1 ? deepest_emulation / 2 : deepest_emulation;
   const auto width_for = [&](Index columns_left) {
     const auto wanted = static_cast<std::uint64_t>(columns_left / process_rows / 8);
-    return std::clamp(static_cast<Index>(std::bit_floor(wanted)), Index{512}, deepest_emulation);
+    return std::clamp(static_cast<Index>(std::bit_floor(wanted)), Index{512}, deepest);
   };
   std::erase_if(tuning.stages,
                 [&](const Tuning::Stage& stage) { return stage.columns_left > native_columns; });
@@ -78,8 +82,6 @@ void add_emulation(Tuning& tuning, const device::DeviceInfo& device, Index n, in
   tuning.stages.insert(tuning.stages.begin(), {{std::max(n / 2, native_columns + later), widest},
                                                {native_columns + later, later}});
   tuning.widest_panel = std::max(tuning.widest_panel, widest);
-  // Each section would convert all of L again.
-  if (process_rows == 1) tuning.split_columns = never;
 }
 
 }  // namespace
@@ -100,6 +102,18 @@ Tuning Tuning::agreed_by(const comm::Grid& grid) const {
   agreed.cpu_update_share = grid.all.min(cpu_update_share);
   agreed.emulation = emulation;
   return agreed;
+}
+
+bool Tuning::shrink_emulation() {
+  if (emulation.moduli == 0) return false;
+  if (widest_panel <= 4096 && emulation.tile_rows > 1024) {
+    emulation.tile_rows /= 2;
+    emulation.tile_cols = std::min(emulation.tile_cols, emulation.tile_rows);
+    return true;
+  }
+  if (widest_panel <= 2048) return false;
+  widest_panel /= 2;
+  return true;
 }
 
 Index Tuning::panel_width(Index columns_left) const {

@@ -52,6 +52,9 @@ struct Tuning {
   /// `emulation`.
   [[nodiscard]] Tuning agreed_by(const comm::Grid& grid) const;
 
+  /// Gives up some of the emulation's speed for memory. Returns false if there is no more to give.
+  bool shrink_emulation();
+
   [[nodiscard]] Index panel_width(Index columns_left) const;
 };
 

@@ -53,6 +53,8 @@ TEST_F(HplCommand, AnEmulatedRunSaysSoEverywhere) {
   EXPECT_EQ(coarse.status, 1);
   EXPECT_THAT(coarse.out, testing::AllOf(HasSubstr("Emulated HPL on"), HasSubstr("no TOP500"),
                                          HasSubstr("with 10 moduli"), HasSubstr("FAILED")));
+  folder.write("a.dat", format_dat(hpl::Dat{.sizes = {30}}));
+  EXPECT_EQ(run_json("yoke hpl --emulate a.dat", 0)["result"]["runs"][0]["n"], 30);
   EXPECT_THAT(error_of("yoke hpl --emulate 17", 2), HasSubstr("from 10 to 16"));
   EXPECT_THAT(error_of("yoke hpl --emulate --mxp", 2), HasSubstr("not both"));
 }

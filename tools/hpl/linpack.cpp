@@ -137,12 +137,12 @@ Case Linpack::largest_case(Index nb, comm::GridShape grid, Mode mode) const {
   // The host's memory is shared with everything else that runs; 80% is HPL's own rule of thumb.
   const double share = info.is_host() ? 0.8 : 0.99;
   const double free = std::min(context_.budget(device_), share * device_.available_bytes());
-  const Memory resident{.device = ranks_.min(free / bindings_.sharers)};
+  const double resident = ranks_.min(free / bindings_.sharers);
   if (nb <= 0) {
-    const Index about = largest_order(info, widest_block, resident, grid, mode);
+    const Index about = largest_at_full_speed(info, widest_block, resident, grid, mode);
     nb = preferred_tuning(info, {about, widest_block, grid, mode}).panel_width(about);
   }
-  const Index n = largest_order(info, nb, resident, grid, mode);
+  const Index n = largest_at_full_speed(info, nb, resident, grid, mode);
   return {.n = n >= 8 * nb ? round_down(n, nb) : std::max<Index>(n, 1),
           .nb = nb,
           .grid = grid,
@@ -194,7 +194,7 @@ void Linpack::warm_up(const Case& problem, const Memory& room) {
   const auto affordable = static_cast<Index>(std::cbrt(1.5 * 0.05 * info.peak_flops));
   const Index n =
       std::min({problem.n / std::max(problem.grid.p, problem.grid.q), affordable,
-                largest_order(info, problem.nb, {.device = room.device}, {}, problem.mode)});
+                largest_at_full_speed(info, problem.nb, room.device, {}, problem.mode)});
   if (n <= warm_order_ && problem.mode == warm_mode_) return;
   const Ledger before = context_.ledger();
   const Case alone{.n = n, .nb = problem.nb, .mode = problem.mode};

@@ -40,6 +40,7 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
                          lu::Tuning preferred) {
   lu::Tuning tuning = std::move(preferred);
   const auto on_device = [&] { return memory_needed(device, shape, tuning).device; };
+  while (on_device() > device_bytes && tuning.shrink_emulation()) continue;
   if (device.is_host() || shape.mode.is_mxp() || on_device() <= device_bytes) return tuning;
 
   // Host columns cross the bus once for a panel or two, so panels are as wide as the workspace
@@ -58,6 +59,14 @@ lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, d
 lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape,
                          double device_bytes) {
   return tuning_within(device, shape, device_bytes, preferred_tuning(device, shape));
+}
+
+Index largest_at_full_speed(const device::DeviceInfo& device, Index nb, double device_bytes,
+                            comm::GridShape grid, Mode mode) {
+  return first_not(std::numeric_limits<int>::max() - 1, [&](Index n) {
+    const Shape shape{n + 1, nb, grid, mode};
+    return memory_needed(device, shape, preferred_tuning(device, shape)).device <= device_bytes;
+  });
 }
 
 Index largest_order(const device::DeviceInfo& device, Index nb, const Memory& room,

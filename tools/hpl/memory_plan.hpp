@@ -30,11 +30,16 @@ lu::Tuning preferred_tuning(const device::DeviceInfo& device, const Shape& shape
 Memory memory_needed(const device::DeviceInfo& device, const Shape& shape,
                      const lu::Tuning& tuning);
 
-/// `preferred`, changed to leave on the host as much of the matrix as a GPU needs to stay within
-/// `device_bytes`. If no amount will do, the result needs more than that. HPL-MxP leaves none.
+/// `preferred`, changed to emulate in smaller pieces, and then to leave on the host as much of the
+/// matrix as a GPU needs to stay within `device_bytes`. If no amount will do, the result needs more
+/// than that. HPL-MxP leaves none.
 lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, double device_bytes,
                          lu::Tuning preferred);
 lu::Tuning tuning_within(const device::DeviceInfo& device, const Shape& shape, double device_bytes);
+
+/// The largest N whose `preferred_tuning` fits on the device.
+Index largest_at_full_speed(const device::DeviceInfo& device, Index nb, double device_bytes,
+                            comm::GridShape grid, Mode mode);
 
 /// The largest N that fits in `room` on each process. With no room on the host, it is all resident.
 Index largest_order(const device::DeviceInfo& device, Index nb, const Memory& room,

@@ -135,6 +135,18 @@ TEST_P(LinpackRuns, BeyondTheLimitAndWithTheCpuGiveThePublishedAnswerAndCatchAFa
   EXPECT_FALSE(check_of(linpack.run(problem)).passed);
 }
 
+TEST(MemoryPlan, EmulatesInSmallerPiecesBeforeItLeavesColumnsOnTheHost) {
+  const device::DeviceInfo gpu{.backend = "cuda"};
+  const Shape shape{92'160, 8192, {}, {.moduli = 14}};
+  EXPECT_EQ(tuning_within(gpu, shape, 100e9).widest_panel, 8192);
+  const lu::Tuning narrower = tuning_within(gpu, shape, 80e9);
+  EXPECT_EQ(narrower.widest_panel, 4096);
+  EXPECT_EQ(narrower.host_column_count, 0);
+  const lu::Tuning beyond = tuning_within(gpu, {30'000, 2048, {}, shape.mode}, 4e9);
+  EXPECT_GT(beyond.host_column_count, 0);
+  EXPECT_GE(beyond.widest_panel, 512);
+}
+
 TEST(BestGrid, IsAboutSquareButOneRowOnFewGpus) {
   const auto shape = [](const char* backend, int ranks) {
     const comm::GridShape grid = best_grid({.backend = backend}, ranks);
