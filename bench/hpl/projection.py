@@ -7,11 +7,14 @@ docs/performance.md explains the model. Nothing here is a measurement of several
 import math
 from dataclasses import dataclass
 
-# Measured on one H100 and its host, within runs of Linpack.
-UPDATE_FLOPS = {1792: 51.6e12, 512: 48e12}  # 94% of DGEMM at that NB
-GPU_PANEL_FLOPS = 4.0e12
-HOST_PANEL_FLOPS = 65e9  # on 8 cores
-BUS_BYTES = 50e9
+# Measured on one H100 or H200.
+UPDATE_FLOPS = {1792: 51.6e12, 1024: 50.3e12}  # 93% of DGEMM at that NB
+# A column of a panel beside the update, from time-hpl-panel at NB = 1024.
+COLUMN_SECONDS_ALONE = 6.5e-6
+COLUMN_SECONDS_SHARED = 30e-6  # by eight ranks
+PANEL_FLOPS = 8.7e12  # from the growth of that time with the rows
+TALLEST_WIDE_STRIP = 33_792  # above it strips are half as wide, and so twice as many
+STRIP_SHARE = 0.4  # of a shared column's time
 
 # Assumed.
 NVLINK_BYTES = 300e9
@@ -40,12 +43,14 @@ class Job:
         panel_bytes = 8 * m / self.p * self.nb
         broadcast = math.ceil(math.log2(self.q)) * panel_bytes / self.link_bytes
         look_ahead = 2 * panel_flops / UPDATE_FLOPS[self.nb]
+        arithmetic = look_ahead + panel_flops / PANEL_FLOPS
         if self.p == 1:
-            return look_ahead + panel_flops / GPU_PANEL_FLOPS + broadcast
-        pivots = self.nb * math.ceil(math.log2(self.p)) * NETWORK_LATENCY
-        panel = panel_flops / HOST_PANEL_FLOPS + pivots + 2 * panel_bytes / BUS_BYTES
+            return arithmetic + self.nb * COLUMN_SECONDS_ALONE + broadcast
+        column = COLUMN_SECONDS_SHARED * (1 + STRIP_SHARE * (m / self.p > TALLEST_WIDE_STRIP))
+        column += math.ceil(math.log(self.p, 4)) * NETWORK_LATENCY
+        column += 3 * 8 * self.nb / self.link_bytes  # the top, twice, and the pivot rows
         exchange = 2 * 8 * self.nb * m / self.q / self.link_bytes
-        return look_ahead + panel + broadcast + exchange
+        return arithmetic + self.nb * column + broadcast + exchange
 
     def seconds(self) -> float:
         return sum(
@@ -56,7 +61,8 @@ class Job:
 def main() -> None:
     print("| GPUs | grid | N | NB | projected time | projected rate | for each GPU |")
     print("|--:|---|--:|--:|--:|--:|--:|")
-    for job in (Job(1, 8, 1792, NVLINK_BYTES), Job(64, 8, 512, NETWORK_BYTES)):
+    nodes = [Job(p, q, 1024, NETWORK_BYTES) for p, q in ((8, 8), (32, 16))]
+    for job in (Job(1, 8, 1792, NVLINK_BYTES), *nodes):
         gpus = job.p * job.q
         seconds = job.seconds()
         teraflops = 2 / 3 * job.n**3 / seconds / 1e12

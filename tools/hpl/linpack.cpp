@@ -56,7 +56,7 @@ comm::GridShape best_grid(const device::DeviceInfo& device, int ranks) {
   if (!device.is_host() && ranks <= 8) return {1, ranks};
   auto p = static_cast<int>(std::sqrt(ranks));
   while (ranks % p != 0) --p;
-  return {p, ranks / p};
+  return device.is_host() ? comm::GridShape{p, ranks / p} : comm::GridShape{ranks / p, p};
 }
 
 Linpack::Linpack(ContextState& context, Device& device, comm::Group ranks, comm::Bindings bindings,

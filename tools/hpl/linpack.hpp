@@ -33,7 +33,7 @@ struct Split {
 device::Workload workload(Index n);
 
 /// A grid of all the ranks: about square, with P at most Q. GPUs form one row if they are few,
-/// since no pivot or row then passes between them.
+/// since no pivot or row then passes between them. Many have P at least Q, for shorter panels.
 comm::GridShape best_grid(const device::DeviceInfo& device, int ranks);
 
 /// Runs of the Linpack benchmark, by TOP500's rules or HPL-MxP's, with one device on each rank. All

@@ -155,8 +155,8 @@ TEST(BestGrid, IsAboutSquareButOneRowOnFewGpus) {
   EXPECT_EQ(shape("cpu", 24), std::pair(4, 6));
   EXPECT_EQ(shape("cpu", 7), std::pair(1, 7));
   EXPECT_EQ(shape("cuda", 8), std::pair(1, 8));
-  EXPECT_EQ(shape("cuda", 11), std::pair(1, 11));
-  EXPECT_EQ(shape("cuda", 512), std::pair(16, 32));
+  EXPECT_EQ(shape("cuda", 11), std::pair(11, 1));
+  EXPECT_EQ(shape("cuda", 512), std::pair(32, 16));
 }
 
 double bytes_on(const device::DeviceInfo& device, const Shape& shape, double limit) {
