@@ -17,6 +17,7 @@ yoke_add_component(bsde
   equation/grid/survey.cpp
   equation/grid/theta.cpp
   equation/grid/time_grid.cpp
+  equation/martingale_defect.cpp
   equation/multilevel.cpp
   equation/picard_series.cpp
   equation/program.cpp

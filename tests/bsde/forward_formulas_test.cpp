@@ -1,5 +1,7 @@
 // Drifts and volatilities that are formulas, on a mesh in one dimension and by Euler steps in two.
 
+#include "bsde/equation/regression/bracket.hpp"
+#include "bsde/equation/sampler.hpp"
 #include "closed_forms.hpp"
 #include "solving.hpp"
 
@@ -36,6 +38,60 @@ TEST_P(ForwardFormulas, MeanReversionMayBeStiff) {
   // Ornstein and Uhlenbeck's process has a variance of (1 - exp(-2 k T)) / 2 k.
   expect_right_in_both({"variance", {.terminal = "80*x[0]^2", .drift_formulas = {"-40*x"}}, 1, 0},
                        0.1);
+}
+
+TEST_P(ForwardFormulas, TheMeshFollowsMeanReversion) {
+  expect_right({.horizon = 10, .terminal = "x^2", .drift_formulas = {"-200*x"}}, 0.0025, 1e-6);
+  expect_right({.horizon = 10, .terminal = "x^2", .drift_formulas = {"-10*x"}}, 0.05, 1e-6);
+}
+
+TEST_P(ForwardFormulas, AStrictLocalMartingaleIsRefusedWhereItMatters) {
+  // X is 100 over a Bessel process of dimension 3, and its mean falls to 68.27.
+  Bsde equation = on_stocks(1, 1, 0, 0, "x[0]", "0");
+  equation.volatility_formulas = {"x/100"};
+  expect_refused(equation, "strict local martingale");
+  equation.dimension = 2;
+  expect_refused(equation, "strict local martingale");
+  equation.dimension = 1;
+  equation.terminal = "x < 100";
+  expect_right(equation,
+               0.5 + 0.5 * std::erfc(std::numbers::sqrt2) + normal_density(0) - normal_density(2),
+               1e-3);
+  equation.terminal = "x";
+  for (const char* mild : {"0.2*sqrt(x/100)", "0.2 + 0.5*ln(x/100)^2", "min(x/100, 2)"}) {
+    equation.volatility_formulas = {mild};
+    expect_right(equation, 100, 0.01);
+  }
+  // A fifth of that volatility loses 200 N(-5) of the mean.
+  equation.volatility_formulas = {"x/500"};
+  expect_right(equation, 100 * std::erf(5 / std::numbers::sqrt2), 0.1);
+  equation.model = Bsde::Model::brownian;
+  equation.volatility_formulas = {"x^2/100"};
+  expect_refused(equation, "strict local martingale");
+}
+
+TEST_P(ForwardFormulas, ZIsUsefulIfAVolatilityStartsAsARoot) {
+  Bsde exchange = on_stocks(2, 1, 0, 0, "max(x[0] - x[1], 0)", "0");
+  exchange.volatility_formulas = {"0.3*sqrt(2*t)", "0.2*sqrt(2*t)"};
+  const double value = Lognormal{100, std::sqrt(0.13)}.call(100);
+  EXPECT_LT(expect_right({"from 0", exchange, value, 0}, 0.1).z0_error[0], 1e-3);
+  // The variance is 0.04 + 0.05, and by Margrabe's formula the delta is (1 + value / 100) / 2.
+  exchange.volatility_formulas = {"sqrt(0.04 + 0.075*sqrt(t))", "0.2"};
+  EXPECT_LT(expect_right({"from 0.2", exchange, value, 0.1 * (100 + value)}, 0.1).z0_error[0], 5);
+}
+
+TEST(GpuCosts, AFewSamplesTakeAsLongAsAFullDevice) {
+  bsde::Estimator gap;
+  gap.seconds = 0.025;
+  gap.resident = 2000;
+  EXPECT_DOUBLE_EQ(gap.seconds_for(0), 0);
+  EXPECT_DOUBLE_EQ(gap.seconds_for(16), 50);
+  EXPECT_DOUBLE_EQ(gap.seconds_for(4000), 100);
+}
+
+TEST(GpuCosts, StacksGrowWithTheDimension) {
+  EXPECT_EQ(bsde::stack_bytes(2, bsde::Job::Kind::value, 132), 0);
+  EXPECT_NEAR(bsde::stack_bytes(1000, bsde::Job::Kind::value, 132), 2e9, 2e8);
 }
 
 TEST_P(ForwardFormulas, AShortRateMayReachZero) {

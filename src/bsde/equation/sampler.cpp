@@ -10,6 +10,8 @@ namespace {
 
 constexpr Index host_chunks = 512;
 constexpr Index gpu_threads = Index{1} << 19;
+/// On one multiprocessor, by the kernel's launch bounds.
+constexpr int resident_threads = 8 * block_threads;
 
 /// Enough chunks to keep the device busy, within half its memory. Throws if too few fit.
 Index chunks_for(ContextState& context, device::Device& device, const Equation& equation,
@@ -18,9 +20,11 @@ Index chunks_for(ContextState& context, device::Device& device, const Equation& 
   const double bytes_each = real_product(moment_count + n, sizeof(double));
   const double fixed =
       real_product(std::size_t{3} * padded(n) + 4 * equation.correlation.size(), sizeof(double));
-  context.require_memory(device, 2 * (fixed + host_chunks * bytes_each), "sampling");
-  if (device::runs_host_kernels(device)) return host_chunks;
-  const double room = std::min(context.budget(device) / 2 - fixed, 8e6) / bytes_each;
+  const bool is_host = device::runs_host_kernels(device);
+  const double stacks = is_host ? 0 : stack_bytes(n, kind, device.info().units);
+  context.require_memory(device, stacks + 2 * (fixed + host_chunks * bytes_each), "sampling");
+  if (is_host) return host_chunks;
+  const double room = std::min((context.budget(device) - stacks) / 2 - fixed, 8e6) / bytes_each;
   return std::min(gpu_threads / threads_per_chunk(n, kind),
                   std::max(static_cast<Index>(room), host_chunks));
 }
@@ -33,6 +37,10 @@ Sampler::Sampler(ContextState& context, device::Device& device, const Equation& 
       device_(device),
       queue_(device.queue(device::Priority::high)),
       max_chunks_(chunks_for(context, device, equation, kind)),
+      resident_chunks_(device::runs_host_kernels(device)
+                           ? 0
+                           : real_product(device.info().units, resident_threads) /
+                                 threads_per_chunk(equation.dimension, kind)),
       parameters_(parameters_of(equation)),
       sums_(max_chunks_ * (moment_count + equation.dimension)),
       device_parameters_(device, std::ssize(parameters_)),
@@ -87,6 +95,15 @@ void Sampler::extend(Tally& tally, Job job, double count, double steps_each,
     tally.add(std::span(sums_).first(chunks * (moment_count + n)), chunks, job.count, job.batch());
     if (!std::isfinite(tally.cubes)) report_divergence("a sample is not finite");
   }
+}
+
+/// A lane holds its share of about 32 vectors. The driver gives a stack to every thread that the
+/// device could hold, and has reserved the first KiB of each already.
+double stack_bytes(int dimension, Job::Kind kind, int multiprocessors) {
+  if (kind == Job::Kind::evaluate) return 0;
+  const int lanes = threads_per_chunk(dimension, Job::Kind::picard);
+  const double each = real_product(32, ceil_div(dimension, lanes), sizeof(double));
+  return std::max(each - 1024, 0.0) * 2048 * multiprocessors;
 }
 
 double round_count(double wanted) {

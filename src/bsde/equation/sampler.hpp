@@ -21,6 +21,9 @@ class Sampler {
   [[nodiscard]] double steps_per_second() const;
   [[nodiscard]] double seconds_for(double flops) const;
 
+  /// The chunks that a GPU runs at once, or 0 on the host.
+  [[nodiscard]] double resident_chunks() const { return resident_chunks_; }
+
   /// The limit of work for Picard's iteration.
   [[nodiscard]] double step_budget() const { return 20 * steps_per_second(); }
 
@@ -48,6 +51,7 @@ class Sampler {
   device::Queue& queue_;
   Forward forward_;
   Index max_chunks_;
+  double resident_chunks_;
   std::vector<double> parameters_;
   std::vector<double> sums_;
   std::shared_ptr<Program> program_;
@@ -55,6 +59,9 @@ class Sampler {
   device::Buffer<double> device_parameters_;
   device::Buffer<double> device_sums_;
 };
+
+/// An estimate of what a GPU with that many multiprocessors sets aside for the kernel's stacks.
+double stack_bytes(int dimension, Job::Kind kind, int multiprocessors);
 
 /// The cost of one path step, in GEMM-equivalent flops.
 inline double flops_per_step(int dimension) {

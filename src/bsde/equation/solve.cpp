@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bsde/equation/derived_formulas.hpp"
+#include "bsde/equation/martingale_defect.hpp"
 #include "bsde/equation/methods.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "bsde/equation/section.hpp"
@@ -66,6 +67,22 @@ BsdeSolution solve_on(ContextState& context, device::Device& device, const Equat
   return solution;
 }
 
+/// A small defect goes into the errors, and a larger one is refused.
+void add_martingale_defect(const Equation& equation, const BsdeOptions& options,
+                           BsdeSolution& solution) {
+  const double defect = martingale_defect(equation);
+  if (defect >
+      std::max(solution.tolerance, options.tolerance > 0 ? 0 : 1e-3 * std::abs(solution.y0))) {
+    throw NumericalError(fmt::format(
+        "the diffusion grows faster than linearly in x, so X is a strict local martingale and the "
+        "solution is not unique: y0 is in doubt by up to {:.2g}. Put a cap on the volatility",
+        defect));
+  }
+  solution.error += defect;
+  // A tail's slope is its size times its distance in standard deviations, which is under 10.
+  for (double& error : solution.z0_error) error += 10 * defect / std::sqrt(equation.horizon);
+}
+
 }  // namespace
 
 /// The slopes on the two sides differ at a kink, and the error covers both.
@@ -95,6 +112,7 @@ BsdeSolution solve(ContextState& context, const Bsde& given, const BsdeOptions& 
     throw InputError("a number of steps can be given only in one dimension");
   }
   BsdeSolution solution = solve_on(context, place(context, equation), equation, options);
+  add_martingale_defect(equation, options, solution);
   if (options.tolerance > 0 && solution.error > options.tolerance) {
     throw NumericalError(
         fmt::format("the tolerance of {:g} was missed: {} y0 is {:.9g} with an error of {:.2g}",

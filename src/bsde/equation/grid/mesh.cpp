@@ -13,11 +13,24 @@ constexpr double extra_reach = 5;
 constexpr std::size_t max_mesh_cells = 4096;
 
 /// How far X moves to one side over the whole horizon with the coefficients that it has at x: a
-/// standard deviation, and a third of the drift.
+/// standard deviation, and a third of the drift. Mean reversion limits the deviation, and counts at
+/// half its rate to be safe.
 double pace(const Equation& equation, const Events& events, double x, double side) {
   Interpreter drift(equation.drift_formula, Interpreter::Rows::components, 1);
   Interpreter volatility(equation.volatility_formula, Interpreter::Rows::components, 1);
+  // The lesser of a near and a far slope, since the drift may jump or be curved.
+  const auto reversion = [&](double t) {
+    const double here = *drift(t, &x, nullptr, nullptr);
+    double least = INFINITY;
+    for (const double share : {1e-3, 1.0}) {
+      const double move = side * share * equation.volatility[0] * std::sqrt(equation.horizon);
+      const double moved = equation.is_geometric ? x * std::exp(move) : x + move;
+      least = std::min(least, std::fmax((here - *drift(t, &moved, nullptr, nullptr)) / move, 0.0));
+    }
+    return std::isfinite(least) ? least : 0;
+  };
   double variance = 0;
+  double widest = 0;
   double outward = 0;
   for (const Piece& piece : events.pieces) {
     for (const double share : {0.125, 0.375, 0.625, 0.875}) {
@@ -25,11 +38,14 @@ double pace(const Equation& equation, const Events& events, double x, double sid
       const double square = std::pow(*volatility(t, &x, nullptr, nullptr), 2);
       const double trend =
           *drift(t, &x, nullptr, nullptr) - (equation.is_geometric ? square / 2 : 0);
-      variance += square * piece.width() / 4;
+      const double decay = reversion(t) * piece.width() / 4;
+      variance = variance * std::exp(-decay) +
+                 square * piece.width() / 4 * (decay > 0 ? -std::expm1(-decay) / decay : 1);
+      widest = operate<Op::max>(widest, variance, 0);
       outward += operate<Op::max>(side * trend, 0, 0) * piece.width() / 4;
     }
   }
-  return std::sqrt(variance) + outward / 3;
+  return std::sqrt(widest) + outward / 3;
 }
 
 }  // namespace

@@ -69,6 +69,10 @@ std::vector<Estimator*> Bracket::estimators() {
 
 void Bracket::plan(double target, double seconds) {
   const std::vector<Estimator*> all = estimators();
+  const auto added_seconds = [](const Estimator& estimator, double count) {
+    return estimator.seconds_for(count - estimator.tally.count) -
+           estimator.seconds_for(estimator.planned - estimator.tally.count);
+  };
   while (error() > target) {
     const double now = error();
     Estimator* best = nullptr;
@@ -81,11 +85,12 @@ void Bracket::plan(double target, double seconds) {
       const double before = std::exchange(estimator->planned, count);
       const double rate = (now - error()) / cost;
       estimator->planned = before;
-      if (cost <= seconds && rate > best_rate)
+      if (added_seconds(*estimator, count) <= seconds && rate > best_rate)
         std::tie(best, best_count, best_rate) = std::tuple(estimator, count, rate);
     }
     if (best == nullptr || best_count > 8 * best->tally.count) return;
-    seconds -= (best_count - std::exchange(best->planned, best_count)) * best->seconds;
+    seconds -= added_seconds(*best, best_count);
+    best->planned = best_count;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "bsde/equation/tally.hpp"
@@ -19,9 +20,16 @@ struct Estimator {
     return std::sqrt(tally.variance() * (1 + 8 / effective) / planned) + unseen / planned;
   }
 
+  /// For a launch of that many more samples. On a GPU each runs its steps in sequence, so a few
+  /// take as long as those that fill the device.
+  [[nodiscard]] double seconds_for(double count) const {
+    return count > 0 ? seconds * std::max(count, resident) : 0;
+  }
+
   Job job;
   double seconds = 0;   ///< for each sample, by the cost model
   double multiple = 1;  ///< of which the number of samples must be
+  double resident = 0;  ///< the samples that a GPU runs at once
   double unseen = 0;
   Tally tally;
   double planned = 0;  ///< the tally's count, except while more samples are being planned

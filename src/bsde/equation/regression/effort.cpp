@@ -62,9 +62,9 @@ double seconds_to_start(const Equation& equation, const Effort& now, const Effor
   };
   const double dates = 1.0 * next.intervals / now.intervals;
   const Estimator& driver = bracket.driver_gap;
-  const double of_driver = std::max(first_outer_paths, dates * driver.multiple) * driver.seconds;
-  const double of_policy =
-      4 * first_outer_paths * bracket.exercise_gap.seconds * (equation.is_american() ? dates : 1);
+  const double of_driver = driver.seconds_for(std::max(first_outer_paths, dates * driver.multiple));
+  const double of_policy = 4 * bracket.exercise_gap.seconds_for(first_outer_paths) *
+                           (equation.is_american() ? dates : 1);
   return dates * (fit_seconds * size(next) / size(now) +
                   (of_driver + of_policy) * (next.grade > now.grade ? 2.5 : 1));
 }

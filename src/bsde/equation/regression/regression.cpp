@@ -9,6 +9,7 @@
 #include "bsde/equation/regression/dates.hpp"
 #include "bsde/equation/regression/effort.hpp"
 #include "bsde/equation/sampler.hpp"
+#include "bsde/formula/interpreter.hpp"
 #include "yoke/error.hpp"
 
 namespace yoke::bsde {
@@ -87,12 +88,13 @@ class Regression {
              .dates = device_dates_->data(),
              .last_date = last_date()},
             sampler_.seconds_for(paths * last_date() * flops_per_date(code_, units_, 1 << level)),
-            Job{.kind = kind}.batch() * 1.0};
+            Job{.kind = kind}.batch() * 1.0,
+            Job{.kind = kind}.batch() * sampler_.resident_chunks()};
   }
 
   void extend(Estimator& estimator, double count) {
     estimator.planned = std::ceil(count / estimator.multiple) * estimator.multiple;
-    spent_ += (estimator.planned - estimator.tally.count) * estimator.seconds;
+    spent_ += estimator.seconds_for(estimator.planned - estimator.tally.count);
     sampler_.extend(estimator.tally, estimator.job, estimator.planned,
                     estimator.seconds * sampler_.steps_per_second(),
                     {"sample", std::min(spent_ / max_seconds, 1.0)});
@@ -131,7 +133,7 @@ class Regression {
     for (Estimator* gap : {&bracket_.driver_gap, &bracket_.exercise_gap, &bracket_.date_gain}) {
       while (gap->standard_error() > std::max(0.1 * tolerance(), 0.2 * gap->mean()) &&
              gap->tally.count < 2 * first_paths &&
-             gap->tally.count * gap->seconds < std::max(0.5 * fit_seconds_, 0.05)) {
+             gap->seconds_for(gap->tally.count) < std::max(0.5 * fit_seconds_, 0.05)) {
         extend(*gap, 3 * gap->tally.count);
       }
     }
@@ -160,11 +162,11 @@ class Regression {
     const double per_path = std::exchange(gap.seconds, gap.seconds * dates * paths_in_batch);
     gap.job.inner_paths = inner_paths;
     gap.job.deviation = gap.unseen = std::sqrt(bracket_.levels[0].tally.variance());
-    if (has_upper_bound_ && first_outer_paths * gap.seconds < 4 * max_seconds) {
+    if (has_upper_bound_ && gap.seconds_for(first_outer_paths / 8) < max_seconds / 2) {
       extend(gap, first_outer_paths / 8);
       gap.seconds = per_path * (paths_in_batch + gap.tally.z[0] / gap.tally.count / last_date());
     }
-    if (round_ == 1) has_upper_bound_ = first_outer_paths * gap.seconds < max_seconds;
+    if (round_ == 1) has_upper_bound_ = gap.seconds_for(first_outer_paths) < max_seconds;
     if (has_upper_bound_) return extend(gap, first_outer_paths);
     gap = {};
   }
@@ -206,7 +208,7 @@ class Regression {
   /// Returns whether it added any.
   bool add_samples() {
     if (bracket_.step_bias(2) > 0.35 * tolerance() && bracket_.levels.size() <= max_level &&
-        16 * first_paths * bracket_.levels.back().seconds < seconds_left()) {
+        bracket_.levels.back().seconds_for(16 * first_paths) < seconds_left()) {
       add_level();
       return true;
     }
@@ -219,7 +221,7 @@ class Regression {
     for (Estimator* estimator : bracket_.estimators()) extend(*estimator, estimator->planned);
     Estimator& value = bracket_.levels[0];
     if (spent_ == before && bracket_.slack > 0.1 * target &&
-        value.planned * value.seconds < seconds_left()) {
+        value.seconds_for(value.planned) < seconds_left()) {
       extend(value, 2 * value.planned);
     }
     return spent_ > before;
@@ -266,8 +268,15 @@ class Regression {
   }
 
   /// The gaps are of second order in the errors of the fit, but Z's bias is of first order. It is
-  /// taken to be no more than if all of the gap came about in the first interval.
+  /// taken to be no more than if all of the gap came about in the first interval. The samples
+  /// give Z's mean over that interval, which is scaled to the volatility at its start.
   void add_z(BsdeSolution& solution) const {
+    const auto volatility_at = [&](double share) {
+      return components_of(equation_.volatility_formula, share * fit_->dates[0].length,
+                           equation_.x0);
+    };
+    const std::vector<double> at_start = volatility_at(1e-12);
+    const std::vector<double> at_middle = volatility_at(0.5);
     const double first = equation_.horizon / last_date();
     for (int i = 0; i < equation_.dimension; ++i) {
       double z = 0;
@@ -280,9 +289,11 @@ class Regression {
       const bool is_exact = shape_.is_affine && equation_.has_exact_steps();
       const double change =
           is_exact ? 0 : (2 + shape_.strength) * fit_->dates[0].length / equation_.horizon;
-      solution.z0.push_back(z);
-      solution.z0_error.push_back(standard_errors_of_z(equation_.dimension) * std::sqrt(variance) +
-                                  2 * bracket_.error(0) / std::sqrt(first) + change * std::abs(z));
+      const double error = standard_errors_of_z(equation_.dimension) * std::sqrt(variance) +
+                           2 * bracket_.error(0) / std::sqrt(first) + change * std::abs(z);
+      const double ratio = at_middle[i] > 0 && at_start[i] >= 0 ? at_start[i] / at_middle[i] : 1;
+      solution.z0.push_back(ratio * z);
+      solution.z0_error.push_back(ratio * (error + std::abs((ratio - 1) * z)));
     }
   }
 

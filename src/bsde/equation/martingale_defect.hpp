@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bsde/equation/equation.hpp"
+
+namespace yoke::bsde {
+
+/// Where the diffusion grows faster than linearly, X is a strict local martingale: a part of its
+/// mean is lost at infinity. The equation then has several solutions if its formulas grow as x
+/// does, and a mesh or Euler's steps find one that keeps that part.
+///
+/// Estimates from above how much of y0 that is. Each component is followed with the others at x0.
+double martingale_defect(const Equation& equation);
+
+}  // namespace yoke::bsde
