@@ -19,7 +19,7 @@ import yoke
 LONG_CALLS = {
     "sparse": "yoke.factorize, laplacian(70, 3)",
     "dense": "yoke.factorize, np.random.rand(9000, 9000)",
-    "price": "yoke.price, PUT | {'spot': np.linspace(30, 40, 10**5)}",
+    "price": "yoke.price, PUT | {'payoff': 'straddle', 'spot': np.linspace(30, 40, 10**5)}",
 }
 
 
