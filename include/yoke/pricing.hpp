@@ -14,10 +14,10 @@
 
 namespace yoke {
 
-/// The term structures and cash dividends of one stock. Times are in years from today, and rise
-/// within each list. A curve that is not empty replaces the contract's own number.
-///
-/// A curve of one pillar is flat. Any other must reach to within a week of a contract's maturity.
+/// The term structures and cash dividends of one stock. Times are in years from today, up to 100,
+/// and rise within each list. A curve that is not empty replaces the contract's own number.
+/// It must reach to within a week of a contract's maturity. A curve of one pillar is flat, and
+/// reaches five times as far as that pillar, or a year further if that is more.
 struct Market {
   struct Pillar {
     double time = 0;
@@ -202,8 +202,9 @@ struct Scenario {
 };
 
 /// Prices the book again under each pair of shocks. The result is ordered by underlying as in
-/// `totals`, then by volatility shock, then by spot shock. Cash dividends keep their amounts, and
-/// no forward volatility falls below zero. Throws `InputError` as `price` does.
+/// `totals`, then by volatility shock, then by spot shock. Cash dividends keep their amounts, and a
+/// touched barrier stays touched. No forward volatility is lowered to below a fifth of the
+/// volatility at the next pillar. Throws `InputError` as `price` does.
 [[nodiscard]] YOKE_API std::vector<Scenario> ladder(Context& context,
                                                     std::span<const Contract> book,
                                                     std::span<const Position> positions,

@@ -57,10 +57,10 @@ std::string fault_of_list(const char* name, Pillars pillars, double least, doubl
     return fmt::format("{} has {} entries, and may have {}", name, pillars.size(), max_dates);
   }
   for (double last = 0; const auto& [time, value] : pillars) {
-    if (!(time > last && time <= 1000)) {
+    if (!(time > last && time <= max_maturity)) {
       return fmt::format(
-          "{} has the time {:g} after {:g}; times must rise from 0, up to 1000 years", name, time,
-          last);
+          "{} has the time {:g} after {:g}; times must rise from 0, up to {:g} years", name, time,
+          last, max_maturity);
     }
     if (!(value >= least && value <= most)) {
       return fmt::format("{} has {:g} at {:g} years; it must be from {:g} to {:g}", name, value,
@@ -112,6 +112,11 @@ std::string fault_of_spread(const Market& market, double rate, std::optional<dou
     }
   }
   return fault;
+}
+
+/// A lone pillar is often meant as a flat curve, but a month's quote says nothing of ten years.
+bool is_far_beyond(const Pillar& pillar, double maturity) {
+  return maturity > std::max(5 * pillar.time, pillar.time + 1) + week;
 }
 
 struct Moment {
@@ -187,7 +192,9 @@ std::string fault_of(const Market& market) {
     if (fault.empty()) fault = fault_of_forwards(curve, pillars);
   }
   if (!fault.empty() || market.rates.empty() || market.borrow_rates.empty()) return fault;
-  const auto end_of = [](Pillars curve) { return curve.size() == 1 ? 1000 : curve.back().time; };
+  const auto end_of = [](Pillars curve) {
+    return curve.size() == 1 ? max_maturity : curve.back().time;
+  };
   return fault_of_spread(market, 0, {},
                          std::min(end_of(market.rates), end_of(market.borrow_rates)));
 }
@@ -199,6 +206,12 @@ std::string fault_of_market(const Contract& contract) {
     if (pillars.size() > 1 && pillars.back().time + week < contract.maturity) {
       return fmt::format("the market's {} end at {:g} years, before the maturity of {:g}",
                          curve.name, pillars.back().time, contract.maturity);
+    }
+    if (pillars.size() == 1 && is_far_beyond(pillars.front(), contract.maturity)) {
+      return fmt::format(
+          "the market's {} have one pillar, at {:g} years, far before the maturity of {:g}; for a "
+          "flat curve write a bare number",
+          curve.name, pillars.front().time, contract.maturity);
     }
     const auto is_too_large = [&](const Pillar& pillar) {
       const double time = pillars.size() == 1 ? contract.maturity : pillar.time;

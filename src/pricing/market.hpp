@@ -10,7 +10,8 @@
 
 namespace yoke::pricing {
 
-inline constexpr int max_dates = 4000;  ///< of exercise, and likewise of each list in a market
+inline constexpr int max_dates = 4000;       ///< of exercise, and likewise of each list in a market
+inline constexpr double max_maturity = 100;  ///< in years; no pillar or dividend is later
 
 /// Why no stock can have this market; empty if one can.
 std::string fault_of(const Market& market);

@@ -217,7 +217,7 @@ std::string fault_of(const Contract& contract) {
   };
   require("spot", contract.spot, 1e-12, 1e12);
   require("strike", contract.strike, 1e-12, 1e12);
-  require("maturity", contract.maturity, 0, 100);
+  require("maturity", contract.maturity, 0, max_maturity);
   require("volatility", contract.volatility, 0, 100);
   const double max_rate = std::min(10.0, 20 / contract.maturity);
   require("rate", contract.rate, -max_rate, max_rate);
@@ -241,6 +241,17 @@ std::string fault_of(const Contract& contract) {
   if (fault.empty() && contract.market) fault = fault_of(*contract.market);
   if (fault.empty() && contract.market) fault = fault_of_market(contract);
   return fault;
+}
+
+Contract with_shocked_spot(Contract contract, double shock) {
+  const Barrier barrier = barrier_of(contract);
+  if (barrier.is_touched_at(contract.spot)) return contract;  // worth its rebate at any spot
+  if (barrier.side == 0 && contract.barrier_type != BarrierType::none) {
+    contract.barrier_type = BarrierType::none;
+    contract.barrier = contract.rebate = 0;
+  }
+  contract.spot *= 1 + shock;
+  return contract;
 }
 
 Terms terms_of(const Contract& contract, const PricingOptions& options, Schedule& schedule) {

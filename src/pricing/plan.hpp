@@ -20,6 +20,10 @@ inline bool is_plain(const Contract& contract) {
          contract.exercise_dates.empty();
 }
 
+/// The contract once its stock has jumped by the share `shock`. A barrier that was touched before
+/// the jump stays so.
+Contract with_shocked_spot(Contract contract, double shock);
+
 /// Holds what a contract's `Terms` point to.
 struct Schedule {
   std::unique_ptr<Period[]> periods;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "pricing/plan.hpp"
 #include "yoke/error.hpp"
@@ -25,11 +26,20 @@ void require_positions(std::span<const Contract> book, std::span<const Position>
   }
 }
 
-/// Total variance that would fall is held level.
+/// The grids converge badly over a period that has almost no variance. So no forward volatility is
+/// shocked to below a fifth of the volatility v at the pillar that ends its period, which is where
+/// v^2 time = variance + (v / 5)^2 length. One that is lower already is not lowered further.
 std::shared_ptr<const Market> shocked_market(Market market, double shock) {
+  constexpr double least_share = 0.2;
+  double start = 0;
   double variance = 0;
+  double unshocked = 0;
   for (auto& [time, volatility] : market.volatilities) {
-    volatility = std::max(volatility + shock, std::sqrt(variance / time));
+    const double length = time - std::exchange(start, time);
+    const double before = std::exchange(unshocked, volatility * volatility * time);
+    const double least = std::min(variance / (time - least_share * least_share * length),
+                                  (variance + std::max(unshocked - before, 0.0)) / time);
+    volatility = std::max(volatility + shock, std::sqrt(least));
     variance = volatility * volatility * time;
   }
   return std::make_shared<const Market>(std::move(market));
@@ -44,8 +54,7 @@ std::vector<Total> shocked_totals(const Pricer& pricer, std::span<const Contract
   std::vector<std::size_t> places;
   for (std::size_t k = 0; k < book.size(); ++k) {
     if (positions[k].size == 0) continue;
-    Contract contract = book[k];
-    contract.spot *= 1 + spot_shock;
+    Contract contract = with_shocked_spot(book[k], spot_shock);
     contract.volatility = std::max(contract.volatility + volatility_shock, 0.0);
     if (contract.market && volatility_shock != 0) {
       std::shared_ptr<const Market>& market = markets[contract.market.get()];

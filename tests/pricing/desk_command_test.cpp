@@ -49,6 +49,42 @@ TEST_F(DeskCommand, AddsUpPositionsAndShocksThem) {
   EXPECT_NEAR(run_json(price, 0)["result"]["totals"][0]["value"], ladder[5]["value"], 0.05);
 }
 
+TEST_F(DeskCommand, NoShockUndoesATouchedBarrier) {
+  folder.write("book.csv",
+               "underlying,payoff,exercise,spot,strike,maturity,volatility,rate,barrier,barrier_"
+               "type,rebate\n"
+               "A,call,e,100,100,1,0.2,0.05,105,down-and-out,0\n"
+               "B,call,e,100,100,1,0.2,0.05,100,up-and-out,2\n"
+               "C,call,e,100,100,1,0.2,0.05,105,down-and-in,2\n"
+               "D,call,e,100,100,1,0.2,0.05,95,up-and-in,0\n"
+               "E,call,e,100,100,1,0.2,0.05,95,down-and-out,2\n");
+  const Json ladder =
+      run_json("yoke price book.csv --ladder l.csv --spot-shocks=-10%,10% --volatility-shocks 0",
+               0)["result"]["ladder"];
+  // Black and Scholes at spots of 90 and 110.
+  constexpr std::array values{0.0, 0.0, 2.0, 2.0, 5.091222, 17.662954, 5.091222, 17.662954, 2.0};
+  ASSERT_EQ(ladder.size(), 10);
+  for (std::size_t k = 0; k < values.size(); ++k)
+    EXPECT_NEAR(ladder[k]["value"], values[k], 1e-6) << k;
+}
+
+TEST_F(DeskCommand, ShocksAnInvertedCurveToItsFloor) {
+  const auto write_market = [&](int spot, double near, double far) {
+    folder.write("market.json",
+                 R"({"rates": 0.05, "underlyings": {"A": {"dividends": {"0.5": 3}, "spot": )" +
+                     Json(spot).dump() + R"(, "volatility": {"0.25": )" + Json(near).dump() +
+                     R"(, "1": )" + Json(far).dump() + "}}}}");
+  };
+  write_book("quantity,barrier,barrier_type",
+             "A,call,e,100,1,1,90,down-and-out\nA,put,a,100,1,1,,\n");
+  write_market(100, 0.4, 0.22);
+  const Json ladder = run_json(price + std::string("--ladder ladder.csv"), 0)["result"]["ladder"];
+  ASSERT_EQ(ladder.size(), 21);
+  // At +10% and -5%, the far volatility v has v^2 = 0.35^2 0.25 + (v / 5)^2 0.75.
+  write_market(110, 0.35, 0.175 / std::sqrt(0.97));
+  EXPECT_NEAR(ladder[5]["value"], run_json(price, 0)["result"]["totals"][0]["value"], 4e-4);
+}
+
 TEST_F(DeskCommand, ATotalThatLacksARowIsEmpty) {
   write_book("quantity",
              "ABC,call,european,100,1,1\nABC,swap,european,100,1,1\nXYZ,put,e,50,1,3\n");

@@ -31,7 +31,7 @@ TEST(MarketFile, GivesEachRowItsUnderlyingUnlessTheRowHasItsOwn) {
   const Market& market = *book.contracts[0].market;
   EXPECT_THAT(market.rates, ElementsAre(FieldsAre(1, 0.01), FieldsAre(2, 0.04)));
   EXPECT_THAT(market.dividends, ElementsAre(FieldsAre(0.2, 2), FieldsAre(0.75, 1)));
-  EXPECT_THAT(market.volatilities, ElementsAre(FieldsAre(1, 0.3)));
+  EXPECT_THAT(market.volatilities, ElementsAre(FieldsAre(100, 0.3)));
   EXPECT_EQ(book.contracts[1].spot, 90);
   EXPECT_THAT(book.contracts[1].market->volatilities, testing::IsEmpty());
   EXPECT_THAT(book.faults,
@@ -53,6 +53,11 @@ TEST(MarketFile, AFaultIsNamed) {
       {R"({"rates": {"2028-01-01": 0.01}})", "'2028-01-01' needs --valuation-date"},
       {R"({"rates": {"soon": 0.01}})", "'soon' is not a date"},
       {R"({"rates": 0.05, "borrow_rates": 0.04})", "below the 0.05 for lending"},
+      {of_abc(R"("volatility": {"30": 0.4, "90": 0.35, "365": 0.3})"), "'365' is over 100 years"},
+      {of_abc(R"("dividends": {"90": 2, "270": 2})"), "keys are years or dates"},
+      {of_abc(R"("dividends": {"-30": 2, "60": 2})"), "'60' is too late for a first key"},
+      {R"({"rates": {"0": 0.01, "30": 0.01, "7": 0.01}})", "'7' is too late for a first key"},
+      {R"({"rates": {"1": 0.01, "2028": 0.02}})", "keys are years or dates"},
       {R"({"curves": 1})", "the member 'curves'"},
       {R"({"underlyings": {"a": {}, "A": {}}})", "given twice"},
       {of_abc(R"("volatility": {"1": 0.4, "2": 0.2})"),
@@ -65,6 +70,46 @@ TEST(MarketFile, AFaultIsNamed) {
     EXPECT_THAT(([&, &text = market] { options_with(text); }),
                 testing::ThrowsMessage<InputError>(HasSubstr(message)));
   }
+}
+
+TEST(MarketFile, ALonePillarIsFlatOnlyNearItsTime) {
+  const auto fault_with = [](const std::string& curve, const std::string& maturity) {
+    return book_of("payoff,exercise,spot,strike,volatility,maturity\ncall,e,1,1,0.2," + maturity,
+                   options_with(R"({"valuation_date": "2027-01-01", "rates": )" + curve + '}'))
+        .faults.at(0);
+  };
+  const std::tuple<const char*, const char*, bool> cases[] = {
+      {R"({"2027-02-01": 0.05})", "1", true},
+      {R"({"2027-02-01": 0.05})", "10", false},
+      {R"({"1": 0.05})", "5", true},
+      {R"({"1": 0.05})", "5.1", false},
+      {R"({"0": 0.05})", "2", false},
+      {"0.05", "100", true},
+      {R"({"2037-01-01": 0.05})", "30", true},
+      {R"({"50041": 0.05})", "30", true},
+      {R"({"5": 0.05, "10": 0.05, "100": 0.05})", "30", true}};
+  for (const auto& [curve, maturity, is_valid] : cases) {
+    const std::string fault = fault_with(curve, maturity);
+    EXPECT_EQ(fault.empty(), is_valid) << curve << ' ' << maturity << ' ' << fault;
+    EXPECT_EQ(fault.ends_with("write a bare number"), !is_valid) << fault;
+  }
+}
+
+TEST(BookRow, ABlankSizeIsNotGuessed) {
+  const Book book = book_of(
+      "underlying,payoff,exercise,strike,maturity,quantity,multiplier\n"
+      "ABC,put,e,100,1,,100\nABC,put,e,100,1,-2,\nABC,put,e,100,1\nABC,put,e,100,1,-2,100\n",
+      options_with(abc));
+  EXPECT_THAT(book.faults, ElementsAre("quantity is missing", "multiplier is missing",
+                                       "quantity is missing", ""));
+  EXPECT_EQ(book.details[3].size, 200);
+}
+
+TEST(BookRow, ExerciseDatesInDaysGiveNoMaturity) {
+  const Book book = book_of(
+      "payoff,exercise,spot,strike,volatility,rate,exercise_dates,maturity\n"
+      "put,b,1,1,0.2,0.05,30 60 90,\nput,b,1,1,0.2,0.05,8 9 10,10\n");
+  EXPECT_THAT(book.faults, ElementsAre(HasSubstr("years or dates, not days"), ""));
 }
 
 TEST(BookRow, ExerciseDatesAreListedAsPeopleListThem) {

@@ -96,6 +96,8 @@ class Book {
       throw InputError(subject + std::string(error.what()));
     }
     Columns columns = find_columns(table, ignored, conventions, needs_positions);
+    for (std::size_t term = 0; term < columns.size(); ++term)
+      conventions.has_column[term] = columns[term].has_value();
     read_rows(columns, conventions, needs_positions);
   }
 

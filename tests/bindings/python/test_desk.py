@@ -78,3 +78,25 @@ def test_totals_and_the_ladder(tmp_path):
     assert "ABC: profit" in (tmp_path / "ladder.svg").read_text()
     with pytest.raises(yoke.InputError, match="side"):
         yoke.totals(book.assign(side="sell"), market=MARKET)
+
+
+@pytest.mark.parametrize("name", ["quantity", "multiplier"])
+@pytest.mark.parametrize(
+    "values", [[1, None], [1, ""], np.array([1, np.nan]), pd.Series([1, None], dtype="Int64")]
+)
+def test_a_missing_size_is_not_guessed(name, values):
+    with pytest.raises(yoke.InputError, match=f"contract 1 .*{name} is missing"):
+        yoke.totals(PUT | {name: values})
+
+
+def test_no_shock_undoes_a_touched_barrier():
+    ladder = yoke.ladder(PUT | {"barrier": 37, "barrier_type": "down-and-out", "rebate": 2})
+    np.testing.assert_array_equal(ladder["value"], 2)
+
+
+@pytest.mark.parametrize(
+    ("rates", "message"), [({30: 0.04, 90: 0.05}, "years or dates"), ({0.1: 0.04}, "bare number")]
+)
+def test_a_curve_in_days_or_of_one_early_pillar_is_refused(rates, message):
+    with pytest.raises(yoke.InputError, match=message):
+        yoke.price(PUT | {"rate": None, "maturity": 10}, market={"rates": rates})

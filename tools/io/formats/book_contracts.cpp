@@ -97,6 +97,8 @@ Conventions find_conventions(const Book& book, const BookColumns& columns,
                              const BookOptions& options, const io::Job& job) {
   Conventions conventions{.calendar = {options.valuation_date, options.date_order},
                           .markets = options.markets.get()};
+  for (std::size_t term = 0; term < term_names.size(); ++term)
+    conventions.has_column[term] = columns.of(static_cast<Term>(term)).has_value();
   std::vector<Index> numeric;
   for (const Term term :
        {spot, strike, maturity, volatility, rate, borrow_rate, dividend, dates_per_year, quantity,

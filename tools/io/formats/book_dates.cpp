@@ -132,4 +132,10 @@ double Calendar::years_to(std::string_view cell, char decimal_mark) const {
   return is_years ? years->value : years_to_date(cell);
 }
 
+bool suggests_days(std::string_view cell, char decimal_mark, double years) {
+  const std::optional<io::Amount> number =
+      io::parse_amount(cell, decimal_mark != 0 ? decimal_mark : '.');
+  return years >= 7 && number && number->value == years;
+}
+
 }  // namespace yoke::pricing

@@ -33,4 +33,8 @@ struct Calendar {
   [[nodiscard]] double years_to(std::string_view cell, char decimal_mark) const;
 };
 
+/// Whether the earliest time to come in a list, which `Calendar::years_to` read as `years`, was
+/// more likely meant in days: it is no date, and 7 or more.
+bool suggests_days(std::string_view cell, char decimal_mark, double years);
+
 }  // namespace yoke::pricing

@@ -38,8 +38,8 @@ class RowReader {
       contract.strike2 = money(strike2);
       if (has(weight2)) contract.weight2 = number(weight2);
     }
-    const double units = has(quantity) ? money(quantity) : 1;
-    const double each = has(multiplier) ? money(multiplier) : 1;
+    const double units = factor(quantity);
+    const double each = factor(multiplier);
     if (!(each > 0)) refuse(multiplier, "is not positive");
     if (!std::isfinite(units * each)) refuse(has(quantity) ? quantity : multiplier, "is too large");
     contract.is_short = units < 0;
@@ -91,17 +91,23 @@ class RowReader {
     }
     std::vector<double>& dates = contract.exercise_dates;
     const std::string listed = at(exercise_dates).spelled();
+    std::pair<double, std::string_view> first{INFINITY, {}};
     for (const std::string_view time : listed_times(listed, conventions_.decimal_mark)) {
       try {
         dates.push_back(conventions_.calendar.years_to(time, conventions_.decimal_mark));
       } catch (const InputError& error) {
         throw InputError(fmt::format("the exercise date {} {}", quote(time), error.what()));
       }
+      if (dates.back() > 0 && dates.back() < first.first) first = {dates.back(), time};
     }
+    const bool has_maturity = has(maturity) || has(expiry);
+    if (!has_maturity && suggests_days(first.second, conventions_.decimal_mark, first.first))
+      refuse(exercise_dates,
+             "must be years or dates, not days; if they are years, give the maturity too");
     if (dates.empty()) refuse(exercise_dates, "lists no date");
     std::ranges::sort(dates);
     dates.erase(std::ranges::unique(dates).begin(), dates.end());
-    contract.maturity = has(maturity) || has(expiry) ? years() : dates.back();
+    contract.maturity = has_maturity ? years() : dates.back();
     if (contract.maturity < 0) refuse(exercise_dates, "are all before the valuation date");
     std::erase_if(dates, [](double time) { return time < 0; });
     if (dates.empty()) dates = {contract.maturity};
@@ -169,6 +175,11 @@ class RowReader {
   }
 
   [[nodiscard]] double money(Term term) const { return number(term, true); }
+
+  /// Of the position's size. It is 1 in a book without the column, but a blank is not guessed.
+  [[nodiscard]] double factor(Term term) const {
+    return conventions_.has_column[static_cast<int>(term)] || has(term) ? money(term) : 1;
+  }
 
   /// A number above `max` without a unit is ambiguous: it may be meant in percent.
   [[nodiscard]] double fraction(Term term, double max) const {

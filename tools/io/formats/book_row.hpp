@@ -77,6 +77,7 @@ struct Conventions {
   Calendar calendar;
   /// What each term's numbers are divided by, or 0 if the book does not say.
   std::array<double, term_names.size()> divisors{};
+  std::array<bool, term_names.size()> has_column{};
   const Markets* markets = nullptr;
   bool has_percent_flag = true;  ///< for a message to suggest
 };

@@ -81,6 +81,11 @@ auto about(const std::string& subject, Read read) {
   }
 }
 
+[[noreturn]] void refuse_key(std::string_view name, std::string_view key, std::string_view cause) {
+  throw InputError(fmt::format("{}: {} {}; keys are years or dates, not days or months", name,
+                               quote(key), cause));
+}
+
 class MarketReader {
  public:
   explicit MarketReader(const Calendar& calendar) : calendar_(calendar) {}
@@ -115,13 +120,20 @@ class MarketReader {
   [[nodiscard]] Market::Curve pillars(const std::string& name, const json& object,
                                       std::optional<double> max_plain) const {
     Market::Curve pillars;
+    std::pair<double, std::string> first{INFINITY, {}};
     for (const auto& item : object.items()) {
       const std::string& key = item.key();
       pillars.push_back({about(fmt::format("{}: {} ", name, quote(key)),
                                [&] { return calendar_.years_to(key, 0); }),
                          about(fmt::format("{} at {} ", name, quote(key)),
                                [&] { return number_of(item.value(), max_plain); })});
+      const double time = pillars.back().time;
+      if (time > max_maturity)
+        refuse_key(name, key, fmt::format("is over {:g} years away", max_maturity));
+      if (time > 0 && time < first.first) first = {time, key};
     }
+    if (suggests_days(first.second, 0, first.first))
+      refuse_key(name, first.second, "is too late for a first key, unless it is written as a date");
     std::ranges::sort(pillars, {}, &Market::Pillar::time);
     const auto twice = std::ranges::adjacent_find(pillars, {}, &Market::Pillar::time);
     if (twice != pillars.end())
@@ -133,7 +145,7 @@ class MarketReader {
                                     double max_plain) const {
     if (value.is_array()) throw InputError(name + " is a list; write it like {1: 0.03, 2: 0.04}");
     if (!value.is_object())
-      return {{1, about(name + ' ', [&] { return number_of(value, max_plain); })}};
+      return {{max_maturity, about(name + ' ', [&] { return number_of(value, max_plain); })}};
     Market::Curve curve = pillars(name, value, max_plain);
     if (curve.empty()) throw InputError(name + " has no value");
     if (curve.front().time < 0)
@@ -141,7 +153,7 @@ class MarketReader {
                                    -curve.front().time));
     // A zero rate or a volatility for no time says nothing, unless it is all there is.
     if (curve.front().time == 0 && curve.size() > 1) curve.erase(curve.begin());
-    if (curve.front().time == 0) curve.front().time = 1;
+    if (curve.front().time == 0) curve.front().time = 1 / days_per_year;
     return curve;
   }
 
