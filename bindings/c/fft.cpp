@@ -21,7 +21,8 @@ FftPlan plan_of(const yoke_fft_description& given) {
   };
   return {decode(given.kind, "kind",
                  {FftKind::forward, FftKind::inverse, FftKind::real_forward, FftKind::real_inverse,
-                  FftKind::dct2, FftKind::dct3}),
+                  FftKind::dct2, FftKind::dct3, FftKind::dct1, FftKind::dct4, FftKind::dst1,
+                  FftKind::dst2, FftKind::dst3, FftKind::dst4}),
           {vector_of(given.shape, given.rank, "the shape"),
            vector_of(given.axes, given.axis_count, "the list of axes"),
            strides(given.input_strides), strides(given.output_strides)},

@@ -1,6 +1,6 @@
 #pragma once
 
-// Fourier and cosine transforms, and convolution, of any length, along any axes of an array.
+// Fourier, sine and cosine transforms, and convolution, of any length, along any axes of an array.
 //
 // A plan is a checked description of the work. It never changes, so threads may share one, each
 // with a context of its own. A context makes the tables for a plan when it first runs it, and keeps
@@ -33,10 +33,18 @@ enum class FftKind : std::uint8_t {
   real_inverse,  ///< irfftn: the last of the axes has n / 2 + 1 complex inputs
   dct2,          ///< dctn of type 2: X[k] = 2 sum of x[j] cos(pi (2 j + 1) k / 2 n)
   dct3,          ///< dctn of type 3, which undoes type 2 up to a factor of 2 n
+  // Types 1 and 4 undo themselves, and `dst3` undoes `dst2`.
+  dct1,  ///< dctn of type 1: the transform of the even extension, of length 2 (n - 1)
+  dct4,  ///< dctn of type 4: X[k] = 2 sum of x[j] cos(pi (2 j + 1) (2 k + 1) / 4 n)
+  dst1,  ///< dstn of type 1: X[k] = 2 sum of x[j] sin(pi (j + 1) (k + 1) / (n + 1))
+  dst2,  ///< dstn of type 2: X[k] = 2 sum of x[j] sin(pi (2 j + 1) (k + 1) / 2 n)
+  dst3,  ///< dstn of type 3
+  dst4,  ///< dstn of type 4: as `dct4`, with sines
 };
 
-/// Which direction is divided by n, as in NumPy; `ortho` divides both by sqrt(n). Both cosine
-/// transforms count as forward ones of length 2 n, and `ortho` makes them orthogonal.
+/// Which direction is divided by n, as in NumPy; `ortho` divides both by sqrt(n). Sine and
+/// cosine transforms count as forward ones of length 2 n, but 2 (n - 1) for `dct1` and 2 (n + 1)
+/// for `dst1`, and `ortho` makes them orthogonal.
 enum class FftNorm : std::uint8_t { backward, ortho, forward };
 
 /// The arrays that a plan works on. Dimensions that are not among the axes form the batch.

@@ -1,12 +1,12 @@
 yoke_add_component(fft
   convolution.cpp
   cpu/complex.cpp
-  cpu/cosine.cpp
   cpu/engine.cpp
   cpu/kernels.cpp
   cpu/lengths.cpp
   cpu/real.cpp
   cpu/rough.cpp
+  cpu/trigonometric.cpp
   job.cpp
   opencl/engine.cpp
   opencl/pass.cpp

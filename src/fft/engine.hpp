@@ -54,7 +54,7 @@ class Engine {
 /// What the module `fft-<back end>` provides.
 class EngineModule {
  public:
-  static constexpr const char* entry = "yoke_fft_v1";
+  static constexpr const char* entry = "yoke_fft_v2";
 
   virtual ~EngineModule() = default;
   [[nodiscard]] virtual std::unique_ptr<Engine> make_engine(device::Device& device) = 0;

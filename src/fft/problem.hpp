@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "fft/trigonometric.hpp"
 
 namespace yoke::fft {
 
@@ -19,9 +20,8 @@ enum class Kind : std::uint8_t {
   /// Forward takes n reals along the last axis to n / 2 + 1 complex numbers. Backward does that
   /// axis last, and there ignores the imaginary parts of bin 0 and, if n is even, of bin n / 2.
   real,
-  /// Forward is the DCT-II, X[k] = 2 sum x[j] cos(pi (2 j + 1) k / 2 n).
-  /// Backward is the DCT-III, x[j] = X[0] + 2 sum over k > 0 of X[k] cos(pi (2 j + 1) k / 2 n).
-  cosine,
+  /// A sine or cosine transform. Only type 3 is backward.
+  trigonometric,
   /// backward(forward(input) * spectrum), by complex transforms or by real ones.
   complex_convolution,
   real_convolution,
@@ -59,9 +59,7 @@ struct Problem {
   Dimensions batch;
 
   double scale = 1;  ///< multiplies the output
-  /// Cosine only. Along each axis, forward also divides X[0] by the root of 2, and backward first
-  /// multiplies it by that.
-  bool orthogonal = false;
+  Trigonometric trigonometric = {};
   /// The output is the input, with the same strides. For `Kind::real`, both are 1 along the last
   /// axis, and elsewhere the real array's are twice the complex one's.
   bool in_place = false;
@@ -77,6 +75,10 @@ struct Problem {
   [[nodiscard]] bool has_complex_output() const {
     return kind == Kind::real ? direction == Direction::forward : is_all_complex();
   }
+  /// Of the Fourier transform along an axis.
+  [[nodiscard]] Index inner_length(Index n) const {
+    return kind == Kind::trigonometric ? trigonometric.inner_length(n) : n;
+  }
   [[nodiscard]] Index real_bytes() const { return precision == Precision::float32 ? 4 : 8; }
   [[nodiscard]] Index input_element_bytes() const {
     return real_bytes() * (has_complex_input() ? 2 : 1);
@@ -88,7 +90,8 @@ struct Problem {
   friend bool operator==(const Problem& a, const Problem& b) {
     return a.kind == b.kind && a.precision == b.precision && a.direction == b.direction &&
            a.axes == b.axes && a.batch == b.batch && a.scale == b.scale &&
-           a.orthogonal == b.orthogonal && a.in_place == b.in_place && a.is_aligned == b.is_aligned;
+           a.trigonometric == b.trigonometric && a.in_place == b.in_place &&
+           a.is_aligned == b.is_aligned;
   }
 
  private:

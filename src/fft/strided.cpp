@@ -118,8 +118,8 @@ std::vector<int> normal_axes(Kind kind, std::vector<int> axes, const Shape& shap
                              const Strided& output) {
   const int last = axes.back();
   if (kind == Kind::real) axes.pop_back();
-  // One sample is its own transform, except that a cosine transform doubles it.
-  if (kind != Kind::cosine) std::erase_if(axes, [&](int axis) { return shape[axis] == 1; });
+  // One sample is its own transform, but a sine or cosine transform scales it.
+  if (kind != Kind::trigonometric) std::erase_if(axes, [&](int axis) { return shape[axis] == 1; });
   std::ranges::stable_sort(axes, std::greater(), [&](int axis) { return output.strides[axis]; });
   if (kind == Kind::real || axes.empty()) axes.push_back(last);
   return axes;

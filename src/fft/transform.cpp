@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "fft/job.hpp"
@@ -10,6 +11,12 @@
 
 namespace yoke::fft {
 namespace {
+
+Problem trigonometric_problem(Trigonometric transform) {
+  return {.kind = Kind::trigonometric,
+          .direction = transform.type == 3 ? Direction::backward : Direction::forward,
+          .trigonometric = transform};
+}
 
 Problem problem_of(FftKind kind) {
   switch (kind) {
@@ -21,20 +28,34 @@ Problem problem_of(FftKind kind) {
       return {.kind = Kind::real};
     case FftKind::real_inverse:
       return {.kind = Kind::real, .direction = Direction::backward};
+    case FftKind::dct1:
+      return trigonometric_problem({1, false});
     case FftKind::dct2:
-      return {.kind = Kind::cosine};
+      return trigonometric_problem({2, false});
     case FftKind::dct3:
-      return {.kind = Kind::cosine, .direction = Direction::backward};
+      return trigonometric_problem({3, false});
+    case FftKind::dct4:
+      return trigonometric_problem({4, false});
+    case FftKind::dst1:
+      return trigonometric_problem({1, true});
+    case FftKind::dst2:
+      return trigonometric_problem({2, true});
+    case FftKind::dst3:
+      return trigonometric_problem({3, true});
+    case FftKind::dst4:
+      return trigonometric_problem({4, true});
   }
   throw InputError(fmt::format("{} is not a kind of transform", static_cast<int>(kind)));
 }
 
 double scale_of(const Problem& problem, FftNorm norm) {
-  const bool is_cosine = problem.kind == Kind::cosine;
+  const bool is_trigonometric = problem.kind == Kind::trigonometric;
   double n = 1;
-  for (const Dimension& axis : problem.axes) n *= real_product(axis.length, is_cosine ? 2 : 1);
+  for (const Dimension& axis : problem.axes) {
+    n *= real_product(is_trigonometric ? problem.trigonometric.period(axis.length) : axis.length);
+  }
   if (norm == FftNorm::ortho) return 1 / std::sqrt(n);
-  const bool is_inverse = !is_cosine && problem.direction == Direction::backward;
+  const bool is_inverse = !is_trigonometric && problem.direction == Direction::backward;
   return is_inverse == (norm == FftNorm::backward) ? 1 / n : 1;
 }
 
@@ -42,6 +63,9 @@ double scale_of(const Problem& problem, FftNorm norm) {
 
 Transform::Transform(FftKind kind, const FftLayout& layout, FftNorm norm)
     : shape_(layout.shape), axes_(checked_axes(layout.axes, shape_)), problem_(problem_of(kind)) {
+  if (kind == FftKind::dct1 && std::ranges::any_of(axes_, [&](int a) { return shape_[a] == 1; })) {
+    throw InputError("a cosine transform of type 1 needs at least 2 points along each axis");
+  }
   const auto shape_of = [&](bool is_complex) {
     Shape shape = shape_;
     Index& last = shape[axes_.back()];
@@ -55,7 +79,8 @@ Transform::Transform(FftKind kind, const FftLayout& layout, FftNorm norm)
   output_.require_distinct_elements("the output");
   problem_ = with_arrays(problem_, shape_, axes_, input_, output_);
   problem_.scale = scale_of(problem_, norm);
-  problem_.orthogonal = problem_.kind == Kind::cosine && norm == FftNorm::ortho;
+  problem_.trigonometric.orthogonal =
+      problem_.kind == Kind::trigonometric && norm == FftNorm::ortho;
 }
 
 void Transform::require_elements(Element input, Element output) const {

@@ -92,9 +92,16 @@ TEST_P(FftRoutes, EveryKindTakesAnyAxesAndStrides) {
                                        {{5, 1, 9}, {2, 1, 0}},
                                        {{2, 3, 4, 5, 2}, {0, 1, 3, 4}},
                                        {{7, 8}, {0, 1}, {2, 17}, {31, 3}}};
-  for (const FftKind kind : {FftKind::forward, FftKind::inverse, FftKind::real_forward,
-                             FftKind::real_inverse, FftKind::dct2, FftKind::dct3}) {
+  for (const FftKind kind :
+       {FftKind::forward, FftKind::inverse, FftKind::real_forward, FftKind::real_inverse,
+        FftKind::dct1, FftKind::dct2, FftKind::dct3, FftKind::dct4, FftKind::dst1, FftKind::dst2,
+        FftKind::dst3, FftKind::dst4}) {
     for (const FftLayout& layout : layouts) {
+      if (kind == FftKind::dct1 &&
+          std::ranges::any_of(layout.axes, [&](int a) { return layout.shape[a] == 1; })) {
+        EXPECT_THROW(FftPlan(kind, layout), InputError);
+        continue;
+      }
       for (const FftNorm norm : {FftNorm::backward, FftNorm::ortho}) {
         EXPECT_TRUE(Example(kind, layout, norm).holds(context(), {.on_device = true}));
       }

@@ -49,6 +49,12 @@ std::vector<Example> examples_of(Index n) {
     examples.push_back({FftKind::dct2, {{lines, n}, {1}}, norm});
     examples.push_back({FftKind::dct3, {{lines, n}, {1}}, norm});
   }
+  if (n < 40 || n % 211 == 0) {
+    for (const FftKind kind : {FftKind::dct1, FftKind::dct4, FftKind::dst1, FftKind::dst2,
+                               FftKind::dst3, FftKind::dst4}) {
+      if (n > 1 || kind != FftKind::dct1) examples.push_back({kind, {{lines, n}, {1}}, norm});
+    }
+  }
   return examples;
 }
 

@@ -66,7 +66,7 @@ TEST_F(FftOnOpenCl, TakesRealTransforms) {
 
 TEST_F(FftOnOpenCl, SaysWhatItLacks) {
   expect_refusal({FftKind::forward, {{4, 12}, {0, 1}}}, "length 12, which is not a power of two");
-  expect_refusal({FftKind::dct2, {{8}, {0}}}, "no cosine transform");
+  expect_refusal({FftKind::dct2, {{8}, {0}}}, "no sine or cosine transform");
   expect_refusal({ConvolutionMode::circular, {{8}, {0}}, {3}, true}, "no convolution");
 }
 

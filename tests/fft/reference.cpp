@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <optional>
 
 #include "core/random.hpp"
 
@@ -77,21 +78,42 @@ Line real_inverse(const Line& bins, Index n) {
   return real_parts(dft(all, 1));
 }
 
-/// Both types are the real parts of a shifted transform of length 2 n.
-Line cosine(Line x, FftKind kind, bool orthogonal) {
-  const Index n = std::ssize(x);
-  const long double first = orthogonal ? std::numbers::sqrt2_v<long double> : 1;
-  x.resize(2 * n);
-  if (kind == FftKind::dct3) {
-    for (Index k = 0; k < n; ++k) x[k] *= k == 0 ? first : 2.0L * root(k, 4 * n);
+/// X[k] = 2 sum of w[j] x[j] f(pi (j + a) (k + b) / h), where f is the cosine or the sine.
+struct Sinusoids {
+  static std::optional<Sinusoids> of(FftKind kind) {
+    const std::map<FftKind, Sinusoids> all{
+        {FftKind::dct1, {false, 0, 0, -1}}, {FftKind::dct2, {false, 1, 0, 0}},
+        {FftKind::dct3, {false, 0, 1, 0}},  {FftKind::dct4, {false, 1, 1, 0}},
+        {FftKind::dst1, {true, 2, 2, 1}},   {FftKind::dst2, {true, 1, 2, 0}},
+        {FftKind::dst3, {true, 2, 1, 0}},   {FftKind::dst4, {true, 1, 1, 0}}};
+    return all.contains(kind) ? std::optional(all.at(kind)) : std::nullopt;
   }
-  x = dft(x, 1);
-  x.resize(n);
-  if (kind == FftKind::dct2) {
-    for (Index k = 0; k < n; ++k) x[k] *= k == 0 ? 2 / first : 2.0L * root(k, 4 * n);
+
+  /// As a part of a shifted transform of length 2 h. A point on an axis of symmetry has half the
+  /// weight, which an orthogonal transform shares between the input and the output.
+  [[nodiscard]] Line operator()(Line x, bool orthogonal) const {
+    const Index n = std::ssize(x);
+    const Index h = n + extension;
+    const long double shared = orthogonal ? std::numbers::sqrt2_v<long double> : 1;
+    const auto is_on_axis = [&](Index twice) { return twice % (2 * h) == 0; };
+    for (Index j = 0; j < n; ++j) {
+      x[j] *= (is_on_axis(2 * j + twice_a) ? shared : 2) * root(j * twice_b, 4 * h);
+    }
+    x.resize(2 * h);
+    x = dft(x, 1);
+    x.resize(n);
+    for (Index k = 0; k < n; ++k) {
+      const Exact sum = x[k] * root(twice_a * (2 * k + twice_b), 8 * h);
+      x[k] = (is_sine ? sum.imag() : sum.real()) / (is_on_axis(2 * k + twice_b) ? shared : 1);
+    }
+    return x;
   }
-  return real_parts(x);
-}
+
+  bool is_sine;
+  Index twice_a;
+  Index twice_b;
+  Index extension;  ///< h - n
+};
 
 /// Replaces each line along `axis` by the first `length` elements of `change(line)`.
 Tensor along(const Tensor& x, int axis, Index length, const std::function<Line(Line)>& change) {
@@ -151,16 +173,16 @@ Tensor Tensor::random(std::vector<Index> shape, bool is_complex, unsigned seed) 
 
 Tensor transformed(Tensor x, FftKind kind, FftNorm norm, const std::vector<int>& axes,
                    const std::vector<Index>& shape) {
-  const bool is_cosine = kind == FftKind::dct2 || kind == FftKind::dct3;
+  const auto trigonometric = Sinusoids::of(kind);
   const bool is_inverse = kind == FftKind::inverse || kind == FftKind::real_inverse;
   long double size = 1;
   for (const int axis : axes) {
     const Index n = shape[axis];
     const bool is_last = axis == axes.back();
-    size *= is_cosine ? 2 * n : n;
+    size *= trigonometric ? 2 * (n + trigonometric->extension) : n;
     x = along(x, axis, kind == FftKind::real_forward && is_last ? n / 2 + 1 : n,
               [&](const Line& line) {
-                if (is_cosine) return cosine(line, kind, norm == FftNorm::ortho);
+                if (trigonometric) return (*trigonometric)(line, norm == FftNorm::ortho);
                 if (kind == FftKind::real_inverse && is_last) return real_inverse(line, n);
                 return dft(line, is_inverse ? 1 : -1);
               });

@@ -318,7 +318,14 @@ enum yoke_fft_kind {
   YOKE_FFT_REAL_FORWARD = 2, /* the last of the axes has n / 2 + 1 complex outputs */
   YOKE_FFT_REAL_INVERSE = 3, /* and here as many inputs */
   YOKE_FFT_DCT2 = 4,         /* X[k] = 2 sum of x[j] cos(pi (2 j + 1) k / 2 n) */
-  YOKE_FFT_DCT3 = 5          /* undoes type 2, up to a factor of 2 n */
+  YOKE_FFT_DCT3 = 5,         /* undoes type 2, up to a factor of 2 n */
+  /* The other cosine transforms, and the sine transforms, as SciPy has them. */
+  YOKE_FFT_DCT1 = 6,
+  YOKE_FFT_DCT4 = 7,
+  YOKE_FFT_DST1 = 8,
+  YOKE_FFT_DST2 = 9,
+  YOKE_FFT_DST3 = 10,
+  YOKE_FFT_DST4 = 11
 };
 
 /* Which direction is divided by n, as in NumPy. YOKE_NORM_ORTHO divides both by sqrt(n). */

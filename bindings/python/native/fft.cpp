@@ -41,7 +41,13 @@ void bind_fft(nb::module_& module) {
       .value("real_forward", FftKind::real_forward)
       .value("real_inverse", FftKind::real_inverse)
       .value("dct2", FftKind::dct2)
-      .value("dct3", FftKind::dct3);
+      .value("dct3", FftKind::dct3)
+      .value("dct1", FftKind::dct1)
+      .value("dct4", FftKind::dct4)
+      .value("dst1", FftKind::dst1)
+      .value("dst2", FftKind::dst2)
+      .value("dst3", FftKind::dst3)
+      .value("dst4", FftKind::dst4);
   nb::enum_<FftNorm>(module, "FftNorm")
       .value("backward", FftNorm::backward)
       .value("ortho", FftNorm::ortho)

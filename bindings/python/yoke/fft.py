@@ -1,4 +1,4 @@
-"""Fourier and cosine transforms with the signatures of `scipy.fft`, and a backend for it.
+"""Fourier, sine and cosine transforms with the signatures of `scipy.fft`, and a backend for it.
 
 Arrays of CuPy and PyTorch stay on their device. For others a `yoke.Context` chooses it, and
 `workers` replaces its number of threads. With `overwrite_x`, a complex transform may be in place.
@@ -12,10 +12,11 @@ With this module as its backend, SciPy uses yoke, and so does `scipy.signal`:
 ...     scipy.signal.fftconvolve([1.0, 2.0], [1.0, 3.0]).round(12)
 array([1., 5., 6.])
 
-SciPy itself then computes what yoke lacks: sine transforms, cosine transforms of types 1 and 4,
-Hankel transforms and long double. Called here, those raise `NotImplementedError`.
+SciPy itself then computes what yoke lacks: Hankel transforms, and long double, which called here
+raises `NotImplementedError`.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, Literal, TypeAlias
@@ -27,6 +28,8 @@ from yoke._transform import Integers, Kind, integers, transform
 __all__ = [
     "dct",
     "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftn",
@@ -35,6 +38,8 @@ __all__ = [
     "hfftn",
     "idct",
     "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -52,6 +57,7 @@ __all__ = [
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 _OPPOSITE: dict[Norm, Norm] = {None: "forward", "backward": "forward", "forward": "backward"}
+_POWER_OF_PERIOD: dict[Norm, float] = {None: 0, "backward": 0, "ortho": -0.5, "forward": -1}
 
 
 def _one(n: int | None, axis: int, plan: object = None) -> tuple[Shape | None, Shape]:
@@ -85,7 +91,8 @@ def _hermitian_inverse(
     return y
 
 
-def _cosine(
+def _trigonometric(
+    name: str,
     x: Array,
     type: int,
     s: Shape | None,
@@ -94,34 +101,30 @@ def _cosine(
     workers: int | None,
     orthogonalize: bool | None,
 ) -> Array:
+    """`name` is "dct", "dst", "idct" or "idst"."""
+    family = name.removeprefix("i")
     if type not in (1, 2, 3, 4):
-        raise InputError("invalid DCT type")
-    if type in (1, 4) or orthogonalize not in (None, norm == "ortho"):
-        raise NotImplementedError(
-            "yoke has cosine transforms of types 2 and 3, orthogonalized if the norm is 'ortho'"
-        )
-    kind = Kind.dct2 if type == 2 else Kind.dct3
+        raise InputError(f"invalid {family.upper()} type")
+    if name != family:
+        type, norm = {2: 3, 3: 2}.get(type, type), _OPPOSITE.get(norm, norm)
+    if norm not in _POWER_OF_PERIOD:
+        raise InputError(f'invalid norm value {norm!r}; it must be "backward", "ortho" or "forward"')
+    kind = Kind[f"{family}{int(type)}"]
+    own_norm = norm
+    if orthogonalize not in (None, norm == "ortho"):
+        own_norm = "ortho" if orthogonalize else "backward"
+
     library, x = dense(x, "x")
-    if library.dtype(x).kind != "c":
-        return transform(kind, x, s, axes, norm, workers)
-    real = transform(kind, x.real, s, axes, norm, workers)
-    y = library.copy(real, as_complex(floating(library.dtype(real))))
-    y.imag[...] = transform(kind, x.imag, s, axes, norm, workers)
+    y = transform(kind, x.real, s, axes, own_norm, workers)
+    if library.dtype(x).kind == "c":
+        y = library.copy(y, as_complex(floating(library.dtype(y))))
+        y.imag[...] = transform(kind, x.imag, s, axes, own_norm, workers)
+    if own_norm != norm:
+        extension = {Kind.dct1: -1, Kind.dst1: 1}.get(kind, 0)
+        along = range(-len(s or y.shape), 0) if axes is None else axes
+        period = math.prod(2 * (y.shape[axis] + extension) for axis in along)
+        y *= period ** (_POWER_OF_PERIOD[norm] - _POWER_OF_PERIOD[own_norm])
     return y
-
-
-def _inverse_cosine(
-    x: Array,
-    type: int,
-    s: Shape | None,
-    axes: Shape | None,
-    norm: Norm,
-    workers: int | None,
-    orthogonalize: bool | None,
-) -> Array:
-    """Types 2 and 3 undo each other."""
-    inverse_type = {2: 3, 3: 2}.get(type, type)
-    return _cosine(x, inverse_type, s, axes, _OPPOSITE.get(norm, norm), workers, orthogonalize)
 
 
 def fft(
@@ -387,7 +390,7 @@ def dct(
     orthogonalize: bool | None = None,
 ) -> Array:
     """The discrete cosine transform, along one axis."""
-    return _cosine(x, type, *_one(n, axis), norm, workers, orthogonalize)
+    return _trigonometric("dct", x, type, *_one(n, axis), norm, workers, orthogonalize)
 
 
 def dctn(
@@ -401,7 +404,7 @@ def dctn(
     orthogonalize: bool | None = None,
 ) -> Array:
     """The discrete cosine transform, along any axes."""
-    return _cosine(x, type, *_several(s, axes), norm, workers, orthogonalize)
+    return _trigonometric("dct", x, type, *_several(s, axes), norm, workers, orthogonalize)
 
 
 def idct(
@@ -415,7 +418,7 @@ def idct(
     orthogonalize: bool | None = None,
 ) -> Array:
     """The inverse of `dct`."""
-    return _inverse_cosine(x, type, *_one(n, axis), norm, workers, orthogonalize)
+    return _trigonometric("idct", x, type, *_one(n, axis), norm, workers, orthogonalize)
 
 
 def idctn(
@@ -429,7 +432,63 @@ def idctn(
     orthogonalize: bool | None = None,
 ) -> Array:
     """The inverse of `dctn`."""
-    return _inverse_cosine(x, type, *_several(s, axes), norm, workers, orthogonalize)
+    return _trigonometric("idct", x, type, *_several(s, axes), norm, workers, orthogonalize)
+
+
+def dst(
+    x: Array,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The discrete sine transform, along one axis."""
+    return _trigonometric("dst", x, type, *_one(n, axis), norm, workers, orthogonalize)
+
+
+def dstn(
+    x: Array,
+    type: int = 2,
+    s: Integers = None,
+    axes: Integers = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The discrete sine transform, along any axes."""
+    return _trigonometric("dst", x, type, *_several(s, axes), norm, workers, orthogonalize)
+
+
+def idst(
+    x: Array,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of `dst`."""
+    return _trigonometric("idst", x, type, *_one(n, axis), norm, workers, orthogonalize)
+
+
+def idstn(
+    x: Array,
+    type: int = 2,
+    s: Integers = None,
+    axes: Integers = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Array:
+    """The inverse of `dstn`."""
+    return _trigonometric("idst", x, type, *_several(s, axes), norm, workers, orthogonalize)
 
 
 __ua_domain__ = "numpy.scipy.fft"

@@ -23,7 +23,9 @@ Program<T> plan(const Setting<T>& setting, const Problem& problem) {
   const Dimensions batch = in_reals(problem.batch, problem);
   if (problem.kind == Kind::complex) return plan_complex(setting, axes, batch);
   if (problem.kind == Kind::real) return plan_real(setting, axes, batch);
-  if (problem.kind == Kind::cosine) return plan_cosine(setting, axes, batch, problem.orthogonal);
+  if (problem.kind == Kind::trigonometric) {
+    return plan_trigonometric(setting, problem.trigonometric, axes, batch);
+  }
   return plan_convolution(setting, axes, batch, problem.kind == Kind::real_convolution);
 }
 
@@ -65,10 +67,11 @@ class CpuEngine final : public Engine {
   [[nodiscard]] double table_bytes(const Problem& problem) const override {
     double numbers = 0;
     for (const Dimension& axis : problem.axes) {
-      const double each = !is_smooth(axis.length, largest_prime_radix) ? 6  // Bluestein's
-                          : problem.kind == Kind::complex              ? 0.1
-                                                                       : 1;
-      numbers += real_product(each, axis.length, problem.is_convolution() ? 2 : 1);
+      const Index length = problem.inner_length(axis.length);
+      const double each = !is_smooth(length, largest_prime_radix) ? 6  // Bluestein's
+                          : problem.kind == Kind::complex         ? 0.1
+                                                                  : 1;
+      numbers += real_product(each, length, problem.is_convolution() ? 2 : 1);
     }
     return real_product(numbers, 2, problem.real_bytes());
   }

@@ -54,8 +54,8 @@ template <class T>
 Program<T> plan_real(const Setting<T>& setting, const Dimensions& axes, const Dimensions& batch);
 
 template <class T>
-Program<T> plan_cosine(const Setting<T>& setting, Dimensions axes, const Dimensions& batch,
-                       bool orthogonal);
+Program<T> plan_trigonometric(const Setting<T>& setting, Trigonometric kind, Dimensions axes,
+                              const Dimensions& batch);
 
 template <class T>
 Program<T> plan_convolution(const Setting<T>& setting, const Dimensions& axes,

@@ -54,7 +54,7 @@ class CudaModule final : public EngineModule {
 }  // namespace
 }  // namespace yoke::fft::cuda
 
-extern "C" YOKE_API yoke::fft::EngineModule* yoke_fft_v1() {
+extern "C" YOKE_API yoke::fft::EngineModule* yoke_fft_v2() {
   static yoke::fft::cuda::CudaModule module;
   return &module;
 }

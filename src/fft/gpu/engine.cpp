@@ -91,8 +91,8 @@ class GpuEngine final : public Engine {
   [[nodiscard]] double table_bytes(const Problem& problem) const override {
     double bytes = 0;
     for (const Dimension& axis : problem.axes) {
-      if (is_awkward(axis.length))
-        bytes += real_product(5, 2 * axis.length, sizeof(Complex<double>));
+      if (const Index length = problem.inner_length(axis.length); is_awkward(length))
+        bytes += real_product(5, 2 * length, sizeof(Complex<double>));
     }
     return bytes;
   }
@@ -109,7 +109,7 @@ class GpuEngine final : public Engine {
 }  // namespace
 
 ExecutablePtr by_vendor(Gpu gpu, const Problem& problem) {
-  if (problem.kind == Kind::cosine || problem.axes.size() > 3 || problem.batch.size() > 1)
+  if (problem.kind == Kind::trigonometric || problem.axes.size() > 3 || problem.batch.size() > 1)
     return nullptr;
   if (problem.kind == Kind::real) {
     if (problem.in_place || !is_row_major(problem)) return nullptr;

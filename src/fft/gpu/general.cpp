@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 #include <span>
 #include <string_view>
 
@@ -85,11 +84,11 @@ class LinesRoute final : public Executable {
                                                         : written(step.from);
       step.unpack.array = written(step.to);
       step.unpack.packed = step.pack.packed = packed;
-      gpu_.kernels.map(queue, step.points, step.pack);
+      gpu_.kernels.map(queue, step.lines * step.pack.points, step.pack);
       if (step.transform)
         step.transform->run(
             queue, {packed, packed, nullptr, spectra + spectra_bytes_ + packed_bytes_}, checkpoint);
-      gpu_.kernels.map(queue, step.points, step.unpack);
+      gpu_.kernels.map(queue, step.lines * step.unpack.lines.length, step.unpack);
     }
   }
 
@@ -97,7 +96,7 @@ class LinesRoute final : public Executable {
   struct Step {
     Side::Place from;
     Side::Place to;
-    Index points;
+    Index lines;
     Pack<Real> pack;
     Unpack<Real> unpack;
     ExecutablePtr transform;  ///< none for a length of 1
@@ -105,7 +104,7 @@ class LinesRoute final : public Executable {
 
   /// Of the signal and of the spectrum along an axis.
   [[nodiscard]] std::pair<Form, Form> forms(std::size_t axis) const {
-    if (problem_.kind == Kind::cosine) return {Form::folded, Form::cosine_spectrum};
+    if (problem_.kind == Kind::trigonometric) return {Form::trigonometric, Form::trigonometric};
     if (problem_.kind == Kind::real && axis + 1 == problem_.axes.size())
       return {Form::real, Form::half_spectrum};
     return {Form::complex, Form::complex};
@@ -120,16 +119,18 @@ class LinesRoute final : public Executable {
     const std::size_t place = problem_.batch.size() + axis;
     auto [read_as, written_as] = forms(axis);
     if (problem_.direction == Direction::backward) std::swap(read_as, written_as);
-    const Real root = problem_.orthogonal ? std::numbers::sqrt2_v<Real> : 1;
 
-    const Index points = volume(problem_.batch) * spectrum_bins(problem_, is_halved);
+    const Index count =
+        volume(problem_.batch) * spectrum_bins(problem_, is_halved) / lengths[place];
+    const Index points = problem_.inner_length(lengths[place]);
+    const Trigonometric kind = problem_.trigonometric;
     steps_.push_back({from.place,
                       to.place,
-                      points,
-                      {nullptr, lines_of(from, lengths, place), read_as, root},
-                      {nullptr, 1, 1 / root, written_as, lines_of(to, lengths, place)},
-                      transform_packed(lengths[place], points / lengths[place])});
-    packed_bytes_ = std::max(packed_bytes_, aligned_bytes(points, sizeof(Complex<Real>)));
+                      count,
+                      {nullptr, lines_of(from, lengths, place), read_as, kind, points},
+                      {nullptr, 1, written_as, kind, points, lines_of(to, lengths, place)},
+                      transform_packed(points, count)});
+    packed_bytes_ = std::max(packed_bytes_, aligned_bytes(count * points, sizeof(Complex<Real>)));
   }
 
   ExecutablePtr transform_packed(Index length, Index count) {

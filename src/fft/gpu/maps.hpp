@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "fft/gpu/on_chip.hpp"
+#include "fft/trigonometric.hpp"
 
 namespace yoke::fft::gpu {
 
@@ -39,18 +40,13 @@ struct Lines {
   }
 };
 
-/// What a line of the caller's is to the complex line of the same length that is transformed.
+/// What a line of the caller's is to the complex line that is transformed.
 enum class Form : std::uint8_t {
   complex,
   real,
-  half_spectrum,    ///< bins 0 to n / 2 of a real signal's
-  folded,           ///< real; the even points and then the odd ones backwards, after Makhoul (1980)
-  cosine_spectrum,  ///< real; bin k is 2 Re(exp(-i pi k / 2n) X[k])
+  half_spectrum,  ///< bins 0 to n / 2 of a real signal's
+  trigonometric,  ///< real; the input or the output of a sine or cosine transform
 };
-
-YOKE_KERNEL_CODE Index unfolded(Index k, Index n) {
-  return 2 * k < n ? 2 * k : 2 * (n - k) - 1;
-}
 
 /// An item is a point of the packed lines. The caller's array need only be aligned as `Real`.
 template <class Real>
@@ -58,11 +54,12 @@ struct Pack {
   const Real* array;
   Lines lines;
   Form form;
-  Real first_scale;  ///< of a cosine spectrum's bin 0
+  Trigonometric trigonometric;
+  Index points;  ///< of a packed line
   Complex<Real>* packed;
 
   YOKE_KERNEL_CODE void operator()(Index item) const {
-    packed[item] = point(array + lines.start(item / lines.length), item % lines.length);
+    packed[item] = point(array + lines.start(item / points), item % points);
   }
 
   YOKE_KERNEL_CODE Complex<Real> point(const Real* line, Index k) const {
@@ -77,22 +74,35 @@ struct Pack {
         if (k == 0 || 2 * k == n) return {*at(k), 0};
         return 2 * k < n ? Complex<Real>{at(k)[0], at(k)[1]}
                          : Complex<Real>{at(n - k)[0], -at(n - k)[1]};
-      case Form::folded:
-        return {*at(unfolded(k, n)), 0};
       default:
-        if (k == 0) return {first_scale * *line, 0};
-        return conj(half_turns<Real>(0.5 * static_cast<double>(k) / static_cast<double>(n))) *
-               Complex<Real>{*at(k), -*at(n - k)};
+        return trigonometric_point(line, k);
     }
+  }
+
+  YOKE_KERNEL_CODE Complex<Real> trigonometric_point(const Real* line, Index k) const {
+    const Index n = lines.length;
+    const double angle = static_cast<double>(k) / static_cast<double>(n);
+    if (trigonometric.type == 3) {
+      const auto bin = [&](Index j) {
+        return line[trigonometric.place_of_bin(j, n) * lines.stride];
+      };
+      if (k == 0) return {static_cast<Real>(trigonometric.end_factor()) * bin(0), 0};
+      return conj(half_turns<Real>(angle / 2)) * Complex<Real>{bin(k), -bin(n - k)};
+    }
+    const Trigonometric::Term term = trigonometric.term(k, n);
+    const Real value = static_cast<Real>(term.factor) * line[term.sample * lines.stride];
+    return trigonometric.type == 4 ? value * half_turns<Real>(angle) : Complex<Real>{value, 0};
   }
 };
 
+/// An item is a point of the caller's lines, or of the signal's if they are half spectra.
 template <class Real>
 struct Unpack {
   const Complex<Real>* packed;
   Real scale;
-  Real first_scale;
   Form form;
+  Trigonometric trigonometric;
+  Index points;  ///< of a packed line
   Lines lines;
   Real* array;
 
@@ -100,15 +110,32 @@ struct Unpack {
     const Index n = lines.length;
     const Index k = item % n;
     if (form == Form::half_spectrum && 2 * k > n) return;
-    Real* const to =
-        array + lines.start(item / n) + (form == Form::folded ? unfolded(k, n) : k) * lines.stride;
-    Complex<Real> point = scale * packed[item];
-    if (form == Form::cosine_spectrum) {
-      point = (k == 0 ? 2 * first_scale : 2) *
-              (point * half_turns<Real>(0.5 * static_cast<double>(k) / static_cast<double>(n)));
+    const Complex<Real>* const from = packed + item / n * points;
+    Real* const line = array + lines.start(item / n);
+    if (form == Form::trigonometric) return write_trigonometric(from, line, k);
+    line[k * lines.stride] = scale * from[k].re;
+    if (form != Form::real) line[k * lines.stride + 1] = scale * from[k].im;
+  }
+
+  YOKE_KERNEL_CODE void write_trigonometric(const Complex<Real>* from, Real* line, Index k) const {
+    const Index n = lines.length;
+    const auto write = [&](Index place, double factor, Real value) {
+      line[place * lines.stride] = static_cast<Real>(factor) * scale * value;
+    };
+    if (trigonometric.type == 1) {
+      const Trigonometric::Term term = trigonometric.result(k, n);
+      const Complex<Real> bin = from[term.sample / 2];
+      return write(k, term.factor, term.sample % 2 == 0 ? bin.re : bin.im);
     }
-    to[0] = point.re;
-    if (form == Form::complex || form == Form::half_spectrum) to[1] = point.im;
+    if (trigonometric.type == 3) {
+      const Trigonometric::Term term = trigonometric.term(k, n);
+      return write(term.sample, term.factor, from[k].re);
+    }
+    const bool is_type_4 = trigonometric.type == 4;
+    const double angle = static_cast<double>(2 * k + is_type_4) / static_cast<double>(4 * n);
+    write(trigonometric.place_of_bin(k, n),
+          k == 0 && !is_type_4 ? 2 / trigonometric.end_factor() : 2,
+          (from[k] * half_turns<Real>(angle)).re);
   }
 };
 

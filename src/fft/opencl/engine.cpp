@@ -156,7 +156,7 @@ class OpenClEngine final : public Engine {
       throw DeviceError(fmt::format("{} has no {}; use cpu or cuda", device_.info().id(), what));
     };
     if (problem.is_convolution()) refuse("convolution");
-    if (problem.kind == Kind::cosine) refuse("cosine transform");
+    if (problem.kind == Kind::trigonometric) refuse("sine or cosine transform");
     if (problem.precision == Precision::float64 && !device::runtime_for(device_).features().doubles)
       refuse("double precision");
     for (const Dimension& axis : problem.axes) {

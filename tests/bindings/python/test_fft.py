@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 import scipy.fft
@@ -40,6 +42,19 @@ def test_any_lengths_axes_and_strides(data, name):
     )
 
 
+@pytest.mark.parametrize("name", ["dctn", "dstn", "idctn", "idstn"])
+@pytest.mark.parametrize("kind", [1, 2, 3, 4])
+def test_each_type_with_each_scaling_needs_no_other_backend(rng, name, kind):
+    x = random_values(rng, (3, 10, 7), complex)
+    for norm, orthogonalize, lengths in itertools.product(
+        [None, "ortho", "forward"], [None, False, True], [{}, {"s": [2, 9]}, {"axes": [1]}]
+    ):
+        options = {"norm": norm, "orthogonalize": orthogonalize, **lengths}
+        expected = getattr(scipy.fft, name)(x, kind, **options)
+        with scipy.fft.set_backend(yoke.fft, only=True):
+            assert_close(getattr(scipy.fft, name)(x, kind, **options), expected)
+
+
 def test_views_of_each_library(library, rng):
     x = random_values(rng, (6, 12), complex)
     y = yoke.fft.fft2(library.dense(x).conj().T[::2], s=(8, 4))
@@ -74,11 +89,11 @@ def test_scipys_signal_processing_runs_on_the_backend(rng):
 
 def test_what_yoke_lacks_is_left_to_scipy(rng):
     x = rng.random(8)
-    expected = scipy.fft.dct(x, 1), scipy.fft.dst(x)
+    expected = scipy.fft.fht(x, 0.1, 0)
     with pytest.raises(NotImplementedError):
-        yoke.fft.dct(x, 1)
+        yoke.fft.fft(x.astype(np.longdouble))
     with scipy.fft.set_backend(yoke.fft):
-        np.testing.assert_array_equal((scipy.fft.dct(x, 1), scipy.fft.dst(x)), expected)
+        assert_close(scipy.fft.fht(x, 0.1, 0), expected)
         assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble
 
 
