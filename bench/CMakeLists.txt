@@ -43,7 +43,7 @@ endif()
 
 find_package(FFTW QUIET)
 if(FFTW_FOUND)
-  yoke_add_program(compare-fft fft/cpu.cpp USES yoke yoke_fft yoke::peer_fftw)
+  yoke_add_program(compare-fft fft/cpu.cpp USES yoke yoke_fft yoke::peer_fftw ${CMAKE_DL_LIBS})
 endif()
 
 if(YOKE_HAS_CUDA AND TARGET CUDA::cufft)

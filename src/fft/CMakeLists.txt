@@ -11,6 +11,7 @@ yoke_add_component(fft
   opencl/engine.cpp
   opencl/pass.cpp
   plan_cache.cpp
+  repeats.cpp
   strided.cpp
   transform.cpp
   USES yoke::Highway)

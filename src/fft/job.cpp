@@ -182,12 +182,17 @@ void Job::finish() {
   is_finished_ = true;
 }
 
-void Job::run_alone(Problem problem, const Operands& operands) {
+void Job::run_alone(Problem problem, const Operands& operands, std::optional<Repeats::Key> key) {
   problem.is_aligned = is_aligned(problem, operands.input) && is_aligned(problem, operands.output);
   Executable& executable = prepare(problem);
   allocate({});
   run(executable, problem, operands);
   finish();
+  constexpr double most_repeated_bytes = 1 << 20;
+  if (!key || !device_.info().is_host() || array_bytes(problem) > most_repeated_bytes) return;
+  plans_.repeats().remember(
+      context_, *key, executable,
+      {executable.name(), device_.info().id(), 1, 0, nominal_flops(problem), array_bytes(problem)});
 }
 
 }  // namespace yoke::fft

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "device/step_log.hpp"
@@ -62,8 +63,9 @@ class Job {
   void run(Executable& executable, const Problem& problem, Operands operands);
   void finish();
 
-  /// All the steps, for one problem on arrays that the device can reach.
-  void run_alone(Problem problem, const Operands& operands);
+  /// All the steps, for one problem on arrays that the device can reach. With a `key`, a short call
+  /// on the CPU is remembered among its `Repeats`.
+  void run_alone(Problem problem, const Operands& operands, std::optional<Repeats::Key> key = {});
 
  private:
   void copy(const char* name, const Transfer& transfer, bool is_upload);

@@ -38,6 +38,7 @@ Executable& PlanCache::executable(ContextState& context, const Problem& problem,
   // Keep three executables of destroyed plans, for callers that make the same plans again for each
   // use.
   int orphans = 0;
+  repeats_.clear();
   std::erase_if(known_, [&](const Known& known) { return known.plan.expired() && ++orphans > 3; });
   context.require_memory(device_, engine_->table_bytes(problem), "planning the FFT");
   const Stopwatch planning;

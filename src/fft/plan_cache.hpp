@@ -5,6 +5,7 @@
 
 #include "device/context_state.hpp"
 #include "fft/engine.hpp"
+#include "fft/repeats.hpp"
 
 namespace yoke::fft {
 
@@ -22,6 +23,8 @@ class PlanCache {
   Executable& executable(ContextState& context, const Problem& problem,
                          const std::shared_ptr<const void>& plan);
 
+  Repeats& repeats() { return repeats_; }
+
   [[nodiscard]] Index known_problems() const { return std::ssize(known_); }
 
  private:
@@ -34,6 +37,7 @@ class PlanCache {
   device::Device& device_;
   std::unique_ptr<Engine> engine_;
   std::list<Known> known_;  ///< the latest first
+  Repeats repeats_;
 };
 
 }  // namespace yoke::fft

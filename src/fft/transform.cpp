@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "fft/job.hpp"
@@ -59,10 +60,18 @@ double scale_of(const Problem& problem, FftNorm norm) {
   return is_inverse == (norm == FftNorm::backward) ? 1 / n : 1;
 }
 
+std::uint64_t next_number() {
+  static std::atomic<std::uint64_t> next = 0;
+  return next++;
+}
+
 }  // namespace
 
 Transform::Transform(FftKind kind, const FftLayout& layout, FftNorm norm)
-    : shape_(layout.shape), axes_(checked_axes(layout.axes, shape_)), problem_(problem_of(kind)) {
+    : number_(next_number()),
+      shape_(layout.shape),
+      axes_(checked_axes(layout.axes, shape_)),
+      problem_(problem_of(kind)) {
   if (kind == FftKind::dct1 && std::ranges::any_of(axes_, [&](int a) { return shape_[a] == 1; })) {
     throw InputError("a cosine transform of type 1 needs at least 2 points along each axis");
   }
@@ -81,6 +90,9 @@ Transform::Transform(FftKind kind, const FftLayout& layout, FftNorm norm)
   problem_.scale = scale_of(problem_, norm);
   problem_.trigonometric.orthogonal =
       problem_.kind == Kind::trigonometric && norm == FftNorm::ortho;
+  if (output_.count() == 0) return;
+  input_reals_ = input_.span() * (problem_.has_complex_input() ? 2 : 1);
+  output_reals_ = output_.span() * (problem_.has_complex_output() ? 2 : 1);
 }
 
 void Transform::require_elements(Element input, Element output) const {
@@ -117,33 +129,47 @@ void Transform::require_in_place_layout() const {
 void Transform::run(ContextState& context, const void* input, Element input_element, void* output,
                     Element output_element, Memory memory) const {
   require_elements(input_element, output_element);
-  if (output_.count() == 0) return;
+  if (output_reals_ == 0) return;
+  const Repeats::Key key{number_, input_element.is_double ? Precision::float64 : Precision::float32,
+                         input == output && input != nullptr};
+  if (!key.in_place) {
+    const Index real_bytes = input_element.is_double ? sizeof(double) : sizeof(float);
+    require_apart({input, input_reals_ * real_bytes, "the input"},
+                  {output, output_reals_ * real_bytes, "the output"});
+  }
+  if (memory == Memory::host) {
+    device::Device& cpu = context.host();
+    if (PlanCache::of(cpu).repeats().try_to_run(context, cpu, key, {input, output})) return;
+  }
+  run_anew(context, key, {input, output}, memory);
+}
+
+void Transform::run_anew(ContextState& context, Repeats::Key key, const Operands& arrays,
+                         Memory memory) const {
+  if (key.in_place) require_in_place_layout();
   Problem problem = problem_;
-  problem.precision = input_element.is_double ? Precision::float64 : Precision::float32;
-  problem.in_place = input == output && input != nullptr;
-  const Index input_bytes = problem.input_element_bytes();
-  const Index output_bytes = problem.output_element_bytes();
-  if (problem.in_place) {
-    require_in_place_layout();
-  } else {
-    require_apart({input, input_.span() * input_bytes, "the input"},
-                  {output, output_.span() * output_bytes, "the output"});
+  problem.precision = key.precision;
+  problem.in_place = key.in_place;
+  Job job(context, place(context, problem, memory, {arrays.input, arrays.output}),
+          shared_from_this());
+  if (!job.must_stage(memory)) {
+    return job.run_alone(problem, arrays,
+                         memory == Memory::host ? std::optional(key) : std::nullopt);
   }
 
-  Job job(context, place(context, problem, memory, {input, output}), shared_from_this());
-  if (!job.must_stage(memory)) return job.run_alone(problem, {input, output});
-
+  const Index input_bytes = problem.input_element_bytes();
+  const Index output_bytes = problem.output_element_bytes();
   const Strided staged_input = input_.compact();
   const Strided staged_output = output_.compact();
   problem = with_arrays(problem, shape_, axes_, staged_input, staged_output);
   problem.in_place = problem.in_place && problem.kind != Kind::real;
   Executable& executable = job.prepare(problem);
-  const auto arrays = job.allocate(
+  const auto staged = job.allocate(
       {problem.in_place ? 0 : input_.count() * input_bytes, output_.count() * output_bytes});
-  std::byte* const from = problem.in_place ? arrays[1] : arrays[0];
-  job.upload({input_.shape, input_bytes, input, input_, from, staged_input});
-  job.run(executable, problem, {from, arrays[1]});
-  job.download({output_.shape, output_bytes, arrays[1], staged_output, output, output_});
+  std::byte* const from = problem.in_place ? staged[1] : staged[0];
+  job.upload({input_.shape, input_bytes, arrays.input, input_, from, staged_input});
+  job.run(executable, problem, {from, staged[1]});
+  job.download({output_.shape, output_bytes, staged[1], staged_output, arrays.output, output_});
   job.finish();
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/context_state.hpp"
+#include "fft/repeats.hpp"
 #include "fft/strided.hpp"
 #include "yoke/fft.hpp"
 
@@ -28,12 +29,18 @@ class Transform : public std::enable_shared_from_this<Transform> {
  private:
   void require_elements(Element input, Element output) const;
   void require_in_place_layout() const;
+  void run_anew(ContextState& context, Repeats::Key key, const Operands& arrays,
+                Memory memory) const;
 
+  std::uint64_t number_;
   Shape shape_;
   std::vector<int> axes_;
   Strided input_;
   Strided output_;
   Problem problem_;  ///< on the caller's arrays
+  /// The real numbers from each array's first to its last; 0 if the output is empty.
+  Index input_reals_ = 0;
+  Index output_reals_ = 0;
 };
 
 }  // namespace yoke::fft

@@ -268,5 +268,33 @@ TEST(FftPlacement, ALargeWorkspaceIsGivenBack) {
   EXPECT_EQ(gpus.device().used_bytes(), 0);
 }
 
+TEST(FftRepeats, AreCheckedAndRecordedAsFirstCallsAre) {
+  using Complex = std::complex<double>;
+  bool goes_on = true;
+  Context context({.device = "cpu", .progress = [&](const Progress&) { return goes_on; }});
+  const FftPlan forward(FftKind::forward, {{64}});
+  const FftPlan inverse(FftKind::inverse, {{64}});
+  std::vector<Complex> x(128);
+  for (int round = 1; round <= 40; ++round) {
+    if (round == 20) context.release_memory();
+    std::ranges::fill(x, 0);
+    x[16] = round;
+    forward.execute(context, x.data(), &x[64]);
+    EXPECT_NEAR(x[65].imag(), -round, 1e-13);
+    inverse.execute(context, &x[64], &x[64]);
+    EXPECT_NEAR(x[80].real(), round, 1e-13);
+    // A new plan may come to lie where the last one did.
+    FftPlan(round % 2 == 0 ? FftKind::forward : FftKind::inverse, {{4}})
+        .execute(context, &x[16], x.data());
+    EXPECT_EQ(x[3].real(), round % 2 == 0 ? round : round / 4.0);
+  }
+  const Step step = context.ledger().back();
+  EXPECT_EQ(step.calls, 120);
+  EXPECT_EQ(step.flops, 80 * 5 * 64 * 6 + 40 * 5 * 4 * 2);
+  EXPECT_THROW(forward.execute(context, x.data(), &x[63]), InputError);
+  goes_on = false;
+  EXPECT_THROW(forward.execute(context, x.data(), &x[64]), Cancelled);
+}
+
 }  // namespace
 }  // namespace yoke::test
