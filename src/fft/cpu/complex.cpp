@@ -12,6 +12,9 @@ namespace {
 
 constexpr Index longest_column = 1 << 15;
 
+/// Beyond this the four-step method fills its vectors better than a padded first pass.
+constexpr Index longest_padded = 1 << 13;
+
 /// How many of `lines` neighbours go into one block. Each visit to a distant row should bring
 /// several cache lines, but the block must stay in the second-level cache, and each thread needs
 /// one.
@@ -106,9 +109,11 @@ template <class T>
 class SplitLine {
  public:
   SplitLine(const Setting<T>& setting, Index n, int radix)
-      : fft_(*setting.kernels, n / radix, setting.sign),
+      : kernels_(setting.kernels),
+        fft_(*setting.kernels, n / radix, setting.sign),
         split_(setting.kernels->of_radix(radix).split),
-        row_(Index{2} * radix),
+        radix_(radix),
+        row_(2 * round_up(radix, setting.kernels->width)),
         run_(fft_.rows() > fft_.length() ? fft_.segment_length() : fft_.length()),
         run_twiddles_(round_up(run_, setting.kernels->width) * (radix - 1) * 4),
         twiddles_(fft_.length() / run_ * run_twiddles_),
@@ -137,14 +142,18 @@ class SplitLine {
     for (Index run = 0; run * run_ < fft_.length(); ++run) {
       split_(in + 2 * run * run_, 2 * fft_.length(), block + run * fft_.segment_pitch() * row_,
              run_, twiddles_.data() + run * run_twiddles_, sign_,
-             next != nullptr ? out + run * run_ * row_ : nullptr);
+             next != nullptr ? out + 2 * run * run_ * radix_ : nullptr);
     }
-    fft_.transform(fft_.input_in(block, row_), block, row_, out, row_, scale_, next);
+    const Legs<const T> legs = fft_.input_in(block, row_);
+    if (row_ == 2 * radix_) return fft_.transform(legs, block, row_, out, row_, scale_, next);
+    kernels_->scatter(fft_.transform(legs, block, row_), radix_, {out, 2 * radix_, 2}, scale_);
   }
 
  private:
+  const Kernels<T>* kernels_;
   BlockFft<T> fft_;
   decltype(Butterflies<T>::split) split_;
+  Index radix_;
   Index row_;
   Index run_;  ///< rows of the block that no spare row interrupts
   Index run_twiddles_;
@@ -246,12 +255,14 @@ Program<T> plan_axis(const Setting<T>& setting, Dimension axis, const Dimensions
   if (!is_smooth(n, largest_prime_radix)) return plan_rough(setting, axis, batch);
 
   const bool is_contiguous = axis.input_stride == 2 && axis.output_stride == 2;
+  const bool fills_vectors = 2 * innermost(batch).length > width;
+  const bool has_columns = fills_vectors && n <= (is_contiguous ? 4096 : longest_column);
   if (n <= setting.longest_unblocked && !threads_share_items(volume(batch), n, setting.threads)) {
-    const int radix = is_contiguous ? split_radix(n, width) : 0;
+    const bool may_pad = !has_columns && n <= longest_padded;
+    const int radix = is_contiguous ? split_radix(n, width, may_pad) : 0;
     if (radix != 0) return plan_split(setting, n, radix, batch);
   }
-  const bool fills_vectors = 2 * innermost(batch).length > width;
-  if (n < 256 || (fills_vectors && n <= (is_contiguous ? 4096 : longest_column))) {
+  if (n < 256 || has_columns) {
     return plan_columns(setting, axis, batch);
   }
   return over_batch<T>(batch, n, 1, setting.threads, [&](Dimension, int threads) {

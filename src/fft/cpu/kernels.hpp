@@ -21,6 +21,13 @@ inline constexpr int largest_unrolled_radix = 16;
 /// The primes above that share one, whose cost grows with their square.
 inline constexpr int largest_prime_radix = 61;
 
+/// Whether a line's first pass may have this radix: its legs must fill at least half of their
+/// vectors.
+constexpr bool can_split(int radix, Index width) {
+  if (radix % width == 0) return radix >= 4 && radix % 2 == 0;
+  return radix >= 3 && 2 * radix >= round_up(radix, width) && radix != 11 && radix != 13;
+}
+
 /// Lines of complex numbers: element j of line l is at `data + j * step + l * pitch`.
 template <class T>
 struct Lines {
@@ -69,9 +76,9 @@ struct Butterflies {
                     const T* ahead);
 
   /// The first pass of one contiguous line, with vectors along it. Butterfly j, for j below
-  /// `count`, becomes row j of a block of `radix` columns. `count` is at least the width, and
-  /// a last, partial vector steps back. `twiddles` has the vectors of real and of signed imaginary
-  /// parts, in order of use. Null unless the radix is a multiple of the width.
+  /// `count`, becomes row j of a block of `radix` columns, padded to whole vectors. `count` is at
+  /// least the width, and a last, partial vector steps back. `twiddles` has the vectors of real and
+  /// of signed imaginary parts, in order of use. Null unless `can_split`.
   void (*split)(const T* in, Index leg, T* block, Index count, const T* twiddles, T sign,
                 const T* ahead);
 };

@@ -85,12 +85,17 @@ std::vector<int> radices_of(Index n, Index width) {
   return radices;
 }
 
-int split_radix(Index n, Index width) {
+int split_radix(Index n, Index width, bool may_pad) {
   int best = 0;
   double least = never;
-  for (int radix = 4; radix <= largest_unrolled_radix; radix += 2) {
-    if (n % radix != 0 || radix % width != 0 || n / radix < width) continue;
-    const double cost = pass_cost(radix, width) + factor(n / radix, width).cost;
+  for (int radix = 3; radix <= largest_unrolled_radix; ++radix) {
+    const bool is_padded = radix % width != 0;
+    if (n % radix != 0 || !can_split(radix, width) || n / radix < width || (is_padded && !may_pad))
+      continue;
+    // Padding is carried through the other passes, and takes one more to remove.
+    const double rest = factor(n / radix, width).cost + (is_padded ? 0.5 : 0);
+    const double cost =
+        pass_cost(radix, width) + rest * real_product(round_up(radix, width)) / radix;
     if (cost < least) {
       least = cost;
       best = radix;

@@ -19,8 +19,8 @@ bool is_smooth(Index n, Index limit);
 std::vector<int> radices_of(Index n, Index width);
 
 /// The radix with which a contiguous line is best split into the lanes of vectors that hold `width`
-/// numbers, or 0 if none can do it.
-int split_radix(Index n, Index width);
+/// numbers, or 0 if none can do it. Unless it `may_pad` them, it must fill the vectors.
+int split_radix(Index n, Index width, bool may_pad);
 
 /// The factor of n that is nearest below its root, preferring multiples of `width`.
 Index balanced_factor(Index n, Index width);

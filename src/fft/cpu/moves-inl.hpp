@@ -94,7 +94,17 @@ void scatter(Results<T> in, Index lines, Lines<T> out, T scale) {
       }
     }
   }
-  for (Index k = turned; k < in.count; ++k) {
+  Index k = turned;
+  if (out.pitch == 2 && out.step == 2 * lines) {
+    // The output has no gaps, so the next row overwrites what a whole vector puts beyond this one.
+    for (; k * lines + round_up(lines, width) <= in.count * lines; ++k) {
+      const T* const from = in.data + in.positions[k] * in.row;
+      for (Index at = 0; at < 2 * lines; at += 2 * width) {
+        (P::load(from + at) * factor).store(out.data + k * out.step + at);
+      }
+    }
+  }
+  for (; k < in.count; ++k) {
     const T* const from = in.data + in.positions[k] * in.row;
     const Index ahead = k + rows_ahead < in.count ? rows_ahead * out.step : 0;
     for (Index line = 0; line < lines; line += width) {

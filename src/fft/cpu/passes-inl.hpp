@@ -116,18 +116,20 @@ template <class P, int Radix, class T = P::Real>
 void run_split(const T* in, Index leg, T* block, Index count, const T* twiddles, T sign,
                const T* ahead) {
   constexpr Index width = P::width;
+  constexpr Index columns = round_up(Radix, width);
   const P turn = quarter_turn<P>(sign);
   for (Index next = 0; next < count; next += width) {
     const Index j = std::min(next, count - width);
     prefetch<P, Radix>(ahead);
     LoadLegs<P> from{in + 2 * j, leg};
-    Registers<P, Radix> y;
+    Registers<P, columns> y;
     butterfly<Radix>(from, y, turn);
 #pragma GCC unroll 16
     for (Index corner = 0; corner < Radix; corner += width) {
 #pragma GCC unroll 16
       for (Index l = 0; l < width; ++l) {
-        if (corner + l == 0) continue;
+        if (corner + l >= Radix) y.x[corner + l] = P::splat(0);
+        if (corner + l == 0 || corner + l >= Radix) continue;
         const Factor<P> twiddle{P::load(twiddles), P::load(twiddles + 2 * width)};
         y.x[corner + l] = twiddle.times(y.x[corner + l]);
         twiddles += 4 * width;
@@ -135,7 +137,7 @@ void run_split(const T* in, Index leg, T* block, Index count, const T* twiddles,
       P::transpose(y.x + corner);
 #pragma GCC unroll 16
       for (Index l = 0; l < width; ++l)
-        y.x[corner + l].store(block + 2 * ((j + l) * Radix + corner));
+        y.x[corner + l].store(block + 2 * ((j + l) * columns + corner));
     }
   }
 }
@@ -143,7 +145,7 @@ void run_split(const T* in, Index leg, T* block, Index count, const T* twiddles,
 template <class P, int Radix>
 constexpr Butterflies<typename P::Real> butterflies_of() {
   Butterflies<typename P::Real> loops{run_pass<P, Radix>, run_last_pass<P, Radix>, nullptr};
-  if constexpr (Radix >= 4 && Radix % 2 == 0 && Radix % P::width == 0) {
+  if constexpr (can_split(Radix, P::width)) {
     loops.split = run_split<P, Radix>;
   }
   return loops;
