@@ -99,12 +99,13 @@ struct StripRecord {
 template <int Width, int Rows>
 class HeldRows {
  public:
-  /// Of a strip that has had so many steps.
-  __device__ explicit HeldRows(const Strip& strip, int steps = 0)
+  /// Of a strip that has had so many steps. Only the first `holders` threads of a block get any.
+  __device__ explicit HeldRows(const Strip& strip, int steps = 0, unsigned holders = strip_threads)
       : strip_(strip.panel.block({strip.columns.begin, strip.panel.rows}, strip.columns)) {
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      const int row = static_cast<int>((blockIdx.x * Rows + r) * strip_threads + threadIdx.x);
+      const auto row = static_cast<int>(
+          threadIdx.x < holders ? (blockIdx.x * Rows + r) * holders + threadIdx.x : strip_.rows);
       position_[r] = row < strip_.rows ? row : absent;
 #pragma unroll
       for (int c = 0; c < Width; ++c) {
