@@ -158,8 +158,9 @@ void price_on_gpu(ContextState& context, device::Device& gpu, std::span<const Co
   solvers.sweep = [&](std::span<const Terms> terms, Goal goal, std::span<Estimate> found,
                       const SpareWork& meanwhile) {
     const double from = advance(1 - host_share);
-    refine_in_rounds(context, gpu, terms, goal, found,
-                     {.from = from, .to = progress, .meanwhile = meanwhile});
+    refine_in_rounds(
+        context, gpu, terms, goal, found,
+        {.from = from, .to = progress, .meanwhile = meanwhile, .shares_long_sweeps = true});
   };
   solvers.run_on_host = [&](HostStep step, Index tasks, const std::function<Index(Index)>& task) {
     Effort effort;
@@ -240,8 +241,12 @@ std::vector<Quote> price(ContextState& context, std::span<const Contract> book,
                          const PricingOptions& options) {
   std::vector<Quote> quotes = pricer_for(context, book, options, 1)(book, options);
   const auto has_failed = [](const Quote& quote) { return std::isnan(quote.price); };
+  std::atomic<bool> any_failed = false;
+  for_each_contract(std::ssize(quotes), context.host().info().units, [&](Index k) {
+    if (has_failed(quotes[k])) any_failed = true;
+  });
+  if (!any_failed) return quotes;
   const auto first = std::ranges::find_if(quotes, has_failed);
-  if (first == quotes.end()) return quotes;
   const std::string message = fmt::format(
       "contract {} (counted from 0): {} (contracts not priced: {} of {})", first - quotes.begin(),
       failure_of(*first), std::ranges::count_if(quotes, has_failed), quotes.size());

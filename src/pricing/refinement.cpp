@@ -6,6 +6,7 @@
 #include "core/array.hpp"
 #include "device/step_log.hpp"
 #include "pricing/chunks.hpp"
+#include "pricing/cpu/sweeps.hpp"
 #include "pricing/kernels.hpp"
 
 namespace yoke::pricing {
@@ -38,6 +39,11 @@ struct Wish {
   int count = 0;
   double node_steps = 0;
   std::array<Sweep, first_sweeps> sweeps;
+};
+
+struct HostSweep {
+  int place;  ///< among the round's tasks
+  SweepResult result = {};
 };
 
 /// The arrays in the device's workspace.
@@ -104,6 +110,7 @@ class Refinement {
     while (!waiting_.empty()) {
       const double left = static_cast<double>(waiting_.size()) / static_cast<double>(grids_.size());
       plan_round();
+      if (options.shares_long_sweeps) choose_for_host();
       run_round({"price", std::lerp(options.to, options.from, left)});
       take_results();
     }
@@ -201,11 +208,50 @@ class Refinement {
     });
   }
 
-  /// The runs go to all queues in turn, so that a few long sweeps do not leave the device idle.
+  /// A GPU takes a microsecond for each step of a sweep, however few there are, and a core a third
+  /// of that. So of a large book's last sweeps, the host takes the rarest and longest, for about
+  /// two milliseconds of its threads' time.
+  void choose_for_host() {
+    const Index most = std::min<Index>(device_.info().units, std::ssize(book_) / 500);
+    const double budget = 2e6 * threads_;
+    on_host_.clear();
+    host_node_steps_ = 0;
+    std::erase_if(runs_, [&](const Run& run) {
+      if (run.count > most) return false;
+      double node_steps = 0;
+      for (Task task : std::span(tasks_).subspan(run.first, run.count)) {
+        node_steps += size_task(book_[task.contract], task);
+      }
+      if (host_node_steps_ + node_steps > budget) return false;
+      host_node_steps_ += node_steps;
+      for (int k = 0; k < run.count; ++k) on_host_.push_back({run.first + k});
+      return true;
+    });
+  }
+
+  void sweep_on_host() {
+    if (on_host_.empty()) return;
+    const Stopwatch clock;
+    for_each_task(std::ssize(on_host_), threads_, [&](Index k, int) {
+      const Task& task = tasks_[on_host_[k].place];
+      on_host_[k].result = cpu::sweep(cpu::vector_units().front(), book_[task.contract], task);
+    });
+    context_.ledger().add({"sweep", context_.host().info().id(), 1, clock.seconds(),
+                           flops_per_node_step * host_node_steps_});
+  }
+
   void run_round(const Progress& progress) {
-    if (task_count_ == 0) return;
+    if (!runs_.empty()) launch_runs();
+    sweep_on_host();
+    if (!runs_.empty()) fetch_results(progress);
+    for (const auto& [place, result] : on_host_) results_[place] = result;
+  }
+
+  /// The runs go to all queues in turn, so that a few long sweeps do not leave the device idle.
+  void launch_runs() {
     queue_.upload(Copy::array(tasks_.data(), arrays_->tasks, task_count_), threads_);
-    steps_.run(queue_, {.name = "sweep", .flops = flops_per_node_step * node_steps_}, [&] {
+    const double flops = flops_per_node_step * (node_steps_ - host_node_steps_);
+    steps_.run(queue_, {.name = "sweep", .flops = flops}, [&] {
       const device::EventPtr uploaded = queue_.record();
       const auto others = std::span(device::priorities).subspan(1);
       for (const device::Priority priority : others) device_.queue(priority).wait(*uploaded);
@@ -215,6 +261,9 @@ class Refinement {
       }
       for (const device::Priority priority : others) queue_.wait(*device_.queue(priority).record());
     });
+  }
+
+  void fetch_results(const Progress& progress) {
     const device::EventPtr swept = steps_.latest_end();
     while (meanwhile_ && !swept->wait_for({})) {
       if (!meanwhile_()) meanwhile_ = {};
@@ -255,7 +304,9 @@ class Refinement {
   Index in_round_ = 0;  ///< the first of `waiting_`
   int task_count_ = 0;
   double node_steps_ = 0;
-  std::vector<Run> runs_;
+  double host_node_steps_ = 0;  ///< among those
+  std::vector<Run> runs_;       ///< of the device
+  std::vector<HostSweep> on_host_;
   Array<Task> tasks_;
   Array<SweepResult> results_;
 

@@ -18,6 +18,7 @@ struct RoundOptions {
   double from = 0;  ///< the progress to report at the start
   double to = 1;
   SpareWork meanwhile;
+  bool shares_long_sweeps = false;  ///< with the host, which is quicker at a few of them
   /// Gets the terms in the device's memory before any sweep, to inject a fault.
   std::function<void(Terms*)> tamper;
 };

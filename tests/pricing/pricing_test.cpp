@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "closed_forms.hpp"
@@ -8,6 +9,7 @@
 #include "known_prices.hpp"
 #include "pricing/cross_check.hpp"
 #include "pricing/pricer.hpp"
+#include "pricing/sample_book.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -268,6 +270,22 @@ TEST_P(Pricing, TheCrossCheckFindsEachWrongPriceWhicheverMethodGaveIt) {
   const auto is_of = [](Index k) { return testing::Field(&pricing::Contradiction::contract, k); };
   EXPECT_THAT(check.contradictions, testing::ElementsAre(is_of(3), is_of(4), is_of(5), is_of(7)));
   EXPECT_EQ(check.confirmed, 11);
+}
+
+TEST_P(Pricing, TheHostTakesALargeBooksFewLongSweepsAndChangesNoPrice) {
+  if (GetParam() == "cpu") GTEST_SKIP() << "this is for GPUs";
+  const std::vector<Contract> book = pricing::sample_book(6000, 3);
+  ContextState cpu({.device = "cpu"});
+  const std::vector<Quote> expected = pricing::price(cpu, book, {1e-3});
+  const std::vector<Quote> found = price(book, {1e-3});
+  for (std::size_t k = 0; k < book.size(); ++k)
+    ASSERT_NEAR(found[k].price, expected[k].price, 1e-7);
+  std::map<std::string, double> flops;
+  for (const Step& step : context().ledger().steps()) {
+    if (step.name == "sweep") flops[step.device] = step.flops;
+  }
+  EXPECT_GT(flops["cpu"], 0);
+  EXPECT_GT(flops["cuda:0"], 4 * flops["cpu"]);
 }
 
 }  // namespace

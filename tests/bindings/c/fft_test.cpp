@@ -74,7 +74,7 @@ TEST_F(CFft, RefusesWhatDoesNotSuit) {
   const auto run = [&](int scalar) {
     return yoke_fft(context, plan, x.data(), scalar, x.data(), scalar, YOKE_ON_HOST);
   };
-  EXPECT_THAT(make_plan({.kind = 6, .rank = 1, .shape = &n}), is_refused("kind"));
+  EXPECT_THAT(make_plan({.kind = 12, .rank = 1, .shape = &n}), is_refused("kind"));
   EXPECT_THAT(make_plan({.rank = -1, .shape = &n}), is_refused("-1"));
   EXPECT_THAT(make_plan({.rank = 1}), is_refused("the shape is NULL"));
   EXPECT_THAT(run(YOKE_COMPLEX_DOUBLE), is_refused("the plan is NULL"));

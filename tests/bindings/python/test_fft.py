@@ -45,7 +45,7 @@ def test_any_lengths_axes_and_strides(data, name):
 @pytest.mark.parametrize("name", ["dctn", "dstn", "idctn", "idstn"])
 @pytest.mark.parametrize("kind", [1, 2, 3, 4])
 def test_each_type_with_each_scaling_needs_no_other_backend(rng, name, kind):
-    x = random_values(rng, (3, 10, 7), complex)
+    x = rng.random((3, 10, 7))  # for complex input, SciPy ignores `orthogonalize`
     for norm, orthogonalize, lengths in itertools.product(
         [None, "ortho", "forward"], [None, False, True], [{}, {"s": [2, 9]}, {"axes": [1]}]
     ):
