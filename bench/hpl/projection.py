@@ -10,11 +10,11 @@ from dataclasses import dataclass
 # Measured on one H100 or H200.
 UPDATE_FLOPS = {1792: 51.6e12, 1024: 50.3e12}  # 93% of DGEMM at that NB
 # A column of a panel beside the update, from time-hpl-panel at NB = 1024.
-COLUMN_SECONDS_ALONE = 6.5e-6
-COLUMN_SECONDS_SHARED = 30e-6  # by eight ranks
-PANEL_FLOPS = 8.7e12  # from the growth of that time with the rows
+COLUMN_SECONDS_ALONE = 7.2e-6
+COLUMN_SECONDS_SHARED = 26e-6  # by eight ranks
+PANEL_FLOPS = 9.6e12  # from the growth of that time with the rows
 TALLEST_WIDE_STRIP = 33_792  # above it strips are half as wide, and so twice as many
-STRIP_SHARE = 0.4  # of a shared column's time
+NARROW_STRIP_COST = 0.15  # added to a shared column's time
 
 # Assumed.
 NVLINK_BYTES = 300e9
@@ -46,7 +46,8 @@ class Job:
         arithmetic = look_ahead + panel_flops / PANEL_FLOPS
         if self.p == 1:
             return arithmetic + self.nb * COLUMN_SECONDS_ALONE + broadcast
-        column = COLUMN_SECONDS_SHARED * (1 + STRIP_SHARE * (m / self.p > TALLEST_WIDE_STRIP))
+        is_narrow = m / self.p > TALLEST_WIDE_STRIP
+        column = COLUMN_SECONDS_SHARED * (1 + NARROW_STRIP_COST * is_narrow)
         column += math.ceil(math.log(self.p, 4)) * NETWORK_LATENCY
         column += 3 * 8 * self.nb / self.link_bytes  # the top, twice, and the pivot rows
         exchange = 2 * 8 * self.nb * m / self.q / self.link_bytes
