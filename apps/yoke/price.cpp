@@ -202,8 +202,10 @@ class PriceCommand final : public Command {
     for (std::size_t k = 0; k < contract_flags.size(); ++k) {
       const std::string_view column = contract_flags[k].column;
       const std::string value = flag_values_[k].value_or("");
-      // These two columns would add results, even if empty.
-      if (value.empty() && (column == "market_price" || column == "quantity")) continue;
+      // These columns would add results or need a value, even if empty.
+      const bool is_optional =
+          column == "market_price" || column == "quantity" || column == "multiplier";
+      if (value.empty() && is_optional) continue;
       header.emplace_back(column);
       row +=
           io::quoted_cell(value.empty() && header.back() == "exercise" ? "european" : value) + ',';
