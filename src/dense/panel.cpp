@@ -5,9 +5,8 @@
 namespace yoke::lu {
 
 template <class T>
-// NOLINTNEXTLINE(readability-non-const-parameter): the strips write the pivots
 void Panel<T>::factor(BasicKernels<T>& kernels, device::Queue& queue, ConstView<T> source,
-                      int* pivots) const
+                      int* pivots) const  // NOLINT(readability-non-const-parameter)
   requires is_pivoted<T>
 {
   kernels.number_rows(queue, origins(), labelled_.rows);

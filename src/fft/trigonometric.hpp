@@ -10,6 +10,8 @@
 // - From type 2 on, a sine transform is the cosine transform of the signal with alternating signs,
 //   read backwards. Type 3 goes from that spectrum to the signal.
 
+#include <cmath>
+
 #include "core/arithmetic.hpp"
 
 namespace yoke::fft {
@@ -62,7 +64,7 @@ struct Trigonometric {
   }
 
   /// It multiplies an end of the input, and divides an end of the output.
-  [[nodiscard]] constexpr double end_factor() const { return orthogonal ? 1.4142135623730951 : 1; }
+  [[nodiscard]] constexpr double end_factor() const { return orthogonal ? M_SQRT2 : 1; }
 
   friend constexpr bool operator==(const Trigonometric& a, const Trigonometric& b) {
     return a.type == b.type && a.is_sine == b.is_sine && a.orthogonal == b.orthogonal;

@@ -25,7 +25,7 @@ inline constexpr int largest_prime_radix = 61;
 /// vectors.
 constexpr bool can_split(int radix, Index width) {
   if (radix % width == 0) return radix >= 4 && radix % 2 == 0;
-  return radix >= 3 && 2 * radix >= round_up(radix, width) && radix != 11 && radix != 13;
+  return radix >= 3 && Index{2} * radix >= round_up(radix, width) && radix != 11 && radix != 13;
 }
 
 /// Lines of complex numbers: element j of line l is at `data + j * step + l * pitch`.
