@@ -108,7 +108,7 @@ def _trigonometric(
     if name != family:
         type, norm = {2: 3, 3: 2}.get(type, type), _OPPOSITE.get(norm, norm)
     if norm not in _POWER_OF_PERIOD:
-        raise InputError(f'invalid norm value {norm!r}; it must be "backward", "ortho" or "forward"')
+        raise InputError(f'invalid norm value {norm!r}; use "backward", "ortho" or "forward"')
     kind = Kind[f"{family}{int(type)}"]
     own_norm = norm
     if orthogonalize not in (None, norm == "ortho"):
