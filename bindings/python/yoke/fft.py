@@ -109,7 +109,7 @@ def _trigonometric(
         type, norm = {2: 3, 3: 2}.get(type, type), _OPPOSITE.get(norm, norm)
     if norm not in _POWER_OF_PERIOD:
         raise InputError(f'invalid norm value {norm!r}; use "backward", "ortho" or "forward"')
-    kind: Kind = Kind[f"{family}{int(type)}"]
+    kind = Kind.__members__[f"{family}{int(type)}"]
     own_norm = norm
     if orthogonalize not in (None, norm == "ortho"):
         own_norm = "ortho" if orthogonalize else "backward"
