@@ -1,5 +1,6 @@
 // Drifts and volatilities that are formulas, on a mesh in one dimension and by Euler steps in two.
 
+#include "bsde/equation/martingale_defect.hpp"
 #include "bsde/equation/regression/bracket.hpp"
 #include "bsde/equation/sampler.hpp"
 #include "closed_forms.hpp"
@@ -68,6 +69,30 @@ TEST_P(ForwardFormulas, AStrictLocalMartingaleIsRefusedWhereItMatters) {
   equation.model = Bsde::Model::brownian;
   equation.volatility_formulas = {"x^2/100"};
   expect_refused(equation, "strict local martingale");
+}
+
+TEST(MartingaleDefect, SabrLosesItsMeanOnlyIfLognormalAndPositivelyCorrelated) {
+  const auto defect = [](const char* volatility, double correlation, double horizon) {
+    Bsde sabr = heston_call().equation;
+    sabr.horizon = horizon;
+    sabr.x0 = {100, 0.3};
+    sabr.drift_formulas = {"0"};
+    sabr.volatility_formulas = {volatility, "x[1]"};
+    sabr.correlation = {correlation};
+    return bsde::martingale_defect(bsde::Equation(sabr));
+  };
+  // With the asset as the numeraire, Dufresne's identity gives a lost share of
+  // 1 - exp(-2 rho alpha / nu) in the long run.
+  EXPECT_GT(defect("x[1]*x[0]", 0.5, 50), -100 * std::expm1(-0.3));
+  EXPECT_LT(defect("x[1]*x[0]", 0.5, 0.1), 1e-4);
+  EXPECT_EQ(defect("x[1]*x[0]", 0, 50), 0);
+  EXPECT_EQ(defect("x[1]*x[0]", -0.5, 50), 0);
+  EXPECT_EQ(defect("x[1]*x[0]^0.9", 0.5, 50), 0);
+  EXPECT_EQ(defect("min(x[1], 3)*x[0]", 0.5, 50), 0);
+
+  Bsde heston = heston_call().equation;
+  heston.correlation = {0.9};
+  EXPECT_EQ(bsde::martingale_defect(bsde::Equation(heston)), 0);
 }
 
 TEST_P(ForwardFormulas, ZIsUsefulIfAVolatilityStartsAsARoot) {

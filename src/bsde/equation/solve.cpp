@@ -74,8 +74,9 @@ void add_martingale_defect(const Equation& equation, const BsdeOptions& options,
   if (defect >
       std::max(solution.tolerance, options.tolerance > 0 ? 0 : 1e-3 * std::abs(solution.y0))) {
     throw NumericalError(fmt::format(
-        "the diffusion grows faster than linearly in x, so X is a strict local martingale and the "
-        "solution is not unique: y0 is in doubt by up to {:.2g}. Put a cap on the volatility",
+        "the diffusion grows faster than linearly in x, or with a positively correlated component, "
+        "so X is a strict local martingale and the solution is not unique: y0 is in doubt by up to "
+        "{:.2g}. Put a cap on the volatility",
         defect));
   }
   solution.error += defect;
