@@ -1,6 +1,7 @@
-// compare-transpose-gpu matrices|tensors|scale [INPUT...]: transposition of data that is on the
-// GPU, as a Markdown table. Matrices are compared with cuSPARSE and tensors with a sort by CUB,
-// whose results ours must equal. Each side's scratch is allocated off the clock.
+// compare-transpose-gpu matrices|tensors [--seed N] [--first N] [--count N] [INPUT...], or scale:
+// transposition of data that is on the GPU, as a Markdown table. Without INPUT the inputs are
+// drawn from the seed. Matrices are compared with cuSPARSE and tensors with a sort by CUB, whose
+// results ours must equal. Each side's scratch is allocated off the clock.
 
 #include "../gpu.hpp"
 
@@ -9,6 +10,7 @@
 
 #include "../cholesky/standard_set.hpp"
 #include "device/context_state.hpp"
+#include "drawn.hpp"
 #include "gallery/named_input.hpp"
 #include "gallery/tensors.hpp"
 #include "gpu_kernels.hpp"
@@ -16,7 +18,42 @@
 namespace yoke::bench {
 namespace {
 
-using Names = std::vector<std::string>;
+struct Inputs {
+  Inputs(std::span<const std::string> arguments, int usual_count) : count(usual_count) {
+    for (; arguments.size() >= 2; arguments = arguments.subspan(2)) {
+      if (arguments[0] == "--seed") {
+        seed = std::stoull(arguments[1]);
+      } else if (arguments[0] == "--first") {
+        first = std::stoi(arguments[1]);
+      } else if (arguments[0] == "--count") {
+        count = std::stoi(arguments[1]);
+      } else {
+        break;
+      }
+    }
+    names.assign(arguments.begin(), arguments.end());
+    if (!names.empty()) count = static_cast<int>(names.size());
+  }
+
+  std::uint64_t seed = 1;
+  int first = 0;
+  int count;
+  std::vector<std::string> names;
+};
+
+class Ratios {
+ public:
+  double add(double ratio) {
+    lowest_ = std::min(lowest_, ratio);
+    return mean_.add(ratio);
+  }
+  [[nodiscard]] double mean() const { return mean_.value(); }
+  [[nodiscard]] double lowest() const { return lowest_; }
+
+ private:
+  GeometricMean mean_;
+  double lowest_ = std::numeric_limits<double>::infinity();
+};
 
 void require(cusparseStatus_t status) {
   if (status != CUSPARSE_STATUS_SUCCESS) throw DeviceError(cusparseGetErrorString(status));
@@ -28,18 +65,21 @@ void require_equal(const OnGpu<T>& ours, const OnGpu<T>& theirs) {
     throw NumericalError("the results differ");
 }
 
-io::GeneratedRows<std::int32_t> read_rows(const std::string& name) {
-  if (const std::optional<io::TensorModel> model = io::parse_tensor_model(name))
-    return io::generate_rows(*model);
-  const SparseMatrix a = io::read_general(name, {.threads = default_thread_count()},
+DrawnMatrix read_matrix(const std::string& input) {
+  const std::string name = std::filesystem::path(input.substr(input.rfind(':') + 1)).stem().stem();
+  if (const std::optional<io::TensorModel> model = io::parse_tensor_model(input)) {
+    auto [n, starts, indices, values] = io::generate_rows(*model);
+    return {name, n, n, std::move(starts), std::move(indices), std::move(values)};
+  }
+  const SparseMatrix a = io::read_general(input, {.threads = default_thread_count()},
                                           {.pattern = io::PatternValues::ones})
                              .matrix;
-  if (a.rows != a.cols) throw InputError(name + " is not square");
-  io::GeneratedRows<std::int32_t> rows{
-      a.cols, {a.starts.begin(), a.starts.end()}, {a.indices.begin(), a.indices.end()}};
-  rows.values.resize(a.entries());
-  std::iota(rows.values.begin(), rows.values.end(), 1.0);
-  return rows;
+  return {name,
+          a.cols,
+          a.rows,
+          {a.starts.begin(), a.starts.end()},
+          {a.indices.begin(), a.indices.end()},
+          drawing::numbered(a.entries())};
 }
 
 struct Compressed {
@@ -54,9 +94,10 @@ std::pair<double, double> time_cusparse(device::Device& gpu, const Compressed& a
   cusparseHandle_t handle = nullptr;
   require(cusparseCreate(&handle));
   const std::unique_ptr<cusparseContext, decltype(&cusparseDestroy)> owner(handle, cusparseDestroy);
-  const auto n = static_cast<int>(a.starts.size() - 1);
+  const auto rows = static_cast<int>(a.starts.size() - 1);
+  const auto cols = static_cast<int>(t.starts.size() - 1);
   const auto call = [&](auto function, auto last) {
-    require(function(handle, n, n, static_cast<int>(a.indices.size()), a.values.data(),
+    require(function(handle, rows, cols, static_cast<int>(a.indices.size()), a.values.data(),
                      a.starts.data(), a.indices.data(), t.values.data(), t.starts.data(),
                      t.indices.data(), CUDA_R_64F, CUSPARSE_ACTION_NUMERIC,
                      CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, last));
@@ -68,14 +109,13 @@ std::pair<double, double> time_cusparse(device::Device& gpu, const Compressed& a
           static_cast<double>(bytes)};
 }
 
-double compare_matrix(Context& context, const std::string& name) {
+void compare_matrix(Context& context, const DrawnMatrix& matrix, Ratios& ratios) {
   device::Device& gpu = context.state().place({});
-  const auto rows = read_rows(name);
-  const Index entries = std::ssize(rows.indices);
-  const Compressed a{{gpu, rows.starts}, {gpu, rows.indices}, {gpu, rows.values}};
-  const Compressed ours{{gpu, rows.n + 1}, {gpu, entries}, {gpu, entries}};
-  const Compressed theirs{{gpu, rows.n + 1}, {gpu, entries}, {gpu, entries}};
-  const CompressedPattern pattern{rows.n,           rows.n,         a.starts.data(),
+  const Index entries = std::ssize(matrix.indices);
+  const Compressed a{{gpu, matrix.starts}, {gpu, matrix.indices}, {gpu, matrix.values}};
+  const Compressed ours{{gpu, matrix.cols + 1}, {gpu, entries}, {gpu, entries}};
+  const Compressed theirs{{gpu, matrix.cols + 1}, {gpu, entries}, {gpu, entries}};
+  const CompressedPattern pattern{matrix.rows,      matrix.cols,    a.starts.data(),
                                   a.indices.data(), Memory::device, entries};
   const CompressedOutput output{ours.starts.data(), ours.indices.data()};
   const MovedValues values(a.values.data(), ours.values.data());
@@ -100,26 +140,24 @@ double compare_matrix(Context& context, const std::string& name) {
   require_equal(gathered, theirs.values);
   const auto count = static_cast<double>(entries);
   fmt::print("| {} | {:.1f} | {:.3f} | {:.3f} | {:.2f} | {:.1f} / {:.1f} | {:.0f}% | {:.3f} |\n",
-             std::filesystem::path(name.substr(name.rfind(':') + 1)).stem().stem().string(),
-             count / 1e6, 1e3 * own, 1e3 * peer, peer / own, own_scratch / count,
-             peer_scratch / count, 100 * copy / own, 1e3 * planned);
-  return peer / own;
+             matrix.name, count / 1e6, 1e3 * own, 1e3 * peer, ratios.add(peer / own),
+             own_scratch / count, peer_scratch / count, 100 * copy / own, 1e3 * planned);
 }
 
-void compare_matrices(Context& context, Names names) {
-  if (names.empty()) {
-    for (const std::string model :
-         {"stencil", "uniform", "skewed", "ball26", "ball42", "shell", "plane", "cube", "solid"}) {
-      names.push_back("gallery:" + model);
-    }
-  }
+void compare_matrices(Context& context, const Inputs& inputs) {
   fmt::print(
       "| matrix | M entries | yoke, ms | cuSPARSE, ms | ratio | scratch, bytes an entry | of copy "
       "speed | with a plan, ms |\n"
       "|---|--:|--:|--:|--:|--:|--:|--:|\n");
-  GeometricMean mean;
-  for (const std::string& name : names) mean.add(compare_matrix(context, name));
-  fmt::print("| geometric mean | | | | {:.2f} | | | |\n", mean.value());
+  Ratios ratios;
+  for (int k = 0; k < inputs.count; ++k) {
+    compare_matrix(context,
+                   inputs.names.empty() ? draw_matrix(inputs.seed, inputs.first + k)
+                                        : read_matrix(inputs.names[k]),
+                   ratios);
+  }
+  fmt::print("| geometric mean | | | | {:.2f} | | | |\n| lowest | | | | {:.2f} | | | |\n",
+             ratios.mean(), ratios.lowest());
 }
 
 struct Coordinates {
@@ -149,14 +187,7 @@ class TensorComparison {
 
   /// Returns our seconds and the peer's.
   std::pair<double, double> time(std::span<const int> modes) {
-    TensorArrays arrays{.entries = entries_,
-                        .from_values = input_.values.data(),
-                        .to_values = theirs_.values.data()};
-    for (std::size_t k = 0; k < modes.size(); ++k) {
-      arrays.shape.push_back(shape_[modes[k]]);
-      arrays.from.push_back(input_.modes[modes[k]].data());
-      arrays.to.push_back(theirs_.modes[k].data());
-    }
+    const TensorArrays arrays = for_cub(modes);
     const double peer = median_gpu_seconds(3, [&] { sort_with_cub(arrays, scratch_.data()); });
     std::vector<IndexArray> from(modes.size());
     std::vector<IndexOutput> to(modes.size());
@@ -177,7 +208,27 @@ class TensorComparison {
     std::swap(input_.modes, ours_.modes);
   }
 
+  void sort() {
+    std::vector<int> modes(shape_.size());
+    std::iota(modes.begin(), modes.end(), 0);
+    sort_with_cub(for_cub(modes), scratch_.data());
+    synchronize();
+    std::swap(input_, theirs_);
+  }
+
  private:
+  [[nodiscard]] TensorArrays for_cub(std::span<const int> modes) const {
+    TensorArrays arrays{.entries = entries_,
+                        .from_values = input_.values.data(),
+                        .to_values = theirs_.values.data()};
+    for (std::size_t k = 0; k < modes.size(); ++k) {
+      arrays.shape.push_back(shape_[modes[k]]);
+      arrays.from.push_back(input_.modes[modes[k]].data());
+      arrays.to.push_back(theirs_.modes[k].data());
+    }
+    return arrays;
+  }
+
   Context& context_;
   device::Device& gpu_;
   std::vector<Index> shape_;
@@ -188,46 +239,41 @@ class TensorComparison {
   OnGpu<std::byte> scratch_;
 };
 
-/// All but the identity up to order 4, and every seventh beyond that.
-std::vector<std::vector<int>> permutations(std::size_t order) {
-  std::vector<std::vector<int>> chosen;
-  std::vector<int> modes(order);
-  std::iota(modes.begin(), modes.end(), 0);
-  for (int k = 0; std::ranges::next_permutation(modes).found; ++k) {
-    if (order <= 4 || k % 7 == 0) chosen.push_back(modes);
-  }
-  return chosen;
+/// A tensor of the gallery, whose modes are to be reversed.
+DrawnTensor gallery_tensor(const std::string& name) {
+  const std::optional<io::TensorModel> model = io::parse_tensor_model(name);
+  if (!model) throw InputError(name + " is not a tensor of the gallery");
+  DrawnTensor tensor{io::generate_coordinates(*model), name};
+  tensor.modes.resize(tensor.shape.size());
+  std::iota(tensor.modes.rbegin(), tensor.modes.rend(), 0);
+  return tensor;
 }
 
-void compare_tensors(Context& context, Names names) {
-  if (names.empty())
-    names = {"nell-2", "uber,entries=50000000", "nips,entries=50000000", "lbnl,entries=50000000"};
+void compare_tensors(Context& context, const Inputs& inputs) {
   fmt::print(
-      "| tensor | input | permutations | yoke, ms | CUB, ms | ratio | lowest | at |\n"
-      "|---|---|--:|--:|--:|--:|--:|---|\n");
-  GeometricMean all_sorted;
-  for (const std::string& name : names) {
-    const std::optional<io::TensorModel> model = io::parse_tensor_model(name);
-    if (!model) throw InputError(name + " is not a tensor of the gallery");
-    TensorComparison comparison(context, io::generate_coordinates(*model));
-    const auto orders = permutations(model->shape().size());
-    for (const bool is_sorted : {true, false}) {
-      if (!is_sorted) comparison.shuffle();
-      GeometricMean ours;
-      GeometricMean theirs;
-      std::pair<double, std::vector<int>> lowest{std::numeric_limits<double>::infinity(), {}};
-      for (const std::vector<int>& modes : orders) {
-        const auto [own, peer] = comparison.time(modes);
-        lowest = std::min(lowest, {theirs.add(peer) / ours.add(own), modes});
-        if (is_sorted) all_sorted.add(peer / own);
-      }
-      fmt::print("| {} | {} | {} | {:.2f} | {:.2f} | {:.2f} | {:.2f} | {} |\n", name,
-                 is_sorted ? "sorted" : "shuffled", orders.size(), 1e3 * ours.value(),
-                 1e3 * theirs.value(), theirs.value() / ours.value(), lowest.first,
-                 fmt::join(lowest.second, ","));
-    }
+      "| tensor | modes | M entries | shuffled: yoke, ms | CUB, ms | ratio | sorted: yoke, ms | "
+      "CUB, ms | ratio |\n"
+      "|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
+  Ratios shuffled;
+  Ratios sorted;
+  for (int k = 0; k < inputs.count; ++k) {
+    const DrawnTensor tensor = inputs.names.empty() ? draw_tensor(inputs.seed, inputs.first + k)
+                                                    : gallery_tensor(inputs.names[k]);
+    TensorComparison comparison(context, tensor);
+    const auto times = [&](Ratios& ratios) {
+      const auto [own, peer] = comparison.time(tensor.modes);
+      return fmt::format("{:.2f} | {:.2f} | {:.2f}", 1e3 * own, 1e3 * peer, ratios.add(peer / own));
+    };
+    comparison.shuffle();
+    const std::string first = times(shuffled);
+    comparison.sort();
+    fmt::print("| {} | {} | {:.1f} | {} | {} |\n", tensor.name, fmt::join(tensor.modes, ","),
+               static_cast<double>(tensor.values.size()) / 1e6, first, times(sorted));
   }
-  fmt::print("| geometric mean | sorted | | | | {:.2f} | | |\n", all_sorted.value());
+  fmt::print(
+      "| geometric mean | | | | | {:.2f} | | | {:.2f} |\n| lowest | | | | | {:.2f} | | | {:.2f} "
+      "|\n",
+      shuffled.mean(), sorted.mean(), shuffled.lowest(), sorted.lowest());
 }
 
 /// Matrices of more than 2^31 and 2^32 entries, as far as the GPU has room.
@@ -253,14 +299,16 @@ void run_at_scale(Context& context) {
   }
 }
 
-void run(const Names& arguments) {
+void run(const std::vector<std::string>& arguments) {
   Context context({.device = "cuda"});
   const std::string what = arguments.empty() ? "" : arguments.front();
   if (what == "matrices")
-    return compare_matrices(context, {arguments.begin() + 1, arguments.end()});
-  if (what == "tensors") return compare_tensors(context, {arguments.begin() + 1, arguments.end()});
+    return compare_matrices(context, {std::span(arguments).subspan(1), 3 * matrix_kinds});
+  if (what == "tensors") return compare_tensors(context, {std::span(arguments).subspan(1), 18});
   if (what == "scale") return run_at_scale(context);
-  throw InputError("usage: compare-transpose-gpu matrices|tensors|scale [INPUT...]");
+  throw InputError(
+      "usage: compare-transpose-gpu matrices|tensors [--seed N] [--first N] [--count N] "
+      "[INPUT...], or scale");
 }
 
 }  // namespace
