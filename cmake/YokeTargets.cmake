@@ -154,6 +154,19 @@ inline constexpr const char* @name@ = R\"yoke(@text@)yoke\";
   target_include_directories(${target} SYSTEM PRIVATE ${root})
 endfunction()
 
+# yoke_embed_headers(TARGET HEADER...): the headers of src/ that kernels include when NVRTC compiles
+# them, as the entries {"name", "text"} of kernel_headers.inc.
+function(yoke_embed_headers target)
+  set(entries "")
+  foreach(header IN LISTS ARGN)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${header})
+    file(READ ${PROJECT_SOURCE_DIR}/src/${header} text)
+    string(APPEND entries "{\"${header}\", R\"yoke(${text})yoke\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT kernel_headers.inc CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # yoke_add_program(NAME SOURCES... [USES TARGET...]): bin/NAME.
 function(yoke_add_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")

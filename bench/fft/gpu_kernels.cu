@@ -52,12 +52,13 @@ template <class Real>
 struct SumSquares {
   const Real* a;
   const Real* b;
+  double scale;
   Index count;
 
   __device__ void operator()(Index first) const {
     double2 sums{};
     for (Index k = first; k < count; k += summing_threads) {
-      sums.x += (double{a[k]} - b[k]) * (double{a[k]} - b[k]);
+      sums.x += (scale * a[k] - b[k]) * (scale * a[k] - b[k]);
       sums.y += double{b[k]} * b[k];
     }
     atomicAdd(&squares.x, sums.x);
@@ -81,10 +82,10 @@ void multiply_spectra(Real* spectra, const Real* filter, int bins, Index count, 
 }
 
 template <class Real>
-double relative_distance(const Real* a, const Real* b, Index count) {
+double relative_distance(const Real* a, const Real* b, double scale, Index count) {
   double2 sums{};
   cuda::check(cudaMemcpyToSymbol(squares, &sums, sizeof(sums)), "start a comparison");
-  cuda::map_items(nullptr, summing_threads, SumSquares<Real>{a, b, count});
+  cuda::map_items(nullptr, summing_threads, SumSquares<Real>{a, b, scale, count});
   cuda::check(cudaMemcpyFromSymbol(&sums, squares, sizeof(sums)), "compare two results");
   return std::sqrt(sums.x / sums.y);
 }
@@ -93,7 +94,7 @@ template void fill_at_random(float*, Index, unsigned);
 template void fill_at_random(double*, Index, unsigned);
 template void multiply_spectra(float*, const float*, int, Index, float);
 template void multiply_spectra(double*, const double*, int, Index, double);
-template double relative_distance(const float*, const float*, Index);
-template double relative_distance(const double*, const double*, Index);
+template double relative_distance(const float*, const float*, double, Index);
+template double relative_distance(const double*, const double*, double, Index);
 
 }  // namespace yoke::bench

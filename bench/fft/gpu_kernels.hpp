@@ -13,8 +13,8 @@ void fill_at_random(Real* numbers, Index count, unsigned seed);
 template <class Real>
 void multiply_spectra(Real* spectra, const Real* filter, int bins, Index count, Real scale);
 
-/// |a - b| / |b|.
+/// |scale a - b| / |b|.
 template <class Real>
-double relative_distance(const Real* a, const Real* b, Index count);
+double relative_distance(const Real* a, const Real* b, double scale, Index count);
 
 }  // namespace yoke::bench

@@ -51,15 +51,8 @@ if(NOT TARGET CUDA::nvrtc)
   return()
 endif()
 
-# The headers that generated kernels include go into the module as text.
-set(entries "")
-foreach(header core/host_and_device core/split_mix bsde/formula/operations bsde/sampling/bounds
-    bsde/sampling/job bsde/sampling/lanes bsde/sampling/network bsde/sampling/paths
-    bsde/sampling/picard bsde/sampling/points bsde/sampling/stepping)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../${header}.hpp)
-  file(READ ../${header}.hpp text)
-  string(APPEND entries "{\"${header}.hpp\", R\"yoke(${text})yoke\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT kernel_headers.inc CONTENT "@entries@" @ONLY)
 yoke_add_module(bsde-cuda cuda/compiler.cpp USES CUDA::cudart CUDA::nvrtc ${CMAKE_DL_LIBS})
-target_include_directories(yoke_module_bsde-cuda SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+yoke_embed_headers(yoke_module_bsde-cuda core/host_and_device.hpp core/split_mix.hpp
+  bsde/formula/operations.hpp bsde/sampling/bounds.hpp bsde/sampling/job.hpp
+  bsde/sampling/lanes.hpp bsde/sampling/network.hpp bsde/sampling/paths.hpp
+  bsde/sampling/picard.hpp bsde/sampling/points.hpp bsde/sampling/stepping.hpp)

@@ -62,6 +62,14 @@ constexpr Index half_spectrum(Index n) {
   return n / 2 + 1;
 }
 
+/// Whether n has no prime factor above `limit`.
+constexpr bool is_smooth(Index n, Index limit) {
+  for (Index factor = 2; factor <= limit && n > 1; ++factor) {
+    while (n % factor == 0) n /= factor;
+  }
+  return n == 1;
+}
+
 /// The least length from n on that every engine is quick at: a multiple of 16, unless n is small,
 /// with no prime factor above 5.
 inline Index quick_length(Index n) {

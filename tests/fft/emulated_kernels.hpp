@@ -1,13 +1,16 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 
-#include "fft/gpu/kernels.hpp"
+#include "device/device.hpp"
+#include "fft/gpu/launch.hpp"
 
 namespace yoke::test {
 
-/// The GPU's own kernels, run thread by thread on a simulated device with a small chip. The CPU's
-/// engine stands in for the vendor's.
-std::unique_ptr<fft::gpu::Kernels> make_emulated_kernels(device::Device& device);
+/// Gives a simulated device the GPU's own kernels, run task by task on a small chip. The CPU's
+/// engine stands in for the vendor's. If it has `on_compiling`, every problem is planned as a large
+/// one is, and that is told of each pass.
+void emulate_fft_kernels(device::Device& device,
+                         std::function<void(const fft::gpu::Pass&)> on_compiling = {});
 
 }  // namespace yoke::test

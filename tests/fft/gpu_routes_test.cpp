@@ -5,7 +5,7 @@
 #include "device/buffer.hpp"
 #include "fft/emulated_kernels.hpp"
 #include "fft/example.hpp"
-#include "fft/plan_cache.hpp"
+#include "fft/gpu/maps.hpp"
 #include "support/devices.hpp"
 #include "yoke/error.hpp"
 
@@ -20,20 +20,7 @@ class FftRoutes : public OnDevice {
   }
 
   void emulate_if_simulated() {
-    if (GetParam() != "simulated") return;
-    device::Device& gpu = device();
-    gpu.cache<fft::PlanCache>([&] {
-      return std::make_unique<fft::PlanCache>(
-          gpu, fft::gpu::make_engine(gpu, make_emulated_kernels(gpu)));
-    });
-  }
-
-  /// The lengths that have a kernel here.
-  static std::vector<Index> sizes() {
-    std::vector<Index> points;
-    std::apply([&](auto... size) { points = {size.points...}; }, fft::gpu::Sizes());
-    std::erase_if(points, [](Index n) { return GetParam() == "simulated" && n > 384; });
-    return points;
+    if (GetParam() == "simulated") emulate_fft_kernels(device());
   }
 
   void expect_route(const Example& example, const std::string& engine) {
@@ -46,34 +33,10 @@ class FftRoutes : public OnDevice {
   }
 };
 
-Index prime_at_most(Index n) {
-  for (Index factor = 2; factor * factor <= n; ++factor) {
-    if (n % factor == 0) return prime_at_most(n - 1);
-  }
-  return n;
-}
-
-TEST_P(FftRoutes, APrimeFillsEachKernel) {
-  for (const Index points : sizes()) {
-    const Index n = prime_at_most(std::max<Index>(points / 2 + 1, 67));
-    const FftKind kind = points % 3 == 0 ? FftKind::inverse : FftKind::forward;
-    expect_route({kind, {{points <= 1024 ? 19 : 2, n}, {1}}, FftNorm::ortho}, "Bluestein");
-  }
-}
-
-TEST_P(FftRoutes, LongPrimesTakeOneOrTwoStagesInMemory) {
-  for (const Index n : GetParam() == "cuda" ? std::vector<Index>{8209, 65537, 131'101, 524'309}
-                                            : std::vector<Index>{769, 3067, 8209, 24'571}) {
-    expect_route({FftKind::forward, {{2, n}, {1}, {n + 3, 1}, {n + 3, 1}}}, "Bluestein");
-  }
-}
-
-TEST_P(FftRoutes, ConvolutionIsFusedAtEachKernelsLength) {
-  for (const Index points : sizes()) {
-    expect_route({ConvolutionMode::circular, {{5, points}, {1}}, {9}, true}, "fused");
-    expect_route({ConvolutionMode::circular, {{5, 2 * points}, {1}}, {9}, false}, "fused");
-  }
-  expect_route({ConvolutionMode::circular, {{2, 16'384}, {1}}, {9}, true}, "fused");
+TEST_P(FftRoutes, TheLedgerNamesTheAlgorithm) {
+  expect_route({FftKind::inverse, {{3, 64}, {1}}}, "mixed radix");
+  expect_route({FftKind::forward, {{97, 32}, {0}}}, "Rader");
+  expect_route({FftKind::forward, {{2, 8209}, {1}, {8212, 1}, {8212, 1}}}, "Bluestein");
 }
 
 TEST_P(FftRoutes, OtherConvolutionsGoByTransforms) {
@@ -111,30 +74,24 @@ TEST_P(FftRoutes, EveryKindTakesAnyAxesAndStrides) {
 
 /// The examples' spectra are random, so they are not Hermitian.
 TEST_P(FftRoutes, ARealInverseIgnoresWhatNoRealSignalHas) {
-  std::vector<FftLayout> layouts{{{3, 16}, {1}}, {{2, 5, 7}, {1, 2}}, {{2, 4, 5, 8}, {1, 2, 3}}};
-  if (GetParam() == "cuda") {  // cuFFT changes its method with the size
-    for (Index n = 32; n <= 1 << 18; n *= 2) layouts.push_back({{2, n}, {1}});
-    layouts.push_back({{64, 2048}, {0, 1}});
-    layouts.push_back({{32, 32, 128}, {0, 1, 2}});
-  }
+  const std::vector<FftLayout> layouts{
+      {{3, 16}, {1}}, {{2, 5, 7}, {1, 2}}, {{2, 4, 5, 8}, {1, 2, 3}}};
   for (const FftLayout& layout : layouts)
     EXPECT_TRUE(Example(FftKind::real_inverse, layout).holds(context(), {.on_device = true}));
 }
 
 TEST(FftMaps, HalfSpectraAreMadeHermitian) {
-  std::vector<fft::gpu::Complex<double>> bins(9);  // of a signal of 3 x 4
-  for (int k = 0; k < 9; ++k) bins[k] = {1.0 * k, 1.0 + k * k};
-  const fft::gpu::MakeHermitian<double> map{bins.data(), 1, 3, 4};
-  for (Index item = 0; item < 3 * map.planes(); ++item) map(item);
-  std::vector<double> parts;
-  for (const auto& bin : bins) parts.insert(parts.end(), {bin.re, bin.im});
-  EXPECT_THAT(parts, testing::ElementsAre(0, 0, 1, 2, 2, 0,               //
-                                          4.5, -13.5, 4, 17, 6.5, -19.5,  //
-                                          4.5, 13.5, 7, 50, 6.5, 19.5));
+  for (const Index n : {4, 5}) {
+    std::vector<fft::gpu::Complex<double>> bins(6, {1, 2});
+    fft::gpu::MakeHermitian<double>{bins.data(), n}(1);
+    std::vector<double> parts(bins.size());
+    std::ranges::transform(bins, parts.begin(), &fft::gpu::Complex<double>::im);
+    EXPECT_THAT(parts, testing::ElementsAre(2, 2, 2, 0, 2, n == 4 ? 0 : 2));
+  }
 }
 
 TEST_P(FftRoutes, TheLedgerNamesBothEnginesOfOneTransform) {
-  expect_route({FftKind::dct2, {{8, 67}, {0, 1}}}, "cuFFT and Bluestein");
+  expect_route({FftKind::dct2, {{8, 83}, {0, 1}}}, "cuFFT and Bluestein");
 }
 
 TEST_P(FftRoutes, BluesteinsTablesKeepTheMemoryLimit) {

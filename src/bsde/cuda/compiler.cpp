@@ -12,8 +12,7 @@ namespace {
 
 /// The samplers, and the little that they need of a standard library, which NVRTC lacks.
 const std::vector<yoke::cuda::Header> headers = {
-    {"cstdint",
-     "namespace std { using int64_t = long long; using uint64_t = unsigned long long; }"},
+    yoke::cuda::cstdint_header,
     {"cmath",
      "namespace std { using ::atan, ::cos, ::cosh, ::erf, ::exp, ::fabs, ::floor, ::isnan, ::log, "
      "::pow, ::sin, ::sinh, ::sqrt, ::tan, ::tanh; }"},

@@ -22,6 +22,10 @@ struct Header {
   const char* text;
 };
 
+/// NVRTC has no standard library.
+inline constexpr Header cstdint_header{
+    "cstdint", "namespace std { using int64_t = long long; using uint64_t = unsigned long long; }"};
+
 class NvrtcProgram {
  public:
   /// `name` completes "cannot compile ...".
@@ -96,20 +100,24 @@ class LoadedCode {
   LoadedCode(const LoadedCode&) = delete;
   LoadedCode& operator=(const LoadedCode&) = delete;
 
-  [[nodiscard]] CUfunction kernel(const std::string& name) const {
+  /// It may then be launched with so much dynamic shared memory.
+  [[nodiscard]] CUfunction kernel(const std::string& name, int shared_bytes = 0) const {
     const device::Current current(device_);
     CUfunction found = nullptr;
     check(driver_function<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&found, module_,
                                                                                 name.c_str()),
           ("find the kernel " + name).c_str());
+    check(driver_function<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute")(
+              found, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
+          "reserve shared memory for a kernel");
     return found;
   }
 
   /// `arguments` has the address of each.
   void launch(CUfunction kernel, const device::Queue& queue, Index blocks, int threads,
-              void** arguments) const {
+              void** arguments, int shared_bytes = 0) const {
     const device::Current current(device_);
-    check(launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, 0,
+    check(launch_(kernel, static_cast<unsigned>(blocks), 1, 1, threads, 1, 1, shared_bytes,
                   static_cast<CUstream>(queue.native_handle()), arguments, nullptr),
           "launch a kernel");
   }

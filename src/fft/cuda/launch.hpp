@@ -2,12 +2,12 @@
 
 #include <cuda_runtime_api.h>
 
+#include "fft/gpu/launch.hpp"
 #include "fft/gpu/maps.hpp"
 
 namespace yoke::fft::cuda {
 
-void launch_convolution(cudaStream_t stream, int points, const gpu::Convolution<float>& work);
-void launch_convolution(cudaStream_t stream, int points, const gpu::Convolution<double>& work);
+void launch_pass(cudaStream_t stream, const gpu::Pass& pass, const gpu::PassData& data);
 void launch_map(cudaStream_t stream, Index count, const gpu::Map& map);
 
 }  // namespace yoke::fft::cuda

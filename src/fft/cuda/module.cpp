@@ -1,6 +1,11 @@
 // The module `fft-cuda`.
 
+#include <future>
+#include <map>
+
+#include "device/cuda/nvrtc.hpp"
 #include "device/cuda/status.hpp"
+#include "fft/cuda/compiler.hpp"
 #include "fft/cuda/cufft.hpp"
 #include "fft/cuda/launch.hpp"
 #include "fft/gpu/kernels.hpp"
@@ -27,12 +32,25 @@ class CudaKernels final : public gpu::Kernels {
 
   [[nodiscard]] Index chip_bytes() const override { return chip_bytes_; }
 
-  void convolve(device::Queue& queue, int points, const gpu::Convolution<float>& work) override {
-    launch_convolution(stream_of(queue), points, work);
-  }
+  /// A kernel takes about half a second to compile, and is then about twice as quick. A smaller
+  /// problem would gain under 20 microseconds a call.
+  [[nodiscard]] Index points_worth_compiling() const override { return Index{1} << 21; }
 
-  void convolve(device::Queue& queue, int points, const gpu::Convolution<double>& work) override {
-    launch_convolution(stream_of(queue), points, work);
+  [[nodiscard]] std::vector<gpu::PassKernel> kernels_for(
+      std::span<const gpu::Pass> passes) override {
+    constexpr std::size_t max_codes = 256;
+    if (codes_.size() > max_codes) codes_.clear();
+    std::map<std::string, std::future<std::string>> compiling;
+    for (const gpu::Pass& pass : passes) {
+      const std::string source = source_of(pass);
+      if (pass.has_own_kernel && !codes_.contains(source))
+        compiling[source] =
+            std::async(std::launch::async, compile, source, device_.info().architecture);
+    }
+    for (auto& [source, code] : compiling) codes_.emplace(source, code.get());
+    std::vector<gpu::PassKernel> kernels;
+    for (const gpu::Pass& pass : passes) kernels.push_back(kernel_for(pass));
+    return kernels;
   }
 
   void map(device::Queue& queue, Index count, const gpu::Map& map) override {
@@ -40,8 +58,24 @@ class CudaKernels final : public gpu::Kernels {
   }
 
  private:
+  [[nodiscard]] gpu::PassKernel kernel_for(const gpu::Pass& pass) const {
+    if (!pass.has_own_kernel) {
+      return [pass](device::Queue& queue, const gpu::PassData& data) {
+        launch_pass(stream_of(queue), pass, data);
+      };
+    }
+    const auto code = std::make_shared<yoke::cuda::LoadedCode>(device_, codes_.at(source_of(pass)));
+    return [pass, code, kernel = code->kernel("run", pass.shared_bytes)](device::Queue& queue,
+                                                                         gpu::PassData data) {
+      std::array<void*, 1> arguments{&data};
+      code->launch(kernel, queue, pass.blocks(data), pass.form.threads, arguments.data(),
+                   pass.shared_bytes);
+    };
+  }
+
   device::Device& device_;
   int chip_bytes_ = 0;
+  std::map<std::string, std::string> codes_;  ///< by source, which is the same for any batch
 };
 
 class CudaModule final : public EngineModule {

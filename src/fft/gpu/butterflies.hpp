@@ -2,13 +2,7 @@
 
 // Small transforms in registers. The host compiles this too, so that tests can run it anywhere.
 
-// Not `__forceinline__`: nvcc inlines all of this anyway, and sooner if it may first optimize each
-// small transform once by itself.
-#ifdef __CUDACC__
-#define YOKE_KERNEL_CODE __host__ __device__ inline
-#else
-#define YOKE_KERNEL_CODE inline
-#endif
+#include "core/host_and_device.hpp"
 
 // Arrays stay in registers only if every loop over them is unrolled.
 #ifdef __CUDA_ARCH__
@@ -24,18 +18,18 @@ struct alignas(2 * sizeof(Real)) Complex {
   Real re;
   Real im;
 
-  friend YOKE_KERNEL_CODE Complex operator+(Complex a, Complex b) {
+  friend YOKE_HOST_DEVICE Complex operator+(Complex a, Complex b) {
     return {a.re + b.re, a.im + b.im};
   }
-  friend YOKE_KERNEL_CODE Complex operator-(Complex a, Complex b) {
+  friend YOKE_HOST_DEVICE Complex operator-(Complex a, Complex b) {
     return {a.re - b.re, a.im - b.im};
   }
-  friend YOKE_KERNEL_CODE Complex operator*(Real a, Complex b) { return {a * b.re, a * b.im}; }
-  friend YOKE_KERNEL_CODE Complex operator*(Complex a, Complex b) {
+  friend YOKE_HOST_DEVICE Complex operator*(Real a, Complex b) { return {a * b.re, a * b.im}; }
+  friend YOKE_HOST_DEVICE Complex operator*(Complex a, Complex b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
-  friend YOKE_KERNEL_CODE Complex conj(Complex a) { return {a.re, -a.im}; }
-  friend YOKE_KERNEL_CODE Complex times_minus_i(Complex a) { return {a.im, -a.re}; }
+  friend YOKE_HOST_DEVICE Complex conj(Complex a) { return {a.re, -a.im}; }
+  friend YOKE_HOST_DEVICE Complex times_minus_i(Complex a) { return {a.im, -a.re}; }
 };
 
 /// cos(2 pi k / n) by its series, for the compiler to evaluate.
@@ -68,7 +62,7 @@ inline constexpr Roots<Real, N> roots;
 
 /// a exp(-2 pi i k / N). Unrolling makes k a constant, and leaves none of the branches.
 template <int N, class Real>
-YOKE_KERNEL_CODE Complex<Real> rotated(Complex<Real> a, int k) {
+YOKE_HOST_DEVICE Complex<Real> rotated(Complex<Real> a, int k) {
   constexpr Roots<Real, N> w = roots<Real, N>;
   const int quarters = N % 4 == 0 ? 4 * k / N : 0;
   const int rest = k - quarters * N / 4;
@@ -83,7 +77,7 @@ YOKE_KERNEL_CODE Complex<Real> rotated(Complex<Real> a, int k) {
 
 /// For an odd prime, X[k] and X[N - k] share the sums and the differences of x[j] and x[N - j].
 template <int N, class Real>
-YOKE_KERNEL_CODE void transform_odd(Complex<Real> (&x)[N]) {
+YOKE_HOST_DEVICE void transform_odd(Complex<Real> (&x)[N]) {
   constexpr Roots<Real, N> w = roots<Real, N>;
   Complex<Real> sums[N / 2];
   Complex<Real> differences[N / 2];
@@ -108,38 +102,61 @@ YOKE_KERNEL_CODE void transform_odd(Complex<Real> (&x)[N]) {
   }
 }
 
-/// The forward transform, in place and in order. N has no prime factor above 5.
+constexpr int least_factor(int n) {
+  int factor = 2;
+  while (n % factor != 0) ++factor;
+  return factor;
+}
+
+/// The greatest power of n's least prime factor that divides it.
+constexpr int first_prime_power(int n) {
+  int power = least_factor(n);
+  while (n / power % least_factor(n) == 0) power *= least_factor(n);
+  return power;
+}
+
 template <int N, class Real>
-YOKE_KERNEL_CODE void transform(Complex<Real> (&x)[N]) {
+YOKE_HOST_DEVICE void transform(Complex<Real> (&x)[N]);
+
+/// Q transforms of P points, and then P of Q. If P and Q are coprime, Good and Thomas's index maps
+/// need no twiddles.
+template <int P, int Q, bool AreCoprime, class Real>
+YOKE_HOST_DEVICE void transform_composite(Complex<Real> (&x)[P * Q]) {
+  constexpr int n = P * Q;
+  Complex<Real> rows[P][Q];
+  YOKE_UNROLL
+  for (int j = 0; j < Q; ++j) {
+    Complex<Real> column[P];
+    YOKE_UNROLL
+    for (int i = 0; i < P; ++i) column[i] = x[((AreCoprime ? P * j : j) + Q * i) % n];
+    transform(column);
+    YOKE_UNROLL
+    for (int k = 0; k < P; ++k) rows[k][j] = rotated<n>(column[k], AreCoprime ? 0 : j * k);
+  }
+  YOKE_UNROLL
+  for (int k = 0; k < P; ++k) transform(rows[k]);
+  YOKE_UNROLL
+  for (int k = 0; k < n; ++k) x[k] = rows[k % P][AreCoprime ? k % Q : k / P];
+}
+
+/// The forward transform, in place and in order.
+template <int N, class Real>
+YOKE_HOST_DEVICE void transform(Complex<Real> (&x)[N]) {
   if constexpr (N == 2) {
     const Complex<Real> difference = x[0] - x[1];
     x[0] = x[0] + x[1];
     x[1] = difference;
-  } else if constexpr (N == 3 || N == 5) {
+  } else if constexpr (least_factor(N) == N) {
     transform_odd(x);
+  } else if constexpr (first_prime_power(N) < N) {
+    transform_composite<first_prime_power(N), N / first_prime_power(N), true>(x);
   } else {
-    constexpr int p = N % 4 == 0 && N > 4 ? 4 : 2 + N % 2;
-    constexpr int q = N / p;
-    Complex<Real> rows[p][q];
-    YOKE_UNROLL
-    for (int j = 0; j < q; ++j) {
-      Complex<Real> column[p];
-      YOKE_UNROLL
-      for (int i = 0; i < p; ++i) column[i] = x[j + q * i];
-      transform(column);
-      YOKE_UNROLL
-      for (int k = 0; k < p; ++k) rows[k][j] = rotated<N>(column[k], j * k);
-    }
-    YOKE_UNROLL
-    for (int k = 0; k < p; ++k) {
-      transform(rows[k]);
-      YOKE_UNROLL
-      for (int l = 0; l < q; ++l) x[k + p * l] = rows[k][l];
-    }
+    constexpr int p = N % 8 == 0 ? 4 : least_factor(N);
+    transform_composite<p, N / p, false>(x);
   }
 }
 
-/// A stage's table has w^power for each of its butterflies, for the powers 1, 2, 3, 4, 8 and 12
+/// A stage's table has w^power for each of its butterflies, for 1, 2, 3 and the multiples of 4
 /// that are below its radix. Any other is one product of two of those, which is cheaper than a
 /// load.
 constexpr int twiddle_rows(int radix) {
@@ -152,7 +169,7 @@ constexpr int twiddle_power(int row) {
 
 /// Multiplies x[k] by w^k. `table` is at this butterfly's place in rows of `stride`.
 template <int N, class Real>
-YOKE_KERNEL_CODE void twiddle(Complex<Real> (&x)[N], const Complex<Real>* table, int stride) {
+YOKE_HOST_DEVICE void twiddle(Complex<Real> (&x)[N], const Complex<Real>* table, int stride) {
   constexpr int rows = twiddle_rows(N);
   Complex<Real> w[rows];
   YOKE_UNROLL

@@ -1,7 +1,11 @@
 // Which route a problem takes.
 
+#include <fmt/format.h>
+
+#include "fft/gpu/method.hpp"
 #include "fft/gpu/routes.hpp"
 #include "fft/layout.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::fft::gpu {
 namespace {
@@ -51,7 +55,9 @@ class VendorRoute final : public Executable {
     Operands own = operands;
     if (copied_bins_ > 0) {
       queue.copy({operands.input, operands.scratch, copied_bins_ * sizeof(Complex<Real>)});
-      make_hermitian(queue, static_cast<Complex<Real>*>(operands.scratch));
+      gpu_.kernels.map(queue, volume(problem_.batch),
+                       MakeHermitian<Real>{static_cast<Complex<Real>*>(operands.scratch),
+                                           problem_.axes[0].length});
       own.input = operands.scratch;
       own.scratch = static_cast<std::byte*>(operands.scratch) + copy_bytes();
     }
@@ -67,14 +73,6 @@ class VendorRoute final : public Executable {
     return aligned_bytes(copied_bins_, sizeof(Complex<Real>));
   }
 
-  void make_hermitian(device::Queue& queue, Complex<Real>* spectra) const {
-    const auto from_last = [&](std::size_t k) {
-      return k < problem_.axes.size() ? problem_.axes[problem_.axes.size() - 1 - k].length : 1;
-    };
-    const MakeHermitian<Real> map{spectra, from_last(2), from_last(1), from_last(0)};
-    gpu_.kernels.map(queue, copied_bins_ / half_spectrum(map.n) * map.planes(), map);
-  }
-
   Gpu gpu_;
   Problem problem_;
   ExecutablePtr transform_;
@@ -82,17 +80,28 @@ class VendorRoute final : public Executable {
   Index outputs_;  ///< real numbers
 };
 
+/// Whether the vendor is quick at it, and leaves us no pass of our own to make. Its Bluestein
+/// transform of a short line is one kernel, which is quicker than ours unless that is compiled.
+bool suits_vendor(Gpu gpu, const Problem& problem) {
+  if (problem.scale != 1 || !problem.has_complex_output()) return false;
+  const Index n = problem.axes[0].length;
+  if (problem.axes.size() == 1 && n > 256 && n < 2048 && !is_worth_compiling(gpu, problem))
+    return true;
+  return std::ranges::none_of(problem.axes, is_awkward, &Dimension::length);
+}
+
 class GpuEngine final : public Engine {
  public:
   GpuEngine(device::Device& device, std::unique_ptr<Kernels> kernels)
       : device_(device), kernels_(std::move(kernels)) {}
 
-  /// Only Bluestein's are large: a few tables of 2 n complex doubles, while they are made.
+  /// Bluestein's are the largest: a few tables of 2 n complex doubles, while they are made.
   [[nodiscard]] double table_bytes(const Problem& problem) const override {
     double bytes = 0;
     for (const Dimension& axis : problem.axes) {
-      if (const Index length = problem.inner_length(axis.length); is_awkward(length))
-        bytes += real_product(5, 2 * length, sizeof(Complex<double>));
+      const Index n = problem.inner_length(axis.length);
+      if (n <= max_table_points && (is_awkward(n) || !suits_vendor({device_, *kernels_}, problem)))
+        bytes += real_product(is_awkward(n) ? 10 : 2, n, sizeof(Complex<double>));
     }
     return bytes;
   }
@@ -109,10 +118,12 @@ class GpuEngine final : public Engine {
 }  // namespace
 
 ExecutablePtr by_vendor(Gpu gpu, const Problem& problem) {
-  if (problem.kind == Kind::trigonometric || problem.axes.size() > 3 || problem.batch.size() > 1)
+  if (!problem.is_aligned || problem.kind == Kind::trigonometric || problem.axes.size() > 3 ||
+      problem.batch.size() > 1)
     return nullptr;
   if (problem.kind == Kind::real) {
-    if (problem.in_place || !is_row_major(problem)) return nullptr;
+    const bool has_hermitian_planes = !problem.has_complex_output() && problem.axes.size() > 1;
+    if (problem.in_place || !is_row_major(problem) || has_hermitian_planes) return nullptr;
   } else if (problem.scale != 1 && !has_dense_output(problem)) {
     return nullptr;
   }
@@ -122,15 +133,23 @@ ExecutablePtr by_vendor(Gpu gpu, const Problem& problem) {
   return transform ? make_route<VendorRoute>(gpu, problem, std::move(transform)) : nullptr;
 }
 
+/// cuFFT runs at the speed of a copy up to a factor of 31, and at a third of it from 61 on.
+bool is_awkward(Index length) {
+  return !is_smooth(length, 47);
+}
+
 ExecutablePtr best_route(Gpu gpu, const Problem& problem) {
   if (problem.is_convolution()) {
-    ExecutablePtr fused = problem.is_aligned ? by_fused_convolution(gpu, problem) : nullptr;
+    ExecutablePtr fused = by_passes(gpu, problem);
     return fused ? std::move(fused) : by_transforms(gpu, problem);
   }
-  if (!problem.is_aligned) return by_lines(gpu, problem);
-  if (ExecutablePtr own = by_bluestein(gpu, problem)) return own;
-  if (ExecutablePtr vendors = by_vendor(gpu, problem)) return vendors;
-  return by_lines(gpu, problem);
+  ExecutablePtr vendors = suits_vendor(gpu, problem) ? by_vendor(gpu, problem) : nullptr;
+  return vendors ? std::move(vendors) : by_axes(gpu, problem);
+}
+
+void reject_length(Gpu gpu, Index length) {
+  throw DeviceError(
+      fmt::format("{} has no transform of length {}", gpu.device.info().id(), length));
 }
 
 std::unique_ptr<Engine> make_engine(device::Device& device, std::unique_ptr<Kernels> kernels) {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <span>
+
 #include "fft/engine.hpp"
+#include "fft/gpu/launch.hpp"
 #include "fft/gpu/maps.hpp"
 
 namespace yoke::fft::gpu {
+
+using PassKernel = std::function<void(device::Queue&, const PassData&)>;
 
 /// What a GPU does for the transforms. Calls only queue work.
 class Kernels {
@@ -19,9 +24,11 @@ class Kernels {
   /// The shared memory that a block can have.
   [[nodiscard]] virtual Index chip_bytes() const = 0;
 
-  /// `points` are those of one of the `Sizes`.
-  virtual void convolve(device::Queue& queue, int points, const Convolution<float>& work) = 0;
-  virtual void convolve(device::Queue& queue, int points, const Convolution<double>& work) = 0;
+  /// From a problem of so many points on, each of its passes gets a kernel of its own.
+  [[nodiscard]] virtual Index points_worth_compiling() const = 0;
+
+  /// One for each pass: the kernel that takes any, or one that is compiled now.
+  [[nodiscard]] virtual std::vector<PassKernel> kernels_for(std::span<const Pass> passes) = 0;
 
   /// Calls `map(k)` for each k below `count`, which is positive.
   virtual void map(device::Queue& queue, Index count, const Map& map) = 0;

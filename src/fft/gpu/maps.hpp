@@ -2,17 +2,20 @@
 
 // Kernels in which each item is a thread's own work.
 
+#include <array>
 #include <cmath>
+#include <cstdint>
 #include <variant>
 
-#include "fft/gpu/on_chip.hpp"
+#include "core/arithmetic.hpp"
+#include "fft/gpu/butterflies.hpp"
 #include "fft/trigonometric.hpp"
 
 namespace yoke::fft::gpu {
 
 /// exp(-i pi x), in double whatever it is rounded to.
 template <class Real>
-YOKE_KERNEL_CODE Complex<Real> half_turns(double x) {
+YOKE_HOST_DEVICE Complex<Real> half_turns(double x) {
 #ifdef __CUDA_ARCH__
   return {static_cast<Real>(cospi(x)), static_cast<Real>(-sinpi(x))};
 #else
@@ -58,11 +61,11 @@ struct Pack {
   Index points;  ///< of a packed line
   Complex<Real>* packed;
 
-  YOKE_KERNEL_CODE void operator()(Index item) const {
+  YOKE_HOST_DEVICE void operator()(Index item) const {
     packed[item] = point(array + lines.start(item / points), item % points);
   }
 
-  YOKE_KERNEL_CODE Complex<Real> point(const Real* line, Index k) const {
+  YOKE_HOST_DEVICE Complex<Real> point(const Real* line, Index k) const {
     const Index n = lines.length;
     const auto at = [&](Index j) { return line + j * lines.stride; };
     switch (form) {
@@ -79,7 +82,7 @@ struct Pack {
     }
   }
 
-  YOKE_KERNEL_CODE Complex<Real> trigonometric_point(const Real* line, Index k) const {
+  YOKE_HOST_DEVICE Complex<Real> trigonometric_point(const Real* line, Index k) const {
     const Index n = lines.length;
     const double angle = static_cast<double>(k) / static_cast<double>(n);
     if (trigonometric.type == 3) {
@@ -106,7 +109,7 @@ struct Unpack {
   Lines lines;
   Real* array;
 
-  YOKE_KERNEL_CODE void operator()(Index item) const {
+  YOKE_HOST_DEVICE void operator()(Index item) const {
     const Index n = lines.length;
     const Index k = item % n;
     if (form == Form::half_spectrum && 2 * k > n) return;
@@ -117,7 +120,7 @@ struct Unpack {
     if (form != Form::real) line[k * lines.stride + 1] = scale * from[k].im;
   }
 
-  YOKE_KERNEL_CODE void write_trigonometric(const Complex<Real>* from, Real* line, Index k) const {
+  YOKE_HOST_DEVICE void write_trigonometric(const Complex<Real>* from, Real* line, Index k) const {
     const Index n = lines.length;
     const auto write = [&](Index place, double factor, Real value) {
       line[place * lines.stride] = static_cast<Real>(factor) * scale * value;
@@ -144,35 +147,20 @@ struct Scale {
   Real* numbers;
   Real factor;
 
-  YOKE_KERNEL_CODE void operator()(Index k) const { numbers[k] *= factor; }
+  YOKE_HOST_DEVICE void operator()(Index k) const { numbers[k] *= factor; }
 };
 
-/// Takes from half spectra what no real signal's has. In the planes of bin 0 and bin n / 2 of the
-/// last axis, X[k] becomes (X[k] + conj(X[-k])) / 2. An item is a bin of those planes.
+/// Takes from half spectra what no real signal's has: the imaginary parts of bins 0 and n / 2. An
+/// item is a line.
 template <class Real>
 struct MakeHermitian {
-  Complex<Real>* spectra;  ///< row-major: batch, rows, columns, n / 2 + 1
-  Index rows;
-  Index columns;
+  Complex<Real>* spectra;
   Index n;
 
-  [[nodiscard]] constexpr Index planes() const { return 2 - n % 2; }
-
-  YOKE_KERNEL_CODE void operator()(Index item) const {
-    const Index line = item / planes();
-    const Index row = line / columns % rows;
-    const Index column = line % columns;
-    const Index mirror =
-        line + ((rows - row) % rows - row) * columns + (columns - column) % columns - column;
-    Complex<Real>* const plane = spectra + item % planes() * (n / 2);
-    Complex<Real>& own = plane[line * (n / 2 + 1)];
-    Complex<Real>& other = plane[mirror * (n / 2 + 1)];
-    if (line == mirror) {
-      own.im = 0;
-    } else if (line < mirror) {
-      own = Real{0.5} * own + Real{0.5} * conj(other);
-      other = conj(own);
-    }
+  YOKE_HOST_DEVICE void operator()(Index line) const {
+    Complex<Real>* const bins = spectra + line * (n / 2 + 1);
+    bins[0].im = 0;
+    if (n % 2 == 0) bins[n / 2].im = 0;
   }
 };
 
@@ -184,45 +172,65 @@ struct Multiply {
   Index bins;
   Real scale;
 
-  YOKE_KERNEL_CODE void operator()(Index k) const {
+  YOKE_HOST_DEVICE void operator()(Index k) const {
     spectra[k] = spectra[k] * (scale * filter[k % bins]);
   }
 };
 
-/// Puts a spectrum in the order in which a `Convolution` reads it.
+/// Puts bin r + rows c of a spectrum in row r, which is how a convolution in three passes reads it.
 template <class Real, class From>
 struct Arrange {
   const Complex<From>* spectrum;
-  const int* bins;
-  From scale;
+  Index rows;
+  Index columns;
   Complex<Real>* arranged;
 
-  YOKE_KERNEL_CODE void operator()(Index k) const {
-    const Complex<From> bin = scale * spectrum[bins[k]];
+  YOKE_HOST_DEVICE void operator()(Index k) const {
+    const Complex<From> bin = spectrum[k / columns + rows * (k % columns)];
     arranged[k] = {static_cast<Real>(bin.re), static_cast<Real>(bin.im)};
   }
 };
 
-/// The factors of each `BinPair`, from the m + 1 bins H of a real filter of length 2 m. With
-/// P, Q = (H[k] +- H[k + m]) / 2 and t = pi k / m, they are A = P - Q sin t and B = i Q cos t.
+/// A real signal of 2 m is convolved as a complex one of m, in which Z[k] becomes
+/// A[k] Z[k] + B[k] conj(Z[-k]). With the filter's bins H, P, Q = (H[k] +- H[k + m]) / 2 and
+/// t = pi k / m, A = P - Q sin t and B = i Q cos t. An item is a pair of bins, as in `Pass`.
 template <class Real>
 struct ArrangePairs {
   const Complex<Real>* spectrum;
-  const int* bins;  ///< the first of each pair
-  int m;
-  Real scale;
+  Index m;
   Complex<Real>* factors;
 
-  YOKE_KERNEL_CODE void operator()(Index pair) const {
+  YOKE_HOST_DEVICE void operator()(Index pair) const {
     const Index count = m / 2 + 1;
     for (const Index side : {0, 1}) {
-      const int k = side == 0 ? bins[pair] : (m - bins[pair]) % m;
-      const Complex<Real> p = scale / 2 * (spectrum[k] + conj(spectrum[m - k]));
-      const Complex<Real> q = scale / 2 * (spectrum[k] - conj(spectrum[m - k]));
-      const Complex<Real> w = half_turns<Real>(static_cast<double>(k) / m);
+      const Index k = side == 0 ? pair : (m - pair) % m;
+      const Complex<Real> p = Real{0.5} * (spectrum[k] + conj(spectrum[m - k]));
+      const Complex<Real> q = Real{0.5} * (spectrum[k] - conj(spectrum[m - k]));
+      const Complex<Real> w = half_turns<Real>(static_cast<double>(k) / static_cast<double>(m));
       factors[2 * side * count + pair] = p + w.im * q;
       factors[(2 * side + 1) * count + pair] = -w.re * times_minus_i(q);
     }
+  }
+};
+
+/// Turns the transform Z of a real signal's h pairs of samples into its bins 0 to h, in place:
+/// X[k] = E + w^k O and X[h - k] = conj(E - w^k O), with E, i O = (Z[k] +- conj(Z[h - k])) / 2 and
+/// w = exp(-i pi / h). An item is such a pair.
+template <class Real>
+struct Unfold {
+  Complex<Real>* spectra;
+  Index distance;
+  Index h;
+  const Complex<Real>* roots;
+
+  YOKE_HOST_DEVICE void operator()(Index item) const {
+    Complex<Real>* const line = spectra + item / (h / 2 + 1) * distance;
+    const Index k = item % (h / 2 + 1);
+    const Complex<Real> a = Real{0.5} * line[k];
+    const Complex<Real> b = Real{0.5} * conj(line[k == 0 ? 0 : h - k]);
+    const Complex<Real> odd = times_minus_i(a - b) * roots[k];
+    line[k] = a + b + odd;
+    line[h - k] = conj(a + b - odd);
   }
 };
 
@@ -230,7 +238,6 @@ using Map = std::variant<Pack<float>, Pack<double>, Unpack<float>, Unpack<double
                          Scale<double>, MakeHermitian<float>, MakeHermitian<double>,
                          Multiply<float>, Multiply<double>, Arrange<float, float>,
                          Arrange<float, double>, Arrange<double, double>, ArrangePairs<float>,
-                         ArrangePairs<double>, OuterStage<float, 4>, OuterStage<double, 4>,
-                         OuterStage<float, 16>, OuterStage<double, 16>>;
+                         ArrangePairs<double>, Unfold<float>, Unfold<double>>;
 
 }  // namespace yoke::fft::gpu

@@ -13,25 +13,40 @@ struct Gpu {
   Kernels& kernels;
 };
 
-/// The best of them. Only `by_lines` and `by_transforms` take arrays that are not aligned.
+/// The best of them.
 ExecutablePtr best_route(Gpu gpu, const Problem& problem);
 
 /// Straight to the vendor's library.
 ExecutablePtr by_vendor(Gpu gpu, const Problem& problem);
 
-/// Complex lines with no gaps, of a length that the vendor is slow at.
-ExecutablePtr by_bluestein(Gpu gpu, const Problem& problem);
-bool is_awkward(Index length);
+/// A Fourier transform or a convolution along one axis, in one to three passes of our own kernel.
+ExecutablePtr by_passes(Gpu gpu, const Problem& problem);
 
-/// Convolution of lines with no gaps, in one kernel.
-ExecutablePtr by_fused_convolution(Gpu gpu, const Problem& problem);
+/// Any transform along one axis, at any alignment: its lines are packed as complex ones,
+/// transformed, and unpacked.
+ExecutablePtr by_packing(Gpu gpu, const Problem& problem);
 
-/// Any transform at any alignment: an axis at a time, its lines are packed as complex ones,
-/// transformed by the best route, and unpacked.
-ExecutablePtr by_lines(Gpu gpu, const Problem& problem);
+/// Any transform, an axis at a time, each by the first of `by_passes`, `by_vendor` and `by_packing`
+/// that takes it.
+ExecutablePtr by_axes(Gpu gpu, const Problem& problem);
 
 /// Any convolution, as two transforms and a product.
 ExecutablePtr by_transforms(Gpu gpu, const Problem& problem);
+
+inline bool is_worth_compiling(Gpu gpu, const Problem& problem) {
+  return volume(problem.batch) * volume(problem.axes) >= gpu.kernels.points_worth_compiling();
+}
+
+/// Whether the vendor is slow at a length.
+bool is_awkward(Index length);
+
+/// The steps in the ledger, from the least telling.
+namespace step {
+inline constexpr const char* copy = "fft (copy)";
+inline constexpr const char* mixed_radix = "fft (mixed radix)";
+inline constexpr const char* rader = "fft (Rader, on chip)";
+inline constexpr const char* bluestein = "fft (Bluestein, on chip)";
+}  // namespace step
 
 /// For the vendor's refusal of plain complex lines, to which there is no other way.
 [[noreturn]] void reject_length(Gpu gpu, Index length);
