@@ -8,6 +8,7 @@ target_sources(yoke_core PRIVATE
   operand.cpp
   placement.cpp
   program.cpp
+  staging.cpp
   step_log.cpp
   task_device.cpp)
 target_link_libraries(yoke_core PRIVATE PkgConfig::hwloc)

@@ -25,7 +25,7 @@ struct Inventory {
 /// A family of accelerators.
 class Backend {
  public:
-  static constexpr const char* entry = "yoke_backend_v4";
+  static constexpr const char* entry = "yoke_backend_v5";
 
   virtual ~Backend() = default;
 

@@ -86,6 +86,8 @@ struct Copy {
   }
 };
 
+class Staging;
+
 /// Work on one queue runs in order. Queues run side by side, unless events order them.
 /// Nothing here waits for the device, except that a copy to or from the host may.
 class Queue {
@@ -117,6 +119,14 @@ class Queue {
 
   /// The same in the other direction. It may wait for the device, but need not.
   virtual void download(const Copy& to_host, int /*threads*/) { copy(to_host); }
+
+  /// This queue's ring for a transfer of so many bytes. It lasts until the next call.
+  [[nodiscard]] Staging& staging(Index bytes);
+
+ private:
+  [[nodiscard]] virtual std::shared_ptr<std::byte> pinned(Index bytes);
+
+  std::shared_ptr<Staging> staging_;
 };
 
 /// When units come free, they go to the most urgent queue that has work ready.

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "core/simd.hpp"
 #include "core/triangular.hpp"
 #include "core/vector_kernels.hpp"
+#include "support/instruction_sets.hpp"
 
 namespace yoke::blas {
 namespace {
@@ -61,17 +61,6 @@ std::vector<int> random_places(Index count, SplitMix& random) {
 template <class T>
 class DenseKernels : public testing::Test {
  protected:
-  void TearDown() override { usable_targets() = hwy::SupportedTargets(); }
-
-  template <class Check>
-  void on_each_instruction_set(Check check) {
-    for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_SCALAR}) {
-      usable_targets() = hwy::SupportedTargets() & target;
-      SCOPED_TRACE(hwy::TargetName(target));
-      if (usable_targets() != 0 || target == HWY_SCALAR) check();
-    }
-  }
-
   bool toss() { return random_.below(2) == 0; }
 
   void check_random_product(Index m, Index n, Index depth) {
@@ -139,7 +128,7 @@ using BlasScalars = testing::Types<double, float, Complex, ComplexFloat>;
 TYPED_TEST_SUITE(DenseKernels, BlasScalars);
 
 TYPED_TEST(DenseKernels, ProductsOfEveryFormAreThoseOfPlainLoops) {
-  this->on_each_instruction_set([&] {
+  test::on_each_instruction_set([&] {
     SplitMix& random = this->random_;
     for (int trial = 0; trial < 200; ++trial)
       this->check_random_product(random.below(80), random.below(40), random.below(20));
@@ -157,7 +146,7 @@ TYPED_TEST(DenseKernels, ProductsOfEveryFormAreThoseOfPlainLoops) {
 
 TYPED_TEST(DenseKernels, AProductHasTheSameBitsHoweverItIsCut) {
   using T = TypeParam;
-  this->on_each_instruction_set([&] {
+  test::on_each_instruction_set([&] {
     Padded<T> a(170, 300, false, this->random_, Real<T>{0.37F} / 3);
     Padded<T> b(300, 50, true, this->random_, Real<T>{0.71F} / 7);
     Padded<T> whole(170, 50, false, this->random_);
@@ -173,7 +162,7 @@ TYPED_TEST(DenseKernels, AProductHasTheSameBitsHoweverItIsCut) {
 }
 
 TYPED_TEST(DenseKernels, TriangularSolvesLeaveNoResidualAndReadOnlyTheirPart) {
-  this->on_each_instruction_set([&] {
+  test::on_each_instruction_set([&] {
     for (const TriangularPart part : {Triangle::unit_lower, Triangle::upper}) {
       for (const Index n : {0, 1, 7, 8, 33, 96, 101, 200}) {
         for (const Index cols : {0, 1, 2, 24, 53}) {
@@ -187,7 +176,7 @@ TYPED_TEST(DenseKernels, TriangularSolvesLeaveNoResidualAndReadOnlyTheirPart) {
 
 TYPED_TEST(DenseKernels, TheFirstLargestEntryIsFoundAndVectorsAreScaled) {
   using T = TypeParam;
-  this->on_each_instruction_set([&] {
+  test::on_each_instruction_set([&] {
     for (const Index n : {1, 7, 128, 129, 1000}) {
       std::vector<T> x = Padded<T>(n, 1, false, this->random_).entries;
       const std::vector<T> given = x;

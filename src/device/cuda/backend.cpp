@@ -146,7 +146,7 @@ class CudaRuntime final : public device::Backend {
 }  // namespace
 }  // namespace yoke::cuda
 
-extern "C" YOKE_API yoke::device::Backend* yoke_backend_v4() {
+extern "C" YOKE_API yoke::device::Backend* yoke_backend_v5() {
   static yoke::cuda::CudaRuntime runtime;
   return &runtime;
 }

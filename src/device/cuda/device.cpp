@@ -9,8 +9,8 @@
 
 #include "core/units.hpp"
 #include "device/cuda/driver.hpp"
-#include "device/cuda/staging.hpp"
 #include "device/cuda/status.hpp"
+#include "device/staging.hpp"
 
 namespace yoke::cuda {
 namespace {
@@ -154,13 +154,13 @@ class CudaQueue final : public device::Queue {
   void upload(const device::Copy& from_host, int threads) override {
     if (!is_worth_staging(from_host, threads)) return copy(from_host);
     const Current current(device_);
-    staging().send(*this, from_host, threads);
+    staging(static_cast<Index>(from_host.line_bytes)).upload(from_host, threads);
   }
 
   void download(const device::Copy& to_host, int threads) override {
     if (!is_worth_staging(to_host, threads)) return copy(to_host);
     const Current current(device_);
-    staging().receive(*this, to_host, threads);
+    staging(static_cast<Index>(to_host.line_bytes)).download(to_host, threads);
   }
 
   void fill(void* memory, unsigned char byte, std::size_t bytes) override {
@@ -196,16 +196,17 @@ class CudaQueue final : public device::Queue {
     return threads > 1 && copy.lines == 1 && copy.line_bytes >= std::size_t{1} << 19;
   }
 
-  Staging& staging() {
-    if (!staging_) staging_ = std::make_unique<Staging>();
-    return *staging_;
+  std::shared_ptr<std::byte> pinned(Index bytes) override {
+    const Current current(device_);
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "pin memory for copies");
+    return {static_cast<std::byte*>(memory), cudaFreeHost};
   }
 
   Device& device_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
   EventHandle followed_ = make_event(cudaEventDisableTiming);
   std::shared_ptr<SpareEvents> spare_events_ = std::make_shared<SpareEvents>();
-  std::unique_ptr<Staging> staging_;
 };
 
 class CudaDevice final : public Device {

@@ -95,7 +95,7 @@ class Platforms final : public device::Backend {
 }  // namespace
 }  // namespace yoke::opencl
 
-extern "C" YOKE_API yoke::device::Backend* yoke_backend_v4() {
+extern "C" YOKE_API yoke::device::Backend* yoke_backend_v5() {
   static yoke::opencl::Platforms platforms;
   return &platforms;
 }
