@@ -12,16 +12,19 @@ yoke_add_component(transpose
   host_arrays.cpp
   hybrid.cpp
   known_order.cpp
+  masks.cpp
   matrix.cpp
+  matrix_parts.cpp
   opencl/sorter.cpp
   opencl/staged.cpp
   placement.cpp
   radix_sort.cpp
   row_blocks.cpp
-  slabs.cpp
+  selector.cpp
   tensor.cpp
+  tensor_parts.cpp
   transpose.cpp
-  USES yoke_comm yoke_matrix)
+  USES yoke_comm yoke_matrix yoke::Highway)
 yoke_embed_kernels(yoke_transpose opencl/maps.cl opencl/radix_sort.cl)
 target_sources(yoke PRIVATE api.cpp distributed_api.cpp)
 target_link_libraries(yoke PRIVATE yoke_transpose)

@@ -44,6 +44,37 @@ inline void set_index(IndexOutput indices, Index k, Index index) {
   with_indices(indices, [=](auto* typed) { set_index(typed, k, index); });
 }
 
+/// Indices of 4 or 8 bytes.
+inline IndexOutput indices_at(std::byte* memory, Index bytes) {
+  if (bytes == 8) return reinterpret_cast<std::int64_t*>(memory);
+  return reinterpret_cast<std::int32_t*>(memory);
+}
+
+inline IndexArray as_input(IndexOutput indices) {
+  return with_indices(indices, [](const auto* typed) { return IndexArray(typed); });
+}
+
+/// Those from number `first` on.
+template <class Indices>
+Indices indices_from(Indices indices, Index first) {
+  return with_indices(indices, [first](auto* typed) { return Indices(typed + first); });
+}
+
+/// The same values, from another array to another place.
+inline MovedValues moved(MovedValues values, const void* from, void* to) {
+  values.from = from;
+  values.to = to;
+  return values;
+}
+
+/// Where value k is in the input, and in the output.
+inline const std::byte* source_at(const MovedValues& values, Index k) {
+  return static_cast<const std::byte*>(values.from) + k * static_cast<Index>(values.bytes);
+}
+inline std::byte* target_at(const MovedValues& values, Index k) {
+  return static_cast<std::byte*>(values.to) + k * static_cast<Index>(values.bytes);
+}
+
 /// The least and the greatest of some indices.
 struct Bounds {
   Index least = 0;

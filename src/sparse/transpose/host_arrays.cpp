@@ -7,6 +7,7 @@
 #include "sparse/transpose/hybrid.hpp"
 #include "sparse/transpose/matrix.hpp"
 #include "sparse/transpose/opencl/staged.hpp"
+#include "sparse/transpose/parts.hpp"
 #include "sparse/transpose/tensor.hpp"
 #include "yoke/error.hpp"
 
@@ -35,23 +36,27 @@ void sort_on_cpu(const Call& call, const TensorJob& job) {
   permute_modes(job.pattern, job.modes, job.output, job.values, call.threads(), call.poll());
 }
 
-/// Returns false, having done nothing, if the job does not fit.
 template <class Job>
-bool sort_whole_on_gpu(const Call& call, device::Device& gpu, const Job& job) {
-  gpu::Sorter sorter = call.sorter(gpu);
-  const Index bytes = gpu::StagedTranspose::device_bytes(sorter, job);
-  if (std::cmp_greater(bytes, gpu.workspace_bytes()) &&
-      static_cast<double>(bytes) > call.context().budget(gpu))
-    return false;
-  call.report(0);
-  if (gpu::StagedTranspose(sorter, job, gpu.workspace(bytes), call.threads()).finish()) return true;
+[[noreturn]] void name_fault(const Call& call, const Job& job) {
   check_contents(job, call.threads());
   throw InputError("the pattern changed while it was being transposed");
 }
 
+/// Returns false, having done nothing, if the job does not fit.
 template <class Job>
-void place_and_run(const Call& call, const Job& job, Route route, bool can_go_whole = true) {
-  const Load load{route, job.bytes()};
+bool sort_whole_on_gpu(const Call& call, device::Device& gpu, const Job& job) {
+  gpu::Sorter sorter = call.sorter(gpu);
+  const Index bytes = gpu::staged_bytes(sorter, job);
+  if (std::cmp_greater(bytes, gpu.workspace_bytes()) &&
+      static_cast<double>(bytes) > call.context().budget(gpu))
+    return false;
+  call.report(0);
+  if (!gpu::sort_staged(sorter, job, gpu.workspace(bytes), call.threads())) name_fault(call, job);
+  return true;
+}
+
+template <class Job>
+void place_and_run(const Call& call, const Job& job, const Load& load, bool can_go_whole = true) {
   const Placement placement = place(call.context(), load);
   Rates& rates = Rates::of(call.context());
   if (placement.gpu == nullptr) {
@@ -65,23 +70,24 @@ void place_and_run(const Call& call, const Job& job, Route route, bool can_go_wh
     return opencl::run(call, *placement.gpu, job);
   }
   const Stopwatch clock;
-  if (placement.gpu_share == 1 && can_go_whole && sort_whole_on_gpu(call, *placement.gpu, job)) {
+  if (placement.gpu_share == 1 && !placement.packs && can_go_whole &&
+      sort_whole_on_gpu(call, *placement.gpu, job)) {
     return rates.observe_gpu(load, clock.seconds());
   }
-  check_contents(job, call.threads());
-  sort_in_slabs(call, placement, job);
+  if (!sort_in_parts(call, placement, job, load)) name_fault(call, job);
 }
 
 }  // namespace
 
 void run(Call& call, const MatrixJob& job) {
   place_and_run(call, job,
-                has_locality(job.pattern.indices, job.entries) ? Route::band : Route::scattered,
+                {has_locality(job.pattern.indices, job.entries) ? Route::band : Route::scattered,
+                 job.bytes()},
                 std::max(job.pattern.lines, job.pattern.length) < gpu::max_lines);
 }
 
 void run(Call& call, const TensorJob& job) {
-  place_and_run(call, job, Route::tensor);
+  place_and_run(call, job, {Route::tensor, job.bytes(), packed_bytes(job)});
 }
 
 void run(Call& call, const FiberJob& job) {

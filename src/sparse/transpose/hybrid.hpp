@@ -5,11 +5,12 @@
 
 namespace yoke::transpose {
 
-/// Cuts a valid job on the host into slabs. The GPU's share streams through it, two slabs at a
-/// time, while the CPU sorts the rest.
-void sort_in_slabs(const Call& call, const Placement& placement, const TensorJob& job);
-
-/// The same, by way of the matrix's coordinates.
-void sort_in_slabs(const Call& call, const Placement& placement, const MatrixJob& job);
+/// For host arrays that the GPU shares with the CPU, or that do not fit on it: the GPU takes the
+/// first ranges of the result, one after another, and the CPU the last. Returns false, with nothing
+/// written, if an index is out of range.
+[[nodiscard]] bool sort_in_parts(const Call& call, const Placement& placement, const MatrixJob& job,
+                                 const Load& load);
+[[nodiscard]] bool sort_in_parts(const Call& call, const Placement& placement, const TensorJob& job,
+                                 const Load& load);
 
 }  // namespace yoke::transpose

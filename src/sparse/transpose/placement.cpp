@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "core/units.hpp"
 #include "yoke/error.hpp"
@@ -12,31 +14,32 @@ namespace {
 
 // The model, from the machine of docs/performance.md.
 constexpr std::array sorted_bytes_per_thread_second{2.3e9, 1.05e9, 0.7e9};  // by route
-constexpr double cut_bytes_per_thread_second = 1.2e9;
-constexpr double copied_bytes_per_thread_second = 6e9;
-constexpr double bus_bytes_per_second = 28e9;
+constexpr double copied_bytes_per_thread_second = 5e9;
+constexpr double picked_bytes_per_thread_second = 1.6e9;  // of the input
+constexpr double bus_bytes_per_second = 42e9;
+/// Of what an upload of all the entries takes.
+constexpr double scan_share = 0.6;
 constexpr double gpu_call_seconds = 3e-4;
 
 /// Scratch brings a job to about this multiple of its input and output.
 constexpr double device_bytes_per_byte = 1.7;
 
-/// The faster of the GPU alone and a hybrid run. A job that does not fit is cut into slabs in both.
+/// The faster of the GPU alone and a hybrid run. For each further part of a job that does not fit,
+/// the input is read again.
 device::GpuEstimate with_gpu(const Rates& rates, const Load& load, int threads, double capacity) {
-  const Load slabs{Route::tensor, load.bytes * (load.route == Route::tensor ? 1 : 4.0 / 3)};
-  const double cut = rates.cut_seconds(slabs, threads) * (load.route == Route::tensor ? 1 : 1.5);
-  const bool fits = load.bytes * device_bytes_per_byte <= capacity;
-  const device::GpuEstimate alone{fits ? rates.gpu_seconds(load, threads)
-                                       : cut + rates.gpu_seconds(slabs, threads)};
-  if (threads == 1) return alone;
+  const double whole =
+      std::min(rates.gpu_seconds(load, threads), rates.packed_seconds(load, threads));
+  const double parts = std::ceil(load.bytes * device_bytes_per_byte / capacity);
+  const device::GpuEstimate alone{whole * (1 + (parts - 1) * scan_share / 2)};
+  if (threads == 1 || parts > 1) return alone;
 
-  const double on_gpu = rates.gpu_seconds(slabs, feeding_threads(threads));
-  const double on_cpu = rates.cpu_seconds(slabs, threads - feeding_threads(threads));
-  const double share = on_cpu / (on_cpu + on_gpu);  // both then finish at the same time
-  return std::ranges::min(alone, device::GpuEstimate{cut + share * on_gpu, share}, {},
+  const SharedSeconds shared = rates.shared_seconds(load, threads);
+  const double share = shared.cpu / (shared.cpu + shared.gpu);  // both then finish at the same time
+  return std::ranges::min(alone, device::GpuEstimate{shared.upload + share * shared.gpu, share}, {},
                           &device::GpuEstimate::seconds);
 }
 
-/// Any GPU can take the job in slabs, and the one with the most memory needs the fewest.
+/// Any GPU can take the job in parts, and the one with the most memory needs the fewest.
 device::Costs transposition_costs(ContextState& context, const Load& load) {
   const Rates& rates = Rates::of(context);
   const int threads = context.host().info().units;
@@ -93,8 +96,15 @@ void Rates::observe_gpu(const Load& load, double seconds) {
   gpu_.observe(seconds, load.bytes);
 }
 
-void Rates::observe_cut(const Load& load, int threads, double seconds) {
-  cut_.observe(seconds * threads, load.bytes);
+void Rates::observe_packed(const Load& load, double seconds) {
+  packed_.observe(seconds, std::midpoint(load.bytes, load.packed_bytes));
+}
+
+void Rates::observe_shared(const Load& load, double gpu_share, const SharedSeconds& seconds) {
+  auto& [upload, gpu, cpu] = shared_.at(static_cast<int>(load.route));
+  upload.observe(seconds.upload, load.bytes);
+  gpu.observe(seconds.gpu, gpu_share * load.bytes);
+  cpu.observe(seconds.cpu, (1 - gpu_share) * load.bytes);
 }
 
 double Rates::cpu_seconds(const Load& load, int threads) const {
@@ -109,17 +119,38 @@ double Rates::gpu_seconds(const Load& load, int threads) const {
          load.bytes * std::max(gpu_.or_else(1 / bus_bytes_per_second), by_threads);
 }
 
-double Rates::cut_seconds(const Load& load, int threads) const {
-  return load.bytes * cut_.or_else(1 / cut_bytes_per_thread_second) / threads;
+/// The threads still read and write the user's arrays whole, so only half of the time shrinks.
+double Rates::packed_seconds(const Load& load, int threads) const {
+  if (load.packed_bytes >= load.bytes) return std::numeric_limits<double>::infinity();
+  constexpr double for_packing = 1.05;
+  return std::midpoint(load.bytes, load.packed_bytes) *
+         packed_.or_else(for_packing * gpu_seconds(load, threads) / load.bytes);
+}
+
+SharedSeconds Rates::shared_seconds(const Load& load, int threads) const {
+  const auto& [upload, gpu, cpu] = shared_.at(static_cast<int>(load.route));
+  const auto seconds = [&](const device::MeasuredRate& rate, double modelled) {
+    return rate.or_else(modelled / load.bytes) * load.bytes;
+  };
+  const int feeders = feeding_threads(threads);
+  return {seconds(upload, std::max(0.43 * gpu_seconds(load, threads),
+                                   load.bytes / 2 / (threads * picked_bytes_per_thread_second))),
+          seconds(gpu, 0.53 * gpu_seconds(load, feeders)),
+          seconds(cpu, cpu_seconds(load, threads - feeders))};
 }
 
 Placement place(ContextState& context, const Load& load) {
   if (context.gpu_share()) return as_asked(context, load, *context.gpu_share());
-  const ContextState::Placed placed =
-      context.request().backend == "auto"
-          ? context.place_by_costs(transposition_costs(context, load))
-          : ContextState::Placed{context.place({.runs_on_opencl = true}), 1};
-  return placed.device.info().is_host() ? Placement{} : Placement{&placed.device, placed.gpu_share};
+  if (context.request().backend != "auto") {
+    device::Device& named = context.place({.runs_on_opencl = true});
+    return named.info().is_host() ? Placement{} : Placement{&named, 1};
+  }
+  const ContextState::Placed placed = context.place_by_costs(transposition_costs(context, load));
+  if (placed.device.info().is_host()) return {};
+  const Rates& rates = Rates::of(context);
+  const int threads = context.host().info().units;
+  return {&placed.device, placed.gpu_share,
+          rates.packed_seconds(load, threads) < rates.gpu_seconds(load, threads)};
 }
 
 }  // namespace yoke::transpose

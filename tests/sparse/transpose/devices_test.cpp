@@ -238,7 +238,6 @@ TEST_P(TransposeOnGpu, StreamsWhatDoesNotFitEvenIfOneSliceHasItAll) {
     EXPECT_TRUE(by_transpose_matrix(a, route(Memory::host)) == expected_transpose(a, {1, 0}));
     EXPECT_LE(device().workspace_bytes(), limit);
   }
-  EXPECT_GE(seconds_of("cut", "cpu"), 0);
   EXPECT_LT(seconds_of("transpose", "cpu"), 0);
 
   const Entries a = random_entries({900, 3000}, several_tiles, 8);
@@ -297,18 +296,25 @@ TEST_F(TransposePlacement, LeavesTheGpuAloneForShortWork) {
 TEST_F(TransposePlacement, FollowsTheRatesThatItMeasuresTwice) {
   transpose::Rates& rates = transpose::Rates::of(context);
   EXPECT_EQ(gpu_share(large), 1);
-  for (const double expected : {1.0, 0.0}) {  // a CPU far faster than the bus
+  for (const bool uses_gpu : {true, false}) {  // a CPU far faster than the bus
     rates.observe_cpu(large, 16, 0.01);
-    EXPECT_EQ(gpu_share(large), expected);
+    EXPECT_EQ(gpu_share(large) > 0, uses_gpu);
   }
-  for (int run = 0; run < 2; ++run) {  // a slow bus, and half of the threads as fast as it
-    rates.observe_cpu(large, 8, 10);
+  for (int run = 0; run < 2; ++run) {  // a slow bus, which is still quicker than the other threads
+    rates.observe_cpu(large, 16, 9);
     rates.observe_gpu(large, 10);
-    rates.observe_cut(large, 16, 0.1);
+    rates.observe_shared(large, 0.5, {.upload = 3, .gpu = 2, .cpu = 6});
   }
-  rates.observe_cpu(large, 16, 9);
-  rates.observe_cpu(large, 16, 9);
-  EXPECT_NEAR(gpu_share(large), 18.0 / 28, 0.01);
+  EXPECT_NEAR(gpu_share(large), 0.75, 0.01);
+}
+
+TEST_F(TransposePlacement, HasTheCpuPackCoordinatesUnlessThatProvesSlower) {
+  EXPECT_FALSE(transpose::place(context, large).packs);
+  large.packed_bytes = large.bytes / 2;
+  for (const bool packs : {true, true, false}) {
+    EXPECT_EQ(transpose::place(context, large).packs, packs);
+    transpose::Rates::of(context).observe_packed(large, 10);
+  }
 }
 
 TEST(TransposeShare, MustBeAFractionOfAGpuThatIsThere) {

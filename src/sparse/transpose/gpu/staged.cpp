@@ -8,7 +8,7 @@ using device::Copy;
 /// Copies block the host, so long ones go in pieces between which the caller can cancel.
 template <class Move>
 void move_in_pieces(Sorter& sorter, const char* name, std::span<const Copy> copies, Move move) {
-  constexpr std::size_t piece = std::size_t{1} << 28;
+  constexpr std::size_t piece = std::size_t{1} << 30;
   double total = 0;
   for (const Copy& copy : copies) total += static_cast<double>(copy.line_bytes);
   sorter.step({.name = name, .bytes = total}, [&] {
@@ -75,12 +75,20 @@ TensorJob StagingBuffers::of(const TensorJob& job) {
 }
 
 void StagingBuffers::upload(Sorter& sorter, int threads) const {
-  move_in_pieces(sorter, "upload", uploads_,
-                 [&](const Copy& copy) { sorter.queue().upload(copy, threads); });
+  gpu::upload(sorter, uploads_, threads);
 }
 
 void StagingBuffers::download(Sorter& sorter, int threads) const {
-  move_in_pieces(sorter, "download", downloads_,
+  gpu::download(sorter, downloads_, threads);
+}
+
+void upload(Sorter& sorter, std::span<const Copy> copies, int threads) {
+  move_in_pieces(sorter, "upload", copies,
+                 [&](const Copy& copy) { sorter.queue().upload(copy, threads); });
+}
+
+void download(Sorter& sorter, std::span<const Copy> copies, int threads) {
+  move_in_pieces(sorter, "download", copies,
                  [&](const Copy& copy) { sorter.queue().download(copy, threads); });
   sorter.finish();
 }

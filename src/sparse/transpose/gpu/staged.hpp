@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sparse/transpose/gpu/sorter.hpp"
+#include "yoke/error.hpp"
 
 namespace yoke::transpose::gpu {
 
@@ -37,40 +38,43 @@ class StagingBuffers {
   std::vector<IndexOutput> output_;
 };
 
-/// A job whose arrays are on the host. Its output may be its input.
-class StagedTranspose {
- public:
-  template <class Job>
-  static Index device_bytes(const Sorter& sorter, const Job& job) {
-    StagingBuffers staging;
-    staging.of(job);
-    return staging.arena().used() + sorter.scratch_bytes(job);
-  }
+/// These copy for as long as it takes, and let the caller cancel meanwhile.
+void upload(Sorter& sorter, std::span<const device::Copy> copies, int threads);
+void download(Sorter& sorter, std::span<const device::Copy> copies, int threads);
 
-  /// Sends the input and starts the work. `block` has `device_bytes`.
-  template <class Job>
-  StagedTranspose(Sorter& sorter, const Job& job, std::byte* block, int threads)
-      : sorter_(sorter), staging_(block), threads_(threads), entries_(entries_of(job)) {
-    const Job staged = staging_.of(job);
-    staging_.upload(sorter, threads);
-    sorter.start(staged, [&](Index bytes) { return staging_.arena().take_bytes(bytes); });
-    values_ = staged.values;
-  }
+/// With scratch from the arena. Returns false if the input is malformed.
+template <class Job>
+[[nodiscard]] bool sort(Sorter& sorter, const Job& job, Arena& arena) {
+  sorter.start(job, [&](Index bytes) { return arena.take_bytes(bytes); });
+  if (sorter.has_fault()) return false;
+  sorter.conjugate(job.values, entries_of(job));
+  return true;
+}
 
-  /// Fetches the output, unless the input was malformed, and says whether it did.
-  [[nodiscard]] bool finish() const {
-    if (sorter_.has_fault()) return false;
-    sorter_.conjugate(values_, entries_);
-    staging_.download(sorter_, threads_);
-    return true;
-  }
+/// For input that the host has checked.
+template <class Job>
+void sort_valid(Sorter& sorter, const Job& job, Arena& arena) {
+  if (!sort(sorter, job, arena))
+    throw InputError("the pattern changed while it was being transposed");
+}
 
- private:
-  Sorter& sorter_;
-  StagingBuffers staging_;
-  int threads_;
-  Index entries_;
-  MovedValues values_;
-};
+/// For a job whose arrays are on the host.
+template <class Job>
+Index staged_bytes(const Sorter& sorter, const Job& job) {
+  StagingBuffers staging;
+  staging.of(job);
+  return staging.arena().used() + sorter.scratch_bytes(job);
+}
+
+/// `block` has those bytes. Returns false, with nothing written, if the input is malformed.
+template <class Job>
+[[nodiscard]] bool sort_staged(Sorter& sorter, const Job& job, std::byte* block, int threads) {
+  StagingBuffers staging(block);
+  const Job staged = staging.of(job);
+  staging.upload(sorter, threads);
+  if (!sort(sorter, staged, staging.arena())) return false;
+  staging.download(sorter, threads);
+  return true;
+}
 
 }  // namespace yoke::transpose::gpu
