@@ -76,11 +76,7 @@ class TensorParts final : public Parts {
     for (const Key& key : keys_) {
       auto* const room = reinterpret_cast<std::byte*>(&piece.room[count * for_gpu.size()]);
       const IndexOutput packed = indices_at(room, key.bytes());
-      for (Index mode = key.modes.begin; mode < key.modes.end; ++mode) {
-        const IndexArray own = indices_from(job_.pattern.coordinates[job_.modes[mode]], first);
-        append_field(own, count, field_bits(job_, mode), mode == key.modes.begin, packed);
-        piece.is_valid = piece.is_valid && are_below(own, count, length_of(job_, mode));
-      }
+      if (!pack(key, piece.entries, packed)) piece.is_valid = false;
       if (for_gpu.empty()) piece.keys = as_input(packed);
       for_gpu.push_back(room);
     }
@@ -168,6 +164,23 @@ class TensorParts final : public Parts {
     std::vector<IndexOutput> to;
     TensorJob job;
   };
+
+  /// Returns whether the coordinates are in range. The modes take short turns, since a core needs
+  /// several streams to draw its bandwidth.
+  [[nodiscard]] bool pack(const Key& key, Range entries, IndexOutput packed) const {
+    constexpr Index turn = 256;
+    bool are_valid = true;
+    for (Index first = entries.begin; first < entries.end; first += turn) {
+      const Index count = std::min(turn, entries.end - first);
+      for (Index mode = key.modes.begin; mode < key.modes.end; ++mode) {
+        const IndexArray own = indices_from(job_.pattern.coordinates[job_.modes[mode]], first);
+        append_field(own, count, field_bits(job_, mode), mode == key.modes.begin,
+                     indices_from(packed, first - entries.begin));
+        are_valid = are_valid && are_below(own, count, length_of(job_, mode));
+      }
+    }
+    return are_valid;
+  }
 
   /// Some of a slot's entries, whose first belongs at `place`.
   void unpack(device::Staging::Slot slot, Range own, Index place) const {
