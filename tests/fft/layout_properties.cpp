@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "fft/emulated_kernels.hpp"
 #include "fft/example.hpp"
 #include "support/devices.hpp"
 #include "support/property.hpp"
@@ -89,6 +90,7 @@ class FftLayouts : public OnDevice {
  protected:
   /// A GPU's library takes milliseconds over each plan, so it gets one case in ten.
   void expect_of_context(void (*property)(ContextState&)) {
+    if (GetParam() == "simulated") emulate_fft_kernels(device());
     expect_always([&] {
       if (GetParam() != "cuda" || any_between(0, 9) == 0) property(context());
     });

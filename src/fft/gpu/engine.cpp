@@ -95,13 +95,18 @@ class GpuEngine final : public Engine {
   GpuEngine(device::Device& device, std::unique_ptr<Kernels> kernels)
       : device_(device), kernels_(std::move(kernels)) {}
 
-  /// Bluestein's are the largest: a few tables of 2 n complex doubles, while they are made.
+  /// Bluestein's are the largest: a few tables of 2 n complex doubles, while they are made. The
+  /// twiddles of other lengths, and a real signal's roots, are at most n complex numbers.
   [[nodiscard]] double table_bytes(const Problem& problem) const override {
+    if (suits_vendor({device_, *kernels_}, problem)) return 0;
     double bytes = 0;
     for (const Dimension& axis : problem.axes) {
       const Index n = problem.inner_length(axis.length);
-      if (n <= max_table_points && (is_awkward(n) || !suits_vendor({device_, *kernels_}, problem)))
-        bytes += real_product(is_awkward(n) ? 10 : 2, n, sizeof(Complex<double>));
+      if (is_awkward(n) && n <= max_table_points) {
+        bytes += real_product(5, 2 * n, sizeof(Complex<double>));
+      } else if (n <= 2 * max_split_points) {
+        bytes += real_product(n, 2, problem.real_bytes());
+      }
     }
     return bytes;
   }
