@@ -47,7 +47,9 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Device> open(int index) override { return cuda_module().open(index); }
 
   std::optional<int> device_holding(const void* pointer) override {
-    return cuda_module().device_holding(pointer);
+    // Each array of each call comes here, and finding the module takes several microseconds.
+    static Backend& module = cuda_module();
+    return module.device_holding(pointer);
   }
 };
 
