@@ -76,19 +76,26 @@ struct Pattern {
   std::function<void(Index row, Draws& draw, Columns& columns)> append_row;
 };
 
-/// The points within a drawn distance of a node, on a grid whose sides differ by up to 4 times.
-inline Pattern stencil(Draws& draw, Index entries, int axes, bool wraps, Index unknowns) {
-  const Index radius_squared = draw.from_to(1, axes == 2 ? 5 : 4);
+using Point = std::array<Index, 3>;
+
+/// The radius is below 3.
+inline std::vector<Point> ball(int axes, Index radius_squared) {
   const Index depth = axes == 3 ? 2 : 0;
-  std::vector<std::array<Index, 3>> steps;
+  std::vector<Point> points;
   for (Index z = -depth; z <= depth; ++z) {
     for (Index y = -2; y <= 2; ++y) {
       for (Index x = -2; x <= 2; ++x) {
-        if (x * x + y * y + z * z <= radius_squared) steps.push_back({x, y, z});
+        if (x * x + y * y + z * z <= radius_squared) points.push_back({x, y, z});
       }
     }
   }
-  std::array<Index, 3> sides{1, 1, 1};
+  return points;
+}
+
+/// The points within a drawn distance of a node, on a grid whose sides differ by up to 4 times.
+inline Pattern stencil(Draws& draw, Index entries, int axes, bool wraps, Index unknowns) {
+  const std::vector<Point> steps = ball(axes, draw.from_to(1, axes == 2 ? 5 : 4));
+  Point sides{1, 1, 1};
   Index nodes = entries / (std::ssize(steps) * unknowns * unknowns);
   for (int axis = 0; axis < axes; ++axis) {
     const double stretch = axis + 1 < axes ? draw.log_uniform(0.5, 2) : 1;
@@ -99,7 +106,7 @@ inline Pattern stencil(Draws& draw, Index entries, int axes, bool wraps, Index u
   const auto append_row = [=](Index row, Draws&, Columns& columns) {
     const Index node = row / unknowns;
     const std::array at{node % sides[0], node / sides[0] % sides[1], node / sides[0] / sides[1]};
-    for (const std::array<Index, 3>& step : steps) {
+    for (const Point& step : steps) {
       Index neighbour = 0;
       bool is_inside = true;
       for (int axis = 2; axis >= 0; --axis) {
@@ -120,21 +127,29 @@ inline Pattern stencil(Draws& draw, Index entries, int axes, bool wraps, Index u
           n, n, append_row};
 }
 
-/// Rows of varying length with entries anywhere near the diagonal, but for a share that are far.
-inline Pattern band(Draws& draw, Index entries, double far_share) {
+/// Rows of varying length with entries anywhere near the diagonal.
+inline Pattern band(Draws& draw, Index entries) {
   const Index degree = draw.size_in({5, 80});
   const Index n = entries / degree;
   const Index reach = draw.size_in({2 * degree, 20'000});
   const auto append_row = [=](Index row, Draws& own, Columns& columns) {
     for (Index left = own.from_to(degree - degree / 2, degree + degree / 2); left > 0; --left) {
-      const Index width = own.uniform() < far_share ? n : reach;
       columns.push_back(static_cast<std::int32_t>(
-          own.from_to(std::max<Index>(row - width, 0), std::min(row + width, n - 1))));
+          own.from_to(std::max<Index>(row - reach, 0), std::min(row + reach, n - 1))));
     }
   };
-  return {fmt::format("band ±{}, {} a row{}", reach, degree,
-                      far_share > 0 ? fmt::format(", {:.2g}% far", 100 * far_share) : ""),
-          n, n, append_row};
+  return {fmt::format("band ±{}, {} a row", reach, degree), n, n, append_row};
+}
+
+/// A share of the rows get one more entry, anywhere.
+inline Pattern with_far_entries(const Pattern& near, double share) {
+  const auto append_row = [=](Index row, Draws& own, Columns& columns) {
+    near.append_row(row, own, columns);
+    if (own.uniform() < share)
+      columns.push_back(static_cast<std::int32_t>(own.from_to(0, near.cols - 1)));
+  };
+  return {fmt::format("{}, {:.2g}% of rows with a far entry", near.name, 100 * share), near.rows,
+          near.cols, append_row};
 }
 
 /// A full band, and a few full rows and columns at the end.
@@ -236,9 +251,14 @@ inline drawing::Pattern draw_pattern(MatrixKind kind, drawing::Draws& draw, Inde
       return drawing::stencil(draw, entries, axes, wraps, draw.from_to(2, 5));
     }
     case MatrixKind::band:
-      return drawing::band(draw, entries, 0);
-    case MatrixKind::band_with_far_entries:
-      return drawing::band(draw, entries, draw.log_uniform(1e-5, 1e-2));
+      return drawing::band(draw, entries);
+    case MatrixKind::band_with_far_entries: {
+      const double share = draw.log_uniform(1e-4, 1e-1);
+      return drawing::with_far_entries(draw.uniform() < 0.5
+                                           ? drawing::band(draw, entries)
+                                           : drawing::stencil(draw, entries, 3, false, 1),
+                                       share);
+    }
     case MatrixKind::arrow:
       return drawing::arrow(draw, entries);
     case MatrixKind::uniform:
@@ -266,7 +286,7 @@ inline DrawnTensor draw_tensor(std::uint64_t seed, int number, Range entries = u
   const Index skew = draw.from_to(1, 3);
   DrawnTensor tensor;
   tensor.shape.resize(order);
-  while (std::reduce(tensor.shape.begin(), tensor.shape.end(), 1.0, std::multiplies<double>()) <
+  while (std::accumulate(tensor.shape.begin(), tensor.shape.end(), 1.0, std::multiplies<>()) <
          real_product(10, count)) {
     for (Index& length : tensor.shape) length = draw.size_in({16, 4'000'000});
   }

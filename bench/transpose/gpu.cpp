@@ -1,6 +1,6 @@
 // compare-transpose-gpu matrices|tensors [--seed N] [--first N] [--count N] [INPUT...], or scale:
 // transposition of data that is on the GPU, as a Markdown table. Without INPUT the inputs are
-// drawn from the seed. Matrices are compared with cuSPARSE and tensors with a sort by CUB, whose
+// drawn from the seed. Matrices are compared with cuSPARSE and tensors with two sorts by CUB, whose
 // results ours must equal. Each side's scratch is allocated off the clock.
 
 #include "../gpu.hpp"
@@ -105,7 +105,7 @@ std::pair<double, double> time_cusparse(device::Device& gpu, const Compressed& a
   std::size_t bytes = 0;
   call(cusparseCsr2cscEx2_bufferSize, &bytes);
   const OnGpu<std::byte> scratch(gpu, static_cast<Index>(bytes));
-  return {median_gpu_seconds(11, [&] { call(cusparseCsr2cscEx2, scratch.data()); }),
+  return {median_gpu_seconds(21, [&] { call(cusparseCsr2cscEx2, scratch.data()); }),
           static_cast<double>(bytes)};
 }
 
@@ -127,7 +127,7 @@ void compare_matrix(Context& context, const DrawnMatrix& matrix, Ratios& ratios)
   const auto [peer, peer_scratch] = time_cusparse(gpu, a, theirs);
   gpu.drop_workspace();
   const double own =
-      median_gpu_seconds(11, [&] { transpose_matrix(context, pattern, output, values); });
+      median_gpu_seconds(21, [&] { transpose_matrix(context, pattern, output, values); });
   const auto own_scratch = static_cast<double>(gpu.workspace_bytes());
   require_equal(ours.starts, theirs.starts);
   require_equal(ours.indices, theirs.indices);
@@ -185,10 +185,13 @@ class TensorComparison {
         theirs_(gpu_, shape_.size(), entries_),
         scratch_(gpu_, cub_scratch_bytes(entries_)) {}
 
-  /// Returns our seconds and the peer's.
-  std::pair<double, double> time(std::span<const int> modes) {
-    const TensorArrays arrays = for_cub(modes);
-    const double peer = median_gpu_seconds(3, [&] { sort_with_cub(arrays, scratch_.data()); });
+  struct Seconds {
+    double own;
+    double gathering;  ///< CUB's sort of keys and positions
+    double best;       ///< that, or its sort of keys and values
+  };
+
+  Seconds time(std::span<const int> modes) {
     std::vector<IndexArray> from(modes.size());
     std::vector<IndexOutput> to(modes.size());
     std::ranges::transform(input_.modes, from.begin(), &OnGpu<int>::data);
@@ -197,9 +200,19 @@ class TensorComparison {
       transpose_tensor(context_, {shape_, entries_, from, Memory::device}, modes, to,
                        {input_.values.data(), ours_.values.data()});
     });
-    for (std::size_t k = 0; k < modes.size(); ++k) require_equal(ours_.modes[k], theirs_.modes[k]);
-    require_equal(ours_.values, theirs_.values);
-    return {own, peer};
+    const TensorArrays arrays = for_cub(modes);
+    const auto time_peer = [&](auto sort_by_peer) {
+      const double seconds = median_gpu_seconds(3, [&] { sort_by_peer(arrays, scratch_.data()); });
+      for (std::size_t k = 0; k < modes.size(); ++k)
+        require_equal(ours_.modes[k], theirs_.modes[k]);
+      require_equal(ours_.values, theirs_.values);
+      return seconds;
+    };
+    const bool has_one_key = sort_values_with_cub(arrays, scratch_.data());
+    const double moving =
+        has_one_key ? time_peer(sort_values_with_cub) : std::numeric_limits<double>::infinity();
+    const double gathering = time_peer(sort_with_cub);
+    return {own, gathering, std::min(gathering, moving)};
   }
 
   void shuffle() {
@@ -251,18 +264,19 @@ DrawnTensor gallery_tensor(const std::string& name) {
 
 void compare_tensors(Context& context, const Inputs& inputs) {
   fmt::print(
-      "| tensor | modes | M entries | shuffled: yoke, ms | CUB, ms | ratio | sorted: yoke, ms | "
-      "CUB, ms | ratio |\n"
+      "| tensor | modes | M entries | shuffled, ms | over CUB and a gather | over CUB's better | "
+      "sorted, ms | over CUB and a gather | over CUB's better |\n"
       "|---|---|--:|--:|--:|--:|--:|--:|--:|\n");
-  Ratios shuffled;
-  Ratios sorted;
+  std::array<Ratios, 2> shuffled;
+  std::array<Ratios, 2> sorted;
   for (int k = 0; k < inputs.count; ++k) {
     const DrawnTensor tensor = inputs.names.empty() ? draw_tensor(inputs.seed, inputs.first + k)
                                                     : gallery_tensor(inputs.names[k]);
     TensorComparison comparison(context, tensor);
-    const auto times = [&](Ratios& ratios) {
-      const auto [own, peer] = comparison.time(tensor.modes);
-      return fmt::format("{:.2f} | {:.2f} | {:.2f}", 1e3 * own, 1e3 * peer, ratios.add(peer / own));
+    const auto times = [&](std::array<Ratios, 2>& ratios) {
+      const auto [own, gathering, best] = comparison.time(tensor.modes);
+      return fmt::format("{:.2f} | {:.2f} | {:.2f}", 1e3 * own, ratios[0].add(gathering / own),
+                         ratios[1].add(best / own));
     };
     comparison.shuffle();
     const std::string first = times(shuffled);
@@ -270,10 +284,11 @@ void compare_tensors(Context& context, const Inputs& inputs) {
     fmt::print("| {} | {} | {:.1f} | {} | {} |\n", tensor.name, fmt::join(tensor.modes, ","),
                static_cast<double>(tensor.values.size()) / 1e6, first, times(sorted));
   }
-  fmt::print(
-      "| geometric mean | | | | | {:.2f} | | | {:.2f} |\n| lowest | | | | | {:.2f} | | | {:.2f} "
-      "|\n",
-      shuffled.mean(), sorted.mean(), shuffled.lowest(), sorted.lowest());
+  for (const auto& [name, of] :
+       {std::pair{"geometric mean", &Ratios::mean}, {"lowest", &Ratios::lowest}}) {
+    fmt::print("| {} | | | | {:.2f} | {:.2f} | | {:.2f} | {:.2f} |\n", name, (shuffled[0].*of)(),
+               (shuffled[1].*of)(), (sorted[0].*of)(), (sorted[1].*of)());
+  }
 }
 
 /// Matrices of more than 2^31 and 2^32 entries, as far as the GPU has room.

@@ -29,17 +29,36 @@ struct Key {
   std::array<int*, max_modes> to;
 };
 
-__global__ void pack(const __grid_constant__ Key key, Index entries, bool is_first,
-                     std::uint64_t* keys, unsigned* sources) {
-  const Index k = thread_number();
-  if (k >= entries) return;
-  const Index source = is_first ? k : sources[k];
+__device__ std::uint64_t packed_key(const Key& key, Index source) {
   std::uint64_t packed = 0;
 #pragma unroll
   for (int mode = 0; mode < max_modes; ++mode) {
     if (mode < key.modes) packed = packed << key.bits[mode] | key.from[mode][source];
   }
-  keys[k] = packed;
+  return packed;
+}
+
+__device__ void unpack_key(const Key& key, std::uint64_t packed, Index target) {
+  for (int mode = key.modes - 1; mode >= 0; packed >>= key.bits[mode--]) {
+    key.to[mode][target] = static_cast<int>(packed & ((1U << key.bits[mode]) - 1));
+  }
+}
+
+template <class Word>
+__global__ void pack_keys(const __grid_constant__ Key key, Index entries, Word* keys) {
+  if (const Index k = thread_number(); k < entries) keys[k] = static_cast<Word>(packed_key(key, k));
+}
+
+template <class Word>
+__global__ void unpack_keys(const __grid_constant__ Key key, Index entries, const Word* keys) {
+  if (const Index k = thread_number(); k < entries) unpack_key(key, keys[k], k);
+}
+
+__global__ void pack(const __grid_constant__ Key key, Index entries, bool is_first,
+                     std::uint64_t* keys, unsigned* sources) {
+  const Index k = thread_number();
+  if (k >= entries) return;
+  keys[k] = packed_key(key, is_first ? k : sources[k]);
   if (is_first) sources[k] = static_cast<unsigned>(k);
 }
 
@@ -49,12 +68,10 @@ __global__ void unpack(const __grid_constant__ Key key, const __grid_constant__ 
   const Index k = thread_number();
   if (k >= entries) return;
   const unsigned source = sources[k];
-  std::uint64_t packed = keys[k];
+  const std::uint64_t packed = keys[k];
   to[k] = from[source];
   for (int mode = 0; mode < rest.modes; ++mode) rest.to[mode][k] = rest.from[mode][source];
-  for (int mode = key.modes - 1; mode >= 0; packed >>= key.bits[mode--]) {
-    key.to[mode][k] = static_cast<int>(packed & ((1U << key.bits[mode]) - 1));
-  }
+  unpack_key(key, packed, k);
 }
 
 std::array<Key, 2> keys_of(const TensorArrays& tensor) {
@@ -79,6 +96,22 @@ std::size_t sort_bytes(Index entries) {
   check(cub::DeviceRadixSort::SortPairs(nullptr, bytes, keys, sources, static_cast<int>(entries)),
         "size a sort");
   return bytes;
+}
+
+template <class Word>
+void sort_values(const TensorArrays& tensor, const Key& key, std::byte* scratch) {
+  const Index entries = tensor.entries;
+  const Index room = round_up(entries, 64);
+  auto* const keys = reinterpret_cast<Word*>(scratch);
+  std::size_t bytes = cub_scratch_bytes(entries) - 2 * room * sizeof(Word);
+  const auto blocks = static_cast<unsigned>(ceil_div(entries, threads));
+  pack_keys<<<blocks, threads>>>(key, entries, keys);
+  check(cub::DeviceRadixSort::SortPairs(keys + 2 * room, bytes, keys, keys + room,
+                                        tensor.from_values, tensor.to_values,
+                                        static_cast<int>(entries), 0, key.total_bits),
+        "sort");
+  unpack_keys<<<blocks, threads>>>(key, entries, keys + room);
+  check(cudaGetLastError(), "launch the unpacking");
 }
 
 /// Each step is a bijection on the bits of `mask`, and the walk goes on until it lands below
@@ -129,7 +162,16 @@ __global__ void check_columns(HashedMatrix t) {
 }  // namespace
 
 Index cub_scratch_bytes(Index entries) {
-  return 24 * round_up(entries, 64) + static_cast<Index>(sort_bytes(entries));
+  // Three sets of keys and one of values are the most that either sort takes, besides its tables.
+  return 32 * round_up(entries, 64) + 3 * static_cast<Index>(sort_bytes(entries));
+}
+
+bool sort_values_with_cub(const TensorArrays& tensor, std::byte* scratch) {
+  const auto [major, minor] = keys_of(tensor);
+  if (minor.modes > 0) return false;
+  (major.total_bits > 32 ? sort_values<std::uint64_t> : sort_values<std::uint32_t>)(tensor, major,
+                                                                                    scratch);
+  return true;
 }
 
 void sort_with_cub(const TensorArrays& tensor, std::byte* scratch) {

@@ -24,6 +24,11 @@ struct TensorArrays {
 /// unpacks the keys and gathers the values. Modes beyond 64 bits get a sort of their own before
 /// that.
 void sort_with_cub(const TensorArrays& tensor, std::byte* scratch);
+
+/// The same, but the values move with the keys, which have 32 bits if that is enough. Returns false
+/// if 64 are not.
+bool sort_values_with_cub(const TensorArrays& tensor, std::byte* scratch);
+
 Index cub_scratch_bytes(Index entries);
 
 /// Puts the items in a pseudo-random order, which depends only on their count.
