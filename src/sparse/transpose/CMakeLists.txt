@@ -31,6 +31,7 @@ target_link_libraries(yoke PRIVATE yoke_transpose)
 
 if(YOKE_HAS_CUDA)
   yoke_add_module(transpose-cuda
-    cuda/count.cu cuda/kernels.cpp cuda/map.cu cuda/move.cu cuda/survey.cu
+    cuda/batches.cu cuda/count.cu cuda/kernels.cpp cuda/map.cu cuda/merge.cu cuda/move.cu
+    cuda/pieces.cu cuda/split.cu cuda/survey.cu cuda/symmetric.cu
     USES CUDA::cudart)
 endif()

@@ -2,315 +2,360 @@
 
 #include <algorithm>
 
-#include "device/cuda/status.hpp"
-#include "sparse/transpose/cuda/fields.cuh"
+#include "sparse/transpose/cuda/launch.cuh"
+#include "sparse/transpose/cuda/runs.cuh"
+#include "sparse/transpose/cuda/words.cuh"
 
 namespace yoke::transpose::cuda {
 namespace {
 
 constexpr int threads = 256;
 
-__device__ Range segment_of(const Pass& pass, Index segment) {
-  if (pass.segments.starts.data == nullptr) return {0, pass.entries};
-  return {pass.segments.starts.index_at(segment), pass.segments.starts.index_at(segment + 1)};
-}
-
-/// For one segment, which needs no cutting. Checks the starts of the lines, if there are any, and
-/// notes the line in which each tile begins.
+/// For one segment of all the entries, which needs no cutting.
 template <class Offset>
 __global__ void __launch_bounds__(threads)
     start_segment(gpu::Runs lines, Index entries, Tables<Offset> tables, int* fault) {
+  await_earlier_kernels();
   const int tile_bits = __ffs(tables.tile_size) - 1;
-  const Index line = Index{blockIdx.x} * threads + threadIdx.x;
-  if (line == 0) {
+  if (blockIdx.x == 0 && threadIdx.x == 0) {
     const auto tiles = static_cast<int>((entries + tables.tile_size - 1) >> tile_bits);
     tables.firsts[0] = {};
     tables.firsts[1] = {tiles, (tiles + tables.tiles_per_group - 1) / tables.tiles_per_group};
   }
-  if (line >= lines.count) return;
-  const Index begin = lines.starts.index_at(line);
-  const Index end = lines.starts.index_at(line + 1);
-  if (begin < 0 || end < begin || end > entries || (line == 0 && begin != 0) ||
-      (line + 1 == lines.count && end != entries)) {
-    *fault = gpu::malformed;
-    return;
-  }
-  Index tile = (begin + tables.tile_size - 1) >> tile_bits;
-  for (; tile << tile_bits < end; ++tile) tables.first_lines[tile] = static_cast<unsigned>(line);
-  if (begin < end && end == entries) tables.first_lines[tile] = static_cast<unsigned>(line);
+  check_lines(lines, thread_in_grid(), entries, tile_bits, tables.first_lines, fault);
 }
 
-/// A block of 1024 calls `write(k, sum)` for each k up to and with `count`, with the sum of the
-/// earlier `read(k)`.
-template <class Read, class Write>
-__device__ void scan(Index count, Read read, Write write) {
-  constexpr int each = 4;
-  __shared__ std::uint64_t sums[warp_size];
-  __shared__ std::uint64_t total;
-  std::uint64_t carried = 0;
-  for (Index chunk = 0; chunk <= count; chunk += Index{1024} * each) {
-    const Index first = chunk + Index{threadIdx.x} * each;
-    std::uint64_t items[each];
-    std::uint64_t sum = 0;
-#pragma unroll
-    for (int i = 0; i < each; ++i) sum += items[i] = first + i < count ? read(first + i) : 0;
-    sum = carried + sum_before(sum, sums);
-#pragma unroll
-    for (int i = 0; i < each; sum += items[i++]) {
-      if (first + i <= count) write(first + i, sum);
-    }
-    if (threadIdx.x == 1023) total = sum;
-    __syncthreads();
-    carried = total;
-  }
-}
-
-/// One block numbers the tiles and groups; a tile that is alone is in none. Both counts are summed
-/// at once, as halves of a word.
-template <class Offset>
-__global__ void __launch_bounds__(1024)
-    cut_segments(gpu::Runs segments, Tables<Offset> tables, const int* fault) {
-  if (*fault != 0) return;
-  const auto read = [&](Index segment) {
-    const Index size = segments.starts.index_at(segment + 1) - segments.starts.index_at(segment);
-    const auto tiles =
-        static_cast<unsigned>((size + tables.tile_size - 1) >> (__ffs(tables.tile_size) - 1));
-    const unsigned groups =
-        tiles == 1 ? 0 : (tiles + tables.tiles_per_group - 1) / tables.tiles_per_group;
-    return std::uint64_t{groups} << 32 | tiles;
+/// Numbers the tiles and groups; a tile that is alone is in none. Both counts are summed at once,
+/// as halves of a word.
+template <class Offset, class Source>
+__global__ void __launch_bounds__(scan_threads)
+    cut_segments(const __grid_constant__ Segments pass, Tables<Offset> tables,
+                 const __grid_constant__ Source source) {
+  await_earlier_kernels();
+  if (*pass.fault != 0) return;
+  const auto read = [&](Index segment) -> std::uint64_t {
+    const Index size = pass.segment(segment).size();
+    if (size <= tables.tile_size) return size > 0;
+    const auto tiles = static_cast<unsigned>(ceil_div(size, tables.tile_size));
+    return std::uint64_t{(tiles - 1) / tables.tiles_per_group + 1} << 32 | tiles;
   };
-  scan(segments.count, read, [&](Index segment, std::uint64_t both) {
-    tables.firsts[segment] = {static_cast<int>(both), static_cast<int>(both >> 32)};
-  });
+  const auto write = [&](Index segment, std::uint64_t both, std::uint64_t own) {
+    const Firsts firsts{static_cast<int>(both), static_cast<int>(both >> 32)};
+    tables.firsts[segment] = firsts;
+    if (own == 1) tables.tiles[firsts.tile] = source.alone(pass, segment);
+  };
+  const std::uint64_t total = scan_in_grid(pass.segments.count, read, write);
+  if (blockIdx.x + 1 == gridDim.x && threadIdx.x == 0) write(pass.segments.count, total, 0);
 }
 
-/// The last segment whose first group is at most `group`. A warp narrows it down 32 times a step.
-__device__ Index find_segment(const Firsts* firsts, Index segments, int group) {
-  Index low = 0;
-  for (Index span = segments; span > 1;) {
-    span = ceil_div(span, warp_size);
-    const Index probe = low + lane() * span;
-    const bool is_before = probe < segments && firsts[probe].group <= group;
-    low += (__popc(__ballot_sync(whole_warp, is_before)) - 1) * span;
-  }
-  return low;
-}
-
-/// The digits of a matrix's indices, which are checked on the way. `window` grows to hold their
-/// runs.
-template <class Unsigned, int Count>
-__device__ void load_checked_digits(const Pass& pass, Index first, int left,
-                                    unsigned (&digits)[Count], Window& window) {
-  const Unsigned* const indices = static_cast<const Unsigned*>(pass.fields[0].data) + first;
-  const int down = pass.shift - pass.fields[0].shift;
-  Unsigned least = ~Unsigned{0};
-  Unsigned greatest = 0;
-#pragma unroll
-  for (int i = 0; i < Count; ++i) {
-    const Unsigned index = __ldg(indices + (i * warp_size < left ? i * warp_size : 0));
-    least = min(least, index);
-    greatest = max(greatest, index);
-    digits[i] = static_cast<unsigned>(index >> down) & ((1U << pass.bits) - 1);
-  }
-  const bool is_negative = static_cast<std::make_signed_t<Unsigned>>(greatest) < 0;
-  if (is_negative || static_cast<Index>(greatest) >= pass.key_limit) *pass.fault = gpu::malformed;
-  window = {min(window.least, static_cast<unsigned>(least >> down)),
-            max(window.greatest, static_cast<unsigned>(greatest >> down))};
-}
-
-/// Returns the runs that this thread's entries go to, if they are a matrix's.
-__device__ Window count_tile(const Pass& pass, const Tile& tile, unsigned* counts) {
-  constexpr int per_warp = items_per_thread * warp_size;
-  Window window{~0U, 0};
-  for (int k = warp() * per_warp + lane(); k < tile.size; k += threads * items_per_thread) {
-    unsigned digits[items_per_thread];
-    if (pass.lines.count == 0) {
-      load_digits(pass, tile.begin + k, tile.size - k, digits);
-    } else if (pass.fields[0].bytes == 4) {
-      load_checked_digits<std::uint32_t>(pass, tile.begin + k, tile.size - k, digits, window);
-    } else {
-      load_checked_digits<std::uint64_t>(pass, tile.begin + k, tile.size - k, digits, window);
-    }
+/// Calls `load(k, digits)` for the entries k, k + 32 and so on, until the tile is counted.
+template <class Load>
+__device__ __forceinline__ void count_digits(const Tile& tile, unsigned* counts, Load load) {
+  for (int k = first_item(); k - lane() < tile.size; k += threads * items_per_thread) {
+    Keys digits;
+    load(k, digits);
 #pragma unroll
     for (int i = 0; i < items_per_thread; ++i) {
       if (i * warp_size < tile.size - k) atomicAdd(&counts[digits[i]], 1);
     }
   }
-  return window;
 }
 
-__device__ void widen(Window& shared, Window own) {
-  own = {~yoke::cuda::warp_max(~own.least), yoke::cuda::warp_max(own.greatest)};
-  if (lane() != 0) return;
-  atomicMin(&shared.least, own.least);
-  atomicMax(&shared.greatest, own.greatest);
-}
+/// Where a pass's digits are in its first word.
+struct WordSource {
+  int shift;
+  int field_count;
+  std::array<Field, gpu::widest_digit> fields;
+  bool has_lines;
+  Index key_limit;
+
+  __device__ Tile alone(const Segments& pass, Index segment) const {
+    const Range entries = pass.segment(segment);
+    return {entries.begin, static_cast<int>(entries.size()), 0, 0, 0, segment, 1};
+  }
+
+  /// Also completes the tile. `first_lines` are its own and the next one's.
+  __device__ void count(const Segments& pass, Tile& tile, const unsigned* first_lines,
+                        unsigned* counts) const {
+    if (has_lines) {
+      tile.first_run = first_lines[0];
+      tile.end_run = first_lines[1] + 1;
+    }
+    count_digits(tile, counts, [&](int k, Keys& digits) {
+      if (has_lines) {
+        load_checked(pass.fault, tile.begin + k, tile.size - k, digits);
+      } else {
+        load(tile.begin + k, tile.size - k, digits);
+      }
+#pragma unroll
+      for (unsigned& digit : digits) digit &= (1U << pass.bits) - 1;
+    });
+  }
+
+  __device__ void load_checked(int* fault, Index first, int left, Keys& digits) const {
+    load_indices(fields[0], first, left, digits);
+    if (!are_below(digits, fields[0], key_limit)) *fault = gpu::malformed;
+#pragma unroll
+    for (unsigned& digit : digits) digit >>= shift - fields[0].shift;
+  }
+
+  /// Only the bits of the key that are in the digit are kept in registers.
+  __device__ void load(Index first, int left, Keys& digits) const {
+#pragma unroll
+    for (unsigned& digit : digits) digit = 0;
+    for (int f = 0; f < field_count; ++f) {
+      const Field field = fields[f];
+      const int down = max(shift - field.shift, 0);
+      const int up = max(field.shift - shift, 0);
+      with_items(field, [&](const auto* array, auto stride) {
+        std::decay_t<decltype(*array)> loaded[items_per_thread];
+        load_items<stride()>(array + first * stride, left, loaded);
+#pragma unroll
+        for (int i = 0; i < items_per_thread; ++i)
+          digits[i] |= static_cast<unsigned>(loaded[i] >> down) << up;
+      });
+    }
+  }
+};
+
+/// Where they are in the records of buckets.
+struct RecordSource {
+  Buckets buckets;
+
+  __device__ Tile alone(const Segments& /*pass*/, Index bucket) const {
+    return tile_of_bucket(buckets, bucket);
+  }
+
+  __device__ void count(const Segments& pass, Tile& tile, const unsigned* /*first_lines*/,
+                        unsigned* counts) const {
+    __shared__ uint4 memory[large_tile / 4];
+    auto* const marks = reinterpret_cast<unsigned*>(memory);
+    const Range pieces{buckets.first_pieces[tile.segment], buckets.first_pieces[tile.segment + 1]};
+    const auto piece_of = [&](Index entry) {
+      return static_cast<unsigned>(
+          last_reached(pieces, [&](Index piece) { return buckets.piece_starts[piece] <= entry; }));
+    };
+    tile.first_run = piece_of(tile.begin);
+    tile.end_run = piece_of(tile.begin + tile.size - 1) + 1;
+    for (int k = 0; k < tile.size; k += threads * items_per_thread) clear_marks(marks + k);
+    __syncthreads();
+    mark_pieces(marks, tile, buckets);
+    __syncthreads();
+    count_digits(tile, counts, [&](int k, Keys& digits) {
+#pragma unroll
+      for (int i = 0; i < items_per_thread; ++i) {
+        const unsigned source = source_of(marks, k + i * warp_size);
+        digits[i] = i * warp_size < tile.size - k ? __ldg(buckets.records + source) : 0;
+      }
+#pragma unroll
+      for (unsigned& digit : digits) digit &= (1U << pass.bits) - 1;
+    });
+  }
+};
 
 /// A block counts a group, one tile after another.
-template <class Offset>
+template <class Offset, class Source>
 __global__ void __launch_bounds__(threads, 4)
-    count_groups(const __grid_constant__ Pass pass, Tables<Offset> tables) {
+    count_groups(const __grid_constant__ Segments pass, Tables<Offset> tables,
+                 const __grid_constant__ Source source) {
   __shared__ unsigned counts[max_bins];
-  __shared__ Window window;
+  await_earlier_kernels();
   const int group = static_cast<int>(blockIdx.x);
   const int groups = tables.firsts[pass.segments.count].group;
   const int bins = 1 << pass.bits;
   for (int digit = threadIdx.x; digit < bins; digit += threads) counts[digit] = 0;
-  if (threadIdx.x == 0) window = {~0U, 0};
   if (__syncthreads_or(*pass.fault) != 0 || group >= groups) return;
-  const Index segment = find_segment(tables.firsts, pass.segments.count, group);
+  const Index segment = last_reached({0, pass.segments.count},
+                                     [&](Index k) { return tables.firsts[k].group <= group; });
   const Firsts firsts = tables.firsts[segment];
-  const Range entries = segment_of(pass, segment);
+  const Range entries = pass.segment(segment);
 
   const int first = (group - firsts.group) * tables.tiles_per_group;
-  const auto tile_at = [&](int k) {
+  for (int k = first; k < first + tables.tiles_per_group; ++k) {
     const Index begin = entries.begin + Index{k} * tables.tile_size;
-    return Tile{begin, segment, static_cast<int>(min(entries.end - begin, Index{tables.tile_size})),
-                group};
-  };
-  for (int k = first; k < first + tables.tiles_per_group && tile_at(k).size > 0; ++k) {
-    const Tile tile = tile_at(k);
-    std::uint16_t* const in_group = tables.in_group + (Index{firsts.tile + k} << pass.bits);
+    if (begin >= entries.end) break;
+    const Index number = firsts.tile + k;
     for (int digit = threadIdx.x; digit < bins; digit += threads)
-      in_group[digit] = static_cast<std::uint16_t>(counts[digit]);
+      tables.in_group[(number << pass.bits) + digit] = static_cast<std::uint16_t>(counts[digit]);
     __syncthreads();
-    const Window own = count_tile(pass, tile, counts);
-    if (pass.is_windowed()) widen(window, own);
+    const auto size = static_cast<int>(min(entries.end - begin, Index{tables.tile_size}));
+    Tile tile{begin, size, 0, 0, group, segment, 0};
+    source.count(pass, tile, tables.first_lines + number, counts);
+    if (threadIdx.x == 0) tables.tiles[number] = tile;
     __syncthreads();
-    if (pass.is_windowed() && window.greatest - window.least >= bins) {
-      *pass.fault = gpu::wider_than_window;
-      return;
-    }
-  }
-  if (threadIdx.x == 0) tables.windows[group] = window;
-  if (Tile tile = tile_at(first + threadIdx.x);
-      threadIdx.x < tables.tiles_per_group && tile.size > 0) {
-    const int number = firsts.tile + first + threadIdx.x;
-    if (pass.is_windowed()) tile.window = window.least;
-    if (pass.lines.count > 0) {
-      tile.first_line = tables.first_lines[number];
-      tile.last_line = tables.first_lines[number + 1];
-    }
-    tables.tiles[number] = tile;
   }
   Offset* const totals = tables.before_group + (Index{group} << pass.bits);
   for (int digit = threadIdx.x; digit < bins; digit += threads) totals[digit] = counts[digit];
 }
 
-/// Turns the counts that some groups have for a run into those of the groups before, given `sum`
-/// for the first of them, and returns the total. Unless it `Writes`, it only adds up.
-template <bool Writes, class Offset>
-__device__ Offset sum_groups(const Pass& pass, const Tables<Offset>& tables, Index run, int first,
-                             int end, Offset sum) {
-  constexpr int batch = 8;
-  Offset* const counts = tables.before_group + (run & ((1 << pass.bits) - 1));
-  const auto has_run = [&](int group) {
-    if (group >= end || !pass.is_windowed()) return group < end;
-    const Window window = tables.windows[group];
-    return window.least <= run && run <= window.greatest;
-  };
+/// Turns the counts that some groups have for `Digits` digits, `threads` apart, into those of the
+/// groups before. `sums` are for the first group, and become the totals. Unless it `Writes`, it
+/// only adds up.
+template <bool Writes, int Digits, class Offset>
+__device__ void sum_groups(Offset* counts, int bits, int digit, int first, int end,
+                           Offset (&sums)[Digits]) {
+  constexpr int batch = (Digits == 1 ? 64 : 128) / (Digits * sizeof(Offset));
   for (; first < end; first += batch) {
-    Offset own[batch];
+    const auto for_each_count = [&](auto body) {
 #pragma unroll
-    for (int i = 0; i < batch; ++i)
-      own[i] = has_run(first + i) ? counts[Index{first + i} << pass.bits] : 0;
+      for (int i = 0; i < batch; ++i) {
 #pragma unroll
-    for (int i = 0; i < batch; sum += own[i++]) {
-      if (Writes && own[i] != 0) counts[Index{first + i} << pass.bits] = sum;
-    }
+        for (int d = 0; d < Digits; ++d) {
+          if (first + i < end && (digit + d * threads) >> bits == 0)
+            body(i, d, counts[(Index{first + i} << bits) + digit + Index{d} * threads]);
+        }
+      }
+    };
+    Offset own[batch][Digits];
+    for_each_count([&](int i, int d, Offset count) { own[i][d] = count; });
+    for_each_count([&](int i, int d, Offset& count) {
+      if (Writes) count = sums[d];
+      sums[d] += own[i][d];
+    });
   }
-  return sum;
 }
 
-/// For one segment. Leaves each run's total where its start will be. Threads along x have a run
-/// each, and those along y share its groups.
+/// The blocks along x share the segments. Each calls `body(segment, groups)` for those of its own
+/// for which `is_chosen(tiles, groups)`. Most are not, so its threads look at them in parallel.
+template <int Threads, class IsChosen, class Body>
+__device__ void for_chosen_segments(const Firsts* firsts, Index segments, IsChosen is_chosen,
+                                    Body body) {
+  __shared__ unsigned chosen[Threads / warp_size];
+  for (Index first = blockIdx.x; first < segments; first += Index{gridDim.x} * Threads) {
+    const Index own = first + Index{gridDim.x} * threadIdx.x;
+    const unsigned lanes = __ballot_sync(
+        whole_warp, own < segments && is_chosen(firsts[own + 1].tile - firsts[own].tile,
+                                                firsts[own + 1].group - firsts[own].group));
+    if (lane() == 0) chosen[warp()] = lanes;
+    if (__syncthreads_or(lanes) == 0) continue;
+    const unsigned word = lane() < Threads / warp_size ? chosen[lane()] : 0;
+    for (unsigned warps = __ballot_sync(whole_warp, word != 0); warps != 0; warps &= warps - 1) {
+      const int w = __ffs(warps) - 1;
+      for (unsigned left = __shfl_sync(whole_warp, word, w); left != 0; left &= left - 1) {
+        const Index segment = first + Index{gridDim.x} * (w * warp_size + __ffs(left) - 1);
+        body(segment, Range{firsts[segment].group, firsts[segment + 1].group});
+        __syncthreads();
+      }
+    }
+  }
+}
+
+/// One thread would take too long over the groups of a segment with more.
+constexpr int few_groups = 32;
+
+/// For the segments with many groups. Leaves each run's total where its start will be. A block has
+/// 32 digits, and its warps share the groups.
 template <class Offset>
 __global__ void __launch_bounds__(1024)
-    sum_runs(const __grid_constant__ Pass pass, Tables<Offset> tables) {
-  __shared__ Offset sums[warp_size][warp_size];
-  const int groups = tables.firsts[1].group;
+    sum_long_segments(const __grid_constant__ Segments pass, Tables<Offset> tables) {
+  __shared__ Offset sums[warp_size][warp_size + 1];
+  await_earlier_kernels();
   if (*pass.fault != 0) return;
-  const Index run = Index{blockIdx.x} * warp_size + threadIdx.x;
-  const int each = (groups + warp_size - 1) / warp_size;
-  const int first = static_cast<int>(threadIdx.y) * each;
-  int end = min(first + each, groups);
-  if (pass.is_windowed()) {
-    // Most warps have no group that reaches these runs. The lanes test the groups in parallel.
-    bool reaches = false;
-    for (int group = first + threadIdx.x; group < end; group += warp_size) {
-      const Window window = tables.windows[group];
-      reaches |=
-          window.least / warp_size <= blockIdx.x && blockIdx.x <= window.greatest / warp_size;
-    }
-    if (!__any_sync(whole_warp, reaches)) end = 0;
-  }
-  if (run >= pass.sorted.count) end = 0;
-  const Offset own = sums[threadIdx.y][threadIdx.x] =
-      sum_groups<false>(pass, tables, run, first, end, Offset{0});
-  __syncthreads();
-  Offset before = 0;
-  for (unsigned y = 0; y < threadIdx.y; ++y) before += sums[y][threadIdx.x];
-  if (own != 0) sum_groups<true>(pass, tables, run, first, end, before);
-  if (run < pass.sorted.count && threadIdx.y == warp_size - 1)
-    pass.sorted.starts.set(run, before + own);
+  const int digit = static_cast<int>(blockIdx.y) * warp_size + lane();
+  const auto sum_segment = [&](Index segment, Range groups) {
+    const int each = (static_cast<int>(groups.size()) + warp_size - 1) / warp_size;
+    const int first = static_cast<int>(groups.begin) + warp() * each;
+    const int end = min(first + each, static_cast<int>(groups.end));
+    Offset sum[1] = {};
+    sum_groups<false>(tables.before_group, pass.bits, digit, first, end, sum);
+    sums[lane()][warp()] = sum[0];
+    __syncthreads();
+    Offset& of_warp = sums[warp()][lane()];
+    of_warp = sum_in_warp(of_warp) - of_warp;
+    __syncthreads();
+    sum[0] = sums[lane()][warp()];
+    sum_groups<true>(tables.before_group, pass.bits, digit, first, end, sum);
+    const Index run = (segment << pass.bits) + digit;
+    if (warp() == warp_size - 1 && digit >> pass.bits == 0 && run < pass.sorted.count)
+      pass.sorted.starts.set(run, sum[0]);
+  };
+  for_chosen_segments<1024>(
+      tables.firsts, pass.segments.count, [](int, int groups) { return groups > few_groups; },
+      sum_segment);
 }
 
-/// One block turns those totals into starts.
-__global__ void __launch_bounds__(1024) totals_to_starts(gpu::Runs runs, const int* fault) {
-  if (*fault != 0) return;
-  scan(
-      runs.count, [&](Index run) { return runs.starts.at(run); },
-      [&](Index run, std::uint64_t start) { runs.starts.set(run, start); });
-}
-
-/// Both at once for many segments, each of which has a block.
+/// Does the same for the other segments, and turns all totals into starts.
 template <class Offset>
 __global__ void __launch_bounds__(threads)
-    sum_segments(const __grid_constant__ Pass pass, Tables<Offset> tables) {
-  static_assert(max_bins == 2 * threads);
-  __shared__ Offset sums[threads / warp_size];
-  const Firsts first = tables.firsts[blockIdx.x];
-  const Firsts end = tables.firsts[blockIdx.x + 1];
-  const Range entries = segment_of(pass, blockIdx.x);
+    sum_segments(const __grid_constant__ Segments pass, Tables<Offset> tables) {
+  constexpr int digits = max_bins / threads;
+  await_earlier_kernels();
   if (*pass.fault != 0) return;
   if (blockIdx.x == 0 && threadIdx.x == 0) pass.sorted.starts.set(pass.sorted.count, pass.entries);
-  if (end.tile - first.tile == 1) {
-    Tile tile{entries.begin, blockIdx.x, static_cast<int>(entries.size())};
-    tile.is_alone = 1;
-    if (threadIdx.x == 0) tables.tiles[first.tile] = tile;
-    return;
-  }
-  const Index run = (Index{blockIdx.x} << pass.bits) + 2 * Index{threadIdx.x};
-  const Index end_run = min((Index{blockIdx.x} + 1) << pass.bits, pass.sorted.count);
-  const auto total = [&](Index own) {
-    return sum_groups<true>(pass, tables, own, first.group, own < end_run ? end.group : 0,
-                            Offset{0});
+  const auto sum_segment = [&](Index segment, Range groups) {
+    const Index first_run = (segment << pass.bits) + threadIdx.x;
+    const Index end_run = min((segment + 1) << pass.bits, pass.sorted.count);
+    auto start = static_cast<Offset>(pass.segment(segment).begin);
+    Offset totals[digits] = {};
+    if (groups.size() <= few_groups) {
+      sum_groups<true>(tables.before_group, pass.bits, threadIdx.x, groups.begin, groups.end,
+                       totals);
+    } else {
+#pragma unroll
+      for (int d = 0; d < digits; ++d) {
+        if (const Index run = first_run + Index{d} * threads; run < end_run)
+          totals[d] = pass.sorted.starts.at(run);
+      }
+    }
+#pragma unroll
+    for (int d = 0; d < digits; ++d) {
+      if (d * threads >> pass.bits != 0) break;
+      if (d > 0) __syncthreads();
+      const auto [before, total] = sum_in_block(totals[d]);
+      if (const Index run = first_run + Index{d} * threads; run < end_run)
+        pass.sorted.starts.set(run, start + before);
+      start += total;
+    }
   };
-  const Offset even = total(run);
-  const Index start = entries.begin + sum_before(even + total(run + 1), sums);
-  if (run < end_run) pass.sorted.starts.set(run, start);
-  if (run + 1 < end_run) pass.sorted.starts.set(run + 1, start + even);
+  for_chosen_segments<threads>(
+      tables.firsts, pass.segments.count,
+      [](int tiles, int groups) { return tiles != 1 || groups != 0; }, sum_segment);
+}
+
+/// After the segments have been cut.
+template <class Offset, class Source>
+void count_and_sum(cudaStream_t stream, const Segments& pass, const Tables<Offset>& tables,
+                   const Source& source) {
+  const Index segments = pass.segments.count;
+  launch("count digits", count_groups<Offset, Source>, tables.max_groups, threads, 0, stream, pass,
+         tables, source);
+  if (tables.max_groups > few_groups) {
+    const dim3 blocks(std::min<Index>(segments, 16), ceil_div(1 << pass.bits, warp_size));
+    launch("sum a sort's counts", sum_long_segments<Offset>, blocks, 1024, 0, stream, pass, tables);
+  }
+  launch("sum a sort's counts", sum_segments<Offset>, std::min<Index>(segments, 1024), threads, 0,
+         stream, pass, tables);
+}
+
+template <class Offset, class Source>
+void launch_cut(cudaStream_t stream, const Segments& pass, const Tables<Offset>& tables,
+                const Source& source) {
+  launch("cut a sort's segments", cut_segments<Offset, Source>, scan_blocks(pass.segments.count),
+         scan_threads, 0, stream, pass, tables, source);
 }
 
 }  // namespace
 
 template <class Offset>
 void launch_count(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables) {
-  if (pass.segments.count == 1) {
-    start_segment<<<pass.lines.count / threads + 1, threads, 0, stream>>>(pass.lines, pass.entries,
-                                                                          tables, pass.fault);
+  const Segments& segments = pass;
+  WordSource source{
+      pass.shift, pass.key.end - pass.key.first, {}, pass.lines.count > 0, pass.key_limit};
+  std::copy_n(&pass.fields.at(pass.key.first), source.field_count, source.fields.begin());
+  if (pass.segments.count == 1 && pass.listed == nullptr) {
+    launch("start a sort", start_segment<Offset>,
+           pass.lines.count / (threads * lines_per_thread) + 1, threads, 0, stream, pass.lines,
+           pass.entries, tables, pass.fault);
   } else {
-    cut_segments<<<1, 1024, 0, stream>>>(pass.segments, tables, pass.fault);
+    launch_cut(stream, segments, tables, source);
   }
-  count_groups<<<tables.max_groups, threads, 0, stream>>>(pass, tables);
-  if (pass.segments.count == 1) {
-    sum_runs<<<ceil_div(pass.sorted.count, warp_size), dim3(warp_size, warp_size), 0, stream>>>(
-        pass, tables);
-    totals_to_starts<<<1, 1024, 0, stream>>>(pass.sorted, pass.fault);
-  } else {
-    sum_segments<<<pass.segments.count, threads, 0, stream>>>(pass, tables);
-  }
-  yoke::cuda::check(cudaGetLastError(), "launch the counting of a sort");
+  count_and_sum(stream, segments, tables, source);
+}
+
+void launch_count(cudaStream_t stream, const Segments& segments, const Tables<unsigned>& tables,
+                  const Buckets& buckets) {
+  launch_cut(stream, segments, tables, RecordSource{buckets});
+  count_and_sum(stream, segments, tables, RecordSource{buckets});
 }
 
 template void launch_count(cudaStream_t, const Pass&, const Tables<std::uint32_t>&);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "device/cuda/status.hpp"
-#include "sparse/transpose/cuda/fields.cuh"
+#include "sparse/transpose/cuda/block.cuh"
 #include "sparse/transpose/cuda/launch.hpp"
 
 namespace yoke::transpose::cuda {
@@ -63,22 +63,26 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   for (int k = threadIdx.x; k < sets * copies; k += threads) falling[k] = 0;
   __syncthreads();
   bool is_in_range = true;
+  bool has_stopped = false;
   for (Index first = (Index{blockIdx.x} * threads + Index{warp()} * warp_size) * each + lane();
-       first < survey.entries; first += Index{gridDim.x} * threads * each) {
+       first < survey.entries && !has_stopped; first += Index{gridDim.x} * threads * each) {
     unsigned modes[each] = {};
     for (int mode = 0; mode < survey.order; ++mode) {
       is_in_range &= survey.coordinates[mode].bytes == 4
                          ? compare<std::int32_t>(survey, mode, first, modes)
                          : compare<Index>(survey, mode, first, modes);
     }
+    unsigned fallen = 0;
 #pragma unroll
     for (const unsigned pair : modes) {
+      fallen |= pair >> 16;
       if (pair >> 16 != 0)
         atomicOr(&falling[(pair & 0xffff) * copies + (lane() & (copies - 1))], pair >> 16);
     }
+    has_stopped = survey.may_stop && fallen + 1 == sets;
   }
+  if (__syncthreads_or(has_stopped) != 0 && threadIdx.x == 0) survey.findings->has_stopped = 1;
   if (!is_in_range) survey.findings->is_out_of_range = 1;
-  __syncthreads();
   for (int k = threadIdx.x; k < sets; k += threads) {
     unsigned fallen = 0;
     for (int copy = 0; copy < copies; ++copy) fallen |= falling[k * copies + copy];
@@ -89,8 +93,8 @@ __global__ void __launch_bounds__(threads, resident_blocks)
 }  // namespace
 
 void launch_survey(cudaStream_t stream, const Survey& survey, int multiprocessors) {
-  const Index blocks =
-      std::min<Index>(ceil_div(survey.entries, Index{threads} * each), Index{20} * multiprocessors);
+  const Index blocks = std::min(ceil_div(survey.entries, Index{threads} * each),
+                                Index{resident_blocks} * multiprocessors);
   survey_entries<<<blocks, threads, 0, stream>>>(survey);
   yoke::cuda::check(cudaGetLastError(), "launch the survey of a tensor");
 }

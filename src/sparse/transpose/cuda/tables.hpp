@@ -9,45 +9,60 @@
 // No block waits for another, and tiles that run at the same time write side by side, so that the
 // cache joins their short runs into whole lines.
 
-#include <cuda_runtime_api.h>
-
 #include <cstdint>
 
-#include "sparse/transpose/gpu/pass.hpp"
+#include "sparse/transpose/gpu/buckets.hpp"
 
 namespace yoke::transpose::cuda {
 
+using gpu::Buckets;
 using gpu::Field;
 using gpu::Fields;
 using gpu::Pass;
+using gpu::Segments;
+using gpu::Word;
 
 constexpr int items_per_thread = 16;
-constexpr int smallest_tile = 256 * items_per_thread;
+constexpr int small_tile = 4096;
+constexpr int large_tile = 8192;
+/// The entries that a multiprocessor has registers for.
+constexpr int resident_entries = 2 * large_tile;
+
+/// Of large tiles, for a kernel that needs only 40 registers.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+constexpr int resident_light_blocks = 2;  // its multiprocessors hold only 1024 threads
+#else
+constexpr int resident_light_blocks = 3;
+#endif
+
 constexpr int max_bins = 1 << gpu::widest_digit;
 
 struct Tile {
   Index begin;
-  Index segment;
   int size;
+  unsigned first_run;  ///< of the lines or the pieces that it has entries of
+  unsigned end_run;
   int group;
-  unsigned window;      ///< the least run of its group, in a windowed pass
-  unsigned first_line;  ///< of a matrix
-  unsigned last_line;
+  Index segment;
   /// Whether it is the only tile of one of several segments. It then needs no tables, and finds its
   /// runs' starts itself.
   int is_alone;
 };
 
+constexpr Tile tile_of_bucket(const Buckets& buckets, Index bucket) {
+  return {buckets.starts[bucket],
+          static_cast<int>(buckets.starts[bucket + 1] - buckets.starts[bucket]),
+          buckets.first_pieces[bucket],
+          buckets.first_pieces[bucket + 1],
+          0,
+          bucket,
+          1};
+}
+
 /// The number of a segment's first tile, and of its first group.
 struct Firsts {
   int tile;
   int group;
-};
-
-/// The runs that the entries of a group go to, in a windowed pass.
-struct Window {
-  unsigned least;
-  unsigned greatest;
 };
 
 /// `Offset` can hold the number of entries.
@@ -60,19 +75,9 @@ struct Tables {
 
   Firsts* firsts;  ///< of each segment, and the totals
   Tile* tiles;
-  Window* windows;
   unsigned* first_lines;    ///< of each tile, and the last line
   std::uint16_t* in_group;  ///< by tile and digit
   Offset* before_group;     ///< by group and digit
 };
-
-template <class Offset>
-void launch_count(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables);
-
-template <class Offset>
-void launch_move(cudaStream_t stream, const Pass& pass, const Tables<Offset>& tables);
-
-/// The largest tile that the current device has shared memory for.
-int largest_tile();
 
 }  // namespace yoke::transpose::cuda

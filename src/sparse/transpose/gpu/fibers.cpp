@@ -115,10 +115,10 @@ class Compressor {
   }
 
   [[nodiscard]] Schedule pick_first_children(Index children) const {
-    Pass pass{.entries = children, .sorted = {flag_starts_, 2}};
-    PassBuilder builder(pass);
+    Pass pass{{.entries = children, .sorted = {flag_starts_, 2}}};
+    WordBuilder builder(pass);
     builder.move(std::array{flags_}, {}, false);
-    builder.sort_by(0, 1);
+    sort_by(pass, 0, 1);
     builder.move(std::array{spare_}, std::array{first_children_}, spare_.bytes > 4);
     return {.passes = {pass}};
   }

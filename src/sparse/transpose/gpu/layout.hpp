@@ -42,7 +42,7 @@ inline Field placed(Field field, int shift, int bits = 64) {
           static_cast<std::uint8_t>(bits)};
 }
 
-/// ThreadGroup out parts of a block of device memory. With no block it only adds up their sizes.
+/// Hands out parts of a block of device memory. With no block it only adds up their sizes.
 class Arena {
  public:
   explicit Arena(std::byte* block = nullptr) : block_(block) {}
@@ -57,6 +57,11 @@ class Arena {
     return field_of(take_bytes(count * item_bytes), item_bytes);
   }
 
+  template <class Item>
+  void take(Item*& array, Index count) {
+    array = reinterpret_cast<Item*>(take_bytes(count * Index{sizeof(Item)}));
+  }
+
   [[nodiscard]] Index used() const { return used_; }
 
  private:
@@ -64,23 +69,13 @@ class Arena {
   Index used_ = 0;
 };
 
-class PassBuilder {
+class WordBuilder {
  public:
-  explicit PassBuilder(Pass& pass) : pass_(pass) {}
+  explicit WordBuilder(Words& words) : words_(words) {}
 
   void move(std::span<const Field> sources, std::span<const Field> targets, bool is_wide) {
     const Fields from = add(sources);
-    pass_.words.at(pass_.word_count++) = {from, add(targets), is_wide};
-  }
-
-  /// The digit is `bits` of the first word, from bit `shift` on. That word's sources rise.
-  void sort_by(int shift, int bits) {
-    Fields key = pass_.words[0].sources;
-    while (key.first + 1 < key.end && pass_.fields.at(key.first + 1).shift <= shift) ++key.first;
-    while (key.first + 1 < key.end && pass_.fields.at(key.end - 1).shift >= shift + bits) --key.end;
-    pass_.key = key;
-    pass_.shift = shift;
-    pass_.bits = bits;
+    words_.words.at(words_.word_count++) = {from, add(targets), is_wide};
   }
 
   void move_values(const void* from, void* to, std::size_t bytes) {
@@ -99,13 +94,23 @@ class PassBuilder {
  private:
   Fields add(std::span<const Field> fields) {
     const std::uint8_t first = used_;
-    for (const Field& field : fields) pass_.fields.at(used_++) = field;
+    for (const Field& field : fields) words_.fields.at(used_++) = field;
     return {first, used_};
   }
 
-  Pass& pass_;
+  Words& words_;
   std::uint8_t used_ = 0;
 };
+
+/// The digit is `bits` of the first word, from bit `shift` on. That word's sources rise.
+inline void sort_by(Pass& pass, int shift, int bits) {
+  Fields key = pass.words[0].sources;
+  while (key.first + 1 < key.end && pass.fields.at(key.first + 1).shift <= shift) ++key.first;
+  while (key.first + 1 < key.end && pass.fields.at(key.end - 1).shift >= shift + bits) --key.end;
+  pass.key = key;
+  pass.shift = shift;
+  pass.bits = bits;
+}
 
 /// Passes go back and forth between two sets of arrays, and the last writes the caller's. Where an
 /// array of the caller's will do, it is in that set too.
@@ -121,11 +126,20 @@ class ValueRoute {
         passes_(passes),
         spare_(arena.take_bytes(passes > 1 ? entries * static_cast<Index>(values.bytes) : 0)) {}
 
-  void add_to(PassBuilder& builder, Index pass) const {
-    builder.move_values(pass == 0 ? values_.from : after(pass - 1), after(pass), values_.bytes);
+  void add_to(WordBuilder& builder, Index pass) const {
+    builder.move_values(before(pass), after(pass), values_.bytes);
+  }
+
+  /// For a last step in place of that pass and the later ones.
+  void add_to_last(WordBuilder& builder, Index pass) const {
+    builder.move_values(before(pass), values_.to, values_.bytes);
   }
 
  private:
+  [[nodiscard]] const void* before(Index pass) const {
+    return pass == 0 ? values_.from : after(pass - 1);
+  }
+
   [[nodiscard]] void* after(Index pass) const {
     return writes_callers_side(pass, passes_) ? values_.to : spare_;
   }

@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "core/host_and_device.hpp"
 #include "sparse/transpose/gpu/pass.hpp"
 
 namespace yoke::transpose::gpu {
@@ -48,6 +49,68 @@ struct FindRunStart {
 
   constexpr void operator()(Index run) const {
     starts.set(run, first_not(entries, [&](Index k) { return keys.index_at(k) >> shift < run; }));
+  }
+};
+
+/// Adds to a count that other threads add to, and returns what it was. The simulated device has one
+/// thread for a kernel.
+YOKE_HOST_DEVICE Index fetch_add(Index& count, Index more) {
+#ifdef __CUDA_ARCH__
+  return static_cast<Index>(atomicAdd(reinterpret_cast<unsigned long long*>(&count), more));
+#else
+  return (count += more) - more;
+#endif
+}
+
+/// For each run of a pass. The long ones are listed for the next pass. The others make batches,
+/// each from the most runs that agree in the higher bits of the digit and are short together.
+struct ListRun {
+  Field starts;
+  const Range* segments;  ///< or null, for one of all the entries
+  Index entries;
+  int bits;
+  Index tile_size;
+  Range* long_runs;  ///< or null if no digits are left. A long run is then cut into batches.
+  Batch* batches;
+  Status* status;
+
+  YOKE_HOST_DEVICE void operator()(Index run) const {
+    if (status->fault != no_fault) return;
+    Tally& tally = status->tally;
+    int low = 0;
+    for (; low < bits && alike(run, low + 1).size() <= tile_size; ++low) {
+      if ((run >> low & 1) != 0) return;  // The batch's first run lists it.
+    }
+    const Range own = alike(run, low);
+    if (own.size() > tile_size && long_runs != nullptr) {
+      fetch_add(tally.in_long_runs, own.size());
+      long_runs[fetch_add(tally.long_runs, 1)] = own;
+    } else if (!own.empty()) {
+      Batch* batch = batches + fetch_add(tally.batches, ceil_div(own.size(), tile_size));
+      for (Index begin = own.begin; begin < own.end; begin += tile_size) {
+        const Index size = own.end - begin < tile_size ? own.end - begin : tile_size;
+        *batch++ = {begin, static_cast<int>(size), low};
+      }
+    }
+  }
+
+  /// The entries of the runs whose digits differ from this one's only in the `low` lowest bits.
+  [[nodiscard]] constexpr Range alike(Index run, int low) const {
+    const Index first = run >> low << low;
+    const Index end = first + (Index{1} << low);
+    if (end >> bits == run >> bits) return {starts.index_at(first), starts.index_at(end)};
+    return {starts.index_at(first), segments != nullptr ? segments[run >> bits].end : entries};
+  }
+};
+
+/// Hands the status to the host, and starts a new tally.
+struct Report {
+  Status* status;
+  Status* on_host;
+
+  constexpr void operator()(Index /*only*/) const {
+    *on_host = *status;
+    status->tally = {};
   }
 };
 
@@ -124,7 +187,7 @@ struct WriteStart {
   }
 };
 
-using Map = std::variant<Number, Gather, Conjugate, FindRunStart, CheckIndex, CheckStart, Climb,
-                         NoteFork, FlagLaterChild, WriteStart>;
+using Map = std::variant<Number, Gather, Conjugate, FindRunStart, ListRun, Report, CheckIndex,
+                         CheckStart, Climb, NoteFork, FlagLaterChild, WriteStart>;
 
 }  // namespace yoke::transpose::gpu

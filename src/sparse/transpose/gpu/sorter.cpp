@@ -18,11 +18,12 @@ struct Kit {
               .make_kernels(device);
         })),
         findings(device, device::queue_count),
-        faults(device, device::queue_count) {}
+        statuses(device, device::queue_count) {}
 
   Kernels& kernels;
   device::Buffer<Survey::Findings> findings;
-  device::Buffer<int> faults;
+  device::Buffer<Status> statuses;
+  std::array<bool, device::queue_count> is_status_clear{};
 };
 
 /// The modes that the input is sorted by, major first. A mode can come next unless it falls between
@@ -43,8 +44,13 @@ std::vector<int> input_order(std::span<const unsigned> falling, std::span<const 
   }
 }
 
-auto matrix_layout(const MatrixJob& job, Reach reach) {
-  return [job, reach](Arena& arena) { return schedule_matrix(job, reach, arena); };
+auto matrix_layout(const MatrixJob& job, const Kernels& kernels) {
+  return [&](Arena& arena) { return schedule_matrix(job, kernels.tile_size(), arena); };
+}
+
+auto tensor_layout(const TensorJob& job, TensorOrder order, const Kernels& kernels) {
+  return
+      [&, order](Arena& arena) { return schedule_tensor(job, order, kernels.tile_size(), arena); };
 }
 
 }  // namespace
@@ -55,11 +61,32 @@ Sorter::Sorter(device::Device& device, device::Priority priority, Ledger& ledger
       queue_(device.queue(priority)),
       steps_(device, ledger),
       await_(std::move(await)) {
-  const Kit& kit = device.kernels<Kit>([&] { return std::make_unique<Kit>(device); });
+  Kit& kit = device.kernels<Kit>([&] { return std::make_unique<Kit>(device); });
   kernels_ = &kit.kernels;
   findings_ = kit.findings.data() + static_cast<int>(priority);
-  fault_ = kit.faults.data() + static_cast<int>(priority);
-  queue_.fill(fault_, 0, sizeof(int));
+  status_ = kit.statuses.data() + static_cast<int>(priority);
+  reports_ = &kernels_->reports(priority);
+  is_status_clear_ = &kit.is_status_clear.at(static_cast<int>(priority));
+  if (!*is_status_clear_) queue_.fill(status_, 0, sizeof(Status));
+}
+
+int* Sorter::fault() {
+  *is_status_clear_ = false;
+  return &status_->fault;
+}
+
+void Sorter::report() {
+  map(1, Report{status_, &reports_->status});
+}
+
+template <class Enqueue>
+Status Sorter::read_status(Enqueue meanwhile) {
+  *is_status_clear_ = false;
+  const device::EventPtr reported = queue_.record();
+  meanwhile();
+  await_(*reported);
+  *is_status_clear_ = reports_->status.fault == no_fault;
+  return reports_->status;
 }
 
 template <class Lay>
@@ -69,25 +96,19 @@ Index Sorter::measure(Lay lay) const {
   return arena.used() + round_up(tables, 256);
 }
 
-template <class Lay>
-void Sorter::lay_out_and_run(Lay lay, std::byte* scratch) {
-  Arena arena(scratch);
-  Schedule schedule = lay(arena);
-  run(std::move(schedule), arena.take_bytes(0));
-}
-
 Index Sorter::scratch_bytes(const MatrixJob& job) const {
   if (job.entries == 0 || job.pattern.length == 0) return 0;
-  const Index general = measure(matrix_layout(job, Reach::any));
-  return gains_as_band(job) ? std::max(general, measure(matrix_layout(job, Reach::band))) : general;
+  const Index by_passes = measure(matrix_layout(job, *kernels_));
+  Arena arena;
+  const std::optional<Buckets> buckets = schedule_buckets(job, kernels_->tile_size(), arena);
+  return std::max(by_passes, buckets ? arena.used() + kernels_->table_bytes(*buckets) : 0);
 }
 
 Index Sorter::scratch_bytes(const TensorJob& job) const {
   Index most = 0;
   for (Index end = 0; end <= std::ssize(job.modes) && job.pattern.entries > 0; ++end) {
     for (const Index begin : {Index{0}, std::min<Index>(end, 1)}) {
-      most = std::max(
-          most, measure([&](Arena& arena) { return schedule_tensor(job, {begin, end}, arena); }));
+      most = std::max(most, measure(tensor_layout(job, {{begin, end}}, *kernels_)));
     }
   }
   return most;
@@ -104,31 +125,58 @@ void Sorter::start(const MatrixJob& job, const Scratch& scratch) {
   step({.name = "transpose", .bytes = job.bytes()}, [&] {
     if (job.entries > 0 && lines > 0 && length > 0) {
       std::byte* const memory = scratch(scratch_bytes(job));
-      unless_band_ = [=, this] { lay_out_and_run(matrix_layout(job, Reach::any), memory); };
-      return lay_out_and_run(matrix_layout(job, gains_as_band(job) ? Reach::band : Reach::any),
-                             memory);
+      if (sort_by_buckets(job, memory)) return;
+      Arena arena(memory);
+      Schedule schedule = schedule_matrix(job, kernels_->tile_size(), arena);
+      return run(std::move(schedule), arena.take_bytes(0));
     }
-    if (job.entries != 0) return queue_.fill(fault_, 1, sizeof(int));
-    map(lines + 1, CheckStart{{field_of(job.pattern.starts), lines}, 0, fault_});
+    if (job.entries != 0) return queue_.fill(fault(), 1, sizeof(int));
+    map(lines + 1, CheckStart{{field_of(job.pattern.starts), lines}, 0, fault()});
     if (has_fault()) return;
     queue_.fill(job.output.starts.data(), 0, (length + 1) * index_bytes(job.output.starts));
   });
 }
 
+bool Sorter::sort_by_buckets(const MatrixJob& job, std::byte* scratch) {
+  Arena arena(scratch);
+  std::optional<Buckets> buckets = schedule_buckets(job, kernels_->tile_size(), arena);
+  if (!buckets) return false;
+  buckets->fault = fault();
+  buckets->reports = reports_;
+  kernels_->probe(queue_, *buckets);
+  await_(*queue_.record());
+  // A few scattered lines may be in any matrix.
+  if (std::ranges::count(reports_->is_tile_scattered, true) > Reports::sampled_tiles / 4)
+    return false;
+  if (reports_->may_be_symmetric) {
+    kernels_->swap_values(queue_, *buckets);
+    if (read_status([] {}).fault != no_fault || reports_->may_be_symmetric) return true;
+  }
+  kernels_->split(queue_, *buckets);
+  const auto [found, tally] = read_status([&] { kernels_->order_pieces(queue_, *buckets); });
+  if (found != no_fault) return true;
+  if (tally.is_too_scattered) return false;
+  kernels_->merge(queue_, *buckets, tally, arena.take_bytes(0));
+  return true;
+}
+
 void Sorter::start(const TensorJob& job, const Scratch& scratch) {
   step({.name = "transpose", .bytes = job.bytes()}, [&] {
     if (job.pattern.entries == 0) return;
-    const std::optional<Range> unsorted = survey(job);
-    if (!unsorted) return queue_.fill(fault_, 1, sizeof(int));
-    const auto lay = [&](Arena& arena) { return schedule_tensor(job, *unsorted, arena); };
-    lay_out_and_run(lay, scratch(measure(lay)));
+    const std::optional<TensorOrder> order = survey(job);
+    if (!order) return queue_.fill(fault(), 1, sizeof(int));
+    const auto lay = tensor_layout(job, *order, *kernels_);
+    Arena arena(scratch(measure(lay)));
+    Schedule schedule = lay(arena);
+    run(std::move(schedule), arena.take_bytes(0));
   });
 }
 
-std::optional<Range> Sorter::survey(const TensorJob& job) {
+std::optional<TensorOrder> Sorter::survey(const TensorJob& job) {
   Survey survey{.entries = job.pattern.entries,
                 .order = static_cast<int>(job.modes.size()),
-                .findings = findings_};
+                .findings = findings_,
+                .may_stop = first_pass_can_check(job, kernels_->tile_size())};
   std::ranges::copy(job.pattern.shape, survey.shape.begin());
   std::ranges::transform(job.pattern.coordinates, survey.coordinates.begin(),
                          [](IndexArray mode) { return field_of(mode); });
@@ -139,8 +187,8 @@ std::optional<Range> Sorter::survey(const TensorJob& job) {
   Survey::Findings found;
   read(findings_, &found, bytes);
   if (found.is_out_of_range != 0) return std::nullopt;
-  return span_of(
-      runs_to_sort(input_order(std::span(found.falling).first(sets), job.modes), job.modes));
+  const std::vector<int> order = input_order(std::span(found.falling).first(sets), job.modes);
+  return TensorOrder{span_of(runs_to_sort(order, job.modes)), found.has_stopped == 0};
 }
 
 Index Sorter::table_bytes(const Schedule& schedule) const {
@@ -151,11 +199,39 @@ Index Sorter::table_bytes(const Schedule& schedule) const {
 }
 
 void Sorter::run(Schedule schedule, std::byte* tables) {
-  if (schedule.find_segments)
-    map(schedule.passes.front().segments.count + 1, *schedule.find_segments);
+  if (schedule.find_segments) map(schedule.segments + 1, *schedule.find_segments);
+  for (Pass& pass : schedule.passes) pass.fault = pass.lines.count > 0 ? fault() : &status_->fault;
+  if (!schedule.finishes.empty()) return run_from_highest_digit(schedule, tables);
+  for (const Pass& pass : schedule.passes) {
+    kernels_->count(queue_, pass, tables);
+    kernels_->move(queue_, pass, tables);
+  }
+}
+
+void Sorter::run_from_highest_digit(Schedule& schedule, std::byte* tables) {
+  auto finish = schedule.finishes.begin();
+  // Sorts the short ones among some runs, once `move` has made them, and tallies the long ones.
+  const auto sort_short = [&](Index runs, auto move) {
+    auto& [list, sort] = *finish++;
+    list.status = status_;
+    sort.fault = &status_->fault;
+    map(runs, list);
+    report();
+    const Tally tally = read_status(move).tally;
+    sort.count = tally.batches;
+    if (sort.count > 0) kernels_->sort_batches(queue_, sort);
+    return tally;
+  };
+  Tally tally{.long_runs = 1};
+  if (schedule.find_segments) tally = sort_short(schedule.segments, [] {});
   for (Pass& pass : schedule.passes) {
-    pass.fault = fault_;
-    kernels_->sort(queue_, pass, tables);
+    if (tally.long_runs == 0) return;
+    pass.segments.count = tally.long_runs;
+    pass.in_listed = tally.in_long_runs;
+    pass.sorted.count = tally.long_runs << pass.bits;
+    kernels_->count(queue_, pass, tables);
+    tally = sort_short(pass.sorted.count, [&] { kernels_->move(queue_, pass, tables); });
+    if (pass.checks_sources) *is_status_clear_ = false;  // The status was read before the move.
   }
 }
 
@@ -189,12 +265,14 @@ void Sorter::read(const void* from, void* to, std::size_t bytes) {
 }
 
 bool Sorter::has_fault() {
-  int fault = 0;
-  read(fault_, &fault, sizeof(fault));
-  if (fault != wider_than_window) return fault != no_fault;
-  queue_.fill(fault_, 0, sizeof(int));
-  step({.name = "transpose", .calls = 0}, [this] { unless_band_(); });
-  return has_fault();
+  if (!*is_status_clear_) {
+    report();
+    read_status([] {});
+    steps_.collect();
+    return !*is_status_clear_;
+  }
+  finish();
+  return false;
 }
 
 Index Sorter::read_index(Field indices, Index k) {

@@ -23,16 +23,15 @@ class Sorter {
   [[nodiscard]] Index scratch_bytes(const MatrixJob& job) const;
   [[nodiscard]] Index scratch_bytes(const TensorJob& job) const;
 
-  /// Queues the work, but for `conjugate`. If the pattern is malformed, nothing is written and
-  /// `has_fault` says so.
+  /// Queues the work, but for `conjugate`, and waits for the steps that decide the later ones. If
+  /// the pattern is malformed, nothing is written and `has_fault` says so.
   void start(const MatrixJob& job, const Scratch& scratch);
   void start(const TensorJob& job, const Scratch& scratch);
 
   /// Queues a gather: value k of the output is value `sources[k]` of the input.
   void gather(IndexArray sources, Index entries, const MovedValues& values);
 
-  /// These wait for the queue, and fill the ledger. The first also starts again with a matrix that
-  /// was taken for a band and is none, so the work is not done until it has been called.
+  /// These wait for the queue, and fill the ledger.
   [[nodiscard]] bool has_fault();
   void finish();
 
@@ -42,7 +41,9 @@ class Sorter {
   void conjugate(const MovedValues& values, Index entries);
   void run(Schedule schedule, std::byte* tables);
   [[nodiscard]] Index table_bytes(const Schedule& schedule) const;
-  [[nodiscard]] int* fault() const { return fault_; }
+
+  /// For a kernel that checks something.
+  [[nodiscard]] int* fault();
 
   /// Waits for the queue.
   [[nodiscard]] Index read_index(Field indices, Index k);
@@ -58,11 +59,19 @@ class Sorter {
  private:
   template <class Lay>
   Index measure(Lay lay) const;
-  template <class Lay>
-  void lay_out_and_run(Lay lay, std::byte* scratch);
 
-  /// The output modes to sort, or nothing if a coordinate is out of range.
-  std::optional<Range> survey(const TensorJob& job);
+  /// Returns false if the matrix is not one for `Buckets`.
+  bool sort_by_buckets(const MatrixJob& job, std::byte* scratch);
+  void report();
+  void run_from_highest_digit(Schedule& schedule, std::byte* tables);
+
+  /// Waits for the status that the queued work reports. The device goes on with what `meanwhile`
+  /// queues.
+  template <class Enqueue>
+  Status read_status(Enqueue meanwhile);
+
+  /// Nothing if a coordinate is out of range.
+  std::optional<TensorOrder> survey(const TensorJob& job);
   void read(const void* from, void* to, std::size_t bytes);
 
   device::Device& device_;
@@ -72,8 +81,9 @@ class Sorter {
   Await await_;
   Kernels* kernels_;
   Survey::Findings* findings_;
-  int* fault_;
-  std::function<void()> unless_band_;  ///< sorts the latest matrix
+  Status* status_;
+  Reports* reports_;
+  bool* is_status_clear_;  ///< as the host has seen, and no kernel since then can have changed
 };
 
 }  // namespace yoke::transpose::gpu
