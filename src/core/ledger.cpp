@@ -4,18 +4,13 @@
 
 namespace yoke {
 
-void Ledger::add(const Step& step) {
+Ledger::Line Ledger::line_of(const Step& step) {
   const auto line = std::ranges::find_if(steps_, [&](const Step& known) {
     return known.name == step.name && known.device == step.device;
   });
-  if (line == steps_.end()) {
-    steps_.push_back(step);
-    return;
-  }
-  line->calls += step.calls;
-  line->seconds += step.seconds;
-  line->flops += step.flops;
-  line->bytes += step.bytes;
+  const auto number = static_cast<std::size_t>(line - steps_.begin());
+  if (line == steps_.end()) steps_.push_back({.name = step.name, .device = step.device});
+  return {number, clearings_};
 }
 
 }  // namespace yoke

@@ -178,6 +178,7 @@ std::byte* ContextState::workspace(Device& device, Index bytes, std::string_view
 }
 
 void ContextState::release_memory() {
+  shortcut_.reset();
   if (host_) host_->release_kept_memory();
   for (const auto& [index, gpu] : gpus_) gpu->release_kept_memory();
   release_kept_pages();
@@ -194,8 +195,8 @@ void ContextState::require_host_memory(double bytes, std::string_view purpose) {
                                 format_bytes(bytes), format_bytes(available)));
 }
 
-void ContextState::report(const Progress& progress) const {
-  if (options_.progress && !options_.progress(progress)) throw Cancelled();
+void ContextState::ask_to_go_on(const Progress& progress) const {
+  if (!options_.progress(progress)) throw Cancelled();
 }
 
 void ContextState::await(Device& device, const device::Event& event,
@@ -220,6 +221,7 @@ const device::Inventory& ContextState::gpu_inventory() {
 Device& ContextState::choose(Device& device, std::string reason) {
   const device::DeviceInfo& info = device.info();
   last_device_ = {info.backend, info.id(), info.name, std::move(reason)};
+  shortcut_.reset();
   return device;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <future>
 #include <map>
 #include <memory>
@@ -73,10 +74,16 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   /// `Device::release_kept_memory`, on each device that is open.
   void release_memory();
 
+  /// Where a capability may leave what it needs to repeat its latest calls without placing them.
+  /// It is emptied whenever a device is chosen, or memory is released.
+  std::any& shortcut() { return shortcut_; }
+
   void set_stream(void* stream) { options_.stream = stream; }
 
   /// Tells the caller of `progress`. Throws `Cancelled` if it wants to stop.
-  void report(const Progress& progress) const;
+  void report(const Progress& progress) const {
+    if (options_.progress) ask_to_go_on(progress);
+  }
 
   /// Tells the caller of `progress` until `event` is reached. If the caller wants to stop, drops
   /// the device's work and throws `Cancelled`.
@@ -101,6 +108,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
     std::unique_ptr<device::Device> gpu;
   };
 
+  void ask_to_go_on(const Progress& progress) const;
   void adopt_started_gpu();
   device::Device& choose(device::Device& device, std::string reason);
   device::Device& gpu(int index);
@@ -117,6 +125,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   Stopwatch since_host_seen_;
   Ledger ledger_;
   DeviceChoice last_device_;
+  std::any shortcut_;
 };
 
 }  // namespace yoke

@@ -14,7 +14,7 @@ namespace yoke::fft {
 class PlanCache {
  public:
   PlanCache(device::Device& device, std::unique_ptr<Engine> engine)
-      : device_(device), engine_(std::move(engine)) {}
+      : device_(device), engine_(std::move(engine)), repeats_(device) {}
 
   /// The device's own. Throws `DeviceError` if the module with its engine does not load.
   static PlanCache& of(device::Device& device);

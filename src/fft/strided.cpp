@@ -140,15 +140,12 @@ Problem with_arrays(Problem problem, const Shape& shape, const std::vector<int>&
   return problem;
 }
 
-void require_apart(const Extent& a, const Extent& b) {
-  const auto range_of = [](const Extent& array) {
-    if (array.data == nullptr) throw InputError(fmt::format("{} is null", array.name));
-    const auto first = reinterpret_cast<std::intptr_t>(array.data);
-    return Range{first, first + array.bytes};
-  };
-  if (range_of(a).overlaps(range_of(b))) {
-    throw InputError(fmt::format("{} overlaps {}", a.name, b.name));
-  }
+void refuse_null(std::string_view array) {
+  throw InputError(fmt::format("{} is null", array));
+}
+
+void refuse_overlap(std::string_view array, std::string_view other) {
+  throw InputError(fmt::format("{} overlaps {}", array, other));
 }
 
 }  // namespace yoke::fft

@@ -2,6 +2,7 @@
 
 // The shape and strides of one array, and the checks on what a caller says of them.
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -46,9 +47,21 @@ struct Extent {
   const void* data = nullptr;
   Index bytes = 0;
   std::string_view name;
+
+  [[nodiscard]] Range addresses() const {
+    const auto first = reinterpret_cast<std::intptr_t>(data);
+    return {first, first + bytes};
+  }
 };
 
+[[noreturn]] void refuse_null(std::string_view array);
+[[noreturn]] void refuse_overlap(std::string_view array, std::string_view other);
+
 /// Throws `InputError` if an array is null, or if the two overlap.
-void require_apart(const Extent& a, const Extent& b);
+inline void require_apart(const Extent& a, const Extent& b) {
+  if (a.data == nullptr) refuse_null(a.name);
+  if (b.data == nullptr) refuse_null(b.name);
+  if (a.addresses().overlaps(b.addresses())) refuse_overlap(a.name, b.name);
+}
 
 }  // namespace yoke::fft

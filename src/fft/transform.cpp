@@ -137,10 +137,7 @@ void Transform::run(ContextState& context, const void* input, Element input_elem
     require_apart({input, input_reals_ * real_bytes, "the input"},
                   {output, output_reals_ * real_bytes, "the output"});
   }
-  if (memory == Memory::host) {
-    device::Device& cpu = context.host();
-    if (PlanCache::of(cpu).repeats().try_to_run(context, cpu, key, {input, output})) return;
-  }
+  if (memory == Memory::host && Repeats::try_to_run(context, key, input, output)) return;
   run_anew(context, key, {input, output}, memory);
 }
 

@@ -296,5 +296,29 @@ TEST(FftRepeats, AreCheckedAndRecordedAsFirstCallsAre) {
   EXPECT_THROW(forward.execute(context, x.data(), &x[64]), Cancelled);
 }
 
+TEST(FftRepeats, FollowAClearedLedgerAndOtherWork) {
+  SimulatedBackend gpus;
+  ContextState context({.device = "auto"}, gpus);
+  const auto short_one = transform(FftKind::forward, {{64}});
+  const auto long_one = transform(FftKind::forward, {{16384}});
+  Signal x(16384);
+  const auto reason_of = [&](const auto& plan) {
+    plan->run(context, x.data(), x.data());
+    return context.last_device().reason;
+  };
+  const std::string short_reason = reason_of(short_one);
+  const std::string long_reason = reason_of(long_one);
+  ASSERT_NE(short_reason, long_reason);
+  for (int round = 0; round < 3; ++round) {
+    context.ledger().clear();
+    EXPECT_EQ(reason_of(short_one), short_reason);
+    EXPECT_EQ(reason_of(short_one), short_reason);
+    context.use(context.host().info(), "other work");
+    EXPECT_EQ(reason_of(short_one), short_reason);
+    EXPECT_EQ(reason_of(long_one), long_reason);
+    EXPECT_EQ(context.ledger().steps().back().calls, 4);
+  }
+}
+
 }  // namespace
 }  // namespace yoke::test
