@@ -1,8 +1,8 @@
-# FFTW in its three precisions, with OpenMP threads, as yoke::peer_fftw. Only bench/ may link it.
+# FFTW in its two precisions, with OpenMP threads, as yoke::peer_fftw. Only bench/ may link it.
 find_path(FFTW_INCLUDE_DIR fftw3.h)
 set(fftw_variables "")
 set(fftw_libraries "")
-foreach(name fftw3_omp fftw3f_omp fftw3l_omp fftw3 fftw3f fftw3l)
+foreach(name fftw3_omp fftw3f_omp fftw3 fftw3f)
   find_library(FFTW_${name}_LIBRARY ${name})
   list(APPEND fftw_variables FFTW_${name}_LIBRARY)
   list(APPEND fftw_libraries ${FFTW_${name}_LIBRARY})

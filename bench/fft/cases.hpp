@@ -9,12 +9,13 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "core/array.hpp"
 #include "core/random.hpp"
 #include "fft/cpu/lengths.hpp"
+#include "fft/cpu/table.hpp"
 #include "yoke/fft.hpp"
 
 namespace yoke::bench {
@@ -81,10 +82,15 @@ inline std::vector<Case> draw_cases(std::uint64_t seed) {
   return cases;
 }
 
+/// They start on a cache line, and have huge pages if they are large, as each library likes best.
 template <class T>
 struct Arrays {
   explicit Arrays(const Case& job)
-      : input(job.batch * job.size() * (job.is_real ? 1 : 2)), output(job.batch * job.bins() * 2) {}
+      : inputs(job.batch * job.size() * (job.is_real ? 1 : 2)),
+        outputs(job.batch * job.bins() * 2),
+        room(round_up(inputs, line) + outputs),
+        input(room.data(), inputs),
+        output(room.data() + round_up(inputs, line), outputs) {}
 
   /// With numbers that every precision holds exactly.
   void fill() {
@@ -94,8 +100,13 @@ struct Arrays {
     }
   }
 
-  Array<T> input;
-  Array<T> output;
+  static constexpr Index line = 64 / sizeof(T);
+
+  Index inputs;
+  Index outputs;
+  fft::cpu::Table<T> room;
+  std::span<T> input;
+  std::span<T> output;
 };
 
 }  // namespace yoke::bench

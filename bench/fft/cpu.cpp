@@ -7,10 +7,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <map>
 #include <string>
+#include <thread>
 
 #include "core/host_limits.hpp"
 #include "fft/cpu/engine.hpp"
@@ -37,26 +39,26 @@ Context context_for(int threads, const fft::cpu::Tuning& tuning) {
   return context;
 }
 
-Array<long double> exact_output(const Case& job) {
-  Arrays<long double> arrays(job);
+std::vector<double> reference_output(const Case& job) {
+  Arrays<double> arrays(job);
   arrays.fill();
-  plan_fftw(job, arrays, default_thread_count(), FFTW_ESTIMATE)();
-  return std::move(arrays.output);
+  plan_fftw(job, arrays, 1, FFTW_ESTIMATE)();
+  return {arrays.output.begin(), arrays.output.end()};
 }
 
 /// Throws unless what `run` writes is right to so many epsilons, in the L2 norm.
 template <class T>
-void require_right(const std::function<void()>& run, Array<T>& output,
-                   const Array<long double>& exact, double epsilons = 15) {
+void require_right(const std::function<void()>& run, std::span<T> output,
+                   std::span<const double> reference, double epsilons = 15) {
   std::ranges::fill(output, 0);
   run();
-  long double error = 0;
-  long double size = 0;
-  for (std::size_t k = 0; k < exact.size(); ++k) {
-    error += (output[k] - exact[k]) * (output[k] - exact[k]);
-    size += exact[k] * exact[k];
+  double error = 0;
+  double size = 0;
+  for (std::size_t k = 0; k < reference.size(); ++k) {
+    error += (output[k] - reference[k]) * (output[k] - reference[k]);
+    size += reference[k] * reference[k];
   }
-  const auto relative = static_cast<double>(std::sqrt(error / size));
+  const double relative = std::sqrt(error / size);
   if (!(relative < epsilons * std::numeric_limits<T>::epsilon())) {
     throw NumericalError(fmt::format("a transform has the error {:.2g}", relative));
   }
@@ -66,7 +68,7 @@ void require_right(const std::function<void()>& run, Array<T>& output,
 double best_seconds(const std::function<void()>& run, int together = 1) {
   double best = std::numeric_limits<double>::infinity();
   const Stopwatch burst;
-  for (int runs = 0; runs < 2 || burst.seconds() < 0.02; ++runs) {
+  for (int runs = 0; runs < 2 || burst.seconds() < 0.01; ++runs) {
     const Stopwatch clock;
     for (int k = 0; k < together; ++k) run();
     best = std::min(best, clock.seconds() / together);
@@ -82,7 +84,7 @@ struct Setting {
 
 /// The peer's time over yoke's, after both answers are checked.
 template <class T>
-double ratio_for(const Case& job, const Setting& setting, const Array<long double>& exact) {
+double ratio_for(const Case& job, const Setting& setting, std::span<const double> reference) {
   Arrays<T> arrays(job);
   const std::function<void()> peers = setting.is_against_mkl
                                           ? plan_mkl(job, arrays, setting.threads)
@@ -91,15 +93,19 @@ double ratio_for(const Case& job, const Setting& setting, const Array<long doubl
   Context context = context_for(setting.threads, setting.tuning);
   const FftPlan plan = job.plan();
   const std::function<void()> ours = [&] { run_yoke(context, plan, job, arrays); };
-  require_right(ours, arrays.output, exact);
-  require_right(peers, arrays.output, exact, 1000);  // MKL is at 22 for a factor of 29
+  require_right(ours, arrays.output, reference);
+  require_right(peers, arrays.output, reference, 1000);  // MKL is at 22 for a factor of 29
 
-  const int together = job.flops() < 1e6 ? 100 : 1;
+  // Idle threads spin for some milliseconds, and would take the cores from the other library's.
+  const auto timed = [&](const std::function<void()>& run) {
+    if (setting.threads > 1) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    return best_seconds(run, static_cast<int>(std::max(1.0, 1e6 / job.flops())));
+  };
   double seconds = std::numeric_limits<double>::infinity();
   double peer_seconds = seconds;
   for (int round = 0; round < 3; ++round) {
-    peer_seconds = std::min(peer_seconds, best_seconds(peers, together));
-    seconds = std::min(seconds, best_seconds(ours, together));
+    peer_seconds = std::min(peer_seconds, timed(peers));
+    seconds = std::min(seconds, timed(ours));
   }
   return peer_seconds / seconds;
 }
@@ -113,7 +119,7 @@ double overhead_seconds(const fft::cpu::Tuning& tuning) {
   const FftPlan plan = job.plan();
   device::Device& cpu = context.state().host();
   const auto bare = fft::cpu::make_engine(cpu.info(), tuning)->prepare({.axes = {{job.size()}}});
-  Array<double> scratch(bare->scratch_bytes() / sizeof(double));
+  const fft::cpu::Table<std::byte> scratch(static_cast<Index>(bare->scratch_bytes()));
   const fft::Operands operands{arrays.input.data(), arrays.output.data(), nullptr, scratch.data()};
   device::Queue& queue = cpu.queue(device::Priority::high);
   const fft::Checkpoint none;
@@ -168,10 +174,11 @@ void compare_all(const Options& options, const fft::cpu::Tuning& tuning) {
   });
   print_row("---", [](const Series&) { return "--:"; });
   for (const Case& job : draw_cases(std::stoull(options.at("--seed")))) {
-    const Array<long double> exact = exact_output(job);
+    const std::vector<double> reference = reference_output(job);
     print_row(job.name(), [&](Series& series) {
       const auto measure = series.is_double ? ratio_for<double> : ratio_for<float>;
-      return fmt::format("{:.2f}", series.ratios.emplace_back(measure(job, series.setting, exact)));
+      return fmt::format("{:.2f}",
+                         series.ratios.emplace_back(measure(job, series.setting, reference)));
     });
   }
   print_row("mean; worst", [](const Series& series) {
@@ -187,7 +194,7 @@ void compare_all(const Options& options, const fft::cpu::Tuning& tuning) {
 /// What each step of tuning buys on one large transform.
 void compare_tuning_steps(const fft::cpu::Tuning& best) {
   const Case job{{1 << 24}};
-  const Array<long double> exact = exact_output(job);
+  const std::vector<double> reference = reference_output(job);
   Arrays<double> arrays(job);
   arrays.fill();
   const FftPlan plan = job.plan();
@@ -195,7 +202,7 @@ void compare_tuning_steps(const fft::cpu::Tuning& best) {
   const auto time_step = [&](const std::string& name, int threads, const fft::cpu::Tuning& tuning) {
     Context context = context_for(threads, tuning);
     const std::function<void()> run = [&] { run_yoke(context, plan, job, arrays); };
-    require_right(run, arrays.output, exact);
+    require_right(run, arrays.output, reference);
     const double seconds = best_seconds(run);
     print_now(
         fmt::format("| {} | {:.1f} | {:.1f} |", name, 1e3 * seconds, job.flops() / seconds / 1e9));
@@ -226,7 +233,6 @@ void run(const std::vector<std::string>& arguments) {
   }
   fftwf_init_threads();
   fftw_init_threads();
-  fftwl_init_threads();
   return options.contains("--tuning") ? compare_tuning_steps(tuning) : compare_all(options, tuning);
 }
 

@@ -24,12 +24,9 @@ constexpr auto fftw_of() {
   if constexpr (std::is_same_v<T, float>) {
     return std::make_tuple(fftwf_plan_many_dft, fftwf_plan_many_dft_r2c, fftwf_execute,
                            fftwf_destroy_plan, fftwf_plan_with_nthreads, fftwf_forget_wisdom);
-  } else if constexpr (std::is_same_v<T, double>) {
+  } else {
     return std::make_tuple(fftw_plan_many_dft, fftw_plan_many_dft_r2c, fftw_execute,
                            fftw_destroy_plan, fftw_plan_with_nthreads, fftw_forget_wisdom);
-  } else {
-    return std::make_tuple(fftwl_plan_many_dft, fftwl_plan_many_dft_r2c, fftwl_execute,
-                           fftwl_destroy_plan, fftwl_plan_with_nthreads, fftwl_forget_wisdom);
   }
 }
 
