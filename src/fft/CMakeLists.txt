@@ -1,11 +1,14 @@
 yoke_add_component(fft
   convolution.cpp
+  cpu/columns.cpp
   cpu/complex.cpp
   cpu/engine.cpp
   cpu/kernels.cpp
   cpu/lengths.cpp
+  cpu/long_line.cpp
   cpu/real.cpp
   cpu/rough.cpp
+  cpu/short_lines.cpp
   cpu/trigonometric.cpp
   job.cpp
   opencl/engine.cpp

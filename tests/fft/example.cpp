@@ -81,6 +81,18 @@ void on_device(ContextState& context, std::vector<T>& reals, Use use) {
   context.finish(device, queue, {});
 }
 
+/// Calls `use` on a copy of `reals` in which the one at `first` starts a cache line.
+template <class T, class Use>
+void aligned_at(Index first, std::vector<T>& reals, Use use) {
+  constexpr Index line = 64 / sizeof(T);
+  std::vector<T> room(reals.size() + line);
+  const auto address = reinterpret_cast<std::intptr_t>(room.data() + first) / Index{sizeof(T)};
+  T* const copy = room.data() + (round_up(address, line) - address);
+  std::ranges::copy(reals, copy);
+  use(copy);
+  std::copy_n(copy, reals.size(), reals.begin());
+}
+
 }  // namespace
 
 Example::Example(FftKind kind, const FftLayout& layout, FftNorm norm)
@@ -127,6 +139,7 @@ testing::AssertionResult Example::holds(ContextState& context, Arrangement arran
   if (result) result = holds_in<float>(context, arrangement);
   if (result) return result;
   return result << "; " << description_ << (arrangement.in_place ? ", in place" : "")
+                << (arrangement.is_aligned ? ", aligned" : "")
                 << (arrangement.on_device ? ", on the device" : "");
 }
 
@@ -148,6 +161,8 @@ testing::AssertionResult Example::holds_in(ContextState& context, Arrangement ar
   };
   if (arrangement.on_device && !context.place({}).info().is_host()) {
     on_device(context, after, [&](T* reals) { run(reals, Memory::device); });
+  } else if (arrangement.is_aligned) {
+    aligned_at(out, after, [&](T* reals) { run(reals, Memory::host); });
   } else {
     run(after.data(), Memory::host);
   }

@@ -14,7 +14,8 @@ namespace yoke::test {
 
 struct Arrangement {
   bool in_place = false;
-  bool on_device = false;  ///< where the device has memory of its own
+  bool on_device = false;   ///< where the device has memory of its own
+  bool is_aligned = false;  ///< the output starts a cache line, on the host
 };
 
 /// A plan, a random input, and the exact answer. The layout's axes count from 0, and are all given.

@@ -114,7 +114,46 @@ TEST_P(FftLengthsOn, CircularConvolutionIsRightAtPowersOfTwo) {
 
 YOKE_ON_EVERY_DEVICE(FftLengthsOn);
 
-/// Each takes another way through the planner: blocked, threaded within a line, or neither.
+void expect_right_on_the_cpu(const std::vector<Example>& examples, int threads) {
+  for (const auto& set : tested_instruction_sets()) {
+    const auto context = context_with(set, threads);
+    for (const Example& example : examples) {
+      for (const bool in_place : {false, true}) {
+        EXPECT_TRUE(example.holds(*context, {.in_place = in_place}))
+            << " with " << set.name << " on " << threads << " threads";
+      }
+    }
+  }
+}
+
+/// An aligned output takes the place of the scratch.
+TEST(FftLengths, AnAlignedOutputIsRight) {
+  std::vector<Example> examples;
+  for (const Index n : {512, 768, 1024, 1280, 2048, 3072, 4096, 5376, 8192, 16384}) {
+    examples.push_back({FftKind::inverse, {{1 + n % 3, n}, {1}}});
+  }
+  examples.push_back({FftKind::inverse, {{280, 200}, {0, 1}}});
+  for (const auto& set : tested_instruction_sets()) {
+    const auto context = context_with(set, 3);
+    for (const Example& example : examples) {
+      EXPECT_TRUE(example.holds(*context, {.is_aligned = true})) << " with " << set.name;
+    }
+  }
+}
+
+/// Their last vector overlaps the one before it, or has places to spare.
+TEST(FftLengths, BatchesThatEndWithinAVectorAreRight) {
+  std::vector<Example> examples;
+  for (const Index n : {4, 8, 9, 16, 21, 27, 32, 64, 67, 128, 2 * 127, 256, 3 * 101, 17 * 19}) {
+    for (const Index lines : {8, 17, 43}) {
+      examples.push_back({FftKind::inverse, {{lines, n}, {1}}});
+      examples.push_back({FftKind::inverse, {{n, lines}, {0}}});
+    }
+  }
+  expect_right_on_the_cpu(examples, 1);
+}
+
+/// Each takes another way through the planner: blocked, prefetched, or threaded within a line.
 TEST(FftLengths, LongOnesAreRightOnAnyNumberOfThreads) {
   const std::vector<Example> examples{{FftKind::forward, {{1 << 16}, {0}}},
                                       {FftKind::inverse, {{1 << 19}, {0}}},
@@ -123,19 +162,13 @@ TEST(FftLengths, LongOnesAreRightOnAnyNumberOfThreads) {
                                       {FftKind::forward, {{40000, 3}, {0}}},
                                       {FftKind::inverse, {{1024, 64}, {0, 1}}},
                                       {FftKind::forward, {{32, 32, 64}, {0, 1, 2}}},
+                                      {FftKind::inverse, {{315, 135}, {0, 1}}},
+                                      {FftKind::forward, {{3001, 48}, {1}}},
                                       {FftKind::real_forward, {{1 << 17}, {0}}},
                                       {FftKind::real_inverse, {{1 << 17}, {0}}},
                                       {FftKind::dct2, {{1 << 16}, {0}}},
                                       {FftKind::dct3, {{1 << 16}, {0}}}};
-  for (const auto& set : tested_instruction_sets()) {
-    for (const int threads : {1, 3}) {
-      const auto context = context_with(set, threads);
-      for (const Example& example : examples) {
-        EXPECT_TRUE(example.holds(*context)) << set.name << ", " << threads << " threads";
-        EXPECT_TRUE(example.holds(*context, {.in_place = true})) << set.name << ", " << threads;
-      }
-    }
-  }
+  for (const int threads : {1, 3}) expect_right_on_the_cpu(examples, threads);
 }
 
 }  // namespace

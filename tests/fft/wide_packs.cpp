@@ -14,6 +14,7 @@ struct WidePack {
   using Real = T;
   static constexpr int reals = 64 / sizeof(T);
   static constexpr int width = reals / 2;
+  static constexpr fft::cpu::Simd simd{width, true};
 
   std::array<T, reals> x;
 
@@ -26,6 +27,9 @@ struct WidePack {
 
   [[gnu::noinline]] static WidePack load(const T* from) {
     return of([=](int i) { return from[i]; });
+  }
+  [[gnu::noinline]] static WidePack load(const T* from, int lanes) {
+    return of([=](int i) { return i < 2 * lanes ? from[i] : 0; });
   }
   [[gnu::noinline]] static WidePack repeat(const T* from) {
     return of([=](int i) { return from[i % 2]; });
@@ -41,6 +45,8 @@ struct WidePack {
   }
 
   [[gnu::noinline]] void store(T* to) const { std::ranges::copy(x, to); }
+  [[gnu::noinline]] void store(T* to, int lanes) const { std::copy_n(x.begin(), 2 * lanes, to); }
+  void store_half(T* to) const { store(to, width / 2); }
 
   [[gnu::noinline]] WidePack operator+(const WidePack& b) const {
     return of([&](int i) { return x[i] + b.x[i]; });
@@ -56,6 +62,17 @@ struct WidePack {
   }
   [[gnu::noinline]] WidePack minus_product(const WidePack& a, const WidePack& b) const {
     return *this - a * b;
+  }
+  [[gnu::noinline]] WidePack times_minus(const WidePack& a, const WidePack& b) const {
+    return *this * a - b;
+  }
+  [[gnu::noinline]] WidePack times(const WidePack& real, const WidePack& imaginary) const {
+    return of([&](int i) {
+      return x[i] * real.x[i] + (i % 2 == 0 ? -x[i + 1] : x[i - 1]) * imaginary.x[i];
+    });
+  }
+  [[gnu::noinline]] WidePack times(const T* factor) const {
+    return times(load(factor).real_parts(), load(factor).imaginary_parts());
   }
 
   [[gnu::noinline]] WidePack swapped() const {

@@ -1,132 +1,251 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
+#include <numeric>
+#include <span>
 #include <vector>
 
-#include "fft/cpu/kernels.hpp"
-#include "fft/cpu/lengths.hpp"
-#include "fft/cpu/table.hpp"
+#include "fft/cpu/stages.hpp"
 
 namespace yoke::fft::cpu {
 
-/// Transforms the columns of a block, by decimation in frequency. The passes work in place, so a
-/// block needs no more cache than its own size, and whatever reads the results sorts them.
+/// A vector's worth of lines: where they start in the input and in the output, and their block.
+struct LineVector {
+  Index in = 0;
+  Index block = 0;
+  Index out = 0;
+};
+
+/// Element j of line l is at `j * step + l * pitch`.
+struct Lines {
+  Index step = 2;
+  Index pitch = 2;
+};
+
+struct BlockLayout {
+  Index row = 0;             ///< from one row of a block to the next
+  Index pitch = 0;           ///< from one block to the next
+  Index lanes = 0;           ///< the lines in a vector; its other places repeat the last of them
+  bool looks_ahead = false;  ///< as in `Pass`, where the arrays are read and written
+  /// The blocks are columns of the output. They take their input in digit-reversed order, so that
+  /// the last pass too works in place.
+  bool is_output = false;
+
+  /// The reals of the blocks of `lines` of length n.
+  [[nodiscard]] Index size(Index n, Index lines) const {
+    return (ceil_div(lines, lanes) - 1) * pitch + n * row;
+  }
+};
+
+/// The first lines of the vectors that cover `lines`. The last steps back, so as to be full.
+inline std::vector<Index> vector_starts(Range lines, Index width) {
+  std::vector<Index> starts;
+  for (Index l = lines.begin; l < lines.end; l += width) {
+    starts.push_back(std::max(lines.begin, std::min(l, lines.end - width)));
+  }
+  return starts;
+}
+
+/// Schedules transforms in blocks. The passes work in place, so a block needs no more cache than
+/// its own size, and whatever reads the results sorts them.
 ///
-/// The first pass leaves one independent segment for each of its legs. Segments whose size is a
-/// large power of two would fall on the same cache sets, so a spare row follows each.
+/// Lines that are scheduled together are all read before any is written, so their vectors may
+/// overlap in an array that is transformed in place.
 template <class T>
 class BlockFft {
  public:
-  /// `n` has no prime factor above `largest_prime_radix`.
-  BlockFft(const Kernels<T>& kernels, Index n, int sign) : kernels_(&kernels), n_(n) {
-    const Roots roots(n, sign);
-    Index span = n;
-    for (const int radix : radices_of(n, kernels.width)) {
-      span /= radix;
-      add_pass({.radix = radix, .span = span, .sign = static_cast<T>(sign)}, roots);
+  using Vectors = std::span<const LineVector>;
+
+  BlockFft(Schedule<T>& schedule, const Setting<T>& setting, std::vector<int> radices,
+           BlockLayout layout)
+      : schedule_(schedule),
+        kernels_(*setting.kernels),
+        width_(setting.width()),
+        layout_(layout),
+        home_(layout.is_output ? Place::output : Place::scratch),
+        stages_(make_stages(schedule, setting, with_two_passes(std::move(radices)))),
+        results_(digit_reversal(stages_)),
+        elements_(results_),
+        n_(std::ssize(results_)),
+        rows_(n_) {
+    if (!layout.is_output) std::iota(elements_.begin(), elements_.end(), 0);
+    for (Index r = 0; r < n_; ++r) rows_[elements_[r]] = r * layout.row;
+  }
+
+  /// Where in a block that element of the input belongs.
+  [[nodiscard]] Index row_of(Index element) const { return rows_[element]; }
+
+  /// Makes the first pass, from the program's input.
+  void read(Vectors vectors, Lines in) {
+    if (in.pitch == 2 && layout_.lanes == width_) return first_pass(vectors, in.step);
+    Pass<T> pass{.reads = schedule_.lines(in.pitch, layout_.lanes, width_),
+                 .writes = schedule_.keep(rows_)};
+    std::vector<Site> sites;
+    if (in.step == 2 && n_ >= width_) {
+      for (const LineVector& vector : vectors) {
+        for (const Index j : vector_starts({0, n_}, width_)) {
+          sites.push_back({vector.in + 2 * j, vector.block + row_of(j)});
+        }
+      }
+      schedule_.add(kernels_.transpose, {Place::input, home_}, pass, sites, width_ * width_);
+    } else {
+      for (const LineVector& vector : vectors) sites.push_back({vector.in, vector.block});
+      pass.radix = static_cast<int>(n_);
+      pass.offset = in.step;
+      schedule_.add(kernels_.gather, {Place::input, home_}, pass, sites, n_ * width_);
     }
-    pitch_ = segment_length() + (segment_length() % 16 == 0 ? 1 : 0);
-    find_positions();
+    start_in_blocks(vectors);
   }
 
-  [[nodiscard]] Index length() const { return n_; }
-  [[nodiscard]] Index rows() const { return segments() * pitch_; }
+  /// Makes the first pass on blocks of the scratch that hold the input.
+  void start_in_blocks(Vectors vectors) { pass_in_place(0, vectors, {0, n_}); }
 
-  /// Element j of the input belongs in row j % segment_length of segment j / segment_length.
-  [[nodiscard]] Index segments() const { return passes_.front().radix; }
-  [[nodiscard]] Index segment_length() const { return passes_.front().span; }
-  [[nodiscard]] Index segment_pitch() const { return pitch_; }
-
-  /// A block with rows of `row` reals, as the input of the transform.
-  [[nodiscard]] Legs<const T> input_in(const T* block, Index row) const {
-    return {block, row, pitch_ * row};
-  }
-
-  /// Rows of the caller's, `step` apart, as the input.
-  [[nodiscard]] Legs<const T> input_at(const T* rows, Index step) const {
-    return {rows, step, segment_length() * step};
-  }
-
-  /// Leaves the results in `block`, which may be the input.
-  Results<T> transform(Legs<const T> in, T* block, Index row) const {
-    run_passes(std::ssize(passes_), in, block, row);
-    return {block, row, positions_.data(), n_};
-  }
-
-  /// Writes them in order to rows that are `step` apart. `ahead` is as for `last_pass`.
-  void transform(Legs<const T> in, T* block, Index row, T* out, Index step, T scale,
-                 const T* ahead = nullptr) const {
-    const Pass<T>& last = passes_.back();
-    Results<T> rest{in.data, in.leg, positions_.data(), n_ / last.radix};
-    if (passes_.size() > 1) {
-      run_passes(std::ssize(passes_) - 1, in, block, row);
-      rest.data = block;
-      rest.row = row;
+  /// Makes the other passes, and writes the program's output.
+  void write(Vectors vectors, Lines out) {
+    if (out.pitch == 2 && (layout_.lanes == width_ || kernels_.simd.is_wide)) {
+      return for_each_part(vectors, stages_.front(), [&](Range rows) {
+        for (std::size_t s = 1; s + 1 < stages_.size(); ++s) pass_in_place(s, vectors, rows);
+        last_pass(vectors, rows, out.step);
+      });
     }
-    kernels_->of_radix(last.radix)
-        .last_pass(last, rest, {out, step, rest.count * step}, vectors_in(row), scale, ahead);
+    if (out.step == 2 && n_ >= width_) {
+      return write_transposed(vectors, kernels_.transpose, {}, Place::output, out.pitch,
+                              [](Index k) { return 2 * k; });
+    }
+    Pass<T> pass = finish_in_blocks(vectors, {}, out.pitch);
+    pass.radix = static_cast<int>(n_);
+    pass.offset = out.step;
+    std::vector<Site> sites;
+    for (const LineVector& vector : vectors) sites.push_back({vector.block, vector.out});
+    schedule_.add(kernels_.scatter, {home_, Place::output}, pass, sites, n_ * width_);
+  }
+
+  /// Makes the other passes, and then one of the transposing kernels writes a vector of line l's
+  /// results from k on at `l * pitch + offset_of(k)`.
+  template <class Offset>
+  void write_transposed(Vectors vectors, Kernel<T> kernel, Pass<T> pass, Place to, Index pitch,
+                        Offset offset_of) {
+    pass = finish_in_blocks(vectors, pass, pitch);
+    std::vector<Site> sites;
+    for (const LineVector& vector : vectors) {
+      for (const Index k : vector_starts({0, n_}, width_)) {
+        sites.push_back({vector.block, vector.out + offset_of(k), k});
+      }
+    }
+    schedule_.add(kernel, {home_, to}, pass, sites, width_ * width_);
+  }
+
+  /// Makes all the passes, on blocks that are the output.
+  void transform_output(Vectors vectors) {
+    const std::size_t last = stages_.size() - 1;
+    for_each_part(vectors, stages_[last], [&](Range rows) {
+      for (std::size_t s = 0; s < last; ++s) pass_in_place(s, vectors, rows);
+    });
+    pass_in_place(last, vectors, {0, n_});
   }
 
  private:
-  [[nodiscard]] Index vectors_in(Index row) const { return row / (2 * kernels_->width); }
-
-  void run_passes(Index count, Legs<const T> in, T* block, Index row) const {
-    const Index vectors = vectors_in(row);
-    const Pass<T>& first = passes_.front();
-    kernels_->of_radix(first.radix).pass(first, in, {block, row, pitch_ * row}, 1, vectors);
-    // A segment stays in the cache through all its passes.
-    for (Index segment = 0; count > 1 && segment < segments(); ++segment) {
-      T* const rows = block + segment * pitch_ * row;
-      Index groups = 1;
-      for (Index p = 1; p < count; groups *= passes_[p++].radix) {
-        const Pass<T>& pass = passes_[p];
-        const Index leg = pass.span * row;
-        kernels_->of_radix(pass.radix)
-            .pass(pass, {rows, row, leg}, {rows, row, leg}, groups, vectors);
-      }
-    }
+  /// One pass must read and scale the input, and another write the output.
+  static std::vector<int> with_two_passes(std::vector<int> radices) {
+    radices.insert(radices.begin(), 2 - std::min<std::size_t>(radices.size(), 2), 1);
+    return radices;
   }
 
-  void add_pass(Pass<T> pass, const Roots& roots) {
-    T* w = twiddles_.emplace_back(4 * pass.span * (pass.radix - 1)).data();
-    pass.twiddles = w;
-    const Index unit = n_ / (pass.span * pass.radix);
-    for (Index j = 0; j < pass.span; ++j) {
-      for (Index q = 1; q < pass.radix; ++q) {
-        const auto [cosine, sine] = roots.power<T>(j * q * unit);
-        w = std::ranges::copy(std::array{cosine, cosine, -sine, sine}, w).out;
-      }
-    }
-    if (pass.radix > largest_unrolled_radix) {
-      const Table<Root<T>>& own = prime_roots_.emplace_back(pass.radix);
-      const Roots of_prime(pass.radix, 1);
-      for (Index k = 0; k < pass.radix; ++k) own[k] = of_prime.power<T>(k);
-      pass.roots = own.data();
-    }
-    passes_.push_back(pass);
+  /// The legs of the `outer` stage are independent in all the others. A few at a time stay in the
+  /// first-level cache through those.
+  template <class Body>
+  void for_each_part(Vectors vectors, const Stage<T>& outer, Body body) const {
+    const Index bytes = std::ssize(vectors) * width_ * n_ * complex_bytes<T>;
+    const bool is_cut = stages_.size() > 2 && bytes > 32 << 10;
+    const Index parts = is_cut ? std::min(outer.radix, ceil_div(bytes, 16 << 10)) : 1;
+    for (Index part = 0; part < parts; ++part) body(even_part(n_, parts, part, n_ / outer.radix));
   }
 
-  /// Result k = q0 + r0 (q1 + r1 (...)) is on leg q0 of the first pass, q1 of the second, and so
-  /// on.
-  void find_positions() {
-    positions_ = Table<std::int32_t>(n_);
-    Index known = 1;
-    for (const Pass<T>& pass : passes_) {
-      const Index leg = known == 1 ? pitch_ : pass.span;
-      for (Index k = known; k < known * pass.radix; ++k) {
-        positions_[k] = static_cast<std::int32_t>(positions_[k - known] + leg);
-      }
-      known *= pass.radix;
-    }
+  /// Of that stage, between rows of a block.
+  Pass<T> pass_on_rows(const Stage<T>& stage) {
+    Pass<T> pass = stage.pass;
+    pass.reads = pass.writes = schedule_.multiples(row_of(stage.span % n_), stage.radix);
+    return pass;
   }
 
-  const Kernels<T>* kernels_;
+  void first_pass(Vectors vectors, Index step) {
+    const Stage<T>& stage = stages_.front();
+    std::vector<Site> sites;
+    for (Index j = 0; j < stage.span; ++j) {
+      for (const LineVector& vector : vectors) {
+        sites.push_back({vector.in + j * step, vector.block + row_of(j), stage.entry(j)});
+      }
+    }
+    Pass<T> pass = pass_on_rows(stage);
+    pass.reads = schedule_.multiples(stage.span * step, stage.radix);
+    pass.looks_ahead = layout_.looks_ahead;
+    schedule_.add(kernels_.of_radix(stage.radix).twiddled, {Place::input, home_}, pass, sites,
+                  stage.radix * width_);
+  }
+
+  void pass_in_place(std::size_t s, Vectors vectors, Range rows) {
+    const Stage<T>& stage = stages_[s];
+    if (stage.radix == 1 && stage.pass.scale == 1) return;
+    std::vector<Site> sites;
+    for (Index r = rows.begin; r < rows.end; ++r) {
+      if (!stage.starts_at(elements_[r])) continue;
+      for (const LineVector& vector : vectors) {
+        const Index at = vector.block + r * layout_.row;
+        sites.push_back({at, at, stage.entry(elements_[r])});
+      }
+    }
+    const Butterflies<T>& loops = kernels_.of_radix(stage.radix);
+    schedule_.add(s + 1 < stages_.size() ? loops.twiddled : loops.last, {home_, home_},
+                  pass_on_rows(stage), sites, stage.radix * width_);
+  }
+
+  /// From those `rows` of the blocks to sorted rows of the output.
+  void last_pass(Vectors vectors, Range rows, Index step) {
+    const Stage<T>& stage = stages_.back();
+    const Index count = n_ / stage.radix;
+    std::vector<Site> sites;
+    for (Index k = 0; k < count; ++k) {
+      if (results_[k] < rows.begin || results_[k] >= rows.end) continue;
+      for (const LineVector& vector : vectors) {
+        sites.push_back({vector.block + row_of(results_[k]), vector.out + k * step});
+      }
+    }
+    Pass<T> pass = pass_on_rows(stage);
+    pass.writes = schedule_.multiples(count * step, stage.radix);
+    pass.lanes = static_cast<int>(layout_.lanes);
+    pass.looks_ahead = layout_.looks_ahead;
+    schedule_.add(kernels_.of_radix(stage.radix).last, {home_, Place::output}, pass, sites,
+                  stage.radix * width_);
+  }
+
+  /// Makes the other passes in place, and sets up the one that `moves` the results to lines.
+  Pass<T> finish_in_blocks(Vectors vectors, Pass<T> moves, Index pitch) {
+    for_each_part(vectors, stages_.front(), [&](Range rows) {
+      for (std::size_t s = 1; s < stages_.size(); ++s) pass_in_place(s, vectors, rows);
+    });
+    if (sorted_rows_ == nullptr) {
+      std::vector<Index> rows(n_);
+      for (Index k = 0; k < n_; ++k) rows[k] = row_of(results_[k]);
+      sorted_rows_ = schedule_.keep(rows);
+    }
+    moves.reads = sorted_rows_;
+    moves.writes = schedule_.lines(pitch, layout_.lanes, width_);
+    moves.lanes = static_cast<int>(layout_.lanes);
+    moves.looks_ahead = layout_.looks_ahead;
+    return moves;
+  }
+
+  Schedule<T>& schedule_;
+  const Kernels<T>& kernels_;
+  Index width_;
+  BlockLayout layout_;
+  Place home_;
+  std::vector<Stage<T>> stages_;
+  std::vector<Index> results_;   ///< the element that each becomes
+  std::vector<Index> elements_;  ///< the one in each row of a block
   Index n_;
-  Index pitch_ = 0;
-  std::vector<Pass<T>> passes_;
-  std::vector<Table<T>> twiddles_;
-  std::vector<Table<Root<T>>> prime_roots_;
-  Table<std::int32_t> positions_;
+  std::vector<Index> rows_;             ///< the offset of each element
+  const Index* sorted_rows_ = nullptr;  ///< and of each result
 };
 
 }  // namespace yoke::fft::cpu

@@ -39,19 +39,21 @@ class CpuExecutable final : public Executable {
   [[nodiscard]] std::size_t scratch_bytes() const override { return program_.scratch * sizeof(T); }
 
   void run(device::Queue& queue, const Operands& operands, const Checkpoint& checkpoint) override {
-    if (is_queued_) {
-      device::launch(queue, 1, [this, operands](Index) { run_now(operands, nullptr); });
-      return;
-    }
+    if (is_queued_) return launch(queue, operands);
+    if (program_.work < Monitor::interval) return run_now(operands, nullptr);
     Monitor monitor(checkpoint, program_.work);
     run_now(operands, &monitor);
   }
 
  private:
+  [[gnu::noinline]] void launch(device::Queue& queue, const Operands& operands) const {
+    device::launch(queue, 1, [this, operands](Index) { run_now(operands, nullptr); });
+  }
+
   void run_now(const Operands& operands, Monitor* monitor) const {
     program_.run(
         static_cast<const T*>(operands.input), static_cast<T*>(operands.output),
-        {static_cast<T*>(operands.scratch), static_cast<const T*>(operands.spectrum), monitor});
+        {static_cast<T*>(operands.scratch), monitor, static_cast<const T*>(operands.spectrum)});
   }
 
   Program<T> program_;
@@ -86,12 +88,12 @@ class CpuEngine final : public Engine {
  private:
   template <class T>
   std::unique_ptr<Executable> prepare(const Problem& problem, const Kernels<T>& kernels) const {
-    // A line needs five times its size in cache, with its block, its twiddles and its output.
-    const Index longest_in_cache = (1 << 20) / (2 * sizeof(T));
+    // A line needs four times its size in cache, with its blocks, its twiddles and its output.
+    const Index longest_in_cache = resident_bytes / 2 / complex_bytes<T>;
     const Setting<T> setting{.kernels = &kernels,
                              .longest_unblocked = tuning_.blocks_for_cache
                                                       ? longest_in_cache
-                                                      : std::numeric_limits<std::int32_t>::max(),
+                                                      : std::numeric_limits<Index>::max(),
                              .threads = threads_,
                              .sign = problem.direction == Direction::forward ? -1 : 1,
                              .scale = problem.scale,

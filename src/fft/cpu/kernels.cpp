@@ -2,6 +2,9 @@
 
 // The standard headers come first, so that no instruction set is in force for them.
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 

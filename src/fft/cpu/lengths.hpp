@@ -3,9 +3,10 @@
 // How lengths are factored. It is arithmetic alone: nothing is timed, so a plan is made at once,
 // and is the same every time.
 
+#include <map>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "fft/cpu/kernels.hpp"
 
 namespace yoke::fft::cpu {
 
@@ -15,15 +16,65 @@ std::vector<Index> prime_factors(Index n);
 /// Whether n has no prime factor above `limit`.
 bool is_smooth(Index n, Index limit);
 
-/// The radices of the passes for a length that is smooth to `largest_prime_radix`. At least one.
-std::vector<int> radices_of(Index n, Index width);
+/// Whether Rader's method is better than Bluestein's.
+bool suits_rader(Index n);
 
-/// The radix with which a contiguous line is best split into the lanes of vectors that hold `width`
-/// numbers, or 0 if none can do it. Unless it `may_pad` them, it must fill the vectors.
-int split_radix(Index n, Index width, bool may_pad);
+/// For a column of n rows that are `bytes` apart. If the legs of a butterfly are a multiple of 2
+/// KiB apart, they share two sets of the first-level cache, which do not hold more than 16.
+inline Index largest_radix_for(Index n, Index bytes) {
+  return bytes % 2048 == 0 || n * bytes % (32 << 11) == 0 ? 16 : largest_unrolled_radix;
+}
 
-/// The factor of n that is nearest below its root, preferring multiples of `width`.
-Index balanced_factor(Index n, Index width);
+/// Counts the vector instructions that a method takes for one line. Its lengths must be smooth to
+/// `largest_prime_radix`.
+class CostModel {
+ public:
+  struct Split {
+    Index n1 = 0;  ///< 0 if the length has no two factors that suit the vectors
+    double cost = 0;
+    std::vector<int> radices = {};  ///< of the second half, from `in_output`
+  };
+
+  /// Passes over blocks have no unrolled radix above `largest`.
+  explicit CostModel(Simd simd, Index largest = largest_unrolled_radix)
+      : simd_(simd), largest_(largest) {}
+
+  /// Of the cheapest passes over a block, in rising order.
+  std::vector<int> radices(Index n);
+
+  /// With that many `lines` in the places of the vectors, which they must be copied to.
+  double side_by_side(Index n, Index lines);
+
+  /// The best split of n into n1 rows of n2. A long line has no fused first pass.
+  Split four_step(Index n, bool is_long);
+
+  /// The same if the second half works in the output, on numbers of that many `bytes`. Then n1 and
+  /// the last radix are multiples of the width.
+  Split in_output(Index n, Index bytes);
+
+  /// As a convolution, for any n.
+  double rough(Index n);
+
+  /// The length from `least` on at which a cyclic convolution is cheapest.
+  Index padded_length(Index least);
+
+ private:
+  struct Factoring {
+    double cost = 0;  ///< for each row
+    std::vector<int> radices;
+  };
+
+  [[nodiscard]] double twiddled_butterfly(Index radix) const;
+  [[nodiscard]] double transposition(Index n) const;
+  const Factoring& factoring(Index n);
+  double block(Index n);
+  double line(Index n);
+  double convolution(Index n);
+
+  Simd simd_;
+  Index largest_;
+  std::map<Index, Factoring> known_;
+};
 
 /// A generator of the multiplicative group modulo an odd prime below 2^31.
 Index primitive_root(Index prime);

@@ -25,35 +25,47 @@ Program<T> plan_copy(Dimension axis, Dimension lines, int threads) {
       });
 }
 
+/// Bins 0 and h, which are real, from or to the first complex number.
+template <class T>
+void untangle_ends(const T* in, T* out, Index h, bool is_forward) {
+  const T a = in[0];
+  const T b = in[is_forward ? 1 : 2 * h];
+  if (is_forward) {
+    out[0] = 2 * (a + b);
+    out[2 * h] = 2 * (a - b);
+    out[1] = out[2 * h + 1] = 0;
+  } else {
+    out[0] = a + b;
+    out[1] = a - b;
+  }
+}
+
+template <class T>
+Program<T> plan_untangle(const Setting<T>& setting, Index h, Dimension lines) {
+  const Roots roots(4 * h, setting.sign);
+  const Table<T> twiddles(2 * (h / 2 + 1));  // sign i w^k
+  for (Index k = 0; k <= h / 2; ++k) roots.write(h + 2 * k, &twiddles[2 * k]);
+  const auto untangle = [=, kernels = setting.kernels, is_forward = setting.sign < 0](
+                            const T* in, T* out, Range range, const Frame<T>& frame) {
+    kernels->untangle(in, out, h, {std::max<Index>(range.begin, 1), range.end}, twiddles.data(),
+                      lines, frame.prefetcher);
+    for (Index l = 0; range.begin == 0 && l < lines.length; ++l) {
+      untangle_ends(in + l * lines.input_stride, out + l * lines.output_stride, h, is_forward);
+    }
+  };
+  return over_ranges<T>(h / 2 + 1, 2 * lines.length, setting.threads, untangle);
+}
+
 /// Contiguous lines of 2 h reals are h complex numbers, whose transform holds those of the even
 /// samples and of the odd ones. `Kernels::untangle` takes them apart and joins them.
 template <class T>
 Program<T> plan_pairs(const Setting<T>& setting, Index h, Dimension lines) {
-  const Roots roots(4 * h, setting.sign);
-  const Table<T> twiddles(2 * (h / 2 + 1));  // sign i w^k
-  for (Index k = 0; k <= h / 2; ++k) roots.write(h + 2 * k, &twiddles[2 * k]);
-
-  const bool is_forward = setting.sign < 0;
-  const auto untangle = [=, kernels = setting.kernels](const T* in, T* out, Range range, Frame<T>) {
-    kernels->untangle(in, out, h, {std::max<Index>(range.begin, 1), range.end}, twiddles.data());
-    if (range.begin > 0) return;
-    const T a = in[0];
-    const T b = in[is_forward ? 1 : 2 * h];
-    if (is_forward) {
-      out[0] = 2 * (a + b);
-      out[2 * h] = 2 * (a - b);
-      out[1] = out[2 * h + 1] = 0;
-    } else {
-      out[0] = a + b;
-      out[1] = a - b;
-    }
-  };
   const Dimension results = on_output({lines}).front();
-  if (is_forward) {
+  if (setting.sign < 0) {
     return then(plan_complex(setting.with_scale(setting.scale / 2), {{h, 2, 2}}, {lines}),
-                along_lines<T>(results, h / 2 + 1, setting.threads, untangle));
+                plan_untangle(setting, h, results));
   }
-  return then(along_lines<T>(lines, h / 2 + 1, setting.threads, untangle),
+  return then(plan_untangle(setting, h, lines),
               plan_complex(setting.on_one_array(), {{h, 2, 2}}, {results}));
 }
 
@@ -111,11 +123,14 @@ Program<T> plan_odd(const Setting<T>& setting, Dimension axis, Dimension lines) 
 template <class T>
 Program<T> plan_real_axis(const Setting<T>& setting, Dimension axis, const Dimensions& batch) {
   const Index size = half_spectrum(axis.length);
-  return over_batch<T>(batch, size, chunk_for(setting, size), setting.threads,
-                       [&](Dimension lines, int threads) {
-                         const auto plan = axis.length % 2 == 0 ? plan_even<T> : plan_odd<T>;
-                         return plan(setting.with_threads(threads), axis, lines);
-                       });
+  const bool is_forward = setting.sign < 0;
+  const Dimension in_pairs{size, axis.input_stride * (is_forward ? 2 : 1),
+                           axis.output_stride * (is_forward ? 1 : 2)};
+  return in_cached_chunks(setting, batch, in_pairs, chunk_for(setting, size),
+                          [&](Dimension lines, int threads) {
+                            const auto plan = axis.length % 2 == 0 ? plan_even<T> : plan_odd<T>;
+                            return plan(setting.with_threads(threads), axis, lines);
+                          });
 }
 
 /// The spectra of some items, side by side in the scratch, each row-major over the axes.
@@ -172,7 +187,7 @@ Program<T> plan_real(const Setting<T>& setting, const Dimensions& axes, const Di
   // The spectrum does not fit in the output, and the input must stay.
   const Index size = volume(axes);
   return over_batch<T>(
-      batch, size, chunk_for(setting, size), setting.threads, [&](Dimension items, int threads) {
+      batch, axes, {chunk_for(setting, size)}, setting.threads, [&](Dimension items, int threads) {
         const Setting<T> own = setting.with_threads(threads);
         const Spectra spectra(axes, items, true);
         return through(spectra.reals(),
@@ -195,7 +210,7 @@ Program<T> plan_convolution(const Setting<T>& setting, const Dimensions& axes,
   };
   const Index size = volume(axes);
   return over_batch<T>(
-      batch, size, chunk_for(setting, size), setting.threads, [&](Dimension items, int threads) {
+      batch, axes, {chunk_for(setting, size)}, setting.threads, [&](Dimension items, int threads) {
         const Setting<T> own = setting.with_threads(threads).on_two_arrays();
         const Spectra spectra(axes, items, is_real);
         const Dimension rows = on_output({spectra.items_entering}).front();

@@ -59,6 +59,14 @@ constexpr int inverse_modulo(int a, int modulus) {
   return 0;
 }
 
+/// The first stage of a composite butterfly: all the twos in n, or else its least prime factor.
+constexpr int first_factor(int n) {
+  if (n % 2 == 0) return n & -n;
+  int factor = 3;
+  while (n % factor != 0) factor += 2;
+  return factor;
+}
+
 /// The powers of exp(sign 2 pi i / n). Each is the product, in extended precision, of two entries
 /// of tables that have about the root of n each.
 class Roots {
@@ -82,12 +90,12 @@ class Roots {
             static_cast<T>(a.cosine * b.sine + a.sine * b.cosine)};
   }
 
-  /// Writes that power as a complex number.
+  /// Writes that power, times `scale`, as a complex number.
   template <class T>
-  void write(Index k, T* to) const {
-    const Root<T> root = power<T>(k);
-    to[0] = root.cosine;
-    to[1] = root.sine;
+  void write(Index k, T* to, double scale = 1) const {
+    const auto [cosine, sine] = power<long double>(k);
+    to[0] = static_cast<T>(scale * cosine);
+    to[1] = static_cast<T>(scale * sine);
   }
 
  private:

@@ -80,7 +80,7 @@ Program<T> plan_rader(const Setting<T>& setting, Dimension axis, const Dimension
 
   const Index pitch = whole_lines(2 * n);
   return over_batch<T>(
-      batch, n, chunk_for(setting, n), setting.threads, [&](Dimension lines, int threads) {
+      batch, {axis}, {chunk_for(setting, n)}, setting.threads, [&](Dimension lines, int threads) {
         const Dimension rows{lines.length, pitch, pitch};
         return convolve_between(
             setting.with_threads(threads), m, rows,
@@ -106,7 +106,7 @@ Table<T> chirp_of(Index n, int sign) {
 template <class T>
 Program<T> plan_bluestein(const Setting<T>& setting, Dimension axis, const Dimensions& batch) {
   const Index n = axis.length;
-  const Index m = quick_length(2 * n - 1);
+  const Index m = CostModel(setting.kernels->simd).padded_length(2 * n - 1);
   const Table<T> chirp = chirp_of<T>(n, setting.sign);
   const Table<T> spectrum(2 * m);
   for (Index j = 0; j < n; ++j) {
@@ -139,7 +139,7 @@ Program<T> plan_bluestein(const Setting<T>& setting, Dimension axis, const Dimen
   };
 
   return over_batch<T>(
-      batch, m, chunk_for(setting, m), setting.threads, [&](Dimension lines, int threads) {
+      batch, {axis}, {chunk_for(setting, m)}, setting.threads, [&](Dimension lines, int threads) {
         const Dimension rows{lines.length, 2 * m, 2 * m};
         return convolve_between(
             setting.with_threads(threads), m, rows,
@@ -153,12 +153,8 @@ Program<T> plan_bluestein(const Setting<T>& setting, Dimension axis, const Dimen
 
 template <class T>
 Program<T> plan_rough(const Setting<T>& setting, Dimension axis, const Dimensions& batch) {
-  // Rader's convolution is half as long, but it must be smooth, and its jumps must stay in the
-  // cache.
-  const Index n = axis.length;
-  const bool suits_rader = n < Index{1} << 20 && is_smooth(n - 1, largest_unrolled_radix) &&
-                           prime_factors(n).size() == 1;
-  return suits_rader ? plan_rader(setting, axis, batch) : plan_bluestein(setting, axis, batch);
+  return suits_rader(axis.length) ? plan_rader(setting, axis, batch)
+                                  : plan_bluestein(setting, axis, batch);
 }
 
 template Program<float> plan_rough(const Setting<float>&, Dimension, const Dimensions&);

@@ -147,7 +147,7 @@ Program<T> plan_trigonometric(const Setting<T>& setting, Trigonometric kind, Dim
   axes.pop_back();
   const Index size = kind.type == 4 ? axis.length : half_spectrum(kind.inner_length(axis.length));
   Program<T> first = over_batch<T>(
-      joined(axes, batch), size, chunk_for(setting, size), setting.threads,
+      joined(axes, batch), {axis}, {chunk_for(setting, size)}, setting.threads,
       [&](Dimension lines, int threads) {
         return TrigonometricLines<T>(setting.with_threads(threads), kind, axis, lines).plan();
       });
