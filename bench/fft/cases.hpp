@@ -59,7 +59,7 @@ inline std::vector<Case> draw_cases(std::uint64_t seed) {
   };
   const auto smooth = [&](int least, int most) {
     int length = any(least, most);
-    while (!fft::cpu::is_smooth(length, 7)) ++length;
+    while (!fft::is_smooth(length, 7)) ++length;
     return length;
   };
   const auto batch_of = [](int length, bool is_real = false) {

@@ -66,13 +66,6 @@ std::vector<Index> prime_factors(Index n) {
   return factors;
 }
 
-bool is_smooth(Index n, Index limit) {
-  for (Index p = 2; p <= limit; ++p) {
-    while (n % p == 0) n /= p;
-  }
-  return n == 1;
-}
-
 bool suits_rader(Index n) {
   // Its convolution is half as long, but it must be smooth, and its jumps must stay in the cache.
   return n < Index{1} << 20 && is_smooth(n - 1, largest_unrolled_prime) &&

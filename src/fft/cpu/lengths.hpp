@@ -7,14 +7,12 @@
 #include <vector>
 
 #include "fft/cpu/kernels.hpp"
+#include "fft/layout.hpp"
 
 namespace yoke::fft::cpu {
 
 /// In rising order, each as often as it divides n.
 std::vector<Index> prime_factors(Index n);
-
-/// Whether n has no prime factor above `limit`.
-bool is_smooth(Index n, Index limit);
 
 /// Whether Rader's method is better than Bluestein's.
 bool suits_rader(Index n);

@@ -15,8 +15,14 @@ constexpr int warps = 12;
 /// The terms whose loads are in flight together.
 constexpr int burst = 4;
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+constexpr int max_resident_blocks = 2;  // Turing holds 1024 threads
+#else
+constexpr int max_resident_blocks = 3;
+#endif
+
 template <class S>
-__global__ void __launch_bounds__(warps* warp_size, sizeof(S) > 8 ? 2 : 3)
+__global__ void __launch_bounds__(warps* warp_size, sizeof(S) > 8 ? 2 : max_resident_blocks)
     run_program(batch::Run<S> run) {
   const Index system = Index{blockIdx.x} * warp_size + lane();
   const S* const slots = run.slots_of(system);

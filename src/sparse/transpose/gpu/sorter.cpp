@@ -148,7 +148,9 @@ bool Sorter::sort_by_buckets(const MatrixJob& job, std::byte* scratch) {
   // A few scattered lines may be in any matrix.
   if (std::ranges::count(reports_->is_tile_scattered, true) > Reports::sampled_tiles / 4)
     return false;
-  if (reports_->may_be_symmetric) {
+  // The lines that a search reads must stay in the cache, which long ones do not.
+  constexpr Index max_searched_line = 256;
+  if (reports_->may_be_symmetric && job.entries <= max_searched_line * job.pattern.lines) {
     kernels_->swap_values(queue_, *buckets);
     if (read_status([] {}).fault != no_fault || reports_->may_be_symmetric) return true;
   }
