@@ -185,6 +185,7 @@ TEST(Nodes, ACardThatCannotStartIsNotTestedAndNoPass) {
 }
 
 TEST(Nodes, OpenClStandsBesideACardThatItListsAndIsANoteForAnother) {
+  unsetenv("OCL_ICD_FILENAMES");  // With it, a child may list other platforms than its parent.
   const device::Inventory opencl = device::opencl_backend().inventory();
   if (opencl.devices.empty()) GTEST_SKIP() << opencl.problem;
   const Checked node({"healthy", opencl.devices[0].name}, 120, /*is_quick=*/false);

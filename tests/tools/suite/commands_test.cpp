@@ -91,6 +91,7 @@ TEST_F(Bench, ExplainsBadInput) {
 }
 
 TEST_F(Bench, SaysSoWhereThereIsNoOpenclDevice) {
+  unsetenv("OCL_ICD_FILENAMES");  // which names platforms too
   EXPECT_THAT(error_of("OCL_ICD_VENDORS=. yoke bench Scan --device opencl", 3),
               HasSubstr("cannot use OpenCL"));
 }
