@@ -174,8 +174,8 @@ std::vector<Lengths> shapes_for(const std::string& what, std::span<const std::st
     std::ranges::transform(arguments, shapes.begin(), parse_shape);
     return shapes;
   }
-  if (what == "convolution") return {{256}, {512}, {1000}, {2048}, {4096}, {6000}};
   ShapeGenerator generator(seed, all_points);
+  if (what == "convolution") return generator.convolutions();
   return what == "rough" ? generator.rough() : generator.smooth();
 }
 

@@ -34,8 +34,26 @@ class ShapeGenerator {
     });
   }
 
+  /// Eight even lengths from 64 to 8192, with no prime factor above 5.
+  std::vector<Lengths> convolutions() {
+    std::vector<Lengths> shapes(8);
+    for (Lengths& shape : shapes)
+      shape = {draw_length(64, 8192, [](Index n) { return n % 2 == 0 && fft::is_smooth(n, 5); })};
+    std::ranges::sort(shapes);
+    return shapes;
+  }
+
  private:
-  /// Twelve of one dimension, four of two and four of three, with the logarithms uniform.
+  /// Its logarithm is uniform, and it is then lowered until it suits, which `least` does.
+  template <class Suits>
+  long long draw_length(double least, double most, const Suits& suits) {
+    const double u = real_product(random_.below(1 << 20), 0x1p-20);
+    long long n = std::llround(least * std::pow(most / least, u));
+    while (!suits(n)) --n;
+    return n;
+  }
+
+  /// Twelve of one dimension, four of two and four of three.
   template <class Suits>
   std::vector<Lengths> draw(double least, double most, Suits suits) {
     std::vector<Lengths> shapes;
@@ -45,9 +63,7 @@ class ShapeGenerator {
         Lengths lengths(rank);
         double points = 1;
         for (long long& n : lengths) {
-          n = std::llround(least *
-                           std::pow(limit / least, real_product(random_.below(1 << 20), 0x1p-20)));
-          while (!suits(n)) --n;  // `least` suits
+          n = draw_length(least, limit, suits);
           points *= real_product(n);
         }
         if (points > real_product(all_points_) || std::ranges::count(shapes, lengths) > 0) continue;

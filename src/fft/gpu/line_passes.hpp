@@ -18,10 +18,10 @@ struct Ends {
   Side output;
 };
 
-/// In several passes it leaves pairs to the caller.
+/// If it takes several passes, a real signal's spectrum still needs `Unfold` afterwards.
 void add_transform(PassList& passes, const Ends& ends, const Method& method);
 
-/// The filter is for `PassList::run` to bring.
+/// The filter is given to each `PassList::run`.
 void add_convolution(PassList& passes, const Ends& ends, const Method& method);
 
 }  // namespace yoke::fft::gpu

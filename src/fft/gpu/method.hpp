@@ -6,9 +6,9 @@
 
 namespace yoke::fft::gpu {
 
-/// Past this the columns of a line are so long that too few fit side by side.
+/// The longest line for the four-step method. A longer one has too few columns in a tile.
 inline constexpr Index max_split_points = Index{1} << 26;
-/// Of a filter, or another table that is as long as a line.
+/// The longest of the tables that have an entry for each point, such as Bluestein's filter.
 inline constexpr Index max_table_points = Index{1} << 23;
 
 /// Complex lines. Samples past `input.points` are zeros, and bins past `output.points` unwanted.
@@ -20,7 +20,7 @@ struct LineProblem {
   /// Whether an array holds plain complex numbers, and all of them.
   bool has_plain_input = true;
   bool has_plain_output = true;
-  bool has_pairs = false;  ///< if it takes one pass
+  bool has_pairs = false;  ///< whether bins k and -k are combined, as a real signal needs
   bool can_split = true;   ///< into several passes
 };
 

@@ -10,7 +10,7 @@
 
 namespace yoke::fft::gpu {
 
-/// One array of a pass. Without an `array` of its own it is the caller's.
+/// One array of a pass: the scratch, or else the caller's input or output.
 struct Side {
   SideForm form;
   SideData data;
